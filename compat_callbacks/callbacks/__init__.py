@@ -1,0 +1,1 @@
+"""What to log and when, written once for every runtime."""

@@ -1,0 +1,29 @@
+"""The `compat-callbacks` command. Only the chosen subcommand is imported, to keep start-up quick."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+# Each module has `main(argv) -> int`, and parses its own arguments.
+_COMMANDS = {
+    "run": ("legacy.command", "run a TensorFlow 1 script unmodified"),
+    "compare": ("compare.command", "tell whether two log folders show the same training"),
+    "ab": ("compare.ab.command", "run two sides of a migration and compare their logs"),
+    "check": ("migrate.check_command", "list the old idioms in scripts and notebooks"),
+    "migrate": ("migrate.migrate_command", "rewrite scripts and notebooks for a migration step"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="compat-callbacks",
+        description="Keep TensorFlow 1 training scripts running, migrate them, and compare their logs.",
+        epilog="Each command has its own --help.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, (_, summary) in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    module, _ = _COMMANDS[parser.parse_args(arguments[:1]).command]
+    return importlib.import_module(f"{__package__}.{module}").main(arguments[1:])

@@ -1,0 +1,29 @@
+"""How the callbacks report trouble without stopping a run."""
+
+import contextlib
+import warnings
+from collections.abc import Hashable, Iterator
+
+
+class LoggingWarning(UserWarning):
+    """Something could not be logged. Training goes on."""
+
+
+class Warner:
+    """Gives each warning once, however many batches repeat its cause."""
+
+    def __init__(self) -> None:
+        self._given: set[Hashable] = set()
+
+    def once(self, key: Hashable, message: str) -> None:
+        if key not in self._given:
+            self._given.add(key)
+            warnings.warn(message, LoggingWarning, stacklevel=2)
+
+    @contextlib.contextmanager
+    def instead_of_failing(self, subject: str) -> Iterator[None]:
+        """Turn an error in logging `subject` into a warning."""
+        try:
+            yield
+        except Exception as error:
+            self.once(subject, f"Could not log {subject}; training goes on. {type(error).__name__}: {error}")

@@ -1,0 +1,1 @@
+"""How to get values out of each Keras runtime."""

@@ -1,0 +1,1 @@
+"""Event files and what goes in them. Nothing here knows Keras."""

@@ -1,0 +1,35 @@
+import importlib
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["graph", "eager", "keras3"])
+def runtime(request):
+    """Each runtime's name. Narrow it with `@pytest.mark.parametrize("runtime", [...])`."""
+    return request.param
+
+
+@pytest.fixture
+def keras(runtime):
+    """The runtime's Keras module, with fresh layer names. Graph mode gets a graph of its own."""
+    import tensorflow as tf
+
+    module = importlib.import_module("keras" if runtime == "keras3" else "tf_keras")
+    if runtime == "keras3":
+        if not hasattr(module, "ops"):
+            pytest.skip("this TensorFlow comes with Keras 2")
+        module.backend.clear_session(free_memory=False)
+        yield module
+        return
+    module.backend.clear_session()
+    if runtime == "eager":
+        yield module
+        return
+    with tf.Graph().as_default():
+        yield module
