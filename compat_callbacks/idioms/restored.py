@@ -36,6 +36,9 @@ MNIST_TUTORIAL = Idiom(
 NUMPY_ALIASES = Idiom(
     "numpy-aliases", "compat", silent=False, summary="Aliases such as `np.int` and `np.Inf` are gone"
 )
+PYTHON_ALIASES = Idiom(
+    "python-aliases", "compat", silent=False, summary="`collections.Iterable` and `time.clock` are gone"
+)
 BACKEND_FUNCTIONS = Idiom(
     "backend-functions",
     "compat",
@@ -97,6 +100,18 @@ NUMPY_SEEDING = Idiom(
 )
 BATCH_DOT = Idiom(
     "batch-dot", "compat", silent=True, summary="`K.batch_dot` gives another shape above rank 2"
+)
+LOSS_SCALING = Idiom(
+    "loss-scaling",
+    "compat",
+    silent=True,
+    summary="Activity penalties, masked losses and `cosine_proximity` are scaled differently",
+)
+BATCH_NORM_AVERAGES = Idiom(
+    "batch-norm-averages",
+    "compat",
+    silent=True,
+    summary="`BatchNormalization` no longer corrects its moving averages for their start",
 )
 METRIC_NAMES = Idiom(
     "metric-names",

@@ -1,0 +1,1 @@
+"""`run`: old scripts, unmodified."""

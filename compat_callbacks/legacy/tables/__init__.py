@@ -1,0 +1,1 @@
+"""Plain data about the old APIs, shared by `run`, `check` and `migrate`. Nothing here imports TensorFlow."""

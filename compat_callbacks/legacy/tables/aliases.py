@@ -1,0 +1,63 @@
+"""Names that NumPy and Python have removed, each with the dotted name that replaces it."""
+
+NUMPY_ALIASES = {
+    "bool": "builtins.bool",
+    "complex": "builtins.complex",
+    "float": "builtins.float",
+    "int": "builtins.int",
+    "long": "builtins.int",
+    "object": "builtins.object",
+    "str": "builtins.str",
+    "unicode": "builtins.str",
+    "Inf": "numpy.inf",
+    "Infinity": "numpy.inf",
+    "infty": "numpy.inf",
+    "PINF": "numpy.inf",
+    "NAN": "numpy.nan",
+    "NaN": "numpy.nan",
+    "alltrue": "numpy.all",
+    "sometrue": "numpy.any",
+    "product": "numpy.prod",
+    "cumproduct": "numpy.cumprod",
+    "round_": "numpy.round",
+    "row_stack": "numpy.vstack",
+    "trapz": "numpy.trapezoid",
+    "alen": "builtins.len",
+    "mat": "numpy.asmatrix",
+    "math": "math",
+    "warnings": "warnings",
+    "bool8": "numpy.bool_",
+    "int0": "numpy.intp",
+    "uint0": "numpy.uintp",
+    "float_": "numpy.float64",
+    "longfloat": "numpy.longdouble",
+    "complex_": "numpy.complex128",
+    "cfloat": "numpy.complex128",
+    "string_": "numpy.bytes_",
+    "unicode_": "numpy.str_",
+    "VisibleDeprecationWarning": "numpy.exceptions.VisibleDeprecationWarning",
+    "ComplexWarning": "numpy.exceptions.ComplexWarning",
+    "AxisError": "numpy.exceptions.AxisError",
+}
+# These have no single replacement.
+NUMPY_REMOVALS = ("NINF", "NZERO", "PZERO", "asfarray", "asscalar", "in1d", "msort")
+
+COLLECTIONS_ALIASES = {
+    name: f"collections.abc.{name}"
+    for name in (
+        "Callable",
+        "Container",
+        "Generator",
+        "Hashable",
+        "Iterable",
+        "Iterator",
+        "Mapping",
+        "MutableMapping",
+        "MutableSequence",
+        "MutableSet",
+        "Sequence",
+        "Set",
+        "Sized",
+    )
+}
+TIME_ALIASES = {"clock": "time.process_time"}
