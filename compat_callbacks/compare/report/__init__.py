@@ -1,0 +1,1 @@
+"""Presents a comparison: in the terminal, and as a web page."""
