@@ -1,1 +1,31 @@
 """How to get values out of each Keras runtime."""
+
+from typing import Any
+
+from .base import Runtime
+from .graph import GraphRuntime
+from .keras2 import Keras2Runtime
+from .keras3 import Keras3Runtime
+from .private import keras_classes
+
+__all__ = ["Runtime", "runtime_for"]
+_ATTRIBUTE = "_compat_callbacks_runtime"
+
+
+def runtime_for(model: Any) -> Runtime:
+    """The model's runtime. It stays with the model, so that later fits reuse what it has traced."""
+    runtime = getattr(model, _ATTRIBUTE, None)
+    if runtime is None or runtime.model is not model:
+        runtime = vars(model)[_ATTRIBUTE] = _runtime_class(model)(model)
+    return runtime
+
+
+def _runtime_class(model: Any) -> type[Runtime]:
+    modules = {cls.__module__.rpartition(".")[2] for cls in keras_classes(model) if cls.__name__ == "Model"}
+    if "training_v1" in modules:
+        return GraphRuntime
+    if "training" in modules:
+        return Keras2Runtime
+    if "model" in modules:
+        return Keras3Runtime
+    raise TypeError(f"Expected a tf-keras or Keras 3 model, received {model!r}.")

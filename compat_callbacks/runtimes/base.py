@@ -1,0 +1,157 @@
+"""What callbacks may ask of a runtime."""
+
+import abc
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import tensorflow as tf
+
+from ..errors import Warner
+from ..summaries.dialects import Dialect
+from . import structure
+from .batches import BatchMeter
+from .interception import Intercepted
+from .loop import Loop
+from .private import keras_module
+from .step_summaries import StepSummaries
+from .tap import Tap, TapRequest
+
+
+class Runtime(abc.ABC):
+    """One model, on one of the three ways in which Keras runs."""
+
+    name: ClassVar[str]
+    _backend_module: ClassVar[str] = "src.backend"
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self.backend = keras_module(model, self._backend_module)
+        self._intercepted: dict[str, Intercepted] = {}
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        # A copied or pickled model gets a runtime of its own.
+        return type(None), ()
+
+    def loop(self) -> Loop | None:
+        return Loop.of(self.model)
+
+    def intercepted(self, function_name: str) -> Intercepted:
+        return self._intercepted.setdefault(function_name, Intercepted(self.model, function_name))
+
+    @property
+    @abc.abstractmethod
+    def strategy(self) -> Any: ...
+
+    @property
+    def is_chief(self) -> bool:
+        return bool(getattr(self.strategy.extended, "should_save_summary", True))
+
+    @property
+    def worker_count(self) -> int:
+        replicas = self.strategy.num_replicas_in_sync
+        return 1 if replicas == 1 else replicas // len(self.strategy.extended.worker_devices)
+
+    @property
+    def channels_last(self) -> bool:
+        return bool(self.backend.image_data_format() == "channels_last")
+
+    @property
+    def steps_per_execution(self) -> int:
+        return 1
+
+    def iterations(self) -> int | None:
+        """The optimizer's step count, if it keeps one."""
+        variable = getattr(getattr(self.model, "optimizer", None), "iterations", None)
+        return None if variable is None else int(self.read([variable])[0])
+
+    def logged_learning_rate(self) -> float | None:
+        """The rate, where this Keras's own TensorBoard callback would log it."""
+        optimizer = getattr(self.model, "optimizer", None)
+        schedule = getattr(optimizer, "_learning_rate", None)
+        if schedule is None:
+            schedule = getattr(optimizer, "_hyper", {}).get("learning_rate")
+        return self._rate_of(schedule) if hasattr(schedule, "get_config") else None
+
+    def _rate_of(self, schedule: Any) -> float:
+        return float(schedule(self.iterations()))
+
+    def layers(self) -> dict[str, Any]:
+        return structure.named_layers(self.model)
+
+    def weights(self, dialect: Dialect) -> list[structure.Weight]:
+        is_subclassed = not structure.is_functional(self.model) and not structure.is_sequential(self.model)
+        return structure.named_weights(self.model, dialect, is_subclassed or self._was_built_by_a_call())
+
+    def input_shapes(self) -> dict[str, tuple[int | None, ...]] | None:
+        """By input name, for a model that declares its inputs."""
+        is_declared = structure.is_functional(self.model) or structure.is_sequential(self.model)
+        inputs = getattr(self.model, "inputs", None) if is_declared and self.model.built else None
+        if not inputs or not all(hasattr(tensor, "_keras_history") for tensor in inputs):
+            return None
+        return {
+            tensor._keras_history[0].name: tuple(tf.TensorShape(tensor.shape).as_list()) for tensor in inputs
+        }
+
+    def session(self) -> Any:
+        """Keras's session, which only graph mode has."""
+        return None
+
+    def why_no_tap(self) -> str | None:
+        """Why validation batches cannot be seen, if they cannot."""
+        return "the model is trained by several workers" if self.worker_count > 1 else None
+
+    def tap_identity(self, request: TapRequest) -> tuple[Any, ...]:
+        """A tap can be reused while this stays the same."""
+        weights = [
+            [(w.name, id(w.variable)) for w in group] for group in (request.weights, request.gradients)
+        ]
+        return self, weights, request.activations
+
+    def model_json(self) -> str | None:
+        """The architecture, for TensorBoard's conceptual graph. A subclassed model has none."""
+        has_one = structure.is_functional(self.model) or structure.is_sequential(self.model)
+        return self.model.to_json() if has_one else None
+
+    def local_parts(self, variable: Any) -> Sequence[Any]:
+        """The variable's copies in this process. Reading them never waits for another worker."""
+        return getattr(variable, "values", [variable])
+
+    def read(self, variables: Sequence[Any]) -> list[np.ndarray]:
+        groups = []
+        for variable in variables:
+            parts = self.local_parts(variable)
+            is_per_replica = getattr(variable, "synchronization", None) == tf.VariableSynchronization.ON_READ
+            groups.append(list(parts if is_per_replica else parts[:1]))
+        return [
+            values[0] if len(values) == 1 else np.mean(values, axis=0) for values in self._evaluate(groups)
+        ]
+
+    @abc.abstractmethod
+    def _evaluate(self, groups: list[list[Any]]) -> list[list[np.ndarray]]: ...
+
+    @abc.abstractmethod
+    def _was_built_by_a_call(self) -> bool:
+        """Whether this is a Sequential that learned its input shape from data."""
+
+    @abc.abstractmethod
+    def op_graph(self) -> Any:
+        """The Graph that shows the model, or None if there is none yet."""
+
+    @abc.abstractmethod
+    def batch_meter(self) -> BatchMeter: ...
+
+    @abc.abstractmethod
+    def tap(self, request: TapRequest, warner: Warner) -> Tap: ...
+
+    @abc.abstractmethod
+    def layer_outputs(self, paths: Sequence[str]) -> Callable[[Any], dict[str, np.ndarray]]:
+        """A function from a batch of inputs to those layers' first outputs. Training is not affected."""
+
+    def layer_summaries(self, phase: str, warner: Warner) -> StepSummaries:
+        """The `tf.summary` calls inside layers, in the "train" or the "test" phase."""
+        return StepSummaries()
+
+    def summary_ops(self) -> StepSummaries:
+        """The user's `tf.compat.v1.summary` ops, on training batches."""
+        return StepSummaries()

@@ -1,0 +1,51 @@
+"""The size and the loss of each batch, which every runtime reports in another way."""
+
+import abc
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One execution: a batch, or several under `steps_per_execution`."""
+
+    steps: int
+    # Rows of data. Graph mode cannot see into a dataset, and counts 1 for each of its batches.
+    size: int
+    # `loss` is this batch's own here, and the epoch's running mean in `running_logs`.
+    logs: dict[str, Any]
+    running_logs: dict[str, Any]
+
+
+class BatchMeter(abc.ABC):
+    """Call `begin` and `end` from the batch hooks, and `close` when the loop ends."""
+
+    @abc.abstractmethod
+    def begin(self, batch: int, measure: bool = True) -> None:
+        """Without `measure`, which costs a little, only `steps` and `running_logs` are reliable."""
+
+    @abc.abstractmethod
+    def end(self, batch: int, logs: Mapping[str, Any] | None) -> Batch: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Remove what the meter has put on the model."""
+
+
+class GraphBatchMeter(BatchMeter):
+    def __init__(self) -> None:
+        self._loss_total = 0.0
+        self._samples = 0
+
+    def begin(self, batch: int, measure: bool = True) -> None:
+        if batch == 0:
+            self._loss_total, self._samples = 0.0, 0
+
+    def end(self, batch: int, logs: Mapping[str, Any] | None) -> Batch:
+        own, running = dict(logs or {}), dict(logs or {})
+        size = own.get("size", 1)
+        if own.get("loss") is not None and size:
+            self._loss_total += float(own["loss"]) * size
+            self._samples += size
+            running["loss"] = self._loss_total / self._samples
+        return Batch(1, size, own, running)

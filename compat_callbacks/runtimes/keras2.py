@@ -1,0 +1,72 @@
+"""tf-keras in eager mode."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import tensorflow as tf
+
+from . import structure
+from .eager import EagerRuntime
+from .interception import converted
+from .private import private
+
+
+class Keras2Runtime(EagerRuntime):
+    name = "eager"
+
+    @property
+    def steps_per_execution(self) -> int:
+        variable = private(self.model, "_steps_per_execution")
+        return 1 if variable is None else int(self.read([variable])[0])
+
+    def predict(self, x: Any) -> Any:
+        return self.model(x, training=False)
+
+    def loss(self, x: Any, y: Any, y_pred: Any, sample_weight: Any) -> Any:
+        return converted(self.model.compute_loss)(x, y, y_pred, sample_weight)
+
+    def flat_inputs(self, x: Any) -> list[Any]:
+        tensors = private(self.model, "_flatten_to_reference_inputs")(x)
+        return list(map(private(self.model, "_conform_to_reference_input"), tensors, self.model.inputs))
+
+    def mutable_state(self) -> list[Any]:
+        state = [*self.model.non_trainable_variables, *(v for m in self.model.metrics for v in m.variables)]
+        for layer in structure.sublayers(self.model, recursive=True):
+            generator = getattr(getattr(layer, "_random_generator", None), "_generator", None)
+            state += tf.nest.flatten([getattr(layer, "_states", None), getattr(generator, "state", None)])
+        return [variable for variable in state if isinstance(variable, tf.Variable)]
+
+    @contextlib.contextmanager
+    def python_state_kept(self) -> Iterator[None]:
+        # Each trace of a random layer moves on to the next seed.
+        layers = structure.sublayers(self.model, recursive=True)
+        generators = [layer._random_generator for layer in layers if hasattr(layer, "_random_generator")]
+        seeds = [(generator, private(generator, "_seed")) for generator in generators]
+        try:
+            yield
+        finally:
+            for generator, seed in seeds:
+                if seed is not None:
+                    generator._seed = seed
+
+    def replay(self, batches: list[Any], iterator: Any) -> Any:
+        parts = [part for batch in batches for part in self.strategy.experimental_local_results(batch)]
+        dataset = functools.reduce(tf.data.Dataset.concatenate, map(tf.data.Dataset.from_tensors, parts))
+        if isinstance(iterator, tf.distribute.DistributedIterator):
+            return iter(self.strategy.distribute_datasets_from_function(lambda _: dataset))
+        # With the original's shapes, Keras's traced function serves as it is.
+        variant = tf.data.experimental.to_variant(dataset.with_options(_no_optimization()))
+        return iter(tf.data.experimental.from_variant(variant, iterator.element_spec))
+
+    def _compiled_loss(self) -> Any:
+        return self.model.compiled_loss
+
+
+@functools.cache
+def _no_optimization() -> Any:
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    options.experimental_optimization.apply_default_optimizations = False
+    return options

@@ -1,0 +1,47 @@
+"""Access to what Keras and TensorFlow do not promise to keep."""
+
+import importlib
+import importlib.metadata
+from typing import Any
+
+SUPPORTED = "TensorFlow 2.15 to 2.22, with the tf-keras of the same number and Keras up to 3.16"
+KERAS_PACKAGES = ("keras", "tf_keras")
+
+
+class UnsupportedVersionError(RuntimeError):
+    pass
+
+
+def private(owner: Any, name: str) -> Any:
+    try:
+        return getattr(owner, name)
+    except AttributeError as error:
+        installed = ", ".join(
+            f"{package.name} {package.version}"
+            for wanted in ("tensorflow", "tensorflow-cpu", *KERAS_PACKAGES)
+            for package in importlib.metadata.distributions(name=wanted)
+        )
+        owner_name = getattr(owner, "__name__", type(owner).__name__)
+        raise UnsupportedVersionError(
+            f"compat_callbacks needs {owner_name}.{name}, which is missing. "
+            f"Installed: {installed}. Supported: {SUPPORTED}."
+        ) from error
+
+
+def is_keras_module(module_name: str) -> bool:
+    return module_name.partition(".")[0] in KERAS_PACKAGES
+
+
+def keras_classes(instance: Any) -> list[type]:
+    return [cls for cls in type(instance).__mro__ if is_keras_module(cls.__module__)]
+
+
+def is_keras(instance: Any, class_name: str) -> bool:
+    """`isinstance`, for whichever Keras made the object."""
+    return any(cls.__name__ == class_name for cls in keras_classes(instance))
+
+
+def keras_module(model: Any, name: str) -> Any:
+    """A module of the Keras that made `model`. On TensorFlow 2.15, Keras 2 has both package names."""
+    package = keras_classes(model)[0].__module__.partition(".")[0]
+    return importlib.import_module(f"{package}.{name}")

@@ -1,0 +1,145 @@
+"""A model's layers and weights, under the names that each dialect gave them."""
+
+import collections
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import tensorflow as tf
+
+from ..summaries.dialects import STANDALONE, V2, Dialect, activation_name, clean_tag
+from .private import is_keras, private
+
+
+@dataclass(frozen=True, eq=False)
+class Weight:
+    name: str
+    variable: Any
+    trainable: bool
+
+
+def is_model(layer: Any) -> bool:
+    return is_keras(layer, "Model")
+
+
+def is_sequential(layer: Any) -> bool:
+    return is_keras(layer, "Sequential")
+
+
+def is_functional(layer: Any) -> bool:
+    # tf-keras derives Sequential from Functional.
+    return is_keras(layer, "Functional") and not is_sequential(layer)
+
+
+def sublayers(layer: Any, recursive: bool = False) -> list[Any]:
+    return list(private(layer, "_flatten_layers")(include_self=False, recursive=recursive))
+
+
+def named_layers(model: Any) -> dict[str, Any]:
+    """Each layer once, by its path: `dense`, or `encoder/dense` inside a nested model."""
+    found: dict[int, tuple[str, Any]] = {}
+
+    def visit(parent: Any, prefix: str) -> None:
+        has_own_inputs = parent is model and is_functional(model)
+        layers = [layer for layer in parent.layers if has_own_inputs or not is_keras(layer, "InputLayer")]
+        for layer in layers:
+            found.setdefault(id(layer), (prefix + layer.name, layer))
+        for layer in filter(is_model, layers):
+            visit(layer, f"{prefix}{layer.name}/")
+
+    visit(model, "")
+    paths = _numbered([path for path, _ in found.values()])
+    return dict(zip(paths, (layer for _, layer in found.values()), strict=True))
+
+
+def named_activations(outputs_by_layer: dict[str, list[Any]]) -> dict[str, Any]:
+    """Name the numeric tensors in each call's output."""
+    named = {}
+    for path, calls in outputs_by_layer.items():
+        for call, output in enumerate(calls):
+            for index, tensor in enumerate(tf.nest.flatten(output)):
+                values = numeric_values(tensor)
+                if values is not None:
+                    named[activation_name(path, call, index if tf.nest.is_nested(output) else None)] = values
+    return named
+
+
+def first_activation(activations: dict[str, Any], path: str) -> Any:
+    for name in (activation_name(path), activation_name(path, output=0)):
+        if name in activations:
+            return activations[name]
+    raise ValueError(f"layer {path!r} gives no numeric output in this model")
+
+
+def numeric_values(tensor: Any) -> Any:
+    """A dense tensor of the stored values, or None if they are not real numbers."""
+    if isinstance(tensor, tf.RaggedTensor):
+        tensor = tensor.flat_values
+    elif isinstance(tensor, tf.SparseTensor | tf.IndexedSlices):
+        tensor = tensor.values
+    if not isinstance(tensor, tf.Tensor):
+        return None
+    if tensor.dtype.is_floating:
+        return tf.cast(tensor, tf.float32) if tensor.dtype.size < 4 else tensor
+    return tensor if tensor.dtype.is_integer or tensor.dtype.is_bool else None
+
+
+def named_weights(model: Any, dialect: Dialect, scoped_by_model: bool) -> list[Weight]:
+    """Each weight once, under a unique name. TensorFlow 1.15 put some models' own names in front."""
+    if not model.built:
+        return []
+    owned: dict[int, tuple[tuple[Any, ...], Any]] = {}
+    for chain, variable in _owned_weights(model, ()):
+        owned.setdefault(id(variable), (chain, variable))
+    top = [model.name] if scoped_by_model else []
+    preferred, qualified = [], []
+    for chain, variable in owned.values():
+        short = variable.name.rpartition("/")[2].partition(":")[0]
+        qualified.append("/".join([*top, *(layer.name for layer in chain), short]))
+        if dialect is V2:
+            preferred.append(getattr(variable, "path", variable.name).partition(":")[0])
+        elif dialect is STANDALONE:
+            preferred.append("/".join([*(layer.name for layer in chain if not is_model(layer)), short]))
+        else:
+            preferred.append(qualified[-1])
+    uses = collections.Counter(preferred)
+    names = [name if uses[name] == 1 else full for name, full in zip(preferred, qualified, strict=True)]
+    trainable = {id(variable) for variable in model.trainable_weights}
+    weights = [
+        Weight(name, variable, id(variable) in trainable)
+        for name, (_, variable) in zip(_numbered(list(map(clean_tag, names))), owned.values(), strict=True)
+    ]
+    # Only Keras 3's own callback drops the output index that ends a TensorFlow variable's name.
+    return [
+        weight
+        if dialect is V2 and hasattr(weight.variable, "path")
+        else replace(weight, name=weight.name + "_0")
+        for weight in weights
+    ]
+
+
+def _owned_weights(layer: Any, chain: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    """Weights with the layers that scope their names. The innermost owner comes first."""
+    # An RNN's cells and the layer inside a TimeDistributed had no scope of their own in TensorFlow 1.
+    hides_sublayers = any(is_keras(layer, name) for name in ("RNN", "StackedRNNCells", "TimeDistributed"))
+    for sublayer in sublayers(layer):
+        if not is_keras(sublayer, "Metric"):
+            is_hidden = hides_sublayers and not is_model(sublayer)
+            yield from _owned_weights(sublayer, chain if is_hidden else (*chain, sublayer))
+    if layer.built or not is_model(layer):
+        metric_variables = {id(v) for metric in getattr(layer, "metrics", ()) for v in metric.variables}
+        yield from ((chain, variable) for variable in layer.weights if id(variable) not in metric_variables)
+
+
+def _numbered(names: list[str]) -> list[str]:
+    """Make repeats unique as a graph does: `kernel`, `kernel_1`."""
+    taken, seen, unique = set(names), set(), []
+    for name in names:
+        candidate, number = name, 0
+        while name in seen and candidate in taken:
+            number += 1
+            candidate = f"{name}_{number}"
+        seen.add(name)
+        taken.add(candidate)
+        unique.append(candidate)
+    return unique

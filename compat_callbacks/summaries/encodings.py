@@ -1,0 +1,80 @@
+"""How values become entries of a Summary: v1's own fields, or v2's tensors with plugin names."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+import tensorflow as tf
+
+from .dialects import Dialect
+from .histograms import equal_width_histogram, exponential_histogram
+from .images import encode_png
+
+_FLOAT, _DOUBLE, _STRING = (dtype.as_datatype_enum for dtype in (tf.float32, tf.float64, tf.string))
+
+
+class Encoding(Protocol):
+    """Each method appends to `summary`."""
+
+    def scalar(self, summary: Any, tag: str, number: float) -> None: ...
+
+    def histogram(self, summary: Any, name: str, values: np.ndarray) -> None: ...
+
+    def pictures(self, summary: Any, name: str, pictures: Sequence[np.ndarray]) -> None: ...
+
+
+class FieldEncoding:
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+
+    def scalar(self, summary: Any, tag: str, number: float) -> None:
+        summary.value.add(tag=tag, simple_value=number)
+
+    def histogram(self, summary: Any, name: str, values: np.ndarray) -> None:
+        summary.value.add(tag=self._dialect.histogram_tag(name), histo=vars(exponential_histogram(values)))
+
+    def pictures(self, summary: Any, name: str, pictures: Sequence[np.ndarray]) -> None:
+        for index, picture in enumerate(pictures):
+            image = summary.value.add(tag=self._dialect.image_tag(name, index)).image
+            image.height, image.width = picture.shape
+            image.colorspace = 1
+            image.encoded_image_string = encode_png(picture)
+
+
+class TensorEncoding:
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+
+    def scalar(self, summary: Any, tag: str, number: float) -> None:
+        # A native pack overflows to infinity, as TensorFlow's cast does.
+        _add_tensor(summary, tag, "scalars", _FLOAT, ()).tensor.tensor_content = struct.pack("f", number)
+
+    def histogram(self, summary: Any, name: str, values: np.ndarray) -> None:
+        self.buckets(summary, name, equal_width_histogram(values))
+
+    def buckets(self, summary: Any, name: str, rows: np.ndarray) -> None:
+        value = _add_tensor(summary, self._dialect.histogram_tag(name), "histograms", _DOUBLE, rows.shape)
+        value.tensor.tensor_content = rows.tobytes()
+
+    def pictures(self, summary: Any, name: str, pictures: Sequence[np.ndarray]) -> None:
+        if pictures:
+            height, width = pictures[0].shape
+            strings = [b"%d" % width, b"%d" % height, *map(encode_png, pictures)]
+            value = _add_tensor(summary, self._dialect.image_tag(name, 0), "images", _STRING, [len(strings)])
+            value.tensor.string_val.extend(strings)
+
+    def keras_model(self, summary: Any, model_json: str) -> None:
+        value = _add_tensor(summary, "keras", "graph_keras_model", _STRING, ())
+        value.metadata.plugin_data.content = b"1"
+        value.tensor.string_val.append(model_json.encode())
+
+
+def _add_tensor(summary: Any, tag: str, plugin: str, dtype: int, shape: Sequence[int]) -> Any:
+    value = summary.value.add(tag=tag)
+    value.metadata.plugin_data.plugin_name = plugin
+    value.tensor.dtype = dtype
+    value.tensor.tensor_shape.SetInParent()
+    for size in shape:
+        value.tensor.tensor_shape.dim.add(size=size)
+    return value

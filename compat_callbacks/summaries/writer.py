@@ -1,0 +1,174 @@
+"""An event-file writer with the interface of TensorFlow 1's FileWriter, for any execution mode."""
+
+import os
+import socket
+import threading
+import time
+import weakref
+from typing import Any
+
+import tensorflow as tf
+
+from ..errors import Warner
+
+Event = tf.compat.v1.Event
+Summary = tf.compat.v1.Summary
+STORAGE_ERRORS = (OSError, tf.errors.OpError)
+_SECONDS_BETWEEN_FLUSHES = 2.0
+
+
+class _EventFile:
+    """Holds records until a flush, so that they survive a folder that has gone away."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._pending: list[bytes] = []
+        self._path = ""
+        self._records: Any = None
+        self._owner = os.getpid()
+        self._lock = threading.Lock()
+        self._warner = Warner()
+
+    def open(self) -> None:
+        tf.io.gfile.makedirs(self.folder)
+        # TensorBoard reads a folder's files in name order, and no two writers may share a name.
+        seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+        name = f"events.out.tfevents.{seconds}.{socket.gethostname()}.{nanoseconds:09d}.{os.getpid()}"
+        self._path = tf.io.gfile.join(self.folder, name)
+        self._records = tf.io.TFRecordWriter(self._path)
+        try:
+            header = Event(wall_time=time.time(), file_version="brain.Event:2")
+            self._records.write(header.SerializeToString())
+            self._records.flush()
+        except STORAGE_ERRORS:
+            # A full disk is tried again at every flush, which must not leave an empty file each time.
+            tf.io.gfile.remove(self._path)
+            raise
+
+    def add(self, record: bytes) -> None:
+        self._part_from_parent()
+        with self._lock:
+            self._pending.append(record)
+
+    def flush(self, close: bool = False) -> None:
+        self._part_from_parent()
+        with self._lock:
+            try:
+                self._write_pending()
+                if close and self._records is not None:
+                    self._records.close()
+                    self._records = None
+            except STORAGE_ERRORS as error:
+                self._records = None
+                self._warn(f"Summaries are dropped until it works again: {error}")
+
+    def _part_from_parent(self) -> None:
+        """A forked child must neither repeat its parent's records nor write into its file."""
+        if os.getpid() != self._owner:
+            self._owner, self._records, self._pending, self._lock = os.getpid(), None, [], threading.Lock()
+
+    def _write_pending(self) -> None:
+        records, self._pending = self._pending, []
+        if not records:
+            return
+        if self._records is not None and not tf.io.gfile.exists(self._path):
+            self._records = None
+            self._warn("Its event file has gone away; later summaries go to a new one.")
+        if self._records is None:
+            self.open()
+        for record in records:
+            self._records.write(record)
+        self._records.flush()
+
+    def _warn(self, detail: str) -> None:
+        self._warner.once("storage", f"Cannot write to {self.folder!r}; training goes on. {detail}")
+
+
+class EventWriter:
+    """Opening raises if `logdir` is unusable. After that, storage trouble is a warning.
+
+    Writing after `close` starts a new file.
+    """
+
+    def __init__(self, logdir: "str | os.PathLike[str]", *, lazy: bool = False) -> None:
+        self._file = _EventFile(os.fspath(logdir))
+        self._flush_at = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
+        self._summary_api_writer: Any = None
+        if not lazy:
+            self._file.open()
+        weakref.finalize(self, self._file.flush, close=True)
+
+    def get_logdir(self) -> str:
+        return self._file.folder
+
+    def add_event(self, event: Any) -> None:
+        self._file.add(event.SerializeToString())
+        if time.monotonic() > self._flush_at:
+            self.flush()
+
+    def add_summary(self, summary: Any, global_step: Any = None) -> None:
+        """`summary` is a Summary, or a serialized one."""
+        if isinstance(summary, tf.Tensor):
+            summary = summary.numpy()
+        if isinstance(summary, bytes):
+            summary = Summary.FromString(summary)
+        self._add(global_step, summary=summary)
+
+    def add_graph(self, graph: Any, global_step: Any = None, graph_def: Any = None) -> None:
+        """`graph` is a Graph or a GraphDef."""
+        graph = graph_def if graph is None else graph
+        if isinstance(graph, tf.Graph):
+            graph = graph.as_graph_def(add_shapes=True)
+        self._add(global_step, graph_def=graph.SerializeToString())
+
+    def add_meta_graph(self, meta_graph_def: Any, global_step: Any = None) -> None:
+        self._add(global_step, meta_graph_def=meta_graph_def.SerializeToString())
+
+    def add_run_metadata(self, run_metadata: Any, tag: str, global_step: Any = None) -> None:
+        tagged = {"tag": tag, "run_metadata": run_metadata.SerializeToString()}
+        self._add(global_step, tagged_run_metadata=tagged)
+
+    def add_session_log(self, session_log: Any, global_step: Any = None) -> None:
+        self._add(global_step, session_log=session_log)
+
+    def as_default(self, step: Any = None) -> Any:
+        """A context in which `tf.summary` calls write to this folder, in a file of their own."""
+        if self._summary_api_writer is None:
+            self._summary_api_writer = self._create_summary_api_writer()
+        return self._summary_api_writer.as_default(step)
+
+    def flush(self) -> None:
+        self._flush_at = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
+        self._file.flush()
+
+    def close(self) -> None:
+        self._file.flush(close=True)
+
+    def reopen(self) -> None:
+        """Kept for old callers: the next write reopens a closed writer anyway."""
+
+    def __enter__(self) -> "EventWriter":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _add(self, step: Any, **content: Any) -> None:
+        self.add_event(Event(wall_time=time.time(), step=0 if step is None else int(step), **content))
+
+    def _create_summary_api_writer(self) -> Any:
+        # It flushes when its context ends, and is never closed: traced functions hold on to it.
+        return tf.summary.create_file_writer(self.get_logdir())
+
+
+class SilentWriter(EventWriter):
+    """The writer of a worker that is not the chief."""
+
+    def __init__(self, logdir: "str | os.PathLike[str]") -> None:
+        super().__init__(logdir, lazy=True)
+
+    def add_event(self, event: Any) -> None:
+        pass
+
+    def _create_summary_api_writer(self) -> Any:
+        return tf.summary.create_noop_writer()
