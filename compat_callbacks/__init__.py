@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from .compare import compare_logs as compare_logs
     from .errors import LoggingWarning as LoggingWarning
     from .legacy import enable as enable
+    from .summaries.writer import FileWriter as FileWriter
 
 _HOMES = {
+    "FileWriter": "summaries.writer",
     "LoggingWarning": "errors",
     "TensorBoard": "callbacks.tensorboard_v1",
     "TensorBoardV2": "callbacks.tensorboard_v2",

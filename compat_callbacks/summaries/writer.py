@@ -20,14 +20,14 @@ _SECONDS_BETWEEN_FLUSHES = 2.0
 class _EventFile:
     """Holds records until a flush, so that they survive a folder that has gone away."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, warner: Warner) -> None:
         self.folder = folder
         self._pending: list[bytes] = []
         self._path = ""
         self._records: Any = None
         self._owner = os.getpid()
         self._lock = threading.Lock()
-        self._warner = Warner()
+        self._warner = warner
 
     def open(self) -> None:
         tf.io.gfile.makedirs(self.folder)
@@ -90,8 +90,10 @@ class EventWriter:
     Writing after `close` starts a new file.
     """
 
-    def __init__(self, logdir: "str | os.PathLike[str]", *, lazy: bool = False) -> None:
-        self._file = _EventFile(os.fspath(logdir))
+    def __init__(
+        self, logdir: "str | os.PathLike[str]", *, lazy: bool = False, warner: Warner | None = None
+    ) -> None:
+        self._file = _EventFile(os.fspath(logdir), warner or Warner())
         self._flush_at = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
         self._summary_api_writer: Any = None
         if not lazy:
@@ -159,6 +161,15 @@ class EventWriter:
     def _create_summary_api_writer(self) -> Any:
         # It flushes when its context ends, and is never closed: traced functions hold on to it.
         return tf.summary.create_file_writer(self.get_logdir())
+
+
+class FileWriter(EventWriter):
+    """Stands in for `tf.summary.FileWriter` of TensorFlow 1, which refuses to run in eager mode."""
+
+    def __init__(self, logdir: "str | os.PathLike[str]", graph: Any = None) -> None:
+        super().__init__(logdir)
+        if graph is not None:
+            self.add_graph(graph)
 
 
 class SilentWriter(EventWriter):
