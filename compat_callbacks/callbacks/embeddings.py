@@ -37,14 +37,15 @@ class Embeddings:
         labels = {path: place_labels(file, log_dir, path, counts[path]) for path, file in label_files.items()}
         self._files = ProjectorFiles(log_dir, run, labels)
 
-    def save(self, epoch: int) -> None:
-        if not self._layers:
-            return
-        if self._data is None:
-            tables = self._runtime.read([layer.embeddings for layer in self._layers.values()])
-            self._files.save(dict(zip(self._layers, tables, strict=True)), epoch)
-        else:
-            self._files.save(self._outputs(), epoch)
+    def points(self) -> dict[str, np.ndarray]:
+        if self._data is not None and self._layers:
+            return self._outputs()
+        tables = self._runtime.read([layer.embeddings for layer in self._layers.values()])
+        return dict(zip(self._layers, tables, strict=True))
+
+    def save(self, points: dict[str, np.ndarray], epoch: int) -> None:
+        if points:
+            self._files.save(points, epoch)
 
     def _outputs(self) -> dict[str, np.ndarray]:
         outputs_for = self._runtime.layer_outputs(list(self._layers))

@@ -137,7 +137,7 @@ class TensorBoardBase(Callback, abc.ABC):
         if not self._is_chief:
             return SilentWriter(folder)
         try:
-            return EventWriter(folder, lazy=lazy)
+            return EventWriter(folder, lazy=lazy, warner=self._warner)
         except STORAGE_ERRORS as error:
             raise ValueError(f"Cannot write to log_dir={self.log_dir!r}: {error}") from error
 
@@ -276,7 +276,9 @@ class TensorBoardBase(Callback, abc.ABC):
     def _save_embeddings(self, epoch: int) -> None:
         if self._embeddings is not None and self.embeddings_freq and epoch % self.embeddings_freq == 0:
             with self._warner.instead_of_failing("embeddings"):
-                self._embeddings.save(epoch)
+                points = self._embeddings.points()
+                with self._storage():
+                    self._embeddings.save(points, epoch)
 
     @abc.abstractmethod
     def _attach_tap(self) -> None: ...

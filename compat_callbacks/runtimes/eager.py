@@ -1,8 +1,7 @@
 """What the two eager runtimes share."""
 
 import abc
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -134,11 +133,6 @@ class EagerRuntime(Runtime):
     @abc.abstractmethod
     def replay(self, batches: list[Any], iterator: Any) -> Any:
         """What Keras's step functions accept in place of `iterator`, to yield batches taken from it."""
-
-    @contextlib.contextmanager
-    def python_state_kept(self) -> Iterator[None]:
-        """Undo what calling the model does to state outside its variables."""
-        yield
 
 
 def _tf_functions_in(function: Any, depth: int) -> list[Any]:

@@ -1,5 +1,7 @@
 """tf-keras in graph mode."""
 
+import contextlib
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,8 +12,9 @@ from ..errors import Warner
 from . import structure
 from .base import Runtime
 from .batches import BatchMeter, GraphBatchMeter
-from .graph_ops import ancestors, run_aside
+from .graph_ops import ancestors, dense_tensors, run_aside
 from .graph_tap import GraphSummaryOps, GraphTap, all_user_summaries
+from .layer_calls import bookkeeping_kept, seeds_kept, watched
 from .private import private
 from .step_summaries import StepSummaries
 from .tap import Tap, TapRequest
@@ -25,6 +28,7 @@ class GraphRuntime(Runtime):
         self.graph = self.backend.get_graph()
         self._gradients: dict[tuple[Any, ...], list[Any]] = {}
         self._rate: Any = None
+        self._another_call: dict[str, list[Any]] | None = None
 
     @property
     def strategy(self) -> Any:
@@ -74,15 +78,43 @@ class GraphRuntime(Runtime):
         used = ancestors([*self.model.outputs, *([loss] if tf.is_tensor(loss) else [])])
 
         def is_used(output: Any) -> bool:
-            tensors = [t for t in tf.nest.flatten(output, expand_composites=True) if isinstance(t, tf.Tensor)]
-            is_fetchable = all(t.graph is self.graph and self.graph.is_fetchable(t.op) for t in tensors)
-            return is_fetchable and any(tensor.op in used for tensor in tensors)
+            return self._is_fetchable(output) and any(tensor.op in used for tensor in dense_tensors([output]))
 
         calls = {}
         for path, layer in self.layers().items():
             outputs = [node.outputs for node in private(layer, "_inbound_nodes")]
             calls[path] = [output for output in outputs if is_used(output) or self._is_input(output)]
-        return calls
+        unrecorded = [path for path, outputs in calls.items() if not outputs]
+        return calls | self._outputs_of_another_call(unrecorded) if unrecorded else calls
+
+    def _outputs_of_another_call(self, paths: list[str]) -> dict[str, list[Any]]:
+        """Keras keeps no record of the calls inside a subclassed model, or a Sequential without inputs."""
+        if self._another_call is None or list(self._another_call) != paths:
+            model, layers = self.model, self.layers()
+            calls: dict[str, list[Any]] = {path: [] for path in paths}
+
+            def record(path: str, _: Any, output: Any) -> None:
+                if self._is_fetchable(output):
+                    calls[path].append(output)
+
+            layout = (
+                model.input if structure.is_functional(model) else private(model, "_saved_model_inputs_spec")
+            )
+            with (
+                self.graph.as_default(),
+                seeds_kept(model),
+                bookkeeping_kept(model),
+                contextlib.ExitStack() as patches,
+            ):
+                for path in paths:
+                    patches.enter_context(watched(layers[path], functools.partial(record, path)))
+                model(tf.nest.pack_sequence_as(layout, model.inputs), training=False)
+            self._another_call = calls
+        return self._another_call
+
+    def _is_fetchable(self, output: Any) -> bool:
+        """A tensor from inside a loop or a branch is not."""
+        return all(t.graph is self.graph and self.graph.is_fetchable(t.op) for t in dense_tensors([output]))
 
     def layer_outputs(self, paths: Sequence[str]) -> Callable[[Any], dict[str, np.ndarray]]:
         calls = self.outputs_by_layer()

@@ -11,8 +11,8 @@ _SOURCES_OF_DATA = ("Placeholder", "IteratorGetNext", "IteratorGetNextAsOptional
 
 def ancestors(tensors: Iterable[Any], fed: Iterable[Any] = ()) -> set[Any]:
     """The ops that computing `tensors` runs, given values for `fed`."""
-    stops = {tensor.op for tensor in _dense(fed)}
-    found, waiting = set(), [tensor.op for tensor in _dense(tensors)]
+    stops = {tensor.op for tensor in dense_tensors(fed)}
+    found, waiting = set(), [tensor.op for tensor in dense_tensors(tensors)]
     while waiting:
         op = waiting.pop()
         if op not in found and op not in stops:
@@ -21,7 +21,7 @@ def ancestors(tensors: Iterable[Any], fed: Iterable[Any] = ()) -> set[Any]:
     return found
 
 
-def _dense(tensors: Iterable[Any]) -> list[Any]:
+def dense_tensors(tensors: Iterable[Any]) -> list[Any]:
     return [t for t in tf.nest.flatten(list(tensors), expand_composites=True) if isinstance(t, tf.Tensor)]
 
 

@@ -1,8 +1,6 @@
 """tf-keras in eager mode."""
 
-import contextlib
 import functools
-from collections.abc import Iterator
 from typing import Any
 
 import tensorflow as tf
@@ -37,19 +35,6 @@ class Keras2Runtime(EagerRuntime):
             generator = getattr(getattr(layer, "_random_generator", None), "_generator", None)
             state += tf.nest.flatten([getattr(layer, "_states", None), getattr(generator, "state", None)])
         return [variable for variable in state if isinstance(variable, tf.Variable)]
-
-    @contextlib.contextmanager
-    def python_state_kept(self) -> Iterator[None]:
-        # Each trace of a random layer moves on to the next seed.
-        layers = structure.sublayers(self.model, recursive=True)
-        generators = [layer._random_generator for layer in layers if hasattr(layer, "_random_generator")]
-        seeds = [(generator, private(generator, "_seed")) for generator in generators]
-        try:
-            yield
-        finally:
-            for generator, seed in seeds:
-                if seed is not None:
-                    generator._seed = seed
 
     def replay(self, batches: list[Any], iterator: Any) -> Any:
         parts = [part for batch in batches for part in self.strategy.experimental_local_results(batch)]

@@ -2,13 +2,14 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import tensorflow as tf
 
 from . import structure
-from .interception import converted, replaced, unconverted
+from .interception import unconverted
+from .layer_calls import seeds_kept, watched
 from .private import is_keras
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class SidePass:
 
     def forward_graph(self, specs: Any) -> Any:
         forward = tf.function(unconverted(lambda x: self._runtime.predict(x)))
-        with self._runtime.python_state_kept():
+        with seeds_kept(self._runtime.model):
             return forward.get_concrete_function(specs).graph
 
     @unconverted
@@ -47,7 +48,7 @@ class SidePass:
             results.append(self._on_replica(data, outputs))
 
         with (
-            runtime.python_state_kept(),
+            seeds_kept(runtime.model),
             self._state_restored(),
             self._recording(calls),
             tf.summary.record_if(False),
@@ -102,25 +103,11 @@ class SidePass:
         graph = tf.compat.v1.get_default_graph()
         with contextlib.ExitStack() as patches:
             for path, layer in self._layers.items():
-                patches.enter_context(_watched(layer, functools.partial(record_output, path)))
+                patches.enter_context(watched(layer, functools.partial(record_output, path)))
             if any(is_keras(layer, "InputLayer") for layer in self._layers.values()):
-                patches.enter_context(_watched(model, record_inputs))
+                patches.enter_context(watched(model, record_inputs))
             yield
 
 
 def _replica() -> int:
     return id(tf.distribute.get_replica_context())
-
-
-def _watched(layer: Any, record: Callable[[Any, Any], None]) -> contextlib.AbstractContextManager[None]:
-    original = layer.call
-    # Keras's own layers need no conversion, which takes long to find out.
-    call = original if is_keras(layer, type(layer).__name__) else converted(original)
-
-    @functools.wraps(original)
-    def watched_call(*args: Any, **kwargs: Any) -> Any:
-        output = call(*args, **kwargs)
-        record(args[0] if args else None, output)
-        return output
-
-    return replaced(layer, "call", unconverted(watched_call))
