@@ -51,7 +51,7 @@ class LayerNumbers:
         return dataclasses.replace(meaning, path=(*names, *meaning.path[len(names) :]))
 
     def _parts(self, meaning: Meaning) -> list[tuple[str, int, str]]:
-        if meaning.kind == "scalar":
+        if meaning.kind == "scalar" and not meaning.layers:
             return [part] if (part := self._split_metric(meaning.path[0])) else []
         return [_split_layer(layer) for layer in meaning.layers]
 
@@ -84,7 +84,7 @@ def _layers(entries: list[Entry], role: str) -> Iterator[tuple[str, int, str]]:
 
 
 def _metrics(entries: list[Entry]) -> list[str]:
-    return [entry.meaning.path[0] for entry in entries if entry.meaning.kind == "scalar"]
+    return [e.meaning.path[0] for e in entries if e.meaning.kind == "scalar" and not e.meaning.layers]
 
 
 def _numbers(parts: Iterable[tuple[str, int, str]]) -> dict[str, list[int]]:

@@ -13,6 +13,9 @@ from ..summaries.dialects import V1, V2, VALIDATION_PREFIX
 Role = Literal["plain", "epoch", "batch", "evaluation", "weight", "gradient", "activation", "embedding"]
 LAYER_ROLES = ("weight", "gradient", "activation", "embedding")
 
+# The scalar that `ab` writes for each layer, after the layer's name.
+DISTANCE_MOVED = "distance_moved"
+
 _FULL_METRIC_NAMES = {
     "acc": "accuracy",
     "ce": "crossentropy",
@@ -95,6 +98,8 @@ def full_metric_name(name: str) -> str:
 def _scalar(tag: str, validation: bool, run_tags: Collection[str]) -> Meaning:
     role: Role = "plain"
     key, batch_key = tag, tag.removeprefix(V1.batch_prefix)
+    if tag.endswith(f"/{DISTANCE_MOVED}"):
+        return Meaning("scalar", "weight", tuple(tag.split("/")))
     if evaluation := _EVALUATION.fullmatch(tag):
         return Meaning("scalar", "evaluation", (full_metric_name(evaluation[1]),))
     if tag.startswith(V1.epoch_prefix):

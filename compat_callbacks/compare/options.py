@@ -67,7 +67,7 @@ def compare_and_report(
         if options.html:
             _write_page(comparison, options.html)
     except BadInputError as error:
-        print(f"{command}: error: {printable(str(error))}", file=sys.stderr)
+        print(f"{command}: error:", "\n".join(map(printable, error.args)), file=sys.stderr)
         return 2
     return _EXIT_CODE[comparison.verdict]
 

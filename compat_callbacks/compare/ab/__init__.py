@@ -1,0 +1,1 @@
+"""`ab`: runs two sides of a migration with chance taken out, and compares them."""

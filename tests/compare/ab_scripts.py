@@ -1,0 +1,80 @@
+"""Unseeded scripts that run as plain Python on each runtime. `keras`, `SGD` and `np` come from the header."""
+
+_HEADERS = {
+    "graph": "import tensorflow as tf\ntf.compat.v1.disable_eager_execution()\nimport tf_keras as keras\n"
+    "SGD = keras.optimizers.legacy.SGD\n",
+    "eager": "import tensorflow as tf\nimport tf_keras as keras\nSGD = keras.optimizers.SGD\n",
+    "keras3": "import tensorflow as tf\nimport keras\nSGD = keras.optimizers.SGD\n",
+}
+
+
+def write_script(folder, runtime, body, name=None):
+    path = folder / f"{name or runtime}.py"
+    path.write_text(f"import numpy as np\n{_HEADERS[runtime]}L = keras.layers\n{body}")
+    return path
+
+
+ARRAYS = """
+net = keras.Sequential([L.Dense(8, "tanh"), L.Dropout(0.4), L.GaussianNoise(0.3), L.Dense(3, "softmax")])
+net.compile(SGD(0.05), "sparse_categorical_crossentropy", metrics=["accuracy"])
+x = np.random.randn(70, 5).astype("float32")
+y = np.random.default_rng().integers(3, size=70)
+net.fit(x, y, batch_size=16, epochs=2, validation_split=0.25, verbose=0)
+"""
+
+SOURCES = """
+import random
+
+def new_model():
+    model = keras.Sequential([keras.Input((3,)), L.Dense(4, activation="tanh"), L.Dense(1)])
+    model.compile(SGD(0.05), "mse")
+    return model
+
+def batches():
+    while True:
+        x = np.random.randn(random.choice([4, 8]), 3).astype("float32")
+        yield x, x.sum(axis=1, keepdims=True)
+
+class Shuffled(keras.utils.Sequence):
+    def __init__(self):
+        super().__init__()
+        self.x = np.random.rand(24, 3).astype("float32")
+    def __len__(self):
+        return 3
+    def __getitem__(self, index):
+        x = self.x[8 * index : 8 * index + 8]
+        return x + np.random.rand(8, 3).astype("float32"), x[:, :1]
+    def on_epoch_end(self):
+        np.random.shuffle(self.x)
+
+net, train, validation = new_model(), batches(), batches()
+for _ in range(2):
+    net.fit(train, steps_per_epoch=3, epochs=2, validation_data=validation, validation_steps=2, verbose=0)
+new_model().fit(Shuffled(), epochs=3, validation_data=Shuffled(), verbose=0)
+
+def rows():
+    for _ in range(16):
+        x = np.random.rand(3).astype("float32")
+        yield x, x[:1]
+
+signature = tf.TensorSpec([3]), tf.TensorSpec([1])
+data = tf.data.Dataset.from_generator(rows, output_signature=signature).shuffle(16).batch(4).repeat()
+new_model().fit(data, steps_per_epoch=4, epochs=2, verbose=0)
+"""
+
+LOOP = """
+class Sampling(L.Layer):
+    def call(self, inputs):
+        normal = keras.random.normal if hasattr(keras, "ops") else keras.backend.random_normal
+        return inputs + normal(tf.shape(inputs))
+
+teacher = keras.Sequential([keras.Input((4, 2)), L.Flatten(), L.Dense(1)])
+sequence = keras.Input((4, 2))
+state = L.SimpleRNN(3, dropout=0.3, recurrent_dropout=0.3)(sequence)
+student = keras.Model(sequence, L.Dense(1)(Sampling()(state)))
+student.compile(SGD(0.05), "mse", metrics=["mae"])
+student.train_on_batch(np.ones((8, 4, 2), "float32"), np.ones((8, 1), "float32"))
+for step in range(5):
+    x = np.random.randn(8, 4, 2).astype("float32")
+    student.train_on_batch(x, teacher.predict_on_batch(x))
+"""
