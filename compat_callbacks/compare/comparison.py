@@ -85,7 +85,7 @@ def _check_mapping(mapping: Mapping[str, str], a: Mapping[str, Run], b: Mapping[
 
 
 def _run_names(runs: Mapping[str, Run]) -> str:
-    return ", ".join(name or "." for name in runs) or "none with summaries"
+    return ", ".join(repr(name or ".") for name in runs) or "none with summaries"
 
 
 def _rank(finding: Finding) -> tuple[float, ...]:

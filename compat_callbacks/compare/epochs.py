@@ -99,7 +99,9 @@ def _sample_ends(run: Run, other: Run) -> np.ndarray:
     if np.diff(steps, prepend=0).min() == 1 and not _has_batches(other):
         return _NONE
     # A loop that logs every tenth step has gaps as well, but then the other log has those steps too.
-    shares_steps = 2 * np.isin(steps, other_steps).sum() > min(len(steps), len(other_steps))
+    shared = np.isin(steps, other_steps).sum()
+    other_has_gaps = len(other_steps) > 1 and np.diff(other_steps).min() > 1
+    shares_steps = shared > (0 if other_has_gaps else min(len(steps), len(other_steps)) / 2)
     other_marker = _marker(other)
     if marker.dialect is V1:
         return steps if _has_batches(other) or _is_plain(other) or not shares_steps else _NONE

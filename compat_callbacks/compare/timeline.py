@@ -32,6 +32,8 @@ class Side:
         if self.counts_validation_batches(entry):
             # A run that died during validation left part of a pass, in a file with no scalars after it.
             marked = np.append(self._epoch_files, -1)[epochs_ended] == series.files
+            if not marked.any():  # A replaced writer keeps them in a file of their own.
+                marked = epochs_ended < len(self.epochs.positions)
             return [visit for visit in visits if marked[visit[0]]]
         return visits if series.steps.size else []
 

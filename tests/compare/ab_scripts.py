@@ -78,3 +78,44 @@ for step in range(5):
     x = np.random.randn(8, 4, 2).astype("float32")
     student.train_on_batch(x, teacher.predict_on_batch(x))
 """
+
+TINY = """
+net = keras.Sequential([keras.Input((2,)), L.Dense(2)])
+net.compile(SGD(0.01), "mse")
+x = np.random.rand(4, 2)
+"""
+
+SESSION = """
+import time
+
+draw = tf.compat.v1.summary.scalar("draw", tf.random.normal([]) + np.random.rand())
+with tf.compat.v1.Session() as session, tf.compat.v1.summary.FileWriter(f"at {time.time()}") as writer:
+    writer.add_summary(session.run(draw), 0)
+"""
+
+# A whole script for Keras 2.2.4, whose initializers draw from NumPy's generator before the data does.
+OLD = """
+import sys
+
+import numpy as np
+from keras.callbacks import TensorBoard
+from keras.layers.core import Dense, Dropout
+from keras.models import Sequential
+from keras.optimizers import Adadelta
+
+net = Sequential([Dense(8, activation='tanh', input_dim=5), Dropout(0.5), Dense(1)])
+net.compile(Adadelta(), 'mse')
+x = np.random.randn(80, 5)
+net.fit(x, x[:, :1], batch_size=16, nb_epoch=2, validation_split=0.2, verbose=0,
+        callbacks=[TensorBoard(sys.argv[1], histogram_freq=1, write_grads=True)])
+"""
+
+NEW = """
+import sys
+
+net = keras.Sequential([keras.Input((5,)), L.Dense(8, "tanh"), L.Dropout(0.5), L.Dense(1)])
+net.compile(keras.optimizers.Adadelta(RATE, rho=0.95), "mse")
+x = np.random.randn(80, 5)
+board = keras.callbacks.TensorBoard(sys.argv[1], histogram_freq=1)
+net.fit(x, x[:, :1], batch_size=16, epochs=2, validation_split=0.2, verbose=0, callbacks=[board])
+"""
