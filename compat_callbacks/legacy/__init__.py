@@ -1,1 +1,8 @@
-"""`run`: old scripts, unmodified."""
+"""`run` and `enable`: scripts written for TensorFlow 1.15 and Keras 2.2.4, unmodified.
+
+`process` decides who gets the old names. `tf1`, `bundled` (tf.keras) and `standalone` (keras) provide them.
+"""
+
+from .process.notebook import enable
+
+__all__ = ["enable"]

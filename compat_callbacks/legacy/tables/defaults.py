@@ -67,3 +67,9 @@ CHANGED_DEFAULTS: dict[str, dict[str, object]] = {
     "losses.LogCosh": {"name": "logcosh"},
     "preprocessing.image.apply_affine_transform": {"row_axis": 0, "col_axis": 1, "channel_axis": 2},
 }
+
+CHANGED_SIGNATURES = sorted({*INSERTED_PARAMETERS, *RENAMED_PARAMETERS, *CHANGED_DEFAULTS})
+
+
+def signature_changes(path: str) -> tuple[tuple[str, ...], dict[str, str], dict[str, object]]:
+    return INSERTED_PARAMETERS.get(path, ()), RENAMED_PARAMETERS.get(path, {}), CHANGED_DEFAULTS.get(path, {})

@@ -1,0 +1,103 @@
+"""The wrappers that let scikit-learn cross-validate and tune a Keras model."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from tf_keras.src.engine.training_v1 import Model
+from tf_keras.src.utils.np_utils import to_categorical
+
+from .patches import classes_of
+
+
+def _takes(function: Callable[..., Any], name: str) -> bool:
+    parameter = inspect.signature(function).parameters.get(name)
+    return parameter is not None and parameter.kind is not parameter.VAR_KEYWORD
+
+
+class BaseWrapper:
+    def __init__(self, build_fn: Callable[..., Any] | None = None, **sk_params: Any) -> None:
+        self.build_fn, self.sk_params = build_fn, sk_params
+        self.check_params(sk_params)
+
+    @property
+    def _builder(self) -> Any:
+        """Without `build_fn`, a subclass builds the model in `__call__`."""
+        return self if self.build_fn is None else self.build_fn
+
+    def check_params(self, params: dict[str, Any]) -> None:
+        takers = (self._builder, Model.fit, Model.predict, Model.evaluate)
+        for name in params:
+            if name != "nb_epoch" and not any(_takes(taker, name) for taker in takers):
+                raise ValueError(f"Neither build_fn nor the model's methods take {name!r}")
+
+    def get_params(self, **params: Any) -> dict[str, Any]:
+        return {**self.sk_params, "build_fn": self.build_fn}
+
+    def set_params(self, **params: Any) -> "BaseWrapper":
+        self.check_params(params)
+        self.sk_params.update(params)
+        return self
+
+    def filter_sk_params(
+        self, fn: Callable[..., Any], override: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        return {name: value for name, value in self.sk_params.items() if _takes(fn, name)} | (override or {})
+
+    def _targets(self, y: Any) -> Any:
+        loss = getattr(self.model.loss, "__name__", self.model.loss)
+        return to_categorical(y) if loss == "categorical_crossentropy" and np.ndim(y) != 2 else y
+
+    def _predict(self, x: Any, options: dict[str, Any]) -> Any:
+        return self.model.predict(x, **self.filter_sk_params(Model.predict, options))
+
+    def _evaluate(self, x: Any, y: Any, options: dict[str, Any]) -> dict[str, Any]:
+        results = self.model.evaluate(x, self._targets(y), **self.filter_sk_params(Model.evaluate, options))
+        return dict(zip(self.model.metrics_names, np.atleast_1d(results), strict=True))
+
+    def fit(self, x: Any, y: Any, **kwargs: Any) -> Any:
+        self.model = self._builder(**self.filter_sk_params(self._builder))
+        return self.model.fit(x, self._targets(y), **self.filter_sk_params(Model.fit, kwargs))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model")
+
+    def __sklearn_tags__(self) -> Any:
+        """The old wrappers claimed no estimator type, so their folds were not stratified."""
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=True))
+
+
+class KerasClassifier(BaseWrapper):
+    def fit(self, x: Any, y: Any, sample_weight: Any = None, **kwargs: Any) -> Any:
+        y = np.asarray(y)
+        is_one_hot = y.ndim == 2 and y.shape[1] > 1
+        self.classes_ = np.arange(y.shape[1]) if is_one_hot else np.unique(y)
+        self.n_classes_ = len(self.classes_)
+        return super().fit(x, self._indices(y), sample_weight=sample_weight, **kwargs)
+
+    def _indices(self, y: Any) -> Any:
+        return y if np.ndim(y) == 2 and np.shape(y)[1] > 1 else np.searchsorted(self.classes_, y)
+
+    def predict(self, x: Any, **kwargs: Any) -> Any:
+        return self.classes_[classes_of(self._predict(x, kwargs))]
+
+    def predict_proba(self, x: Any, **kwargs: Any) -> Any:
+        scores = self._predict(x, kwargs)
+        return np.hstack([1 - scores, scores]) if scores.shape[1] == 1 else scores
+
+    def score(self, x: Any, y: Any, **kwargs: Any) -> Any:
+        results = self._evaluate(x, self._indices(y), kwargs)
+        if "acc" not in results:
+            raise ValueError('To score a classifier, compile its model with metrics=["accuracy"].')
+        return results["acc"]
+
+
+class KerasRegressor(BaseWrapper):
+    def predict(self, x: Any, **kwargs: Any) -> Any:
+        return np.squeeze(self._predict(x, kwargs))
+
+    def score(self, x: Any, y: Any, **kwargs: Any) -> Any:
+        return -self._evaluate(x, y, kwargs)["loss"]

@@ -1,0 +1,49 @@
+"""`compat-callbacks run`."""
+
+import argparse
+from collections.abc import Sequence
+
+from .launch import run_script
+from .settings import MODES, Settings
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="compat-callbacks run",
+        usage="%(prog)s [--mode graph|eager] [--log-dir DIR] [--include PACKAGE] [--quiet]\n"
+        "                            (SCRIPT | -m MODULE) [ARGS...]",
+        description="Run a script written for TensorFlow 1.15 or Keras 2.2.4, without changing it.",
+        epilog="Everything after SCRIPT or MODULE goes to the script.",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "--mode", choices=MODES, default="graph", help="the runtime to train on (default: graph)"
+    )
+    parser.add_argument("--log-dir", metavar="DIR", help="write the script's TensorBoard folders under DIR")
+    parser.add_argument(
+        "--include",
+        metavar="PACKAGE",
+        action="append",
+        default=[],
+        help="give an installed package the old names too; may be repeated",
+    )
+    parser.add_argument("--quiet", action="store_true", help="do not list the restored behaviours at exit")
+    parser.add_argument("-m", dest="is_module", action="store_true", help="run a module, as `python -m` does")
+    parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    options = parser.parse_args(argv)
+    command = options.command[1:] if options.command[:1] == ["--"] else options.command
+    if not command:
+        parser.error("give a SCRIPT, or -m MODULE")
+    try:
+        Settings(include=(*options.include, *command[: options.is_module]))
+    except ValueError as error:
+        parser.error(str(error))
+    return run_script(
+        command[0],
+        command[1:],
+        mode=options.mode,
+        log_dir=options.log_dir,
+        include=options.include,
+        quiet=options.quiet,
+        is_module=options.is_module,
+    )

@@ -1,0 +1,23 @@
+"""Errors for what cannot be restored. Each names the thing, the user's line and the way forward."""
+
+from ..idioms import Idiom, unrestored
+from .process.ownership import users_line
+
+
+def explain(problem: str, way_forward: str, idiom: Idiom) -> str:
+    place = users_line()
+    return f"{problem}{f' (used at {place})' if place else ''}. {way_forward} See {idiom.page}"
+
+
+class GraphOnlyError(RuntimeError):
+    """The script needs a graph and a session, and is running eagerly."""
+
+    @classmethod
+    def about(cls, construct: str, instead: str) -> "GraphOnlyError":
+        return cls(
+            explain(
+                f"{construct} works only in graph mode, and this script is running eagerly",
+                f"Use `--mode graph`, or {instead}.",
+                unrestored.GRAPH_ONLY,
+            )
+        )

@@ -1,0 +1,131 @@
+"""Runs a script as `python SCRIPT` does, with the layer installed."""
+
+import builtins
+import importlib.util
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from importlib.machinery import SourceFileLoader
+from types import CodeType, ModuleType
+
+from . import notice, settings
+from .process import activation, failures, installation
+
+
+class LaunchError(Exception):
+    """There is nothing to run."""
+
+
+def run_script(
+    script: str | os.PathLike[str],
+    args: Sequence[str],
+    *,
+    mode: str = "graph",
+    log_dir: str | os.PathLike[str] | None = None,
+    include: Iterable[str] = (),
+    quiet: bool = False,
+    before_script: Callable[[], object] | None = None,
+    is_module: bool = False,
+) -> int:
+    """Make `script` this process's main module, run it, and give its exit code.
+
+    `before_script` is called with TensorFlow loaded and the layer in place.
+    """
+    script = os.fspath(script)
+    packages = (*include, script.partition(".")[0]) if is_module else tuple(include)
+    installation.install(
+        settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
+    )
+    main = ModuleType("__main__")
+    vars(main).update(__builtins__=builtins, __annotations__={}, __cached__=None)
+    pid = os.getpid()
+    sys.argv = ["-m" if is_module else script, *args]
+    failure: BaseException | None = None
+    try:
+        code = _load_module(script, main) if is_module else _load_file(script, main)
+        _require_packages(packages)
+        if before_script:
+            activation.activate()
+            before_script()
+        # The old main module stays alive, since functions of it are still running.
+        _previous_main, sys.modules["__main__"] = sys.modules["__main__"], main
+        exec(code, vars(main))
+    except LaunchError as error:
+        print(f"compat-callbacks run: {error}", file=sys.stderr)
+        return 1 if is_module else 2
+    except BaseException as error:
+        failure = error
+    # The notice comes first, so that an error is the last thing on the screen.
+    if not quiet:
+        notice.show(pid)
+    return _exit_code(failure)
+
+
+def _set_first_path(folder: str) -> None:
+    if getattr(sys.flags, "safe_path", False) or sys.flags.isolated:
+        return
+    sys.path[0] = folder
+
+
+def _load_file(script: str, main: ModuleType) -> CodeType:
+    path = os.path.abspath(os.path.join(script, "__main__.py") if os.path.isdir(script) else script)
+    if path.endswith(".ipynb"):
+        raise LaunchError(
+            f"{script!r} is a notebook. Call compat_callbacks.enable() in its first cell instead."
+        )
+    try:
+        with open(path, "rb") as file:
+            source = file.read()
+    except OSError as error:
+        raise LaunchError(f"can't open file {path!r}: [Errno {error.errno}] {error.strerror}") from None
+    _set_first_path(os.path.dirname(os.path.realpath(path)))
+    vars(main).update(__file__=path, __loader__=SourceFileLoader("__main__", path))
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+def _load_module(name: str, main: ModuleType) -> CodeType:
+    _set_first_path(os.getcwd())
+    try:
+        spec = importlib.util.find_spec(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise
+        spec = None
+    if spec and spec.submodule_search_locations is not None:
+        return _load_module(f"{name}.__main__", main)
+    code = spec.loader.get_code(name) if spec and hasattr(spec.loader, "get_code") else None  # type: ignore[union-attr]
+    if spec is None or code is None:
+        raise LaunchError(f"No module named {name}")
+    vars(main).update(
+        __file__=spec.origin,
+        __cached__=spec.cached,
+        __loader__=spec.loader,
+        __package__=spec.parent,
+        __spec__=spec,
+    )
+    sys.argv[0] = str(spec.origin)
+    return code
+
+
+def _require_packages(packages: Iterable[str]) -> None:
+    for package in packages:
+        if importlib.util.find_spec(package.partition(".")[0]) is None:
+            raise LaunchError(
+                f"--include {package}: no such package is installed. Give the name it is imported by."
+            )
+
+
+def _exit_code(failure: BaseException | None) -> int:
+    if failure is None:
+        return 0
+    if isinstance(failure, SystemExit):
+        if failure.code is None or isinstance(failure.code, int):
+            return failure.code or 0
+        print(failure.code, file=sys.stderr)
+        return 1
+    failures.report(failure)
+    if isinstance(failure, KeyboardInterrupt):
+        # Left to end this way, Python cleans up and then dies of the signal, as shells expect.
+        sys.excepthook = lambda *already_reported: None
+        raise failure
+    return 1

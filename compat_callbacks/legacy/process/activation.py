@@ -1,0 +1,29 @@
+"""Loads TensorFlow and makes it behave as 1.15 did.
+
+This waits for the script's own import of it, since scripts set environment variables before that.
+"""
+
+import threading
+
+_lock = threading.RLock()
+_started = False
+
+
+def is_active() -> bool:
+    return _started
+
+
+def activate() -> None:
+    global _started
+    with _lock:
+        if _started:
+            return
+        _started = True
+        try:
+            from ..bundled import patches
+            from ..tf1 import behaviour
+        except BaseException:
+            _started = False
+            raise
+        behaviour.restore()
+        patches.apply()

@@ -1,0 +1,82 @@
+"""Reports a script's failure as Python would, and adds the way forward where the cause is a known one."""
+
+import os
+import re
+import sys
+import traceback
+from types import TracebackType
+
+from ...idioms import unrestored
+from .ownership import is_users
+
+_PLUMBING = (os.path.dirname(os.path.abspath(__file__)) + os.sep, "<frozen importlib")
+_PLUMBING_FILES = ("launch.py", "modules.py")
+_PYTHON2_MESSAGES = re.compile(
+    "Missing parentheses in call|multiple exception types|leading zeros in decimal|inconsistent use of tabs"
+    "|parameters cannot be parenthesized"
+)
+_PYTHON2_LINES = re.compile(r"""\b\d+L\b|\bur["']|<>|`.+`|^\s*raise\s+[\w.]+\s*,|^\s*print\s+[^(\s=]""")
+_PYTHON2_NAMES = {"xrange", "unicode", "basestring", "raw_input", "unichr", "execfile", "long", "reduce"}
+_PYTHON2_MODULES = {"cPickle", "cStringIO", "StringIO", "urllib2", "ConfigParser", "Queue", "__builtin__"}
+
+
+def report(error: BaseException) -> None:
+    advice = _advice(error)
+    for link in _chain(error):
+        link.__traceback__ = _without_plumbing(link.__traceback__)
+    sys.excepthook(type(error), error, error.__traceback__)
+    if advice:
+        print(f"compat-callbacks: {advice}", file=sys.stderr)
+
+
+def _chain(error: BaseException | None) -> list[BaseException]:
+    links: list[BaseException] = []
+    while error is not None and not any(error is link for link in links):
+        links.append(error)
+        error = error.__cause__ or error.__context__
+    return links
+
+
+def _without_plumbing(first: TracebackType | None) -> TracebackType | None:
+    entries = []
+    while first:
+        entries.append(first)
+        first = first.tb_next
+    kept = None
+    for entry in reversed(entries):
+        file = entry.tb_frame.f_code.co_filename
+        is_ours = str(entry.tb_frame.f_globals.get("__name__")).startswith("compat_callbacks.legacy.")
+        if not (file.startswith(_PLUMBING) or (is_ours and os.path.basename(file) in _PLUMBING_FILES)):
+            kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return kept
+
+
+def _advice(error: BaseException) -> str | None:
+    frames = list(traceback.walk_tb(_without_plumbing(error.__traceback__)))
+    place = f"{frames[-1][0].f_code.co_filename}:{frames[-1][1]}" if frames else ""
+    if isinstance(error, SyntaxError):
+        place = f"{error.filename}:{error.lineno}"
+    if _is_python2(error):
+        return (
+            f"{place} is Python 2, which cannot run here. Convert the file to Python 3 first, with "
+            f"2to3 or fissix. See {unrestored.PYTHON2_SYNTAX.page}"
+        )
+    if frames and not is_users(frames[-1][0].f_globals) and _misses_an_old_name(error):
+        package = str(frames[-1][0].f_globals.get("__name__")).partition(".")[0]
+        if package not in ("tensorflow", "tf_keras", "compat_callbacks"):
+            return f"the installed package {package} sees today's libraries. If it is old, add `--include {package}`."
+    return None
+
+
+def _is_python2(error: BaseException) -> bool:
+    if isinstance(error, SyntaxError):
+        return bool(_PYTHON2_MESSAGES.search(error.msg) or _PYTHON2_LINES.search(error.text or ""))
+    if isinstance(error, NameError):
+        return error.name in _PYTHON2_NAMES
+    return isinstance(error, ModuleNotFoundError) and error.name in _PYTHON2_MODULES
+
+
+def _misses_an_old_name(error: BaseException) -> bool:
+    return isinstance(error, AttributeError | ImportError) and bool(
+        re.search("'(tensorflow|numpy)", str(error))
+    )

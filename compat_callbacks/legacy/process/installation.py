@@ -1,0 +1,31 @@
+"""Puts the layer into this process, and into the Python processes that it starts."""
+
+import os
+import sys
+
+from .. import settings
+from . import activation, imports
+
+_STARTUP_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
+
+
+def install(wanted: settings.Settings) -> None:
+    if activation.is_active() and wanted.mode != settings.current.mode:
+        raise RuntimeError(
+            f"This process already runs old code in {settings.current.mode} mode, and TensorFlow cannot "
+            f"change that. Start a new process for {wanted.mode} mode."
+        )
+    settings.current = wanted
+    os.environ["TF_USE_LEGACY_KERAS"] = "1"
+    imports.install()
+
+    # A fresh interpreter, whether multiprocessing, joblib or subprocess starts it, runs `sitecustomize`.
+    os.environ[settings.ENVIRONMENT_VARIABLE] = wanted.to_json()
+    os.environ[f"{settings.ENVIRONMENT_VARIABLE}_PREFIX"] = sys.prefix
+    folders = [folder for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
+    if _STARTUP_FOLDER not in folders:
+        os.environ["PYTHONPATH"] = os.pathsep.join([_STARTUP_FOLDER, *folders])
+
+
+def install_as_in_parent() -> None:
+    install(settings.Settings.from_json(os.environ[settings.ENVIRONMENT_VARIABLE]))

@@ -1,0 +1,68 @@
+"""`enable()`: the layer for code that `run` does not start."""
+
+import atexit
+import gc
+import os
+import sys
+from collections.abc import Iterable
+from types import ModuleType
+from typing import Any
+
+from .. import notice, settings
+from ..tf1 import modules as tensorflow_modules
+from . import activation, installation, removed_names
+
+_FRAMEWORKS = ("keras", "tf_keras", "tensorflow")
+_START_AGAIN = "Make enable() the first line, and restart the process or the notebook's kernel."
+
+
+def enable(
+    mode: str = "graph",
+    *,
+    log_dir: str | os.PathLike[str] | None = None,
+    include: str | Iterable[str] = (),
+    quiet: bool = False,
+) -> None:
+    """Give the code that follows TensorFlow 1.15's and Keras 2.2.4's behaviour, as `compat-callbacks run` does.
+
+    It lasts as long as the process. Call it before importing Keras: it raises RuntimeError if it is too late.
+    """
+    packages = (include,) if isinstance(include, str) else tuple(include)
+    wanted = settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
+    callers_names = sys._getframe(1).f_globals
+    imported_early = "tensorflow" in sys.modules and not activation.is_active()
+    if imported_early:
+        _refuse_if_late(callers_names)
+    installation.install(wanted)
+    for name in removed_names.MODULES & sys.modules.keys():
+        removed_names.restore(name)
+    if imported_early:
+        activation.activate()
+        for name, value in list(callers_names.items()):
+            if value is sys.modules["tensorflow"] or value is sys.modules["tensorflow.compat.v1"]:
+                callers_names[name] = tensorflow_modules.import_module("tensorflow")
+    atexit.unregister(notice.show)
+    if not quiet:
+        atexit.register(notice.show, os.getpid())
+
+
+def _refuse_if_late(callers_names: dict[str, Any]) -> None:
+    tf = sys.modules["tensorflow"]
+    for name, value in callers_names.items():
+        home = value.__name__ if issubclass(type(value), ModuleType) else getattr(value, "__module__", None)
+        is_replaceable = value is tf or value is tf.compat.v1 or name.startswith("_")
+        if isinstance(home, str) and home.partition(".")[0] in _FRAMEWORKS and not is_replaceable:
+            raise RuntimeError(
+                f"compat_callbacks.enable() came too late: `{name}` already holds an object from today's "
+                f"{home.partition('.')[0]}, which would not get the old behaviour. {_START_AGAIN}"
+            )
+    gc.collect()
+    layers = [module.layers.Layer for name in ("keras", "tf_keras") if (module := sys.modules.get(name))]
+    built = next(
+        (kind for kind in map(type, gc.get_objects()) if issubclass(kind, (tf.Variable, *layers))), None
+    )
+    if built:
+        raise RuntimeError(
+            f"compat_callbacks.enable() came too late: a {built.__name__} has already been built with "
+            f"TensorFlow 2's behaviour, and cannot be mixed with TensorFlow 1's. {_START_AGAIN}"
+        )

@@ -1,0 +1,1 @@
+"""A folder put on the PYTHONPATH of child processes. It must hold nothing but `sitecustomize`."""

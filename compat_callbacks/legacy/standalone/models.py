@@ -1,0 +1,167 @@
+"""Keras 2.2.4's `Model` and `Sequential`."""
+
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+from tf_keras.src import backend as current
+from tf_keras.src.engine import base_layer, functional, sequential, training
+from tf_keras.src.models import cloning
+from tf_keras.src.utils import layer_utils
+
+from ...idioms import restored
+from .. import notice
+from . import keras1, layers, normalization, saving
+from .compiling import Compiling
+from .fitting import Fitting
+from .layer_base import OldLayer
+
+get_source_inputs = layer_utils.get_source_inputs
+print_layer_summary = layer_utils.print_summary
+_NOISE_LAYERS = ("Dropout", "GaussianNoise", "BatchNormalization")
+
+
+def _links_tensors(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    return len(args) >= 2 or bool({"outputs", "output"} & kwargs.keys())
+
+
+class Model(Fitting, Compiling, saving.Saving, OldLayer, training.Model):
+    _stands_for = training.Model
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        return super().__new__(_LinkedModel if cls is Model and _links_tensors(args, kwargs) else cls)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        args, kwargs = keras1.translate("Model", args, kwargs)
+        if not isinstance(self, functional.Functional) and _links_tensors(args, kwargs):
+            # A subclass that passes tensors on. tf-keras would change this class's bases, for all models.
+            subclass = next(cls for cls in type(self).__mro__ if Model in cls.__bases__)
+            subclass.__bases__ = tuple(_LinkedModel if base is Model else base for base in subclass.__bases__)
+            subclass.__new__(subclass)
+        super().__init__(*args, **kwargs)
+
+    def _default_name(self) -> str:
+        return type(self).__name__.lower()
+
+    @property
+    def trainable(self) -> bool:
+        return self._trainable
+
+    @trainable.setter
+    def trainable(self, is_trainable: bool) -> None:
+        """The layers keep their own flags. Today it sets theirs too, and so thaws those frozen on purpose."""
+        self._trainable = is_trainable
+
+    @property
+    def updates(self) -> list[Any]:
+        if not (self._is_graph_mode and (self.trainable or self.stateful)):
+            return []
+        return [*self._updates, *(update for layer in self.layers for update in layer.updates)]
+
+    @property
+    def uses_learning_phase(self) -> bool:
+        return any(
+            any(kind in type(layer).__name__ for kind in _NOISE_LAYERS)
+            or bool(getattr(layer, "dropout", 0) or getattr(layer, "recurrent_dropout", 0))
+            for layer in self._flatten_layers()
+        )
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        with normalization.inside_model(self.trainable):
+            return super().__call__(*args, **kwargs)
+
+    def _graph_network_add_loss(self, symbolic_loss: Any) -> None:
+        """tf-keras turns the ops of the loss into layers, which then show in `layers` and in saved files."""
+        if self._is_graph_mode:
+            self._losses.append(symbolic_loss)
+        else:
+            super()._graph_network_add_loss(symbolic_loss)
+
+    def _build_for(self, arrays: list[Any]) -> None:
+        """A model that was given no input shape takes that of its first data."""
+        inputs = [
+            layers.Input(array.shape[1:], name=f"input_{number}") for number, array in enumerate(arrays, 1)
+        ]
+        outputs = tf.nest.flatten(self(inputs[0] if len(inputs) == 1 else inputs))
+        if self.inputs and self.outputs:
+            return
+        names = [f"input_{number}" for number in range(1, len(inputs) + 1)]
+        vars(self).update(
+            inputs=inputs, outputs=outputs, input_names=names, _feed_input_names=names, _feed_inputs=inputs
+        )
+        vars(self)["_feed_input_shapes"] = list(map(current.int_shape, inputs))
+        vars(self)["output_names"] = [f"output_{number}" for number in range(1, len(outputs) + 1)]
+
+    def _compile_now(self) -> None:
+        is_frozen = (
+            not layer.trainable
+            for layer in self._flatten_layers()
+            if "BatchNormalization" in type(layer).__name__
+        )
+        if any(is_frozen):
+            notice.record(restored.FROZEN_BATCH_NORM)
+        super()._compile_now()
+
+    def _set_optimizer(self, optimizer: Any) -> None:
+        self.optimizer = optimizer
+
+    def _get_optimizer(self, optimizer: Any) -> Any:
+        return optimizer
+
+    @classmethod
+    def from_config(cls, config: Any, custom_objects: Any = None) -> Any:
+        custom_objects = saving.with_old_classes(config, custom_objects)
+        if issubclass(cls, sequential.Sequential):
+            return super().from_config(config, custom_objects)
+        inputs, outputs, made = functional.reconstruct_from_config(config, custom_objects)
+        model = cls(inputs=inputs, outputs=outputs, name=config.get("name"))
+        functional.connect_ancillary_layers(model, made)
+        return model
+
+
+class _LinkedModel(Model, functional.Functional):
+    """What `Model(inputs, outputs)` gives."""
+
+    def _init_graph_network(self, inputs: Any, outputs: Any) -> None:
+        inputs, outputs = (list(each) if isinstance(each, tuple) else each for each in (inputs, outputs))
+        super()._init_graph_network(inputs, outputs)
+
+
+_LinkedModel.__name__ = "Model"
+Network = Model
+
+
+class Sequential(Model, sequential.Sequential):
+    _stands_for = sequential.Sequential
+
+    def __init__(self, layers: Any = None, name: str | None = None) -> None:
+        super().__init__(layers=layers, name=name)
+
+    @property
+    def model(self) -> "Sequential":
+        return self
+
+    def _build_for(self, arrays: list[Any]) -> None:
+        self.build((None, *arrays[0].shape[1:]))
+
+    def build(self, input_shape: Any = None) -> None:
+        if self._graph_initialized or input_shape is None:
+            return super().build(input_shape)
+        waiting = self.layers
+        self._self_tracked_trackables.clear()
+        first = layers.InputLayer(
+            batch_input_shape=tuple(tf.TensorShape(input_shape).as_list()), name=f"{self.name}_input"
+        )
+        self.add(first)
+        self._auto_track_sub_layers = False
+        for layer in waiting:
+            self.add(layer)
+
+
+def clone_model(model: Any, input_tensors: Any = None) -> Any:
+    clone = cloning.clone_model(model, input_tensors)
+    if isinstance(model, sequential.Sequential):
+        layer_list = [
+            layer for layer in clone._self_tracked_trackables if isinstance(layer, base_layer.Layer)
+        ]
+        return Sequential(layer_list, name=model.name)
+    return Model(clone.inputs, clone.outputs, name=model.name)

@@ -1,0 +1,27 @@
+"""Switches TensorFlow to its version 1 behaviour."""
+
+import warnings
+
+import tensorflow.compat.v1 as tf
+from tensorflow.python.util import deprecation
+
+from ...runtimes.private import private
+from .. import settings
+
+# Each says that an old API is old. The closing notice says so once, for all of them.
+_DEPRECATIONS = (
+    r"`[\w.]+(\(\))?` (is deprecated|will be removed)",
+    r"The `lr` argument is deprecated",
+    r"You are saving your model as an HDF5 file",
+    r"The initializer \w+ is unseeded",
+)
+
+
+def restore() -> None:
+    private(deprecation, "_PRINT_DEPRECATION_WARNINGS")
+    deprecation._PRINT_DEPRECATION_WARNINGS = False
+    for message in _DEPRECATIONS:
+        warnings.filterwarnings("ignore", message, UserWarning)
+    tf.disable_v2_behavior()
+    if settings.current.mode == "eager":
+        tf.enable_eager_execution()
