@@ -58,7 +58,7 @@ def rows():
         yield x, x[:1]
 
 signature = tf.TensorSpec([3]), tf.TensorSpec([1])
-data = tf.data.Dataset.from_generator(rows, output_signature=signature).shuffle(16).batch(4).repeat()
+data = tf.data.Dataset.from_generator(rows, output_signature=signature).shuffle(16).batch(5).repeat()
 new_model().fit(data, steps_per_epoch=4, epochs=2, verbose=0)
 """
 
@@ -106,8 +106,15 @@ from keras.optimizers import Adadelta
 net = Sequential([Dense(8, activation='tanh', input_dim=5), Dropout(0.5), Dense(1)])
 net.compile(Adadelta(), 'mse')
 x = np.random.randn(80, 5)
-net.fit(x, x[:, :1], batch_size=16, nb_epoch=2, validation_split=0.2, verbose=0,
+net.fit(x, x[:, :1], batch_size=16, nb_epoch=2, validation_split=0.25, verbose=0,
         callbacks=[TensorBoard(sys.argv[1], histogram_freq=1, write_grads=True)])
+
+def batches():
+    while True:
+        rows = x[np.random.randint(80, size=8)]
+        yield rows, rows[:, :1]
+
+net.fit_generator(batches(), 3, nb_epoch=2, validation_data=batches(), validation_steps=2, verbose=0)
 """
 
 NEW = """
@@ -117,5 +124,12 @@ net = keras.Sequential([keras.Input((5,)), L.Dense(8, "tanh"), L.Dropout(0.5), L
 net.compile(keras.optimizers.Adadelta(RATE, rho=0.95), "mse")
 x = np.random.randn(80, 5)
 board = keras.callbacks.TensorBoard(sys.argv[1], histogram_freq=1)
-net.fit(x, x[:, :1], batch_size=16, epochs=2, validation_split=0.2, verbose=0, callbacks=[board])
+net.fit(x, x[:, :1], batch_size=16, epochs=2, validation_split=0.25, verbose=0, callbacks=[board])
+
+def batches():
+    while True:
+        rows = x[np.random.randint(80, size=8)]
+        yield rows, rows[:, :1]
+
+net.fit(batches(), steps_per_epoch=3, epochs=2, validation_data=batches(), validation_steps=2, verbose=0)
 """

@@ -155,8 +155,8 @@ def _notes(experiment: Experiment, a: Plan, b: Plan) -> list[str]:
     ]
     if limits:
         notes.append("; ".join([f"Cut short by {' '.join(limits)}", *of_both("cut")]) + ".")
-    weighted_a, weighted_b = (set(Journal(plan).read("weighs batches")) for plan in (a, b))
-    if losses := ", ".join(sorted(weighted_a ^ weighted_b)):
+    anew_in_a, anew_in_b = (set(Journal(plan).read("averaged anew")) for plan in (a, b))
+    if losses := ", ".join(sorted(anew_in_a ^ anew_in_b)):
         notes.append(
             f"Batches differ in size, and only one side's Keras weighs {losses} by it. That shows in the "
             "scripts' own logs, but does not change training."

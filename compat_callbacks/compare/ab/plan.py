@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 Mode = Literal["graph", "eager", "plain"]
-Topic = Literal["pinned", "not pinned", "cut", "setting", "trained", "shapes", "weighs batches"]
+Topic = Literal[
+    "pinned", "not pinned", "cut", "setting", "trained", "shapes", "averaged anew", "unknown sizes"
+]
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class Cursor:
             self._used_in_pass = 0
 
     def to_the_end(self, most_steps: int | None) -> Iterator[Any]:
-        """For a generator that was given no number of steps."""
+        """The batches as a plain generator, for a reader that uses all that it takes."""
         yield from itertools.islice(self._batches, most_steps)
 
     def as_sequence(self, model: Any, length: int) -> Any:

@@ -1,5 +1,6 @@
 """Rewrites the data arguments of `fit`: a fixed order, and no more batches than --steps allows."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ import tensorflow as tf
 from ....runtimes import runtime_for
 from ..plan import Journal
 from .feeds import Cursor, CursorMover, is_sequence
+from .patching import is_standalone
 
 _DEFAULT_BATCH_SIZE = 32
 _TRAINING_ARRAYS = ("x", "y", "sample_weight")
@@ -47,19 +49,22 @@ class FitData:
             self._cursors[id(source)] = Cursor(source, f"generator {len(self._cursors)}")
         cursor = self._cursors[id(source)]
         cursor.end_pass()
+        if not steps and is_sequence(source):
+            steps = min(len(source), self._most_steps or len(source))
+        if is_standalone(model):  # Without threads, it takes exactly the batches that it uses.
+            arguments.update({name: cursor.to_the_end(None), steps_name: steps, "workers": 0})
+            return None
         if "workers" in arguments:
             # No reading threads: graph mode's word for that is 0, and eager mode's is 1.
             arguments.update(workers=int(runtime_for(model).name != "graph"), use_multiprocessing=False)
-        if not steps and is_sequence(source):
-            steps = min(len(source), self._most_steps or len(source))
         if not steps:
             arguments[name] = cursor.to_the_end(self._most_steps)
             return None
-        arguments[name], arguments[steps_name] = cursor.as_sequence(model, int(steps)), None
+        arguments[name], arguments[steps_name] = cursor.as_sequence(model, math.ceil(steps)), None
         return cursor
 
     def _cut_arrays(self, arguments: dict[str, Any], steps: int) -> None:
-        batch_size = arguments["batch_size"] or _DEFAULT_BATCH_SIZE
+        batch_size = arguments.get("batch_size") or _DEFAULT_BATCH_SIZE
         if _are_arrays(arguments["x"]) and not arguments["steps_per_epoch"]:
             end = _row_count(arguments["x"])
             if arguments["validation_split"] and arguments["validation_data"] is None:

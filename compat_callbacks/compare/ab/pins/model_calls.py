@@ -1,6 +1,7 @@
 """What happens around a script's calls of its models."""
 
 import contextlib
+import dataclasses
 import inspect
 import sys
 from collections import Counter
@@ -10,12 +11,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from ....runtimes import steering
+from ....runtimes import runtime_for, steering
 from ..plan import Journal, Plan
 from .first_weights import FirstWeights
 from .fit_data import FitData, first_batch
-from .patching import is_library, stack
-from .record import FitRecorder, Record, record_folder
+from .patching import is_library, is_standalone, stack
+from .record import FitRecorder, Record
 
 
 class ModelCalls:
@@ -24,6 +25,7 @@ class ModelCalls:
     def __init__(self, plan: Plan, journal: Journal) -> None:
         self._plan, self._journal = plan, journal
         self._first_weights = FirstWeights(plan, journal)
+        self._unknown_sizes_in_a = Journal(dataclasses.replace(plan, name="A")).read("unknown sizes")
         self._data = FitData(plan.steps, journal)
         # By id, since not every model can be hashed. Holding the model keeps its id from being reused.
         self._pinned: dict[int, Any] = {}
@@ -41,11 +43,17 @@ class ModelCalls:
                 allowed = self._plan.epochs - self._epochs_run[place]
                 arguments["epochs"] = min(arguments["epochs"], arguments["initial_epoch"] + allowed)
             mover = self._data.pin(model, arguments)
-            self._build_and_pin(model, arguments)
-            most_steps = self._plan.steps and self._plan.steps - self._steps_run[place]
-            ours = [mover, FitRecorder(record, lambda: self._pin(model), most_steps, self._journal)]
-            arguments["callbacks"] = _with_callbacks(arguments["callbacks"], ours, model)
-            return original(model, **arguments)
+            if not is_standalone(model):  # That one builds itself before the first callback.
+                self._build_and_pin(model, arguments)
+            recorder = FitRecorder(
+                record,
+                self._journal,
+                before_training=lambda: self._pin(model),
+                most_steps=self._plan.steps and self._plan.steps - self._steps_run[place],
+                by_size=self._can_weigh_by_size(model, record, arguments),
+            )
+            arguments["callbacks"] = _with_callbacks(arguments["callbacks"], [mover, recorder], model)
+            return original(model, arguments.pop("x"), **arguments)
 
     def train_on_batch(self, original: Any, model: Any, /, *args: Any, **kwargs: Any) -> Any:
         # Graph mode's `fit` calls this for each batch of a generator.
@@ -94,15 +102,23 @@ class ModelCalls:
             self._journal.add("cut", "a training loop reached the limit, and the script was ended there")
             sys.exit()
         if id(model) not in self._records:
-            folder = record_folder(self._plan.logs, len(self._records) + 1)
-            self._records[id(model)] = Record(model, folder, self._first_weights)
-            self._journal.add("trained", folder)
+            name = f"model_{len(self._records) + 1}" if self._records else "model"
+            self._records[id(model)] = Record(model, self._plan.logs, name, self._first_weights)
+            self._journal.add("trained", name)
         record = self._records[id(model)]
         epochs, steps = record.epochs, record.steps
         with self._marked_busy(model):
             yield record, place
         self._epochs_run[place] += record.epochs - epochs
         self._steps_run[place] += record.steps - steps
+
+    def _can_weigh_by_size(self, model: Any, record: Record, arguments: Mapping[str, Any]) -> bool:
+        """Graph mode cannot see the size of a dataset's batches, and B has to average as A did."""
+        reads_dataset = any(isinstance(arguments[name], tf.data.Dataset) for name in ("x", "validation_data"))
+        if reads_dataset and runtime_for(model).name == "graph":
+            self._journal.add("unknown sizes", record.name)
+            return False
+        return record.name not in self._unknown_sizes_in_a
 
     def _build_and_pin(self, model: Any, arguments: Mapping[str, Any], trains: bool = True) -> None:
         if id(model) in self._pinned:
@@ -121,12 +137,15 @@ class ModelCalls:
 
 
 def _by_name(method: Any, model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-    bound = inspect.signature(method).bind(model, *args, **kwargs)
+    """The first argument is the data, which is called "x" here even in `fit_generator`."""
+    signature = inspect.signature(method)
+    bound = signature.bind(model, *args, **kwargs)
     bound.apply_defaults()
-    _, *arguments = bound.arguments.items()
-    named = dict(arguments)
-    extra = named.pop("kwargs", {})
-    return named | extra
+    _, (_, data), *others = bound.arguments.items()
+    named = {"x": data}
+    for name, value in others:
+        named |= value if signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD else {name: value}
+    return named
 
 
 def _with_callbacks(given: Any, ours: list[Any], model: Any) -> Any:

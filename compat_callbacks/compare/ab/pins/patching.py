@@ -45,6 +45,11 @@ def is_library(frame: FrameType) -> bool:
     return in_library_folder or str(frame.f_globals.get("__package__")).startswith(_OUR_PACKAGE)
 
 
+def is_standalone(model: Any) -> bool:
+    """Whether this is `run`'s Keras 2.2.4 model, which has a training loop of its own."""
+    return hasattr(model, "gives_old_logs")
+
+
 def stack() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
