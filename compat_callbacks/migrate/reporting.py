@@ -1,0 +1,76 @@
+"""The arguments, output and exit codes that `check` and `migrate` share."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .documents import Place
+from .findings import Finding
+from .project import Failure, File
+
+
+@dataclass(frozen=True)
+class Located:
+    path: Path
+    place: Place
+    finding: Finding
+
+
+def parser_for(command: str, description: str, epilog: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=f"compat-callbacks {command}", description=description, epilog=epilog
+    )
+    parser.add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="a .py file, a notebook or a folder"
+    )
+    parser.add_argument(
+        "--assume-old",
+        action="store_true",
+        help="take files that show no sign of their age for TensorFlow 1 code",
+    )
+    return parser
+
+
+def locate(files: Sequence[File]) -> list[Located]:
+    """Silent changes come first, as nothing else would reveal them."""
+    found = [
+        Located(file.path, file.document.place(file.script.text, finding.line), finding)
+        for file in files
+        for finding in sorted(file.findings, key=lambda finding: finding.line)
+    ]
+    return sorted(found, key=lambda located: not located.finding.idiom.silent)
+
+
+def printable(text: str) -> str:
+    """Text from the user's files, with nothing in it that a terminal would obey."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def where(path: Path, place: Place | None) -> str:
+    cell = f":cell_{place.cell}" if place and place.cell else ""
+    return f"{path}{cell}:{place.line}" if place else str(path)
+
+
+def describe(located: Located, marks_manual: bool) -> str:
+    finding = located.finding
+    traits = ["silent" if finding.idiom.silent else "loud", finding.step]
+    traits += ["by hand"] if marks_manual and finding.changes is None else []
+    head = f"{where(located.path, located.place)}: {finding.idiom.name} [{', '.join(traits)}]"
+    return printable(f"{head} {finding.message} ({finding.idiom.page})")
+
+
+def print_failures(failures: Sequence[Failure]) -> None:
+    for failure in failures:
+        print(
+            printable(f"{where(failure.path, failure.error.place)}: error: {failure.error}"), file=sys.stderr
+        )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def exit_code(findings: Sequence[Located], failures: Sequence[Failure]) -> int:
+    return 2 if failures else int(bool(findings))

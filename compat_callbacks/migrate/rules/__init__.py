@@ -1,0 +1,111 @@
+"""The rules of each step, in the order in which `migrate` applies them.
+
+A rule takes a `Script` and yields findings. `migrate` parses the text again after each rule's edits, while
+`check` shows every rule the original, so a rule must know its idiom before and after the earlier rules.
+"""
+
+from collections.abc import Callable, Iterable
+
+from ...idioms import Step
+from ..findings import Finding
+from ..script import Script
+from . import (
+    arguments,
+    backend,
+    callbacks,
+    contrib,
+    embeddings,
+    graph_mode,
+    keras1,
+    keras_imports,
+    layers,
+    metrics,
+    model_methods,
+    optimizers,
+    optimizers_keras3,
+    python_aliases,
+    saving,
+    seeding,
+    sessions,
+    symbolic,
+    tensorboard,
+    tensorflow,
+)
+
+Rule = Callable[[Script], Iterable[Finding]]
+
+RULES: dict[Step, tuple[Rule, ...]] = {
+    "compat": (
+        python_aliases.removed_aliases,
+        keras1.kernel_sides,
+        keras1.keywords,
+        arguments.for_tf_keras,
+        optimizers.argument_order,
+        optimizers.defaults,
+        optimizers.clipping,
+        optimizers.subclasses,
+        layers.recurrent_defaults,
+        layers.cudnn_layers,
+        layers.other_defaults,
+        layers.numbering,
+        layers.frozen_batch_norm,
+        embeddings.for_tf_keras,
+        metrics.names,
+        backend.dimension_ordering,
+        backend.batch_dot,
+        callbacks.validation_data,
+        callbacks.log_items,
+        model_methods.predict_classes,
+        saving.weights_format,
+        saving.old_lambdas,
+        seeding.python_seed,
+        tensorboard.no_profiler,
+        tensorboard.v1_callback,
+        contrib.summaries,
+        contrib.xavier,
+        contrib.moves,
+        tensorflow.changed_meanings,
+        graph_mode.enter,
+        tensorflow.moves,
+        keras_imports.to_tf_keras,
+        graph_mode.legacy_keras_variable,
+    ),
+    "eager": (
+        optimizers.learning_rate_keyword,
+        optimizers.named_by_string,
+        optimizers.from_tf_train,
+        metrics.multi_label_accuracy,
+        saving.model_format,
+        callbacks.batch_logs,
+        tensorflow.dimension_values,
+        symbolic.losses,
+        sessions.configuration,
+        graph_mode.file_writers,
+        graph_mode.graph_only,
+        graph_mode.leave,
+    ),
+    "keras3": (
+        tensorboard.v2_callback,
+        optimizers_keras3.decay,
+        optimizers_keras3.formulas,
+        optimizers_keras3.rate_attribute,
+        optimizers_keras3.shared,
+        embeddings.for_keras3,
+        layers.hard_sigmoid,
+        layers.keras3_inputs,
+        callbacks.monitor_mode,
+        metrics.per_output,
+        model_methods.generator_methods,
+        model_methods.keras3_arguments,
+        model_methods.generator_lists,
+        model_methods.removed_members,
+        model_methods.trainable_after_compile,
+        saving.suffixes,
+        symbolic.operations,
+        backend.assignments,
+        backend.to_ops,
+        arguments.for_keras3,
+        graph_mode.drop_legacy_keras_variable,
+        keras_imports.to_keras3,
+    ),
+}

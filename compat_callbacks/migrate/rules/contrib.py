@@ -1,0 +1,93 @@
+"""`tf.contrib`, and the other packages that left TensorFlow."""
+
+from collections.abc import Iterator
+
+from ...idioms import restored, unrestored
+from ..api import TENSORFLOW, TF_SLIM, Signature, below, join
+from ..calls import Call
+from ..findings import Finding, Fix
+from ..keras_names import keras_name
+from ..relocation import Move, relocate
+from ..script import Script
+from ..tensorflow_names import COMPAT_V1, v1_name
+
+_CONTRIB = "tensorflow.contrib"
+_XAVIER = (f"{_CONTRIB}.layers.xavier_initializer", f"{_CONTRIB}.layers.xavier_initializer_conv2d")
+_SUMMARY_SIGNATURES = {"scalar": "name tensor", "histogram": "name tensor", "create_file_writer": "logdir"}
+
+
+def _summary_fixes(script: Script) -> Iterator[tuple[Call, Fix]]:
+    """In eager mode, `tf.contrib.summary` is what became `tf.summary`."""
+    for found in () if script.age.graph_mode else script.calls(f"{_CONTRIB}.summary."):
+        name = found.short_name
+        call, fix = (
+            Call(found.node, Signature.parse(_SUMMARY_SIGNATURES.get(name, "")), found.reference),
+            Fix(script),
+        )
+        names = {argument.name for argument in call.arguments}
+        if name == "always_record_summaries":
+            fix.add(call, None, "True")
+            name = "record_if"
+        elif name in ("scalar", "histogram") and names == {"name", "tensor", "step"}:
+            if (tensor := call.get("tensor")) and not tensor.is_positional:
+                fix.change(call, tensor, "data")
+        elif name != "create_file_writer" or not names <= {
+            "logdir",
+            "max_queue",
+            "flush_millis",
+            "filename_suffix",
+        }:
+            continue
+        yield call, fix.replace(call.node.func, fix.spell(f"tensorflow.summary.{name}", call.node))
+
+
+def summaries(script: Script) -> Iterator[Finding]:
+    for call, fix in _summary_fixes(script):
+        yield fix.finding(restored.TF_CONTRIB, call.node, "`tf.contrib.summary` is now `tf.summary`")
+
+
+def _plain_xavier_calls(script: Script) -> list[Call]:
+    return [call for call in script.calls(*_XAVIER) if all(found.name == "seed" for found in call.arguments)]
+
+
+def xavier(script: Script) -> Iterator[Finding]:
+    for call in _plain_xavier_calls(script):
+        fix = Fix(script)
+        fix.replace(call.node.func, fix.spell(f"{COMPAT_V1}.glorot_uniform_initializer", call.node))
+        yield fix.finding(
+            restored.TF_CONTRIB, call.node, "`xavier_initializer` is `glorot_uniform_initializer`"
+        )
+
+
+def moves(script: Script) -> Iterator[Finding]:
+    rewritten = [call for call, _ in _summary_fixes(script)] + _plain_xavier_calls(script)
+    return relocate(script, _move, skipped={call.node.func for call in rewritten})
+
+
+def _move(dotted: str) -> Move | None:
+    if below(dotted, "tensorflow.examples") is not None:
+        return Move(
+            None, restored.MNIST_TUTORIAL, "the tutorials' MNIST reader is gone: use `keras.datasets`"
+        )
+    if below(v1_name(dotted), "estimator") is not None:
+        return Move(None, unrestored.TF_ESTIMATOR, "`tf.estimator` is gone after TensorFlow 2.15")
+    path = below(dotted, _CONTRIB)
+    if path is None or keras_name(dotted):
+        return None
+    target = _successor(path)
+    fate = f"is now `{target}`" if target else "is gone"
+    keeps_import = bool(target) and not str(target).startswith(COMPAT_V1)
+    return Move(target, restored.TF_CONTRIB, f"`{join('tf.contrib', path)}` {fate}", keeps_import)
+
+
+def _successor(path: str) -> str | None:
+    package, _, rest = path.partition(".")
+    if below(path, "tensorboard.plugins.projector") is not None:
+        return path
+    if package == "slim" or (package in ("layers", "framework") and rest):
+        return join("tf_slim", rest) if TF_SLIM.offers(rest) else None
+    if package == "rnn" and rest:
+        homes = ("nn.rnn_cell", "nn") if rest.startswith("static_") else ("nn.rnn_cell",)
+        found = (home for home in homes if TENSORFLOW.offers(f"compat.v1.{home}.{rest}"))
+        return next((join(COMPAT_V1, home, rest) for home in found), None)
+    return None

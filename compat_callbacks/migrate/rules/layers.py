@@ -1,0 +1,172 @@
+"""Layers whose defaults, names or behaviour changed."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+
+from ...idioms import Idiom, restored, unrestored
+from ...legacy.tables.defaults import CHANGED_DEFAULTS
+from ..calls import Call
+from ..findings import Finding, Fix, report
+from ..keras_names import STANDALONE
+from ..models import is_application
+from ..script import Script
+
+_LSTM: dict[str, object] = {"recurrent_activation": "hard_sigmoid"}
+_GRU = {**_LSTM, "reset_after": False}
+_RECURRENT = {"layers.LSTM": _LSTM, "layers.LSTMCell": _LSTM, "layers.GRU": _GRU, "layers.GRUCell": _GRU}
+_KERAS_2_DEFAULTS: dict[str, dict[str, object]] = {"regularizers.l1_l2": {"l1": 0.01, "l2": 0.01}}
+_AUTOMATIC_NAME = re.compile(r"(?:val_)?(([a-z][a-z\d_]*?)_\d+)(?:_[a-z_]+)?")
+_OLD_HARD_SIGMOID = '''\
+@{register}()
+def {name}(x):
+    """Keras 2's hard sigmoid. That of Keras 3 has a slope of 1/6."""
+    return {clip}(0.2 * x + 0.5, 0.0, 1.0)
+'''
+
+
+def _spell_defaults(
+    script: Script, table: Mapping[str, Mapping[str, object]], idiom: Idiom
+) -> Iterator[Finding]:
+    for call in script.calls(*table):
+        given = {argument.name for argument in call.arguments}
+        if "inner_activation" in given:
+            given.add("recurrent_activation")
+        missing = {key: script.literal(value) for key, value in table[call.name].items() if key not in given}
+        spelled = ", ".join(f"{keyword}={code}" for keyword, code in missing.items())
+        message = f"`{call.short_name}` had the default {spelled}"
+        if missing and call.is_opaque:
+            yield report(idiom, call.node, f"{message}: pass that, unless it is set")
+        elif missing:
+            fix = Fix(script)
+            for keyword, code in missing.items():
+                fix.add(call, keyword, code)
+            yield fix.finding(idiom, call.node, message)
+
+
+def recurrent_defaults(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1:
+        return
+    yield from _spell_defaults(script, _RECURRENT, restored.RNN_DEFAULTS)
+    for reference in script.references:
+        if reference.name in _RECURRENT and not _is_called_or_tested(script, reference.node):
+            message = f"`{reference.name}` had other default gates: pass them where it is called"
+            yield report(restored.RNN_DEFAULTS, reference.node, message)
+
+
+def _is_called_or_tested(script: Script, node: ast.expr) -> bool:
+    parent = script.parent(node)
+    return isinstance(parent, ast.Call) and (
+        parent.func is node or getattr(parent.func, "id", "") == "isinstance"
+    )
+
+
+def cudnn_layers(script: Script) -> Iterator[Finding]:
+    """They are `LSTM` and `GRU` with today's defaults, so this must come after `recurrent_defaults`."""
+    for call in script.calls("layers.CuDNNLSTM", "layers.CuDNNGRU"):
+        plain, fix = call.short_name.removeprefix("CuDNN"), Fix(script)
+        fix.name_arguments(call, kept=1).replace(
+            call.node.func, fix.spell_keras(f"layers.{plain}", call.node)
+        )
+        yield fix.finding(unrestored.REMOVED_API, call.node, f"`{call.short_name}` is now `{plain}`")
+
+
+def other_defaults(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1:
+        yield from _spell_defaults(script, CHANGED_DEFAULTS, restored.LAYER_DEFAULTS)
+
+
+def numbering(script: Script) -> Iterator[Finding]:
+    """Never rewritten: the layer may come from a saved model, which keeps its old names."""
+    if not script.age.is_tf1 or STANDALONE not in script.keras_packages:
+        return
+    kinds = {"input", *(call.short_name.lower() for call in script.calls("layers."))}
+    given = {
+        script.values.constant(keyword.value)
+        for keyword in script.nodes(ast.keyword)
+        if keyword.arg == "name"
+    }
+    lookups = {value for call in script.method_calls("get_layer") for value in ast.walk(call.node)}
+    for node, text in script.strings():
+        match = _AUTOMATIC_NAME.fullmatch(text)
+        if not match or match[1] in given:
+            continue
+        if match[2].replace("_", "") in kinds or (
+            node in lookups and match[2] in ("dense", "conv2d", "lstm")
+        ):
+            message = f"the first is now `{match[2]}`, so `{match[1]}` is another layer: give it a `name=`"
+            yield report(restored.LAYER_NUMBERING, node, message)
+
+
+def frozen_batch_norm(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1:
+        return
+    frozen: list[ast.expr] = [
+        call.node for call in script.calls("layers.BatchNormalization") if _is_false(script, call)
+    ]
+    for assignment in script.nodes(ast.Assign):
+        for target in assignment.targets:
+            is_freezing = getattr(target, "attr", "") == "trainable" and (
+                script.values.constant(assignment.value) is not True
+            )
+            if isinstance(target, ast.Attribute) and is_freezing and _normalizes(script, target.value):
+                frozen.append(target)
+    for node in frozen:
+        message = "a frozen `BatchNormalization` used each batch's statistics, and now uses its moving ones"
+        yield report(restored.FROZEN_BATCH_NORM, node, message)
+
+
+def _is_false(script: Script, call: Call) -> bool:
+    return script.values.constant(call.value("trainable")) is False
+
+
+def _normalizes(script: Script, model: ast.expr) -> bool:
+    names = {script.name_of(node) for node in script.values.ingredients(model) if isinstance(node, ast.Call)}
+    return "layers.BatchNormalization" in names or any(is_application(n) and "VGG" not in n for n in names)
+
+
+def hard_sigmoid(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    message = "`hard_sigmoid` had a slope of 0.2, and has 1/6 in Keras 3"
+    uses: list[ast.expr] = [
+        found.node for found in script.references if found.name == "activations.hard_sigmoid"
+    ]
+    for call in script.calls("layers."):
+        uses += [
+            found.value for found in call.arguments if script.values.constant(found.value) == "hard_sigmoid"
+        ]
+        if call.name == "layers.ConvLSTM2D" and not call.get("recurrent_activation") and not call.is_opaque:
+            fix = Fix(script)
+            fix.add(call, "recurrent_activation", _old_hard_sigmoid(fix))
+            yield fix.finding(unrestored.HARD_SIGMOID, call.node, message)
+    for node in uses:
+        fix = Fix(script)
+        yield fix.replace(node, _old_hard_sigmoid(fix)).finding(unrestored.HARD_SIGMOID, node, message)
+
+
+def _old_hard_sigmoid(fix: Fix) -> str:
+    definition = _OLD_HARD_SIGMOID.format(
+        name="{name}",
+        register=fix.spell_keras("saving.register_keras_serializable"),
+        clip=fix.spell_keras("ops.clip"),
+    )
+    return fix.define("keras2_hard_sigmoid", definition)
+
+
+def keras3_inputs(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    yield from _spell_defaults(script, _KERAS_2_DEFAULTS, unrestored.KERAS3_DEFAULTS)
+    for call in script.calls("layers.", "Input", "Model", "Sequential"):
+        shape, length, name = call.value("shape"), call.get("input_length"), call.value("name")
+        if call.name == "Input" and shape and isinstance(script.values.constant(shape), int):
+            fix = Fix(script).wrap(shape, "(", ",)")
+            yield fix.finding(unrestored.KERAS3_ARGUMENTS, shape, "in Keras 3 a shape must be a tuple")
+        if call.name == "layers.Embedding" and length and not call.get("input_shape"):
+            fix = Fix(script).change(call, length, "input_shape", f"({script.source(length.value)},)")
+            message = "Keras 3 ignores `input_length=`, and leaves the model unbuilt"
+            yield fix.finding(unrestored.KERAS3_ARGUMENTS, length.value, message)
+        texts = [node.value for node in ast.walk(name) if isinstance(node, ast.Constant)] if name else []
+        if name and any("/" in str(text) for text in texts):
+            yield report(unrestored.KERAS3_ARGUMENTS, name, "Keras 3 refuses a name with a slash")

@@ -1,0 +1,202 @@
+"""Methods and attributes of models and layers."""
+
+import ast
+from collections.abc import Iterator
+
+from ...idioms import restored, unrestored
+from ..calls import Call
+from ..findings import Finding, Fix, report
+from ..models import FIT, callback_classes, compile_calls, is_model, model_calls
+from ..script import Script
+from ..values import is_self
+from .callbacks import own_attributes
+
+_PREDICT_CLASSES = """\
+def {name}(model, x, batch_size=32, verbose=0):
+    scores = model.predict(x, batch_size=batch_size, verbose=verbose)
+    return scores.argmax(axis=-1) if scores.shape[-1] > 1 else (scores > 0.5).astype({int32})
+"""
+_QUEUE = ("max_queue_size", "workers", "use_multiprocessing")
+GENERATOR_METHODS = {
+    "fit_generator": "generator steps_per_epoch epochs verbose callbacks validation_data validation_steps",
+    "evaluate_generator": "generator steps",
+    "predict_generator": "generator steps",
+}
+_ADD_WEIGHT = "name shape dtype initializer regularizer trainable constraint"
+# What Keras 3's models lack, and what to do about it.
+_GONE_FROM_MODELS = {
+    "reset_states": "call `reset_state()` on each stateful layer",
+    "add_loss": "call it inside a layer",
+    "add_metric": "keep a `Metric` in a layer",
+    "metrics_names": "it no longer names each metric, so pass `return_dict=True`",
+    "to_yaml": "use `to_json`",
+}
+_GONE_FROM_LAYERS = {
+    "output_shape": "use `output.shape`",
+    "input_shape": "use `input.shape`",
+    "get_output_at": "keep the tensor that the call returned",
+    "get_input_at": "keep the tensor that the call was given",
+}
+
+
+def predict_classes(script: Script) -> Iterator[Finding]:
+    defined = {
+        function.name for function in script.nodes(ast.FunctionDef) if script.values.class_of(function)
+    }
+    is_ours = script.age.before_keras3 and "predict_classes" not in defined
+    for call in script.method_calls("predict_classes") if is_ours else ():
+        message = "`predict_classes` is gone"
+        fix = Fix(script)
+        name = fix.define("predict_classes", _PREDICT_CLASSES.replace("{int32}", script.literal("int32")))
+        fix.replace(call.node.func, name).add(call, None, script.source(call.receiver))
+        yield fix.finding(restored.PREDICT_CLASSES, call.node, message)
+    for call in () if "predict_proba" in defined else model_calls(script, "predict_proba"):
+        fix = Fix(script).rename(call.node.func, "predict")
+        yield fix.finding(restored.PREDICT_CLASSES, call.node, "`predict_proba` is gone: it was `predict`")
+
+
+def generator_methods(script: Script) -> Iterator[Finding]:
+    defined = {function.name for function in script.nodes(ast.FunctionDef)}
+    for method, signature in GENERATOR_METHODS.items():
+        for call in () if method in defined else script.method_calls(method, signature):
+            new = method.removesuffix("_generator")
+            message = f"`{method}` is gone: `{new}` takes generators"
+            if any(argument.is_positional and not argument.name for argument in call.arguments):
+                yield report(
+                    restored.FIT_GENERATOR, call.node, f"{message}, with its arguments in another order"
+                )
+                continue
+            fix = Fix(script).rename(call.node.func, new).name_arguments(call, kept=1)
+            if (generator := call.get("generator")) and not generator.is_positional:
+                fix.change(call, generator, "x")
+            yield fix.finding(restored.FIT_GENERATOR, call.node, message)
+
+
+def keras3_arguments(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    for method in ("fit", "evaluate", "predict"):
+        calls = (
+            *model_calls(script, method, FIT if method == "fit" else ""),
+            *script.method_calls(f"{method}_generator"),
+        )
+        for call in calls:
+            yield from _loop_arguments(script, call)
+    for call in compile_calls(script):
+        if len(call.node.args) > 2:
+            fix = Fix(script).name_arguments(call, kept=2)
+            yield fix.finding(
+                unrestored.ARGUMENT_ORDER, call.node, "in Keras 3 the third argument is `loss_weights`"
+            )
+        for name in ("sample_weight_mode", "target_tensors", "options", "run_metadata"):
+            if value := call.value(name):
+                yield report(unrestored.KERAS3_ARGUMENTS, value, f"`compile` has no `{name}` in Keras 3")
+    for call in script.method_calls("add_weight", _ADD_WEIGHT):
+        if call.node.args and is_self(call.receiver) and not call.is_opaque:
+            fix = Fix(script).name_arguments(call, kept=0)
+            yield fix.finding(
+                unrestored.ARGUMENT_ORDER, call.node, "in Keras 3 `add_weight` takes the shape first"
+            )
+
+
+def _loop_arguments(script: Script, call: Call) -> Iterator[Finding]:
+    for argument in call.arguments:
+        fix = Fix(script)
+        if argument.name in _QUEUE:
+            message = f"Keras 3 has no `{argument.name}=`: only a `PyDataset` loads in parallel"
+            yield fix.remove(call, argument).finding(unrestored.KERAS3_ARGUMENTS, argument.value, message)
+        elif argument.name in ("steps_per_epoch", "validation_steps", "steps") and _is_fraction(
+            script, argument.value
+        ):
+            fix.wrap(argument.value, fix.spell("math.ceil", call.node) + "(", ")")
+            yield fix.finding(
+                unrestored.KERAS3_ARGUMENTS, argument.value, "Keras 3 needs a whole number of steps"
+            )
+
+
+def _is_fraction(script: Script, node: ast.expr) -> bool:
+    value = script.values.evident(node)
+    return isinstance(getattr(value, "op", None), ast.Div) or script.name_of(value) in (
+        "numpy.ceil",
+        "numpy.floor",
+    )
+
+
+def generator_lists(script: Script) -> Iterator[Finding]:
+    """Keras 3 takes several inputs or targets from a generator as a tuple only."""
+    if not script.age.before_keras3:
+        return
+    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
+    sources = [
+        value
+        for method in methods
+        for call in script.method_calls(method, "x")
+        for value in filter(None, (call.value("x", "generator"), call.value("validation_data")))
+    ]
+    makers = [
+        origin
+        for source in sources
+        for origin in script.values.origins(source)
+        if isinstance(origin, ast.Call)
+    ]
+    batches: list[ast.expr | None] = []
+    for maker in dict.fromkeys(filter(None, (script.values.definition(call.func) for call in makers))):
+        batches += [node.value for node in ast.walk(maker) if isinstance(node, ast.Yield)]
+        getters = [member for member in ast.walk(maker) if getattr(member, "name", "") == "__getitem__"]
+        batches += [
+            node.value for getter in getters for node in ast.walk(getter) if isinstance(node, ast.Return)
+        ]
+    for batch in batches:
+        for node in (batch, *getattr(batch, "elts", ())):
+            if isinstance(node, ast.List):
+                fix = Fix(script).wrap(node, "tuple(", ")")
+                yield fix.finding(
+                    unrestored.KERAS3_ARGUMENTS, node, "Keras 3 wants tuples in a batch, not lists"
+                )
+
+
+def removed_members(script: Script) -> Iterator[Finding]:
+    if not script.keras_packages:
+        return
+    for node in script.nodes(ast.Attribute):
+        advice = None
+        if node.attr in _GONE_FROM_MODELS and script.age.before_keras3 and is_model(script, node.value):
+            advice = _GONE_FROM_MODELS[node.attr]
+        elif node.attr in _GONE_FROM_LAYERS and _is_layer_of_a_model(script, node.value):
+            advice = _GONE_FROM_LAYERS[node.attr]
+        if advice:
+            yield report(
+                unrestored.KERAS3_NAMES, node, f"`{node.attr}` does not work so in Keras 3: {advice}"
+            )
+    for definition in callback_classes(script):
+        if any(script.name_of(base).startswith("callbacks.") for base in definition.bases):
+            for node in own_attributes(definition, "model"):
+                if isinstance(node.ctx, ast.Store):
+                    message = (
+                        "a Keras 3 callback cannot assign `self.model`: use another name, or `set_model`"
+                    )
+                    yield report(unrestored.KERAS3_NAMES, node, message)
+
+
+def _is_layer_of_a_model(script: Script, node: ast.expr) -> bool:
+    match script.values.evident(node):
+        case (
+            ast.Subscript(value=ast.Attribute(attr="layers")) | ast.Call(func=ast.Attribute(attr="get_layer"))
+        ):
+            return True
+        case ast.Name():
+            return any(getattr(source, "attr", "") == "layers" for source in script.values.loops_over(node))
+    return False
+
+
+def trainable_after_compile(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    compiled: dict[object, int] = {
+        script.values.identity(call.receiver): call.node.lineno for call in compile_calls(script)
+    }
+    for node in script.nodes(ast.Attribute):
+        is_assigned = node.attr == "trainable" and isinstance(node.ctx, ast.Store)
+        if is_assigned and compiled.get(script.values.identity(node.value), node.lineno) < node.lineno:
+            message = "Keras 2 trained the weights that were trainable at `compile`, and Keras 3 looks later"
+            yield report(unrestored.TRAINABLE_AFTER_COMPILE, node, message)

@@ -1,0 +1,180 @@
+"""Optimizers, on the way to eager tf-keras."""
+
+import ast
+from collections.abc import Iterator
+
+from ...idioms import restored, unrestored
+from ...legacy.tables.defaults import STANDALONE_OPTIMIZERS
+from ..api import TENSORFLOW, TF_KERAS, Signature
+from ..calls import Call
+from ..findings import Finding, Fix, report
+from ..models import base_names, compile_calls
+from ..script import Script
+from ..tensorflow_names import v1_name
+
+RATE = ("learning_rate", "lr")
+_BY_STRING = {name.lower(): name for name in STANDALONE_OPTIMIZERS}
+_OTHER_RATE_TODAY = ("Adadelta", "Adagrad", "Adamax", "Nadam")
+_OTHER_FORMULA_TODAY = ("RMSprop", "Adagrad", "Nadam")
+# tf.train's class -> Keras's, its parameters' new names, and the defaults that differ.
+_FROM_TF_TRAIN: dict[str, tuple[str, dict[str, str], dict[str, float]]] = {
+    "GradientDescentOptimizer": ("SGD", {}, {}),
+    "MomentumOptimizer": ("SGD", {"momentum": "momentum", "use_nesterov": "nesterov"}, {}),
+    "AdamOptimizer": (
+        "Adam",
+        {"beta1": "beta_1", "beta2": "beta_2", "epsilon": "epsilon"},
+        {"epsilon": 1e-8},
+    ),
+    "AdadeltaOptimizer": ("Adadelta", {"rho": "rho", "epsilon": "epsilon"}, {"epsilon": 1e-8}),
+    "AdagradOptimizer": ("Adagrad", {"initial_accumulator_value": "initial_accumulator_value"}, {}),
+}
+
+
+def optimizer_calls(script: Script) -> Iterator[Call]:
+    return script.calls(*(f"optimizers.{name}" for name in STANDALONE_OPTIMIZERS))
+
+
+def _standalone_calls(script: Script) -> Iterator[Call]:
+    return (call for call in optimizer_calls(script) if call.is_standalone and script.age.is_tf1)
+
+
+def optimizer_strings(script: Script) -> Iterator[tuple[ast.expr, str]]:
+    """Optimizers that `compile` is given by name, each with its class."""
+    for call in compile_calls(script):
+        value = call.value("optimizer")
+        for origin in script.values.origins(value) if value else ():
+            if isinstance(origin, ast.Constant) and (name := _BY_STRING.get(str(origin.value).lower())):
+                assert value is not None
+                yield value, name
+
+
+def _replace_string(script: Script, value: ast.expr, path: str, arguments: str = "") -> Fix | None:
+    if script.values.constant(value) is ...:
+        return None
+    fix = Fix(script)
+    return fix.replace(value, f"{fix.spell_keras(path, value)}({arguments})")
+
+
+def argument_order(script: Script) -> Iterator[Finding]:
+    for call in _standalone_calls(script):
+        today = (TF_KERAS.signature(f"optimizers.legacy.{call.short_name}") or Signature()).positional
+        message = f"`{call.short_name}` takes its positional arguments in another order"
+        if any(isinstance(value, ast.Starred) for value in call.node.args):
+            yield report(restored.OPTIMIZER_ARGUMENT_ORDER, call.node, f"{message}: pass them by keyword")
+        elif call.signature.positional[1 : len(call.node.args)] != today[1 : len(call.node.args)]:
+            fix = Fix(script).name_arguments(call, kept=1)
+            yield fix.finding(restored.OPTIMIZER_ARGUMENT_ORDER, call.node, message)
+
+
+def _old_defaults(name: str) -> dict[str, object]:
+    rate = {"learning_rate": STANDALONE_OPTIMIZERS[name]["lr"]} if name in _OTHER_RATE_TODAY else {}
+    return {**rate, **({"initial_accumulator_value": 0.0} if name == "Adagrad" else {})}
+
+
+def _spelled(values: dict[str, object]) -> str:
+    return ", ".join(f"{keyword}={value}" for keyword, value in values.items())
+
+
+def defaults(script: Script) -> Iterator[Finding]:
+    for call in _standalone_calls(script):
+        missing = {
+            keyword: value
+            for keyword, value in _old_defaults(call.short_name).items()
+            if not call.get(*(RATE if keyword in RATE else (keyword,)))
+        }
+        message = f"`{call.short_name}` had the default {_spelled(missing)}"
+        if missing and call.is_opaque:
+            yield report(restored.OPTIMIZER_DEFAULTS, call.node, f"{message}: pass that, unless it is set")
+        elif missing:
+            fix = Fix(script)
+            for keyword, value in missing.items():
+                fix.add(call, keyword, repr(value))
+            yield fix.finding(restored.OPTIMIZER_DEFAULTS, call.node, message)
+    is_built_on_tf_keras = any(
+        not call.is_standalone for call in script.calls("layers.", "Model", "Sequential")
+    )
+    if not script.age.is_tf1 or is_built_on_tf_keras:
+        return
+    for node, name in optimizer_strings(script):
+        if old := _spelled(_old_defaults(name)):
+            message = f"'{name.lower()}' meant `{name}({old})`"
+            mended = (
+                _replace_string(script, node, f"optimizers.{name}", old) if script.keras_packages else None
+            )
+            yield (mended.finding if mended else report)(restored.OPTIMIZER_DEFAULTS, node, message)
+    for reference in script.references:
+        name, parent = reference.name.removeprefix("optimizers."), script.parent(reference.node)
+        is_called = isinstance(parent, ast.Call) and parent.func is reference.node
+        if name in _OTHER_RATE_TODAY and not is_called:
+            message = (
+                f"`{name}` had the default {_spelled(_old_defaults(name))}: pass that where it is called"
+            )
+            yield report(restored.OPTIMIZER_DEFAULTS, reference.node, message)
+
+
+def clipping(script: Script) -> Iterator[Finding]:
+    for call in _standalone_calls(script):
+        if argument := call.get("clipnorm"):
+            fix = Fix(script).change(call, argument, "global_clipnorm")
+            message = "`clipnorm=` limited the norm of all gradients together, as `global_clipnorm=` does now"
+            yield fix.finding(unrestored.GRADIENT_CLIPPING, argument.value, message)
+
+
+def subclasses(script: Script) -> Iterator[Finding]:
+    for definition in script.nodes(ast.ClassDef):
+        overrides = any(getattr(member, "name", "") == "get_updates" for member in definition.body)
+        if overrides and any(name.startswith("optimizers.") for name in base_names(script, definition)):
+            message = "optimizers no longer work through `get_updates`: port this one to `update_step`"
+            yield report(unrestored.REMOVED_API, definition, message)
+
+
+def learning_rate_keyword(script: Script) -> Iterator[Finding]:
+    for call in optimizer_calls(script):
+        argument = call.get("lr")
+        if argument and not argument.is_positional and not call.get("learning_rate"):
+            fix = Fix(script).change(call, argument, "learning_rate")
+            message = "today's optimizers ignore or refuse `lr=`: it is `learning_rate=`"
+            yield fix.finding(restored.OPTIMIZER_LR, argument.value, message)
+
+
+def named_by_string(script: Script) -> Iterator[Finding]:
+    """In graph mode a string gives the legacy optimizer, and in eager mode the new one."""
+    if not (script.age.graph_mode or script.age.is_tf1):
+        return
+    for node, name in optimizer_strings(script):
+        if name in _OTHER_FORMULA_TODAY:
+            message = f"in eager mode '{name.lower()}' has another formula than `optimizers.legacy.{name}`"
+            fix = (
+                _replace_string(script, node, f"optimizers.legacy.{name}") if script.keras_packages else None
+            )
+            yield (fix.finding if fix else report)(unrestored.OPTIMIZER_FORMULAS, node, message)
+
+
+def from_tf_train(script: Script) -> Iterator[Finding]:
+    values = filter(None, (call.value("optimizer") for call in compile_calls(script)))
+    for origin in dict.fromkeys(origin for value in values for origin in script.values.origins(value)):
+        name = v1_name(script.name_of(origin))
+        if isinstance(origin, ast.Call) and name.startswith("train."):
+            signature = TENSORFLOW.signature(f"compat.v1.{name}") or Signature()
+            yield _keras_optimizer(script, Call(origin, signature, script.reference(origin.func)))
+
+
+def _keras_optimizer(script: Script, call: Call) -> Finding:
+    message = f"`compile` no longer takes `tf.train.{call.short_name}`"
+    name, renamed, old_defaults = _FROM_TF_TRAIN.get(call.short_name, ("", {}, {}))
+    rate = call.value("learning_rate")
+    is_scheduled = rate and any(v1_name(script.name_of(node)) for node in script.values.ingredients(rate))
+    is_understood = all(argument.name in ("learning_rate", *renamed) for argument in call.arguments)
+    if not name or is_scheduled or not is_understood:
+        return report(
+            restored.TF_TRAIN_OPTIMIZER, call.node, f"{message}, and no Keras optimizer is the same"
+        )
+    fix = Fix(script)
+    fix.replace(call.node.func, fix.spell_keras(f"optimizers.legacy.{name}", call.node))
+    for argument in call.arguments:
+        if argument.name in renamed:
+            fix.change(call, argument, renamed[argument.name])
+    for keyword, value in old_defaults.items():
+        if not call.get(keyword):
+            fix.add(call, keyword, repr(value))
+    return fix.finding(restored.TF_TRAIN_OPTIMIZER, call.node, message)

@@ -1,0 +1,120 @@
+"""Optimizers, from tf-keras's legacy classes to those of Keras 3."""
+
+import ast
+from collections.abc import Iterator
+
+from ...idioms import unrestored
+from ..calls import Call
+from ..findings import Finding, Fix, report
+from ..keras_names import TF_KERAS_PACKAGE
+from ..models import compile_calls, is_model
+from ..script import Script
+from .optimizers import RATE, optimizer_calls
+
+_EPSILON = 1e-7
+_RATE_SETTERS = ("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler")
+
+
+def _legacy_calls(script: Script) -> Iterator[Call]:
+    for call in optimizer_calls(script):
+        keras = call.reference and call.reference.keras
+        if (
+            keras
+            and script.age.before_keras3
+            and (keras.package != TF_KERAS_PACKAGE or "legacy" in keras.written)
+        ):
+            yield call
+
+
+def _rate_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]:
+    return (
+        node
+        for node in script.nodes(ast.Attribute)
+        if node.attr in names and _is_optimizer(script, node.value)
+    )
+
+
+def _is_optimizer(script: Script, node: ast.expr) -> bool:
+    node = script.values.evident(node)
+    if isinstance(node, ast.Attribute) and node.attr == "optimizer" and is_model(script, node.value):
+        return True
+    return any(script.name_of(origin).startswith("optimizers.") for origin in script.values.origins(node))
+
+
+def decay(script: Script) -> Iterator[Finding]:
+    rate_is_set = any(script.calls(*_RATE_SETTERS)) or any(_rate_attributes(script, *RATE))
+    for call in optimizer_calls(script):
+        if not (argument := call.get("decay")):
+            continue
+        message, fix = "Keras 3 ignores `decay=`", Fix(script).remove(call, argument)
+        if script.values.constant(argument.value) == 0:
+            yield fix.finding(unrestored.OPTIMIZER_DECAY, argument.value, message)
+            continue
+        rate = call.get(*RATE)
+        if rate_is_set or (call.is_opaque and not rate):
+            advice = "and other code may set the rate: divide it by 1 + decay * step there"
+            yield report(unrestored.OPTIMIZER_DECAY, argument.value, f"{message}, {advice}")
+            continue
+        first = script.source(rate.value) if rate else ("0.01" if call.short_name == "SGD" else "0.001")
+        schedule = fix.spell_keras("optimizers.schedules.InverseTimeDecay", call.node)
+        code = f"{schedule}({first}, 1, {script.source(argument.value)})"
+        if rate:
+            fix.change(call, rate, code=code)
+        else:
+            fix.add(call, "learning_rate", code)
+        yield fix.finding(unrestored.OPTIMIZER_DECAY, argument.value, f"{message}: it needs a schedule")
+
+
+def formulas(script: Script) -> Iterator[Finding]:
+    for call in _legacy_calls(script):
+        epsilon, momentum = call.get("epsilon"), call.value("momentum")
+        value = script.values.constant(epsilon.value) if epsilon else None
+        fix = Fix(script)
+        # With momentum, the legacy RMSprop had its epsilon under the root already.
+        has_momentum = momentum is not None and script.values.constant(momentum) != 0
+        if call.short_name == "Nadam":
+            message = "Keras 3's Nadam warms its momentum up 250 times faster, and no argument undoes that"
+            yield report(unrestored.OPTIMIZER_FORMULAS, call.node, message)
+        elif call.short_name in ("RMSprop", "Adagrad") and not has_momentum:
+            message = f"Keras 3's {call.short_name} adds epsilon under the square root, so it must be squared"
+            if not epsilon and call.is_opaque:
+                yield report(unrestored.OPTIMIZER_FORMULAS, call.node, message)
+                continue
+            if epsilon and value is not None:
+                code = f"{script.operand(epsilon.value)} ** 2"
+            else:
+                code = f"{_EPSILON**2:.6g}"
+            fix.set(call, "epsilon", code)
+            yield fix.finding(unrestored.OPTIMIZER_FORMULAS, call.node, message)
+        elif epsilon and value is None:
+            message = "Keras 3 does not take `epsilon=None`"
+            yield fix.change(call, epsilon, code=repr(_EPSILON)).finding(
+                unrestored.KERAS3_ARGUMENTS, epsilon.value, message
+            )
+
+
+def rate_attribute(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    for node in _rate_attributes(script, "lr", "decay"):
+        if node.attr == "lr":
+            fix = Fix(script).rename(node, "learning_rate")
+            yield fix.finding(unrestored.KERAS3_NAMES, node, "an optimizer's `lr` is now `learning_rate`")
+        else:
+            yield report(unrestored.OPTIMIZER_DECAY, node, "Keras 3's optimizers have no `decay`")
+
+
+def shared(script: Script) -> Iterator[Finding]:
+    owners: dict[object, object] = {}
+    for call in compile_calls(script):
+        value = call.value("optimizer")
+        if not isinstance(value, ast.Name | ast.Attribute):
+            continue
+        origins = script.values.origins(value)
+        model = script.values.identity(call.receiver)
+        is_one_object = len(origins) == 1 and script.name_of(origins[0]).startswith("optimizers.")
+        if is_one_object and owners.setdefault(script.values.identity(value), model) != model:
+            message = (
+                f"`{script.source(value)}` already serves another model: give this one its own optimizer"
+            )
+            yield report(unrestored.SHARED_OPTIMIZER, value, message)

@@ -1,0 +1,44 @@
+"""Names that NumPy and Python have removed."""
+
+import ast
+from collections.abc import Iterator
+
+from ...idioms import restored
+from ...legacy.tables.aliases import COLLECTIONS_ALIASES, NUMPY_ALIASES, NUMPY_REMOVALS, TIME_ALIASES
+from ..api import below, join
+from ..findings import Finding, Fix, report
+from ..relocation import Move, relocate
+from ..script import Script
+
+_BACK_IN_NUMPY_2 = ("bool", "long")
+_REPLACEMENTS = {
+    **{f"numpy.{old}": new for old, new in NUMPY_ALIASES.items() if old not in _BACK_IN_NUMPY_2},
+    **{f"collections.{old}": new for old, new in COLLECTIONS_ALIASES.items()},
+    **{f"time.{old}": new for old, new in TIME_ALIASES.items()},
+}
+
+
+def removed_aliases(script: Script) -> Iterator[Finding]:
+    yield from relocate(script, _move)
+    for reference in script.references:
+        name, call = below(reference.dotted, "numpy"), script.parent(reference.node)
+        if name not in NUMPY_REMOVALS:
+            continue
+        message, fix = f"`np.{name}` is gone", Fix(script)
+        if name == "asscalar" and isinstance(call, ast.Call) and call.func is reference.node:
+            fix.respell(reference, "numpy.asarray").wrap(call, "", ".item()")
+        elif name == "NINF" and not isinstance(call, ast.BinOp):
+            fix.replace(reference.node, "-" + fix.spell("numpy.inf", reference.node))
+        yield (fix.finding if fix.edits else report)(restored.NUMPY_ALIASES, reference.node, message)
+
+
+def _move(dotted: str) -> Move | None:
+    parts = dotted.split(".")
+    old = join(*parts[:2])
+    if old not in _REPLACEMENTS:
+        return None
+    new = _REPLACEMENTS[old]
+    message = f"`{old}` is gone: it was `{new.removeprefix('builtins.')}`"
+    return Move(
+        join(new, *parts[2:]), restored.NUMPY_ALIASES, message, keeps_import=not new.startswith("builtins")
+    )

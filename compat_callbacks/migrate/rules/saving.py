@@ -1,0 +1,100 @@
+"""The format of saved models and weights, which now follows from the file's name."""
+
+import ast
+from collections.abc import Iterator
+
+from ...idioms import restored, unrestored
+from ..calls import Call
+from ..findings import Finding, Fix, report
+from ..keras_names import STANDALONE
+from ..models import model_calls
+from ..script import Script
+
+_HDF5 = (".h5", ".hdf5")
+
+
+def _ending(script: Script, node: ast.expr | None) -> str:
+    """As much of the end of a path as is evident."""
+    match node and script.values.evident(node):
+        case ast.Constant(value=str(text)):
+            return text
+        case ast.JoinedStr(values=[*_, last]) | ast.BinOp(op=ast.Add() | ast.Div(), right=last):
+            return _ending(script, last)
+        case (
+            ast.BinOp(op=ast.Mod(), left=template)
+            | ast.Call(func=ast.Attribute(attr="format", value=template))
+        ):
+            return _ending(script, template)
+        case ast.Call(args=[*_, last]) as call if script.name_of(call) == "os.path.join":
+            return _ending(script, last)
+    return ""
+
+
+def _path(call: Call) -> ast.expr:
+    return call.value("filepath") or call.node
+
+
+def _model_saves(script: Script) -> list[Call]:
+    return [*model_calls(script, "save", "filepath overwrite"), *script.calls("models.save_model")]
+
+
+def _weight_saves(script: Script) -> list[Call]:
+    return list(model_calls(script, "save_weights", "filepath overwrite save_format"))
+
+
+def _checkpoints(script: Script, of_weights: bool) -> Iterator[Call]:
+    for call in script.calls("callbacks.ModelCheckpoint"):
+        if (script.values.constant(call.value("save_weights_only")) is True) == of_weights:
+            yield call
+
+
+def _keep_hdf5(script: Script, saves: list[Call], checkpoints: Iterator[Call]) -> Iterator[Finding]:
+    message = "this wrote HDF5 whatever the name, and now does so only for .h5 and .hdf5"
+    for call in saves:
+        if (
+            not _ending(script, _path(call)).endswith(_HDF5)
+            and not call.get("save_format")
+            and not call.is_opaque
+        ):
+            fix = Fix(script).add(call, "save_format", script.literal("h5"))
+            yield fix.finding(restored.SAVE_FORMAT, call.node, message)
+    for call in checkpoints:
+        ending = _ending(script, _path(call))
+        if "." in ending and not ending.endswith(_HDF5):
+            yield report(restored.SAVE_FORMAT, _path(call), f"{message}: rename the file")
+
+
+def weights_format(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1 and STANDALONE in script.keras_packages:
+        yield from _keep_hdf5(script, _weight_saves(script), _checkpoints(script, of_weights=True))
+
+
+def model_format(script: Script) -> Iterator[Finding]:
+    if script.age.graph_mode or script.age.is_tf1:
+        yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
+
+
+def old_lambdas(script: Script) -> Iterator[Finding]:
+    saves_its_own = _model_saves(script) or any(_checkpoints(script, of_weights=False))
+    if script.age.is_tf1 and any(script.calls("layers.Lambda")) and not saves_its_own:
+        for call in script.calls("models.load_model"):
+            message = (
+                "a `Lambda` saved by an older Python cannot load: build the model and call `load_weights`"
+            )
+            yield report(unrestored.LAMBDA_BYTECODE, call.node, message)
+
+
+def suffixes(script: Script) -> Iterator[Finding]:
+    """Never rewritten: whatever reads the file has its name too."""
+    demands = (
+        (_model_saves(script), (".keras", *_HDF5)),
+        (_checkpoints(script, of_weights=False), (".keras", ".h5")),
+        ([*_weight_saves(script), *_checkpoints(script, of_weights=True)], (".weights.h5",)),
+    )
+    for calls, allowed in demands:
+        for call in calls:
+            ending = _ending(script, _path(call))
+            is_evidently_wrong = ending.endswith((".hdf5", ".h5", ".ckpt", ".model"))
+            if not ending.endswith(allowed) and (script.age.before_keras3 or is_evidently_wrong):
+                message = f"in Keras 3 this file's name must end in {' or '.join(allowed)}"
+                yield report(unrestored.FILE_SUFFIXES, _path(call), message)

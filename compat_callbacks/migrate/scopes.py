@@ -1,0 +1,113 @@
+"""Which assignment, import or definition each name in a module refers to."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+Import = ast.Import | ast.ImportFrom
+Position = tuple[int, int]
+_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    name: str
+    node: ast.AST  # an import's alias, an assignment's target, a parameter or a definition
+    scope: ast.AST
+    since: Position
+    imported: str | None = None  # the dotted name that an import binds
+
+
+def start(node: ast.AST) -> Position:
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def end(node: ast.AST) -> Position:
+    return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)
+
+
+def imported_name(statement: Import, alias: ast.alias) -> str:
+    """The whole dotted name that one part of an import statement loads."""
+    if isinstance(statement, ast.Import):
+        return alias.name
+    module = "." * statement.level + (statement.module or "")
+    return module if alias.name == "*" else f"{module}.{alias.name}"
+
+
+class Scopes:
+    def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
+        self.nodes = list(ast.walk(tree))
+        self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+        self._globals = {
+            (self.scope_of(node), name)
+            for node in self.nodes
+            if isinstance(node, ast.Global)
+            for name in node.names
+        }
+        self.bindings = sorted(filter(None, map(self._binding, self.nodes)), key=lambda found: found.since)
+        self._by_scope: dict[tuple[ast.AST, str], list[Binding]] = {}
+        for binding in self.bindings:
+            self._by_scope.setdefault((binding.scope, binding.name), []).append(binding)
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(found for found in (node, *self.ancestors(node)) if isinstance(found, ast.stmt))
+
+    def scope_of(self, node: ast.AST) -> ast.AST:
+        child = node
+        for parent in self.ancestors(node):
+            if isinstance(parent, _Comprehension):
+                return parent
+            if isinstance(parent, Function | ast.ClassDef):
+                body = parent.body if isinstance(parent.body, list) else [parent.body]
+                # Bases, decorators and defaults belong to the scope around the definition.
+                if isinstance(node, ast.arg) or start(child) >= start(body[0]) or child in body:
+                    return parent
+            child = parent
+        return self.tree
+
+    def lookup(self, name: str, place: ast.AST) -> list[Binding]:
+        """The bindings that `name` may refer to at `place`."""
+        scope = innermost = self.scope_of(place)
+        while True:
+            found = self._by_scope.get((scope, name), [])
+            if found and (scope is innermost or not isinstance(scope, ast.ClassDef)):
+                break
+            if scope is self.tree:
+                return []
+            scope = self.scope_of(scope)
+        imports = [binding for binding in found if binding.imported]
+        if len(imports) in (0, len(found)):
+            return found
+        # `adam = adam(lr=0.1)`: an import holds until its name is given to something else.
+        earlier = [binding for binding in found if scope is not innermost or binding.since <= start(place)]
+        return imports if not earlier or earlier[-1].imported else [b for b in found if not b.imported]
+
+    def _binding(self, node: ast.AST) -> Binding | None:
+        imported, since = None, start(node)
+        if isinstance(node, ast.alias) and node.name != "*":
+            statement = self.parents[node]
+            assert isinstance(statement, Import)
+            name = node.asname or node.name.partition(".")[0]
+            binds_package = isinstance(statement, ast.Import) and not node.asname
+            imported = name if binds_package else imported_name(statement, node)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            name = node.id
+            if isinstance(self.parents[node], ast.Assign | ast.AnnAssign):
+                since = end(self.parents[node])
+        elif isinstance(node, ast.arg):
+            name = node.arg
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            name, since = node.name, end(node)
+        elif isinstance(node, ast.ExceptHandler) and node.name:
+            name = node.name
+        else:
+            return None
+        scope = self.scope_of(node)
+        return Binding(name, node, self.tree if (scope, name) in self._globals else scope, since, imported)

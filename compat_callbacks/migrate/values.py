@@ -1,0 +1,162 @@
+"""What an expression may hold, as far as the file itself shows."""
+
+import ast
+import functools
+from collections.abc import Iterator
+
+from .scopes import Binding, Function, Scopes
+
+
+class Values:
+    def __init__(self, scopes: Scopes) -> None:
+        self._scopes = scopes
+
+    def evident(self, node: ast.expr) -> ast.expr:
+        """The expression behind a name that is assigned only once. Anything else stands for itself."""
+        seen = {node}
+        while isinstance(node, ast.Name) and len(bindings := self._scopes.lookup(node.id, node)) == 1:
+            value = self._assigned_to(bindings[0].node)
+            if value is None or value in seen:
+                break
+            seen.add(node := value)
+        return node
+
+    def constant(self, node: ast.expr | None) -> object:
+        """The value of a literal or of a name for one. It is `...` if it is not evident."""
+        value = node and self.evident(node)
+        return value.value if isinstance(value, ast.Constant) else ...
+
+    def origins(self, node: ast.expr) -> list[ast.expr]:
+        """The expressions from which a value may come, through names, attributes, calls and returns."""
+        seen, pending, found = {node}, [node], []
+        while pending:
+            current = pending.pop()
+            sources = list(self._sources(current))
+            if not sources:
+                found.append(current)
+            pending += [source for source in sources if source not in seen]
+            seen.update(sources)
+        return found
+
+    def ingredients(self, node: ast.expr) -> set[ast.AST]:
+        """Every expression that went into a value: for a model, among others, the calls of its layers."""
+        seen: set[ast.AST] = set()
+        pending: list[ast.AST] = [node]
+        while pending:
+            current = pending.pop()
+            if current in seen:
+                continue
+            seen.add(current)
+            pending += ast.iter_child_nodes(current)
+            if isinstance(current, ast.expr):
+                pending += self._sources(current)
+                pending += self.loops_over(current)
+                pending += self._added.get(self.identity(current), ())
+        return seen
+
+    def definition(self, node: ast.expr) -> Function | ast.ClassDef | None:
+        """The function or class of this file that a name, `self.name` or a lambda stands for."""
+        node = self.evident(node)
+        candidates: list[ast.AST] = [node]
+        if isinstance(node, ast.Name):
+            candidates = [binding.node for binding in self._scopes.lookup(node.id, node)]
+        elif isinstance(node, ast.Attribute) and is_self(node.value) and (owner := self.class_of(node)):
+            candidates = [member for member in owner.body if getattr(member, "name", None) == node.attr]
+        if len(candidates) == 1 and isinstance(candidates[0], Function | ast.ClassDef):
+            return candidates[0]
+        return None
+
+    def class_of(self, node: ast.AST) -> ast.ClassDef | None:
+        return next(
+            (found for found in self._scopes.ancestors(node) if isinstance(found, ast.ClassDef)), None
+        )
+
+    def uses(self, binding: Binding) -> list[ast.Name]:
+        return [
+            node
+            for node in self._scopes.nodes
+            if isinstance(node, ast.Name)
+            and node.id == binding.name
+            and isinstance(node.ctx, ast.Load)
+            and binding in self._scopes.lookup(node.id, node)
+        ]
+
+    def calls_of(self, definition: ast.AST) -> list[ast.Call]:
+        return self._calls_by_definition.get(definition, [])
+
+    def _assigned_to(self, target: ast.AST) -> ast.expr | None:
+        parent = self._scopes.parents[target]
+        return parent.value if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr) else None
+
+    def _sources(self, node: ast.expr) -> Iterator[ast.expr]:
+        if isinstance(node, ast.Name):
+            for binding in self._scopes.lookup(node.id, node):
+                if isinstance(binding.node, ast.arg):
+                    yield from self._passed_as(binding.node, binding.scope)
+                elif value := self._assigned_to(binding.node):
+                    yield value
+        elif isinstance(node, ast.Attribute):
+            yield from self._attribute_values.get(node.attr, ())
+        elif isinstance(node, ast.IfExp):
+            yield from (node.body, node.orelse)
+        elif isinstance(node, ast.Call) and isinstance(
+            function := self.definition(node.func), ast.FunctionDef
+        ):
+            for inner in ast.walk(function):
+                if isinstance(inner, ast.Return) and inner.value and self._scopes.scope_of(inner) is function:
+                    yield inner.value
+
+    def _passed_as(self, parameter: ast.arg, function: ast.AST) -> Iterator[ast.expr]:
+        assert isinstance(function, Function)
+        ordered = [found for found in function.args.args if found.arg != "self"]
+        for found, default in zip(reversed(ordered), reversed(function.args.defaults), strict=False):
+            if found is parameter:
+                yield default
+        for call in self.calls_of(function):
+            yield from (value for found, value in zip(ordered, call.args, strict=False) if found is parameter)
+            yield from (keyword.value for keyword in call.keywords if keyword.arg == parameter.arg)
+
+    def loops_over(self, node: ast.expr) -> Iterator[ast.expr]:
+        """What a loop's variable runs over."""
+        for binding in self._scopes.lookup(node.id, node) if isinstance(node, ast.Name) else ():
+            loop = next(p for p in self._scopes.ancestors(binding.node) if not isinstance(p, ast.Tuple))
+            if isinstance(loop, ast.For | ast.comprehension):
+                yield loop.iter
+
+    def identity(self, node: ast.expr) -> object:
+        """Equal for two expressions that are the same variable or attribute."""
+        if isinstance(node, ast.Name):
+            return tuple(self._scopes.lookup(node.id, node)) or node.id
+        if isinstance(node, ast.Attribute):
+            return "self" if is_self(node.value) else self.identity(node.value), node.attr
+        return node
+
+    @functools.cached_property
+    def _added(self) -> dict[object, list[ast.expr]]:
+        """What was put into each list and each Sequential model."""
+        added: dict[object, list[ast.expr]] = {}
+        for node in self._scopes.nodes:
+            match node:
+                case ast.Call(func=ast.Attribute(value=container, attr="add" | "append")):
+                    added.setdefault(self.identity(container), []).extend(node.args)
+        return added
+
+    @functools.cached_property
+    def _attribute_values(self) -> dict[str, list[ast.expr]]:
+        values: dict[str, list[ast.expr]] = {}
+        for node in self._scopes.nodes:
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and is_self(node.value):
+                values.setdefault(node.attr, []).extend(filter(None, [self._assigned_to(node)]))
+        return values
+
+    @functools.cached_property
+    def _calls_by_definition(self) -> dict[ast.AST, list[ast.Call]]:
+        calls: dict[ast.AST, list[ast.Call]] = {}
+        for node in self._scopes.nodes:
+            if isinstance(node, ast.Call) and (definition := self.definition(node.func)):
+                calls.setdefault(definition, []).append(node)
+        return calls
+
+
+def is_self(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) and node.id == "self"

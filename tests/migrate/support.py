@@ -1,0 +1,74 @@
+"""Before-and-after cases, written as diffs.
+
+A line starts with `-`, `+` or a space. One that ends in `# left: IDIOM` must be reported, and no other
+may be. A case with no import gets those of an old script, and what `migrate` does to them is not compared.
+"""
+
+import re
+import textwrap
+from pathlib import Path
+
+from compat_callbacks.migrate.checking import check
+from compat_callbacks.migrate.documents import PythonFile
+from compat_callbacks.migrate.migration import migrate
+from compat_callbacks.migrate.project import File, set_ages
+from compat_callbacks.migrate.script import Script
+
+OLD_IMPORTS = """\
+from __future__ import print_function
+import os
+import keras
+import numpy as np
+import tensorflow as tf
+from keras import backend as K
+from keras.layers.core import Dense
+"""
+_PREAMBLE = re.compile(r"\s*$|import |from |tf\.compat\.v1\.disable_v2_behavior|os\.environ\[.TF_USE_LEGACY")
+
+
+def _file(text):
+    return File(Path("script.py"), PythonFile(text.encode()), Script(text))
+
+
+def migrated(text, to, assume_old=False):
+    """The new text, and what is left as (line, idiom) pairs."""
+    file = _file(text)
+    assert not migrate([file], to, assume_old)
+    return file.script.text, sorted({(finding.line, finding.idiom.name) for finding in file.findings})
+
+
+def findings(text, to="keras3", assume_old=False):
+    file = _file(text)
+    set_ages([file], assume_old)
+    return check(file.script, to)
+
+
+def sides(diff):
+    """The text before and after, and whether it was given the imports of an old script."""
+    lines = diff.strip("\n").rstrip().splitlines()
+    margin = min(line.find(line.strip()[0]) - (line.strip()[0] not in "+-") for line in lines if line.strip())
+    lines = [line[margin:] for line in lines]
+    before, after = ("".join(line[1:] + "\n" for line in lines if line[:1] != other) for other in "+-")
+    lacks_imports = not re.search(r"^\s*(import|from) ", before, re.MULTILINE)
+    return (OLD_IMPORTS + before if lacks_imports else before), after, lacks_imports
+
+
+def without_preamble(text):
+    return [line for line in text.splitlines() if not _PREAMBLE.match(line)]
+
+
+def assert_migrates(diff, to):
+    before, after, lacks_imports = sides(diff)
+    text, left = migrated(before, to)
+    if lacks_imports:
+        assert without_preamble(text) == without_preamble(after)
+    else:
+        assert text == after
+    marks = ((number, re.search(r"# left: (.*)", line)) for number, line in enumerate(text.splitlines(), 1))
+    assert left == sorted((number, name) for number, mark in marks if mark for name in mark[1].split())
+    assert migrated(text, to)[0] == text, "a second run changed it"
+    assert migrated(text, to, assume_old=True)[0] == text or text == before, "a second run changed it"
+
+
+def dedent(text):
+    return textwrap.dedent(text).lstrip("\n")

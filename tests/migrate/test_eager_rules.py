@@ -1,0 +1,107 @@
+import pytest
+
+from tests.migrate.support import assert_migrates
+
+CASES = {
+    "optimizers": """
+        -net.compile(keras.optimizers.SGD(lr=0.5), 'mse')
+        -net.compile('rmsprop', 'mse')
+        -net.compile(tf.train.MomentumOptimizer(0.1, 0.9, use_nesterov=True), 'mse')
+        -net.compile(tf.train.RMSPropOptimizer(0.1), 'mse')  # left: tf-train-optimizer
+        +net.compile(keras.optimizers.legacy.SGD(learning_rate=0.5), 'mse')
+        +net.compile(keras.optimizers.legacy.RMSprop(), 'mse')
+        +net.compile(keras.optimizers.legacy.SGD(0.1, momentum=0.9, nesterov=True), 'mse')
+        +net.compile(tf.compat.v1.train.RMSPropOptimizer(0.1), 'mse')  # left: tf-train-optimizer
+         net.compile('adam', 'mse')
+    """,
+    "accuracy of several labels": """
+         net = keras.Sequential([Dense(9), Dense(3, activation='sigmoid')])
+        -net.compile('sgd', 'binary_crossentropy', metrics=['accuracy'])
+        +net.compile('sgd', 'binary_crossentropy', metrics=[keras.metrics.BinaryAccuracy(name='acc')])
+    """,
+    "saving": """
+         net = keras.Sequential()
+        -net.save(path)
+        +net.save(path, save_format='h5')
+         net.save(os.path.join(folder, 'net.h5'))
+         picture.save(path)
+         keras.callbacks.ModelCheckpoint('best.model')  # left: save-format
+    """,
+    "batch logs": """
+         class Losses(keras.callbacks.Callback):
+             def on_batch_end(self, batch, logs):
+                 self.seen += logs['size']  # left: batch-logs
+                 self.losses.append(logs.get('loss'))  # left: batch-logs
+             def on_epoch_end(self, epoch, logs):
+                 print(logs['loss'])
+    """,
+    "dimensions": """
+        -n = x.shape[1].value * x.get_shape()[-1].value
+        -sizes = [d.value for d in x.shape]
+        +n = x.shape[1] * x.get_shape()[-1]
+        +sizes = [d for d in x.shape]
+         print(cells[1].value)
+    """,
+    "a session's settings": """
+        -# One thread, to be repeatable.
+        -config = tf.ConfigProto(intra_op_parallelism_threads=1,  # inside an op
+        -                        gpu_options=tf.GPUOptions(allow_growth=True))
+        -session = tf.Session(graph=tf.get_default_graph(), config=config)
+        -K.set_session(session)
+        +# One thread, to be repeatable.
+        +# inside an op
+        +tf.config.threading.set_intra_op_parallelism_threads(1)
+        +for gpu in tf.config.list_physical_devices('GPU'):
+        +    tf.config.experimental.set_memory_growth(gpu, True)
+    """,
+    "a block that held only the session": """
+         if on_gpu:
+        -    K.set_session(tf.Session())
+        +    pass
+    """,
+    "settings that tf.config lacks": """
+        -config = tf.ConfigProto()
+        +config = tf.compat.v1.ConfigProto()
+         config.gpu_options.per_process_gpu_memory_fraction = 0.3
+        -K.set_session(tf.Session(config=config))  # left: graph-only
+        +tf.compat.v1.keras.backend.set_session(tf.compat.v1.Session(config=config))  # left: graph-only
+    """,
+    "graph-only code": """
+         net = keras.Sequential()
+         slopes = K.gradients(loss, net.input)  # left: graph-only
+         net._make_predict_function()  # left: graph-only
+        -writer = tf.summary.FileWriter('logs')
+        -tf.summary.scalar('x', x)  # left: graph-summaries
+        +writer = compat_callbacks.FileWriter('logs')
+        +tf.compat.v1.summary.scalar('x', x)  # left: graph-summaries
+    """,
+    "a loss that reads the model's tensors": """
+         x = keras.Input((4,))
+         mean = Dense(2)(x)
+         def loss(truth, guess):
+             return K.mean(truth - guess) + scale * K.sum(mean)  # left: symbolic-tensors
+         net.compile('sgd', loss)
+    """,
+    "a script without Keras stays in graph mode": """
+         import tensorflow.compat.v1 as tf
+         tf.disable_v2_behavior()
+         writer = tf.summary.FileWriter('logs')
+         tf.Session().run(x)  # left: graph-only
+    """,
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_rewrite(name):
+    assert_migrates(CASES[name], to="eager")
+
+
+def test_an_eager_script_has_no_graph_mode_to_stop_at():
+    diff = """
+        -import tensorflow as tf
+        -tf.enable_eager_execution()
+        -tf.keras.optimizers.SGD(lr=0.5)
+        +import tf_keras as keras
+        +keras.optimizers.legacy.SGD(learning_rate=0.5)
+    """
+    assert_migrates(diff, to="compat")

@@ -1,0 +1,145 @@
+import pytest
+
+from tests.migrate.support import assert_migrates
+
+CASES = {
+    "imports": """
+        -import tf_keras as keras
+        -from tf_keras.optimizers.legacy import Adam
+        -from tf_keras.preprocessing.image import ImageDataGenerator, load_img
+        +import keras  # Keras 3
+        +from keras.optimizers import Adam
+        +from tensorflow.keras.preprocessing.image import ImageDataGenerator
+        +from keras.preprocessing.image import load_img
+         keras.layers.LocallyConnected1D(2, 2)  # left: keras3-names
+    """,
+    "a name that was gone before": """
+         keras.utils.multi_gpu_model(net)  # left: multi-gpu-model
+    """,
+    "the back end": """
+        -x = K.mean(K.pow(x, 2), axis=1)
+        -x = K.argmax(x) + K.concatenate([a, b], 1)
+        -x = K.sqrt(K.dot(x, w)) + K.epsilon()
+        +x = keras.ops.mean(keras.ops.power(x, 2), axis=1)
+        +x = keras.ops.argmax(x, axis=-1) + keras.ops.concatenate([a, b], 1)
+        +x = tf.keras.backend.sqrt(tf.keras.backend.dot(x, w)) + K.epsilon()
+         K.function([a], [b])  # left: keras3-names
+    """,
+    "decay": """
+        -keras.optimizers.SGD(decay=1e-4)
+        -keras.optimizers.Adam(rate, decay=0.0, epsilon=None)
+        +keras.optimizers.SGD(learning_rate=keras.optimizers.schedules.InverseTimeDecay(0.01, 1, 1e-4))
+        +keras.optimizers.Adam(rate, epsilon=1e-07)
+    """,
+    "decay beside a rate that is set": """
+         net = keras.Sequential()
+         keras.optimizers.SGD(0.1, decay=1e-4)  # left: optimizer-decay
+        -K.set_value(net.optimizer.lr, options.optimizer.lr)
+        +net.optimizer.learning_rate.assign(options.optimizer.lr)
+    """,
+    "formulas": """
+        -keras.optimizers.RMSprop(0.1, epsilon=1e-6)
+        +keras.optimizers.RMSprop(0.1, epsilon=1e-6 ** 2)
+         keras.optimizers.Nadam(0.1)  # left: optimizer-formulas
+    """,
+    "a GAN": """
+         shared = keras.optimizers.Adam()
+         judge.compile(shared, 'mse')
+         judge.trainable = False  # left: trainable-after-compile
+         stack.compile(shared, 'mse')  # left: shared-optimizer
+    """,
+    "freezing and compiling again": """
+         net.compile('sgd', 'mse')
+         net.trainable = False
+         net.compile('sgd', 'mse')
+    """,
+    "layers": """
+        -keras.layers.LeakyReLU(alpha=0.2), keras.layers.LeakyReLU(0.2)
+        -keras.layers.Embedding(9, 2, input_length=n, trainable=False)
+        -keras.Input(shape=4), keras.regularizers.l1_l2(l1=0.5)
+        +keras.layers.LeakyReLU(negative_slope=0.2), keras.layers.LeakyReLU(0.2)
+        +keras.layers.Embedding(9, 2, input_shape=(n,), trainable=False)
+        +keras.Input(shape=(4,)), keras.regularizers.l1_l2(l1=0.5, l2=0.01)
+         Dense(2, batch_input_shape=(1, 2))  # left: keras3-arguments
+         Dense(2, name='head/' + name)  # left: keras3-arguments
+         print(net.layers[0].output_shape)  # left: keras3-names
+    """,
+    "an embedding under Adam": """
+        -keras.layers.Embedding(9, 2)
+        +keras.layers.Embedding(9, 2, embeddings_regularizer=keras.regularizers.l2(0.0))
+         keras.layers.Embedding(9, 2, trainable=False)
+         net.compile('adam', 'mse')
+    """,
+    "an embedding of tf.keras under momentum": """
+        -tf.keras.layers.Embedding(9, 2)  # left: embedding-gradients
+        +keras.layers.Embedding(9, 2)  # left: embedding-gradients
+         keras.optimizers.SGD(momentum=0.9)
+    """,
+    "add_weight": """
+         class Gate(keras.layers.Layer):
+             def build(self, shape):
+        -        self.w = self.add_weight('w', (2,), trainable=True)
+        +        self.w = self.add_weight(name='w', shape=(2,), trainable=True)
+    """,
+    "generators": """
+         net = keras.Sequential()
+         def pairs():
+        -    yield [a, b], y
+        -net.fit_generator(pairs(), n / 8, 2, workers=2, max_queue_size=3)
+        -net.predict_generator(generator=pairs(), steps=2)
+        +    yield tuple([a, b]), y
+        +net.fit(pairs(), steps_per_epoch=math.ceil(n / 8), epochs=2)
+        +net.predict(x=pairs(), steps=2)
+    """,
+    "metrics of several outputs": """
+         net = keras.Model(x, [a, b])
+        -net.compile('sgd', 'mse', ['acc'])
+        +net.compile('sgd', 'mse', metrics=[['acc']] * 2)
+    """,
+    "monitors": """
+        -keras.callbacks.EarlyStopping('val_f1'), keras.callbacks.ModelCheckpoint('a.h5', period=1)
+        +keras.callbacks.EarlyStopping('val_f1', mode='min'), keras.callbacks.ModelCheckpoint('a.h5')
+         keras.callbacks.EarlyStopping('val_loss'), keras.callbacks.EarlyStopping('acc', mode='min')
+         keras.callbacks.ModelCheckpoint('a.hdf5')  # left: file-suffixes
+    """,
+    "TensorFlow on a model's tensors": """
+         x = Dense(2)(keras.Input((2,)))
+         y = tf.square(x)  # left: symbolic-tensors
+         z = keras.layers.Lambda(lambda x: tf.square(x))(x)
+    """,
+    "update_freq with an evident batch size": """
+         BATCH = 64
+         hooks = [
+        -    keras.callbacks.TensorBoard('.', 1, 32, False, update_freq=200),
+        +    compat_callbacks.TensorBoardV2('.', 1, write_graph=False, update_freq=4, write_activations=True),
+         ]
+        -other = keras.callbacks.TensorBoard(update_freq=64)
+        +other = compat_callbacks.TensorBoardV2(update_freq=2)
+         net.fit(x, y, BATCH, callbacks=hooks)
+         net.fit(x, y, callbacks=[other])
+    """,
+    "update_freq without one": """
+        -board = keras.callbacks.TensorBoard(update_freq=64)  # left: tensorboard-v2
+        +board = compat_callbacks.TensorBoard(update_freq=64, profile_batch=0)  # left: tensorboard-v2
+         net.fit(x, y, batch_size=options.size, callbacks=[board])
+    """,
+    "subclasses of TensorBoard": """
+        -class Rate(keras.callbacks.TensorBoard):
+        +class Rate(compat_callbacks.TensorBoardV2):
+             def __init__(self, folder, **options):
+                 super().__init__(folder, **options)
+        -class Custom(keras.callbacks.TensorBoard):  # left: tensorboard-v2
+        +class Custom(compat_callbacks.TensorBoard):  # left: tensorboard-v2
+             def write(self):
+                 self._write_custom_summaries(0, {})
+        -class Plain(keras.callbacks.TensorBoard):  # left: tensorboard-v2
+        +class Plain(compat_callbacks.TensorBoard):  # left: tensorboard-v2
+             pass
+         Rate('logs', write_graph=False), Plain('logs', 1)
+    """,
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_rewrite(name):
+    assert_migrates(CASES[name], to="keras3")

@@ -1,0 +1,67 @@
+"""Comments and layout around the code that is rewritten."""
+
+import pytest
+
+from tests.migrate.support import assert_migrates
+
+CASES = {
+    "one argument a line": """
+         keras.layers.GRU(
+             2,  # units
+             name='memory',
+        +    recurrent_activation='hard_sigmoid',
+        +    reset_after=False,
+         )
+    """,
+    "a comment beside a removed argument": """
+        +# never had an effect
+         keras.layers.Embedding(9, 2,  # small
+        -                       dropout=0.5,  # never had an effect
+                                trainable=False)
+    """,
+    "an import in brackets": """
+        -from keras.layers.core import (  # the basics
+        +from tf_keras.layers import (  # the basics
+             Dense,  # fully connected
+             Flatten,
+         )
+        +import tensorflow as tf
+        +
+        +tf.compat.v1.disable_v2_behavior()
+    """,
+    "statements on one line": """
+        -import os; import numpy as np; from keras.utils import multi_gpu_model
+        -if os: x = (np.float)(1); y = np.ones(2)
+        +import os; import numpy as np
+        +import tensorflow as tf
+        +
+        +tf.compat.v1.disable_v2_behavior()
+        +if os: x = (float)(1); y = np.ones(2)
+    """,
+    "an f-string": """
+        -print(f"é {np.int(x):3d} {np.Inf}")
+        +print(f"é {int(x):3d} {np.inf}")
+    """,
+    "calls within calls": """
+        -keras.layers.Bidirectional(keras.layers.LSTM(output_dim=np.int(n)))
+        +keras.layers.Bidirectional(keras.layers.LSTM(units=int(n), recurrent_activation='hard_sigmoid'))
+    """,
+    "the script's quotation marks": """
+        -keras.layers.LSTM(2, name="memory")
+        +keras.layers.LSTM(2, name="memory", recurrent_activation="hard_sigmoid")
+    """,
+    "a name that is taken": """
+        -import tensorflow
+        +import tensorflow
+        +import tf_keras
+        +
+        +tensorflow.compat.v1.disable_v2_behavior()
+        -keras = tensorflow.keras.Sequential(), tensorflow.Session
+        +keras = tf_keras.Sequential(), tensorflow.compat.v1.Session
+    """,
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_layout(name):
+    assert_migrates(CASES[name], to="compat")
