@@ -22,7 +22,7 @@ class Embeddings:
         self,
         runtime: Runtime,
         log_dir: str,
-        run: str,
+        run_dir: str,
         layer_names: Sequence[str] | None,
         metadata: Metadata,
         data: Any,
@@ -34,8 +34,11 @@ class Embeddings:
         self._layers = _chosen_layers(runtime.layers(), layer_names)
         counts = {path: self._point_count(path) for path in self._layers}
         label_files = _label_files(metadata, runtime.layers(), list(self._layers))
-        labels = {path: place_labels(file, log_dir, path, counts[path]) for path, file in label_files.items()}
-        self._files = ProjectorFiles(log_dir, run, labels)
+        labels = {
+            path: place_labels(file, log_dir, run_dir, path, counts[path])
+            for path, file in label_files.items()
+        }
+        self._files = ProjectorFiles(run_dir, labels)
 
     def points(self) -> dict[str, np.ndarray]:
         if self._data is not None and self._layers:

@@ -98,7 +98,7 @@ class TensorBoardBase(Callback, abc.ABC):
             self._embeddings = Embeddings(
                 runtime,
                 str(self.log_dir),
-                self._dialect.train_run,
+                self._run_folder(self._dialect.train_run),
                 self.embeddings_layer_names,
                 self.embeddings_metadata,
                 self.embeddings_data,
@@ -132,8 +132,11 @@ class TensorBoardBase(Callback, abc.ABC):
         self._graph_writer = self.writer if self.write_graph and self._is_chief else None
         self._write_graph_if_ready()
 
+    def _run_folder(self, run: str) -> str:
+        return f"{str(self.log_dir).rstrip('/')}/{run}" if run else str(self.log_dir)
+
     def _open_writer(self, run: str, lazy: bool = False) -> EventWriter:
-        folder = f"{str(self.log_dir).rstrip('/')}/{run}" if run else self.log_dir
+        folder = self._run_folder(run)
         if not self._is_chief:
             return SilentWriter(folder)
         try:

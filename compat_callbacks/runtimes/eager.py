@@ -99,6 +99,18 @@ class EagerRuntime(Runtime):
             for concrete in private(function, "_list_all_concrete_functions")()
         ]
 
+    def mutable_state(self) -> list[Any]:
+        """The variables that a forward pass or a loss may change."""
+        model = self.model
+        recurrent = [layer for layer in structure.sublayers(model, True) if getattr(layer, "stateful", False)]
+        rnn_states = tf.nest.flatten([getattr(layer, "states", None) for layer in recurrent])
+        return [
+            *model.non_trainable_variables,
+            *(variable for metric in model.metrics for variable in metric.variables),
+            *(state for state in rnn_states if hasattr(state, "assign")),
+            *self._random_states(),
+        ]
+
     def pack_inputs(self, flat_inputs: list[Any]) -> Any:
         """One value for each of `model.inputs`, in the structure that the model is called with."""
         if structure.is_functional(self.model):
@@ -127,8 +139,7 @@ class EagerRuntime(Runtime):
         """What a functional model makes of `x`: a tensor for each of `model.inputs`."""
 
     @abc.abstractmethod
-    def mutable_state(self) -> list[Any]:
-        """The variables that a forward pass or a loss may change."""
+    def _random_states(self) -> list[Any]: ...
 
     @abc.abstractmethod
     def replay(self, batches: list[Any], iterator: Any) -> Any:

@@ -29,12 +29,11 @@ class Keras2Runtime(EagerRuntime):
         tensors = private(self.model, "_flatten_to_reference_inputs")(x)
         return list(map(private(self.model, "_conform_to_reference_input"), tensors, self.model.inputs))
 
-    def mutable_state(self) -> list[Any]:
-        state = [*self.model.non_trainable_variables, *(v for m in self.model.metrics for v in m.variables)]
-        for layer in structure.sublayers(self.model, recursive=True):
-            generator = getattr(getattr(layer, "_random_generator", None), "_generator", None)
-            state += tf.nest.flatten([getattr(layer, "_states", None), getattr(generator, "state", None)])
-        return [variable for variable in state if isinstance(variable, tf.Variable)]
+    def _random_states(self) -> list[Any]:
+        holders = [
+            getattr(layer, "_random_generator", None) for layer in structure.sublayers(self.model, True)
+        ]
+        return [holder._generator.state for holder in holders if getattr(holder, "_generator", None)]
 
     def replay(self, batches: list[Any], iterator: Any) -> Any:
         parts = [part for batch in batches for part in self.strategy.experimental_local_results(batch)]

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from .eager import EagerRuntime
-from .private import is_keras, private
+from .private import keras_module, private
+from .structure import is_keras3_variable
 
 
 class Keras3Runtime(EagerRuntime):
@@ -29,8 +30,7 @@ class Keras3Runtime(EagerRuntime):
         return None if rate is None else float(np.asarray(rate))
 
     def local_parts(self, variable: Any) -> Sequence[Any]:
-        is_wrapped = is_keras(variable, "Variable") or is_keras(variable, "KerasVariable")
-        return super().local_parts(variable.value if is_wrapped else variable)
+        return super().local_parts(variable.value if is_keras3_variable(variable) else variable)
 
     def predict(self, x: Any) -> Any:
         return (
@@ -43,8 +43,11 @@ class Keras3Runtime(EagerRuntime):
     def flat_inputs(self, x: Any) -> list[Any]:
         return private(self.model, "_standardize_inputs")(x)
 
-    def mutable_state(self) -> list[Any]:
-        return [*self.model.non_trainable_variables, *self.model.metrics_variables]
+    def _random_states(self) -> list[Any]:
+        # Layers' own generators are among their variables.
+        shared = keras_module(self.model, "src.backend.common.global_state")
+        generator = shared.get_global_attribute("global_seed_generator")
+        return [] if generator is None else [generator.state]
 
     def replay(self, batches: list[Any], iterator: Any) -> Any:
         return iter(batches)

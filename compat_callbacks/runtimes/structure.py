@@ -31,6 +31,11 @@ def is_functional(layer: Any) -> bool:
     return is_keras(layer, "Functional") and not is_sequential(layer)
 
 
+def is_keras3_variable(variable: Any) -> bool:
+    # Not by `hasattr`: a distributed variable asked for an attribute that it lacks waits for every worker.
+    return is_keras(variable, "Variable") or is_keras(variable, "KerasVariable")
+
+
 def sublayers(layer: Any, recursive: bool = False) -> list[Any]:
     return list(private(layer, "_flatten_layers")(include_self=False, recursive=recursive))
 
@@ -97,7 +102,9 @@ def named_weights(model: Any, dialect: Dialect, scoped_by_model: bool) -> list[W
         short = variable.name.rpartition("/")[2].partition(":")[0]
         qualified.append("/".join([*top, *(layer.name for layer in chain), short]))
         if dialect is V2:
-            preferred.append(getattr(variable, "path", variable.name).partition(":")[0])
+            preferred.append(
+                variable.path if is_keras3_variable(variable) else variable.name.partition(":")[0]
+            )
         elif dialect is STANDALONE:
             preferred.append("/".join([*(layer.name for layer in chain if not is_model(layer)), short]))
         else:
@@ -112,7 +119,7 @@ def named_weights(model: Any, dialect: Dialect, scoped_by_model: bool) -> list[W
     # Only Keras 3's own callback drops the output index that ends a TensorFlow variable's name.
     return [
         weight
-        if dialect is V2 and hasattr(weight.variable, "path")
+        if dialect is V2 and is_keras3_variable(weight.variable)
         else replace(weight, name=weight.name + "_0")
         for weight in weights
     ]

@@ -10,17 +10,18 @@ from ..errors import LoggingWarning
 from .dialects import clean_tag
 
 
-def place_labels(path: str, log_dir: str, layer_name: str, point_count: int) -> str:
-    """Return the labels' path for the projector config.
+def place_labels(path: str, log_dir: str, run_dir: str, layer_name: str, point_count: int) -> str:
+    """Return the labels' path for the projector config in `run_dir`.
 
-    `path` is relative to `log_dir`, as TensorBoard reads it, or else to the working folder. A file that
-    TensorBoard would misread, or would lose when the log folder moves, is replaced by a clean copy.
+    `path` is relative to `run_dir`, as TensorBoard reads it, to `log_dir`, or to the working folder. A file
+    that TensorBoard would misread, or would lose when the log folder moves, gets a clean copy.
     """
-    inside = tf.io.gfile.join(log_dir, path)
-    source = next((place for place in (inside, path) if tf.io.gfile.exists(place)), None)
+    inside = tf.io.gfile.join(run_dir, path)
+    places = (inside, tf.io.gfile.join(log_dir, path), path)
+    source = next((place for place in places if tf.io.gfile.exists(place)), None)
     if source is None:
         # TensorFlow 1.15 never opened the file, so scripts may write it after training.
-        message = f"embeddings_metadata={path!r} is not in {log_dir!r} yet; the projector needs it there."
+        message = f"embeddings_metadata={path!r} is not in {run_dir!r} yet; the projector needs it there."
         warnings.warn(message, LoggingWarning, stacklevel=2)
         return path
     content, rows = _read_rows(source)
@@ -38,7 +39,8 @@ def place_labels(path: str, log_dir: str, layer_name: str, point_count: int) -> 
     if stays_inside and content in (clean, clean[:-1]):
         return path
     copy = clean_tag(layer_name).replace("/", "_") + "_embedding_labels.tsv"
-    with tf.io.gfile.GFile(tf.io.gfile.join(log_dir, copy), "wb") as file:
+    tf.io.gfile.makedirs(run_dir)
+    with tf.io.gfile.GFile(tf.io.gfile.join(run_dir, copy), "wb") as file:
         file.write(clean)
     return copy
 

@@ -45,6 +45,8 @@ class PooledHistogram:
         borders = np.rint(low + (high - low) * fractions).astype(np.int64)
         below = np.r_[0, np.cumsum(self._cells)]
         counts = np.diff(np.r_[0, below[borders - self._first_cell], below[-1]])
+        if self._low == self._high:
+            counts = np.r_[np.zeros(BUCKET_COUNT - 1), below[-1]]
         edges = np.ldexp(borders.astype(np.float64), self._exponent).clip(self._low, self._high)
         return bucket_rows(np.r_[self._low, edges, self._high], counts)
 

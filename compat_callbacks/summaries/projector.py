@@ -1,6 +1,5 @@
 """The embedding projector's files: checkpoints written by a Saver, and their config."""
 
-import posixpath
 from collections.abc import Mapping
 
 import numpy as np
@@ -16,18 +15,17 @@ _CHECKPOINTS_KEPT = 5
 
 
 class ProjectorFiles:
-    """The config stands in `log_dir`, and the checkpoints in its `run` folder."""
+    """They all stand in one run's folder, where TensorBoard finds them from any parent folder."""
 
-    def __init__(self, log_dir: str, run: str, label_paths: Mapping[str, str]) -> None:
+    def __init__(self, log_dir: str, label_paths: Mapping[str, str]) -> None:
         self._log_dir = log_dir
-        self._prefix = posixpath.join(run, EMBEDDING_CHECKPOINT)
         self._label_paths = label_paths
         self._saved: list[str] = []
 
     def save(self, points: Mapping[str, np.ndarray], epoch: int) -> None:
         """`points` has a matrix for each layer name."""
-        prefix = self._in_log_dir(self._prefix)
-        tf.io.gfile.makedirs(posixpath.dirname(prefix))
+        prefix = self._in_log_dir(EMBEDDING_CHECKPOINT)
+        tf.io.gfile.makedirs(self._log_dir)
         # A graph of its own works in every runtime, and adds no variables to the user's checkpoints.
         with tf.Graph().as_default(), tf.device("/cpu:0"):
             feed, variables = {}, []
@@ -39,7 +37,7 @@ class ProjectorFiles:
             with tf.compat.v1.Session() as session:
                 session.run([variable.initializer for variable in variables], feed)
                 saver.save(session, prefix, epoch, write_meta_graph=False, write_state=False)
-        name = f"{self._prefix}-{epoch}"
+        name = f"{EMBEDDING_CHECKPOINT}-{epoch}"
         self._saved = [*(old for old in self._saved if old != name), name]
         if len(self._saved) > _CHECKPOINTS_KEPT:
             tf.compat.v1.train.remove_checkpoint(self._in_log_dir(self._saved.pop(0)))

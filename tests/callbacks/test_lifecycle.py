@@ -206,5 +206,5 @@ def test_a_remote_folder(keras, boards, tmp_path):
     fit(chain(keras), both)
     for board, log in zip(both, both.logged(), strict=True):
         assert len(log.epoch_losses) == 1 and log.gradients
-        saved = tf.compat.v1.train.NewCheckpointReader(tf.train.latest_checkpoint(board.log_dir))
+        saved = tf.compat.v1.train.NewCheckpointReader(tf.train.latest_checkpoint(board.writer.get_logdir()))
         assert saved.get_tensor("head_embedding").shape == (4, 1)

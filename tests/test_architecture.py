@@ -1,0 +1,34 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from compat_callbacks.runtimes.private import UnsupportedVersionError, private
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_imports_run_one_way():
+    command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_package_and_its_help_load_no_tensorflow():
+    script = """
+import contextlib, sys
+from compat_callbacks import cli
+for command in [[], *([name] for name in cli._COMMANDS)]:
+    with contextlib.suppress(SystemExit):
+        cli.main([*command, "--help"])
+sys.exit("tensorflow" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("usage: compat-callbacks") == 6
+
+
+def test_a_missing_private_attribute_names_the_versions():
+    with pytest.raises(UnsupportedVersionError, match=r"object\._gone.*tensorflow 2\.\d+.*2\.15 to 2\.22"):
+        private(object(), "_gone")
