@@ -14,6 +14,14 @@ from .runs import Entry
 
 _LAYER = re.compile(r"(.+?)(?:_(\d{1,9}))?((?:_input)?)")
 _NUMBERED_METRIC = re.compile(r"(.+?)_(\d{1,9})((?:_.+)?)")
+# Those that Keras numbers if they are given no name.
+_METRIC_CLASSES = {
+    "auc",
+    "precision",
+    "recall",
+    "mean_io_u",
+    *(f"{truth}_{result}" for truth in ("true", "false") for result in ("positives", "negatives")),
+}
 
 
 class LayerNumbers:
@@ -26,11 +34,14 @@ class LayerNumbers:
         # Every layer with weights has a weight histogram, so those are the fullest list of them.
         for role in LAYER_ROLES:
             self._match(*(_numbers(_layers(side, role)) for side in (a, b)))
+        self._stems: set[str] = set()
         if any(entry.meaning.role in ("epoch", "batch") for entry in a + b):
-            self._stems = {m[1] for name in _metrics(a + b) if (m := _NUMBERED_METRIC.fullmatch(name))}
+            numbered = filter(None, map(_NUMBERED_METRIC.fullmatch, _metrics(a + b)))
+            # In other names, such as `top_5_accuracy`, the number is the user's and means something.
+            self._stems = {
+                m[1] for m in numbered if m[3] == "_loss" or (m[1] in _METRIC_CLASSES and not m[3])
+            }
             self._match(*(_numbers(filter(None, map(self._split_metric, _metrics(s)))) for s in (a, b)))
-        else:
-            self._stems = set()
 
     def _match(self, a: dict[str, list[int]], b: dict[str, list[int]]) -> None:
         for stem in a.keys() & b.keys() - self._shifts.keys() - self._unclear:

@@ -36,9 +36,10 @@ class TextTensor:
 
 
 def projector_series(root: Path, folder: str) -> list[Series]:
-    """The tensors that the projector's config in this folder names, if it has one."""
-    path = root / folder / PROJECTOR_CONFIG
-    if not path.is_file():
+    """The tensors that the run's projector config names, if it has one."""
+    places = (root / folder / run / PROJECTOR_CONFIG for run in ("", V2.train_run))
+    path = next((place for place in places if place.is_file()), None)
+    if path is None:
         return []
     from google.protobuf import text_format
     from tensorboard.plugins.projector.projector_config_pb2 import ProjectorConfig

@@ -1,10 +1,11 @@
 """Decodes a block's scalar events in bulk.
 
-The events of one scalar tag differ only in the bytes of their time, step and value. So protobuf parses
+Scalar events of one length differ only in the bytes of their time, step, tag and value. So protobuf parses
 one of them, and NumPy finds and reads all that are like it, several times faster than parsing each.
 """
 
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +16,10 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from .decoding import kind_of, read_varint, scalar_of
 from .reader import Block
 
-_TIME_KEY, _STEP_KEY = 0x09, 0x10
+_TIME_KEY, _STEP_KEY, _TAG_KEY = 0x09, 0x10, 0x0A
 _LONGEST_SCALAR_EVENT = 400
 # Each template costs a pass over the events of its length; these limits keep the total linear.
-_FEWEST_EVENTS, _MOST_TEMPLATES = 16, 64
+_FEWEST_EVENTS, _MOST_TEMPLATES = 16, 32
 _PROBE = struct.pack("<f", -1234.5678)
 
 
@@ -32,7 +33,8 @@ class ScalarColumn:
 
 def scan_scalars(block: Block) -> tuple[list[ScalarColumn], np.ndarray]:
     """The scalars found, and the indices of the block's other records."""
-    columns, left = [], np.ones(len(block.starts), bool)
+    columns: list[ScalarColumn] = []
+    left = np.ones(len(block.starts), bool)
     lengths, counts = np.unique(block.lengths, return_counts=True)
     for length in lengths[(counts >= _FEWEST_EVENTS) & (lengths > 0) & (lengths <= _LONGEST_SCALAR_EVENT)]:
         records = np.flatnonzero(block.lengths == length)
@@ -43,7 +45,7 @@ def scan_scalars(block: Block) -> tuple[list[ScalarColumn], np.ndarray]:
             template = _Template.of(rows[0].tobytes())
             alike = template.matches(rows) if template else np.arange(len(rows)) == 0
             if template:
-                columns.append(template.read(rows[alike], block.starts[records[alike]]))
+                columns += template.read(block, rows[alike], block.starts[records[alike]])
                 left[records[alike]] = False
             records, rows = records[~alike], rows[~alike]
     return columns, np.flatnonzero(left)
@@ -52,9 +54,9 @@ def scan_scalars(block: Block) -> tuple[list[ScalarColumn], np.ndarray]:
 @dataclass(frozen=True)
 class _Template:
     payload: bytes
-    example: Summary.Value
     time: slice
     step: slice
+    tag: slice
     value: slice
 
     @classmethod
@@ -72,25 +74,35 @@ class _Template:
             at = payload.rfind(np.array(scalar_of(example), "<f4").tobytes())
         if at < 0 or step_number != event.step:
             return None
-        # Those four bytes are the value only if changing them changes the value.
-        probed = _scalar_event(payload[:at] + _PROBE + payload[at + 4 :])
-        if probed is None or scalar_of(probed.summary.value[0]) != struct.unpack("<f", _PROBE)[0]:
+        name = example.tag.encode()
+        tag_at = payload.find(bytes([_TAG_KEY, len(name) & 0x7F]) + name, step.stop) + 2
+        tag, value = slice(tag_at, tag_at + len(name)), slice(at, at + 4)
+        # Those bytes are the tag and the value only if changing them changes just these.
+        probe = bytearray(payload)
+        probe[tag], probe[value] = b"?" * len(name), _PROBE
+        probed = _scalar_event(bytes(probe))
+        expected = "?" * len(name), struct.unpack("<f", _PROBE)[0]
+        if probed is None or example.tag == expected[0] or scalar_of(example) == expected[1]:
             return None
-        if scalar_of(example) == scalar_of(probed.summary.value[0]):
-            return None
-        return cls(payload, example, time, step, slice(at, at + 4))
+        found = probed.summary.value[0]
+        return cls(payload, time, step, tag, value) if (found.tag, scalar_of(found)) == expected else None
 
     def matches(self, rows: np.ndarray) -> np.ndarray:
         fixed_bits = np.full(len(self.payload), 0xFF, np.uint8)
-        fixed_bits[self.time] = fixed_bits[self.value] = 0
+        fixed_bits[self.time] = fixed_bits[self.tag] = fixed_bits[self.value] = 0
         fixed_bits[self.step] = 0x80
         return ~((rows ^ np.frombuffer(self.payload, np.uint8)) & fixed_bits).any(axis=1)
 
-    def read(self, rows: np.ndarray, starts: np.ndarray) -> ScalarColumn:
+    def read(self, block: Block, rows: np.ndarray, starts: np.ndarray) -> Iterator[ScalarColumn]:
         digits = (rows[:, self.step] & 0x7F).astype(np.int64)
         steps = (digits << 7 * np.arange(digits.shape[1])).sum(axis=1)
         values = np.ascontiguousarray(rows[:, self.value]).view("<f4")[:, 0]
-        return ScalarColumn(self.example, starts, steps, values)
+        tags = rows[:, self.tag]
+        order = np.lexsort(tags.T)
+        changes = np.flatnonzero(np.diff(tags[order], axis=0).any(axis=1)) + 1
+        for same_tag in np.split(order, changes):
+            example = block.event(int(starts[same_tag[0]]), len(self.payload)).summary.value[0]
+            yield ScalarColumn(example, starts[same_tag], steps[same_tag], values[same_tag])
 
 
 def _scalar_event(payload: bytes) -> Event | None:

@@ -79,6 +79,16 @@ for step in range(5):
     student.train_on_batch(x, teacher.predict_on_batch(x))
 """
 
+# The convolution's bias has no gradient but rounding noise, and the last batches are short.
+NORMALIZED = """
+image = keras.Input((8, 8, 1))
+hidden = L.Flatten()(L.ReLU()(L.BatchNormalization()(L.Conv2D(8, 3)(L.RandomFlip()(image)))))
+net = keras.Model(image, [L.Dense(1)(hidden), L.Dense(2)(hidden)])
+net.compile(keras.optimizers.legacy.Adam(), ["mse", "mse"])
+x, y = np.random.rand(300, 8, 8, 1), [np.random.rand(300, 1), np.random.rand(300, 2)]
+net.fit(x, y, epochs=2, validation_split=0.25, verbose=0)
+"""
+
 TINY = """
 net = keras.Sequential([keras.Input((2,)), L.Dense(2)])
 net.compile(SGD(0.01), "mse")

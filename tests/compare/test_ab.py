@@ -52,11 +52,27 @@ def test_unseeded_scripts_agree_across_runtimes(plain_ab, runtime, body, points,
 
 def test_a_slightly_changed_small_rate_is_caught(plain_ab):
     old, new = (scripts.ARRAYS.replace("0.05", rate) for rate in ("0.001", "0.0011"))
-    comparison = plain_ab(("graph", old), ("graph", new.replace("Dropout(0.4)", "Dropout(0.2)")))
+    comparison = plain_ab(("graph", old), ("graph", new))
     assert comparison.verdict == "differ"
     assert comparison.first_divergence.relative_difference == pytest.approx(0.09, abs=0.01)
     assert comparison.first_layer in ("dense", "dense_1")
-    assert "dropout and noise rates, which are 0.4, 0.3 in A and 0.2, 0.3 in B" in comparison.notes[-1]
+
+
+def test_changes_that_the_pins_hide_are_pointed_out(plain_ab):
+    new = scripts.ARRAYS.replace("0.4", "0.2").replace('"tanh"', '"tanh", bias_initializer="ones"')
+    comparison = plain_ab(("graph", scripts.ARRAYS), ("graph", new.replace("verbose=0", "shuffle=False")))
+    assert comparison.ok
+    assert comparison.notes[2:] == (
+        "Look at the dropout and noise rates, which are 0.4, 0.3 in A and 0.2, 0.3 in B.",
+        "Look at the arguments that switch shuffling off, which are none in A and shuffle=False in B.",
+        "Look at the initializers of dense: B's own first weights were of another size.",
+    )
+
+
+def test_rounding_noise_that_adam_magnifies_is_no_difference(plain_ab):
+    comparison = plain_ab(("graph", scripts.NORMALIZED), ("eager", scripts.NORMALIZED))
+    assert comparison.ok, str(comparison)
+    assert {"model/conv2d/distance_moved", "model/val_dense_1_loss"} <= with_status(comparison, "agrees")
 
 
 def test_the_command_compares_graph_and_eager_mode(tmp_path, old_script):
@@ -86,7 +102,7 @@ def test_an_old_script_against_its_keras3_form(tmp_path, old_script, rate, verdi
 
 @pytest.mark.parametrize(
     ("limits", "batches", "epochs"),
-    [({"epochs": 2}, 8, 2), ({"steps": 3}, 3, 1), ({"steps": 5}, 8, 2)],
+    [({"epochs": 2, "steps": 100}, 8, 2), ({"steps": 3}, 3, 1)],
 )
 def test_a_long_fit_is_cut(plain_ab, limits, batches, epochs):
     body = scripts.ARRAYS.replace("epochs=2", "epochs=10**6")
@@ -124,7 +140,7 @@ def test_a_side_that_crashes_shows_its_own_error(plain_ab):
 def test_a_session_script_is_compared_by_its_own_logs(plain_ab):
     comparison = plain_ab(("graph", scripts.SESSION), ("graph", scripts.SESSION))
     assert with_status(comparison, "agrees") == {"logs/draw"}
-    assert "the weights and batches of A and B" in comparison.notes[1]
+    assert "No Keras model was trained" in comparison.notes[2]
 
 
 def test_scripts_that_train_nothing(plain_ab):

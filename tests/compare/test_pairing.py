@@ -88,6 +88,7 @@ def test_spellings_of_one_thing(compare, a, b):
         ("loss", "validation:epoch_loss"),
         ("size", "batch_size"),
         ("acc", "top_5_acc"),
+        ("epoch_top_3_acc", "epoch_top_5_acc"),
         ("encoder/dense/kernel_0", "decoder/dense/kernel_0"),
         ("dense/kernel_0", "dense/kernel_0_grad"),
     ],

@@ -94,7 +94,9 @@ def test_a_false_length_with_a_good_checksum_allocates_little(file_with, length,
 
 @given(
     points=st.lists(st.tuples(st.integers(-(2**63), 2**63 - 1), st.floats(width=32)), min_size=1, max_size=4),
-    tags=st.lists(st.sampled_from(["a", "b", "loss", "\0\0\0\0"]), min_size=1, max_size=3),
+    tags=st.lists(
+        st.sampled_from(["a", "b", "?", "", "é", "loss", "\0\0\0\0", "x" * 130]), min_size=1, max_size=3
+    ),
     scalar=st.sampled_from([old_scalar, new_scalar]),
 )
 def test_bulk_decoding_agrees_with_protobuf(file_with, points, tags, scalar):
@@ -112,7 +114,8 @@ def test_bulk_decoding_agrees_with_protobuf(file_with, points, tags, scalar):
 
 @pytest.mark.parametrize("scalar", [old_scalar, new_scalar])
 def test_ordinary_scalars_are_decoded_in_bulk(file_with, scalar):
-    (block,) = file_with(as_records(curve("loss", np.linspace(0, 1, 300), scalar=scalar))).blocks()
+    events = [scalar(f"tag {tag:03}", step, step / 7) for step in (0, 1, 200) for tag in range(100)]
+    (block,) = file_with(as_records(events)).blocks()
     assert len(scan_scalars(block)[1]) <= 2
 
 

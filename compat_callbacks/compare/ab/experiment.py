@@ -15,7 +15,8 @@ from ..progress import Progress
 from ..report.wording import printable
 from ..result import BadInputError, Comparison, SeriesResult
 from ..settings import Settings
-from .plan import Journal, Mode, Plan, Topic
+from .notes import notes_on
+from .plan import Journal, Mode, Plan
 from .shapes import differing_layers
 
 # Runs `python ARGUMENTS` with all of its output going to the file, and gives its exit code.
@@ -75,7 +76,7 @@ def run_experiment(
                     "train_on_batch in its own process"
                 )
         settings = dataclasses.replace(settings, ignore=(*settings.ignore, *_TIMINGS))
-        comparison = compare(a.logs, b.logs, settings, progress, _notes(experiment, a, b))
+        comparison = compare(a.logs, b.logs, settings, progress, notes_on(a, b))
         return dataclasses.replace(_with_model_count(comparison, a, b), a=a.label, b=b.label)
 
 
@@ -130,42 +131,3 @@ def _with_model_count(comparison: Comparison, a: Plan, b: Plan) -> Comparison:
         summary = f"the number of models trained is {in_a} in A and {in_b} in B."
         return dataclasses.replace(comparison, verdict="differ", summary=summary)
     return comparison
-
-
-def _notes(experiment: Experiment, a: Plan, b: Plan) -> list[str]:
-    def of_both(topic: Topic) -> list[str]:
-        return list(dict.fromkeys(Journal(a).read(topic) + Journal(b).read(topic)))
-
-    pinned = [
-        *sorted(of_both("pinned"), key=lambda text: "weights" not in text),
-        "the seeds of Python and NumPy",
-    ]
-    unpinned = of_both("not pinned")
-    if untrained := [plan.name for plan in (a, b) if not Journal(plan).read("trained")]:
-        unpinned.append(
-            f"the weights and batches of {' and '.join(untrained)}, where no Keras model was trained by fit, "
-            "fit_generator or train_on_batch, so that only the scripts' own logs are compared"
-        )
-    unpinned.append(
-        "whatever the scripts take from the clock, from files or from TensorFlow's random ops outside layers"
-    )
-    notes = [f"Pinned: {'; '.join(pinned)}.", f"Not pinned: {'; '.join(unpinned)}."]
-    limits = [
-        f"--{name} {n}" for name, n in (("epochs", experiment.epochs), ("steps", experiment.steps)) if n
-    ]
-    if limits:
-        notes.append("; ".join([f"Cut short by {' '.join(limits)}", *of_both("cut")]) + ".")
-    anew_in_a, anew_in_b = (set(Journal(plan).read("averaged anew")) for plan in (a, b))
-    if losses := ", ".join(sorted(anew_in_a ^ anew_in_b)):
-        notes.append(
-            f"Batches differ in size, and only one side's Keras weighs {losses} by it. That shows in the "
-            "scripts' own logs, but does not change training."
-        )
-    settings = [Journal(plan).read("setting") for plan in (a, b)]
-    for name in dict.fromkeys(name for side in settings for name, _ in side):
-        in_a, in_b = (
-            ", ".join([value for key, value in side if key == name][:20]) or "none" for side in settings
-        )
-        if in_a != in_b:
-            notes.append(f"Look at the {name}, which are {in_a} in A and {in_b} in B.")
-    return notes

@@ -8,8 +8,18 @@ from typing import Any, Literal
 
 Mode = Literal["graph", "eager", "plain"]
 Topic = Literal[
-    "pinned", "not pinned", "cut", "setting", "trained", "shapes", "averaged anew", "unknown sizes"
+    "pinned",
+    "not pinned",
+    "cut",
+    "setting",
+    "trained",
+    "shapes",
+    "averaged anew",
+    "unknown sizes",
+    "other initializer",
 ]
+# The folder of a side that takes what its script itself logs.
+OWN_LOGS = "logs"
 
 
 @dataclass(frozen=True)

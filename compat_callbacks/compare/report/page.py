@@ -9,8 +9,8 @@ from ..result import Comparison, SeriesResult
 from . import wording
 from .charts import chart
 
-# Drawing takes about a tenth of a second for each.
-_MOST_CHARTS = 40
+# Drawing is slow beside comparing.
+_MOST_CHARTS = 30
 
 
 def as_html(comparison: Comparison) -> str:

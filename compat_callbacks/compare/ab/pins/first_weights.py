@@ -16,6 +16,8 @@ from .layers import note_rates
 
 # Each layer's name, with the shapes of its weights.
 Layout = list[tuple[str, list[list[int]]]]
+# Two draws of this many values from one distribution are all but never this far apart in size.
+_FEWEST_VALUES, _RATIO_BEYOND_CHANCE = 100, 1.5
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class FirstWeights:
             self._saved += 1
         elif self._unclaimed:
             names, values = self._claim(layout)
+            self._note_other_initializers(layers, runtime_for(model).read(variables), values)
             steering.assign(model, variables, values)
             self._journal.add("pinned", "first weights (copied from A to B)")
         else:
@@ -79,6 +82,17 @@ class FirstWeights:
                 return [in_a[i][0] for i in positions], [value for i in positions for value in by_layer[i]]
         self._journal.add("shapes", [next(iter(self._unclaimed.values())), layout])
         sys.exit()
+
+    def _note_other_initializers(
+        self, layers: dict[str, list[Any]], own: list[np.ndarray], copied: list[np.ndarray]
+    ) -> None:
+        """Copying hides a changed initializer, or pretrained weights that did not load."""
+        names = [name for name, group in layers.items() for _ in group]
+        for name, *values in zip(names, own, copied, strict=True):
+            smaller, larger = sorted(np.linalg.norm(np.float64(value).ravel()) for value in values)
+            is_telling = values[0].size >= _FEWEST_VALUES or smaller == 0
+            if is_telling and larger > _RATIO_BEYOND_CHANCE * smaller:
+                self._journal.add("other initializer", name)
 
     def _path(self, number: int, suffix: str) -> Path:
         return self._folder / f"weights_{number}{suffix}"

@@ -24,8 +24,8 @@ class FitData:
     def pin(self, model: Any, arguments: dict[str, Any]) -> CursorMover:
         """Changes `arguments`, and gives the callback that has to be among them."""
         self._journal.add("pinned", "batch order, in validation too (no shuffling)")
-        if _are_arrays(arguments["x"]):
-            self._journal.add("setting", ["shuffle arguments", str(bool(arguments["shuffle"]))])
+        if _are_arrays(arguments["x"]) and not arguments["shuffle"]:
+            self._journal.add("setting", ["arguments that switch shuffling off", "shuffle=False"])
         arguments["shuffle"] = False
         if self._most_steps:
             self._cut_arrays(arguments, self._most_steps)

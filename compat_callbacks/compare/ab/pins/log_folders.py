@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ....summaries.dialects import V2
+from ..plan import OWN_LOGS
 from .patching import in_every_keras, when_imported, wrap
 
 _PACKAGE = __name__.partition(".")[0]
@@ -36,7 +37,9 @@ class _Folders:
         top = next((known for known in self._moved if path.is_relative_to(known)), None)
         if top is None:
             top = path.parent if path.name in (V2.train_run, V2.validation_run) else path
-            self._moved[top] = self._root / (f"logs_{len(self._moved) + 1}" if self._moved else "logs")
+            self._moved[top] = self._root / (
+                f"{OWN_LOGS}_{len(self._moved) + 1}" if self._moved else OWN_LOGS
+            )
         return str(self._moved[top] / path.relative_to(top))
 
     def _remove_unused(self) -> None:
@@ -68,6 +71,10 @@ def redirect(root: str) -> None:
             wrap(module, "create_file_writer", open_writer)
 
     when_imported("tensorflow", patch_tensorflow)
+    # This one is behind `tf.contrib.summary`.
+    when_imported(
+        "tensorflow.python.ops.summary_ops_v2", lambda m: wrap(m, "create_file_writer", open_writer)
+    )
     when_imported(
         in_every_keras("callbacks", "callbacks_v1"), lambda m: wrap(m.TensorBoard, "set_model", set_model)
     )
