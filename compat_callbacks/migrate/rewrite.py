@@ -192,7 +192,9 @@ class Rewriter(cst.CSTTransformer):
             (edit.code for edit in inserts), key=lambda code: not code.startswith(("import", "from"))
         )
         statements = [statement for code in codes for statement in self._statements(code)]
-        self._definitions.update(found for found in statements if isinstance(found, cst.FunctionDef))
+        self._definitions.update(
+            found for found in statements if isinstance(found, cst.FunctionDef | cst.ClassDef)
+        )
         return statements
 
     def _statements(self, code: str) -> list[Any]:

@@ -187,10 +187,19 @@ CASES = {
          for layer in base.layers:
              layer.trainable = False  # left: frozen-batch-norm
          judge = keras.Sequential()
-         judge.add(keras.layers.BatchNormalization())
+         judge.add(keras.layers.BatchNormalization())  # left: batch-norm-averages
          judge.trainable = False  # left: frozen-batch-norm
          plain = keras.Sequential([Dense(1)])
          plain.trainable = False
+    """,
+    "losses that are scaled differently": """
+         Dense(2, activity_regularizer=penalty)  # left: loss-scaling
+         keras.layers.Masking()  # left: loss-scaling
+         keras.layers.SimpleRNN(2, return_sequences=True)
+         net.compile('sgd', 'cosine_proximity')  # left: loss-scaling
+    """,
+    "a mask that does not reach the loss": """
+         keras.layers.Masking(), keras.layers.SimpleRNN(2)
     """,
     "metric names": """
         -shown = ['accuracy', 'mae', my_metric]

@@ -29,7 +29,7 @@ CASES = {
         -keras.optimizers.SGD(decay=1e-4)
         -keras.optimizers.Adam(rate, decay=0.0, epsilon=None)
         +keras.optimizers.SGD(learning_rate=keras.optimizers.schedules.InverseTimeDecay(0.01, 1, 1e-4))
-        +keras.optimizers.Adam(rate, epsilon=1e-07)
+        +keras.optimizers.Adam(rate, epsilon=1e-7)
     """,
     "decay beside a rate that is set": """
          net = keras.Sequential()
@@ -38,8 +38,10 @@ CASES = {
         +net.optimizer.learning_rate.assign(options.optimizer.lr)
     """,
     "formulas": """
-        -keras.optimizers.RMSprop(0.1, epsilon=1e-6)
-        +keras.optimizers.RMSprop(0.1, epsilon=1e-6 ** 2)
+        -tf.keras.optimizers.RMSprop(momentum=0.9), tf.keras.optimizers.Adagrad()
+        -tf.keras.optimizers.RMSprop(centered=True)  # left: optimizer-formulas
+        +keras.optimizers.RMSprop(momentum=0.9), keras.optimizers.Adagrad()
+        +keras.optimizers.RMSprop(centered=True)  # left: optimizer-formulas
          keras.optimizers.Nadam(0.1)  # left: optimizer-formulas
     """,
     "a GAN": """

@@ -116,6 +116,13 @@ def frozen_batch_norm(script: Script) -> Iterator[Finding]:
         yield report(restored.FROZEN_BATCH_NORM, node, message)
 
 
+def batch_norm_averages(script: Script) -> Iterator[Finding]:
+    for call in script.calls("layers.BatchNormalization"):
+        if script.age.is_tf1 and call.is_standalone and not _is_false(script, call):
+            message = "its moving averages now start from 0 and 1, so early validation and predictions differ"
+            yield report(restored.BATCH_NORM_AVERAGES, call.node, message)
+
+
 def _is_false(script: Script, call: Call) -> bool:
     return script.values.constant(call.value("trainable")) is False
 

@@ -11,7 +11,22 @@ from ..models import compile_calls, is_model
 from ..script import Script
 from .optimizers import RATE, optimizer_calls
 
-_EPSILON = 1e-7
+_OLD_FORMULA = '''\
+@{register}()
+class {name}({base}):
+    """Adds epsilon to the square root, as Keras 2 did. Keras 3 adds it under the root."""
+
+    def update_step(self, gradient, variable, learning_rate):
+        gradient = {dense}(gradient)
+        squares = self.{slots}[self._get_variable_index(variable)]
+        self.assign(squares, {new_squares})
+        self.assign_sub(variable, learning_rate * gradient / ({sqrt}(squares) + self.epsilon))
+'''
+# Where each Keras 3 optimizer keeps its sums of squares, and how they grow.
+_SQUARES = {
+    "RMSprop": ("_velocities", "self.rho * squares + (1 - self.rho) * gradient * gradient"),
+    "Adagrad": ("_accumulators", "squares + gradient * gradient"),
+}
 _RATE_SETTERS = ("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler")
 
 
@@ -65,32 +80,58 @@ def decay(script: Script) -> Iterator[Finding]:
         yield fix.finding(unrestored.OPTIMIZER_DECAY, argument.value, f"{message}: it needs a schedule")
 
 
+def no_epsilon(script: Script) -> Iterator[Finding]:
+    for call in _legacy_calls(script):
+        epsilon = call.get("epsilon")
+        if epsilon and script.values.constant(epsilon.value) is None:
+            fix = Fix(script).change(call, epsilon, code="1e-7")
+            yield fix.finding(
+                unrestored.KERAS3_ARGUMENTS, epsilon.value, "Keras 3 does not take `epsilon=None`"
+            )
+
+
 def formulas(script: Script) -> Iterator[Finding]:
     for call in _legacy_calls(script):
-        epsilon, momentum = call.get("epsilon"), call.value("momentum")
-        value = script.values.constant(epsilon.value) if epsilon else None
-        fix = Fix(script)
-        # With momentum, the legacy RMSprop had its epsilon under the root already.
-        has_momentum = momentum is not None and script.values.constant(momentum) != 0
+        message = (
+            f"Keras 3's {call.short_name} adds epsilon under the square root, which damps small gradients"
+        )
         if call.short_name == "Nadam":
             message = "Keras 3's Nadam warms its momentum up 250 times faster, and no argument undoes that"
             yield report(unrestored.OPTIMIZER_FORMULAS, call.node, message)
-        elif call.short_name in ("RMSprop", "Adagrad") and not has_momentum:
-            message = f"Keras 3's {call.short_name} adds epsilon under the square root, so it must be squared"
-            if not epsilon and call.is_opaque:
+        elif _epsilon_matters(script, call):
+            if call.is_opaque or call.get("centered") or _may_have_momentum(script, call):
                 yield report(unrestored.OPTIMIZER_FORMULAS, call.node, message)
-                continue
-            if epsilon and value is not None:
-                code = f"{script.operand(epsilon.value)} ** 2"
             else:
-                code = f"{_EPSILON**2:.6g}"
-            fix.set(call, "epsilon", code)
-            yield fix.finding(unrestored.OPTIMIZER_FORMULAS, call.node, message)
-        elif epsilon and value is None:
-            message = "Keras 3 does not take `epsilon=None`"
-            yield fix.change(call, epsilon, code=repr(_EPSILON)).finding(
-                unrestored.KERAS3_ARGUMENTS, epsilon.value, message
-            )
+                fix = Fix(script)
+                fix.replace(call.node.func, _define_old_formula(fix, call.short_name))
+                yield fix.finding(unrestored.OPTIMIZER_FORMULAS, call.node, message)
+
+
+def _may_have_momentum(script: Script, call: Call) -> bool:
+    return bool(call.get("momentum")) and script.values.constant(call.value("momentum")) != 0
+
+
+def _epsilon_matters(script: Script, call: Call) -> bool:
+    if call.short_name == "RMSprop":  # with momentum, epsilon was under the root already
+        momentum = script.values.constant(call.value("momentum"))
+        return not (isinstance(momentum, float) and momentum > 0)
+    if start := call.value("initial_accumulator_value"):  # any other start dwarfs epsilon
+        return script.values.constant(start) in (0, ...)
+    return call.short_name == "Adagrad" and call.is_standalone and script.age.is_tf1
+
+
+def _define_old_formula(fix: Fix, optimizer: str) -> str:
+    slots, new_squares = _SQUARES[optimizer]
+    definition = _OLD_FORMULA.format(
+        name="{name}",
+        register=fix.spell_keras("saving.register_keras_serializable"),
+        base=fix.spell_keras(f"optimizers.{optimizer}"),
+        dense=fix.spell("tensorflow.convert_to_tensor"),
+        sqrt=fix.spell("tensorflow.sqrt"),
+        slots=slots,
+        new_squares=new_squares,
+    )
+    return fix.define(f"Keras2{optimizer}", definition)
 
 
 def rate_attribute(script: Script) -> Iterator[Finding]:

@@ -39,6 +39,5 @@ def _move(dotted: str) -> Move | None:
         return None
     new = _REPLACEMENTS[old]
     message = f"`{old}` is gone: it was `{new.removeprefix('builtins.')}`"
-    return Move(
-        join(new, *parts[2:]), restored.NUMPY_ALIASES, message, keeps_import=not new.startswith("builtins")
-    )
+    idiom = restored.NUMPY_ALIASES if parts[0] == "numpy" else restored.PYTHON_ALIASES
+    return Move(join(new, *parts[2:]), idiom, message, keeps_import=not new.startswith("builtins"))
