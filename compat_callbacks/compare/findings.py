@@ -9,6 +9,7 @@ import numpy as np
 
 from .outcome import NotComparableError, Outcome, counted
 from .pairing import Pairing
+from .report.wording import listed
 from .result import Divergence, SeriesResult, Status
 from .runs import Entry
 from .scalars import compare_scalars
@@ -76,9 +77,8 @@ def _name(run: str, entry: Entry) -> str:
     return f"{run}/{entry.meaning.label}" if run else entry.meaning.label
 
 
-def _names(entries: list[Entry], most: int = 4) -> str:
-    more = f" and {len(entries) - most} more" if len(entries) > most else ""
-    return ", ".join(entry.series.name for entry in entries[:most]) + more
+def _names(entries: list[Entry]) -> str:
+    return listed([entry.series.name for entry in entries], most=4)
 
 
 def _details(name: str, outcome: Outcome) -> dict[str, Any]:

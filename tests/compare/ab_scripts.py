@@ -103,6 +103,20 @@ with tf.compat.v1.Session() as session, tf.compat.v1.summary.FileWriter(f"at {ti
     writer.add_summary(session.run(draw), 0)
 """
 
+TAPE = """
+import tensorflow.summary
+from tensorflow.nn import dropout
+
+net, optimizer = keras.Sequential([L.Dense(2)]), SGD(0.1)
+x = np.random.rand(4, 2).astype("float32")
+with tf.summary.create_file_writer("own").as_default():
+    for step in range(3):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(dropout(net(x), 0.5, seed=hasattr(keras, "ops") + 1) ** 2)
+        optimizer.apply_gradients(zip(tape.gradient(loss, net.trainable_weights), net.trainable_weights))
+        tf.summary.scalar("loss", loss, step)
+"""
+
 # A whole script for Keras 2.2.4, whose initializers draw from NumPy's generator before the data does.
 OLD = """
 import sys

@@ -143,6 +143,12 @@ def test_a_session_script_is_compared_by_its_own_logs(plain_ab):
     assert "No Keras model was trained" in comparison.notes[2]
 
 
+def test_a_gradient_tape_loop_is_compared_by_its_own_logs(plain_ab, tmp_path):
+    comparison = plain_ab(("eager", scripts.TAPE), ("keras3", scripts.TAPE))
+    assert (comparison.verdict, by_name(comparison)["logs/loss"].points_compared) == ("agree", 3)
+    assert not (tmp_path / "own").exists()
+
+
 def test_scripts_that_train_nothing(plain_ab):
     with pytest.raises(BadInputError, match=r"old\.py .* logged nothing"):
         plain_ab(("graph", ""), ("graph", ""))

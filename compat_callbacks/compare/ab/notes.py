@@ -1,11 +1,13 @@
 """Says what was pinned, what was not, and which differences the pins hide."""
 
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..report.wording import listed
 from .plan import OWN_LOGS, Journal, Plan, Topic
 
-_MOST_LISTED = 20
+_listed = functools.partial(listed, most=20)
 
 
 def notes_on(a: Plan, b: Plan) -> Iterator[str]:
@@ -44,7 +46,3 @@ def _on_hidden_differences(a: Plan, b: Plan) -> Iterator[str]:
             yield f"Look at the {name}, which are {_listed(in_a)} in A and {_listed(in_b)} in B."
     if layers := Journal(b).read("other initializer"):
         yield f"Look at the initializers of {_listed(layers)}: B's own first weights were of another size."
-
-
-def _listed(items: list[str]) -> str:
-    return ", ".join(items[:_MOST_LISTED]) + ", ..." * (len(items) > _MOST_LISTED)

@@ -3,89 +3,67 @@
 import io
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
-from rich.table import Column, Table
 from rich.text import Text
 
 from ..result import Comparison, SeriesResult
 from . import wording
 
 _COLOURS = {"agree": "green", "agrees": "green", "differ": "red", "differs": "red"}
-_MOST_ROWS, _MOST_NAMES = 60, 40
-_WIDTH_IN_FILES = 160
+_TABLED = ("differs", "agrees")
+_MOST_ROWS, _MOST_NAMES, _WIDEST_NAME = 60, 40, 44
 
 
 def show(comparison: Comparison) -> None:
-    is_terminal = sys.stdout.isatty()
-    text = as_text(
-        comparison, Console().width if is_terminal else _WIDTH_IN_FILES, Console().color_system is not None
-    )
+    text = as_text(comparison, colour=Console().color_system is not None)
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
-def as_text(comparison: Comparison, width: int = _WIDTH_IN_FILES, colour: bool = False) -> str:
+def as_text(comparison: Comparison, colour: bool = False) -> str:
     buffer = io.StringIO()
-    console = Console(
-        file=buffer,
-        width=width,
-        force_terminal=colour,
-        force_jupyter=False,
-        color_system="standard" if colour else None,
-    )
-    for part in _parts(comparison):
-        console.print(part, soft_wrap=isinstance(part, Text))
-    return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+    console = Console(file=buffer, force_jupyter=False, color_system="standard" if colour else None)
+    for line in _lines(comparison):
+        console.print(line, soft_wrap=True)  # Nothing is cropped, and long lines stay whole for grep.
+    return buffer.getvalue().rstrip("\n")
 
 
 def _text(content: str, style: str = "") -> Text:
     return Text(wording.printable(content), style)
 
 
-def _parts(comparison: Comparison) -> Iterator[Text | Table]:
+def _lines(comparison: Comparison) -> Iterator[Text]:
     colour = _COLOURS.get(comparison.verdict, "yellow")
     yield _text(f"{comparison.verdict.upper()}: {comparison.summary}", f"bold {colour}")
     yield from map(_text, wording.lead(comparison))
     yield from map(_text, ["", f"A: {comparison.a}", f"B: {comparison.b}", *comparison.notes, ""])
-    rows = [result for result in comparison.series if result.status in ("differs", "agrees")]
-    if rows:
-        yield _table(rows[:_MOST_ROWS])
+    if rows := [result for result in comparison.series if result.status in _TABLED]:
+        yield from _table(rows[:_MOST_ROWS])
         if len(rows) > _MOST_ROWS:
             yield _text(f"... and {len(rows) - _MOST_ROWS:,} more, which --json and --html list.")
         yield Text()
-    unlisted = defaultdict(list)
-    for result in comparison.series:
-        if result.status not in ("differs", "agrees"):
-            heading = (
-                result.status[0].upper() + result.status[1:] + (f" ({result.note})" if result.note else "")
-            )
-            unlisted[heading].append(
-                result.name if result.status == "not comparable" else result.name_a or result.name_b or ""
-            )
-    for heading, names in unlisted.items():
-        more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
-        yield _text(f"{heading}: {', '.join(names[:_MOST_NAMES])}{more}")
+    yield from _lists([result for result in comparison.series if result.status not in _TABLED])
     yield _text(wording.tally(comparison))
 
 
-def _table(rows: list[SeriesResult]) -> Table:
-    table = Table(
-        Column("result", no_wrap=True, min_width=7),
-        Column("series", overflow="fold", min_width=min(40, max(len(result.name) for result in rows))),
-        Column("points", justify="right", no_wrap=True),
-        Column("largest gap", justify="right", no_wrap=True),
-        Column("", overflow="fold"),
-        box=None,
-        pad_edge=False,
-    )
+def _table(rows: Sequence[SeriesResult]) -> Iterator[Text]:
+    width = min(_WIDEST_NAME, max(len("series"), *(len(result.name) for result in rows)))
+    yield _text(f"{'result':8} {'series':{width}} {'points':>12} {'largest gap':>12}", "bold")
     for result in rows:
-        cells = (
-            result.name,
-            wording.points(result),
-            wording.largest_difference(result),
-            wording.remarks(result),
-        )
-        table.add_row(_text(result.status, _COLOURS[result.status]), *map(_text, cells))
-    return table
+        numbers = f"{wording.points(result):>12} {wording.largest_difference(result):>12}"
+        status = _text(f"{result.status:8} ", _COLOURS[result.status])
+        yield Text.assemble(status, _text(f"{result.name:{width}} {numbers}".rstrip()))
+        if remarks := wording.remarks(result):
+            yield _text(f"{'':10} {remarks}", "dim")
+
+
+def _lists(results: Sequence[SeriesResult]) -> Iterator[Text]:
+    names = defaultdict(list)
+    for result in results:
+        heading = result.status[0].upper() + result.status[1:] + (f" ({result.note})" if result.note else "")
+        as_written = result.name_a or result.name_b or ""
+        names[heading].append(result.name if result.status == "not comparable" else as_written)
+    for heading, listed in names.items():
+        yield _text(f"{heading}: {wording.listed(listed, _MOST_NAMES)}")

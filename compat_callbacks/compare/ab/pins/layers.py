@@ -5,7 +5,7 @@ import inspect
 from typing import Any
 
 from ..plan import Journal
-from .patching import in_every_keras, stack, when_imported, wrap
+from .patching import in_every_keras, stack, when_imported, when_tensorflow_has, wrap
 
 # These do nothing at inference. The layers named Random* are found by that prefix.
 _NOISE_LAYERS = (
@@ -17,11 +17,18 @@ _NOISE_LAYERS = (
     "MixUp",
     "RandAugment",
 )
+_OLD_SAMPLING_NAMES = {
+    "normal": "random_normal",
+    "uniform": "random_uniform",
+    "truncated_normal": "truncated_normal",
+}
 _FIXED_SEED = (0, 0)
 
 
 def pin(journal: Journal) -> None:
-    when_imported("tensorflow", functools.partial(_pin_ops, journal=journal))
+    when_tensorflow_has("nn", functools.partial(_pin_dropout, journal=journal), also_in_v1=True)
+    when_tensorflow_has("random", functools.partial(_pin_sampling, journal=journal), also_in_v1=True)
+    when_imported("tensorflow", _pin_old_sampling)
     when_imported(in_every_keras("layers"), functools.partial(_pin_layers, journal=journal))
     when_imported(
         "keras.src.backend.tensorflow.random", lambda module: _switch_off(module, "dropout", journal)
@@ -39,19 +46,23 @@ def _switch_off(owner: Any, name: str, journal: Journal) -> None:
     wrap(owner, name, keep_everything)
 
 
-def _pin_ops(tf: Any, journal: Journal) -> None:
+def _pin_dropout(nn: Any, journal: Journal) -> None:
     # Every dropout ends in one of these, whether a layer, an RNN cell, attention or the script asks for it.
-    for module in {tf.nn, tf.compat.v1.nn, tf.compat.v2.nn}:
-        _switch_off(module, "dropout", journal)
-        _switch_off(module.experimental, "stateless_dropout", journal)
-        _switch_off(module.experimental, "general_dropout", journal)
-    for kind in ("normal", "uniform", "truncated_normal"):
-        stateless = getattr(tf.random, f"stateless_{kind}")
-        fixed = functools.partial(_fixed_in_layers, stateless, journal)
-        for module in {tf.random, tf.compat.v1.random, tf.compat.v2.random}:
-            wrap(module, kind, fixed)
-            wrap(module, f"stateless_{kind}", fixed)
-        wrap(tf.compat.v1, kind if kind == "truncated_normal" else f"random_{kind}", fixed)
+    _switch_off(nn, "dropout", journal)
+    _switch_off(nn.experimental, "stateless_dropout", journal)
+    _switch_off(nn.experimental, "general_dropout", journal)
+
+
+def _pin_sampling(random: Any, journal: Journal) -> None:
+    for kind in _OLD_SAMPLING_NAMES:
+        fixed = functools.partial(_fixed_in_layers, getattr(random, f"stateless_{kind}"), journal)
+        wrap(random, kind, fixed)
+        wrap(random, f"stateless_{kind}", fixed)
+
+
+def _pin_old_sampling(tf: Any) -> None:
+    for kind, old_name in _OLD_SAMPLING_NAMES.items():
+        setattr(tf.compat.v1, old_name, getattr(tf.compat.v1.random, kind))
 
 
 def _fixed_in_layers(stateless: Any, journal: Journal, original: Any, /, *args: Any, **kwargs: Any) -> Any:

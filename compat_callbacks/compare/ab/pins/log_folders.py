@@ -11,7 +11,7 @@ from typing import Any
 
 from ....summaries.dialects import V2
 from ..plan import OWN_LOGS
-from .patching import in_every_keras, when_imported, wrap
+from .patching import in_every_keras, when_imported, when_tensorflow_has, wrap
 
 _PACKAGE = __name__.partition(".")[0]
 
@@ -65,12 +65,8 @@ def redirect(root: str) -> None:
         callback.log_dir = folders.place_of(callback.log_dir)
         original(callback, model)
 
-    def patch_tensorflow(tf: Any) -> None:
-        wrap(tf.compat.v1.summary.FileWriter, "__init__", init_writer)
-        for module in {tf.summary, tf.compat.v2.summary}:
-            wrap(module, "create_file_writer", open_writer)
-
-    when_imported("tensorflow", patch_tensorflow)
+    when_imported("tensorflow", lambda tf: wrap(tf.compat.v1.summary.FileWriter, "__init__", init_writer))
+    when_tensorflow_has("summary", lambda m: wrap(m, "create_file_writer", open_writer), also_in_v1=False)
     # This one is behind `tf.contrib.summary`.
     when_imported(
         "tensorflow.python.ops.summary_ops_v2", lambda m: wrap(m, "create_file_writer", open_writer)
