@@ -40,6 +40,7 @@ LINKS = {
         "global_policy": f"{_SOURCE}.mixed_precision.policy:global_policy",
         "set_policy": f"{_SOURCE}.mixed_precision.policy:set_global_policy",
     },
+    "preprocessing.image": {"apply_affine_transform": f"{_OURS}images:apply_affine_transform"},
     "models": {"model_from_yaml": f"{_OURS}saving:model_from_yaml"},
     "utils": {
         "HDF5Matrix": f"{_OURS}hdf5_matrix:HDF5Matrix",

@@ -4,23 +4,27 @@ import pkgutil
 from typing import Any
 
 import tensorflow.compat.v1 as tf
+from tf_keras.src import callbacks, losses
 from tf_keras.src.engine import base_layer, base_layer_v1, sequential, training, training_v1
 from tf_keras.src.layers.rnn import base_rnn, gru_v1, lstm_v1
 from tf_keras.src.optimizers.legacy import optimizer_v2
+from tf_keras.src.preprocessing import image
 from tf_keras.src.utils import losses_utils
 
 from ...idioms import restored
 from .. import notice, settings
 from ..patching import Function, around, with_old_signature
 from ..tables import defaults
-from . import eager_models, saving
+from . import eager_models, images, saving
 from .modules import API
 
 
 def apply() -> None:
     _restore_signatures()
     _restore_layers()
+    _restore_losses()
     _restore_models()
+    image.apply_affine_transform = images.apply_affine_transform
     _watch_for_idioms()
     eager_models.apply()
     saving.apply()
@@ -57,6 +61,18 @@ def _restore_layers() -> None:
         finally:
             cell._name = name
 
+
+def _restore_losses() -> None:
+    def cosine_proximity(y_true: Any, y_pred: Any, axis: int = -1) -> Any:
+        """In 1.15 alone it had no minus sign."""
+        notice.record(restored.LOSS_SCALING)
+        return -negated(y_true, y_pred, axis)
+
+    negated = losses.cosine_similarity
+    for module in (losses, pkgutil.resolve_name(f"{API}.losses")):
+        for name in [name for name, value in vars(module).items() if value is negated]:
+            setattr(module, name, cosine_proximity)
+
     @around(losses_utils, "apply_valid_mask")
     def average_over_masked_steps_too(
         _: Function, losses: Any, weights: Any, mask: Any, reduction: Any
@@ -82,6 +98,12 @@ def _predict_classes(model: Any, x: Any, batch_size: int = 32, verbose: int = 0)
 def _restore_models() -> None:
     sequential.Sequential.predict_proba = _predict_proba
     sequential.Sequential.predict_classes = _predict_classes
+
+    @around(callbacks.CallbackList, "_process_logs")
+    def keep_numpy_values(process: Function, callback_list: Any, logs: Any, *args: Any, **kwargs: Any) -> Any:
+        """Graph mode's logs are NumPy scalars until Keras turns them into Python's."""
+        is_numpy = isinstance(logs, dict) and not any(map(tf.is_tensor, tf.nest.flatten(list(logs.values()))))
+        return logs if is_numpy else process(callback_list, logs, *args, **kwargs)
 
 
 def _watch_for_idioms() -> None:

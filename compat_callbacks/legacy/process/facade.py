@@ -61,14 +61,19 @@ class Facade(ModuleType):
             return submodule, None
         for source in self._sources():
             value = getattr(source, name, _ABSENT)
-            is_our_import = isinstance(value, ModuleType) and source.__name__.startswith(OURS)
-            if value is not _ABSENT and not is_our_import:
+            if value is not _ABSENT and not (source.__name__.startswith(OURS) and _is_tool(value)):
                 return value, source
         return _ABSENT, None
 
+    def _has(self, name: str) -> bool:
+        try:
+            return name in vars(self) or self._lookup(name)[0] is not _ABSENT
+        except AttributeError:  # It is a link to a name that is not restored.
+            return False
+
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
-            return [name for name in dir(self) if name[0] != "_" and self._lookup(name)[0] is not _ABSENT]
+            return [name for name in dir(self) if name[0] != "_" and self._has(name)]
         if name.startswith("__") and name not in _MODULE_FACTS:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
         value, _ = self._lookup(name)
@@ -112,6 +117,11 @@ class Facade(ModuleType):
         holders, old = self._replaced.pop(name)
         for holder in set(holders):
             delattr(holder, name) if old is _ABSENT else setattr(holder, name, old)
+
+
+def _is_tool(value: Any) -> bool:
+    """Whether a module of ours only imported this. Its `Sequence` must not hide Keras's."""
+    return isinstance(value, ModuleType) or getattr(value, "__module__", "") in ("typing", "collections.abc")
 
 
 def _is_star_import(frame: Any) -> bool:

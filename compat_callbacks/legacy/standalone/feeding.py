@@ -8,6 +8,8 @@ from typing import Any
 from tf_keras.src import callbacks as current_callbacks
 from tf_keras.src.engine import data_adapter
 
+from tf_keras.src.preprocessing import image
+
 from ..patching import Function, around
 from . import batches
 from .batches import Batch
@@ -24,6 +26,9 @@ class Feed:
             fetching = {
                 name: arguments[name] for name in ("workers", "use_multiprocessing", "max_queue_size")
             }
+            if isinstance(x, image.Iterator) and fetching["workers"] <= 1:
+                # Keras 2.2.4 did not take these for Sequences, and so left the shuffling to them.
+                x = map(next, itertools.repeat(x))
             items = model._open_readers.enter_context(batches.reading(x, shuffle=shuffle, **fetching))
             self._batches = (model._batch_from_item(item, arguments["class_weight"]) for item in items)
         else:

@@ -3,6 +3,7 @@
 import abc
 import contextlib
 import functools
+import inspect
 import re
 from collections.abc import Callable
 from typing import Any
@@ -70,14 +71,15 @@ def _declaring_its_shape(call: Callable[..., Any]) -> Callable[..., Any]:
         if (
             is_vague
             and hasattr(type(self).compute_output_shape, "__wrapped__")
-            and type(self).call.__wrapped__ is call
+            and type(self).call is wrapper
         ):
             input_shape = tf.nest.map_structure(lambda tensor: tensor.shape, inputs)
             with_declared_shape(outputs, self.compute_output_shape(input_shape))
         return outputs
 
     # Keras reads the signature to learn whether to pass `mask` and `training`.
-    return tf.compat.v2.__internal__.decorator.make_decorator(call, wrapper)
+    wrapper.__signature__ = inspect.signature(call)  # type: ignore[attr-defined]
+    return wrapper
 
 
 def _keras_shape() -> property:
@@ -172,18 +174,15 @@ class OldLayer(metaclass=Twin):
             # Old Keras ran `call` as plain Python.
             return tf.autograph.experimental.do_not_convert(super().__call__)(*args, **kwargs)  # type: ignore[misc]
 
-    def add_weight(
-        self,
-        name: Any = None,
-        shape: Any = None,
-        dtype: Any = None,
-        initializer: Any = None,
-        *args: Any,
-        **kwargs: Any,
-    ) -> Any:
-        if isinstance(name, tuple | list):
+    def add_weight(self, *args: Any, **kwargs: Any) -> Any:
+        if args and isinstance(args[0], tuple | list):
             notice.record(restored.KERAS1_KEYWORDS)
-            name, shape = shape, name
+            kwargs["shape"], args = args[0], args[1:]
+        return self._add_old_weight(*args, **kwargs)
+
+    def _add_old_weight(
+        self, name: Any = None, shape: Any = None, dtype: Any = None, initializer: Any = None, *args: Any, **kwargs: Any
+    ) -> Any:
         initialize = initializers.get(initializer or "glorot_uniform")
         dtype = tf.as_dtype(dtype or current.floatx())
 

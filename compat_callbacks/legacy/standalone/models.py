@@ -1,14 +1,17 @@
 """Keras 2.2.4's `Model` and `Sequential`."""
 
+import copy
 from typing import Any
 
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend as current
 from tf_keras.src.engine import base_layer, functional, sequential, training
 from tf_keras.src.models import cloning
+from tf_keras.src.saving import object_registration
 from tf_keras.src.utils import layer_utils
 
 from ...idioms import restored
+from ...runtimes.private import private
 from .. import notice
 from . import keras1, layers, normalization, saving
 from .compiling import Compiling
@@ -125,6 +128,9 @@ class _LinkedModel(Model, functional.Functional):
         inputs, outputs = (list(each) if isinstance(each, tuple) else each for each in (inputs, outputs))
         super()._init_graph_network(inputs, outputs)
 
+    def get_config(self) -> dict[str, Any]:
+        return copy.deepcopy(functional.get_network_config(self))
+
 
 _LinkedModel.__name__ = "Model"
 Network = Model
@@ -158,8 +164,11 @@ class Sequential(Model, sequential.Sequential):
 
 
 def clone_model(model: Any, input_tensors: Any = None) -> Any:
-    clone = cloning.clone_model(model, input_tensors)
-    if isinstance(model, sequential.Sequential):
+    is_stack = isinstance(model, sequential.Sequential)
+    classes = {type(layer).__name__: type(layer) for layer in model._flatten_layers()}
+    with object_registration.CustomObjectScope(classes):
+        clone = private(cloning, f"_clone_{'sequential' if is_stack else 'functional'}_model")(model, input_tensors)
+    if is_stack:
         layer_list = [
             layer for layer in clone._self_tracked_trackables if isinstance(layer, base_layer.Layer)
         ]

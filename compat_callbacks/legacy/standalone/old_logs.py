@@ -42,6 +42,7 @@ class OldLogs(callbacks.Callback):
         self._old_params = params
         self._validate = validate
         self._size = 1
+        self._last_epoch_logs: dict[str, Any] = {}
 
     def set_params(self, params: dict[str, Any]) -> None:
         params.clear()
@@ -63,6 +64,10 @@ class OldLogs(callbacks.Callback):
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         logs.clear()
+        if "samples" not in self._old_params:
+            # `fit_generator` kept one dictionary, so a callback saw what later ones had added an epoch ago.
+            logs.update(self._last_epoch_logs)
+        self._last_epoch_logs = logs
         if not self._trained.stop_training:
             logs.update({f"val_{name}": value for name, value in self._validate(epoch, self._size).items()})
         logs.update(self._averages.result())

@@ -24,6 +24,10 @@ def clip_norm(g: Any, c: float, n: Any) -> Any:
     return tf.scalar_mul(c / tf.maximum(n, c), g) if c > 0 else g
 
 
+def _is_gated_recurrent_kernel(weight: Any) -> bool:
+    return "recurrent_kernel" in weight.name and int(weight.shape[-1]) > int(weight.shape[-2])
+
+
 class Optimizer(optimizer_v1.Optimizer):
     @property
     def learning_rate(self) -> Any:
@@ -68,6 +72,10 @@ class BuiltInOptimizer(Optimizer):
     _plain_arguments: ClassVar[tuple[str, ...]] = ("epsilon", "nesterov", "amsgrad")
     _slot_count: ClassVar[int] = 1
     _saves_iterations: ClassVar[bool] = False
+    # Keras 2.2.4 counted a step and read the count in one run, in no set order. The count nearly always came
+    # first, so that Adam began at its second step. SGD had it the other way, and an LSTM or a GRU in the
+    # model turned both around. Curves differ by a few percent unless the usual winner is followed.
+    _counts_first: ClassVar[bool] = True
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -101,6 +109,7 @@ class BuiltInOptimizer(Optimizer):
         raise NotImplementedError
 
     def _updater(self, params: Sequence[Any]) -> Updater:
+        has_gates = any(map(_is_gated_recurrent_kernel, params))
         # Each compiled model starts with empty slots, even if it shares the optimizer with another.
         with tf.init_scope():
             slots = self._new_slots(params)
@@ -109,7 +118,7 @@ class BuiltInOptimizer(Optimizer):
         ]
 
         def update(gradients: Sequence[Any]) -> list[Any]:
-            done = tf.cast(self.iterations, current.floatx())
+            done = tf.cast(self.iterations, current.floatx()) + float(self._counts_first != has_gates)
             rate = self.lr / (1 + self.decay * done) if self.initial_decay > 0 else self.lr
             rule, assignments = self._rule(tf.convert_to_tensor(rate), done + 1)
             for param, gradient, *own_slots in zip(params, gradients, *slots, strict=True):

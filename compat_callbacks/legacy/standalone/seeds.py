@@ -79,7 +79,7 @@ class CallSeeds:
             self._calls.append([])
             return _scope(drawn=self._calls[-1], to_reuse=[])
         earlier = 0
-        if tf.inside_function():
+        if tf.compat.v2.inside_function():
             graph = tf.get_default_graph()
             earlier = self._calls_in_trace[graph] = self._calls_in_trace.get(graph, -1) + 1
         # The latest calls are those of the outermost model. A shared layer must not repeat its noise.
@@ -93,6 +93,8 @@ def seeded(random_op: Callable[[int], Any], seed: int | None, limit: int = SEED_
 
 class Generator:
     """Stands in for the generator that tf-keras's noise layers draw from."""
+
+    _rng_type = "legacy_stateful"
 
     def __init__(self, seed: int | None) -> None:
         self._seed = seed

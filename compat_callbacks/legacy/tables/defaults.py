@@ -65,7 +65,6 @@ CHANGED_DEFAULTS: dict[str, dict[str, object]] = {
     "experimental.LinearModel": {"kernel_initializer": "glorot_uniform"},
     "losses.KLDivergence": {"name": "kullback_leibler_divergence"},
     "losses.LogCosh": {"name": "logcosh"},
-    "preprocessing.image.apply_affine_transform": {"row_axis": 0, "col_axis": 1, "channel_axis": 2},
 }
 
 CHANGED_SIGNATURES = sorted({*INSERTED_PARAMETERS, *RENAMED_PARAMETERS, *CHANGED_DEFAULTS})

@@ -1,5 +1,7 @@
 """Switches TensorFlow to its version 1 behaviour."""
 
+import importlib
+import sys
 import warnings
 
 import tensorflow.compat.v1 as tf
@@ -17,11 +19,19 @@ _DEPRECATIONS = (
 )
 
 
+def _mend_legacy_layers() -> None:
+    """`tensorflow.python.layers`, which tf-slim builds on, looks for tf-keras's modules where they are not."""
+    for part in ("", ".base", ".convolutional", ".core", ".normalization", ".pooling"):
+        module = importlib.import_module(f"tf_keras.src.legacy_tf_layers{part}")
+        sys.modules.setdefault(f"tf_keras.legacy_tf_layers{part}", module)
+
+
 def restore() -> None:
     private(deprecation, "_PRINT_DEPRECATION_WARNINGS")
     deprecation._PRINT_DEPRECATION_WARNINGS = False
     for message in _DEPRECATIONS:
         warnings.filterwarnings("ignore", message, UserWarning)
+    _mend_legacy_layers()
     tf.disable_v2_behavior()
     if settings.current.mode == "eager":
         tf.enable_eager_execution()

@@ -1,0 +1,106 @@
+"""Scripts that use a Session, `tf.contrib` and the tutorials' MNIST reader."""
+import gzip
+import os
+import struct
+
+import harness
+import numpy as np
+import tensorflow as tf
+import tensorflow.contrib.slim as slim
+from tensorflow.contrib.tensorboard.plugins import projector
+from tensorflow.examples.tutorials.mnist import input_data
+
+
+def run(fetches, feed=None):
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        return session.run(fetches, feed)
+
+
+def variable_names():
+    return [variable.name for variable in tf.global_variables()]
+
+
+def case_mnist_softmax():
+    for part, count in (('train', 14), ('t10k', 4)):
+        with gzip.open(part + '-images-idx3-ubyte.gz', 'wb') as file:
+            file.write(struct.pack('>4I', 2051, count, 2, 2) + np.random.randint(256, size=4 * count).astype('B').tobytes())
+        with gzip.open(part + '-labels-idx1-ubyte.gz', 'wb') as file:
+            file.write(struct.pack('>2I', 2049, count) + np.random.randint(10, size=count).astype('B').tobytes())
+    mnist = input_data.read_data_sets('.', one_hot=True, validation_size=4)
+    x, y = tf.placeholder('float', [None, 4]), tf.placeholder('float', [None, 10])
+    logits = tf.matmul(x, tf.Variable(tf.truncated_normal([4, 10], seed=2)))
+    loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=logits))
+    step = tf.train.GradientDescentOptimizer(0.5).minimize(loss)
+    session = tf.InteractiveSession()
+    tf.initialize_all_variables().run()
+    losses = [session.run([loss, step], dict(zip((x, y), mnist.train.next_batch(4))))[0] for _ in range(6)]
+    session.close()
+    return losses, mnist.train.epochs_completed, mnist.validation.num_examples, mnist.test.images
+
+
+def case_tf_layers():
+    x = tf.layers.conv2d(tf.ones([1, 4, 4, 1]), 2, 3, kernel_initializer=tf.contrib.layers.xavier_initializer_conv2d(seed=1),
+                         kernel_regularizer=tf.contrib.layers.l2_regularizer(0.1))
+    x = tf.layers.flatten(tf.layers.batch_normalization(x, training=True))
+    x = tf.layers.dense(x, 2, kernel_initializer=tf.contrib.layers.variance_scaling_initializer(seed=2),
+                        kernel_regularizer=tf.contrib.layers.l1_l2_regularizer(0.1, 0.2))
+    return run([x, tf.losses.get_regularization_loss()]), variable_names(), len(tf.get_collection(tf.GraphKeys.UPDATE_OPS))
+
+
+def case_rnn_cells():
+    with tf.variable_scope('net', initializer=tf.constant_initializer(0.2)):
+        cell = tf.contrib.rnn.DropoutWrapper(tf.contrib.rnn.LSTMCell(2))
+        outputs, _ = tf.contrib.rnn.static_rnn(cell, [tf.ones([1, 2])] * 2, dtype=tf.float32)
+        stacked, _, _ = tf.contrib.rnn.stack_bidirectional_dynamic_rnn(
+            [tf.nn.rnn_cell.GRUCell(1)], [tf.nn.rnn_cell.BasicRNNCell(1)], tf.ones([1, 2, 1]), dtype=tf.float32)
+    return run([outputs, stacked]), variable_names()
+
+
+def case_slim():
+    from tensorflow.contrib.slim.nets import vgg
+    with slim.arg_scope([slim.conv2d, slim.fully_connected], weights_initializer=tf.constant_initializer(0.1),
+                        weights_regularizer=slim.l2_regularizer(0.5)):
+        x = slim.repeat(tf.ones([2, 4, 4, 1]), 2, slim.conv2d, 2, [3, 3], scope='conv', normalizer_fn=slim.batch_norm)
+        x = tf.contrib.layers.fully_connected(tf.contrib.layers.flatten(slim.max_pool2d(x, 2)), 1, activation_fn=None)
+    return run([x, tf.losses.get_regularization_loss()]), variable_names(), callable(vgg.vgg_16)
+
+
+def case_projector():
+    config = projector.ProjectorConfig()
+    config.embeddings.add(tensor_name=tf.get_variable('words', [2, 2]).name, metadata_path='words.tsv')
+    projector.visualize_embeddings(tf.summary.FileWriter('logs'), config)
+    with open(os.path.join('logs', 'projector_config.pbtxt')) as file:
+        return file.read()
+
+
+def case_contrib_summary_in_a_graph():
+    writer = tf.contrib.summary.create_file_writer('logs')
+    with writer.as_default(), tf.contrib.summary.always_record_summaries():
+        tf.contrib.summary.scalar('one', 1.0, step=3)
+    with tf.Session() as session, writer.as_default():
+        tf.contrib.summary.initialize()
+        session.run(tf.contrib.summary.all_summary_ops())
+        session.run(tf.contrib.summary.flush(writer))
+    events = [event for name in os.listdir('logs') for event in tf.train.summary_iterator(os.path.join('logs', name))]
+    return [(event.step, value.tag, value.simple_value) for event in events for value in event.summary.value]
+
+
+def case_source_modules_and_versions():
+    import tensorflow.compat.v1 as v1
+    from tensorflow.python.framework import ops
+    from tensorflow.core.framework import summary_pb2
+    from tensorflow.python.client import device_lib
+    from tensorflow.python.ops import math_ops
+    return (tf.__version__, v1.Session is tf.Session, ops.Graph is tf.Graph, summary_pb2.Summary is tf.Summary,
+            device_lib.list_local_devices()[0].device_type, run(math_ops.cast(1, tf.float32)), type(tf.Variable(1)).__name__,
+            hasattr(tf, 'contrib'), tf.gfile.Exists('nothing'))
+
+
+def case_numpy_aliases():
+    import collections
+    return (np.zeros(1, np.int).dtype.name, np.float('2'), np.object is object, str(np.Inf), np.product([2, 3]),
+            np.asscalar(np.ones(1)), np.asfarray([1]), str(np.NINF), isinstance([], collections.Iterable))
+
+
+harness.main(globals(), tf.reset_default_graph)
