@@ -1,0 +1,58 @@
+"""A hook for each window of batches."""
+
+import numbers
+import time
+from typing import Any
+
+from ..runtimes.batches import Batch
+from ..summaries.dialects import BOOKKEEPING_KEYS
+from . import arguments
+from .base import Logs
+from .counting import CountingCallback, reaches_multiple
+
+
+class MultiBatchCallback(CountingCallback):
+    """Calls `on_multi_batch_end` after every `multi_batch_size` batches of an epoch."""
+
+    def __init__(self, multi_batch_size: int, average_logs: bool = False) -> None:
+        self.multi_batch_size = arguments.whole_number("multi_batch_size", multi_batch_size, 1)
+        self.average_logs = self._measures_loss = average_logs
+        self._window: _Window | None = None
+        self._reported_steps = self.multi_batch_size
+
+    def on_multi_batch_end(self, batch: int, logs: dict[str, Any], multi_batch_elapsed: float) -> None:
+        """Override this. `batch` is the window's last, counted from 0, and the time is in seconds."""
+
+    def on_batch_begin(self, batch: int, logs: Logs = None) -> None:
+        # Subclasses override the epoch hooks without calling ours, so a new epoch is told by its batches.
+        if self._window is None or batch != self._first_batch:
+            self._window = _Window()
+        super().on_batch_begin(batch, logs)
+
+    def _after_steps(self, execution: Batch) -> None:
+        window = self._window = self._window or _Window()
+        window.add(execution, self.average_logs)
+        done = self._first_batch + execution.steps
+        if reaches_multiple(done, execution.steps, self.multi_batch_size):
+            self._window, self._reported_steps = None, window.steps
+            self.on_multi_batch_end(done - 1, window.logs(), time.perf_counter() - window.began)
+
+
+class _Window:
+    def __init__(self) -> None:
+        self.began = time.perf_counter()
+        self.steps = 0
+        self._last: dict[str, Any] = {}
+        self._sums: dict[str, tuple[float, int]] = {}
+
+    def add(self, execution: Batch, average: bool) -> None:
+        self.steps += execution.steps
+        self._last = execution.logs
+        for key, value in execution.logs.items() if average else ():
+            if key not in BOOKKEEPING_KEYS and isinstance(value, numbers.Real):
+                weight = execution.size if key == "loss" else execution.steps
+                total, weights = self._sums.get(key, (0.0, 0))
+                self._sums[key] = total + float(value) * weight, weights + weight
+
+    def logs(self) -> dict[str, Any]:
+        return self._last | {key: total / weights for key, (total, weights) in self._sums.items() if weights}

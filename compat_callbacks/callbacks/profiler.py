@@ -1,0 +1,76 @@
+"""A profile of a range of training steps."""
+
+import os
+import re
+
+from ..errors import Warner
+from ..runtimes.batches import Batch
+from . import arguments
+from .base import Logs
+from .counting import CountingCallback
+from .profile_window import ProfileWindow
+
+
+class ProfilerCallback(CountingCallback):
+    """Profiles the global steps from `start_step` to `stop_step`, inclusive and counted from 0, once."""
+
+    def __init__(
+        self,
+        log_dir: str | os.PathLike[str],
+        start_step: int,
+        stop_step: int,
+        steps_per_epoch: int | None = None,
+    ) -> None:
+        self.log_dir = arguments.folder("log_dir", log_dir)
+        self.start_step = arguments.whole_number("start_step", start_step)
+        self.stop_step = arguments.whole_number("stop_step", stop_step, self.start_step)
+        self.steps_per_epoch = (
+            None if steps_per_epoch is None else arguments.whole_number("steps_per_epoch", steps_per_epoch, 1)
+        )
+        self._warner = Warner()
+        self._window = self._new_window()
+
+    def on_batch_begin(self, batch: int, logs: Logs = None) -> None:
+        super().on_batch_begin(batch, logs)
+        runtime = None if self.model is None else self._runtime
+        if not self._window.is_pending or (runtime and not runtime.is_chief):
+            return
+        steps = range(self._step, self._step + (runtime.steps_per_execution if runtime else 1))
+        if steps.stop > self.start_step and steps.start <= self.stop_step:
+            self._window.before(steps, self.log_dir, runtime.loop() if runtime else None)
+            if not self._window.is_pending:
+                # Another callback has the profiler. It may let go before our range ends.
+                self._window = self._new_window()
+
+    def on_train_end(self, logs: Logs = None) -> None:
+        super().on_train_end(logs)
+        self._window.stop()
+
+    def _after_steps(self, execution: Batch) -> None:
+        self._window.after(self._step - 1)
+
+    def _starting_step(self, resumed_step: int) -> int:
+        return resumed_step or self._step
+
+    def _epoch_length(self) -> int | None:
+        return super()._epoch_length() or self.steps_per_epoch
+
+    def _new_window(self) -> ProfileWindow:
+        return ProfileWindow(range(self.start_step, self.stop_step + 1), self._warner)
+
+
+def get_profiler_callback(
+    model_dir: str | os.PathLike[str],
+    profile_steps: str,
+    enable_tensorboard: bool = False,
+    steps_per_epoch: int | None = None,
+) -> ProfilerCallback:
+    """`profile_steps` is "start,stop". The callback shares the profiler whatever `enable_tensorboard` is."""
+    ends = re.fullmatch(r"\s*(\d+)\s*,\s*(\d+)\s*", profile_steps) if isinstance(profile_steps, str) else None
+    if ends is None or int(ends[1]) > int(ends[2]):
+        raise ValueError(
+            'Expected profile_steps to be "start,stop", two step numbers with 0 <= start <= stop, '
+            f"received profile_steps={profile_steps!r}."
+        )
+    folder = arguments.folder("model_dir", model_dir)
+    return ProfilerCallback(folder, int(ends[1]), int(ends[2]), steps_per_epoch)
