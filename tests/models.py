@@ -40,10 +40,10 @@ def fit(model, callbacks, shape=(3,), **options):
     return model.fit(callbacks=list(callbacks), **{"verbose": 0, **defaults, **options})
 
 
-def scenarios():
+def scenarios(file_name="scenarios.py"):
     """The runs that TensorFlow 1.15.5 recorded. They need `np.random.shuffle` switched off."""
     with mock.patch.object(np.random, "shuffle"):
-        return runpy.run_path(str(DATA / "tf115" / "scenarios.py"))["SCENARIOS"]
+        return runpy.run_path(str(DATA / "tf115" / file_name))["SCENARIOS"]
 
 
 def talkative(keras):

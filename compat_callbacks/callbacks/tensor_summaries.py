@@ -1,6 +1,6 @@
 """Turns a model's weights, gradients and activations into summaries."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,25 +31,25 @@ class TensorSummaries:
         summary = Summary()
         if arrays is None:
             arrays = self.runtime.read([weight.variable for weight in self.weights])
-        for weight, array in zip(self.weights, arrays, strict=True):
-            self._encoding.histogram(summary, weight.name, self._finite(weight.name, array))
-            if images:
-                self._encoding.pictures(
-                    summary, weight.name, weight_pictures(array, self.runtime.channels_last)
-                )
+        named = {weight.name: array for weight, array in zip(self.weights, arrays, strict=True)}
+        self._encoding.histograms(summary, self._finite(named))
+        if images:
+            for name, array in named.items():
+                self._encoding.pictures(summary, name, weight_pictures(array, self.runtime.channels_last))
         return summary
 
-    def batch_values(self, observation: Observation) -> Iterator[tuple[str, np.ndarray]]:
+    def batch_values(self, observation: Observation) -> dict[str, np.ndarray]:
         """The finite values of each gradient and activation."""
-        gradients = ((gradient_name(name), array) for name, array in observation.gradients.items())
-        for name, array in (*gradients, *observation.activations.items()):
-            yield name, self._finite(name, array)
+        gradients = {gradient_name(name): array for name, array in observation.gradients.items()}
+        return self._finite({**gradients, **observation.activations})
 
-    def _finite(self, name: str, array: np.ndarray) -> np.ndarray:
-        values, had_others = finite_values(array)
-        if had_others:
-            self._warner.once(
-                ("not finite", name),
-                f"{name} has NaN or infinite values at step {self._step()}; only finite ones are counted.",
-            )
-        return values
+    def _finite(self, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        finite = {}
+        for name, array in arrays.items():
+            finite[name], had_others = finite_values(array)
+            if had_others:
+                self._warner.once(
+                    ("not finite", name),
+                    f"{name} has NaN or infinite values at step {self._step()}; they are left out.",
+                )
+        return finite

@@ -214,6 +214,5 @@ class TensorBoard(TensorBoardBase):
             weights = tensors.of_weights(self.write_images, observation.read_weights())
             self._weights_summary = weights.SerializeToString()
         summary = Summary()
-        for name, values in tensors.batch_values(observation):
-            self._encoding.histogram(summary, name, values)
+        self._encoding.histograms(summary, tensors.batch_values(observation))
         return self._weights_summary + summary.SerializeToString()

@@ -274,7 +274,7 @@ class TensorBoardV2(TensorBoardBase):
         return self._epoch
 
     def _summarize(self, tensors: TensorSummaries, observation: Observation) -> bytes:
-        for name, values in tensors.batch_values(observation):
+        for name, values in tensors.batch_values(observation).items():
             self._pools[name].add(values)
         return b""
 

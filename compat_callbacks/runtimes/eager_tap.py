@@ -90,5 +90,5 @@ def _joined(tensors: list[Any]) -> np.ndarray:
 
 def _total(gradients: list[Any], variable: Any) -> np.ndarray:
     """Replicas' dense gradients add up. A sparse one has a row for each look-up, and those are joined."""
-    is_dense = all(tuple(gradient.shape) == tuple(variable.shape) for gradient in gradients)
-    return np.sum(gradients, axis=0) if is_dense and len(gradients) > 1 else _joined(gradients)
+    is_dense = len(gradients) > 1 and all(tuple(part.shape) == tuple(variable.shape) for part in gradients)
+    return np.sum(gradients, axis=0) if is_dense else _joined(gradients)

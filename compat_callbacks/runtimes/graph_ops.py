@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.core.protobuf.config_pb2 import CallableOptions
+
+from .private import private
 
 _SOURCES_OF_DATA = ("Placeholder", "IteratorGetNext", "IteratorGetNextAsOptional", "QueueDequeue")
 
@@ -46,14 +49,18 @@ def run_aside(session: Any, fetches: list[Any], fed: Sequence[Any]) -> Callable[
         starts = {v.initializer.inputs[1]: value for v, value in zip(variables, values, strict=True)}
         session.run([variable.initializer for variable in variables], starts)
 
+    # Session.run would spend longer on its arguments than a small model does on the batch.
+    names = {"feed": [tensor.name for tensor in fed], "fetch": [tensor.name for tensor in fetches]}
+    planned = private(session, "_make_callable_from_options")(CallableOptions(**names))
+
     def run(values: Sequence[Any]) -> list[Any]:
         if len(values) != len(fed):
             raise ValueError(f"expected {len(fed)} arrays, one for each input, but received {len(values)}")
-        return session.run(fetches, dict(zip(fed, map(_as_keras_feeds, values, fed), strict=True)))
+        return planned(*map(_as_keras_feeds, values, fed))
 
     return run
 
 
 def _as_keras_feeds(value: Any, tensor: Any) -> Any:
-    is_column = np.ndim(value) == 1 and tensor.shape.rank == 2
-    return np.expand_dims(value, 1) if is_column else value
+    array = np.asarray(value, tensor.dtype.as_numpy_dtype)
+    return array[:, None] if array.ndim == 1 and tensor.shape.rank == 2 else array

@@ -151,7 +151,10 @@ class GraphTap(Tap):
         if request.activations:
             with self._warner.instead_of_failing("activations"):
                 activations = structure.named_activations(runtime.outputs_by_layer())
-        weights = [structure.numeric_values(weight.variable.value()) for weight in request.weights]
+        weights = [
+            structure.numeric_values(runtime.graph.as_graph_element(weight.variable))
+            for weight in request.weights
+        ]
         optimizer = runtime.model.optimizer
 
         def summarize(*arrays: np.ndarray) -> np.ndarray:

@@ -13,6 +13,8 @@ from .private import private
 
 class Keras2Runtime(EagerRuntime):
     name = "eager"
+    # Traced, because building a dataset in Python takes longer than most batches.
+    _replayer: tuple[Any, Any] | None = None
 
     @property
     def steps_per_execution(self) -> int:
@@ -37,20 +39,28 @@ class Keras2Runtime(EagerRuntime):
 
     def replay(self, batches: list[Any], iterator: Any) -> Any:
         parts = [part for batch in batches for part in self.strategy.experimental_local_results(batch)]
-        dataset = functools.reduce(tf.data.Dataset.concatenate, map(tf.data.Dataset.from_tensors, parts))
         if isinstance(iterator, tf.distribute.DistributedIterator):
-            return iter(self.strategy.distribute_datasets_from_function(lambda _: dataset))
-        # With the original's shapes, Keras's traced function serves as it is.
-        variant = tf.data.experimental.to_variant(dataset.with_options(_no_optimization()))
-        return iter(tf.data.experimental.from_variant(variant, iterator.element_spec))
+            return iter(self.strategy.distribute_datasets_from_function(lambda _: _dataset_of(parts)))
+        if self._replayer is None or self._replayer[0] != iterator.element_spec:
+            replay = functools.partial(_iterator_over, iterator.element_spec)
+            self._replayer = (
+                iterator.element_spec,
+                tf.function(replay, autograph=False, reduce_retracing=True),
+            )
+        return self._replayer[1](parts)
 
     def _compiled_loss(self) -> Any:
         return self.model.compiled_loss
 
 
-@functools.cache
-def _no_optimization() -> Any:
+def _dataset_of(batches: list[Any]) -> Any:
+    return functools.reduce(tf.data.Dataset.concatenate, map(tf.data.Dataset.from_tensors, batches))
+
+
+def _iterator_over(element_spec: Any, batches: list[Any]) -> Any:
+    """With the original iterator's shapes, Keras's traced function serves as it is."""
     options = tf.data.Options()
     options.autotune.enabled = False
     options.experimental_optimization.apply_default_optimizations = False
-    return options
+    variant = tf.data.experimental.to_variant(_dataset_of(batches).with_options(options))
+    return iter(tf.data.experimental.from_variant(variant, element_spec))

@@ -159,6 +159,8 @@ class LayerSummaries(StepSummaries):
 
     def take(self, steps: int) -> list[tuple[int, int, Any]]:
         events, self._events = self._events, []
+        if not events:
+            return []
         # The batches of one execution share a step, but each tag's events come in their order.
         tags = [event.summary.value[0].tag for event in events]
         totals, seen = collections.Counter(tags), collections.Counter[str]()

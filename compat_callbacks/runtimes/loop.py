@@ -49,7 +49,7 @@ class Loop:
         return cls(calls[-1]) if calls else None
 
     def is_running(self) -> bool:
-        return any(frame is self._frame for frame in _frames())
+        return self._frame in _frames()
 
     @property
     def batches_per_epoch(self) -> int | None:

@@ -38,7 +38,9 @@ def keras_classes(instance: Any) -> list[type]:
 
 def is_keras(instance: Any, class_name: str) -> bool:
     """`isinstance`, for whichever Keras made the object."""
-    return any(cls.__name__ == class_name for cls in keras_classes(instance))
+    return any(
+        cls.__name__ == class_name and is_keras_module(cls.__module__) for cls in type(instance).__mro__
+    )
 
 
 def keras_module(model: Any, name: str) -> Any:

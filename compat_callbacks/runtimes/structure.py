@@ -93,9 +93,12 @@ def named_weights(model: Any, dialect: Dialect, scoped_by_model: bool) -> list[W
     """Each weight once, under a unique name. TensorFlow 1.15 put some models' own names in front."""
     if not model.built:
         return []
+    layers = [model, *sublayers(model, recursive=True)]
+    of_metrics = {id(variable) for layer in layers if is_keras(layer, "Metric") for variable in layer.weights}
     owned: dict[int, tuple[tuple[Any, ...], Any]] = {}
     for chain, variable in _owned_weights(model, ()):
-        owned.setdefault(id(variable), (chain, variable))
+        if id(variable) not in of_metrics:
+            owned.setdefault(id(variable), (chain, variable))
     top = [model.name] if scoped_by_model else []
     preferred, qualified = [], []
     for chain, variable in owned.values():
@@ -130,12 +133,10 @@ def _owned_weights(layer: Any, chain: tuple[Any, ...]) -> Iterator[tuple[tuple[A
     # An RNN's cells and the layer inside a TimeDistributed had no scope of their own in TensorFlow 1.
     hides_sublayers = any(is_keras(layer, name) for name in ("RNN", "StackedRNNCells", "TimeDistributed"))
     for sublayer in sublayers(layer):
-        if not is_keras(sublayer, "Metric"):
-            is_hidden = hides_sublayers and not is_model(sublayer)
-            yield from _owned_weights(sublayer, chain if is_hidden else (*chain, sublayer))
+        is_hidden = hides_sublayers and not is_model(sublayer)
+        yield from _owned_weights(sublayer, chain if is_hidden else (*chain, sublayer))
     if layer.built or not is_model(layer):
-        metric_variables = {id(v) for metric in getattr(layer, "metrics", ()) for v in metric.variables}
-        yield from ((chain, variable) for variable in layer.weights if id(variable) not in metric_variables)
+        yield from ((chain, variable) for variable in layer.weights)
 
 
 def _numbered(names: list[str]) -> list[str]:

@@ -1,14 +1,14 @@
 """How values become entries of a Summary: v1's own fields, or v2's tensors with plugin names."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 import tensorflow as tf
 
 from .dialects import Dialect
-from .histograms import equal_width_histogram, exponential_histogram
+from .histograms import equal_width_histogram, exponential_histograms
 from .images import encode_png
 
 _FLOAT, _DOUBLE, _STRING = (dtype.as_datatype_enum for dtype in (tf.float32, tf.float64, tf.string))
@@ -19,7 +19,7 @@ class Encoding(Protocol):
 
     def scalar(self, summary: Any, tag: str, number: float) -> None: ...
 
-    def histogram(self, summary: Any, name: str, values: np.ndarray) -> None: ...
+    def histograms(self, summary: Any, values: Mapping[str, np.ndarray]) -> None: ...
 
     def pictures(self, summary: Any, name: str, pictures: Sequence[np.ndarray]) -> None: ...
 
@@ -31,8 +31,9 @@ class FieldEncoding:
     def scalar(self, summary: Any, tag: str, number: float) -> None:
         summary.value.add(tag=tag, simple_value=number)
 
-    def histogram(self, summary: Any, name: str, values: np.ndarray) -> None:
-        summary.value.add(tag=self._dialect.histogram_tag(name), histo=vars(exponential_histogram(values)))
+    def histograms(self, summary: Any, values: Mapping[str, np.ndarray]) -> None:
+        for name, histogram in zip(values, exponential_histograms(list(values.values())), strict=True):
+            summary.value.add(tag=self._dialect.histogram_tag(name), histo=vars(histogram))
 
     def pictures(self, summary: Any, name: str, pictures: Sequence[np.ndarray]) -> None:
         for index, picture in enumerate(pictures):
@@ -50,8 +51,9 @@ class TensorEncoding:
         # A native pack overflows to infinity, as TensorFlow's cast does.
         _add_tensor(summary, tag, "scalars", _FLOAT, ()).tensor.tensor_content = struct.pack("f", number)
 
-    def histogram(self, summary: Any, name: str, values: np.ndarray) -> None:
-        self.buckets(summary, name, equal_width_histogram(values))
+    def histograms(self, summary: Any, values: Mapping[str, np.ndarray]) -> None:
+        for name, array in values.items():
+            self.buckets(summary, name, equal_width_histogram(array))
 
     def buckets(self, summary: Any, name: str, rows: np.ndarray) -> None:
         value = _add_tensor(summary, self._dialect.histogram_tag(name), "histograms", _DOUBLE, rows.shape)

@@ -5,13 +5,14 @@ Arrays are read in chunks that fit the CPU's cache, so no array is copied whole.
 
 import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 BUCKET_COUNT = 30
 _CHUNK = 1 << 16
+_SMALL = 1 << 10
 _LARGEST = sys.float_info.max
 
 
@@ -37,7 +38,7 @@ class ExponentialHistogram:
     sum: float
     sum_squares: float
     bucket_limit: list[float]
-    bucket: list[int]
+    bucket: list[float]
 
 
 def finite_values(array: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -45,7 +46,7 @@ def finite_values(array: np.ndarray) -> tuple[np.ndarray, bool]:
     values = np.asarray(array).reshape(-1)
     if values.dtype not in (np.float32, np.float64):
         values = values.astype(np.float32 if values.dtype.itemsize <= 2 else np.float64)
-    if not values.size or (np.isfinite(values.min()) and np.isfinite(values.max())):
+    if all(np.isfinite(chunk).all() for chunk in chunks(values)):
         return values, False
     return values[np.isfinite(values)], True
 
@@ -62,8 +63,46 @@ def _limits_in(dtype: np.dtype) -> np.ndarray:
         return np.where(limits < _LIMITS, np.nextafter(limits, dtype.type(np.inf)), limits)
 
 
-def exponential_histogram(values: np.ndarray) -> ExponentialHistogram:
-    """The v1 histogram of `finite_values`."""
+def exponential_histograms(arrays: Sequence[np.ndarray]) -> list[ExponentialHistogram]:
+    """The v1 histogram of each of several `finite_values`."""
+    counts = np.zeros((len(arrays), _LIMITS.size), np.int64)
+    moments = np.zeros((len(arrays), 4))
+    small = [index for index, values in enumerate(arrays) if 0 < values.size <= _SMALL]
+    if small:
+        counts[small], moments[small] = _count_together([arrays[index] for index in small])
+    for index in set(range(len(arrays))) - set(small):
+        counts[index], moments[index] = _count_by_sorting(arrays[index])
+    # A run of empty buckets is stored as its last one.
+    kept = counts > 0
+    kept[:, :-1] |= kept[:, 1:].copy()
+    kept[:, -1] = True
+    cells = np.flatnonzero(kept)
+    limits, buckets = _LIMITS[cells % _LIMITS.size].tolist(), counts.ravel()[cells].astype(float).tolist()
+    ends = np.count_nonzero(kept, axis=1).cumsum().tolist()
+    return [
+        ExponentialHistogram(low, high, values.size, total, squares, limits[start:end], buckets[start:end])
+        for values, (low, high, total, squares), start, end in zip(
+            arrays, moments.tolist(), [0, *ends], ends, strict=False
+        )
+    ]
+
+
+def _count_together(arrays: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """For small arrays NumPy's cost per call outweighs its cost per value, so they share each call."""
+    sizes = [values.size for values in arrays]
+    values = np.concatenate(arrays, dtype=np.float64)
+    cells = _LIMITS[:-1].searchsorted(values, "right") + np.repeat(
+        np.arange(len(arrays)) * _LIMITS.size, sizes
+    )
+    counts = np.bincount(cells, minlength=len(arrays) * _LIMITS.size).reshape(len(arrays), -1)
+    starts = np.cumsum([0, *sizes[:-1]])
+    with np.errstate(over="ignore"):
+        moments = [reduce.reduceat(values, starts) for reduce in (np.minimum, np.maximum, np.add)]
+        return counts, np.column_stack([*moments, np.add.reduceat(values * values, starts)])
+
+
+def _count_by_sorting(values: np.ndarray) -> tuple[np.ndarray, list[float]]:
+    """Sorting a chunk and searching it for the limits beats searching the limits for each value."""
     limits = _limits_in(values.dtype)
     below = np.zeros(limits.size, np.int64)
     low, high, total, squares = _LARGEST, -_LARGEST, 0.0, 0.0
@@ -75,15 +114,7 @@ def exponential_histogram(values: np.ndarray) -> ExponentialHistogram:
         total += float(np.einsum("i->", wide))
         squares += float(np.einsum("i,i", wide, wide))
     below[-1] = values.size
-    counts = below.copy()
-    counts[1:] -= below[:-1]
-    # A run of empty buckets is stored as its last one.
-    kept = counts > 0
-    kept[:-1] |= kept[1:].copy()
-    kept[-1] = True
-    return ExponentialHistogram(
-        low, high, values.size, total, squares, _LIMITS[kept].tolist(), counts[kept].tolist()
-    )
+    return np.diff(below, prepend=0), [low, high, total, squares]
 
 
 def equal_width_histogram(values: np.ndarray) -> np.ndarray:

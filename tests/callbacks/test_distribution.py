@@ -47,6 +47,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
+@pytest.mark.parametrize("runtime", ["graph", "eager"])  # Keras 3 itself cannot train on several workers.
 def test_of_two_workers_only_the_chief_writes(runtime, tmp_path):
     cluster = {"worker": [f"127.0.0.1:{free_port()}" for _ in range(2)]}
     workers = []

@@ -9,7 +9,7 @@ from compat_callbacks.callbacks.tensorboard_standalone import StandaloneTensorBo
 from tests.logs import Histogram, Logged
 from tests.models import DATA, scenarios
 
-SCENARIOS = scenarios()
+SCENARIOS, MORE_SCENARIOS = scenarios(), scenarios("more_scenarios.py")
 pytestmark = [pytest.mark.versions, pytest.mark.usefixtures("validation_in_order")]
 
 
@@ -52,7 +52,7 @@ def embeddings(folder):
 
 def assert_v1_matches(folder, reference):
     ours, theirs = Logged(folder), Logged(reference)
-    assert len(ours.graphs[0].node) > 10
+    assert [len(graph.node) > 10 for graph in ours.graphs] == [True] * len(theirs.graphs)
     # TensorFlow 1.15 draws no convolution kernel that has several input channels.
     assert {tag for tag in ours.series if tag in theirs.series or "/image" not in tag} == set(theirs.series)
     for tag in theirs.series:
@@ -87,6 +87,22 @@ def test_both_dialects_of_one_fit_match_their_references(keras, runtime, name, t
     assert_v1_matches(tmp_path / "v1", DATA / "tf115" / "logs" / name)
     stock = "keras_3.16" if runtime == "keras3" else "tf_keras_2.22"
     assert_v2_matches(tmp_path / "v2", DATA / "stock_logs" / stock / name)
+
+
+@pytest.mark.parametrize("name", MORE_SCENARIOS)
+def test_further_models_match_tensorflow_1_15(keras, runtime, name, tmp_path, request):
+    if name == "uneven_heads" and runtime != "graph":
+        reason = (
+            "eager Keras weights each output's loss by batch size, and the callback logs what Keras reports"
+        )
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
+    if runtime == "graph":
+        # Without this, graph mode cannot train a recurrent layer whose weights have been set.
+        tf.compat.v1.experimental.output_all_intermediates(True)
+        request.addfinalizer(lambda: tf.compat.v1.experimental.output_all_intermediates(None))
+    model, fit, options = MORE_SCENARIOS[name](keras)
+    model.fit(callbacks=[TensorBoard(tmp_path, profile_batch=0, **options)], **fit)
+    assert_v1_matches(tmp_path, DATA / "tf115" / "logs" / name)
 
 
 @pytest.mark.parametrize("runtime", ["graph", "eager"])

@@ -46,12 +46,15 @@ def around_edges(dtype):
 @example(np.full(5, 3.0))
 @example(around_edges(np.float32))
 @example(around_edges(np.float64))
+@example(around_edges(np.float32)[::5])
 @example(np.random.RandomState(0).normal(size=200_000).astype("float32"))
 @example(np.linspace(-3, 3, 50).astype(tf.bfloat16.as_numpy_dtype))
 def test_v1_histograms_equal_the_ops(array):
     summary = tf.raw_ops.HistogramSummary(tag="t", values=array).numpy()
     theirs = tf.compat.v1.Summary.FromString(summary).value[0].histo
-    ours = histograms.exponential_histogram(histograms.finite_values(array)[0])
+    _, ours, _ = histograms.exponential_histograms(
+        [np.ones(3), histograms.finite_values(array)[0], np.ones(0)]
+    )
     assert (ours.min, ours.max, ours.num) == (theirs.min, theirs.max, theirs.num)
     assert (ours.bucket_limit, ours.bucket) == (list(theirs.bucket_limit), list(theirs.bucket))
     assert ours.sum == pytest.approx(theirs.sum, abs=1e-12 * np.abs(array.astype(float)).sum())
@@ -76,7 +79,7 @@ def test_the_widest_range_and_non_finite_values():
     values, had_others = histograms.finite_values(np.array([-largest, np.nan, 1, np.inf, largest]))
     rows = histograms.equal_width_histogram(values)
     assert had_others and np.isfinite(rows).all()
-    assert rows[:, 2].sum() == sum(histograms.exponential_histogram(values).bucket) == 3
+    assert rows[:, 2].sum() == sum(histograms.exponential_histograms([values])[0].bucket) == 3
 
 
 def pooled(batches):
