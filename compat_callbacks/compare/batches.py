@@ -10,6 +10,7 @@ from .epochs import Epochs
 from .runs import Entry, Run
 
 _UNBOUNDED = 2**62
+_POINTS_BEYOND_COINCIDENCE = 4
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ def samples_as_batches(
         count = math.ceil(samples / size)
         if per_epoch.fewest <= count <= per_epoch.most:
             fitting[count] = epoch * count + earlier // size
-    if len(fitting) > 1:
+    if len(fitting) > 1 and len(steps) >= _POINTS_BEYOND_COINCIDENCE:
+        # Both logs most likely come from one `update_freq`, and so hold the same batches.
         fitting = {n: batches for n, batches in fitting.items() if np.array_equal(batches, batches_of_other)}
     return next((batches, count) for count, batches in fitting.items()) if len(fitting) == 1 else None
 

@@ -52,7 +52,7 @@ def findings_of(
     for a, b in pairing.pairs:
         advance(1)
         if a.series.kind == "graph":
-            yield finding("agrees", a, b, note="both logs have one; its contents depend on the runtime")
+            yield finding("agrees", a, b)
             continue
         try:
             if a.series.kind == "other":

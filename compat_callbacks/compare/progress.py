@@ -1,5 +1,6 @@
 """Shows that a long comparison is getting on."""
 
+import math
 import sys
 import time
 
@@ -21,8 +22,13 @@ class StderrProgress(Progress):
     """Quiet at first. Then it rewrites one line on a terminal, or adds a line now and then to a file."""
 
     def __init__(self, quiet_seconds: float = _QUIET_SECONDS) -> None:
-        self._due = time.monotonic() + quiet_seconds
+        self._quiet_seconds = quiet_seconds
+        self._due = math.inf
         self._is_showing = False
+
+    def begin(self, task: str, total: int) -> None:
+        super().begin(task, total)
+        self._due = min(self._due, time.monotonic() + self._quiet_seconds)
 
     def advance(self, amount: int) -> None:
         super().advance(amount)

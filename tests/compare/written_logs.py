@@ -11,10 +11,10 @@ from tensorboard.plugins.histogram.summary_v2 import histogram_pb
 from tensorboard.plugins.scalar.summary_v2 import scalar_pb
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from compat_callbacks.summaries.histograms import exponential_histogram
-
 DATA = Path(__file__).parents[1] / "data"
 TF115, STOCK = DATA / "tf115" / "logs", DATA / "stock_logs"
+_GROWING = 1e-12 * 1.1 ** np.arange(774)
+_OLD_LIMITS = np.r_[-_GROWING[::-1], 0, _GROWING]
 
 
 def as_records(events):
@@ -48,7 +48,13 @@ def curve(tag, numbers, steps=None, scalar=old_scalar):
 
 
 def old_histogram(tag, step, values):
-    histogram = vars(exponential_histogram(np.asarray(values, np.float64).ravel()))
+    values = np.asarray(values, np.float64).ravel()
+    counts = np.bincount(np.searchsorted(_OLD_LIMITS, values, "right"), minlength=len(_OLD_LIMITS))
+    # Of a run of empty buckets, only the last is stored.
+    kept = (counts > 0) | np.append(counts[1:] > 0, True)
+    histogram = {"bucket_limit": _OLD_LIMITS[kept], "bucket": counts[kept], "num": values.size}
+    histogram |= {"sum": values.sum(), "sum_squares": values @ values}
+    histogram |= {"min": values.min(initial=1e308), "max": values.max(initial=-1e308)}
     return _event(step, Summary(value=[{"tag": tag, "histo": histogram}]))
 
 
