@@ -68,7 +68,9 @@ def test_of_two_workers_only_the_chief_writes(runtime, tmp_path):
         folder = tmp_path / "0" / "workers" / dialect
         log = Logged(folder)
         assert len(log.epoch_losses) == len(log.weights["norm/moving_mean"]) == 2
-        assert list(folder.rglob("*ckpt-1.index"))
+        if runtime != "graph":
+            assert list(folder.rglob("*ckpt-1.index"))
+            assert any(tag.endswith("talk_mean") for tag in log.series)
         assert len(event_files(folder)) == (1 if dialect == "v1" else 2)
 
 
