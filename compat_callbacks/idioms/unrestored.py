@@ -77,3 +77,6 @@ EMBEDDING_GRADIENTS = Idiom(
     silent=True,
     summary="Optimizers treat an `Embedding`'s gradient as sparse",
 )
+OLD_MODEL_FILES = Idiom(
+    "old-model-files", "keras3", silent=False, summary="Keras 3 cannot load every model that Keras 2 saved"
+)

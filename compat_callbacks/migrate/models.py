@@ -50,6 +50,9 @@ def is_model(script: Script, node: ast.expr) -> bool:
             if set(base_names(script, script.values.definition(origin.func))) & set(_MODEL_CLASSES):
                 return True
     telling = [call for method in _MODEL_METHODS for call in script.method_calls(method)]
+    telling += [
+        call for call in script.method_calls("fit") if call.get("steps_per_epoch", "use_multiprocessing")
+    ]
     identity = script.values.identity(node)
     return any(
         script.values.identity(call.receiver) == identity for call in (*telling, *compile_calls(script))

@@ -17,6 +17,7 @@ from compat_callbacks.migrate.script import Script
 OLD_IMPORTS = """\
 from __future__ import print_function
 import os
+import compat_callbacks
 import keras
 import numpy as np
 import tensorflow as tf
@@ -43,22 +44,22 @@ def findings(text, to="keras3", assume_old=False):
     return check(file.script, to)
 
 
-def sides(diff):
-    """The text before and after, and whether it was given the imports of an old script."""
+def sides(diff, imports):
+    """The text before and after, and whether it had to be given the `imports`."""
     lines = diff.strip("\n").rstrip().splitlines()
     margin = min(line.find(line.strip()[0]) - (line.strip()[0] not in "+-") for line in lines if line.strip())
     lines = [line[margin:] for line in lines]
     before, after = ("".join(line[1:] + "\n" for line in lines if line[:1] != other) for other in "+-")
     lacks_imports = not re.search(r"^\s*(import|from) ", before, re.MULTILINE)
-    return (OLD_IMPORTS + before if lacks_imports else before), after, lacks_imports
+    return (imports + before if lacks_imports else before), after, lacks_imports
 
 
 def without_preamble(text):
     return [line for line in text.splitlines() if not _PREAMBLE.match(line)]
 
 
-def assert_migrates(diff, to):
-    before, after, lacks_imports = sides(diff)
+def assert_migrates(diff, to, imports=OLD_IMPORTS):
+    before, after, lacks_imports = sides(diff, imports)
     text, left = migrated(before, to)
     if lacks_imports:
         assert without_preamble(text) == without_preamble(after)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...idioms import restored, unrestored
 from ..calls import Call
 from ..findings import Finding, Fix, report
-from ..models import FIT, callback_classes, compile_calls, is_model, model_calls
+from ..models import callback_classes, compile_calls, is_model, model_calls
 from ..script import Script
 from ..values import is_self
 from .callbacks import own_attributes
@@ -75,12 +75,9 @@ def generator_methods(script: Script) -> Iterator[Finding]:
 def keras3_arguments(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
-    for method in ("fit", "evaluate", "predict"):
-        calls = (
-            *model_calls(script, method, FIT if method == "fit" else ""),
-            *script.method_calls(f"{method}_generator"),
-        )
-        for call in calls:
+    for method, signature in GENERATOR_METHODS.items():
+        plain = model_calls(script, method.removesuffix("_generator"))
+        for call in (*plain, *script.method_calls(method, signature)):
             yield from _loop_arguments(script, call)
     for call in compile_calls(script):
         if len(call.node.args) > 2:

@@ -11,6 +11,7 @@ from ..models import model_calls
 from ..script import Script
 
 _HDF5 = (".h5", ".hdf5")
+_REBUILD = "build the model and call `load_weights`"
 
 
 def _ending(script: Script, node: ast.expr | None) -> str:
@@ -74,14 +75,24 @@ def model_format(script: Script) -> Iterator[Finding]:
         yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
 
 
-def old_lambdas(script: Script) -> Iterator[Finding]:
+def _loads_of_old_files(script: Script) -> list[Call]:
     saves_its_own = _model_saves(script) or any(_checkpoints(script, of_weights=False))
-    if script.age.is_tf1 and any(script.calls("layers.Lambda")) and not saves_its_own:
-        for call in script.calls("models.load_model"):
-            message = (
-                "a `Lambda` saved by an older Python cannot load: build the model and call `load_weights`"
+    return [] if saves_its_own else list(script.calls("models.load_model"))
+
+
+def old_lambdas(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1 and any(script.calls("layers.Lambda")):
+        for call in _loads_of_old_files(script):
+            yield report(
+                unrestored.LAMBDA_BYTECODE, call.node, f"an older Python's `Lambda` cannot load: {_REBUILD}"
             )
-            yield report(unrestored.LAMBDA_BYTECODE, call.node, message)
+
+
+def old_models(script: Script) -> Iterator[Finding]:
+    for call in _loads_of_old_files(script) if script.age.before_keras3 else ():
+        yield report(
+            unrestored.OLD_MODEL_FILES, call.node, f"if Keras 2 saved this, it may not load: {_REBUILD}"
+        )
 
 
 def suffixes(script: Script) -> Iterator[Finding]:
