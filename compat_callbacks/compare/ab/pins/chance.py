@@ -70,6 +70,17 @@ def pin(journal: Journal) -> None:
         stream.generators[random] if (stream := _stream_for(sys._getframe(1))) else entropy
     ).getrandbits(bits)
     when_imported("tensorflow", functools.partial(_pin_tensorflow, journal=journal))
+    when_imported(
+        "compat_callbacks.legacy.standalone.optimizer_base",
+        functools.partial(_pin_step_count, journal=journal),
+    )
+
+
+def _pin_step_count(optimizers: Any, journal: Journal) -> None:
+    """`run` follows the usual winner of a race in Keras 2.2.4, which no later optimizer has."""
+    optimizers.BuiltInOptimizer._counts_first = False
+    optimizers._is_gated_recurrent_kernel = lambda weight: False
+    journal.add("pinned", "the step count of Keras 2.2.4's optimizers (read before it is raised)")
 
 
 def _stream_for(caller: FrameType) -> Stream | None:
