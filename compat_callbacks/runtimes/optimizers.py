@@ -39,7 +39,7 @@ def optimizer_variables(optimizer: Any) -> list[Any]:
     """Step count, slots, hyperparameters and loss scale, in an order that each process repeats."""
     found = [getattr(optimizer, "iterations", None)]
     for part in _unwrapped(optimizer):
-        if is_keras(part, "TFOptimizer"):
+        if _wraps_tf_train(part):
             continue
         listed = part.variables if hasattr(part, "variables") else part.weights
         loss_scale = getattr(getattr(part, "_loss_scale", None), "_weights", {})
@@ -62,8 +62,13 @@ def build_optimizer(model: Any) -> None:
 
 def _unwrapped(optimizer: Any) -> list[Any]:
     """The optimizer, and then those inside it: a loss scaler's, or a `tf.compat.v1.train` one."""
-    inner = getattr(optimizer, "optimizer" if is_keras(optimizer, "TFOptimizer") else "inner_optimizer", None)
+    inner = getattr(optimizer, "optimizer" if _wraps_tf_train(optimizer) else "inner_optimizer", None)
     return [optimizer] if inner is None else [optimizer, *_unwrapped(inner)]
+
+
+def _wraps_tf_train(optimizer: Any) -> bool:
+    # Every Keras 3 optimizer has a base class of this name too.
+    return is_keras(optimizer, "TFOptimizer") and hasattr(optimizer, "optimizer")
 
 
 def _declared_rate(optimizer: Any) -> Any:
