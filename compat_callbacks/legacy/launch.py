@@ -43,7 +43,7 @@ def run_script(
     failure: BaseException | None = None
     try:
         code = _load_module(script, main) if is_module else _load_file(script, main)
-        _require_packages(packages)
+        _warn_of_absent(packages)
         if before_script:
             activation.activate()
             before_script()
@@ -107,11 +107,13 @@ def _load_module(name: str, main: ModuleType) -> CodeType:
     return code
 
 
-def _require_packages(packages: Iterable[str]) -> None:
+def _warn_of_absent(packages: Iterable[str]) -> None:
+    """The script may yet put one on its path, so this is no error."""
     for package in packages:
         if importlib.util.find_spec(package.partition(".")[0]) is None:
-            raise LaunchError(
-                f"--include {package}: no such package is installed. Give the name it is imported by."
+            print(
+                f"compat-callbacks run: --include {package}: no package is imported by that name",
+                file=sys.stderr,
             )
 
 

@@ -32,7 +32,7 @@ def with_old_signature(
     renamed: Mapping[str, str] | None = None,
     defaults: Mapping[str, object] | None = None,
 ) -> Function:
-    """`function`, with its `inserted` parameters out of the positional order, and old keywords and defaults."""
+    """`function`, with `inserted` parameters out of the positional order, and old keywords and defaults."""
     renamed, defaults = renamed or {}, defaults or {}
     signature = inspect.signature(function)
     parameters = [

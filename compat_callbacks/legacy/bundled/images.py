@@ -21,7 +21,7 @@ def apply_affine_transform(
     cval: float = 0.0,
     order: int = 1,
 ) -> Any:
-    """Here `tx` and `zx` act down the rows. In tf-keras they act along them, and the centre is a pixel off."""
+    """Here `tx` and `zx` act down the rows. In tf-keras they act along them, about another centre."""
     from scipy import ndimage
 
     if (theta, tx, ty, shear, zx, zy) == (0, 0, 0, 0, 1, 1):

@@ -34,7 +34,7 @@ def gpu_devices(gpus: int | Sequence[int] | None) -> list[str]:
     )
     if len(numbers) < 2 or max(numbers) >= available:
         raise ValueError(
-            f"multi_gpu_model needs two or more GPUs. It was given gpus={gpus!r}, and this machine has {available}."
+            f"multi_gpu_model needs two or more GPUs. It got gpus={gpus!r}, and there are {available}."
         )
     return [f"/gpu:{number}" for number in numbers]
 

@@ -4,9 +4,9 @@ import pkgutil
 from typing import Any
 
 import tensorflow.compat.v1 as tf
-from tf_keras.src import callbacks, losses
+from tf_keras.src import backend, callbacks, losses
 from tf_keras.src.engine import base_layer, base_layer_v1, sequential, training, training_v1
-from tf_keras.src.layers.rnn import base_rnn, gru_v1, lstm_v1
+from tf_keras.src.layers.rnn import base_rnn, dropout_rnn_cell_mixin, gru_v1, lstm_v1
 from tf_keras.src.optimizers.legacy import optimizer_v2
 from tf_keras.src.preprocessing import image
 from tf_keras.src.utils import losses_utils
@@ -48,10 +48,7 @@ def _restore_layers() -> None:
     @around(base_rnn.RNN, "build")
     def build_without_cell_scope(build: Function, layer: Any, input_shape: Any) -> None:
         """Weights were `lstm/kernel`, not `lstm/lstm_cell/kernel`, and their tags follow their names."""
-        cell, scope = (
-            layer.cell,
-            tf.get_default_graph().get_name_scope() or tf.compat.v2.get_current_name_scope(),
-        )
+        cell, scope = layer.cell, tf.compat.v2.get_current_name_scope()
         if not (isinstance(cell, base_layer.Layer) and scope):
             return build(layer, input_shape)
         # A scope name that ends in a slash is absolute.
@@ -60,6 +57,19 @@ def _restore_layers() -> None:
             build(layer, input_shape)
         finally:
             cell._name = name
+
+    @around(dropout_rnn_cell_mixin.DropoutRNNCellMixin, "_create_non_trackable_mask_cache")
+    def keep_masks_over_time(create: Function, cell: Any) -> None:
+        create(cell)
+        cell._dropout_mask_cache.__class__ = cell._recurrent_dropout_mask_cache.__class__ = _MaskCache
+
+
+class _MaskCache(backend.ContextValueCache):
+    """One dropout mask serves a whole sequence. Run eagerly, tf-keras draws a new one inside its loop."""
+
+    def setdefault(self, key: Any = None, default: Any = None, kwargs: Any = None) -> Any:
+        mask = self._get_recursive(self._key())
+        return super().setdefault(key, default, kwargs) if mask is None else mask
 
 
 def _restore_losses() -> None:

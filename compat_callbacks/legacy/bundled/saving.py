@@ -30,8 +30,8 @@ def parse_yaml(text: str) -> Any:
 
     Loader.add_constructor(
         "tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_sequence(node)
-    )  # type: ignore[arg-type]
-    Loader.add_constructor("tag:yaml.org,2002:python/unicode", yaml.SafeLoader.construct_yaml_str)  # type: ignore[arg-type]
+    )
+    Loader.add_constructor("tag:yaml.org,2002:python/unicode", yaml.SafeLoader.construct_yaml_str)
     return yaml.load(text, Loader)
 
 

@@ -20,10 +20,10 @@ def activate() -> None:
             return
         _started = True
         try:
-            from ..bundled import patches
+            from ..bundled.patches import apply as adjust_keras
             from ..tf1 import behaviour
         except BaseException:
             _started = False
             raise
         behaviour.restore()
-        patches.apply()
+        adjust_keras()

@@ -1,5 +1,6 @@
 """Modules that show today's objects under their old names."""
 
+import importlib
 import pkgutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -22,6 +23,7 @@ class Recipe:
 
     sources: Sequence[str] = ()  # searched in order
     links: Mapping[str, Callable[[], Any]] = field(default_factory=dict)  # single names, tried first
+    homes: Mapping[str, str] = field(default_factory=dict)  # names that another old module defines
     star: Sequence[str] | None = None  # what `import *` gives, if not everything
     idiom: Idiom | None = None  # to record when anything in the module is used
     name_idioms: Mapping[str, Idiom] = field(default_factory=dict)
@@ -57,6 +59,10 @@ class Facade(ModuleType):
         """The name's value, and the source that holds it."""
         if name in self._recipe.links:
             return self._recipe.links[name](), None
+        if name in self._recipe.homes:
+            home = importlib.import_module(self._recipe.homes[name])
+            assert isinstance(home, Facade)
+            return vars(home).get(name) or home._lookup(name)[0], home
         if submodule := self._submodule(f"{self.__name__}.{name}"):
             return submodule, None
         for source in self._sources():
@@ -66,10 +72,7 @@ class Facade(ModuleType):
         return _ABSENT, None
 
     def _has(self, name: str) -> bool:
-        try:
-            return name in vars(self) or self._lookup(name)[0] is not _ABSENT
-        except AttributeError:  # It is a link to a name that is not restored.
-            return False
+        return name in vars(self) or self._lookup(name)[0] is not _ABSENT
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":

@@ -64,7 +64,7 @@ def _advice(error: BaseException) -> str | None:
     if frames and not is_users(frames[-1][0].f_globals) and _misses_an_old_name(error):
         package = str(frames[-1][0].f_globals.get("__name__")).partition(".")[0]
         if package not in ("tensorflow", "tf_keras", "compat_callbacks"):
-            return f"the installed package {package} sees today's libraries. If it is old, add `--include {package}`."
+            return f"{package} sees today's libraries. If it is old too, add `--include {package}`."
     return None
 
 

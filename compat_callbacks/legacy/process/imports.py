@@ -44,7 +44,7 @@ def _prepare(name: str, fromlist: Sequence[str], importer: Mapping[str, Any]) ->
         return False
     activation.activate()
     if root != "tensorflow":
-        keras_modules.record_import(name, fromlist)
+        keras_modules.record_import(name, fromlist, sys._getframe(2).f_code)
     return root == "tensorflow"
 
 

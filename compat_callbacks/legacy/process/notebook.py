@@ -23,7 +23,7 @@ def enable(
     include: str | Iterable[str] = (),
     quiet: bool = False,
 ) -> None:
-    """Give the code that follows TensorFlow 1.15's and Keras 2.2.4's behaviour, as `compat-callbacks run` does.
+    """Give the code that follows TensorFlow 1.15's and Keras 2.2.4's behaviour, as `run` does.
 
     It lasts as long as the process. Call it before importing Keras: it raises RuntimeError if it is too late.
     """

@@ -18,7 +18,7 @@ _LIBRARIES = ("compat_callbacks", "tensorflow", "tf_keras", "tensorboard")
 @functools.cache
 def _library_folders() -> tuple[str, ...]:
     folders = [sysconfig.get_path("stdlib")]
-    # `pip install --target` gives the folder any name. It is a folder of libraries unless the script is in it.
+    # `pip install --target` gives the folder any name. It holds libraries, unless the script is in it.
     tensorflow = importlib.util.find_spec("tensorflow")
     if tensorflow and tensorflow.origin:
         folders.append(os.path.dirname(os.path.dirname(tensorflow.origin)))

@@ -1,4 +1,4 @@
-"""Names that NumPy and Python have removed. Only the user's code sees them: libraries test for their absence."""
+"""Names that NumPy and Python have removed. Only the user's code sees them: libraries test for them."""
 
 import importlib
 import pkgutil

@@ -1,11 +1,13 @@
 """`keras.applications`: tf-keras's architectures, built from Keras 2.2.4's layers."""
 
 import functools
+import importlib
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from tf_keras.api._v1.keras import applications
+from tf_keras.src.applications import imagenet_utils
 
 from . import layers, models
 
@@ -24,6 +26,17 @@ def _from_old_layers(build: Callable[..., Any]) -> Callable[..., Any]:
             vars(module).update(layers=before[0], training=before[1])
 
     return wrapper
+
+
+_obtain_input_shape = imagenet_utils.obtain_input_shape
+
+
+def keras_modules_injection(base_fun: Callable[..., Any]) -> Callable[..., Any]:
+    """Architectures written for Keras-Applications take Keras's modules as keywords."""
+    modules = {
+        name: importlib.import_module(f"keras.{name}") for name in ("backend", "layers", "models", "utils")
+    }
+    return functools.wraps(base_fun)(functools.partial(base_fun, **modules))
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""The user's data as Keras 2.2.4 cut it into batches, in the same order and with the same draws from NumPy."""
+"""The user's data as Keras 2.2.4 cut it into batches, in the same order, by the same draws from NumPy."""
 
 import contextlib
 import itertools

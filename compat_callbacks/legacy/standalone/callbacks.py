@@ -22,11 +22,11 @@ class Callback(current.Callback, metaclass=Twin):
     def validation_data(self) -> Any:
         if called_by_user():
             notice.record(restored.CALLBACK_VALIDATION_DATA)
-        return vars(self).get("validation_data")
+        return self.__dict__.get("validation_data")
 
     @validation_data.setter
     def validation_data(self, arrays: Any) -> None:
-        vars(self)["validation_data"] = arrays
+        self.__dict__["validation_data"] = arrays
 
 
 class TensorBoard(StandaloneTensorBoard, current.Callback):
@@ -79,6 +79,8 @@ class ModelCheckpoint(Callback):
 
 
 class CSVLogger(current.CSVLogger):
+    keys: Any
+
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         # Left to choose its columns, tf-keras's adds `val_` ones where there is no validation.
         self.keys = self.keys or sorted(logs or {})

@@ -35,6 +35,9 @@ class Compiling:
     _objective: Any = None
     _compile_arguments: Any = None
     _update_weights: Any = None
+    _weights_to_train: Any
+    optimizer: Any
+    train_function: Any
 
     @property
     def _is_graph_mode(self) -> bool:
@@ -113,10 +116,10 @@ class Compiling:
         return list(self._objective.stateful_metrics.values()) if self._objective else []
 
     def reset_metrics(self) -> None:
-        """Only `fit` and `evaluate` reset stateful metrics, and they do it themselves."""
+        """`fit` and `evaluate` reset the stateful metrics themselves."""
 
     def _step(self: Any, name: str, batch: Batch) -> list[Any]:
-        """Run tf-keras's `train_on_batch` or `test_on_batch`, and give a value for each of `metrics_names`."""
+        """Run tf-keras's `train_on_batch` or `test_on_batch`, for a value for each of `metrics_names`."""
         step = getattr(super(), name)
         if self._is_graph_mode:
             results = step(self._dense(batch.x) or None, batch.y or None, sample_weight=batch.weights or None)
@@ -184,7 +187,7 @@ class Compiling:
         self._make_function("predict")
 
     def _check_trainable_weights_consistency(self) -> None:
-        """Freezing a model after compiling it is how a GAN is set up, and the check costs time in every step."""
+        """Freezing a model after compiling it is how a GAN is set up, and the check slows every step."""
 
     # Eager mode.
 

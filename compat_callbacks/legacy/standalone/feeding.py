@@ -7,7 +7,6 @@ from typing import Any
 
 from tf_keras.src import callbacks as current_callbacks
 from tf_keras.src.engine import data_adapter
-
 from tf_keras.src.preprocessing import image
 
 from ..patching import Function, around

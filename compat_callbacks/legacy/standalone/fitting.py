@@ -14,6 +14,7 @@ from tf_keras.src.utils.generic_utils import Progbar
 
 from ...idioms import restored
 from .. import notice
+from ..errors import GraphOnlyError
 from . import batches, feeding
 from .batches import DEFAULT_BATCH_SIZE, Batch
 from .keras1 import accepts_keras1
@@ -37,6 +38,8 @@ class Fitting:
     _feed: Any = None
 
     def _inputs_from(self: Any, x: Any) -> list[Any]:
+        if not (self._is_graph_mode or tf.executing_eagerly_outside_functions()):
+            raise GraphOnlyError.about("Using a model inside `graph.as_default()`", "remove the `with`")
         if not self.inputs:
             self._build_for(batches.as_arrays(x, None, "input"))
         return batches.as_arrays(
@@ -246,9 +249,9 @@ class Fitting:
             bar = ProgbarLogger("samples" if params.get("samples") else "steps", self.stateful_metric_names)
             callbacks = [OldLogs(self, params, validate), *[bar] * bool(verbose), *callbacks]
             stack.enter_context(feeding.cleaning_up(self))
-            return super().fit(
+            return super().fit(  # type: ignore[misc]
                 **engine, epochs=epochs, initial_epoch=initial_epoch, verbose=0, callbacks=callbacks
-            )  # type: ignore[misc]
+            )
 
     def _average(
         self: Any, pieces: Iterator[Batch], bar: Any = None, counts_samples: bool = False

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend as current
+from tf_keras.src.initializers import initializers
 
 from . import backend, lookup, seeds
 
@@ -15,7 +16,7 @@ from . import backend, lookup, seeds
 _TRUNCATED_STDDEV = 0.87962566103423978
 
 
-class Initializer:
+class Initializer(initializers.Initializer):
     def __call__(self, shape: Any, dtype: Any = None) -> Any:
         raise NotImplementedError
 

@@ -18,15 +18,44 @@ def translate(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Argum
     before = (len(args), set(kwargs))
     kwargs = dict(kwargs)
     args = _translate_special_cases(name, args, kwargs)
-    for old, new in KERAS1_KEYWORDS.get(name, {}).items():
-        if old in kwargs:
-            if new in kwargs:
-                raise TypeError(f"{name} was given both `{new}` and its Keras 1 spelling `{old}`")
-            value = kwargs.pop(old)
-            kwargs[new] = KERAS1_VALUES[old].get(value, value) if old in KERAS1_VALUES else value
+    _rename(kwargs, KERAS1_KEYWORDS.get(name, {}), KERAS1_VALUES)
     if before != (len(args), set(kwargs)):
         notice.record(restored.KERAS1_KEYWORDS)
     return args, kwargs
+
+
+def raise_duplicate_arg_error(old_arg: str, new_arg: str) -> None:
+    raise TypeError(f"Both `{new_arg}` and its Keras 1 spelling `{old_arg}` were given")
+
+
+def _rename(kwargs: dict[str, Any], names: dict[str, str], values: dict[str, dict[str, Any]]) -> None:
+    for old, new in names.items():
+        if old in kwargs:
+            if new in kwargs:
+                raise_duplicate_arg_error(old, new)
+            value = kwargs.pop(old)
+            kwargs[new] = values[old].get(value, value) if old in values else value
+
+
+def generate_legacy_interface(
+    allowed_positional_args: Any = None,
+    conversions: Any = None,
+    preprocessor: Any = None,
+    value_conversions: Any = None,
+    object_type: str = "class",
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Lets a script's own layer take old keywords."""
+
+    def decorate(method: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(method)
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            args, kwargs = preprocessor(args, kwargs)[:2] if preprocessor else (args, kwargs)
+            _rename(kwargs, dict(conversions or ()), value_conversions or {})
+            return method(*args, **kwargs)
+
+        return wrapper
+
+    return decorate
 
 
 def _translate_special_cases(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:

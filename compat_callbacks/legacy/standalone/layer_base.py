@@ -14,6 +14,7 @@ from tf_keras.src.engine import base_layer, keras_tensor
 
 from ...idioms import restored
 from .. import notice
+from ..errors import GraphOnlyError
 from ..process.ownership import called_by_user
 from . import initializers, seeds
 
@@ -48,7 +49,7 @@ def _taking_tuples(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def with_declared_shape(outputs: Any, declared: Any) -> Any:
-    """Old Keras went by the shape that a layer declared, so scripts rely on it where TensorFlow knows none."""
+    """Old Keras went by the shape that a layer declared, which counts where TensorFlow knows none."""
     declared = as_tuples(declared)
     shapes = declared if isinstance(declared, list) else [declared]
     for tensor, shape in zip(tf.nest.flatten(outputs), shapes, strict=False):
@@ -119,7 +120,7 @@ class OldLayer(metaclass=Twin):
             ("compute_output_shape", _taking_tuples),
             ("call", _declaring_its_shape),
         ):
-            method = vars(cls).get(name)
+            method: Any = vars(cls).get(name)
             if hasattr(method, "__globals__") and not cls.__module__.startswith(
                 ("keras.", "compat_callbacks.")
             ):
@@ -163,7 +164,7 @@ class OldLayer(metaclass=Twin):
         self._batch_input_shape = shape
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        call_seeds = vars(self).setdefault("_call_seeds", seeds.CallSeeds())
+        call_seeds = self.__dict__.setdefault("_call_seeds", seeds.CallSeeds())
         with contextlib.ExitStack() as stack:
             if any(isinstance(each, keras_tensor.KerasTensor) for each in tf.nest.flatten((args, kwargs))):
                 stack.enter_context(seeds.assembling())
@@ -181,7 +182,13 @@ class OldLayer(metaclass=Twin):
         return self._add_old_weight(*args, **kwargs)
 
     def _add_old_weight(
-        self, name: Any = None, shape: Any = None, dtype: Any = None, initializer: Any = None, *args: Any, **kwargs: Any
+        self,
+        name: Any = None,
+        shape: Any = None,
+        dtype: Any = None,
+        initializer: Any = None,
+        *args: Any,
+        **kwargs: Any,
     ) -> Any:
         initialize = initializers.get(initializer or "glorot_uniform")
         dtype = tf.as_dtype(dtype or current.floatx())
@@ -198,6 +205,17 @@ class OldLayer(metaclass=Twin):
     def compute_output_shape(self, input_shape: Any) -> Any:
         shape = super().compute_output_shape(input_shape)  # type: ignore[misc]
         return as_tuples(shape) if called_by_user() else shape
+
+    def get_losses_for(self, inputs: Any) -> Any:
+        return self._in_graph("get_losses_for")(inputs)
+
+    def get_updates_for(self, inputs: Any) -> Any:
+        return self._in_graph("get_updates_for")(inputs)
+
+    def _in_graph(self, method: str) -> Any:
+        if not hasattr(super(), method):
+            raise GraphOnlyError.about(f"`{method}`", "use `layer.losses`, and let Keras run the updates")
+        return getattr(super(), method)
 
     def assert_input_compatibility(self, inputs: Any) -> None:
         base_layer.input_spec.assert_input_compatibility(self.input_spec, inputs, self.name)  # type: ignore[attr-defined]
@@ -218,10 +236,10 @@ class Layer(OldLayer, base_layer.Layer):
 
     def __init__(self, **kwargs: Any) -> None:
         # Old layers often set their attributes first and call this last.
-        kept = {name: vars(self)[name] for name in ("_activity_regularizer",) if name in vars(self)}
+        kept = {name: self.__dict__[name] for name in ("_activity_regularizer",) if name in self.__dict__}
         kwargs.setdefault("dtype", kwargs.pop("input_dtype", None))
         super().__init__(**kwargs)
-        vars(self).update(kept)
+        self.__dict__.update(kept)
 
     def __setattr__(self, name: str, value: Any) -> None:
         """A variable or a layer kept in an attribute was not thereby trained."""

@@ -13,6 +13,7 @@ from tf_keras.src.utils import layer_utils
 from ...idioms import restored
 from ...runtimes.private import private
 from .. import notice
+from ..process.ownership import called_by_user
 from . import keras1, layers, normalization, saving
 from .compiling import Compiling
 from .fitting import Fitting
@@ -31,7 +32,8 @@ class Model(Fitting, Compiling, saving.Saving, OldLayer, training.Model):
     _stands_for = training.Model
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        return super().__new__(_LinkedModel if cls is Model and _links_tensors(args, kwargs) else cls)
+        chosen = _LinkedModel if cls is Model and _links_tensors(args, kwargs) else cls
+        return training.Model.__new__(chosen)  # type: ignore[call-overload]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         args, kwargs = keras1.translate("Model", args, kwargs)
@@ -72,6 +74,14 @@ class Model(Fitting, Compiling, saving.Saving, OldLayer, training.Model):
         with normalization.inside_model(self.trainable):
             return super().__call__(*args, **kwargs)
 
+    def run_internal_graph(self, inputs: Any, masks: Any = None) -> tuple[list[Any], list[Any], list[Any]]:
+        outputs = tf.nest.flatten(self.call(inputs, mask=masks))
+        return (
+            outputs,
+            [getattr(each, "_keras_mask", None) for each in outputs],
+            list(map(current.int_shape, outputs)),
+        )
+
     def _graph_network_add_loss(self, symbolic_loss: Any) -> None:
         """tf-keras turns the ops of the loss into layers, which then show in `layers` and in saved files."""
         if self._is_graph_mode:
@@ -88,11 +98,11 @@ class Model(Fitting, Compiling, saving.Saving, OldLayer, training.Model):
         if self.inputs and self.outputs:
             return
         names = [f"input_{number}" for number in range(1, len(inputs) + 1)]
-        vars(self).update(
+        self.__dict__.update(
             inputs=inputs, outputs=outputs, input_names=names, _feed_input_names=names, _feed_inputs=inputs
         )
-        vars(self)["_feed_input_shapes"] = list(map(current.int_shape, inputs))
-        vars(self)["output_names"] = [f"output_{number}" for number in range(1, len(outputs) + 1)]
+        self.__dict__["_feed_input_shapes"] = list(map(current.int_shape, inputs))
+        self.__dict__["output_names"] = [f"output_{number}" for number in range(1, len(outputs) + 1)]
 
     def _compile_now(self) -> None:
         is_frozen = (
@@ -128,6 +138,11 @@ class _LinkedModel(Model, functional.Functional):
         inputs, outputs = (list(each) if isinstance(each, tuple) else each for each in (inputs, outputs))
         super()._init_graph_network(inputs, outputs)
 
+    @property
+    def layers(self) -> list[Any]:
+        """Scripts get the model's own list, since `model.layers.pop()` is how they cut off its top."""
+        return self._self_tracked_trackables if called_by_user() else super().layers
+
     def get_config(self) -> dict[str, Any]:
         return copy.deepcopy(functional.get_network_config(self))
 
@@ -145,6 +160,13 @@ class Sequential(Model, sequential.Sequential):
     @property
     def model(self) -> "Sequential":
         return self
+
+    def get_config(self) -> dict[str, Any]:
+        """The input layer is left out where the first layer has the shape."""
+        config = super().get_config()
+        if len(config["layers"]) > len(self.layers) and "batch_input_shape" in config["layers"][1]["config"]:
+            del config["layers"][0]
+        return config
 
     def _build_for(self, arrays: list[Any]) -> None:
         self.build((None, *arrays[0].shape[1:]))
@@ -167,7 +189,9 @@ def clone_model(model: Any, input_tensors: Any = None) -> Any:
     is_stack = isinstance(model, sequential.Sequential)
     classes = {type(layer).__name__: type(layer) for layer in model._flatten_layers()}
     with object_registration.CustomObjectScope(classes):
-        clone = private(cloning, f"_clone_{'sequential' if is_stack else 'functional'}_model")(model, input_tensors)
+        clone = private(cloning, f"_clone_{'sequential' if is_stack else 'functional'}_model")(
+            model, input_tensors
+        )
     if is_stack:
         layer_list = [
             layer for layer in clone._self_tracked_trackables if isinstance(layer, base_layer.Layer)

@@ -1,9 +1,10 @@
 """Where each module of `keras` finds its names. The recorded layout of 2.2.4 says which there are."""
 
+import dis
 import functools
 import importlib
 from collections.abc import Callable, Sequence
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from ...idioms import restored
@@ -73,10 +74,6 @@ def _module(path: str) -> ModuleType:
     return tensorflow_modules.import_module(path) if path == "tensorflow" else importlib.import_module(path)
 
 
-def _borrowed(home: str, name: str) -> Any:
-    return getattr(importlib.import_module(home), name)
-
-
 @functools.cache
 def _recipe(path: str) -> Recipe:
     activation.activate()
@@ -100,13 +97,6 @@ def _recipe(path: str) -> Recipe:
         if not any(name in vars(importlib.import_module(source)) for source in ours)
     }
     links.update({name: functools.partial(_module, target) for name, target in module.modules.items()})
-    links.update(
-        {
-            name: functools.partial(_borrowed, home, name)
-            for name, home in module.homes.items()
-            if home != path
-        }
-    )
     if not part:
         links["__version__"] = lambda: VERSION
     children = [child.rpartition(".")[2] for child in keras_layout() if child.rpartition(".")[0] == path]
@@ -114,6 +104,7 @@ def _recipe(path: str) -> Recipe:
     return Recipe(
         [*ours, *theirs],
         links,
+        homes={name: home for name, home in module.homes.items() if home != path},
         star=[*module.homes, *module.modules, *children],
         name_idioms={**_NAME_IDIOMS, **dict.fromkeys(moved_children, restored.KERAS_MODULE_PATHS)},
     )
@@ -127,9 +118,20 @@ def create(name: str) -> ModuleType:
     )
 
 
-def record_import(name: str, fromlist: Sequence[str]) -> None:
+def record_import(name: str, fromlist: Sequence[str], importing_code: CodeType) -> None:
     notice.record(restored.STANDALONE_KERAS)
     if MOVED_MODULES.keys() & {name, *(f"{name}.{child}" for child in fromlist)}:
         notice.record(restored.KERAS_MODULE_PATHS)
-    if "*" in fromlist:
-        notice.record(restored.STAR_IMPORTS)
+    if "*" in fromlist and name in keras_layout():
+        read, assigned = (_global_names(importing_code, verb) for verb in ("LOAD", "STORE"))
+        if (read - assigned) & keras_layout()[name].modules.keys():
+            notice.record(restored.STAR_IMPORTS)
+
+
+def _global_names(code: CodeType, verb: str) -> set[str]:
+    own = {
+        step.argval
+        for step in dis.get_instructions(code)
+        if step.opname in (f"{verb}_NAME", f"{verb}_GLOBAL")
+    }
+    return own.union(*(_global_names(inner, verb) for inner in code.co_consts if isinstance(inner, CodeType)))

@@ -52,6 +52,14 @@ def per_output(given: Any, names: Sequence[str], what: str, default: Any = None)
     return [default if given is None else given] * len(names)
 
 
+def collect_metrics(metrics: Any, output_names: Sequence[str]) -> list[list[Any]]:
+    """A list of metrics for each output, from one list for all or a dictionary by name."""
+    return [
+        tf.nest.flatten(metrics.get(name, []) if isinstance(metrics, dict) else metrics or [])
+        for name in output_names
+    ]
+
+
 def _metric_function(metric: Any, loss: Any, output: Any) -> tuple[str, Any]:
     if not isinstance(metric, str) or METRIC_NAMES.get(metric, metric) not in ("acc", "ce"):
         function = metrics.get(metric)
@@ -94,10 +102,7 @@ class Objective:
         self._terms: list[_Term] = []
         for index in self.trained:
             for argument, prefix in (("metrics", ""), ("weighted_metrics", "weighted_")):
-                given = arguments[argument] or []
-                for metric in tf.nest.flatten(
-                    given.get(output_names[index], []) if isinstance(given, dict) else given
-                ):
+                for metric in collect_metrics(arguments[argument], output_names)[index]:
                     if isinstance(metric, str) and metric in METRIC_NAMES:
                         notice.record(restored.METRIC_NAMES)
                     name, function = _metric_function(metric, self.loss_functions[index], outputs[index])

@@ -105,13 +105,13 @@ def _save_weights(group: Any, model: Any) -> None:
 
 
 def save_model(model: Any, filepath: Any, overwrite: bool = True, include_optimizer: bool = True) -> None:
-    if not isinstance(model, Saving):
+    if not issubclass(type(model), Saving):
         return model.save(filepath, overwrite, include_optimizer)
     if not _may_write(filepath, overwrite):
         return
     attributes = {"keras_version": VERSION, "backend": backend.backend()}
     attributes["model_config"] = _as_json({"class_name": type(model).__name__, "config": model.get_config()})
-    optimizer = model.optimizer if include_optimizer else None  # type: ignore[attr-defined]
+    optimizer = model.optimizer if include_optimizer else None
     if isinstance(optimizer, optimizers.TFOptimizer):
         warnings.warn(
             "A tf.train optimizer is not saved: compile the model again after loading it.", stacklevel=2
@@ -121,7 +121,7 @@ def save_model(model: Any, filepath: Any, overwrite: bool = True, include_optimi
         optimizer_config = {"class_name": type(optimizer).__name__, "config": optimizer.get_config()}
         attributes["training_config"] = _as_json(
             {"optimizer_config": optimizer_config, **model._compile_arguments}
-        )  # type: ignore[attr-defined]
+        )
     with _opened(filepath, "w") as file:
         file.attrs.update({name: text.encode() for name, text in attributes.items()})
         _save_weights(file.create_group("model_weights"), model)

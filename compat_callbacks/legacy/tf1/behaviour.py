@@ -1,6 +1,8 @@
 """Switches TensorFlow to its version 1 behaviour."""
 
 import importlib
+import logging
+import os
 import sys
 import warnings
 
@@ -15,12 +17,17 @@ _DEPRECATIONS = (
     r"`[\w.]+(\(\))?` (is deprecated|will be removed)",
     r"The `lr` argument is deprecated",
     r"You are saving your model as an HDF5 file",
+    r"The `keras.initializers.serialize\(\)` API should only",
     r"The initializer \w+ is unseeded",
 )
 
 
+def _is_no_deprecation(record: logging.LogRecord) -> bool:
+    return not (f"{os.sep}tf_keras{os.sep}" in record.pathname and " is deprecated" in str(record.msg))
+
+
 def _mend_legacy_layers() -> None:
-    """`tensorflow.python.layers`, which tf-slim builds on, looks for tf-keras's modules where they are not."""
+    """`tensorflow.python.layers`, which tf-slim builds on, looks for these modules in the wrong place."""
     for part in ("", ".base", ".convolutional", ".core", ".normalization", ".pooling"):
         module = importlib.import_module(f"tf_keras.src.legacy_tf_layers{part}")
         sys.modules.setdefault(f"tf_keras.legacy_tf_layers{part}", module)
@@ -31,6 +38,7 @@ def restore() -> None:
     deprecation._PRINT_DEPRECATION_WARNINGS = False
     for message in _DEPRECATIONS:
         warnings.filterwarnings("ignore", message, UserWarning)
+    tf.get_logger().addFilter(_is_no_deprecation)
     _mend_legacy_layers()
     tf.disable_v2_behavior()
     if settings.current.mode == "eager":

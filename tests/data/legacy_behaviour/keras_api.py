@@ -2,7 +2,7 @@
 import copy
 import csv
 import pickle
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import h5py
 import harness
@@ -177,6 +177,26 @@ def case_saving():
         return results, loaded.metrics_names, sorted(name for name in file if name in [each.name for each in model.layers])
 
 
+def case_popping_layers():
+    stack = small()[0]
+    model = models.Model(stack.input, stack.output)
+    model.layers.pop()
+    return model.layers[-1].output_shape, [layer['class_name'] for layer in stack.get_config()['layers']]
+
+
+def case_recurrent_base_class():
+    class Summing(layers.Recurrent):
+        def build(self, input_shape):
+            self.units, self.states = 2, [None]
+            self.kernel = self.add_weight(shape=(input_shape[-1], 2), name='kernel', initializer='uniform')
+
+        def step(self, inputs, states):
+            total = K.dot(inputs, self.kernel) + states[0]
+            return total, [total]
+
+    return models.Sequential([Summing(input_shape=(3, 1), return_sequences=True)]).predict(np.ones((1, 3, 1)))
+
+
 def case_pickling():
     model, x, y = small('adam')
     model.train_on_batch(x, y)
@@ -204,9 +224,7 @@ def case_threads_share_the_session():
         with graph.as_default():
             results.append(model.predict(x[:2]))
 
-    thread = threading.Thread(target=predict)
-    thread.start()
-    thread.join()
+    ThreadPoolExecutor().submit(predict).result()
     return results
 
 

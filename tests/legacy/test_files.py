@@ -1,0 +1,48 @@
+"""Files from Keras 2.2.4, and where logs go."""
+
+import json
+
+import pytest
+
+from tests.legacy.scripts import DATA, output_of, run, run_source
+from tests.logs import Logged, event_files
+
+
+@pytest.mark.parametrize("mode", ["graph", "eager"])
+def test_an_old_file_predicts_and_goes_on_training(mode, tmp_path):
+    source = f"""
+        import json, keras, numpy as np
+        model = keras.models.load_model({str(DATA / "legacy_files" / "lstm.h5")!r})
+        x, y = np.arange(12).reshape(2, 3, 2) / 12, np.arange(2)
+        values = [*model.predict(x).ravel(), *(model.train_on_batch(x, y)[0] for _ in range(2))]
+        print(json.dumps(values, default=float))
+        assert keras.models.model_from_yaml(model.to_yaml()).output_shape == (None, 1)
+    """
+    predictions, losses = json.loads((DATA / "legacy_files" / "lstm.json").read_text())
+    found = json.loads(output_of(run_source(tmp_path, source, "--mode", mode)))
+    assert found == pytest.approx(predictions + losses, rel=1e-2, abs=1e-4)
+
+
+def test_log_dir_moves_every_writer(tmp_path):
+    source = """
+        import keras, os, tensorflow as tf
+        board = keras.callbacks.TensorBoard("../up")
+        default = tf.keras.callbacks.TensorBoard()
+        for folder in ["logs/a", os.path.abspath("absolute"), board.log_dir, default.log_dir]:
+            with tf.summary.FileWriter(folder) as writer:
+                writer.add_summary(tf.Summary(value=[{"tag": "x", "simple_value": 1}]), 0)
+    """
+    output_of(run_source(tmp_path / "project", source, "--log-dir", tmp_path / "moved"))
+    up = (tmp_path / "up").relative_to("/")
+    assert set(Logged(tmp_path / "moved").series) == {"logs/a/x", "absolute/x", "logs/x", f"{up}/x"}
+    assert event_files(tmp_path) == event_files(tmp_path / "moved")
+
+
+def test_log_dir_keeps_the_projectors_labels(tmp_path):
+    script = DATA / "legacy_scripts" / "embedding_projector_callback.py"
+    output_of(run("--log-dir", "moved", script, "logs", cwd=tmp_path))
+    folder = tmp_path / "moved" / "logs"
+    config = (folder / "projector_config.pbtxt").read_text()
+    labels = config.partition('metadata_path: "')[2].partition('"')[0]
+    assert (folder / labels).read_text() == (tmp_path / "logs" / "baskets.tsv").read_text()
+    assert event_files(tmp_path / "logs") == []

@@ -1,0 +1,35 @@
+"""Whole scripts log what they logged on TensorFlow 1.15.5."""
+
+import json
+
+import pytest
+
+from tests.legacy.scripts import DATA, output_of, run
+from tests.logs import Logged
+
+SCRIPTS = sorted((DATA / "legacy_scripts").glob("*.py"))
+GRAPH_ONLY = {"custom_layer_with_summaries": "tf.summary.scalar", "session_rnn_summaries": "tf.placeholder"}
+pytestmark = pytest.mark.versions
+
+
+@pytest.mark.parametrize("mode", ["graph", "eager"])
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+def test_a_script_logs_its_old_series(script, mode, tmp_path):
+    done = run("--mode", mode, script, "logs", cwd=tmp_path)
+    if mode == "eager" and script.stem in GRAPH_ONLY:
+        construct = GRAPH_ONLY[script.stem]
+        line = script.read_text().partition(construct)[0].count("\n") + 1
+        error = done.stderr.splitlines()[-1]
+        assert done.returncode == 1
+        assert all(part in error for part in (construct, f"{script}:{line}", "--mode graph", "#graph-only"))
+        return
+    output_of(done)
+    assert "deprecated" not in done.stderr
+    logged = Logged(tmp_path / "logs")
+    for key, points in json.loads(script.with_suffix(".json").read_text()).items():
+        tag = key.removeprefix(".:").replace(":", "/")
+        steps = [step for step, _ in points]
+        is_scalar = isinstance(logged.values(tag)[0], float)
+        assert (logged.steps(tag) if is_scalar else sorted(set(logged.steps(tag)))) == steps, key
+        if points[0][1] is not None:
+            assert logged.values(tag) == pytest.approx([value for _, value in points], rel=0.02), key
