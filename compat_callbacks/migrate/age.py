@@ -7,7 +7,7 @@ something shows that the script is old.
 import ast
 import enum
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..legacy.tables.keywords import KERAS1_KEYWORDS
 from .api import KERAS_3, KERAS_3_IN_TF, TENSORFLOW, TF_KERAS, below
@@ -33,16 +33,20 @@ class Sign(enum.Enum):
     EAGER_MODE = enum.auto()
 
 
-def age_of(own: set[Sign], linked: set[Sign], assume_old: bool = False) -> Age:
-    """`linked` are the signs in files that import this one, or that it imports."""
-    era = _era(own, assume_old)
-    if era == "unknown" or (era != "tf1" and not own & {Sign.KERAS_3, Sign.TF_KERAS, Sign.TF2}):
-        era = _era(own | linked, assume_old)
-    elif era == "tf1" and Sign.TF1 not in own and Sign.TF1 not in linked and Sign.TF2 in linked:
-        era = _era(own | (linked - {Sign.TF_KERAS, Sign.KERAS_3}), assume_old)
-    signs = own | linked
-    starts_in_graph_mode = era == "tf1" and Sign.EAGER_MODE not in signs
-    return Age(era, starts_in_graph_mode or (era != "modern" and Sign.GRAPH_MODE in signs))
+_CHOICES = {Sign.KERAS_3, Sign.TF_KERAS}
+
+
+def age_of(own: set[Sign], linked: Sequence[set[Sign]] = (), assume_old: bool = False) -> Age:
+    """`linked` are the signs in each file that imports this one, or that it imports."""
+    together = own.union(*linked)
+    if own & {Sign.TF1, *_CHOICES}:
+        era = _era(own, assume_old)
+    elif Sign.KERAS_2 in own:  # neighbours that have been migrated say nothing of its age
+        era = _era(own.union(*(signs for signs in linked if not signs & _CHOICES)), assume_old)
+    else:
+        era = _era(together, assume_old)
+    starts_in_graph_mode = era == "tf1" and Sign.EAGER_MODE not in together
+    return Age(era, starts_in_graph_mode or (era != "modern" and Sign.GRAPH_MODE in together))
 
 
 def _era(signs: set[Sign], assume_old: bool) -> Era:
@@ -133,7 +137,7 @@ def _call_signs(script: Script) -> Iterator[Sign]:
             yield Sign.TF2 if call.is_standalone else Sign.RECENT_HABIT
         if "negative_slope" in keywords and call.name == "layers.LeakyReLU":
             yield Sign.KERAS_3
-        if call.name == "Input" and isinstance(script.parent(call.node), ast.List):
+        if call.name == "Input" and _opens_a_sequential(script, call.node):
             yield Sign.RECENT_HABIT
     if any(node.attr in _OLD_METHODS for node in script.nodes(ast.Attribute)):
         yield Sign.KERAS_2
@@ -141,6 +145,13 @@ def _call_signs(script: Script) -> Iterator[Sign]:
         keyword.arg == "nb_epoch" for call in script.method_calls("fit") for keyword in call.node.keywords
     ):
         yield Sign.KERAS_2
+
+
+def _opens_a_sequential(script: Script, node: ast.Call) -> bool:
+    parent = script.parent(node)
+    if isinstance(parent, ast.List):
+        return script.name_of(script.parent(parent)) == "Sequential"
+    return isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "add"
 
 
 def _string_signs(script: Script) -> Iterator[Sign]:

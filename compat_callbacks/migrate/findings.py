@@ -181,7 +181,7 @@ class Fix:
         Code above it may set variables that must be in place before TensorFlow loads.
         """
         last, is_right_block = None, False
-        loads_any = any(_loads(node, packages) for node in self.script.scopes.nodes)
+        loads_any = any(_loads(node, packages) for node, _, _ in self.script.imports())
         for statement in self.script.tree.body:
             if isinstance(statement, Import):
                 last, is_right_block = statement, is_right_block or _loads(statement, packages)
@@ -208,7 +208,7 @@ class Fix:
             return None
         spellings = [
             join(binding.name, rest)
-            for binding in self.script.scopes.bindings
+            for binding in self.script.scopes.imports
             if (target := self._target(binding))
             and (rest := below(dotted, target)) is not None
             and binding.since[0] <= getattr(place, "end_lineno", 0)
@@ -218,8 +218,8 @@ class Fix:
 
 
 def _is_heading(statement: ast.stmt) -> bool:
-    """Whether a statement must stay above any import: a docstring, a future import or a cell's mark."""
-    is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    """Whether a statement must stay above any import: a docstring, a future import or a cell's magic."""
+    is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant | ast.Name)
     return is_text or _loads(statement, ("__future__",))
 
 

@@ -11,6 +11,7 @@ from .age import KERAS3_MARK, age_of, signs_in
 from .checking import distinct, doubts, rules_for, steps_up_to
 from .documents import BadInput
 from .findings import Finding
+from .folding import Folding
 from .keras_names import keras_name
 from .project import Failure, File, set_ages
 from .rewrite import Rewriter, UnreadableError
@@ -55,11 +56,12 @@ def _apply(file: File, findings: list[Finding]) -> None:
     file.findings += [found for found in new if found.changes is None]
     if not (mendable := [found for found in new if found.changes]):
         return
-    rewriter = Rewriter(file.script.text)
+    folding = Folding(file.script, (edit.span for found in mendable for edit in found.changes or ()))
+    rewriter = Rewriter(folding.text)
     for finding in mendable:
         if not rewriter.accept(finding.changes or ()):
             file.findings.append(dataclasses.replace(finding, changes=None))
-    file.script = Script(rewriter.rewrite(), file.script.age)
+    file.script = Script(folding.unfold(rewriter.rewrite()), file.script.age)
     if file.findings:
         lines = rewriter.new_lines(found.line for found in file.findings)
         file.findings = [
@@ -75,7 +77,7 @@ def _orphaned_imports(before: Script, after: Script) -> Iterator[Finding]:
     """Imports whose last use this step rewrote. Those that the author left unused are the author's."""
     tidied = {found.name for found in _used(before) if (found.imported or "").partition(".")[0] in _TIDIED}
     orphans = tidied - {found.name for found in _used(after)}
-    bindings = {binding.node: binding.name for binding in after.scopes.bindings}
+    bindings = {binding.node: binding.name for binding in after.scopes.imports}
     for statement in dict.fromkeys(statement for statement, _, _ in after.imports()):
         dropped = tuple(
             index for index, alias in enumerate(statement.names) if bindings.get(alias) in orphans
@@ -90,7 +92,7 @@ def _used(script: Script) -> list[Binding]:
 
 def _keras3_mark(script: Script) -> Iterator[Finding]:
     """Say that the script is for Keras 3 if nothing else in it does, lest a second run take it for old."""
-    if age_of(signs_in(script), set(), assume_old=True).era == "modern" or not script.keras_packages:
+    if age_of(signs_in(script), assume_old=True).era == "modern" or not script.keras_packages:
         return
     imports = [(statement, dotted) for statement, _, dotted in script.imports()]
     marked = next((statement for statement, dotted in imports if keras_name(dotted)), imports[0][0])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .age import Sign, age_of, signs_in
+from .age import age_of, signs_in
 from .documents import BadInput, Document, Place, PythonFile, find_files, read_bytes, syntax_error
 from .findings import Finding
 from .notebooks import Notebook
@@ -53,9 +53,9 @@ def set_ages(files: Sequence[File], assume_old: bool) -> None:
     """Files that import one another run in one process, so a sign of age in one counts for all."""
     signs = {file: signs_in(file.script) for file in files}
     for group in _linked_groups(files):
-        together = set[Sign]().union(*(signs[file] for file in group))
+        linked = [signs[file] for file in group]
         for file in group:
-            file.script.age = age_of(signs[file], together, assume_old)
+            file.script.age = age_of(signs[file], linked, assume_old)
 
 
 def _linked_groups(files: Sequence[File]) -> list[list[File]]:

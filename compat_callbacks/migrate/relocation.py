@@ -55,8 +55,13 @@ class _Relocation:
             found for found in script.references if found.node not in skipped and found.node not in stuck
         ]
         self._stuck = {found.binding for found in script.references if found.node in stuck and not found.tail}
-        self._bindings = {binding.node: binding for binding in script.scopes.bindings if binding.imported}
-        self._moves = {alias: move for _, alias, dotted in script.imports() if (move := mover(dotted))}
+        self._bindings = {binding.node: binding for binding in script.scopes.imports}
+        self._moves = {
+            alias: move
+            for statement, alias, dotted in script.imports()
+            # A script that tries an import is prepared for the name to be gone.
+            if (move := mover(dotted)) and (move.target or not isinstance(script.parent(statement), ast.Try))
+        }
         self._moved: dict[Binding, str | None] = {}
         for alias, move in self._moves.items():
             if (binding := self._bindings.get(alias)) and binding not in self._stuck:
@@ -86,7 +91,11 @@ class _Relocation:
             for alias in statement.names:
                 if move := self._moves.get(alias):
                     is_done = self._bindings.get(alias) in self._moved or (alias.name == "*" and move.target)
-                    yield (fix.finding if is_done else report)(move.idiom, alias, move.message)
+                    if is_done:
+                        yield fix.finding(move.idiom, alias, move.message)
+                    else:
+                        stays = f"`{alias.name}` is gone, and not all of its uses can be rewritten"
+                        yield report(move.idiom, alias, stays if move.target else move.message)
 
     def _changed_import(self, statement: Import, made: set[str]) -> edits.ChangeImport:
         targets = [self._new_target(statement, alias) for alias in statement.names]

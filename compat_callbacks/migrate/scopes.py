@@ -47,6 +47,7 @@ class Scopes:
             for name in node.names
         }
         self.bindings = sorted(filter(None, map(self._binding, self.nodes)), key=lambda found: found.since)
+        self.imports = [binding for binding in self.bindings if binding.imported]
         self._by_scope: dict[tuple[ast.AST, str], list[Binding]] = {}
         for binding in self.bindings:
             self._by_scope.setdefault((binding.scope, binding.name), []).append(binding)

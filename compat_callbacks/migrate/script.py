@@ -105,14 +105,18 @@ class Script:
                 yield Call(node, self.signature(reference), reference)
 
     def method_calls(self, name: str, signature: str = "") -> Iterator[Call]:
-        """Calls of a method with this name, on anything that is not a module."""
+        """Calls of a method with this name, on anything but the modules that have namesakes."""
+        for node in self._calls_by_method.get(name, ()):
+            if not self.name_of(node).startswith(("re.", "numpy.", "tensorflow.", "torch.")):
+                yield Call(node, Signature.parse(signature))
+
+    @functools.cached_property
+    def _calls_by_method(self) -> dict[str, list[ast.Call]]:
+        calls: dict[str, list[ast.Call]] = {}
         for node in self.nodes(ast.Call):
-            if isinstance(node.func, ast.Attribute) and node.func.attr == name:
-                reference = self.reference(node.func)
-                if not reference or not reference.dotted.startswith(
-                    ("re.", "numpy.", "tensorflow.", "torch.")
-                ):
-                    yield Call(node, Signature.parse(signature))
+            if isinstance(node.func, ast.Attribute):
+                calls.setdefault(node.func.attr, []).append(node)
+        return calls
 
     def signature(self, reference: Reference) -> Signature:
         """The parameters that a Keras object had in the Keras that this script was written for."""

@@ -10,6 +10,7 @@ from .scopes import Binding, Function, Scopes
 class Values:
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
+        self._sources = functools.cache(lambda node: tuple(self._find_sources(node)))
 
     def evident(self, node: ast.expr) -> ast.expr:
         """The expression behind a name that is assigned only once. Anything else stands for itself."""
@@ -31,7 +32,7 @@ class Values:
         seen, pending, found = {node}, [node], []
         while pending:
             current = pending.pop()
-            sources = list(self._sources(current))
+            sources = self._sources(current)
             if not sources:
                 found.append(current)
             pending += [source for source in sources if source not in seen]
@@ -88,7 +89,7 @@ class Values:
         parent = self._scopes.parents[target]
         return parent.value if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr) else None
 
-    def _sources(self, node: ast.expr) -> Iterator[ast.expr]:
+    def _find_sources(self, node: ast.expr) -> Iterator[ast.expr]:
         if isinstance(node, ast.Name):
             for binding in self._scopes.lookup(node.id, node):
                 if isinstance(binding.node, ast.arg):

@@ -83,6 +83,16 @@ CASES = {
         +
         +tf.compat.v1.disable_v2_behavior()
     """,
+    "imports that are only tried, or whose uses cannot all be rewritten": """
+         from keras.utils import conv_utils  # left: keras-module-paths
+        +import tensorflow as tf
+        +
+        +tf.compat.v1.disable_v2_behavior()
+         try:
+             from keras.layers import Merge
+         except ImportError:
+             conv_utils.normalize_tuple(1, 2, 'a')  # left: removed-api
+    """,
     "things that are gone": """
          twin = keras.utils.multi_gpu_model(net, 2)  # left: multi-gpu-model
          road = keras.layers.Highway()  # left: removed-api

@@ -98,6 +98,13 @@ CASES = {
         -net.compile('sgd', 'mse', ['acc'])
         +net.compile('sgd', 'mse', metrics=[['acc']] * 2)
     """,
+    "saving": """
+         net = keras.Sequential()
+         net.save_weights(path)  # left: file-suffixes
+         net.save('net.hdf5'), net.save_weights('net.weights.h5')
+         net.to_yaml()  # left: removed-api
+         rates = run.history['lr']  # left: keras3-names
+    """,
     "monitors": """
         -keras.callbacks.EarlyStopping('val_f1'), keras.callbacks.ModelCheckpoint('a.h5', period=1)
         +keras.callbacks.EarlyStopping('val_f1', mode='min'), keras.callbacks.ModelCheckpoint('a.h5')

@@ -38,6 +38,24 @@ CASES = {
         +tf.compat.v1.disable_v2_behavior()
         +if os: x = (float)(1); y = np.ones(2)
     """,
+    "untouched code of every shape around an edit": """
+         @decorated
+         def first(): return '''a
+         b'''  # why
+         try:
+             pass  # nothing
+         except Exception:
+             a = 1; b = (2,
+                 3)
+         else:
+             if a:
+        -        c = np.int
+        +        c = int
+             elif b:
+                 # a remark
+                 c = keras.layers.Highway  # left: removed-api
+             else: c = 0
+    """,
     "an f-string": """
         -print(f"é {np.int(x):3d} {np.Inf}")
         +print(f"é {int(x):3d} {np.inf}")

@@ -78,3 +78,9 @@ def test_a_bad_notebook_is_named_and_left(path, capsys, content, message):
     assert main(["migrate", "--to", "compat", "--write", path.name]) == 2
     assert message in capsys.readouterr().err
     assert path.read_text() == content
+
+
+def test_a_cell_magic_stays_on_the_first_line(path):
+    path.write_text(notebook([("code", "%%capture\nimport tensorflow as tf\ntf.layers.dense(x, 2)")]))
+    main(["migrate", "--to", "compat", "--write", path.name])
+    assert json.loads(path.read_text())["cells"][0]["source"][:2] == ["%%capture\n", "import os\n"]

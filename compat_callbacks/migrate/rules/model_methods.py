@@ -29,7 +29,6 @@ _GONE_FROM_MODELS = {
     "add_loss": "call it inside a layer",
     "add_metric": "keep a `Metric` in a layer",
     "metrics_names": "it no longer names each metric, so pass `return_dict=True`",
-    "to_yaml": "use `to_json`",
 }
 _GONE_FROM_LAYERS = {
     "output_shape": "use `output.shape`",
@@ -53,6 +52,11 @@ def predict_classes(script: Script) -> Iterator[Finding]:
     for call in () if "predict_proba" in defined else model_calls(script, "predict_proba"):
         fix = Fix(script).rename(call.node.func, "predict")
         yield fix.finding(restored.PREDICT_CLASSES, call.node, "`predict_proba` is gone: it was `predict`")
+
+
+def yaml(script: Script) -> Iterator[Finding]:
+    for call in (*model_calls(script, "to_yaml"), *script.calls("models.model_from_yaml")):
+        yield report(unrestored.REMOVED_API, call.node, f"`{call.short_name}` is gone: use JSON")
 
 
 def generator_methods(script: Script) -> Iterator[Finding]:
@@ -165,6 +169,12 @@ def removed_members(script: Script) -> Iterator[Finding]:
             yield report(
                 unrestored.KERAS3_NAMES, node, f"`{node.attr}` does not work so in Keras 3: {advice}"
             )
+    for subscript in script.nodes(ast.Subscript) if script.age.before_keras3 else ():
+        if (
+            getattr(subscript.value, "attr", "") == "history"
+            and script.values.constant(subscript.slice) == "lr"
+        ):
+            yield report(unrestored.KERAS3_NAMES, subscript, "Keras 3 logs the rate as 'learning_rate'")
     for definition in callback_classes(script):
         if any(script.name_of(base).startswith("callbacks.") for base in definition.bases):
             for node in own_attributes(definition, "model"):

@@ -95,6 +95,15 @@ def old_models(script: Script) -> Iterator[Finding]:
         )
 
 
+def format_argument(script: Script) -> Iterator[Finding]:
+    for call in (*_model_saves(script), *_weight_saves(script)):
+        if script.age.before_keras3 and (argument := call.get("save_format")):
+            fix = Fix(script).remove(call, argument)
+            yield fix.finding(
+                unrestored.KERAS3_ARGUMENTS, argument.value, "in Keras 3 the name sets the format"
+            )
+
+
 def suffixes(script: Script) -> Iterator[Finding]:
     """Never rewritten: whatever reads the file has its name too."""
     demands = (
