@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,14 @@ def test_imports_run_one_way():
     command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_only_runtimes_and_legacy_touch_private_keras_attributes():
+    private_access = re.compile(r"\b(model|layer|optimizer|metric|keras)\._[a-z]|\bprivate\(")
+    allowed = (ROOT / "compat_callbacks" / name for name in ("runtimes", "legacy"))
+    others = set((ROOT / "compat_callbacks").rglob("*.py")).difference(*(p.rglob("*.py") for p in allowed))
+    assert len(others) > 50
+    assert [path.name for path in others if private_access.search(path.read_text())] == []
 
 
 def test_the_package_and_its_help_load_no_tensorflow():

@@ -1,12 +1,14 @@
 """What a TensorBoard callback sends to the embedding projector."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
+from ..errors import LoggingWarning
 from ..runtimes import Runtime
 from ..runtimes.private import is_keras
 from ..summaries.labels import place_labels
@@ -32,6 +34,11 @@ class Embeddings:
         self._batch_size = batch_size
         self._data = None if data is None else _as_arrays(data, runtime.input_shapes())
         self._layers = _chosen_layers(runtime.layers(), layer_names)
+        if not self._layers:
+            message = (
+                "embeddings_freq is set, but the model has no Embedding layer: pass embeddings_layer_names."
+            )
+            warnings.warn(message, LoggingWarning, stacklevel=2)
         counts = {path: self._point_count(path) for path in self._layers}
         label_files = _label_files(metadata, runtime.layers(), list(self._layers))
         labels = {

@@ -84,6 +84,10 @@ class TensorBoardV2(TensorBoardBase):
     def validation_writer(self, writer: Any) -> None:
         self._validation_writer = writer
 
+    # The stock callback's names, which its subclasses use.
+    _train_writer = property(lambda self: self.writer)
+    _val_writer = property(lambda self: self.validation_writer)
+
     def set_model(self, model: Any) -> None:
         super().set_model(model)
         self._train_step, self._test_step, self._validation_writer = None, 0, None

@@ -81,6 +81,10 @@ class Intercepted:
             call = functools.partial(interceptor, call)
         return call(*arguments)
 
+    def __getattr__(self, name: str) -> Any:
+        """Other callbacks may use the function's attributes meanwhile."""
+        return getattr(vars(self).get("_function"), name)
+
     def _install(self) -> None:
         attributes = vars(self._model)
         if attributes.get(self._name) is not self:

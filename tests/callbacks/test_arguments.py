@@ -50,6 +50,11 @@ def test_what_only_the_model_can_show_fails_before_the_first_batch(keras, board_
             fit(model, [never, board_class(**{"log_dir": tmp_path, "embeddings_freq": 1, **options})])
 
 
+def test_a_projector_with_nothing_to_show_says_so(keras, board_class, tmp_path):
+    with pytest.warns(LoggingWarning, match="no Embedding layer"):
+        board_class(tmp_path, write_graph=False, embeddings_freq=1).set_model(chain(keras))
+
+
 @pytest.mark.parametrize(
     ("profile_batch", "profiled"), [(2, [2]), ((3, 5), [3, 4, 5]), ("7,99", [7, 8]), (0, [])]
 )
