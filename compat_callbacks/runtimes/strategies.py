@@ -1,11 +1,14 @@
 """Which models can be trained under which distribution strategies."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import tensorflow as tf
 
 from .base import Runtime
 from .graph import GraphRuntime
+from .interception import replaced
 from .keras3 import Keras3Runtime
 from .private import private
 
@@ -32,6 +35,26 @@ def why_unsupported(runtime: Runtime, strategy: Any) -> str | None:
     if runtime.strategy is not strategy and not (is_default(strategy) and is_default(runtime.strategy)):
         return "it was created outside the strategy's scope; create and compile it inside model_fn"
     return None
+
+
+@contextlib.contextmanager
+def built_once(runtime: Runtime, data: Any) -> Iterator[None]:
+    """Under a strategy, Keras 3.16 builds the model again before each pass, from the replicas' mean batch.
+
+    That fails where their batches differ in shape, and where an earlier validation has read to the end.
+    """
+    build = getattr(runtime.model, "_maybe_symbolic_build", None)
+    if build is None or is_default(runtime.strategy):
+        yield
+        return
+    build(data_batch=runtime.strategy.experimental_local_results(next(iter(data)))[0])
+    with replaced(runtime.model, "_maybe_symbolic_build", lambda *_, **__: None):
+        yield
+
+
+def trains_on_empty_batches(runtime: Runtime) -> bool:
+    """A replica with no batch left gets an empty one, which turns Keras 3's BatchNorm into NaN."""
+    return not isinstance(runtime, Keras3Runtime)
 
 
 def is_compiled(runtime: Runtime) -> bool:

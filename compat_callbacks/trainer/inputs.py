@@ -41,7 +41,8 @@ class InputSource:
         self._steps = steps
         self._steps_name = steps_name
 
-    def open(self, runtime: Runtime) -> Input:
+    def open(self, runtime: Runtime, may_idle: bool = True) -> Input:
+        """Unless replicas `may_idle`, a short last step is filled up with the first batches."""
         strategy = runtime.strategy
         if is_default(strategy):
             return Input(self._dataset(runtime, tf.distribute.InputContext()), self._steps)
@@ -55,8 +56,13 @@ class InputSource:
         if self._steps is not None:
             return Input(data, self._steps)
         # Keras cannot find the end of a distributed dataset by itself.
-        steps = -(-_count(local[0]) // len(strategy.extended.worker_devices))
-        return Input(data, max(from_each_worker(runtime, steps)), is_counted=True)
+        replicas = len(strategy.extended.worker_devices)
+        steps = max(from_each_worker(runtime, -(-_count(local[0]) // replicas)))
+        if not may_idle:
+            data = strategy.distribute_datasets_from_function(
+                lambda _: local[0].repeat().take(steps * replicas)
+            )
+        return Input(data, steps, is_counted=True)
 
     def _dataset(self, runtime: Runtime, context: Any) -> Any:
         dataset = self._get_dataset(context)

@@ -12,7 +12,13 @@ from ..callbacks.backup import step_rate
 from ..callbacks.tensorboard_v2 import TensorBoardV2
 from ..callbacks.weight_checkpoints import BestCheckpoint, LatestCheckpoint
 from ..runtimes import Runtime, process_settings, runtime_for, weight_files
-from ..runtimes.strategies import is_compiled, is_supported, why_unsupported
+from ..runtimes.strategies import (
+    built_once,
+    is_compiled,
+    is_supported,
+    trains_on_empty_batches,
+    why_unsupported,
+)
 from ..runtimes.variables import from_each_worker
 from .epoch_callbacks import BackupWithBestLoss, ExactEpochs, MidEpochValidation
 from .inputs import Input, InputSource, Provider
@@ -109,7 +115,9 @@ class KerasTrainer:
             )
         with self._process_settings():
             runtime = self._create_model(model_fn)
-            self._fit(runtime, epochs, train.open(runtime), valid.open(runtime) if valid else None)
+            train_input = train.open(runtime, may_idle=trains_on_empty_batches(runtime))
+            with built_once(runtime, train_input.data):
+                self._fit(runtime, epochs, train_input, valid.open(runtime) if valid else None)
         return runtime.model
 
     def _refuse_validation_options(self) -> None:
