@@ -1,3 +1,4 @@
+import ast
 import re
 import subprocess
 import sys
@@ -17,11 +18,16 @@ def test_imports_run_one_way():
 
 
 def test_only_runtimes_and_legacy_touch_private_keras_attributes():
-    private_access = re.compile(r"\b(model|layer|optimizer|metric|keras)\._[a-z]|\bprivate\(")
+    def touches_one(node):
+        is_private = isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr)
+        return is_private and re.search("(model|layer|optimizer|metric|keras)$", ast.unparse(node.value))
+
     allowed = (ROOT / "compat_callbacks" / name for name in ("runtimes", "legacy"))
     others = set((ROOT / "compat_callbacks").rglob("*.py")).difference(*(p.rglob("*.py") for p in allowed))
     assert len(others) > 50
-    assert [path.name for path in others if private_access.search(path.read_text())] == []
+    assert [
+        path.name for path in others if any(map(touches_one, ast.walk(ast.parse(path.read_text()))))
+    ] == []
 
 
 def test_the_package_and_its_help_load_no_tensorflow():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
+import tensorflow as tf
 
 from .eager import EagerRuntime
 from .private import keras_module, private
@@ -27,7 +27,7 @@ class Keras3Runtime(EagerRuntime):
 
     def logged_learning_rate(self) -> float | None:
         rate = getattr(getattr(self.model, "optimizer", None), "learning_rate", None)
-        return None if rate is None else float(np.asarray(rate))
+        return None if rate is None else float(tf.convert_to_tensor(rate))
 
     def local_parts(self, variable: Any) -> Sequence[Any]:
         return super().local_parts(variable.value if is_keras3_variable(variable) else variable)
