@@ -140,8 +140,11 @@ class _LinkedModel(Model, functional.Functional):
 
     @property
     def layers(self) -> list[Any]:
-        """Scripts get the model's own list, since `model.layers.pop()` is how they cut off its top."""
-        return self._self_tracked_trackables if called_by_user() else super().layers
+        """It is one list, which scripts change: `model.layers.pop()` is how they cut off the top."""
+        shown, as_shown = self.__dict__.setdefault("_layer_lists", ([], []))
+        if shown == as_shown:
+            shown[:] = as_shown[:] = super().layers
+        return shown if called_by_user() else list(shown)
 
     def get_config(self) -> dict[str, Any]:
         return copy.deepcopy(functional.get_network_config(self))
