@@ -33,13 +33,13 @@ class Model(Fitting, Compiling, saving.Saving, OldLayer, training.Model):
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         chosen = _LinkedModel if cls is Model and _links_tensors(args, kwargs) else cls
-        return training.Model.__new__(chosen)  # type: ignore[call-overload]
+        return training.Model.__new__(chosen)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         args, kwargs = keras1.translate("Model", args, kwargs)
         if not isinstance(self, functional.Functional) and _links_tensors(args, kwargs):
             # A subclass that passes tensors on. tf-keras would change this class's bases, for all models.
-            subclass = next(cls for cls in type(self).__mro__ if Model in cls.__bases__)
+            subclass: Any = next(cls for cls in type(self).__mro__ if Model in cls.__bases__)
             subclass.__bases__ = tuple(_LinkedModel if base is Model else base for base in subclass.__bases__)
             subclass.__new__(subclass)
         super().__init__(*args, **kwargs)
