@@ -101,6 +101,8 @@ def _is_skipped(folder: Path) -> bool:
 def read_bytes(path: Path) -> bytes:
     limit = SIZE_LIMITS.get(path.suffix.lower(), SIZE_LIMITS[".py"])
     try:
+        if path.is_fifo():  # opening it would wait for a writer
+            raise BadInput("expected a file, and this is a pipe")
         with path.open("rb") as file:
             content = file.read(limit + 1)
     except OSError as error:

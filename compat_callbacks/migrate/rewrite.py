@@ -107,7 +107,8 @@ class Rewriter(cst.CSTTransformer):
         if isinstance(node, cst.SimpleStatementLine):
             return cst.FlattenSentinel(self._statement_lines(original_node, node, changes))
         if isinstance(node, cst.BaseCompoundStatement):
-            return cst.FlattenSentinel(self._with_neighbours(original_node, [node], changes))
+            statements = self._with_neighbours(original_node, [node], changes)
+            return cst.FlattenSentinel(statements) if changes else statements[0]  # an `elif` is in no list
         if isinstance(node, cst.Module | cst.IndentedBlock):
             return _tidied(node, self._definitions)
         return node

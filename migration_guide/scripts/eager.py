@@ -2,6 +2,7 @@
 import os
 import sys
 
+import numpy as np
 import tensorflow as tf
 from tf_keras.callbacks import ModelCheckpoint
 from compat_callbacks import TensorBoard
@@ -41,4 +42,4 @@ board = TensorBoard(
 best = ModelCheckpoint(os.path.join(log_dir, 'best.h5'), monitor='val_acc', save_best_only=True)
 run = model.fit(rows, labels, batch_size=BATCH_SIZE, epochs=2, validation_split=0.1,
                 verbose=0, callbacks=[board, best])
-print('validation accuracy', run.history['val_acc'][-1])
+print('best validation accuracy', np.max(run.history['val_acc']))

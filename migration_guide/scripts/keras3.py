@@ -2,6 +2,7 @@
 import os
 import sys
 
+import numpy as np
 import tensorflow as tf
 from keras.callbacks import ModelCheckpoint
 from keras.layers import Dense, Dropout
@@ -59,4 +60,4 @@ board = TensorBoardV2(
 best = ModelCheckpoint(os.path.join(log_dir, 'best.h5'), monitor='val_acc', save_best_only=True, mode='max')
 run = model.fit(rows, labels, batch_size=BATCH_SIZE, epochs=2, validation_split=0.1,
                 verbose=0, callbacks=[board, best])
-print('validation accuracy', run.history['val_acc'][-1])
+print('best validation accuracy', np.max(run.history['val_acc']))

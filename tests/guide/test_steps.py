@@ -2,6 +2,7 @@ import difflib
 
 import pytest
 
+from compat_callbacks.cli import main
 from tests.compare.ab_support import ab
 from tests.guide.pages import GUIDE, SCRIPTS, blocks
 from tests.migrate.support import migrated
@@ -40,3 +41,12 @@ def test_each_step_trains_as_the_one_before(tmp_path, before, step):
         result
     )
     assert (tmp_path / "logs" / "best.h5").exists()
+
+
+def test_the_first_page_quotes_what_check_prints(monkeypatch, capsys):
+    monkeypatch.chdir(SCRIPTS)
+    main(["check", "original.py"])
+    (quoted,) = [
+        line for line in (GUIDE / "1-run.md").read_text().splitlines() if line.startswith("original.py:")
+    ]
+    assert quoted in capsys.readouterr().out.splitlines()

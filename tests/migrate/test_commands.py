@@ -163,10 +163,12 @@ def test_folders_are_searched_without_environments_and_hidden_folders(tmp_path, 
 def test_a_path_with_no_python_in_it_is_a_mistake(tmp_path, capsys):
     (tmp_path / "empty").mkdir()
     (tmp_path / "notes.txt").write_text("x = 1")
-    assert main(["check", "empty", "notes.txt"]) == 2
+    os.mkfifo("pipe.py")
+    assert main(["check", "empty", "notes.txt", "pipe.py"]) == 2
     assert capsys.readouterr().err.splitlines() == [
         "empty: error: it holds no .py file and no notebook",
         "notes.txt: error: expected a .py file, a notebook or a folder",
+        "pipe.py: error: expected a file, and this is a pipe",
     ]
 
 

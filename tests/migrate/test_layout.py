@@ -51,7 +51,8 @@ CASES = {
              if a:
         -        c = np.int
         +        c = int
-             elif b:
+        -    elif b is np.Inf:
+        +    elif b is np.inf:
                  # a remark
                  c = keras.layers.Highway  # left: removed-api
              else: c = 0

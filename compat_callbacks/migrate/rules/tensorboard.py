@@ -23,6 +23,7 @@ _V1_ONLY_MEMBERS = (
     *("merged", "sess", "batch_size", "samples_seen", "_samples_seen", "_total_batches_seen", "update_freq"),
     *("_init_writer", "_write_custom_summaries", "_fetch_callback"),
 )
+_STOCK_CHANGED = "the stock callback now has other arguments, tags and steps, and no gradient histograms"
 _NEED_CONVERTING = ("histogram_freq", "batch_size", "update_freq")
 
 
@@ -37,14 +38,15 @@ def no_profiler(script: Script) -> Iterator[Finding]:
 def v1_callback(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1:
         yield from relocate(script, _to_v1)
+        for call in script.calls(_STOCK):  # the cure may be in an import, but this is the line to look at
+            yield Fix(script).finding(restored.TENSORBOARD_CALLBACK, call.node, _STOCK_CHANGED)
 
 
 def _to_v1(dotted: str) -> Move | None:
     keras = keras_name(dotted)
     if not keras or not join(keras.name, "_").startswith(_STOCK + "."):
         return None
-    message = "the stock callback now has other arguments, tags and steps, and no gradient histograms"
-    return Move(_V1 + keras.name.removeprefix(_STOCK), restored.TENSORBOARD_CALLBACK, message)
+    return Move(_V1 + keras.name.removeprefix(_STOCK), restored.TENSORBOARD_CALLBACK, _STOCK_CHANGED)
 
 
 def v2_callback(script: Script) -> Iterator[Finding]:
