@@ -62,7 +62,7 @@ def mirrored(folder, keras):
     assert resumed.batches == [(1, 1), (1, 2)]
     rows = 20 if keras is tf_keras else 24
     assert [(logs["rows"], logs["val_rows"]) for logs in unbroken.logs + resumed.logs] == [(rows, 8)] * 3
-    kernel, bias = resumed.weights[6]
+    kernel, bias = resumed.weights[max(resumed.weights)]
     assert resumed.logs[0]["val_loss"] == pytest.approx(np.mean((VALID[0] @ kernel + bias - VALID[1]) ** 2))
 
     with pytest.raises(ValueError, match="outside the strategy's scope"):

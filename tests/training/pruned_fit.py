@@ -1,5 +1,6 @@
 """Usage: pruned_fit.py FOLDER. Prunes with the library's own callback, and with ours across a resume."""
 
+import contextlib
 import sys
 from pathlib import Path
 
@@ -25,9 +26,10 @@ def new_model():
 
 
 def prune(name, *callbacks):
-    model = new_model()
-    train(model, list(callbacks), validation_data=VALID)
-    np.savez(folder / f"{name}.npz", *model.get_weights())
+    with tf.Graph().as_default() if name == "graph" else contextlib.nullcontext():
+        model = new_model()
+        train(model, list(callbacks), validation_data=VALID)
+        np.savez(folder / f"{name}.npz", *model.get_weights())
 
 
 def prune_with_a_break(name):
@@ -42,5 +44,4 @@ def prune_with_a_break(name):
 
 prune("library", sparsity.UpdatePruningStep())
 prune_with_a_break("eager")
-with tf.Graph().as_default():
-    prune_with_a_break("graph")
+prune_with_a_break("graph")
