@@ -69,6 +69,7 @@ def check_resume(folder, model, stop, save_freq="epoch", options=dict, others=li
 
 
 @pytest.mark.parametrize("kind", KINDS_OF_DATA)
+@pytest.mark.versions
 def test_resumes_in_mid_epoch(keras, tmp_path, kind):
     watcher = check_resume(tmp_path, linear(keras), (1, 4), 4, lambda: KINDS_OF_DATA[kind](keras))
     assert watcher.epochs == [1, 2]
@@ -212,6 +213,7 @@ def format_1(tmp_path, runtime):
     return shutil.copytree(DATA / "backup_format_1" / runtime, tmp_path / "backup")
 
 
+@pytest.mark.versions
 def test_format_1_still_opens(keras, format_1):
     model, watcher = model_of(keras), Watcher()
     train(model, [])

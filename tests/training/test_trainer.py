@@ -43,6 +43,7 @@ def saved_weights(keras, path):
     return model.get_weights()
 
 
+@pytest.mark.versions
 def test_defaults(keras, tmp_path):
     watcher, provider = Watcher(), Provider()
     trainer = trainer_in(tmp_path, callbacks=[watcher], verbose="auto")
@@ -57,6 +58,7 @@ def test_defaults(keras, tmp_path):
     assert_same_weights(saved_weights(keras, tmp_path / "ckpnt/latest"), watcher.weights[15])
 
 
+@pytest.mark.versions
 def test_validation_per_epoch_loses_no_steps_and_changes_no_result(keras, tmp_path):
     watcher, plain = Watcher(), linear(keras, metrics=["mae"])
     trainer = trainer_in(
