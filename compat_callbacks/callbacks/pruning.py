@@ -17,7 +17,7 @@ class UpdatePruningStep(Callback):
     def __init__(self) -> None:
         if importlib.util.find_spec("tensorflow_model_optimization") is None:
             raise ImportError(
-                "pruning_method needs tensorflow-model-optimization: pip install 'compat-callbacks[pruning]'"
+                "pruning_method needs the `pruning` extra: pip install tensorflow-model-optimization"
             )
 
     def on_train_begin(self, logs: Logs = None) -> None:

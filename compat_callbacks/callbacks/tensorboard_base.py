@@ -72,6 +72,7 @@ class TensorBoardBase(Callback, abc.ABC):
         self._steps_per_execution = 1
         self._is_chief = True
         self._epoch = 0
+        self._has_epoch_histograms = False
         # A model without an input shape gets its weights in its first batch.
         self._awaits_weights = False
 

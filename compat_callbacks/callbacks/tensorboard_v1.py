@@ -59,7 +59,6 @@ class TensorBoard(TensorBoardBase):
         self._samples_seen = 0
         self._samples_seen_at_last_write = 0
         self._replaced_merged: Any = None
-        self._has_epoch_histograms = False
         self._is_validating = False
         self._weights_summary: bytes | None = None
         self._largest_size = 0

@@ -105,6 +105,7 @@ class TensorBoardV2(TensorBoardBase):
     def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
         self._epoch_steps, self._epoch_began = 0, time.perf_counter()
         self._pools.clear()
+        self._has_epoch_histograms = False
         super().on_epoch_begin(epoch, logs)
 
     def on_train_batch_begin(self, batch: int, logs: Logs = None) -> None:
@@ -269,7 +270,7 @@ class TensorBoardV2(TensorBoardBase):
         summary = self._tensor_summaries().of_weights(self.write_images)
         for name, pool in self._pools.items():
             self._encoding.buckets(summary, name, pool.result())
-        if self._observes_batches(epoch) and not self._pools:
+        if self._observes_batches(epoch) and not self._has_epoch_histograms:
             self._warn_of_no_batches()
         self._pools.clear()
         self.writer.add_summary(summary, epoch)
@@ -278,6 +279,7 @@ class TensorBoardV2(TensorBoardBase):
         return self._epoch
 
     def _summarize(self, tensors: TensorSummaries, observation: Observation) -> bytes:
+        self._has_epoch_histograms = True
         for name, values in tensors.batch_values(observation).items():
             self._pools[name].add(values)
         return b""

@@ -108,7 +108,7 @@ class GraphRuntime(Runtime):
             ):
                 for path in paths:
                     patches.enter_context(watched(layers[path], functools.partial(record, path)))
-                model(tf.nest.pack_sequence_as(layout, model.inputs), training=False)
+                model(tf.nest.pack_sequence_as(layout, tf.nest.flatten(model.inputs)), training=False)
             self._another_call = calls
         return self._another_call
 
@@ -121,7 +121,7 @@ class GraphRuntime(Runtime):
         with self.graph.as_default():
             activations = structure.named_activations({path: calls[path] for path in paths})
         fetches = {path: structure.first_activation(activations, path) for path in paths}
-        inputs = self.feeds()[0] or self.model.inputs
+        inputs = self.feeds()[0] or tf.nest.flatten(self.model.inputs)
         run = run_aside(self.session(), list(fetches.values()), inputs)
 
         def outputs(batch: Any) -> dict[str, np.ndarray]:

@@ -32,10 +32,11 @@ class Keras2Runtime(EagerRuntime):
         return list(map(private(self.model, "_conform_to_reference_input"), tensors, self.model.inputs))
 
     def _random_states(self) -> list[Any]:
-        holders = [
-            getattr(layer, "_random_generator", None) for layer in structure.sublayers(self.model, True)
+        layers = structure.sublayers(self.model, recursive=True)
+        generators = [
+            getattr(getattr(layer, "_random_generator", None), "_generator", None) for layer in layers
         ]
-        return [holder._generator.state for holder in holders if getattr(holder, "_generator", None)]
+        return [generator.state for generator in generators if generator is not None]
 
     def replay(self, batches: list[Any], iterator: Any) -> Any:
         parts = [part for batch in batches for part in self.strategy.experimental_local_results(batch)]

@@ -91,10 +91,7 @@ def numeric_values(tensor: Any) -> Any:
 
 def named_weights(model: Any, dialect: Dialect, scoped_by_model: bool) -> list[Weight]:
     """Each weight once, under a unique name. TensorFlow 1.15 put some models' own names in front."""
-    if not model.built:
-        return []
-    layers = [model, *sublayers(model, recursive=True)]
-    of_metrics = {id(variable) for layer in layers if is_keras(layer, "Metric") for variable in layer.weights}
+    of_metrics = {id(variable) for metric in model.metrics for variable in metric.variables}
     owned: dict[int, tuple[tuple[Any, ...], Any]] = {}
     for chain, variable in _owned_weights(model, ()):
         if id(variable) not in of_metrics:
@@ -114,7 +111,8 @@ def named_weights(model: Any, dialect: Dialect, scoped_by_model: bool) -> list[W
             preferred.append(qualified[-1])
     uses = collections.Counter(preferred)
     names = [name if uses[name] == 1 else full for name, full in zip(preferred, qualified, strict=True)]
-    trainable = {id(variable) for variable in model.trainable_weights}
+    owners = [model] if model.built else filter(_lists_weights, model.layers)
+    trainable = {id(variable) for owner in owners for variable in owner.trainable_weights}
     weights = [
         Weight(name, variable, id(variable) in trainable)
         for name, (_, variable) in zip(_numbered(list(map(clean_tag, names))), owned.values(), strict=True)
@@ -133,10 +131,24 @@ def _owned_weights(layer: Any, chain: tuple[Any, ...]) -> Iterator[tuple[tuple[A
     # An RNN's cells and the layer inside a TimeDistributed had no scope of their own in TensorFlow 1.
     hides_sublayers = any(is_keras(layer, name) for name in ("RNN", "StackedRNNCells", "TimeDistributed"))
     for sublayer in sublayers(layer):
-        is_hidden = hides_sublayers and not is_model(sublayer)
-        yield from _owned_weights(sublayer, chain if is_hidden else (*chain, sublayer))
-    if layer.built or not is_model(layer):
+        if not is_model(layer) and _is_built_on_creation(sublayer):
+            yield from _owned_weights(sublayer, ())
+        else:
+            yield from _owned_weights(sublayer, chain if hides_sublayers else (*chain, sublayer))
+    if _lists_weights(layer):
         yield from ((chain, variable) for variable in layer.weights)
+
+
+def _lists_weights(layer: Any) -> bool:
+    """tf-keras refuses for an unbuilt model. One with a `train_step` and no `call` stays unbuilt."""
+    return layer.built or not is_model(layer)
+
+
+def _is_built_on_creation(layer: Any) -> bool:
+    """Such a model has named its weights before any wrapper could scope them."""
+    return is_functional(layer) or (
+        is_sequential(layer) and getattr(layer, "_has_explicit_input_shape", True)
+    )
 
 
 def _numbered(names: list[str]) -> list[str]:

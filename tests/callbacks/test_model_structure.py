@@ -93,6 +93,57 @@ def test_recurrent_layers_and_their_states(keras, boards):
     assert names < set(both.logged()[0].series)
 
 
+def test_a_wrapped_model_keeps_its_own_weight_names(keras, boards):
+    frame = keras.Sequential([keras.Input((2,)), keras.layers.Dense(2, name="inner")])
+    model = chain(keras, keras.layers.TimeDistributed(frame), keras.layers.Flatten(), shape=(4, 2))
+    both = boards()
+    fit(model, both, shape=(4, 2))
+    assert "inner/kernel_0_grad" in both.logged()[0].series
+
+
+def test_a_subclassed_model_with_named_inputs_trains_as_without_logging(keras, boards):
+    class Net(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.norm = keras.layers.BatchNormalization(name="norm")
+            self.head = keras.layers.Dense(
+                1, kernel_initializer="ones", activity_regularizer="l2", name="head"
+            )
+
+        def call(self, x):
+            return self.head(self.norm(x["u"], training=True) + x["v"])
+
+    def train(model, callbacks):
+        options = {"x": inputs, "y": y, "validation_data": (inputs, y), "batch_size": 8}
+        history = fit(compiled(keras, model), callbacks, **options).history
+        return history, fit(compiled(keras, model), [], **options).history, model.get_weights()
+
+    x, y = rows(8)
+    inputs = {"u": x, "v": 2 * x}
+    both = boards(embeddings_freq=1, embeddings_data=inputs, embeddings_layer_names=["norm"])
+    np.testing.assert_equal(train(Net(), both), train(Net(), []))
+    assert [set(log.activations) for log in both.logged()] == [{"norm_out", "head_out"}] * 2
+
+
+@pytest.mark.parametrize("runtime", ["eager", "keras3"])
+def test_a_model_with_its_own_steps_and_no_call_still_logs_weights(keras, boards):
+    class Net(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.head, self.tracker = keras.layers.Dense(1, name="head"), keras.metrics.Mean(name="loss")
+
+        def train_step(self, data):
+            self.tracker.update_state(self.head(data[0]))
+            return {"loss": self.tracker.result()}
+
+        test_step = train_step
+
+    both = boards()
+    with pytest.warns(LoggingWarning, match="Could not log (gradients|activations)"):
+        fit(compiled(keras, Net()), both)
+    assert [len(log.weights) for log in both.logged()] == [2, 2]
+
+
 def test_outputs_of_every_type(keras, boards):
     class Many(keras.layers.Layer):
         def call(self, x):
