@@ -10,7 +10,7 @@ from typing import Any
 from ...idioms import restored
 from .. import notice
 from ..bundled import modules as bundled
-from ..process import activation
+from ..process import activation, removed_names
 from ..process.facade import OURS, Facade, Recipe
 from ..tables.module_paths import MOVED_MODULES, keras_layout
 from ..tf1 import modules as tensorflow_modules
@@ -71,6 +71,8 @@ def exists(name: str) -> bool:
 
 
 def _module(path: str) -> ModuleType:
+    if path in removed_names.MODULES:  # a star import can be a script's only source of `np`
+        removed_names.restore(path)
     return tensorflow_modules.import_module(path) if path == "tensorflow" else importlib.import_module(path)
 
 
