@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     )
     from .compare import compare_logs as compare_logs
     from .errors import LoggingWarning as LoggingWarning
-    from .legacy import enable as enable
+    from .legacy.process.notebook import enable as enable
     from .summaries.writer import FileWriter as FileWriter
     from .trainer import KerasTrainer as KerasTrainer
     from .trainer import KerasTrainerCheckpointOptions as KerasTrainerCheckpointOptions
@@ -50,7 +50,7 @@ _HOMES = {
     "TensorBoardV2": "callbacks.tensorboard_v2",
     "TimeHistory": "callbacks.time_history",
     "compare_logs": "compare",
-    "enable": "legacy",
+    "enable": "legacy.process.notebook",
     "get_callbacks": "callbacks.standard_set",
     "get_profiler_callback": "callbacks.profiler",
 }

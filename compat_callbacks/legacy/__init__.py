@@ -2,7 +2,3 @@
 
 `process` decides who gets the old names. `tf1`, `bundled` (tf.keras) and `standalone` (keras) provide them.
 """
-
-from .process.notebook import enable
-
-__all__ = ["enable"]
