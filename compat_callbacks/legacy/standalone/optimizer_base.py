@@ -76,6 +76,8 @@ class BuiltInOptimizer(Optimizer):
     # first, so that Adam began at its second step. SGD had it the other way, and an LSTM or a GRU in the
     # model turned both around. Curves differ by a few percent unless the usual winner is followed.
     _counts_first: ClassVar[bool] = True
+    # Off, every optimizer reads the count before it is raised, as all later ones do.
+    follows_step_race: ClassVar[bool] = True
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -110,6 +112,7 @@ class BuiltInOptimizer(Optimizer):
 
     def _updater(self, params: Sequence[Any]) -> Updater:
         has_gates = any(map(_is_gated_recurrent_kernel, params))
+        is_ahead = self.follows_step_race and self._counts_first != has_gates
         # Each compiled model starts with empty slots, even if it shares the optimizer with another.
         with tf.init_scope():
             slots = self._new_slots(params)
@@ -118,7 +121,7 @@ class BuiltInOptimizer(Optimizer):
         ]
 
         def update(gradients: Sequence[Any]) -> list[Any]:
-            done = tf.cast(self.iterations, current.floatx()) + float(self._counts_first != has_gates)
+            done = tf.cast(self.iterations, current.floatx()) + float(is_ahead)
             rate = self.lr / (1 + self.decay * done) if self.initial_decay > 0 else self.lr
             rule, assignments = self._rule(tf.convert_to_tensor(rate), done + 1)
             for param, gradient, *own_slots in zip(params, gradients, *slots, strict=True):

@@ -78,8 +78,7 @@ def pin(journal: Journal) -> None:
 
 def _pin_step_count(optimizers: Any, journal: Journal) -> None:
     """`run` follows the usual winner of a race in Keras 2.2.4, which no later optimizer has."""
-    optimizers.BuiltInOptimizer._counts_first = False
-    optimizers._is_gated_recurrent_kernel = lambda weight: False
+    optimizers.BuiltInOptimizer.follows_step_race = False
     journal.add("pinned", "the step count of Keras 2.2.4's optimizers (read before it is raised)")
 
 
