@@ -34,7 +34,7 @@ def _has_slim() -> bool:
 def _explain_missing(path: str) -> str:
     name = path.replace("tensorflow", "tf", 1)
     if path.split(".")[2] in SLIM_MODULES and not _has_slim():
-        way_forward = "If tf-slim has it, `pip install 'compat-callbacks[slim]'` brings it back."
+        way_forward = "If tf-slim has it, `pip install tf-slim` brings it back."
     else:
         way_forward = "Replace it with its successor in TensorFlow, Keras, tf-slim or TensorFlow Probability."
     return explain(
