@@ -139,6 +139,14 @@ class Compiling:
             raise GraphOnlyError.about("`model.targets`", "use `tf.GradientTape`")
         return [endpoint.training_target.target for endpoint in self._training_endpoints]
 
+    def _standardize_user_data(self: Any, *args: Any, **kwargs: Any) -> Any:
+        """Scripts call this to feed a `K.function`, and count on a weight for every sample."""
+        x, y, weights = super()._standardize_user_data(*args, **kwargs)  # type: ignore[misc]
+        if called_by_user():
+            given = zip(y or (), weights or [None] * len(y or ()), strict=True)
+            weights = [np.ones(len(rows), current.floatx()) if each is None else each for rows, each in given]
+        return x, y, weights
+
     def _run_in_session(self: Any, batch: Batch) -> list[Any]:
         """One step of `fit`, which is no call of `train_on_batch` to those who count them."""
         x, y, weights = self._standardize_user_data(

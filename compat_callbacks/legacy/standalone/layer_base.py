@@ -16,7 +16,7 @@ from ...idioms import restored
 from .. import notice
 from ..errors import GraphOnlyError
 from ..process.ownership import called_by_user
-from . import initializers, seeds
+from . import initializers, nodes, seeds
 
 
 class Twin(abc.ABCMeta):
@@ -103,6 +103,15 @@ def _weight_list(name: str) -> property:
     return property(read, write)
 
 
+def _unused_links(name: str) -> property:
+    """Scripts that cut a model clear these names, which Keras 2.2.4 no longer read."""
+
+    def read(layer: Any) -> Any:
+        return getattr(super(OldLayer, layer), name)
+
+    return property(read, lambda layer, links: None)
+
+
 class OldLayer(metaclass=Twin):
     """Comes before a tf-keras layer among a class's bases.
 
@@ -112,6 +121,8 @@ class OldLayer(metaclass=Twin):
     _name: str
     trainable_weights = _weight_list("trainable_weights")
     non_trainable_weights = _weight_list("non_trainable_weights")
+    inbound_nodes = _unused_links("inbound_nodes")
+    outbound_nodes = _unused_links("outbound_nodes")
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -226,6 +237,9 @@ class OldLayer(metaclass=Twin):
             notice.record(restored.LOSS_SCALING)
             for output in tf.nest.flatten(outputs):
                 self.add_loss(tf.convert_to_tensor(self._activity_regularizer(output)), inputs=inputs)
+
+
+nodes.give_lists(OldLayer)
 
 
 class Layer(OldLayer, base_layer.Layer):

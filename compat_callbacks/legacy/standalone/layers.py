@@ -8,12 +8,16 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tf_keras.api._v1.keras import layers as current
 from tf_keras.src import backend
-from tf_keras.src.layers.rnn import base_conv_lstm, base_conv_rnn
+from tf_keras.src.layers.convolutional import base_conv
+from tf_keras.src.layers.merging import base_merge
+from tf_keras.src.layers.pooling import base_global_pooling1d, base_global_pooling2d, base_global_pooling3d
+from tf_keras.src.layers.rnn import base_conv_lstm, base_conv_rnn, rnn_utils
 
 from ...idioms import restored
 from .. import notice
 from ..tables.keywords import LAYER_ALIASES
 from ..tables.module_paths import keras_layout
+from . import backend as old_backend
 from . import initializers, keras1, lookup, seeds
 from .layer_base import Layer as Layer
 from .layer_base import OldLayer, Twin, as_tuples, with_declared_shape
@@ -58,7 +62,16 @@ class _ConvLSTM2DCell(base_conv_lstm.ConvLSTMCell):
 
 
 _BEHAVIOUR = {"BatchNormalization": OldBatchNormalization, "Dot": _OldDot, "Lambda": _OldLambda}
-_RENAMED_BASES = {"ConvRNN2D": _ConvRNN2D, "ConvLSTM2DCell": _ConvLSTM2DCell}
+_RENAMED_BASES = {
+    "ConvRNN2D": _ConvRNN2D,
+    "ConvLSTM2DCell": _ConvLSTM2DCell,
+    # Private, but the usual bases of a script's own merge, convolution or pooling.
+    "_Conv": base_conv.Conv,
+    "_GlobalPooling1D": base_global_pooling1d.GlobalPooling1D,
+    "_GlobalPooling2D": base_global_pooling2d.GlobalPooling2D,
+    "_GlobalPooling3D": base_global_pooling3d.GlobalPooling3D,
+    "_Merge": base_merge._Merge,
+}
 
 
 def _constructor(name: str, base: Any) -> Callable[..., None]:
@@ -138,6 +151,17 @@ def _merge_function(name: str) -> Callable[..., Any]:
         return _twin(name.capitalize())(*args, **kwargs)(inputs)
 
     return merge
+
+
+def _generate_dropout_mask(ones: Any, rate: float, training: Any = None, count: int = 1) -> Any:
+    """A script's own RNN cells import this and the next."""
+    masks = [
+        backend.in_train_phase(lambda: old_backend.dropout(ones, rate), ones, training) for _ in range(count)
+    ]
+    return masks if count > 1 else masks[0]
+
+
+_standardize_args = rnn_utils.standardize_args
 
 
 def _atrous(name: str) -> Callable[..., Any]:

@@ -267,4 +267,36 @@ def case_utilities():
             keras.preprocessing.image.apply_affine_transform(np.arange(9.).reshape(3, 3, 1), theta=30, tx=1, shear=5, zx=0.8))
 
 
+def case_private_bases():
+    from keras.layers.convolutional import _Conv
+    from keras.layers.merge import _Merge
+    from keras.layers.pooling import _GlobalPooling1D
+    from keras.layers.recurrent import _generate_dropout_mask
+
+    class Blend(_Merge):
+        def _merge_function(self, inputs):
+            return 0.25 * inputs[0] + 0.75 * inputs[1]
+
+    class Squared(_Conv):
+        def call(self, inputs):
+            return K.conv1d(inputs, K.square(self.kernel), self.strides[0], self.padding)
+
+    class Spread(_GlobalPooling1D):
+        def call(self, inputs):
+            return K.std(inputs, axis=1)
+
+    steps = layers.Input((4, 2))
+    model = models.Model(steps, Spread()(Blend()([steps, Squared(1, 2, 3, padding='same')(steps)])))
+    masks = _generate_dropout_mask(K.ones((50,)), 0.5, training=True, count=2)
+    return (model.predict(np.random.rand(2, 4, 2)), [layer.name for layer in model.layers],
+            isinstance(layers.Add(), _Merge), [np.unique(K.eval(mask)) for mask in masks])
+
+
+def case_walking_and_cutting_a_model():
+    model, _, _ = small()
+    node = model.layers[1]._inbound_nodes[0]
+    model.layers[0].outbound_nodes = []
+    return [layer.name for layer in node.inbound_layers], list(map(K.int_shape, node.input_tensors + node.output_tensors))
+
+
 harness.main(globals(), K.clear_session)
