@@ -42,7 +42,7 @@ def test_there_is_no_notice_when_quiet_or_when_nothing_is_old(tmp_path):
 @pytest.mark.parametrize(
     ("line", "parts"),
     [
-        ("tf.contrib.seq2seq.BasicDecoder", ["`tf.contrib.seq2seq`", "#tf-contrib"]),
+        ("tf.contrib.seq2seq.BasicDecoder", ["`tf.contrib.seq2seq.BasicDecoder`", "#tf-contrib"]),
         ("from tensorflow.contrib.rnn import NASCell", ["ImportError", "`tf.contrib.rnn.NASCell`"]),
         ("import tensorflow.contrib.crf", ["ModuleNotFoundError", "`tf.contrib.crf`"]),
         pytest.param(

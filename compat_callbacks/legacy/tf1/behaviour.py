@@ -3,14 +3,18 @@
 import importlib
 import logging
 import os
+import pkgutil
 import sys
 import warnings
+from typing import Any
 
 import tensorflow.compat.v1 as tf
 from tensorflow.python.util import deprecation
 
 from ...runtimes.private import private
 from .. import settings
+from ..patching import Function, around
+from ..tables.source_names import MOVED_SOURCE_NAMES
 
 # Each says that an old API is old. The closing notice says so once, for all of them.
 _DEPRECATIONS = (
@@ -33,6 +37,24 @@ def _mend_legacy_layers() -> None:
         sys.modules.setdefault(f"tf_keras.legacy_tf_layers{part}", module)
 
 
+def _restore_source_names() -> None:
+    """They go on the real modules, since tf-slim still reads them there too."""
+    for path, targets in MOVED_SOURCE_NAMES.items():
+        module = importlib.import_module(path)
+        for name, target in targets.items():
+            if not hasattr(module, name):
+                setattr(module, name, pkgutil.resolve_name(target))
+
+
+def _leave_control_inputs_unmarked() -> None:
+    """The mark only feeds a statistic, and a session warns at length of each op that gets it after a run."""
+
+    @around(tf.Operation, "_set_attr")
+    def set_attribute(original: Function, operation: Any, attr_name: str, attr_value: Any) -> None:
+        if attr_name != "_has_manual_control_dependencies":
+            original(operation, attr_name, attr_value)
+
+
 def restore() -> None:
     private(deprecation, "_PRINT_DEPRECATION_WARNINGS")
     deprecation._PRINT_DEPRECATION_WARNINGS = False
@@ -40,6 +62,8 @@ def restore() -> None:
         warnings.filterwarnings("ignore", message, UserWarning)
     tf.get_logger().addFilter(_is_no_deprecation)
     _mend_legacy_layers()
+    _restore_source_names()
+    _leave_control_inputs_unmarked()
     tf.disable_v2_behavior()
     if settings.current.mode == "eager":
         tf.enable_eager_execution()

@@ -12,10 +12,14 @@ _CONTRIB = "tensorflow.contrib"
 _MNIST = f"{OURS}tf1.mnist"
 _SOURCES = {
     "layers": f"{OURS}tf1.contrib_layers",
+    "legacy_seq2seq": f"{OURS}tf1.contrib_legacy_seq2seq",
+    "seq2seq": f"{OURS}tf1.contrib_seq2seq",
+    "training": f"{OURS}tf1.hparams",
     "rnn": f"{OURS}tf1.contrib_rnn",
     "summary": f"{OURS}tf1.contrib_summary",
     "tensorboard.plugins.projector": "tensorboard.plugins.projector",
     "learn.python.learn.datasets.mnist": _MNIST,
+    "learn.python.learn.datasets.base": _MNIST,
     "learn.datasets.mnist": _MNIST,
 }
 _TUTORIAL = "tensorflow.examples.tutorials.mnist.input_data"

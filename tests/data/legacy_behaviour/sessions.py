@@ -103,4 +103,62 @@ def case_numpy_aliases():
             np.asscalar(np.ones(1)), np.asfarray([1]), str(np.NINF), isinstance([], collections.Iterable))
 
 
+def case_names_that_moved_within_the_source():
+    from tensorflow.python.framework import graph_util, ops
+    from tensorflow.python.ops import array_ops, control_flow_ops
+    from tensorflow.python.training import training_ops
+    weight = tf.Variable([1., 2.])
+    chosen = control_flow_ops.cond(weight[0] > 0, lambda: array_ops.stack([weight, weight]), lambda: tf.zeros([2, 2]))
+    tf.identity(chosen, 'chosen')
+    with tf.Session() as session:
+        session.run(weight.initializer)
+        session.run(training_ops.apply_gradient_descent(weight, 0.5, [1., 1.]))
+        frozen = graph_util.convert_variables_to_constants(session, session.graph_def, ['chosen'])
+    return isinstance(chosen, ops.Tensor), run(tf.import_graph_def(frozen, return_elements=['chosen:0']))
+
+
+def case_batch_norm_that_updates_in_place():
+    is_training = tf.placeholder(tf.bool, [])
+    images = tf.constant(np.random.rand(2, 2, 1, 1), tf.float32)
+    return run(tf.contrib.layers.batch_norm(images, updates_collections=None, is_training=is_training), {is_training: True})
+
+
+def case_contrib_metrics_and_losses():
+    scores, labels = tf.constant([0.2, 0.6, 0.4, 0.9]), tf.constant([0., 0., 1., 1.])
+    _, area = tf.contrib.metrics.streaming_auc(scores, labels)
+    with tf.Session() as session:
+        session.run(tf.local_variables_initializer())
+        return session.run([area, tf.contrib.losses.mean_squared_error(scores, labels)])
+
+
+def case_sequence_losses():
+    scores = tf.constant(np.random.rand(2, 3, 4), tf.float32)
+    labels, weights = tf.constant([[0, 1, 2], [3, 2, 0]]), tf.constant([[1., 2., 0.], [1., 0., 0.]])
+    pairs = [(True, True), (True, False), (False, True), (False, False)]
+    options = pairs + [(False, False) + pair for pair in pairs]
+    steps = [tf.unstack(each, axis=1) for each in (scores, labels, weights)]
+    return run([[tf.contrib.seq2seq.sequence_loss(scores, labels, weights, *each) for each in options],
+                [tf.contrib.legacy_seq2seq.sequence_loss(*steps, *pair) for pair in pairs],
+                tf.contrib.legacy_seq2seq.sequence_loss_by_example(*steps)])
+
+
+def case_decoder_that_feeds_itself():
+    cell = tf.contrib.rnn.GRUCell(2, kernel_initializer=tf.constant_initializer(0.3))
+    decode = tf.contrib.legacy_seq2seq.rnn_decoder
+    steps, start = [tf.ones([1, 2])] * 3, tf.zeros([1, 2])
+    return run([decode(steps, start, cell), decode(steps, start, cell, lambda last, step: last * step)]), variable_names()
+
+
+def case_hyperparameters():
+    settings = tf.contrib.training.HParams(rate=0.1, sizes=[1], cell='gru', tied=False, depth=1)
+    settings.parse('rate=1,sizes=[2, 3],cell=lstm,tied=true').parse_json('{"depth": 4}').add_hparam('note', None)
+    refused = []
+    for text in ('depth=1.5', 'width=2', 'sizes=2', 'rate=[1]', 'tied=maybe', 'rate'):
+        try:
+            settings.parse(text)
+        except ValueError:
+            refused.append(text)
+    return settings.to_json(sort_keys=True), settings.get('width', 7), 'rate' in settings, refused
+
+
 harness.main(globals(), tf.reset_default_graph)
