@@ -185,6 +185,11 @@ CASES = {
          keras.layers.LSTM(2, recurrent_activation='sigmoid')
          keras.layers.LSTM(2, **options)  # left: rnn-defaults
          kinds = {'gru': keras.layers.GRU}  # left: rnn-defaults
+         Cell = keras.layers.LSTM
+        -Cell(2)
+        +Cell(2, recurrent_activation='hard_sigmoid')
+         Either = keras.layers.LSTM  # left: rnn-defaults
+         Either = Either if long else keras.layers.SimpleRNN
     """,
     "layer names": """
          Dense(2), Dense(2, name='dense_7')

@@ -49,13 +49,17 @@ def recurrent_defaults(script: Script) -> Iterator[Finding]:
         return
     yield from _spell_defaults(script, _RECURRENT, restored.RNN_DEFAULTS)
     for reference in script.references:
-        if reference.name in _RECURRENT and not _is_called_or_tested(script, reference.node):
+        if reference.name in _RECURRENT and not _is_accounted_for(script, reference.node):
             message = f"`{reference.name}` had other default gates: pass them where it is called"
             yield report(restored.RNN_DEFAULTS, reference.node, message)
 
 
-def _is_called_or_tested(script: Script, node: ast.expr) -> bool:
+def _is_accounted_for(script: Script, node: ast.expr) -> bool:
+    """Whether the class is called or tested here, or given a name whose uses are references themselves."""
     parent = script.parent(node)
+    if isinstance(parent, ast.Assign):
+        aliases = {reference.binding.node for reference in script.references if reference.binding}
+        return aliases.issuperset(parent.targets)
     return isinstance(parent, ast.Call) and (
         parent.func is node or getattr(parent.func, "id", "") == "isinstance"
     )
