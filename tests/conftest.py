@@ -1,3 +1,4 @@
+import gc
 import importlib
 import os
 
@@ -7,6 +8,15 @@ from hypothesis import settings
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_logfinish():
+    """Deleting a tf.data iterator takes about as long as it has lived, so none may wait for a later test.
+
+    Freezing what survives keeps the next collection quick.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(params=["graph", "eager", "keras3"])

@@ -14,6 +14,7 @@ import tensorflow as tf
 from .private import is_keras_module
 
 _DEFAULT_BATCH_SIZE = 32
+_MARK = "_compat_callbacks_loop"
 
 
 def _frames() -> Iterator[FrameType]:
@@ -25,8 +26,9 @@ def _frames() -> Iterator[FrameType]:
 
 class Loop:
     def __init__(self, frame: FrameType) -> None:
-        self._frame = frame
         arguments = frame.f_locals
+        # Holding the frame itself would keep its data and iterators alive after an exception.
+        self._frame_id, self._mark = id(frame), arguments.setdefault(_MARK, object())
         self.entry = frame.f_code.co_name
         self.has_validation = arguments.get("validation_data") is not None or bool(
             arguments.get("validation_split")
@@ -49,7 +51,7 @@ class Loop:
         return cls(calls[-1]) if calls else None
 
     def is_running(self) -> bool:
-        return self._frame in _frames()
+        return any(map(self._is_its_frame, _frames()))
 
     @property
     def batches_per_epoch(self) -> int | None:
@@ -68,7 +70,7 @@ class Loop:
         """
 
         def watch(frame: FrameType, event: str, _: object) -> None:
-            if frame is self._frame and event == "return":
+            if event == "return" and self._is_its_frame(frame):
                 cancel()
                 action()
 
@@ -79,6 +81,9 @@ class Loop:
         if sys.getprofile() is None:
             sys.setprofile(watch)
         return cancel
+
+    def _is_its_frame(self, frame: FrameType) -> bool:
+        return id(frame) == self._frame_id and frame.f_locals.get(_MARK) is self._mark
 
 
 def _row_count(data: Any) -> int | None:

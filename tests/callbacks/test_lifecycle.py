@@ -1,8 +1,11 @@
 """Several models and fits, other entry points, interrupts, and storage that fails."""
 
+import contextlib
+import gc
 import shutil
 import signal
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -148,6 +151,16 @@ def test_an_interrupt_loses_no_epoch_and_leaves_nothing_active(keras, boards, ho
     assert not any(type(value).__name__ == "Intercepted" for value in vars(model).values())
     fit(model, both)
     assert [len(log.epoch_losses) for log in both.logged()] == [2, 2]
+
+
+def test_an_interrupted_fit_does_not_keep_its_data_alive(keras, boards):
+    model, both, (x, y) = chain(keras), boards(update_freq="batch"), rows(16)
+    data = weakref.ref(x)
+    with contextlib.suppress(ZeroDivisionError):
+        fit(model, [*both, keras.callbacks.LambdaCallback(on_batch_end=lambda batch, logs: 1 / 0)], x=x, y=y)
+    del x
+    gc.collect()
+    assert data() is None
 
 
 def test_kill_9_loses_no_finished_epoch(runtime, tmp_path):
