@@ -85,5 +85,5 @@ def test_pruning_warns_of_a_model_with_nothing_to_prune(keras):
 
 def test_pruning_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "tensorflow_model_optimization", None)
-    with pytest.raises(ImportError, match=r"compat-callbacks\[pruning\]"):
+    with pytest.raises(ImportError, match="`pruning` extra: pip install tensorflow-model-optimization"):
         get_callbacks(batch_size=4, pruning_method="polynomial_decay")
