@@ -16,6 +16,7 @@ GRAPH_ONLY = {
     "custom_optimizer": "`get_updates`",
     "data_from_tensors": "target_tensors",
     "loss_that_reads_a_layer": "`model.metrics_tensors`",
+    "own_train_function": "`model.targets`",
     "policy_gradient_with_backend_functions": "`K.placeholder`",
     "threads_share_the_session": "`graph.as_default()`",
 }

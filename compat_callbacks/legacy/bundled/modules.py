@@ -56,6 +56,8 @@ _RENAMED_SOURCES = {
     "optimizers": "optimizers.optimizer_v1",
     "optimizer_v2": "optimizers.legacy",
     "engine.network": "engine.functional",
+    "layers.convolutional": "layers.convolutional.base_conv",
+    "layers.merge": "layers.merging.base_merge",
 }
 NAME_IDIOMS = {
     "multi_gpu_model": restored.MULTI_GPU_MODEL,

@@ -7,23 +7,27 @@ from collections.abc import Callable
 from typing import Any
 
 from tf_keras.api._v1.keras import applications
-from tf_keras.src.applications import imagenet_utils
+from tf_keras.src.applications import imagenet_utils, resnet
 
 from . import layers, models
 
 
 @functools.cache
 def _from_old_layers(build: Callable[..., Any]) -> Callable[..., Any]:
-    module = sys.modules[build.__module__]
+    # The V2 ResNets are built by `resnet`. Some modules choose their `layers` anew at each call.
+    namespaces = [vars(sys.modules[build.__module__]), vars(resnet)]
+    ours = {"layers": layers, "training": models, "VersionAwareLayers": lambda: layers}
 
     @functools.wraps(build)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
-        before = module.layers, module.training
-        vars(module).update(layers=layers, training=models)
+        before = [{name: names[name] for name in ours if name in names} for names in namespaces]
+        for names, replaced in zip(namespaces, before, strict=True):
+            names.update({name: ours[name] for name in replaced})
         try:
             return build(*args, **kwargs)
         finally:
-            vars(module).update(layers=before[0], training=before[1])
+            for names, replaced in zip(namespaces, before, strict=True):
+                names.update(replaced)
 
     return wrapper
 

@@ -139,6 +139,14 @@ class Compiling:
             raise GraphOnlyError.about("`model.targets`", "use `tf.GradientTape`")
         return [endpoint.training_target.target for endpoint in self._training_endpoints]
 
+    @property
+    def metrics_updates(self) -> list[Any]:
+        return [update for metric in self.stateful_metric_functions for update in metric.updates]
+
+    def _uses_dynamic_learning_phase(self) -> bool:
+        """A script that makes its own `train_function` asks whether the last input is the phase."""
+        return not isinstance(current.symbolic_learning_phase(), int)
+
     def _standardize_user_data(self: Any, *args: Any, **kwargs: Any) -> Any:
         """Scripts call this to feed a `K.function`, and count on a weight for every sample."""
         x, y, weights = super()._standardize_user_data(*args, **kwargs)  # type: ignore[misc]
@@ -154,7 +162,7 @@ class Compiling:
         )
         self._update_sample_weight_modes(weights)
         self._make_train_function()
-        phase = [] if isinstance(current.symbolic_learning_phase(), int) else [True]
+        phase = [True] if self._uses_dynamic_learning_phase() else []
         return self.train_function([*tf.nest.flatten(x), *(y or ()), *(weights or ()), *phase])
 
     def _prepare_total_loss(self: Any, masks: Any) -> Any:
@@ -172,8 +180,7 @@ class Compiling:
         return total
 
     def _get_training_eval_metrics(self: Any) -> list[Any]:
-        updates = [update for metric in self.stateful_metric_functions for update in metric.updates]
-        with tf.control_dependencies(updates):
+        with tf.control_dependencies(self.metrics_updates):
             return [SimpleNamespace(_call_result=tf.identity(tensor)) for tensor in self.metrics_tensors]
 
     def _make_function(self: Any, phase: str) -> None:

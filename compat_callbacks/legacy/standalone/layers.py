@@ -10,7 +10,12 @@ from tf_keras.api._v1.keras import layers as current
 from tf_keras.src import backend
 from tf_keras.src.layers.convolutional import base_conv
 from tf_keras.src.layers.merging import base_merge
-from tf_keras.src.layers.pooling import base_global_pooling1d, base_global_pooling2d, base_global_pooling3d
+from tf_keras.src.layers.pooling import (
+    base_global_pooling1d,
+    base_global_pooling2d,
+    base_global_pooling3d,
+    base_pooling2d,
+)
 from tf_keras.src.layers.rnn import base_conv_lstm, base_conv_rnn, rnn_utils
 
 from ...idioms import restored
@@ -61,6 +66,17 @@ class _ConvLSTM2DCell(base_conv_lstm.ConvLSTMCell):
     __init__ = functools.partialmethod(base_conv_lstm.ConvLSTMCell.__init__, 2)
 
 
+class _Pooling2DBase(base_pooling2d.Pooling2D):
+    """A subclass gives `_pooling_function`."""
+
+    def __init__(self, pool_size: Any = (2, 2), strides: Any = None, *args: Any, **kwargs: Any) -> None:
+        super().__init__(None, pool_size, strides, *args, **kwargs)
+
+    def call(self, inputs: Any) -> Any:
+        settings = {name: getattr(self, name) for name in ("pool_size", "strides", "padding", "data_format")}
+        return self._pooling_function(inputs=inputs, **settings)
+
+
 _BEHAVIOUR = {"BatchNormalization": OldBatchNormalization, "Dot": _OldDot, "Lambda": _OldLambda}
 _RENAMED_BASES = {
     "ConvRNN2D": _ConvRNN2D,
@@ -71,6 +87,7 @@ _RENAMED_BASES = {
     "_GlobalPooling2D": base_global_pooling2d.GlobalPooling2D,
     "_GlobalPooling3D": base_global_pooling3d.GlobalPooling3D,
     "_Merge": base_merge._Merge,
+    "_Pooling2D": _Pooling2DBase,
 }
 
 

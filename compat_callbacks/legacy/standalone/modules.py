@@ -12,7 +12,7 @@ from .. import notice
 from ..bundled import modules as bundled
 from ..process import activation, removed_names
 from ..process.facade import OURS, Facade, Recipe
-from ..tables.module_paths import MOVED_MODULES, keras_layout
+from ..tables.module_paths import BACKEND_IMPORTS, MOVED_MODULES, keras_layout
 from ..tf1 import modules as tensorflow_modules
 
 VERSION = "2.2.4"
@@ -98,7 +98,8 @@ def _recipe(path: str) -> Recipe:
         for name, found in bundled.links(public_part).items()
         if not any(name in vars(importlib.import_module(source)) for source in ours)
     }
-    links.update({name: functools.partial(_module, target) for name, target in module.modules.items()})
+    imported = {**module.modules, **(BACKEND_IMPORTS if start == "backend" else {})}
+    links.update({name: functools.partial(_module, target) for name, target in imported.items()})
     if not part:
         links["__version__"] = lambda: VERSION
     children = [child.rpartition(".")[2] for child in keras_layout() if child.rpartition(".")[0] == path]

@@ -24,6 +24,17 @@ def keras_layout() -> dict[str, OldModule]:
     }
 
 
+# TensorFlow's source modules that `keras.backend` imported, and scripts reach as `K.control_flow_ops`.
+BACKEND_IMPORTS = {
+    "control_flow_ops": "tensorflow.python.ops.control_flow_ops",
+    "ctc": "tensorflow.python.ops.ctc_ops",
+    "device_lib": "tensorflow.python.client.device_lib",
+    "functional_ops": "tensorflow.python.ops.functional_ops",
+    "moving_averages": "tensorflow.python.training.moving_averages",
+    "tensor_array_ops": "tensorflow.python.ops.tensor_array_ops",
+    "tf_ops": "tensorflow.python.framework.ops",
+}
+
 # Modules that are gone -> the module that has most of their names today.
 MOVED_MODULES = {
     **{

@@ -104,4 +104,10 @@ def case_datasets():
     return model.fit(data, steps_per_epoch=2, epochs=2, verbose=0).history
 
 
+def case_private_bases():
+    from tensorflow.python.keras.layers.convolutional import Conv, Conv2D
+    from tensorflow.python.keras.layers.merge import Add, _Merge
+    return issubclass(Conv2D, Conv), issubclass(Add, _Merge)
+
+
 harness.main(globals(), K.clear_session)

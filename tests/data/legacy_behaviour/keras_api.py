@@ -299,4 +299,34 @@ def case_walking_and_cutting_a_model():
     return [layer.name for layer in node.inbound_layers], list(map(K.int_shape, node.input_tensors + node.output_tensors))
 
 
+def case_own_pooling_and_a_loop_from_the_backend():
+    from keras.layers.pooling import _Pooling2D
+
+    class Lowest(_Pooling2D):
+        def _pooling_function(self, inputs, pool_size, strides, padding, data_format):
+            return -K.pool2d(-inputs, pool_size, strides, padding, data_format)
+
+    doubled = K.control_flow_ops.while_loop(lambda value: value < 5, lambda value: [value * 2], [K.constant(1)])
+    return K.eval(Lowest()(K.constant(np.random.rand(1, 2, 4, 1)))), K.eval(K.sum(doubled))
+
+
+def case_an_application_has_old_layers():
+    base = keras.applications.MobileNet((32, 32, 3), alpha=0.25, include_top=False, weights=None)
+    for layer in base.layers:
+        layer.name += '_left'
+    return base.get_layer('conv1_bn_left').count_params()
+
+
+def case_own_train_function():
+    model, x, y = small()
+    targets = model.targets
+    inputs = model.inputs + targets + model._feed_sample_weights
+    phase = [K.learning_phase()] if model._uses_dynamic_learning_phase() else []
+    halving = [K.update(weight, weight / 2) for weight in model._collected_trainable_weights]
+    model.train_function = K.function(inputs + phase, [model.total_loss], updates=halving + model.metrics_updates)
+    model.fit(x, y, verbose=0)
+    arrays = model._standardize_user_data(x, y)
+    return model.get_weights(), K.function(inputs, [model.total_loss])(arrays[0] + arrays[1] + arrays[2])
+
+
 harness.main(globals(), K.clear_session)
