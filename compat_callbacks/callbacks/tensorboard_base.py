@@ -1,9 +1,8 @@
 """What the TensorBoard callbacks of every dialect share."""
 
 import abc
-import contextlib
 import numbers
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..runtimes.step_summaries import StepSummaries
 from ..runtimes.tap import Observation, Tap, TapRequest
 from ..summaries.dialects import BOOKKEEPING_KEYS, Dialect
 from ..summaries.encodings import Encoding
-from ..summaries.writer import STORAGE_ERRORS, EventWriter, SilentWriter, Summary
+from ..summaries.writer import STORAGE_ERRORS, EventWriter, SilentWriter, StorageGuard, Summary
 from . import arguments
 from .base import Callback, Logs
 from .embeddings import Embeddings, Metadata
@@ -59,6 +58,7 @@ class TensorBoardBase(Callback, abc.ABC):
         counts_samples = self._dialect.update_freq_unit == "sample"
         self.update_freq: Any = arguments.update_frequency(update_freq, minimum=0 if counts_samples else 1)
         self._warner = Warner()
+        self._storage = StorageGuard(self.log_dir, self._warner)
         self._profile = ProfileWindow(arguments.batch_range(profile_batch), self._warner)
         self._writer: Any = None
         self._graph_writer: EventWriter | None = None
@@ -147,7 +147,7 @@ class TensorBoardBase(Callback, abc.ABC):
 
     def _close_writers(self) -> None:
         if self._writer is not None:
-            with self._storage():
+            with self._storage:
                 self._writer.close()
 
     def _begin_loop(self) -> None:
@@ -183,20 +183,12 @@ class TensorBoardBase(Callback, abc.ABC):
         return self._meter
 
     def _profile_next(self, batches_done: int) -> None:
-        if self._is_chief:
+        if self._profile.is_pending and self._is_chief:
             steps = range(batches_done + 1, batches_done + 1 + self._steps_per_execution)
             self._profile.before(steps, str(self.log_dir), self._loop)
 
-    @contextlib.contextmanager
-    def _storage(self) -> Iterator[None]:
-        """Our own writers only warn, but a replacement may raise."""
-        try:
-            yield
-        except STORAGE_ERRORS as error:
-            self._warner.once("storage", f"Cannot write to {self.log_dir!r}; training goes on. {error}")
-
     def _write_scalars(self, writer: Any, values: dict[str, Any], step: int) -> None:
-        with self._storage():
+        with self._storage:
             for tag, value in values.items():
                 number = _as_number(value)
                 if number is None:
@@ -281,7 +273,7 @@ class TensorBoardBase(Callback, abc.ABC):
         if self._embeddings is not None and self.embeddings_freq and epoch % self.embeddings_freq == 0:
             with self._warner.instead_of_failing("embeddings"):
                 points = self._embeddings.points()
-                with self._storage():
+                with self._storage:
                     self._embeddings.save(points, epoch)
 
     @abc.abstractmethod

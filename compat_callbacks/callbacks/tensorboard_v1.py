@@ -153,7 +153,7 @@ class TensorBoard(TensorBoardBase):
     def _write_custom_summaries(self, step: int, logs: Logs = None) -> None:
         """Write each entry as a scalar, with its key as the tag."""
         self._write_scalars(self.writer, logs or {}, step)
-        with self._storage():
+        with self._storage:
             self.writer.flush()
 
     def _write_logs(self, logs: Logs, index: int) -> None:
@@ -161,7 +161,7 @@ class TensorBoard(TensorBoardBase):
         self._write_custom_summaries(index, metrics_in(logs))
 
     def _fetch_callback(self, summary: Any) -> None:
-        with self._storage():
+        with self._storage:
             self.writer.add_summary(summary, self._histogram_step())
         self._total_val_batches_seen += 1
 
@@ -177,7 +177,7 @@ class TensorBoard(TensorBoardBase):
             return
         # Within one execution, count back from its last batch, which is the one whose scalars are written.
         last, stride = self._total_batches_seen + steps, max(1, -(-self.update_freq * steps // size))
-        with self._storage():
+        with self._storage:
             for batch_step, step, summary in recorded:
                 if (last - batch_step) % stride == 0:
                     self.writer.add_summary(summary, step)

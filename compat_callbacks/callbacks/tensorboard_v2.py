@@ -193,7 +193,7 @@ class TensorBoardV2(TensorBoardBase):
                 self.writer if run == V2.train_run else self.validation_writer, {tag: value}, epoch
             )
         if self._is_histogram_epoch(epoch):
-            with self._warner.instead_of_failing("histograms"), self._storage():
+            with self._warner.instead_of_failing("histograms"), self._storage:
                 self._write_histograms(epoch)
         self._flush()
         self._save_embeddings(epoch)
@@ -211,13 +211,13 @@ class TensorBoardV2(TensorBoardBase):
 
     def _flush(self) -> None:
         for writer in filter(None, (self._writer, self._validation_writer)):
-            with self._storage():
+            with self._storage:
                 writer.flush()
 
     def _close_writers(self) -> None:
         super()._close_writers()
         if self._validation_writer is not None:
-            with self._storage():
+            with self._storage:
                 self._validation_writer.close()
 
     def _write_architecture(self) -> None:
@@ -253,7 +253,7 @@ class TensorBoardV2(TensorBoardBase):
     def _write_recorded(self, source: StepSummaries, writer: Any, steps: int) -> None:
         for batch_step, step, summary in source.take(steps):
             if not self._writes_batches or batch_step % self.update_freq == 0:
-                with self._storage():
+                with self._storage:
                     writer.add_summary(summary, step)
 
     def _observes_batches(self, epoch: int) -> bool:

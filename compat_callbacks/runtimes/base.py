@@ -37,7 +37,9 @@ class Runtime(abc.ABC):
         return Loop.of(self.model)
 
     def intercepted(self, function_name: str) -> Intercepted:
-        return self._intercepted.setdefault(function_name, Intercepted(self.model, function_name))
+        if function_name not in self._intercepted:
+            self._intercepted[function_name] = Intercepted(self.model, function_name)
+        return self._intercepted[function_name]
 
     @property
     @abc.abstractmethod

@@ -2,12 +2,10 @@
 
 import abc
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     """One execution: a batch, or several under `steps_per_execution`."""
 
     steps: int

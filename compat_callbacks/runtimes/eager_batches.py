@@ -20,6 +20,7 @@ class EagerBatchMeter(BatchMeter):
         self._loop = runtime.loop()
         self._several_steps = runtime.steps_per_execution > 1
         self._first_batch = 0
+        self._is_measuring = False
         self._iterations: int | None = None
         self._trackers: list[Any] = []
         self._measured: tuple[float, int] | None = None
@@ -36,7 +37,8 @@ class EagerBatchMeter(BatchMeter):
             self._iterations = self._runtime.iterations()
         if measure and self._loop is not None:
             self._runtime.intercepted("train_function").add(self, self._measure, self._loop)
-        else:
+            self._is_measuring = True
+        elif self._is_measuring:
             self.close()
 
     def end(self, batch: int, logs: Mapping[str, Any] | None) -> Batch:
@@ -50,6 +52,7 @@ class EagerBatchMeter(BatchMeter):
 
     def close(self) -> None:
         self._runtime.intercepted("train_function").remove(self)
+        self._is_measuring = False
 
     def _steps_run(self, last_batch: int) -> int:
         if not self._several_steps:

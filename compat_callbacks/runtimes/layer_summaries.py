@@ -63,12 +63,14 @@ class _MemoryWriter:
 
 
 class SummaryRecorder:
-    """One for each model and phase. It does nothing per step until a layer has made a summary call."""
+    """One for each model and phase."""
 
     def __init__(self, runtime: "EagerRuntime", phase: str) -> None:
         self._runtime = runtime
         self._phase = phase
         self._function: Any = None
+        # The traced function has turned out to make no summary call.
+        self.is_silent = False
         self._writer = _MemoryWriter()
         self._requests: dict[LayerSummaries, int] = {}
         self._active_step: int | None = None
@@ -86,9 +88,10 @@ class SummaryRecorder:
             # A new trace restarts tf-keras's random ops, so a model without summaries keeps its old one.
             if any(map(_calls_summary_api, runtime.traced_graphs(phase))):
                 runtime.make_step_function(phase, force=True)
-            self._function = runtime.step_function(phase)
+            self._function, self.is_silent = runtime.step_function(phase), False
         self._warner = warner
-        runtime.intercepted(f"{phase}_function").add(subscriber, self._intercept, loop)
+        if not self.is_silent:
+            runtime.intercepted(f"{phase}_function").add(subscriber, self._intercept, loop)
 
     def unsubscribe(self, subscriber: "LayerSummaries") -> None:
         self._requests.pop(subscriber, None)
@@ -107,7 +110,9 @@ class SummaryRecorder:
         try:
             if step is not None and self._writer.is_in_use:
                 self._start_recording(step)
-            return step_function(iterator)
+            logs = step_function(iterator)
+            self.is_silent = not self._writer.is_in_use and not self._runtime.runs_eagerly
+            return logs
         finally:
             state.writer, state.step, state.is_recording = saved
             if step is not None and self._writer.is_in_use:
@@ -149,10 +154,14 @@ class LayerSummaries(StepSummaries):
         self._recorder = recorder
         self._events: list[Any] = []
         self._recorded_step = self._own_step = 0
+        self._is_closed = False
         recorder.subscribe(self, loop, warner)
 
     def request(self, first_step: int) -> None:
-        self._recorder.request(self, first_step)
+        if not self._recorder.is_silent:
+            self._recorder.request(self, first_step)
+        elif not self._is_closed:
+            self.close()
 
     def receive(self, events: list[Any], recorded_step: int, own_step: int) -> None:
         self._events, self._recorded_step, self._own_step = events, recorded_step, own_step
@@ -174,3 +183,4 @@ class LayerSummaries(StepSummaries):
 
     def close(self) -> None:
         self._recorder.unsubscribe(self)
+        self._is_closed = True

@@ -1,5 +1,6 @@
 """How values become entries of a Summary: v1's own fields, or v2's tensors with plugin names."""
 
+import functools
 import struct
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
@@ -48,8 +49,9 @@ class TensorEncoding:
         self._dialect = dialect
 
     def scalar(self, summary: Any, tag: str, number: float) -> None:
+        summary.MergeFromString(_scalar_without_value(tag))
         # A native pack overflows to infinity, as TensorFlow's cast does.
-        _add_tensor(summary, tag, "scalars", _FLOAT, ()).tensor.tensor_content = struct.pack("f", number)
+        summary.value[-1].tensor.tensor_content = struct.pack("f", number)
 
     def histograms(self, summary: Any, values: Mapping[str, np.ndarray]) -> None:
         for name, array in values.items():
@@ -70,6 +72,13 @@ class TensorEncoding:
         value = _add_tensor(summary, "keras", "graph_keras_model", _STRING, ())
         value.metadata.plugin_data.content = b"1"
         value.tensor.string_val.append(model_json.encode())
+
+
+@functools.lru_cache(maxsize=1024)
+def _scalar_without_value(tag: str) -> bytes:
+    summary = tf.compat.v1.Summary()
+    _add_tensor(summary, tag, "scalars", _FLOAT, ())
+    return summary.SerializeToString()
 
 
 def _add_tensor(summary: Any, tag: str, plugin: str, dtype: int, shape: Sequence[int]) -> Any:

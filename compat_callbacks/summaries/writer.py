@@ -17,6 +17,25 @@ STORAGE_ERRORS = (OSError, tf.errors.OpError)
 _SECONDS_BETWEEN_FLUSHES = 2.0
 
 
+class StorageGuard:
+    """A context that turns storage errors into one warning."""
+
+    def __init__(self, folder: str, warner: Warner) -> None:
+        self._folder = folder
+        self._warner = warner
+
+    def warn(self, cause: object) -> None:
+        self._warner.once("storage", f"Cannot write to {self._folder!r} for now; training goes on. {cause}")
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, STORAGE_ERRORS):
+            self.warn(error)
+        return isinstance(error, STORAGE_ERRORS)
+
+
 class _EventFile:
     """Holds records until a flush, so that they survive a folder that has gone away."""
 
@@ -27,7 +46,7 @@ class _EventFile:
         self._records: Any = None
         self._owner = os.getpid()
         self._lock = threading.Lock()
-        self._warner = warner
+        self._guard = StorageGuard(folder, warner)
 
     def open(self) -> None:
         tf.io.gfile.makedirs(self.folder)
@@ -60,7 +79,7 @@ class _EventFile:
                     self._records = None
             except STORAGE_ERRORS as error:
                 self._records = None
-                self._warn(f"Summaries are dropped until it works again: {error}")
+                self._guard.warn(error)
 
     def _part_from_parent(self) -> None:
         """A forked child must neither repeat its parent's records nor write into its file."""
@@ -73,15 +92,12 @@ class _EventFile:
             return
         if self._records is not None and not tf.io.gfile.exists(self._path):
             self._records = None
-            self._warn("Its event file has gone away; later summaries go to a new one.")
+            self._guard.warn("Its event file has gone away; later summaries go to a new one.")
         if self._records is None:
             self.open()
         for record in records:
             self._records.write(record)
         self._records.flush()
-
-    def _warn(self, detail: str) -> None:
-        self._warner.once("storage", f"Cannot write to {self.folder!r}; training goes on. {detail}")
 
 
 class EventWriter:
@@ -110,10 +126,8 @@ class EventWriter:
 
     def add_summary(self, summary: Any, global_step: Any = None) -> None:
         """`summary` is a Summary, or a serialized one."""
-        if isinstance(summary, tf.Tensor):
-            summary = summary.numpy()
-        if isinstance(summary, bytes):
-            summary = Summary.FromString(summary)
+        if not isinstance(summary, Summary):
+            summary = Summary.FromString(summary.numpy() if tf.is_tensor(summary) else summary)
         self._add(global_step, summary=summary)
 
     def add_graph(self, graph: Any, global_step: Any = None, graph_def: Any = None) -> None:
