@@ -11,6 +11,7 @@ from ..runtimes.step_summaries import StepSummaries
 from ..runtimes.tap import Observation
 from ..summaries.dialects import EVALUATION_TAG, V2, Dialect
 from ..summaries.encodings import TensorEncoding
+from ..summaries.histograms import in_parallel
 from ..summaries.pooled_histogram import PooledHistogram
 from ..summaries.writer import Summary
 from .base import Logs
@@ -280,8 +281,8 @@ class TensorBoardV2(TensorBoardBase):
 
     def _summarize(self, tensors: TensorSummaries, observation: Observation) -> bytes:
         self._has_epoch_histograms = True
-        for name, values in tensors.batch_values(observation).items():
-            self._pools[name].add(values)
+        pairs = [(self._pools[name], values) for name, values in tensors.batch_values(observation).items()]
+        in_parallel(lambda pair: pair[0].add(pair[1]), pairs, sum(values.size for _, values in pairs))
         return b""
 
 

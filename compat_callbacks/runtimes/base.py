@@ -28,13 +28,17 @@ class Runtime(abc.ABC):
         self.model = model
         self.backend = keras_module(model, self._backend_module)
         self._intercepted: dict[str, Intercepted] = {}
+        self._loop: Loop | None = None
 
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
         # A copied or pickled model gets a runtime of its own.
         return type(None), ()
 
     def loop(self) -> Loop | None:
-        return Loop.of(self.model)
+        # Each look at a frame's locals keeps their present values alive, an epoch's iterator among them.
+        if self._loop is None or not self._loop.is_running():
+            self._loop = Loop.of(self.model)
+        return self._loop
 
     def intercepted(self, function_name: str) -> Intercepted:
         if function_name not in self._intercepted:

@@ -5,6 +5,7 @@ read from the call's frame.
 """
 
 import sys
+import weakref
 from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
@@ -27,8 +28,9 @@ def _frames() -> Iterator[FrameType]:
 class Loop:
     def __init__(self, frame: FrameType) -> None:
         arguments = frame.f_locals
-        # Holding the frame itself would keep its data and iterators alive after an exception.
-        self._frame_id, self._mark = id(frame), arguments.setdefault(_MARK, object())
+        # Holding the frame would keep its data alive after an exception. While the mark lives, so does the
+        # frame, and no other can have its id.
+        self._frame_id, self._mark = id(frame), weakref.ref(arguments.setdefault(_MARK, set()))
         self.entry = frame.f_code.co_name
         self.has_validation = arguments.get("validation_data") is not None or bool(
             arguments.get("validation_split")
@@ -83,7 +85,7 @@ class Loop:
         return cancel
 
     def _is_its_frame(self, frame: FrameType) -> bool:
-        return id(frame) == self._frame_id and frame.f_locals.get(_MARK) is self._mark
+        return id(frame) == self._frame_id and self._mark() is not None
 
 
 def _row_count(data: Any) -> int | None:

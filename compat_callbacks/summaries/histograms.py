@@ -4,16 +4,22 @@ Arrays are read in chunks that fit the CPU's cache, so no array is copied whole.
 """
 
 import functools
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 BUCKET_COUNT = 30
 _CHUNK = 1 << 16
 _SMALL = 1 << 10
+_MOST_THREADS = 4
 _LARGEST = sys.float_info.max
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def _exponential_limits() -> np.ndarray:
@@ -55,6 +61,15 @@ def chunks(values: np.ndarray) -> Iterator[np.ndarray]:
     return (values[start : start + _CHUNK] for start in range(0, values.size, _CHUNK))
 
 
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], value_count: int) -> list[Result]:
+    """Training waits for the histograms, so its cores are free, and NumPy releases the GIL."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS, value_count // (2 * _CHUNK))
+    if threads < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
+
+
 @functools.cache
 def _limits_in(dtype: np.dtype) -> np.ndarray:
     """The limits rounded up to `dtype`, so that `value < limit` holds for the same values."""
@@ -66,12 +81,18 @@ def _limits_in(dtype: np.dtype) -> np.ndarray:
 def exponential_histograms(arrays: Sequence[np.ndarray]) -> list[ExponentialHistogram]:
     """The v1 histogram of each of several `finite_values`."""
     counts = np.zeros((len(arrays), _LIMITS.size), np.int64)
-    moments = np.zeros((len(arrays), 4))
+    moments = np.tile([_LARGEST, -_LARGEST, 0, 0], (len(arrays), 1))
     small = [index for index, values in enumerate(arrays) if 0 < values.size <= _SMALL]
     if small:
         counts[small], moments[small] = _count_together([arrays[index] for index in small])
-    for index in set(range(len(arrays))) - set(small):
-        counts[index], moments[index] = _count_by_sorting(arrays[index])
+    pieces = [
+        (i, chunk) for i, values in enumerate(arrays) if values.size > _SMALL for chunk in chunks(values)
+    ]
+    results = in_parallel(lambda piece: _count_by_sorting(piece[1]), pieces, sum(c.size for _, c in pieces))
+    for (index, _), (found, (low, high, total, squares)) in zip(pieces, results, strict=True):
+        counts[index] += found
+        before = moments[index].tolist()
+        moments[index] = min(before[0], low), max(before[1], high), before[2] + total, before[3] + squares
     # A run of empty buckets is stored as its last one.
     kept = counts > 0
     kept[:, :-1] |= kept[:, 1:].copy()
@@ -101,20 +122,16 @@ def _count_together(arrays: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         return counts, np.column_stack([*moments, np.add.reduceat(values * values, starts)])
 
 
-def _count_by_sorting(values: np.ndarray) -> tuple[np.ndarray, list[float]]:
+def _count_by_sorting(chunk: np.ndarray) -> tuple[np.ndarray, list[float]]:
     """Sorting a chunk and searching it for the limits beats searching the limits for each value."""
-    limits = _limits_in(values.dtype)
-    below = np.zeros(limits.size, np.int64)
-    low, high, total, squares = _LARGEST, -_LARGEST, 0.0, 0.0
-    for chunk in chunks(values):
-        ordered = np.sort(chunk)
-        below += ordered.searchsorted(limits)
-        low, high = min(low, float(ordered[0])), max(high, float(ordered[-1]))
-        wide = ordered.astype(np.float64, copy=False)
-        total += float(np.einsum("i->", wide))
-        squares += float(np.einsum("i,i", wide, wide))
-    below[-1] = values.size
-    return np.diff(below, prepend=0), [low, high, total, squares]
+    ordered = np.sort(chunk)
+    below = ordered.searchsorted(_limits_in(chunk.dtype))
+    below[-1] = chunk.size
+    below[1:] -= below[:-1].copy()
+    wide = ordered.astype(np.float64, copy=False)
+    return below, [
+        float(x) for x in (wide[0], wide[-1], np.einsum("i->", wide), np.einsum("i,i", wide, wide))
+    ]
 
 
 def equal_width_histogram(values: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def around_edges(dtype):
 @example(around_edges(np.float32))
 @example(around_edges(np.float64))
 @example(around_edges(np.float32)[::5])
-@example(np.random.RandomState(0).normal(size=200_000).astype("float32"))
+@example(np.random.RandomState(0).normal(size=300_000).astype("float32"))
 @example(np.linspace(-3, 3, 50).astype(tf.bfloat16.as_numpy_dtype))
 def test_v1_histograms_equal_the_ops(array):
     summary = tf.raw_ops.HistogramSummary(tag="t", values=array).numpy()
@@ -65,7 +65,7 @@ def test_v1_histograms_equal_the_ops(array):
 @example(np.zeros(0))
 @example(np.full(5, 3.0))
 @example(np.arange(31) / 10)
-@example(np.random.RandomState(0).normal(size=200_000).astype("float32"))
+@example(np.random.RandomState(0).normal(size=300_000).astype("float32"))
 @example(np.linspace(-3, 3, 50).astype(tf.bfloat16.as_numpy_dtype))
 def test_v2_histograms_equal_the_ops(array):
     theirs = stock_buckets(array).numpy()
