@@ -1,9 +1,7 @@
 """A realistic convnet with everything on: what logging adds to an epoch."""
 
-import time
-
 import numpy as np
-from measuring import in_fresh_process, print_header, print_row
+from measuring import in_fresh_process, print_header, print_row, timed
 from workloads import load_keras, sgd
 
 from compat_callbacks import TensorBoard, TensorBoardV2
@@ -32,11 +30,15 @@ def epoch_seconds(runtime, board_class):
     if board_class is TensorBoardV2:
         options |= {"write_activations": True, "write_steps_per_second": True}
     model = convnet(keras)
-    start = time.perf_counter()
-    boards = [board_class("logs", embeddings_data=x[:PROJECTOR_ROWS], **options)] if board_class else []
     held_out = x[TRAINING_ROWS:], y[TRAINING_ROWS:]
-    model.fit(x[:TRAINING_ROWS], y[:TRAINING_ROWS], 32, validation_data=held_out, callbacks=boards, verbose=0)
-    return time.perf_counter() - start
+
+    def fit():
+        boards = [board_class("logs", embeddings_data=x[:PROJECTOR_ROWS], **options)] if board_class else []
+        model.fit(
+            x[:TRAINING_ROWS], y[:TRAINING_ROWS], 32, validation_data=held_out, callbacks=boards, verbose=0
+        )
+
+    return timed(fit).seconds
 
 
 def main():
