@@ -190,11 +190,10 @@ class TensorBoardBase(Callback, abc.ABC):
     def _write_scalars(self, writer: Any, values: dict[str, Any], step: int) -> None:
         with self._storage:
             for tag, value in values.items():
-                number = _as_number(value)
-                if number is None:
-                    self._warner.once(
-                        tag, f"{tag} is not logged: expected one number, received {value!r:.80}."
-                    )
+                try:
+                    number = _as_number(value)
+                except Exception as error:
+                    self._warner.once(tag, f"{tag} is not logged: {error}")
                     continue
                 summary = Summary()
                 self._encoding.scalar(summary, tag, number)
@@ -290,11 +289,10 @@ def metrics_in(logs: Logs) -> dict[str, Any]:
     return {str(key): value for key, value in (logs or {}).items() if key not in BOOKKEEPING_KEYS}
 
 
-def _as_number(value: Any) -> float | None:
+def _as_number(value: Any) -> float:
     if isinstance(value, float | numbers.Real):
         return float(value)
     array = np.asarray(value.numpy() if hasattr(value, "numpy") else value, dtype=object)
-    if array.size != 1:
-        return None
-    item = array.item()
-    return float(item) if hasattr(item, "__float__") and not isinstance(item, str | bytes) else None
+    if array.size != 1 or isinstance(array.item(), str | bytes) or not hasattr(array.item(), "__float__"):
+        raise ValueError(f"expected one number, received {value!r:.80}.")
+    return float(array.item())

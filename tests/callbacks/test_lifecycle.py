@@ -82,6 +82,12 @@ def test_odd_log_values_are_skipped_with_one_warning(keras, boards):
     assert v1.values("epoch_flag") == [1, 1]
 
 
+def test_a_log_value_that_cannot_be_read_is_skipped(board_class, tmp_path):
+    with tf.Graph().as_default(), pytest.warns(LoggingWarning, match="epoch_lr is not logged"):
+        board_class(tmp_path).on_epoch_end(0, {"lr": tf.constant(0.1), "loss": 2.0})
+    assert Logged(tmp_path).epoch_losses == [2.0]
+
+
 def test_every_hook_takes_no_logs_and_no_model(board_class, tmp_path):
     board = board_class(tmp_path, update_freq="batch", histogram_freq=1, profile_batch=0)
     for hook in ("train_begin", "test_begin", "test_end", "predict_begin", "predict_end"):
