@@ -20,6 +20,15 @@ from tests.training.runs import (
 )
 
 one_runtime = pytest.mark.parametrize("runtime", ["graph"])
+_cannot_save = pytest.mark.xfail(
+    np.__version__.startswith("1."),
+    reason="Keras 3.16's own save_weights needs NumPy 2, which TensorFlow 2.16 does not allow",
+    raises=ValueError,
+    strict=False,
+)
+where_keras_can_save = pytest.mark.parametrize(
+    "runtime", ["graph", "eager", pytest.param("keras3", marks=_cannot_save)]
+)
 # The model starts at the answer to this, so training only makes it worse.
 WORSENING = X, X.sum(axis=1, keepdims=True)
 
@@ -44,6 +53,7 @@ def saved_weights(keras, path):
 
 
 @pytest.mark.versions
+@where_keras_can_save
 def test_defaults(keras, tmp_path):
     watcher, provider = Watcher(), Provider()
     trainer = trainer_in(tmp_path, callbacks=[watcher], verbose="auto")
@@ -59,6 +69,7 @@ def test_defaults(keras, tmp_path):
 
 
 @pytest.mark.versions
+@where_keras_can_save
 def test_validation_per_epoch_loses_no_steps_and_changes_no_result(keras, tmp_path):
     watcher, plain = Watcher(), linear(keras, metrics=["mae"])
     trainer = trainer_in(
