@@ -7,8 +7,6 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .callbacks.backup import BackupAndRestore as BackupAndRestore
-    from .callbacks.checkpoint_saver import ModelCheckpointSaverCallback as ModelCheckpointSaverCallback
     from .callbacks.learning_rate import LearningRateBatchScheduler as LearningRateBatchScheduler
     from .callbacks.multi_batch import MultiBatchCallback as MultiBatchCallback
     from .callbacks.profiler import ProfilerCallback as ProfilerCallback
@@ -16,9 +14,13 @@ if TYPE_CHECKING:
     from .callbacks.progress_logger import (
         ModelTrainingProgressLoggerCallback as ModelTrainingProgressLoggerCallback,
     )
+    from .callbacks.saving.backup import BackupAndRestore as BackupAndRestore
+    from .callbacks.saving.checkpoint_saver import (
+        ModelCheckpointSaverCallback as ModelCheckpointSaverCallback,
+    )
     from .callbacks.standard_set import get_callbacks as get_callbacks
-    from .callbacks.tensorboard_v1 import TensorBoard as TensorBoard
-    from .callbacks.tensorboard_v2 import TensorBoardV2 as TensorBoardV2
+    from .callbacks.tensorboard.v1 import TensorBoard as TensorBoard
+    from .callbacks.tensorboard.v2 import TensorBoardV2 as TensorBoardV2
     from .callbacks.time_history import TimeHistory as TimeHistory
     from .callbacks.training_status import ModelTrainingStatus as ModelTrainingStatus
     from .callbacks.training_status import (
@@ -33,21 +35,21 @@ if TYPE_CHECKING:
     from .trainer import KerasTrainerOptions as KerasTrainerOptions
 
 _HOMES = {
-    "BackupAndRestore": "callbacks.backup",
+    "BackupAndRestore": "callbacks.saving.backup",
     "FileWriter": "summaries.writer",
     "KerasTrainer": "trainer",
     "KerasTrainerCheckpointOptions": "trainer",
     "KerasTrainerOptions": "trainer",
     "LearningRateBatchScheduler": "callbacks.learning_rate",
     "LoggingWarning": "errors",
-    "ModelCheckpointSaverCallback": "callbacks.checkpoint_saver",
+    "ModelCheckpointSaverCallback": "callbacks.saving.checkpoint_saver",
     "ModelTrainingProgressLoggerCallback": "callbacks.progress_logger",
     "ModelTrainingStatus": "callbacks.training_status",
     "ModelTrainingStatusTrackerCallback": "callbacks.training_status",
     "MultiBatchCallback": "callbacks.multi_batch",
     "ProfilerCallback": "callbacks.profiler",
-    "TensorBoard": "callbacks.tensorboard_v1",
-    "TensorBoardV2": "callbacks.tensorboard_v2",
+    "TensorBoard": "callbacks.tensorboard.v1",
+    "TensorBoardV2": "callbacks.tensorboard.v2",
     "TimeHistory": "callbacks.time_history",
     "compare_logs": "compare",
     "enable": "legacy.process.notebook",

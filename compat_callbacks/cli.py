@@ -9,7 +9,7 @@ from collections.abc import Sequence
 _COMMANDS = {
     "run": ("legacy.command", "run a TensorFlow 1 script unmodified"),
     "compare": ("compare.command", "tell whether two log folders show the same training"),
-    "ab": ("compare.ab.command", "run two sides of a migration and compare their logs"),
+    "ab": ("ab.command", "run two sides of a migration and compare their logs"),
     "check": ("migrate.check_command", "list the old idioms in scripts and notebooks"),
     "migrate": ("migrate.migrate_command", "rewrite scripts and notebooks for a migration step"),
 }

@@ -1,8 +1,12 @@
-"""How the callbacks report trouble without stopping a run."""
+"""Bad input, and how the callbacks report trouble without stopping a run."""
 
 import contextlib
 import warnings
 from collections.abc import Hashable, Iterator
+
+
+class BadInputError(ValueError):
+    """A log, script or argument that cannot be used. The message names the cause."""
 
 
 class LoggingWarning(UserWarning):

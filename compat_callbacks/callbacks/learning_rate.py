@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..runtimes.optimizers import learning_rate_variable
-from ..runtimes.variables import assign
+from ..runtimes.training.optimizers import learning_rate_variable
+from ..runtimes.training.variables import assign
 from . import arguments
 from .base import Callback, Logs
 

@@ -4,7 +4,7 @@ import importlib.util
 import os
 import warnings
 
-from ..runtimes.pruning import Pruner, pruner_for
+from ..runtimes.training.pruning import Pruner, pruner_for
 from .base import Callback, Logs
 from .scalar_log import ScalarLog
 

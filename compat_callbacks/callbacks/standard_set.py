@@ -7,9 +7,9 @@ from .base import Callback
 from .learning_rate import LearningRateBatchScheduler, Schedule
 from .profiler import get_profiler_callback
 from .pruning import PruningSummaries, UpdatePruningStep
-from .tensorboard_v2 import TensorBoardV2
+from .saving.weight_checkpoints import EpochCheckpoints
+from .tensorboard.v2 import TensorBoardV2
 from .time_history import TimeHistory
-from .weight_checkpoints import EpochCheckpoints
 
 
 def get_callbacks(

@@ -5,16 +5,17 @@ import typing
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ..errors import BadInputError
 from ..summaries.reader import CorruptRecordError
-from .event_files import find_event_files
-from .findings import Finding, findings_of
-from .outcome import counted
-from .pairing import is_named, pair_series
+from .judging.findings import Finding, findings_of
+from .judging.outcome import counted
+from .matching.pairing import is_named, pair_series
+from .matching.timeline import Timeline
 from .progress import Progress
-from .result import BadInputError, Comparison, SeriesResult, Status, Verdict
-from .runs import Run, load_runs, pair_runs, run_name
+from .reading.event_files import find_event_files
+from .reading.runs import Run, load_runs, pair_runs, run_name
+from .result import Comparison, SeriesResult, Status, Verdict
 from .settings import Settings
-from .timeline import Timeline
 
 # At one moment of training, a scalar says most, and a weight is the cause of what follows from it.
 _KIND_ORDER = ("scalar", "histogram", "projector", "image")

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from ..errors import BadInputError
 from .progress import Progress, StderrProgress
 from .report.wording import printable
-from .result import BadInputError, Comparison
+from .result import Comparison
 from .settings import DEFAULT_ATOL, DEFAULT_RTOL, Settings
 
 EXIT_CODES = (

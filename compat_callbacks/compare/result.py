@@ -13,10 +13,6 @@ Verdict = Literal["agree", "differ", "nothing in common"]
 Status = Literal["differs", "ambiguous", "not comparable", "only in A", "only in B", "agrees"]
 
 
-class BadInputError(ValueError):
-    """A log, script or argument that cannot be used. The message names the cause."""
-
-
 @dataclass(frozen=True)
 class Divergence:
     """The first point at which a series differs. `step` counts `unit`s, on the axis that both sides share."""

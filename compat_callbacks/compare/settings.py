@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .result import BadInputError
+from ..errors import BadInputError
 
 DEFAULT_RTOL = 1e-3
 DEFAULT_ATOL = 1e-7

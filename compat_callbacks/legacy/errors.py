@@ -1,6 +1,6 @@
 """Errors for what cannot be restored. Each names the thing, the user's line and the way forward."""
 
-from ..idioms import Idiom, unrestored
+from ..old_apis.idioms import Idiom, unrestored
 from .process.ownership import users_line
 
 

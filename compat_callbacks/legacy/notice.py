@@ -4,7 +4,7 @@ import os
 import sys
 import textwrap
 
-from ..idioms import IDIOMS, Idiom
+from ..old_apis.idioms import IDIOMS, Idiom
 from . import settings
 
 _used: set[Idiom] = set()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from ..idioms import STEPS
+from ..old_apis.idioms import STEPS
 from . import reporting
 from .checking import check
 from .project import Failure, load, set_ages

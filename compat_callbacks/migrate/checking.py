@@ -3,10 +3,10 @@
 import dataclasses
 from collections.abc import Iterable, Iterator
 
-from ..idioms import STEPS, Step, restored, unrestored
-from .findings import Finding
+from ..old_apis.idioms import STEPS, Step, restored, unrestored
+from .editing.findings import Finding
 from .rules import RULES, Rule
-from .script import Age, Script
+from .source.script import Age, Script
 
 # What changes the training of a script that runs today without a word, if it turns out to be old.
 _DOUBTS = (

@@ -4,12 +4,12 @@ import difflib
 import sys
 from collections.abc import Iterator, Sequence
 
-from ..idioms import STEPS
+from ..old_apis.idioms import STEPS
 from . import reporting
-from .documents import BadInput, write_atomically
 from .project import Failure, File, load
 from .reporting import count, printable
-from .script import split_lines
+from .source.documents import BadInput, write_atomically
+from .source.script import split_lines
 
 
 def main(argv: Sequence[str]) -> int:
@@ -23,7 +23,7 @@ def main(argv: Sequence[str]) -> int:
     )
     parser.add_argument("--write", action="store_true", help="change the files")
     options = parser.parse_args(argv)
-    from .migration import migrate  # LibCST is too slow an import for --help
+    from .migration import migrate
 
     files, failures = load(options.paths)
     failures += migrate(files, options.to, options.assume_old)

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from libcst import ParserSyntaxError
 
-from ..idioms import Step, unrestored
-from . import edits
-from .age import KERAS3_MARK, age_of, signs_in
+from ..old_apis.idioms import Step, unrestored
 from .checking import distinct, doubts, rules_for, steps_up_to
-from .documents import BadInput
-from .findings import Finding
-from .folding import Folding
-from .keras_names import keras_name
+from .editing import edits
+from .editing.findings import Finding
+from .editing.rewrite import Rewriter, UnreadableError
+from .editing.untouched import UntouchedCode
+from .names.keras import keras_name
 from .project import Failure, File, set_ages
-from .rewrite import Rewriter, UnreadableError
-from .scopes import Binding
-from .script import Script
+from .source.age import KERAS3_MARK, age_of, signs_in
+from .source.documents import BadInput
+from .source.scopes import Binding
+from .source.script import Script
 
 # An import of anything else stays, as a notebook's magic or another module may still lean on it.
 _TIDIED = ("tensorflow", "keras", "tf_keras", "compat_callbacks", "os")
@@ -56,12 +56,12 @@ def _apply(file: File, findings: list[Finding]) -> None:
     file.findings += [found for found in new if found.changes is None]
     if not (mendable := [found for found in new if found.changes]):
         return
-    folding = Folding(file.script, (edit.span for found in mendable for edit in found.changes or ()))
-    rewriter = Rewriter(folding.text)
+    untouched = UntouchedCode(file.script, (edit.span for found in mendable for edit in found.changes or ()))
+    rewriter = Rewriter(untouched.text)
     for finding in mendable:
         if not rewriter.accept(finding.changes or ()):
             file.findings.append(dataclasses.replace(finding, changes=None))
-    file.script = Script(folding.unfold(rewriter.rewrite()), file.script.age)
+    file.script = Script(untouched.put_back(rewriter.rewrite()), file.script.age)
     if file.findings:
         lines = rewriter.new_lines(found.line for found in file.findings)
         file.findings = [

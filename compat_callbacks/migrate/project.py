@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .age import age_of, signs_in
-from .documents import BadInput, Document, Place, PythonFile, find_files, read_bytes, syntax_error
-from .findings import Finding
-from .notebooks import Notebook
-from .script import Script
+from .editing.findings import Finding
+from .source.age import age_of, signs_in
+from .source.documents import BadInput, Document, Place, PythonFile, find_files, read_bytes, syntax_error
+from .source.notebooks import Notebook
+from .source.script import Script
 
 
 @dataclass(eq=False)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .documents import Place
-from .findings import Finding
+from .editing.findings import Finding
 from .project import Failure, File
+from .source.documents import Place
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from typing import Any
 
 from .base import Runtime
-from .graph import GraphRuntime
-from .keras2 import Keras2Runtime
-from .keras3 import Keras3Runtime
+from .eager.keras2 import Keras2Runtime
+from .eager.keras3 import Keras3Runtime
+from .graph.runtime import GraphRuntime
 from .private import keras_classes
 
 __all__ = ["Runtime", "runtime_for"]

@@ -13,9 +13,9 @@ from . import structure
 from .batches import BatchMeter
 from .interception import Intercepted
 from .loop import Loop
+from .observation import Tap, TapRequest
 from .private import keras_module
 from .step_summaries import StepSummaries
-from .tap import Tap, TapRequest
 
 
 class Runtime(abc.ABC):

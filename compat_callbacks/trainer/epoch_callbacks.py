@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..callbacks.backup import BackupAndRestore
 from ..callbacks.base import Callback, Logs
-from ..callbacks.weight_checkpoints import BestCheckpoint
-from ..runtimes import epochs
+from ..callbacks.saving.backup import BackupAndRestore
+from ..callbacks.saving.weight_checkpoints import BestCheckpoint
+from ..runtimes.training import epochs
 from .inputs import Input
 
 

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import tensorflow as tf
 
 from ..runtimes import Runtime
-from ..runtimes.strategies import is_default
-from ..runtimes.variables import from_each_worker
+from ..runtimes.training.strategies import is_default
+from ..runtimes.training.variables import from_each_worker
 
 
 class HasDataset(Protocol):

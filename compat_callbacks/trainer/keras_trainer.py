@@ -8,18 +8,19 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from ..callbacks import arguments
-from ..callbacks.backup import step_rate
-from ..callbacks.tensorboard_v2 import TensorBoardV2
-from ..callbacks.weight_checkpoints import BestCheckpoint, LatestCheckpoint
-from ..runtimes import Runtime, process_settings, runtime_for, weight_files
-from ..runtimes.strategies import (
+from ..callbacks.saving.backup import step_rate
+from ..callbacks.saving.weight_checkpoints import BestCheckpoint, LatestCheckpoint
+from ..callbacks.tensorboard.v2 import TensorBoardV2
+from ..runtimes import Runtime, runtime_for
+from ..runtimes.training import process_settings, weight_files
+from ..runtimes.training.strategies import (
     built_once,
     is_compiled,
     is_supported,
     trains_on_empty_batches,
     why_unsupported,
 )
-from ..runtimes.variables import from_each_worker
+from ..runtimes.training.variables import from_each_worker
 from .epoch_callbacks import BackupWithBestLoss, ExactEpochs, MidEpochValidation
 from .inputs import Input, InputSource, Provider
 from .options import KerasTrainerCheckpointOptions, KerasTrainerOptions

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from compat_callbacks import TensorBoard, TensorBoardV2
-from compat_callbacks.callbacks.tensorboard_standalone import StandaloneTensorBoard
+from compat_callbacks.callbacks.tensorboard.keras_2_2 import StandaloneTensorBoard
 from tests.logs import Histogram, Logged
 from tests.models import DATA, scenarios
 

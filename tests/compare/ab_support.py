@@ -1,6 +1,6 @@
 """`ab` for tests: its two sides are forked from a process that has imported TensorFlow already."""
 
-from compat_callbacks.compare.ab.experiment import Experiment, run_experiment
+from compat_callbacks.ab.experiment import Experiment, run_experiment
 from compat_callbacks.compare.settings import Settings
 from tests.processes import run_python
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from compat_callbacks import compare_logs
 from compat_callbacks.compare import BadInputError
-from compat_callbacks.compare.meaning import meaning_of
+from compat_callbacks.compare.reading.meaning import meaning_of
 from compat_callbacks.summaries import dialects
 from tests.compare.written_logs import curve, new_histogram, new_scalar, old_histogram, with_status, write_log
 

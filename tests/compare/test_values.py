@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from compat_callbacks import compare_logs
-from compat_callbacks.compare.histograms import compare_histograms
+from compat_callbacks.compare.judging.histograms import compare_histograms
 from compat_callbacks.compare.settings import Settings
 from compat_callbacks.summaries.decoding import Histogram, histogram_of
 from tests.compare.written_logs import (

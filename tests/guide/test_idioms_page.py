@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from compat_callbacks.idioms import IDIOMS, STEPS
+from compat_callbacks.old_apis.idioms import IDIOMS, STEPS
 from tests.guide.pages import blocks, sections
 from tests.migrate.support import OLD_IMPORTS, assert_migrates, findings, migrated, sides
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from compat_callbacks.idioms import IDIOMS
+from compat_callbacks.old_apis.idioms import IDIOMS
 from tests.legacy.scripts import DATA, output_of, run_source
 
 OLD_HABITS = """

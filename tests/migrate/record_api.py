@@ -15,7 +15,7 @@ import sys
 import types
 from pathlib import Path
 
-RECORDS = Path(__file__).resolve().parents[2] / "compat_callbacks" / "migrate" / "api"
+RECORDS = Path(__file__).resolve().parents[2] / "compat_callbacks" / "old_apis" / "recorded"
 # Keras 2.2.4 had no `__all__`, so scripts got these modules from it, by star import or as `K.tf`.
 LEAKED = ("numpy", "tensorflow", "os", "time", "json", "csv", "warnings", "copy")
 SKIPPED = (

@@ -9,10 +9,10 @@ import textwrap
 from pathlib import Path
 
 from compat_callbacks.migrate.checking import check
-from compat_callbacks.migrate.documents import PythonFile
 from compat_callbacks.migrate.migration import migrate
 from compat_callbacks.migrate.project import File, set_ages
-from compat_callbacks.migrate.script import Script
+from compat_callbacks.migrate.source.documents import PythonFile
+from compat_callbacks.migrate.source.script import Script
 
 OLD_IMPORTS = """\
 from __future__ import print_function

@@ -1,7 +1,7 @@
 import pytest
 
 from compat_callbacks.cli import main
-from compat_callbacks.idioms import STEPS
+from compat_callbacks.old_apis.idioms import STEPS
 from tests.migrate.support import dedent, findings, migrated
 
 MODERN = {

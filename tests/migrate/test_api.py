@@ -4,9 +4,9 @@ import functools
 
 import pytest
 
-from compat_callbacks.migrate.api import KERAS_2_2, KERAS_3, TENSORFLOW, TF_KERAS, TF_KERAS_1_15
-from compat_callbacks.migrate.keras_names import keras_name
+from compat_callbacks.migrate.names.keras import keras_name
 from compat_callbacks.migrate.rules.backend import OPS
+from compat_callbacks.old_apis.recorded import KERAS_2_2, KERAS_3, TENSORFLOW, TF_KERAS, TF_KERAS_1_15
 
 
 def lacking(package, names):

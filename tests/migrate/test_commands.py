@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from compat_callbacks.cli import main
-from compat_callbacks.migrate.documents import SIZE_LIMITS
+from compat_callbacks.migrate.source.documents import SIZE_LIMITS
 
 OLD = """\
 import numpy as np

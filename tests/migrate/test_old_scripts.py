@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from compat_callbacks.idioms import STEPS
+from compat_callbacks.old_apis.idioms import STEPS
 from tests.compare.ab_support import ab
 from tests.migrate.support import findings, migrated
 

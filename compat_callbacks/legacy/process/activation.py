@@ -20,8 +20,8 @@ def activate() -> None:
             return
         _started = True
         try:
-            from ..bundled.patches import apply as adjust_keras
-            from ..tf1 import behaviour
+            from ..tensorflow_1 import behaviour
+            from ..tf_keras_1_15.patches import apply as adjust_keras
         except BaseException:
             _started = False
             raise

@@ -9,7 +9,7 @@ from opcode import opmap
 from types import ModuleType
 from typing import Any
 
-from ...idioms import Idiom
+from ...old_apis.idioms import Idiom
 from .. import notice
 
 OURS = "compat_callbacks.legacy."

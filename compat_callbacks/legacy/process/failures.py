@@ -6,7 +6,7 @@ import sys
 import traceback
 from types import TracebackType
 
-from ...idioms import unrestored
+from ...old_apis.idioms import unrestored
 from .ownership import is_users
 
 _PLUMBING = (os.path.dirname(os.path.abspath(__file__)) + os.sep, "<frozen importlib")

@@ -13,9 +13,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from ..standalone import modules as keras_modules
-from ..tf1 import modules as tensorflow_modules
-from . import activation, removed_names
+from ..keras_imitation import modules as keras_modules
+from ..libraries import removed_names
+from ..tensorflow_1 import modules as tensorflow_modules
+from . import activation
 from .ownership import is_users
 
 _real_import = builtins.__import__

@@ -9,8 +9,9 @@ from types import ModuleType
 from typing import Any
 
 from .. import notice, settings
-from ..tf1 import modules as tensorflow_modules
-from . import activation, installation, removed_names
+from ..libraries import removed_names
+from ..tensorflow_1 import modules as tensorflow_modules
+from . import activation, installation
 
 _FRAMEWORKS = ("keras", "tf_keras", "tensorflow")
 _START_AGAIN = "Make enable() the first line, and restart the process or the notebook's kernel."

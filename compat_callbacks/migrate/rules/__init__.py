@@ -6,9 +6,9 @@ A rule takes a `Script` and yields findings. `migrate` parses the text again aft
 
 from collections.abc import Callable, Iterable
 
-from ...idioms import Step
-from ..findings import Finding
-from ..script import Script
+from ...old_apis.idioms import Step
+from ..editing.findings import Finding
+from ..source.script import Script
 from . import (
     arguments,
     backend,

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ...idioms import Idiom, unrestored
-from ...legacy.tables.defaults import RENAMED_PARAMETERS
-from ..api import KERAS_3, TF_KERAS, Api, Signature
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..script import Script
+from ...old_apis.defaults import RENAMED_PARAMETERS
+from ...old_apis.idioms import Idiom, unrestored
+from ...old_apis.recorded import KERAS_3, TF_KERAS, Api, Signature
+from ..editing.findings import Finding, Fix, report
+from ..source.calls import Call
+from ..source.script import Script
 
 _PENALTIES = {"regularizers.L1": {"l": "l1"}, "regularizers.L2": {"l": "l2"}}
 

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ..findings import Finding, Fix, report
-from ..keras_names import IN_TENSORFLOW
-from ..script import Script
+from ...old_apis.idioms import restored, unrestored
+from ..editing.findings import Finding, Fix, report
+from ..names.keras import IN_TENSORFLOW
+from ..source.script import Script
 
 _FORMATS = {"tf": "channels_last", "th": "channels_first"}
 # Those that `keras.ops` computes alike. The others stay with Keras 2's code, as `tf.keras.backend`.

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ..findings import Finding, Fix, report
-from ..models import callback_classes, is_callback
-from ..script import Script
-from ..values import is_self
+from ...old_apis.idioms import restored, unrestored
+from ..editing.findings import Finding, Fix, report
+from ..source.models import callback_classes, is_callback
+from ..source.script import Script
+from ..source.values import is_self
 
 _BATCH_HOOKS = ("on_batch_begin", "on_batch_end", "on_train_batch_begin", "on_train_batch_end")
 

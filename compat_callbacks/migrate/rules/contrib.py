@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ..api import TENSORFLOW, TF_SLIM, Signature, below, join
-from ..calls import Call
-from ..findings import Finding, Fix
-from ..keras_names import keras_name
-from ..relocation import Move, relocate
-from ..script import Script
-from ..tensorflow_names import COMPAT_V1, v1_name
+from ...old_apis.idioms import restored, unrestored
+from ...old_apis.recorded import TENSORFLOW, TF_SLIM, Signature, below, join
+from ..editing.findings import Finding, Fix
+from ..editing.relocation import Move, relocate
+from ..names.keras import keras_name
+from ..names.tensorflow import COMPAT_V1, v1_name
+from ..source.calls import Call
+from ..source.script import Script
 
 _CONTRIB = "tensorflow.contrib"
 _XAVIER = (f"{_CONTRIB}.layers.xavier_initializer", f"{_CONTRIB}.layers.xavier_initializer_conv2d")

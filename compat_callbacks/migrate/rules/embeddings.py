@@ -5,10 +5,10 @@ All of them step alike on a dense one, which a regularizer of weight zero gives 
 
 from collections.abc import Iterator
 
-from ...idioms import unrestored
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..script import Script
+from ...old_apis.idioms import unrestored
+from ..editing.findings import Finding, Fix, report
+from ..source.calls import Call
+from ..source.script import Script
 from .optimizers import optimizer_calls, optimizer_strings
 
 _PLAIN, _MOMENTUM = "SGD", "SGD with momentum"

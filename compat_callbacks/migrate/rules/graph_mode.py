@@ -3,14 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ..api import below
-from ..findings import Finding, Fix, report
-from ..keras_names import IN_COMPAT_V1, IN_TENSORFLOW, TF_KERAS_PACKAGE
-from ..models import callback_classes, is_model
-from ..references import Reference
-from ..script import Script
-from ..tensorflow_names import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_calls, v1_name
+from ...old_apis.idioms import restored, unrestored
+from ...old_apis.recorded import below
+from ..editing.findings import Finding, Fix, report
+from ..names.keras import IN_COMPAT_V1, IN_TENSORFLOW, TF_KERAS_PACKAGE
+from ..names.tensorflow import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
+from ..source.models import callback_classes, is_model
+from ..source.references import Reference
+from ..source.script import Script
+from ..source.tensorflow_calls import v1_calls
 from .callbacks import own_attributes
 from .keras_imports import SESSION_FUNCTIONS
 from .sessions import translatable_parts

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ...legacy.tables.keywords import KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES, LAYER_ALIASES
-from ..calls import Argument, Call
-from ..findings import Finding, Fix, report
-from ..script import Script
+from ...old_apis.idioms import restored, unrestored
+from ...old_apis.keywords import KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES, LAYER_ALIASES
+from ..editing.findings import Finding, Fix, report
+from ..source.calls import Argument, Call
+from ..source.script import Script
 
 _RECURRENT = ("SimpleRNN", "GRU", "LSTM")
 # Keras 2.2.4 accepted these and did nothing with them, or nothing but what is the default today.

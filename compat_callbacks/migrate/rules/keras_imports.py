@@ -3,11 +3,12 @@
 import functools
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ...legacy.tables.defaults import STANDALONE_OPTIMIZERS
-from ..api import KERAS_3, KERAS_3_IN_TF, TF_KERAS, below, join
-from ..findings import Finding, report
-from ..keras_names import (
+from ...old_apis.defaults import STANDALONE_OPTIMIZERS
+from ...old_apis.idioms import restored, unrestored
+from ...old_apis.recorded import KERAS_3, KERAS_3_IN_TF, TF_KERAS, below, join
+from ..editing.findings import Finding, report
+from ..editing.relocation import Move, relocate
+from ..names.keras import (
     IN_COMPAT_V1,
     IN_TENSORFLOW,
     PRIVATE,
@@ -16,9 +17,8 @@ from ..keras_names import (
     KerasName,
     keras_name,
 )
-from ..relocation import Move, relocate
-from ..script import Script
-from ..tensorflow_names import LEGACY_KERAS_VARIABLE
+from ..names.tensorflow import LEGACY_KERAS_VARIABLE
+from ..source.script import Script
 from .backend import left_the_backend
 
 SESSION_FUNCTIONS = ("backend.get_session", "backend.set_session")

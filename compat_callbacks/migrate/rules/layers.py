@@ -4,13 +4,13 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 
-from ...idioms import Idiom, restored, unrestored
-from ...legacy.tables.defaults import CHANGED_DEFAULTS
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..keras_names import STANDALONE
-from ..models import is_application
-from ..script import Script
+from ...old_apis.defaults import CHANGED_DEFAULTS
+from ...old_apis.idioms import Idiom, restored, unrestored
+from ..editing.findings import Finding, Fix, report
+from ..names.keras import STANDALONE
+from ..source.calls import Call
+from ..source.models import is_application
+from ..source.script import Script
 
 _LSTM: dict[str, object] = {"recurrent_activation": "hard_sigmoid"}
 _GRU = {**_LSTM, "reset_after": False}

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored
-from ..findings import Finding, report
-from ..keras_names import STANDALONE
-from ..models import compile_calls
-from ..script import Script
+from ...old_apis.idioms import restored
+from ..editing.findings import Finding, report
+from ..names.keras import STANDALONE
+from ..source.models import compile_calls
+from ..source.script import Script
 
 _RECURRENT = ("layers.LSTM", "layers.GRU", "layers.SimpleRNN", "layers.RNN")
 

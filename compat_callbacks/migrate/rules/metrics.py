@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ...legacy.tables.defaults import METRIC_NAMES
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..models import compile_calls
-from ..scopes import start
-from ..script import Script
+from ...old_apis.defaults import METRIC_NAMES
+from ...old_apis.idioms import restored, unrestored
+from ..editing.findings import Finding, Fix, report
+from ..source.calls import Call
+from ..source.models import compile_calls
+from ..source.scopes import start
+from ..source.script import Script
 
 
 def _strings(script: Script, node: ast.expr | None) -> Iterator[ast.Constant]:

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..models import callback_classes, compile_calls, is_model, model_calls
-from ..script import Script
-from ..values import is_self
+from ...old_apis.idioms import restored, unrestored
+from ..editing.findings import Finding, Fix, report
+from ..source.calls import Call
+from ..source.models import callback_classes, compile_calls, is_model, model_calls
+from ..source.script import Script
+from ..source.values import is_self
 from .callbacks import own_attributes
 
 _PREDICT_CLASSES = """\

@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ...legacy.tables.defaults import STANDALONE_OPTIMIZERS
-from ..api import TENSORFLOW, TF_KERAS, Signature
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..models import base_names, compile_calls
-from ..script import Script
-from ..tensorflow_names import v1_name
+from ...old_apis.defaults import STANDALONE_OPTIMIZERS
+from ...old_apis.idioms import restored, unrestored
+from ...old_apis.recorded import TENSORFLOW, TF_KERAS, Signature
+from ..editing.findings import Finding, Fix, report
+from ..names.tensorflow import v1_name
+from ..source.calls import Call
+from ..source.models import base_names, compile_calls
+from ..source.script import Script
 
 RATE = ("learning_rate", "lr")
 _BY_STRING = {name.lower(): name for name in STANDALONE_OPTIMIZERS}

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import unrestored
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..keras_names import TF_KERAS_PACKAGE
-from ..models import compile_calls, is_model
-from ..script import Script
+from ...old_apis.idioms import unrestored
+from ..editing.findings import Finding, Fix, report
+from ..names.keras import TF_KERAS_PACKAGE
+from ..source.calls import Call
+from ..source.models import compile_calls, is_model
+from ..source.script import Script
 from .optimizers import RATE, optimizer_calls
 
 _OLD_FORMULA = '''\

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored
-from ...legacy.tables.aliases import COLLECTIONS_ALIASES, NUMPY_ALIASES, NUMPY_REMOVALS, TIME_ALIASES
-from ..api import below, join
-from ..findings import Finding, Fix, report
-from ..relocation import Move, relocate
-from ..script import Script
+from ...old_apis.aliases import COLLECTIONS_ALIASES, NUMPY_ALIASES, NUMPY_REMOVALS, TIME_ALIASES
+from ...old_apis.idioms import restored
+from ...old_apis.recorded import below, join
+from ..editing.findings import Finding, Fix, report
+from ..editing.relocation import Move, relocate
+from ..source.script import Script
 
 _BACK_IN_NUMPY_2 = ("bool", "long")
 _REPLACEMENTS = {

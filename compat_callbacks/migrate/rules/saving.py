@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..keras_names import STANDALONE
-from ..models import model_calls
-from ..script import Script
+from ...old_apis.idioms import restored, unrestored
+from ..editing.findings import Finding, Fix, report
+from ..names.keras import STANDALONE
+from ..source.calls import Call
+from ..source.models import model_calls
+from ..source.script import Script
 
 _HDF5 = (".h5", ".hdf5")
 _REBUILD = "build the model and call `load_weights`"

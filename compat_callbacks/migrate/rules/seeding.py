@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import restored
-from ..findings import Finding, Fix
-from ..keras_names import STANDALONE
-from ..script import Script
-from ..tensorflow_names import v1_calls
+from ...old_apis.idioms import restored
+from ..editing.findings import Finding, Fix
+from ..names.keras import STANDALONE
+from ..source.script import Script
+from ..source.tensorflow_calls import v1_calls
 
 
 def python_seed(script: Script) -> Iterator[Finding]:

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...idioms import unrestored
-from ..findings import Finding, Fix
-from ..script import Script
-from ..tensorflow_names import v1_name
+from ...old_apis.idioms import unrestored
+from ..editing.findings import Finding, Fix
+from ..names.tensorflow import v1_name
+from ..source.script import Script
 
 _SETTERS = {
     "intra_op_parallelism_threads": "config.threading.set_intra_op_parallelism_threads",

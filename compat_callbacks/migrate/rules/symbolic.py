@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from ...idioms import unrestored
-from ..findings import Finding, report
-from ..models import compile_calls, is_symbolic
-from ..script import Script
+from ...old_apis.idioms import unrestored
+from ..editing.findings import Finding, report
+from ..source.models import compile_calls, is_symbolic
+from ..source.script import Script
 from .backend import OPS
 
 

@@ -4,15 +4,15 @@ import ast
 import math
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ..api import TF_KERAS_1_15, Signature, join
-from ..calls import Call
-from ..findings import Finding, Fix, report
-from ..keras_names import keras_name
-from ..models import FIT
-from ..references import Reference
-from ..relocation import Move, relocate
-from ..script import Script
+from ...old_apis.idioms import restored, unrestored
+from ...old_apis.recorded import TF_KERAS_1_15, Signature, join
+from ..editing.findings import Finding, Fix, report
+from ..editing.relocation import Move, relocate
+from ..names.keras import keras_name
+from ..source.calls import Call
+from ..source.models import FIT
+from ..source.references import Reference
+from ..source.script import Script
 from .callbacks import own_attributes
 from .model_methods import GENERATOR_METHODS
 

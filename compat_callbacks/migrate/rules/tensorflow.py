@@ -5,15 +5,15 @@ import functools
 import re
 from collections.abc import Iterator
 
-from ...idioms import restored, unrestored
-from ..api import TENSORFLOW, TF_KERAS, Signature, below, join
-from ..calls import Call
-from ..findings import Finding, Fix
-from ..keras_names import keras_name
-from ..references import Reference
-from ..relocation import Move, relocate
-from ..script import Script
-from ..tensorflow_names import COMPAT_V1
+from ...old_apis.idioms import restored, unrestored
+from ...old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
+from ..editing.findings import Finding, Fix
+from ..editing.relocation import Move, relocate
+from ..names.keras import keras_name
+from ..names.tensorflow import COMPAT_V1
+from ..source.calls import Call
+from ..source.references import Reference
+from ..source.script import Script
 
 _NOT_RECORDED = (
     "compat",

@@ -13,7 +13,7 @@ import keras
 import tensorflow as tf
 
 HERE = os.path.dirname(os.path.abspath(__file__))
-LAYOUT = os.path.join(HERE, "..", "..", "..", "compat_callbacks", "legacy", "tables", "keras_layout.json")
+LAYOUT = os.path.join(HERE, "..", "..", "..", "compat_callbacks", "old_apis", "keras_layout.json")
 IMPORTED_BY_KERAS = "copy csv io json numpy os random sys tensorflow time types warnings".split()
 HOMES = ("keras.", "keras_preprocessing.", "keras_applications.")
 # The last of these could not be imported in 2.2.4 itself.

@@ -1,0 +1,144 @@
+"""A backup on disk: a TensorFlow checkpoint, and a manifest that names it. docs/backup.md has the format.
+
+A save writes a new checkpoint and then renames a new manifest into place, so a kill leaves a whole backup.
+"""
+
+import contextlib
+import dataclasses
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from ...summaries.writer import STORAGE_ERRORS
+from .weight_checkpoints import create_folder
+
+FORMAT_VERSION = 1
+_STEM = "compat_callbacks_backup"
+_MANIFEST = f"{_STEM}.json"
+_OURS = re.compile(rf"{_STEM}(\.json(\.partial)?|-\d+\.(index|data-00000-of-00001)(\.tempstate\d+)?)")
+
+
+@dataclasses.dataclass
+class Backup:
+    # The epoch to go on with, and the number of its batches that are done.
+    epoch: int
+    batch: int
+    steps: int
+    steps_per_execution: int
+    logs: dict[str, float]
+    outline: dict[str, list[str]]
+    extras: dict[str, Any]
+    values: dict[str, list[np.ndarray]]
+
+
+class BackupFiles:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._number = 0
+        self._created_folder = False
+
+    def prepare(self) -> None:
+        self._created_folder |= not tf.io.gfile.exists(self._folder)
+        create_folder(self._folder, "backup_dir")
+
+    def read(self) -> Backup | None:
+        """Raises ValueError for a backup that is damaged, or too new."""
+        if not tf.io.gfile.exists(self._path(_MANIFEST)):
+            return None
+        with self._damage_explained():
+            with tf.io.gfile.GFile(self._path(_MANIFEST)) as file:
+                manifest = json.load(file)
+            is_newer = manifest["format_version"] > FORMAT_VERSION
+        if is_newer:
+            raise self.refusal(
+                f"it has format version {manifest['format_version']}, and this release of compat_callbacks "
+                f"reads up to version {FORMAT_VERSION}; upgrade compat-callbacks to resume from it"
+            )
+        with self._damage_explained():
+            self._number, self._created_folder = int(manifest["checkpoint"]), manifest["created_folder"]
+            fields = {field.name: manifest[field.name] for field in dataclasses.fields(Backup)}
+            fields["values"] = self._read_checkpoint(manifest["values"])
+            return Backup(**fields)
+
+    def write(self, backup: Backup) -> None:
+        self.prepare()
+        number = self._number + 1
+        groups = backup.values.items()
+        _write_checkpoint(
+            self._path(f"{_STEM}-{number}"),
+            {f"{group}/{index}": value for group, values in groups for index, value in enumerate(values)},
+        )
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "checkpoint": number,
+            "created_folder": self._created_folder,
+            **vars(backup),
+            "values": {group: len(values) for group, values in groups},
+        }
+        partial = self._path(f"{_MANIFEST}.partial")
+        with tf.io.gfile.GFile(partial, "w") as file:
+            file.write(json.dumps(manifest, indent=1) + "\n")
+        tf.io.gfile.rename(partial, self._path(_MANIFEST), overwrite=True)
+        self._number = number
+        for name in self._own_files():
+            if name != _MANIFEST and not name.startswith(f"{_STEM}-{number}."):
+                tf.io.gfile.remove(self._path(name))
+
+    def delete(self) -> None:
+        if not tf.io.gfile.isdir(self._folder):
+            return
+        # The manifest goes first, so that a kill leaves none that names a missing checkpoint.
+        for name in sorted(self._own_files(), key=lambda name: name != _MANIFEST):
+            tf.io.gfile.remove(self._path(name))
+        if self._created_folder and not tf.io.gfile.listdir(self._folder):
+            tf.io.gfile.rmtree(self._folder)
+        self._created_folder = False
+
+    def refusal(self, reason: str) -> ValueError:
+        return ValueError(
+            f"Cannot resume from the backup in {self._folder!r}: {reason}. The backup is kept. "
+            "To start afresh, use another backup_dir or call delete_backup()."
+        )
+
+    def _read_checkpoint(self, counts: Mapping[str, int]) -> dict[str, list[np.ndarray]]:
+        stem = f"{_STEM}-{self._number}"
+        with contextlib.ExitStack() as stack:
+            folder = self._folder
+            if re.search(r"[][*?]", folder):
+                # TensorFlow's reader takes the path for a pattern.
+                folder = stack.enter_context(tempfile.TemporaryDirectory())
+                for name in self._own_files():
+                    tf.io.gfile.copy(self._path(name), os.path.join(folder, name))
+            reader = tf.compat.v1.train.NewCheckpointReader(tf.io.gfile.join(folder, stem))
+            return {
+                group: [np.asarray(reader.get_tensor(f"{group}/{index}")) for index in range(count)]
+                for group, count in counts.items()
+            }
+
+    @contextlib.contextmanager
+    def _damage_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (*STORAGE_ERRORS, ValueError, LookupError, TypeError, RuntimeError) as error:
+            raise self.refusal(f"it is damaged or unreadable ({type(error).__name__}: {error})") from error
+
+    def _own_files(self) -> list[str]:
+        return [name for name in tf.io.gfile.listdir(self._folder) if _OURS.fullmatch(name)]
+
+    def _path(self, name: str) -> str:
+        return tf.io.gfile.join(self._folder, name)
+
+
+def _write_checkpoint(prefix: str, arrays: Mapping[str, np.ndarray]) -> None:
+    # Graph mode cannot save arrays without adding to a graph, and a graph never shrinks.
+    with tf.__internal__.eager_context.eager_mode(), tf.device("/cpu:0"):
+        tensors = [tf.constant(array) for array in arrays.values()]
+        tf.raw_ops.SaveV2(
+            prefix=prefix, tensor_names=list(arrays), shape_and_slices=[""] * len(arrays), tensors=tensors
+        )

@@ -1,0 +1,50 @@
+"""Saves through the script's own model wrapper."""
+
+import logging
+from collections.abc import Callable
+from typing import Protocol
+
+from .. import arguments
+from ..base import Callback, Logs
+
+
+class Saveable(Protocol):
+    def save(self) -> object: ...
+
+
+class ModelCheckpointSaverCallback(Callback):
+    """Calls `model_wrapper.save()` every `nr_epochs_to_save` epochs, and at the end if any are unsaved."""
+
+    def __init__(
+        self,
+        model_wrapper: Saveable,
+        nr_epochs_to_save: int = 1,
+        logger: Callable[[str], object] | logging.Logger | None = None,
+    ) -> None:
+        if not callable(getattr(model_wrapper, "save", None)):
+            raise ValueError(
+                f"Expected model_wrapper to have a save method, received model_wrapper={model_wrapper!r}."
+            )
+        log = print if logger is None else getattr(logger, "info", logger)
+        if not callable(log):
+            raise ValueError(f"Expected logger to be a function or a Logger, received logger={logger!r}.")
+        self.model_wrapper = model_wrapper
+        self.nr_epochs_to_save = arguments.whole_number("nr_epochs_to_save", nr_epochs_to_save, 1)
+        self.logger = log
+        self._epochs_done = self._unsaved_epochs = 0
+
+    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
+        self._epochs_done = epoch + 1
+        self._unsaved_epochs += 1
+        if self._unsaved_epochs >= self.nr_epochs_to_save:
+            self._save()
+
+    def on_train_end(self, logs: Logs = None) -> None:
+        if self._unsaved_epochs:
+            self._save()
+
+    def _save(self) -> None:
+        self.logger(f"Saving the model after epoch {self._epochs_done}.")
+        self.model_wrapper.save()
+        self._unsaved_epochs = 0
+        self.logger("The model is saved.")

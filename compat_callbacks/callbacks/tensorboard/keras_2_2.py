@@ -1,0 +1,92 @@
+"""The TensorBoard callback of standalone Keras 2.2.4, which `run` serves as `keras.callbacks.TensorBoard`."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from ...summaries.dialects import STANDALONE, Dialect
+from ...summaries.encodings import Encoding, FieldEncoding
+from ..base import Logs
+from .embeddings import Metadata
+from .v1 import TensorBoard
+
+
+def _alias(name: str) -> property:
+    return property(lambda self: getattr(self, name), lambda self, value: setattr(self, name, value))
+
+
+class StandaloneTensorBoard(TensorBoard):
+    """Tags have no prefix, and histograms are written at the epoch, for each `batch_size` validation rows."""
+
+    _dialect: ClassVar[Dialect] = STANDALONE
+    _encoding: ClassVar[Encoding] = FieldEncoding(STANDALONE)
+    samples_seen = _alias("_samples_seen")
+    samples_seen_at_last_write = _alias("_samples_seen_at_last_write")
+
+    def __init__(
+        self,
+        log_dir: str | os.PathLike[str] = "./logs",
+        histogram_freq: int = 0,
+        batch_size: int = 32,
+        write_graph: bool = True,
+        write_grads: bool = False,
+        write_images: bool = False,
+        embeddings_freq: int = 0,
+        embeddings_layer_names: Sequence[str] | None = None,
+        embeddings_metadata: Metadata = None,
+        embeddings_data: Any = None,
+        update_freq: int | str = "epoch",
+    ) -> None:
+        super().__init__(
+            log_dir,
+            histogram_freq,
+            batch_size,
+            write_graph,
+            write_grads,
+            write_images,
+            embeddings_freq,
+            embeddings_layer_names,
+            embeddings_metadata,
+            embeddings_data,
+            update_freq,
+            profile_batch=0,
+        )
+
+    def set_model(self, model: Any) -> None:
+        super().set_model(model)
+        self.sess = self._runtime.session()
+
+    def _write_batch(self, logs: Logs) -> None:
+        self._write_logs(logs, self._samples_seen)
+
+    def _write_epoch(self, logs: Logs, step: int) -> None:
+        self._write_logs(logs or {}, step)
+
+    def _histogram_step(self) -> int:
+        return self._epoch
+
+    def _attach_tap(self) -> None:
+        if not self.validation_data:
+            super()._attach_tap()
+
+    def _finish_histograms(self) -> None:
+        if self.validation_data and not self._has_epoch_histograms and not self._runtime.why_no_tap():
+            self._observe_validation_data()
+        super()._finish_histograms()
+
+    def _observe_validation_data(self) -> None:
+        """The list has the inputs, the targets, each target's weights, and perhaps the learning phase."""
+        arrays = [array for array in self.validation_data if not isinstance(array, int | float)]
+        inputs = len(self.model.inputs or arrays[:1])
+        targets = (len(arrays) - inputs + 1) // 2
+        tap = self._histogram_tap()
+        self._is_validating, self._weights_summary = True, None
+        try:
+            for start in range(0, arrays[0].shape[0], self.batch_size):
+                batch = [
+                    None if array is None else array[start : start + self.batch_size] for array in arrays
+                ]
+                x, y, weights = batch[:inputs], batch[inputs : inputs + targets], batch[inputs + targets :]
+                self._deliver(tap.observe(x, y, [w for w in weights if w is not None], self._replaced_merged))
+        finally:
+            self._is_validating, self._weights_summary = False, None

@@ -1,0 +1,217 @@
+"""The TensorBoard callback of tf.keras 1.15, for every runtime."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from ...runtimes.observation import Observation, Tap
+from ...summaries.dialects import V1, Dialect
+from ...summaries.encodings import Encoding, FieldEncoding
+from ...summaries.writer import Summary
+from ..base import Logs
+from .base import TensorBoardBase, metrics_in
+from .embeddings import Metadata
+from .tensor_summaries import TensorSummaries
+
+
+class TensorBoard(TensorBoardBase):
+    """Writes the logs that TensorFlow 1.15 wrote, in graph mode, in eager tf-keras and in Keras 3.
+
+    `update_freq` counts samples. Histograms are written for each validation batch, and `batch_size`
+    is for `embeddings_data` alone. docs/tensorboard.md describes every argument.
+    """
+
+    _dialect: ClassVar[Dialect] = V1
+    _encoding: ClassVar[Encoding] = FieldEncoding(V1)
+
+    def __init__(
+        self,
+        log_dir: str | os.PathLike[str] = "./logs",
+        histogram_freq: int = 0,
+        batch_size: int = 32,
+        write_graph: bool = True,
+        write_grads: bool = False,
+        write_images: bool = False,
+        embeddings_freq: int = 0,
+        embeddings_layer_names: Sequence[str] | None = None,
+        embeddings_metadata: Metadata = None,
+        embeddings_data: Any = None,
+        update_freq: int | str = "epoch",
+        profile_batch: int | str | tuple[int, int] = 2,
+    ) -> None:
+        super().__init__(
+            log_dir=log_dir,
+            histogram_freq=histogram_freq,
+            batch_size=batch_size,
+            write_graph=write_graph,
+            write_grads=write_grads,
+            write_images=write_images,
+            embeddings_freq=embeddings_freq,
+            embeddings_layer_names=embeddings_layer_names,
+            embeddings_metadata=embeddings_metadata,
+            embeddings_data=embeddings_data,
+            update_freq=update_freq,
+            profile_batch=profile_batch,
+        )
+        # Old subclasses read and set these four, under these names.
+        self._total_batches_seen = 0
+        self._total_val_batches_seen = 0
+        self._samples_seen = 0
+        self._samples_seen_at_last_write = 0
+        self._replaced_merged: Any = None
+        self._is_validating = False
+        self._weights_summary: bytes | None = None
+        self._largest_size = 0
+
+    @property
+    def merged(self) -> Any:
+        """Gives a batch's serialized Summary: a tensor in graph mode, else a function of `(x, y)`."""
+        if self._replaced_merged is not None or self._tap is None:
+            return self._replaced_merged
+        return self._tap.merged
+
+    @merged.setter
+    def merged(self, merged: Any) -> None:
+        self._replaced_merged = merged
+
+    def set_model(self, model: Any) -> None:
+        super().set_model(model)
+        self._replaced_merged = None
+        if self._is_chief:
+            with self._warner.instead_of_failing("histograms"):
+                self._histogram_tap()
+
+    def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
+        self._has_epoch_histograms = self._is_validating = False
+        super().on_epoch_begin(epoch, logs)
+
+    def on_train_batch_begin(self, batch: int, logs: Logs = None) -> None:
+        self._profile_next(self._total_batches_seen)
+        if self._loop is not None:
+            self._batch_meter().begin(batch, measure=self._writes_batches or self._has_own_batch_hooks())
+            if self._writes_batches:
+                layer_summaries = self._layer_summaries("train")
+                if not self._largest_size or self._is_batch_due(self._largest_size):
+                    layer_summaries.request(self._total_batches_seen + 1)
+        self.on_batch_begin(batch, logs)
+
+    def on_train_batch_end(self, batch: int, logs: Logs = None) -> None:
+        """Give `on_batch_end` the logs of TensorFlow 1: with the batch's size, and its own loss."""
+        if self._loop is not None and self._meter is not None:
+            measured = self._meter.end(batch, logs)
+            size = measured.steps if self._loop.reads_dataset else measured.size
+            logs = {"batch": batch, **measured.logs, "size": size}
+            if measured.steps > 1:
+                logs["num_steps"] = measured.steps
+            self._largest_size = max(self._largest_size, size)
+            if self._writes_batches:
+                self._write_layer_summaries(measured.steps, size)
+        self._write_graph_if_ready()
+        self.on_batch_end(batch, logs)
+
+    def on_batch_end(self, batch: int, logs: Logs = None) -> None:
+        logs = logs or {}
+        is_due = self._writes_batches and self._is_batch_due(logs.get("size", 1))
+        self._samples_seen += logs.get("size", 1)
+        self._total_batches_seen += logs.get("num_steps", 1)
+        if is_due:
+            self._write_batch(logs)
+            self._samples_seen_at_last_write = self._samples_seen
+        self._profile.after(self._total_batches_seen)
+        if self._loop is None:
+            # A loop written by hand may call no other batch hook.
+            self._profile_next(self._total_batches_seen)
+
+    def on_test_begin(self, logs: Logs = None) -> None:
+        super().on_test_begin(logs)
+        self._is_validating, self._weights_summary = True, None
+
+    def on_test_end(self, logs: Logs = None) -> None:
+        self._is_validating, self._weights_summary = False, None
+        self._end_unless_training()
+
+    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
+        self._epoch = epoch
+        self._write_graph_if_ready()
+        if self._is_histogram_epoch(epoch):
+            with self._warner.instead_of_failing("histograms"):
+                self._finish_histograms()
+        self._detach_tap()
+        self._has_epoch_histograms = False
+        counts_samples = self._dialect.epoch_step(self._writes_batches) == "sample"
+        self._write_epoch(logs, self._samples_seen if counts_samples else epoch)
+        self._save_embeddings(epoch)
+
+    def _write_batch(self, logs: Logs) -> None:
+        scalars = {self._dialect.batch_tag(key): value for key, value in metrics_in(logs).items()}
+        self._write_custom_summaries(self._total_batches_seen - 1, scalars)
+
+    def _write_epoch(self, logs: Logs, step: int) -> None:
+        scalars = {self._dialect.epoch_scalar(key)[1]: value for key, value in metrics_in(logs).items()}
+        self._write_custom_summaries(step, scalars)
+
+    def _write_custom_summaries(self, step: int, logs: Logs = None) -> None:
+        """Write each entry as a scalar, with its key as the tag."""
+        self._write_scalars(self.writer, logs or {}, step)
+        with self._storage:
+            self.writer.flush()
+
+    def _write_logs(self, logs: Logs, index: int) -> None:
+        """Standalone Keras's name and argument order for the same."""
+        self._write_custom_summaries(index, metrics_in(logs))
+
+    def _fetch_callback(self, summary: Any) -> None:
+        with self._storage:
+            self.writer.add_summary(summary, self._histogram_step())
+        self._total_val_batches_seen += 1
+
+    def _histogram_step(self) -> int:
+        return self._total_val_batches_seen
+
+    def _is_batch_due(self, size: int) -> bool:
+        return bool(self._samples_seen + size - self._samples_seen_at_last_write >= self.update_freq)
+
+    def _write_layer_summaries(self, steps: int, size: int) -> None:
+        recorded = self._layer_summaries("train").take(steps)
+        if not recorded or not self._is_batch_due(size):
+            return
+        # Within one execution, count back from its last batch, which is the one whose scalars are written.
+        last, stride = self._total_batches_seen + steps, max(1, -(-self.update_freq * steps // size))
+        with self._storage:
+            for batch_step, step, summary in recorded:
+                if (last - batch_step) % stride == 0:
+                    self.writer.add_summary(summary, step)
+
+    def _has_own_batch_hooks(self) -> bool:
+        return self._overrides("on_batch", TensorBoard) or self._overrides("on_train_batch", TensorBoard)
+
+    def _histogram_tap(self) -> Tap:
+        is_on = bool(self.histogram_freq)
+        return self._current_tap(weights=is_on, gradients=is_on and self.write_grads, activations=is_on)
+
+    def _attach_tap(self) -> None:
+        self._histogram_tap().attach(self._deliver, self._replaced_merged)
+
+    def _deliver(self, summary: bytes) -> None:
+        self._has_epoch_histograms = True
+        self._fetch_callback(summary)
+
+    def _finish_histograms(self) -> None:
+        """Weights need no data, so an epoch without validation batches still has theirs."""
+        if self._has_epoch_histograms:
+            return
+        self._warn_of_no_batches()
+        step = self._total_val_batches_seen
+        self._fetch_callback(self._tensor_summaries().of_weights(self.write_images).SerializeToString())
+        if self._loop is not None and self._loop.has_validation and not self._runtime.why_no_tap():
+            # TensorFlow 1.15 wrote nothing in this epoch; later ones keep the steps that it gave them.
+            self._total_val_batches_seen = step
+
+    def _summarize(self, tensors: TensorSummaries, observation: Observation) -> bytes:
+        # Weights stand still during a validation pass, so they are summarized once for all its batches.
+        if self._weights_summary is None or not self._is_validating:
+            weights = tensors.of_weights(self.write_images, observation.read_weights())
+            self._weights_summary = weights.SerializeToString()
+        summary = Summary()
+        self._encoding.histograms(summary, tensors.batch_values(observation))
+        return self._weights_summary + summary.SerializeToString()

@@ -1,0 +1,290 @@
+"""The v2 TensorBoard callback, with the histograms and the projector that v2 dropped."""
+
+import collections
+import os
+import time
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from ...runtimes.batches import BatchMeter
+from ...runtimes.observation import Observation
+from ...runtimes.step_summaries import StepSummaries
+from ...summaries.dialects import EVALUATION_TAG, V2, Dialect
+from ...summaries.encodings import TensorEncoding
+from ...summaries.histograms import in_parallel
+from ...summaries.pooled_histogram import PooledHistogram
+from ...summaries.writer import Summary
+from ..base import Logs
+from .base import TensorBoardBase, metrics_in
+from .embeddings import Metadata
+from .tensor_summaries import TensorSummaries
+
+_PROJECTOR_BATCH_SIZE = 32
+
+
+class TensorBoardV2(TensorBoardBase):
+    """Writes `train` and `validation` runs, as the stock callback of the Keras in use does.
+
+    `update_freq` counts batches. Gradients and activations get one histogram an epoch, over all the
+    validation batches. docs/tensorboard.md describes every argument.
+    """
+
+    _dialect: ClassVar[Dialect] = V2
+    _encoding: ClassVar[TensorEncoding] = TensorEncoding(V2)
+
+    def __init__(
+        self,
+        log_dir: str | os.PathLike[str] = "logs",
+        histogram_freq: int = 0,
+        write_graph: bool = True,
+        write_images: bool = False,
+        write_steps_per_second: bool = False,
+        update_freq: int | str = "epoch",
+        profile_batch: int | str | tuple[int, int] = 0,
+        embeddings_freq: int = 0,
+        embeddings_metadata: Metadata = None,
+        *,
+        write_grads: bool = False,
+        write_activations: bool = False,
+        embeddings_data: Any = None,
+        embeddings_layer_names: Sequence[str] | None = None,
+    ) -> None:
+        super().__init__(
+            log_dir=log_dir,
+            histogram_freq=histogram_freq,
+            batch_size=_PROJECTOR_BATCH_SIZE,
+            write_graph=write_graph,
+            write_grads=write_grads,
+            write_images=write_images,
+            embeddings_freq=embeddings_freq,
+            embeddings_layer_names=embeddings_layer_names,
+            embeddings_metadata=embeddings_metadata,
+            embeddings_data=embeddings_data,
+            update_freq=update_freq,
+            profile_batch=profile_batch,
+        )
+        self.write_steps_per_second = write_steps_per_second
+        self.write_activations = write_activations
+        self._validation_writer: Any = None
+        self._pools: dict[str, PooledHistogram] = collections.defaultdict(PooledHistogram)
+        self._first_test_batch = 0
+        self._train_step: int | None = None
+        self._test_step = 0
+        self._test_meter: BatchMeter | None = None
+        self._test_logs: dict[str, Any] = {}
+        self._batch_began = self._epoch_began = self._last_batch_ended = time.perf_counter()
+        self._epoch_steps = 0
+
+    @property
+    def validation_writer(self) -> Any:
+        if self._validation_writer is None:
+            self._validation_writer = self._open_writer(V2.validation_run, lazy=True)
+        return self._validation_writer
+
+    @validation_writer.setter
+    def validation_writer(self, writer: Any) -> None:
+        self._validation_writer = writer
+
+    # The stock callback's names, which its subclasses use.
+    _train_writer = property(lambda self: self.writer)
+    _val_writer = property(lambda self: self.validation_writer)
+
+    def set_model(self, model: Any) -> None:
+        super().set_model(model)
+        self._train_step, self._test_step, self._validation_writer = None, 0, None
+        if self.write_graph and self._is_chief:
+            with self._warner.instead_of_failing("the model's architecture"):
+                self._write_architecture()
+        # tf-keras picks its test function before any test hook runs.
+        if self._writes_batches and self._loop is not None and self._loop.entry != "predict":
+            self._layer_summaries("test")
+
+    def on_train_begin(self, logs: Logs = None) -> None:
+        super().on_train_begin(logs)
+        self._train_step, self._test_step = None, 0
+
+    def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
+        self._epoch_steps, self._epoch_began = 0, time.perf_counter()
+        self._pools.clear()
+        self._has_epoch_histograms = False
+        super().on_epoch_begin(epoch, logs)
+
+    def on_train_batch_begin(self, batch: int, logs: Logs = None) -> None:
+        done = self._steps_done(batch)
+        self._profile_next(done)
+        if self._loop is not None:
+            self._batch_meter().begin(batch, measure=False)
+            if self._writes_batches:
+                self._request(self._layer_summaries("train"), done)
+                self._request(self._summary_ops(), done)
+            elif batch == (self._steps_per_epoch() or 1) - 1:
+                self._summary_ops().request(self._epoch)
+        self._batch_began = time.perf_counter()
+        self.on_batch_begin(batch, logs)
+
+    def on_train_batch_end(self, batch: int, logs: Logs = None) -> None:
+        if self._meter is not None:
+            measured = self._meter.end(batch, logs)
+            logs = measured.running_logs
+            if measured.steps > 1:
+                logs["num_steps"] = measured.steps
+            self._write_recorded(self._summary_ops(), self.writer, measured.steps)
+            if self._writes_batches:
+                self._write_recorded(self._layer_summaries("train"), self.writer, measured.steps)
+        self.on_batch_end(batch, logs)
+        self._write_graph_if_ready()
+
+    def on_batch_end(self, batch: int, logs: Logs = None) -> None:
+        self._last_batch_ended = time.perf_counter()
+        done, steps = self._steps_done(batch), (logs or {}).get("num_steps", 1)
+        self._train_step = done + steps
+        self._epoch_steps += steps
+        if self._writes_batches and self._is_due(done, steps):
+            scalars = metrics_in(logs)
+            if self.write_steps_per_second:
+                scalars["steps_per_second"] = _rate(steps, self._last_batch_ended - self._batch_began)
+            self._write_scalars(self.writer, {V2.batch_tag(k): v for k, v in scalars.items()}, done + steps)
+        self._profile.after(done + steps)
+
+    def on_test_begin(self, logs: Logs = None) -> None:
+        super().on_test_begin(logs)
+        self._test_logs = {}
+        self._test_meter = None if self._loop is None else self._runtime.batch_meter()
+
+    def on_test_batch_begin(self, batch: int, logs: Logs = None) -> None:
+        self._first_test_batch = batch
+        if self._writes_batches:
+            self._request(self._layer_summaries("test"), self._test_step)
+
+    def on_test_batch_end(self, batch: int, logs: Logs = None) -> None:
+        if self._test_meter is None:
+            return
+        self._test_logs = self._test_meter.end(batch, logs).running_logs
+        steps = batch - self._first_test_batch + 1
+        self._test_step += steps
+        if self._writes_batches:
+            self._write_recorded(self._layer_summaries("test"), self.validation_writer, steps)
+
+    def on_test_end(self, logs: Logs = None) -> None:
+        # Graph mode gives this hook no logs.
+        results = metrics_in(logs or self._test_logs)
+        iterations = self._runtime.iterations() if self._sees_model and results else None
+        if iterations is not None:
+            scalars = {EVALUATION_TAG.format(key): value for key, value in results.items()}
+            self._write_scalars(self.validation_writer, scalars, iterations)
+            self._flush()
+        self._end_unless_training()
+
+    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
+        self._epoch = epoch
+        self._detach_tap()
+        self._summary_ops().rest()
+        self._write_graph_if_ready()
+        scalars = metrics_in(logs)
+        if self._sees_model:
+            with self._warner.instead_of_failing("the learning rate"):
+                rate = self._runtime.logged_learning_rate()
+                if rate is not None:
+                    scalars.setdefault("learning_rate", rate)
+        if self.write_steps_per_second:
+            scalars["steps_per_second"] = _rate(self._epoch_steps, self._last_batch_ended - self._epoch_began)
+        for key, value in scalars.items():
+            run, tag = V2.epoch_scalar(key)
+            self._write_scalars(
+                self.writer if run == V2.train_run else self.validation_writer, {tag: value}, epoch
+            )
+        if self._is_histogram_epoch(epoch):
+            with self._warner.instead_of_failing("histograms"), self._storage:
+                self._write_histograms(epoch)
+        self._flush()
+        self._save_embeddings(epoch)
+
+    def _implements_train_batch_hooks(self) -> bool:
+        has_own = self._overrides("on_batch", TensorBoardV2) or self._overrides(
+            "on_train_batch", TensorBoardV2
+        )
+        return has_own or self._writes_batches or self.write_steps_per_second or self._profile.is_pending
+
+    def _write_logs(self, logs: Logs, index: int) -> None:
+        """Write each entry as a scalar of the train run, with its key as the tag."""
+        self._write_scalars(self.writer, metrics_in(logs), index)
+        self._flush()
+
+    def _flush(self) -> None:
+        for writer in filter(None, (self._writer, self._validation_writer)):
+            with self._storage:
+                writer.flush()
+
+    def _close_writers(self) -> None:
+        super()._close_writers()
+        if self._validation_writer is not None:
+            with self._storage:
+                self._validation_writer.close()
+
+    def _write_architecture(self) -> None:
+        model_json = self._runtime.model_json()
+        if model_json is not None:
+            summary = Summary()
+            self._encoding.keras_model(summary, model_json)
+            self.writer.add_summary(summary, 0)
+
+    def _steps_done(self, batch: int) -> int:
+        """A fit counts from zero, and a resumed one from where the earlier run stopped."""
+        if self._train_step is None:
+            self._train_step = 0
+            if self._loop is not None and (self._epoch or batch):
+                position = self._epoch * self._steps_per_epoch() + batch
+                self._train_step = max(position, self._runtime.iterations() or 0)
+        return self._train_step
+
+    def _steps_per_epoch(self) -> int:
+        """Zero if unknown."""
+        return self.params.get("steps") or (self._loop and self._loop.batches_per_epoch) or 0
+
+    def _is_due(self, done: int, steps: int) -> bool:
+        return bool((done + steps) // self.update_freq > done // self.update_freq)
+
+    def _summary_ops(self) -> StepSummaries:
+        return self._recorded("ops", lambda: self._runtime.summary_ops())
+
+    def _request(self, source: StepSummaries, done: int) -> None:
+        if self._is_due(done, self._steps_per_execution):
+            source.request(done + 1)
+
+    def _write_recorded(self, source: StepSummaries, writer: Any, steps: int) -> None:
+        for batch_step, step, summary in source.take(steps):
+            if not self._writes_batches or batch_step % self.update_freq == 0:
+                with self._storage:
+                    writer.add_summary(summary, step)
+
+    def _observes_batches(self, epoch: int) -> bool:
+        return self._is_histogram_epoch(epoch) and (self.write_grads or self.write_activations)
+
+    def _attach_tap(self) -> None:
+        if self._observes_batches(self._epoch):
+            tap = self._current_tap(
+                weights=False, gradients=self.write_grads, activations=self.write_activations
+            )
+            tap.attach(deliver=lambda summary: None)
+
+    def _write_histograms(self, epoch: int) -> None:
+        summary = self._tensor_summaries().of_weights(self.write_images)
+        for name, pool in self._pools.items():
+            self._encoding.buckets(summary, name, pool.result())
+        if self._observes_batches(epoch) and not self._has_epoch_histograms:
+            self._warn_of_no_batches()
+        self._pools.clear()
+        self.writer.add_summary(summary, epoch)
+
+    def _histogram_step(self) -> int:
+        return self._epoch
+
+    def _summarize(self, tensors: TensorSummaries, observation: Observation) -> bytes:
+        self._has_epoch_histograms = True
+        pairs = [(self._pools[name], values) for name, values in tensors.batch_values(observation).items()]
+        in_parallel(lambda pair: pair[0].add(pair[1]), pairs, sum(values.size for _, values in pairs))
+        return b""
+
+
+def _rate(steps: int, seconds: float) -> float:
+    return steps / seconds if seconds > 0 else 0.0

@@ -1,0 +1,1 @@
+"""Whether matched series agree."""

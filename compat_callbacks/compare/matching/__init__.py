@@ -1,0 +1,1 @@
+"""Which series and steps of one run are which of the other."""

@@ -1,0 +1,1 @@
+"""From event files to runs, with their epochs and batches."""

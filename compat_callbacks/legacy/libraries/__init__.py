@@ -1,0 +1,1 @@
+"""What old scripts relied on in Python and in TensorFlow's neighbours."""

@@ -1,0 +1,69 @@
+"""Switches TensorFlow to its version 1 behaviour."""
+
+import importlib
+import logging
+import os
+import pkgutil
+import sys
+import warnings
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+from tensorflow.python.util import deprecation
+
+from ...old_apis.source_names import MOVED_SOURCE_NAMES
+from ...runtimes.private import private
+from .. import settings
+from ..patching import Function, around
+
+# Each says that an old API is old. The closing notice says so once, for all of them.
+_DEPRECATIONS = (
+    r"`[\w.]+(\(\))?` (is deprecated|will be removed)",
+    r"The `lr` argument is deprecated",
+    r"You are saving your model as an HDF5 file",
+    r"The `keras.initializers.serialize\(\)` API should only",
+    r"The initializer \w+ is unseeded",
+)
+
+
+def _is_no_deprecation(record: logging.LogRecord) -> bool:
+    return not (f"{os.sep}tf_keras{os.sep}" in record.pathname and " is deprecated" in str(record.msg))
+
+
+def _mend_legacy_layers() -> None:
+    """`tensorflow.python.layers`, which tf-slim builds on, looks for these modules in the wrong place."""
+    for part in ("", ".base", ".convolutional", ".core", ".normalization", ".pooling"):
+        module = importlib.import_module(f"tf_keras.src.legacy_tf_layers{part}")
+        sys.modules.setdefault(f"tf_keras.legacy_tf_layers{part}", module)
+
+
+def _restore_source_names() -> None:
+    """They go on the real modules, since tf-slim still reads them there too."""
+    for path, targets in MOVED_SOURCE_NAMES.items():
+        module = importlib.import_module(path)
+        for name, target in targets.items():
+            if not hasattr(module, name):
+                setattr(module, name, pkgutil.resolve_name(target))
+
+
+def _leave_control_inputs_unmarked() -> None:
+    """The mark only feeds a statistic, and a session warns at length of each op that gets it after a run."""
+
+    @around(tf.Operation, "_set_attr")
+    def set_attribute(original: Function, operation: Any, attr_name: str, attr_value: Any) -> None:
+        if attr_name != "_has_manual_control_dependencies":
+            original(operation, attr_name, attr_value)
+
+
+def restore() -> None:
+    private(deprecation, "_PRINT_DEPRECATION_WARNINGS")
+    deprecation._PRINT_DEPRECATION_WARNINGS = False
+    for message in _DEPRECATIONS:
+        warnings.filterwarnings("ignore", message, UserWarning)
+    tf.get_logger().addFilter(_is_no_deprecation)
+    _mend_legacy_layers()
+    _restore_source_names()
+    _leave_control_inputs_unmarked()
+    tf.disable_v2_behavior()
+    if settings.current.mode == "eager":
+        tf.enable_eager_execution()

@@ -1,0 +1,123 @@
+"""The `tensorflow` that the user's code imports: `tf.compat.v1`, with what that lacks put back."""
+
+import dataclasses
+import functools
+import importlib
+import importlib.util
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+from ...old_apis.idioms import restored, unrestored
+from .. import settings
+from ..errors import explain
+from ..process.facade import OURS, Facade, Recipe, link
+from ..tf_keras_1_15 import modules as keras_modules
+from . import contrib_modules
+
+VERSION = "1.15.5"
+_LEGACY_LAYERS = "tf_keras.api._v1.keras.__internal__.legacy"
+_API_PACKAGES = ("tensorflow._api.", "tensorflow.compat.v1")
+# The folders of TensorFlow's source, as against its API.
+_SOURCE_PACKAGES = ("python", "core", "compiler", "tools", "dtensor", "_api")
+
+
+def _root() -> ModuleType:
+    return import_module("tensorflow")
+
+
+def _explain_missing(path: str) -> str | None:
+    if not f"{path}.".startswith(("tensorflow.estimator.", "tensorflow.python.estimator.")):
+        return None
+    return explain(
+        f"`tf.estimator` is not part of TensorFlow {sys.modules['tensorflow'].__version__}",
+        "Install tensorflow==2.15.* and tf-keras==2.15.*, the last with it, or port the model to Keras.",
+        unrestored.TF_ESTIMATOR,
+    )
+
+
+def _ours(target: str) -> Any:
+    return link(f"{OURS}tensorflow_1.{target}")
+
+
+def _additions(path: str) -> dict[str, Any]:
+    additions: dict[str, dict[str, Any]] = {
+        "tensorflow": {
+            "__version__": lambda: VERSION,
+            "VERSION": lambda: VERSION,
+        },
+        "tensorflow.version": {"VERSION": lambda: VERSION},
+        "tensorflow.compat": {"v1": _root, "v2": link("tensorflow.compat.v2")},
+        "tensorflow.config": {"experimental_list_devices": _ours("removed:list_devices")},
+        "tensorflow.summary": {"FileWriter": _ours("writers:FileWriter")},
+    }
+    links = additions.get(path, {})
+    if settings.current.mode == "eager":
+        graph_only = importlib.import_module(f"{OURS}tensorflow_1.graph_only")
+        links.update(graph_only.guards(path))
+    return links
+
+
+def _attribute(path: str, root: Any) -> Any:
+    for name in path.split(".")[1:]:
+        root = getattr(root, name, None)
+    return root
+
+
+class _Version1Names(dict[str, Any]):
+    """Maps the names that today's `tensorflow` lacks to their idiom, without listing them."""
+
+    def __init__(self, path: str) -> None:
+        self._today = _attribute(path, sys.modules["tensorflow"])
+
+    def get(self, name: str, default: Any = None) -> Any:
+        is_separate = name in ("contrib", "examples", "python", "v1", "v2")
+        return None if is_separate or hasattr(self._today, name) else restored.TF1_NAMES
+
+
+def _recipe(path: str) -> Recipe | None:
+    if recipe := keras_modules.recipe(path) or contrib_modules.recipe(path):
+        return recipe
+    if path == "tensorflow.python":
+        return Recipe([path], explain_missing=_explain_missing)
+    if path in ("tensorflow.layers", "tensorflow.nn.rnn_cell"):
+        return Recipe([f"{_LEGACY_LAYERS}.{path.rpartition('.')[2]}"], idiom=restored.TF1_NAMES)
+    module = _attribute(path, importlib.import_module("tensorflow.compat.v1"))
+    if not (isinstance(module, ModuleType) and module.__name__.startswith(_API_PACKAGES)):
+        return None
+    recipe = Recipe([module.__name__], _additions(path), name_idioms=_Version1Names(path))
+    return dataclasses.replace(recipe, explain_missing=_explain_missing)
+
+
+@functools.cache
+def _facade(path: str) -> ModuleType | None:
+    recipe = None if "._" in path.replace("._impl", "") else _recipe(path)
+    return Facade(path, lambda: recipe, _facade) if recipe else None
+
+
+def import_module(path: str, fromlist: Sequence[str] = ()) -> ModuleType:
+    """What `import path` or `from path import ...` finds."""
+    parent_path, _, name = path.rpartition(".")
+    module: Any = _facade(path) if not parent_path else None
+    if module is None:
+        parent = import_module(parent_path)
+        module = _child(parent, name) if isinstance(parent, Facade) else importlib.import_module(path)
+    if not isinstance(module, ModuleType):
+        reason = parent._recipe.explain_missing(path)
+        raise ModuleNotFoundError(reason or f"No module named {path!r}", name=path)
+    for wanted in fromlist:
+        if not isinstance(module, Facade):
+            __import__(module.__name__, fromlist=[wanted])
+        elif wanted != "*" and _child(module, wanted) is None:
+            reason = module._recipe.explain_missing(f"{path}.{wanted}")
+            raise ImportError(reason or f"cannot import name {wanted!r} from {path!r}", name=path)
+    return module
+
+
+def _child(parent: Facade, name: str) -> Any:
+    path = f"{parent.__name__}.{name}"
+    is_source = path.split(".")[1] in _SOURCE_PACKAGES and path.count(".") <= 2
+    if is_source and _facade(path) is None and importlib.util.find_spec(path):
+        setattr(parent, name, importlib.import_module(path))
+    return getattr(parent, name, None)

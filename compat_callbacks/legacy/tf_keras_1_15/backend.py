@@ -1,0 +1,73 @@
+"""Back-end functions that behaved alike in tf.keras 1.15 and Keras 2.2.4, and differ now."""
+
+import functools
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+from tf_keras.src import backend
+
+from ...old_apis.idioms import restored
+from .. import notice, settings
+from ..tensorflow_1 import graph_only
+
+
+def batch_dot(x: Any, y: Any, axes: Any = None) -> Any:
+    """Every axis but the last two is a batch axis. Today only the first is."""
+    x, y = (tensor if tf.is_tensor(tensor) else tf.convert_to_tensor(tensor) for tensor in (x, y))
+    x_rank, y_rank = backend.ndim(x), backend.ndim(y)
+    x_axis, y_axis = (
+        (x_rank - 1, y_rank - 2) if axes is None else (axes, axes) if isinstance(axes, int) else axes
+    )
+    if isinstance(x_axis, list | tuple) or isinstance(y_axis, list | tuple):
+        raise ValueError(f"batch_dot takes one axis of each tensor, not {axes!r}")
+    rank, padding = max(x_rank, y_rank), abs(x_rank - y_rank)
+    if rank > 3:
+        notice.record(restored.BATCH_DOT)
+    if rank == 2:
+        product = x * y if x_axis == y_axis else tf.transpose(x) * y
+        return tf.expand_dims(tf.reduce_sum(product, y_axis), 1)
+    x, y = x[(..., *[None] * (rank - x_rank))], y[(..., *[None] * (rank - y_rank))]
+    product = tf.matmul(x, y, adjoint_a=x_axis != rank - 1, adjoint_b=y_axis == rank - 1)
+    if padding:
+        first = x_rank + y_rank - 3 if x_rank > y_rank else x_rank - 1
+        product = tf.squeeze(product, list(range(first, first + padding)))
+    return tf.expand_dims(product, 1) if backend.ndim(product) == 1 else product
+
+
+def _get_session(*args: Any) -> Any:
+    return graph_only.Session() if tf.executing_eagerly() else backend.get_session(*args)
+
+
+def _set_session(session: Any) -> None:
+    if tf.executing_eagerly():
+        warnings.warn(
+            "Keras uses no session in eager mode, so this one's options have no effect.", stacklevel=2
+        )
+    else:
+        backend.set_session(session)
+
+
+def _function(inputs: Any, outputs: Any, updates: Any = None, **kwargs: Any) -> Any:
+    """Eager Keras can compute layers' outputs from a model's inputs, and no more."""
+    is_plain = not updates and all(map(tf.is_tensor, tf.nest.flatten(inputs)))
+    guard = graph_only.guarded(
+        backend.function, "K.function` with updates or `K.learning_phase()", "call the model"
+    )
+    return (backend.function if is_plain else guard)(inputs, outputs, updates, **kwargs)
+
+
+@functools.cache
+def eager_guards() -> dict[str, Callable[[], Any]]:
+    if settings.current.mode != "eager":
+        return {}
+    return graph_only.as_links(
+        {
+            "function": _function,
+            "get_session": _get_session,
+            "set_session": _set_session,
+            "gradients": graph_only.guarded(backend.gradients, "K.gradients", "use `tf.GradientTape`"),
+            "placeholder": graph_only.guarded(backend.placeholder, "K.placeholder", "use `Input`"),
+        }
+    )

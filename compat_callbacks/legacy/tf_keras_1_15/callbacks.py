@@ -1,0 +1,107 @@
+"""Callbacks that tf.keras 1.15 and Keras 2.2.4 had in another form."""
+
+import math
+import os
+import warnings
+from typing import Any
+
+import numpy as np
+from tf_keras.src import callbacks
+
+from ...callbacks.tensorboard import v1 as tensorboard_v1
+from ...old_apis.idioms import restored
+from .. import log_dirs, notice
+
+
+def direction(monitor: str, mode: str) -> Any:
+    """`np.greater` if a higher value of `monitor` is better, else `np.less`."""
+    if mode not in ("auto", "min", "max"):
+        warnings.warn(f"Mode {mode!r} is unknown, so 'auto' is used.", RuntimeWarning, stacklevel=3)
+    return np.greater if mode == "max" or (mode != "min" and "acc" in monitor) else np.less
+
+
+def monitored_value(monitor: str, logs: dict[str, Any] | None) -> Any:
+    value = (logs or {}).get(monitor)
+    if value is None:
+        warnings.warn(
+            f"Cannot monitor {monitor!r}: the logs have {list(logs or {})}.", RuntimeWarning, stacklevel=3
+        )
+    return value
+
+
+class EarlyStopping(callbacks.Callback):
+    """Today's differs at a baseline, at the first epoch, and in restoring weights when it did not stop."""
+
+    def __init__(
+        self,
+        monitor: str = "val_loss",
+        min_delta: float = 0,
+        patience: int = 0,
+        verbose: int = 0,
+        mode: str = "auto",
+        baseline: float | None = None,
+        restore_best_weights: bool = False,
+    ) -> None:
+        super().__init__()
+        self.monitor, self.patience, self.verbose, self.baseline = monitor, patience, verbose, baseline
+        self.restore_best_weights = restore_best_weights
+        self.monitor_op = direction(monitor, mode)
+        self.min_delta = min_delta if self.monitor_op is np.greater else -min_delta
+        self.best_weights: Any = None
+        self.wait = self.stopped_epoch = 0
+
+    def on_train_begin(self, logs: Any = None) -> None:
+        self.wait = self.stopped_epoch = 0
+        worst = math.inf if self.monitor_op is np.less else -math.inf
+        self.best = worst if self.baseline is None else self.baseline
+
+    def get_monitor_value(self, logs: Any) -> Any:
+        return monitored_value(self.monitor, logs)
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        value = self.get_monitor_value(logs)
+        if value is None:
+            return
+        if self.monitor_op(value - self.min_delta, self.best):
+            self.best, self.wait = value, 0
+            self.best_weights = self.model.get_weights() if self.restore_best_weights else None
+            return
+        self.wait += 1
+        if self.wait >= self.patience:
+            self.stopped_epoch, self.model.stop_training = epoch, True
+            if self.best_weights is not None:
+                self.model.set_weights(self.best_weights)
+
+    def on_train_end(self, logs: Any = None) -> None:
+        if self.stopped_epoch and self.verbose:
+            print(f"Epoch {self.stopped_epoch + 1:05d}: early stopping")
+
+
+def take_charge_of(board: Any) -> None:
+    """Note that a script uses this TensorBoard callback, and apply `--log-dir` to it."""
+    notice.record(restored.TENSORBOARD_CALLBACK)
+    original, board.log_dir = board.log_dir, log_dirs.redirect(board.log_dir)
+    if board.log_dir == original:
+        return
+
+    # The script writes its label files to the folder it chose, and may name them relative to that.
+    def located(file: Any) -> Any:
+        is_beside_logs = isinstance(file, str | os.PathLike) and not os.path.exists(file)
+        return os.path.abspath(os.path.join(original, file)) if is_beside_logs else file
+
+    labels = board.embeddings_metadata
+    board.embeddings_metadata = (
+        {layer: located(file) for layer, file in labels.items()}
+        if isinstance(labels, dict)
+        else located(labels or None)
+    )
+
+
+class TensorBoard(tensorboard_v1.TensorBoard, callbacks.Callback):
+    """Ours, made an instance of Keras's `Callback` as scripts expect."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        take_charge_of(self)
+
+    __init__.__wrapped__ = tensorboard_v1.TensorBoard.__init__  # type: ignore[attr-defined]

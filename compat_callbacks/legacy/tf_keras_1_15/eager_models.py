@@ -1,0 +1,102 @@
+"""Makes an eager tf-keras model take tf.keras 1.15's arguments and give its logs."""
+
+import functools
+import inspect
+from typing import Any
+
+import numpy as np
+import tensorflow.compat.v1 as tf
+from tf_keras.src import callbacks, metrics
+from tf_keras.src.engine import training
+
+from ...old_apis.defaults import METRIC_NAMES
+from ...old_apis.idioms import restored
+from .. import notice
+from ..errors import GraphOnlyError
+from ..patching import Function, around
+from . import eager_logs
+from .tf_optimizer import TrainOptimizer
+
+_COMPILE_ORDER = (
+    "optimizer",
+    "loss",
+    "metrics",
+    "loss_weights",
+    "sample_weight_mode",
+    "weighted_metrics",
+    "target_tensors",
+)
+
+
+def note_compile_arguments(optimizer: Any, metric_list: Any) -> None:
+    if isinstance(optimizer, tf.train.Optimizer):
+        notice.record(restored.TF_TRAIN_OPTIMIZER)
+    if any(isinstance(metric, str) and metric in METRIC_NAMES for metric in tf.nest.flatten(metric_list)):
+        notice.record(restored.METRIC_NAMES)
+
+
+def _under_old_name(metric: Any) -> Any:
+    if not isinstance(metric, str) or metric not in METRIC_NAMES:
+        return metric
+    name = METRIC_NAMES[metric]
+    return name if name in ("acc", "ce") else metrics.get(metric)
+
+
+def refuse_symbolic_tensors(error: TypeError) -> None:
+    """Call this with a TypeError from a training step. It raises if the cause is a graph habit."""
+    if "KerasTensor" in str(error) or "Keras symbolic input" in str(error):
+        raise GraphOnlyError.about(
+            "A loss or metric that reads a layer's symbolic output", "give that term to `model.add_loss`"
+        ) from error
+
+
+def apply() -> None:
+    """`training.Model` is the eager class. The graph-mode one overrides each of these methods."""
+
+    @around(training.Model, "compile")
+    def compile(original: Function, model: Any, *args: Any, **kwargs: Any) -> None:
+        kwargs = dict(**dict(zip(_COMPILE_ORDER, args, strict=False)), **kwargs)
+        if kwargs.get("target_tensors") is not None:
+            raise GraphOnlyError.about("`compile(target_tensors=...)`", "pass the targets to `fit`")
+        note_compile_arguments(kwargs.get("optimizer"), kwargs.get("metrics"))
+        if isinstance(kwargs.get("optimizer"), tf.train.Optimizer):
+            kwargs["optimizer"] = TrainOptimizer(kwargs["optimizer"])
+        for name in {"metrics", "weighted_metrics"} & kwargs.keys():
+            kwargs[name] = tf.nest.map_structure(_under_old_name, kwargs[name])
+        original(model, **kwargs)
+
+    signature = inspect.signature(training.Model.fit)
+
+    @around(training.Model, "fit")
+    def fit(original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+        if "nb_epoch" in kwargs:
+            notice.record(restored.KERAS1_KEYWORDS)
+            kwargs["epochs"] = kwargs.pop("nb_epoch")
+        call = signature.bind(model, *args, **kwargs).arguments
+        del call["self"]
+        given = call.get("callbacks")
+        if not getattr(model, "gives_old_logs", False) and not isinstance(given, callbacks.CallbackList):
+            call["callbacks"] = eager_logs.around(list(given or ()), call)
+        try:
+            return original(model, **call)
+        except TypeError as error:
+            refuse_symbolic_tensors(error)
+            raise
+
+    @around(training.Model, "predict")
+    def predict(original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+        return original(model, *args, **({"verbose": 0, **kwargs} if len(args) < 3 else kwargs))
+
+    @around(training.Model, "load_weights")
+    def load_weights(
+        original: Function, model: Any, filepath: Any, by_name: bool = False, **kwargs: Any
+    ) -> Any:
+        return original(model, filepath, by_name=by_name, **kwargs)
+
+    def with_numpy_results(original: Function, *args: Any, **kwargs: Any) -> Any:
+        return tf.nest.map_structure(
+            functools.partial(eager_logs.as_numpy, kind=np.float32), original(*args, **kwargs)
+        )
+
+    around(training.Model, "train_on_batch")(with_numpy_results)
+    around(training.Model, "test_on_batch")(with_numpy_results)

@@ -1,0 +1,141 @@
+"""Where `tf.keras` and `tensorflow.python.keras` find their names."""
+
+import functools
+import importlib
+import importlib.util
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+from ...old_apis import defaults
+from ...old_apis.idioms import restored
+from ...old_apis.module_paths import MOVED_MODULES
+from ..process.facade import OURS, Recipe, link
+
+VERSION = "2.2.4-tf"
+API = "tf_keras.api._v1.keras"
+_SOURCE = "tf_keras.src"
+_PRIVATE_ROOTS = (
+    "tensorflow.python.keras._impl.keras",
+    "tensorflow.python.keras._impl",
+    "tensorflow.python.keras",
+    "tensorflow.contrib.keras.api.keras",
+    "tensorflow.contrib.keras.api",
+    "tensorflow.contrib.keras.python.keras",
+    "tensorflow.contrib.keras.python",
+    "tensorflow.contrib.keras",
+)
+_SCHEDULES = f"{_SOURCE}.optimizers.schedules.learning_rate_schedule"
+_OURS = f"{OURS}tf_keras_1_15."
+# What is restored by code of ours, or lives elsewhere now. Standalone Keras shares most of it.
+LINKS = {
+    "backend": {"batch_dot": f"{_OURS}backend:batch_dot"},
+    "callbacks": {name: f"{_OURS}callbacks:{name}" for name in ("EarlyStopping", "TensorBoard")},
+    "experimental": {
+        name: f"{_SCHEDULES}:{name}" for name in ("LinearCosineDecay", "NoisyLinearCosineDecay")
+    },
+    "mixed_precision.experimental": {
+        "LossScaleOptimizer": f"{_SOURCE}.mixed_precision.loss_scale_optimizer:LossScaleOptimizer",
+        "Policy": f"{_SOURCE}.mixed_precision.policy:Policy",
+        "global_policy": f"{_SOURCE}.mixed_precision.policy:global_policy",
+        "set_policy": f"{_SOURCE}.mixed_precision.policy:set_global_policy",
+    },
+    "preprocessing.image": {"apply_affine_transform": f"{_OURS}images:apply_affine_transform"},
+    "models": {"model_from_yaml": f"{_OURS}saving:model_from_yaml"},
+    "utils": {
+        "HDF5Matrix": f"{_OURS}hdf5_matrix:HDF5Matrix",
+        "convert_all_kernels_in_model": f"{_OURS}kernels:convert_all_kernels_in_model",
+        "multi_gpu_model": f"{_OURS}multi_gpu:multi_gpu_model",
+    },
+    "wrappers": {},
+    "wrappers.scikit_learn": {
+        name: f"{_OURS}scikit_learn:{name}" for name in ("BaseWrapper", "KerasClassifier", "KerasRegressor")
+    },
+}
+_RENAMED_SOURCES = {
+    "optimizers": "optimizers.optimizer_v1",
+    "optimizer_v2": "optimizers.legacy",
+    "engine.network": "engine.functional",
+    "layers.convolutional": "layers.convolutional.base_conv",
+    "layers.merge": "layers.merging.base_merge",
+}
+NAME_IDIOMS = {
+    "multi_gpu_model": restored.MULTI_GPU_MODEL,
+    **dict.fromkeys(("get_session", "set_session"), restored.BACKEND_FUNCTIONS),
+}
+
+
+@functools.cache
+def _old_function(path: str) -> Any:
+    from ..patching import with_old_signature
+
+    thing = pkgutil.resolve_name(f"{API}.{path}")
+    if isinstance(thing, type):
+        return thing  # Its constructor is patched in place.
+    return with_old_signature(thing, *defaults.signature_changes(path))
+
+
+def links(part: str) -> dict[str, Callable[[], Any]]:
+    """The names in `keras.<part>` that differ from tf-keras's own."""
+    found = {name: link(target) for name, target in LINKS.get(part, {}).items()}
+    for path in defaults.CHANGED_SIGNATURES:
+        module, _, name = path.rpartition(".")
+        if module == part and name[0].islower():
+            found[name] = functools.partial(_old_function, path)
+    if part == "backend":
+        found.update(importlib.import_module(f"{_OURS}backend").eager_guards())
+    return found
+
+
+def existing(package: str, part: str) -> list[str]:
+    """The module `package.part`, if there is one."""
+    name = package
+    for child in filter(None, part.split(".")):
+        is_package = hasattr(importlib.import_module(name), "__path__")
+        name = f"{name}.{child}"
+        if not is_package or importlib.util.find_spec(name) is None:
+            return []
+    return [name]
+
+
+def _public(part: str) -> Recipe | None:
+    sources = existing(API, part)
+    if not sources and part not in LINKS:
+        return None
+    version = {} if part else {"__version__": lambda: VERSION}
+    return Recipe(sources, {**links(part), **version}, name_idioms=NAME_IDIOMS)
+
+
+def _private(part: str) -> Recipe | None:
+    """The old source tree had standalone Keras's layout, and held the same classes as `tf.keras`."""
+    public_part = MOVED_MODULES.get(f"keras.{part}", f"keras.{part}").removeprefix("keras.")
+    source_part = next(
+        (
+            new + part.removeprefix(old)
+            for old, new in _RENAMED_SOURCES.items()
+            if f"{part}.".startswith(f"{old}.")
+        ),
+        part,
+    )
+    public, source = _public(public_part), existing(_SOURCE, source_part)
+    if public is None and not source:
+        return None
+    public = public or Recipe()
+    # `tensorflow.python.keras.optimizers` held the classes with standalone Keras's defaults.
+    sources = [*source, *public.sources] if part == "optimizers" else [*public.sources, *source]
+    extra = {"Network": link(f"{API}:Model")} if part.startswith("engine") else {}
+    return Recipe(sources, {**public.links, **extra}, idiom=restored.PRIVATE_KERAS, name_idioms=NAME_IDIOMS)
+
+
+def recipe(path: str) -> Recipe | None:
+    for root in ("tensorflow.keras", *_PRIVATE_ROOTS):
+        if f"{path}.".startswith(f"{root}."):
+            part = path.removeprefix(root).lstrip(".")
+            # Functions such as `layers.concatenate` and `activations.get` share names with source modules.
+            parent, _, name = part.rpartition(".")
+            is_function = any(
+                callable(getattr(importlib.import_module(found), name, None))
+                for found in existing(API, parent)
+            )
+            return None if is_function else _public(part) if root == "tensorflow.keras" else _private(part)
+    return None

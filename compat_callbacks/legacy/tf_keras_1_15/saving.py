@@ -1,0 +1,85 @@
+"""The old ways of saving a model: YAML, the order of `save`'s arguments, and bytecode that cannot load."""
+
+import json
+import os
+from typing import Any
+
+from tf_keras.src.engine import training
+from tf_keras.src.saving.legacy import model_config
+from tf_keras.src.utils import generic_utils
+
+from ...old_apis.idioms import restored, unrestored
+from .. import notice
+from ..errors import explain
+from ..patching import Function, around
+from .tf_optimizer import TrainOptimizer
+
+
+def to_yaml(model: Any, **kwargs: Any) -> str:
+    import yaml
+
+    return str(yaml.safe_dump(json.loads(model.to_json()), **kwargs))
+
+
+def parse_yaml(text: str) -> Any:
+    import yaml
+
+    # The old files mark shapes as tuples. Nothing else of Python's is let through.
+    class Loader(yaml.SafeLoader):
+        pass
+
+    Loader.add_constructor(
+        "tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_sequence(node)
+    )
+    Loader.add_constructor("tag:yaml.org,2002:python/unicode", yaml.SafeLoader.construct_yaml_str)
+    return yaml.load(text, Loader)
+
+
+def model_from_yaml(yaml_string: str, custom_objects: Any = None) -> Any:
+    return model_config.model_from_config(parse_yaml(yaml_string), custom_objects)
+
+
+def note_file_name(filepath: Any) -> None:
+    if isinstance(filepath, str | os.PathLike) and not os.fspath(filepath).endswith((".h5", ".hdf5")):
+        notice.record(restored.SAVE_FORMAT)
+
+
+def apply() -> None:
+    training.Model.to_yaml = to_yaml
+
+    @around(training.Model, "save")
+    def save(
+        original: Function,
+        model: Any,
+        filepath: Any,
+        overwrite: bool = True,
+        include_optimizer: bool = True,
+        save_format: str | None = None,
+        signatures: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        if save_format is None:
+            note_file_name(filepath)
+        include_optimizer = include_optimizer and not isinstance(model.optimizer, TrainOptimizer)
+        original(
+            model,
+            filepath,
+            overwrite,
+            save_format or "h5",
+            include_optimizer=include_optimizer,
+            signatures=signatures,
+            **kwargs,
+        )
+
+    @around(generic_utils, "func_load")
+    def load_function(original: Function, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return original(*args, **kwargs)
+        except (EOFError, SystemError, TypeError, ValueError) as error:
+            raise ValueError(
+                explain(
+                    "This model has a `Lambda` layer that another version of Python saved as bytecode",
+                    "Build the model again in code, and call `load_weights` on the file.",
+                    unrestored.LAMBDA_BYTECODE,
+                )
+            ) from error

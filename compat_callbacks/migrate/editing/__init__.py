@@ -1,0 +1,1 @@
+"""Findings, the edits that they describe, and carrying those out."""

@@ -1,0 +1,229 @@
+"""What a rule reports, and the builder with which it describes the cure."""
+
+import ast
+import itertools
+import sys
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from ...old_apis.idioms import Idiom, Step
+from ...old_apis.recorded import below, join
+from ..names.keras import TF_KERAS_PACKAGE
+from ..source.calls import Argument, Call
+from ..source.references import Reference
+from ..source.scopes import Binding, Import, imported_name, start
+from ..source.script import Script
+from . import edits
+
+_USUAL_ALIASES = {"tensorflow": "tf", "numpy": "np", TF_KERAS_PACKAGE: "keras", "tf_slim": "slim"}
+_FRAMEWORKS = ("tensorflow", "keras", TF_KERAS_PACKAGE)
+
+
+@dataclass(frozen=True)
+class Finding:
+    idiom: Idiom
+    line: int
+    message: str
+    changes: tuple[edits.Edit, ...] | None = None  # None if it is left for a person
+    step: Step = "compat"  # set from the rule's place in `RULES`
+
+    @property
+    def subject(self) -> object:
+        """Equal for two findings that say the same of the same line."""
+        return self.line, self.idiom, self.message
+
+
+def report(idiom: Idiom, node: ast.AST, message: str) -> Finding:
+    """A finding that only a person can deal with."""
+    return Finding(idiom, _line(node), message)
+
+
+def _line(node: ast.AST) -> int:
+    """The line of a method's own name, which in a chain of calls is not where the expression starts."""
+    named = node.func if isinstance(node, ast.Call) else node
+    return (named.end_lineno or named.lineno) if isinstance(named, ast.Attribute) else start(named)[0]
+
+
+class Fix:
+    """Collects the edits for one finding. They are made together or not at all."""
+
+    def __init__(self, script: Script, moved: Mapping[Binding, str | None] | None = None) -> None:
+        self.script = script
+        self.edits: list[edits.Edit] = []
+        self._moved = moved or {}  # imports that are being changed, or dropped, at the same time
+
+    def finding(self, idiom: Idiom, node: ast.AST, message: str) -> Finding:
+        return Finding(idiom, _line(node), message, tuple(self.edits))
+
+    def replace(self, node: ast.AST, code: str) -> "Fix":
+        return self._add(edits.Replace(self.script.span(node), code))
+
+    def wrap(self, node: ast.AST, before: str, after: str) -> "Fix":
+        return self._add(edits.Wrap(self.script.span(node), before, after))
+
+    def rename(self, attribute: ast.expr, name: str) -> "Fix":
+        return self._add(edits.Rename(self.script.span(attribute), name))
+
+    def change(
+        self, call: Call, argument: Argument, keyword: str | None = None, code: str | None = None
+    ) -> "Fix":
+        return self._add(edits.ChangeArgument(self.script.span(call.node), argument.index, keyword, code))
+
+    def remove(self, call: Call, argument: Argument) -> "Fix":
+        return self._add(edits.ChangeArgument(self.script.span(call.node), argument.index))
+
+    def add(self, call: Call, keyword: str | None, code: str) -> "Fix":
+        return self._add(edits.AddArgument(self.script.span(call.node), keyword, code))
+
+    def set(self, call: Call, keyword: str, code: str) -> "Fix":
+        argument = call.get(keyword)
+        return self.change(call, argument, code=code) if argument else self.add(call, keyword, code)
+
+    def name_arguments(self, call: Call, kept: int) -> "Fix":
+        """Pass all but the first `kept` positional arguments by keyword."""
+        for argument in call.arguments[kept:]:
+            if argument.is_positional and argument.name:
+                self.change(call, argument, argument.name)
+        return self
+
+    def replace_statement(self, statement: ast.stmt, code: str = "") -> "Fix":
+        return self._add(edits.ReplaceStatement(self.script.span(statement), code))
+
+    def insert_after(self, statement: ast.stmt, code: str) -> "Fix":
+        return self._add(edits.Insert(self.script.span(statement), code))
+
+    def respell(self, reference: Reference, dotted: str) -> "Fix":
+        """Make a reference name something else, by a bare name if it was one and the new one is free."""
+        module, _, member = dotted.rpartition(".")
+        is_bare = isinstance(reference.node, ast.Name) and not dotted.startswith(("tensorflow.", "builtins."))
+        if is_bare and module and self._is_free(member, dotted):
+            if self._existing_spelling(dotted, reference.node) != member:
+                self._import(module, f"from {module} import {member}")
+            return self.replace(reference.node, member)
+        return self.replace(reference.node, self.spell(dotted, reference.node))
+
+    def spell(self, dotted: str, place: ast.AST | None = None) -> str:
+        """Source for a dotted name, through the script's imports or a new one.
+
+        With no `place`, it is for code given to `after_imports`.
+        """
+        if existing := self._existing_spelling(dotted, place or self._last_import(_FRAMEWORKS)):
+            return existing
+        package, _, rest = dotted.partition(".")
+        if package == "builtins" and not self.script.scopes.lookup(
+            rest.partition(".")[0], place or self.script.tree
+        ):
+            return rest
+        candidates = (_USUAL_ALIASES.get(package, package), package, f"{package}_module")
+        alias = next(name for name in candidates if self._is_free(name, package))
+        self._import(package, f"import {package}" if alias == package else f"import {package} as {alias}")
+        return join(alias, rest)
+
+    def spell_keras(self, path: str, place: ast.AST | None = None) -> str:
+        """Source for a name in the script's own Keras, whose import a later rule may move."""
+        packages = self.script.keras_packages
+        package = TF_KERAS_PACKAGE if TF_KERAS_PACKAGE in packages else min(packages, default="keras")
+        return self.spell(join(package, path), place)
+
+    def after_imports(self, code: str) -> "Fix":
+        last = self._last_import(_FRAMEWORKS)
+        return self.insert_after(last, code) if last else self._at_top(code)
+
+    def free_name(self, name: str) -> str:
+        taken = {binding.name for binding in self.script.scopes.bindings}
+        while name in taken:
+            name += "_"
+        return name
+
+    def define(self, name: str, definition: str) -> str:
+        """Add a function below the imports. `definition` has `{name}`, which is returned, for its name."""
+        name = self.free_name(name)
+        self.after_imports("\n\n" + definition.replace("{name}", name))
+        return name
+
+    def before_frameworks(self, code_at: Callable[[ast.AST], str]) -> "Fix":
+        """Add code that must run before TensorFlow loads. `code_at` gives it, for a place in the script."""
+        first = next((found for found in self._imports() if _loads(found, _FRAMEWORKS)), None)
+        code = code_at(first or self.script.tree)
+        return (
+            self._add(edits.Insert(self.script.span(first), code, before=True))
+            if first
+            else self._at_top(code)
+        )
+
+    def _add(self, edit: edits.Edit) -> "Fix":
+        self.edits.append(edit)
+        return self
+
+    def _import(self, module: str, statement: str) -> None:
+        if module.partition(".")[0] not in sys.stdlib_module_names:
+            self.after_imports(statement)
+            return
+        code = (found for found in self.script.tree.body if not _is_heading(found))
+        standard = itertools.takewhile(lambda found: _loads(found, sys.stdlib_module_names), code)
+        earlier = [found for found in standard if ast.unparse(found).split()[1] < module]
+        if earlier:
+            self.insert_after(earlier[-1], statement)
+        else:
+            self._at_top(statement)
+
+    def _at_top(self, code: str) -> "Fix":
+        first = next(found for found in self.script.tree.body if not _is_heading(found))
+        return self._add(edits.Insert(self.script.span(first), code, before=True))
+
+    def _imports(self) -> list[Import]:
+        body = self.script.tree.body
+        return [found for found in body if isinstance(found, Import) and not _loads(found, ("__future__",))]
+
+    def _last_import(self, packages: tuple[str, ...]) -> Import | None:
+        """The end of the first block of imports that loads one of the packages.
+
+        Code above it may set variables that must be in place before TensorFlow loads.
+        """
+        last, is_right_block = None, False
+        loads_any = any(_loads(node, packages) for node, _, _ in self.script.imports())
+        for statement in self.script.tree.body:
+            if isinstance(statement, Import):
+                last, is_right_block = statement, is_right_block or _loads(statement, packages)
+            elif (
+                is_right_block
+                or (last and not loads_any)
+                or any(_loads(node, packages) for node in ast.walk(statement))
+            ):
+                break
+        return last
+
+    def _target(self, binding: Binding) -> str | None:
+        return self._moved.get(binding, binding.imported)
+
+    def _is_free(self, name: str, dotted: str) -> bool:
+        return all(
+            self._target(binding) == dotted or self._moved.get(binding, "") is None
+            for binding in self.script.scopes.bindings
+            if binding.name == name
+        )
+
+    def _existing_spelling(self, dotted: str, place: ast.AST | None) -> str | None:
+        if place is None:
+            return None
+        spellings = [
+            join(binding.name, rest)
+            for binding in self.script.scopes.imports
+            if (target := self._target(binding))
+            and (rest := below(dotted, target)) is not None
+            and binding.since[0] <= getattr(place, "end_lineno", 0)
+            and binding in self.script.scopes.lookup(binding.name, place)
+        ]
+        return min(spellings, key=lambda spelling: spelling.count("."), default=None)
+
+
+def _is_heading(statement: ast.stmt) -> bool:
+    """Whether a statement must stay above any import: a docstring, a future import or a cell's magic."""
+    is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant | ast.Name)
+    return is_text or _loads(statement, ("__future__",))
+
+
+def _loads(node: ast.AST, packages: Collection[str]) -> bool:
+    return isinstance(node, Import) and any(
+        imported_name(node, alias).partition(".")[0] in packages for alias in node.names
+    )

@@ -1,0 +1,1 @@
+"""One name for each object of Keras and TensorFlow, however a script spells it."""

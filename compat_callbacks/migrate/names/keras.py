@@ -1,0 +1,110 @@
+"""One name for each Keras object, through whichever package and module path a script reaches it."""
+
+import functools
+from dataclasses import dataclass
+
+from ...old_apis.module_paths import MOVED_MODULES
+from ...old_apis.recorded import KERAS_2_2, KERAS_3, TF_KERAS, TF_KERAS_1_15, below, join
+
+STANDALONE = "keras"
+IN_TENSORFLOW = "tensorflow.keras"
+IN_COMPAT_V1 = "tensorflow.compat.v1.keras"
+PRIVATE = "tensorflow.python.keras"
+TF_KERAS_PACKAGE = "tf_keras"
+
+# Where Keras is found: the package that each place counts as, and the part of Keras that it holds.
+_ROOTS = {
+    "keras": (STANDALONE, ""),
+    "keras_applications": (STANDALONE, "applications"),
+    "keras_preprocessing": (STANDALONE, "preprocessing"),
+    "tf_keras": (TF_KERAS_PACKAGE, ""),
+    "tensorflow.keras": (IN_TENSORFLOW, ""),
+    "tensorflow.optimizers": (IN_TENSORFLOW, "optimizers"),
+    "tensorflow.compat.v1.keras": (IN_COMPAT_V1, ""),
+    "tensorflow.compat.v2.keras": (IN_TENSORFLOW, ""),
+    "tensorflow.contrib.keras.api.keras": (PRIVATE, ""),
+    "tensorflow.contrib.keras.python.keras": (PRIVATE, ""),
+    "tensorflow.contrib.keras": (PRIVATE, ""),
+    "tensorflow.python.keras._impl.keras": (PRIVATE, ""),
+    "tensorflow.python.keras.api._v1.keras": (PRIVATE, ""),
+    "tensorflow.python.keras": (PRIVATE, ""),
+}
+# The public modules that took the contents of private packages.
+_HEIRS = {"engine": ("layers", "models", "utils"), "optimizer_v2": ("optimizers",), "saving": ("models",)}
+
+
+@dataclass(frozen=True)
+class KerasName:
+    package: str
+    written: str  # the path below the package, as the script has it
+
+    @property
+    def public(self) -> str | None:
+        """The path in tf-keras, as near to the written one as can be. None if tf-keras lacks the object."""
+        return _public_path(self.written)
+
+    @property
+    def name(self) -> str:
+        """The name that rules know it by, such as `layers.Conv2D`, `optimizers.Adam` or `Input`."""
+        if self.public is None:
+            parts = _without_leaks(self.written).split(".")
+            return join(parts[0], *parts[1:][-1:])
+        return TF_KERAS.first_name(self.public).replace("optimizers.legacy.", "optimizers.")
+
+    @property
+    def leaked(self) -> str | None:
+        """What `K.tf.log` or the `np` of a star import really is."""
+        parts = self.written.split(".")
+        for end in range(1, len(parts) + 1):
+            if module := KERAS_2_2.leaked_module(_without_leaks(join(*parts[:end]))):
+                return join(module, *parts[end:])
+        return None
+
+    @property
+    def is_old(self) -> bool:
+        """Whether Keras 2.2.4 or tf.keras 1.15 had it."""
+        return KERAS_2_2.offers(self.written) or TF_KERAS_1_15.offers(self.written)
+
+    @property
+    def is_keras3_only(self) -> bool:
+        return KERAS_3.offers(self.written) and self.public is None and not self.is_old
+
+
+def keras_name(dotted: str) -> KerasName | None:
+    for root, (package, part) in _ROOTS.items():
+        if (rest := below(dotted, root)) is not None:
+            return KerasName(package, join(part, rest))
+    return None
+
+
+def _without_leaks(path: str) -> str:
+    """`layers.K.mean` is `backend.mean`."""
+    walked = ""
+    for part in path.split("."):
+        walked = join(KERAS_2_2.first_name(walked) if KERAS_2_2.is_module(walked) else walked, part)
+    return KERAS_2_2.first_name(walked) if KERAS_2_2.is_module(walked) else walked
+
+
+@functools.cache
+def _public_path(written: str) -> str | None:
+    if TF_KERAS.offers(written):
+        return written
+    path = _without_leaks(written)
+    if TF_KERAS.offers(path):
+        return path
+    top, *inner = path.split(".")
+    if KERAS_2_2.is_module(path):
+        return below(MOVED_MODULES.get(join("keras", path), ""), "keras")
+    if (heir := below(MOVED_MODULES.get(join("keras", top, *inner[:-1]), ""), "keras")) and (
+        join(heir, *inner[-1:]) in TF_KERAS
+    ):
+        return join(heir, *inner[-1:])
+    if top in ("applications", "datasets") or (KERAS_3.offers(written) and not KERAS_2_2.offers(written)):
+        return None  # a namesake in another module would be another model, data set or function
+    for index, member in enumerate(inner):
+        old = join(top, *inner[: index + 1])
+        namesakes = [join(module, member) for module in _HEIRS.get(top, (top,))]
+        for candidate in (*namesakes, *KERAS_2_2.all_names(old)):
+            if candidate in TF_KERAS and not TF_KERAS.is_module(candidate) and not KERAS_2_2.is_module(old):
+                return join(candidate, *inner[index + 1 :])
+    return None

@@ -1,0 +1,132 @@
+"""Finding, reading and writing the user's files."""
+
+import io
+import os
+import shutil
+import tempfile
+import tokenize
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from ...old_apis.idioms.unrestored import PYTHON2_SYNTAX
+
+SIZE_LIMITS = {".py": 2 * 2**20, ".ipynb": 200 * 2**20}
+_SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    cell: int | None  # from 1, among all of a notebook's cells
+    line: int
+
+
+class BadInput(Exception):
+    def __init__(self, message: str, place: Place | None = None) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+def syntax_error(error: SyntaxError, place: Place) -> BadInput:
+    if "Missing parentheses in call to" in error.msg or "must be parenthesized" in error.msg:
+        return BadInput(
+            f"{PYTHON2_SYNTAX.name}: this is Python 2; convert it first ({PYTHON2_SYNTAX.page})", place
+        )
+    return BadInput(f"it does not parse: {error.msg}", place)
+
+
+class Document(Protocol):
+    """A file as one Python text."""
+
+    text: str
+
+    def place(self, text: str, line: int) -> Place:
+        """Where a line of the text, or of a rewritten one, is in the file."""
+
+    def parts(self, text: str) -> dict[int | None, str]:
+        """A text as the user knows it: each cell's source, or all of it under None."""
+
+    def encode(self, text: str) -> bytes:
+        """The file's content with a rewritten text in it."""
+
+
+class PythonFile:
+    def __init__(self, content: bytes) -> None:
+        try:
+            self._encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+            self.text = content.decode(self._encoding)
+        except UnicodeDecodeError as error:
+            place = Place(None, content.count(b"\n", 0, error.start) + 1)
+            raise BadInput(
+                f"it is not valid {self._encoding}, and declares no other encoding", place
+            ) from error
+        except (SyntaxError, LookupError) as error:
+            raise BadInput(f"Python cannot decode it: {error}", Place(None, 1)) from error
+
+    def place(self, text: str, line: int) -> Place:
+        return Place(None, line)
+
+    def parts(self, text: str) -> dict[int | None, str]:
+        return {None: text}
+
+    def encode(self, text: str) -> bytes:
+        return text.encode(self._encoding)
+
+
+def find_files(paths: Iterable[Path]) -> Iterator[Path]:
+    """Each file once. One that is named is given whatever it is, so that a mistake gets its message."""
+    seen = set()
+    for path in paths:
+        for found in _files_below(path) if path.is_dir() else [path]:
+            if (real := os.path.realpath(found)) not in seen:
+                seen.add(real)
+                yield found
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    unreadable: list[OSError] = []
+    for root, folders, names in os.walk(folder, onerror=unreadable.append):
+        folders[:] = sorted(name for name in folders if not _is_skipped(Path(root, name)))
+        paths = (Path(root, name) for name in sorted(names) if not name.startswith("."))
+        yield from (path for path in paths if path.suffix.lower() in SIZE_LIMITS)
+    yield from (Path(error.filename) for error in unreadable)
+
+
+def _is_skipped(folder: Path) -> bool:
+    is_environment = any(os.path.exists(folder / name) for name in ("pyvenv.cfg", "conda-meta"))
+    return folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_environment
+
+
+def read_bytes(path: Path) -> bytes:
+    limit = SIZE_LIMITS.get(path.suffix.lower(), SIZE_LIMITS[".py"])
+    try:
+        if path.is_fifo():  # opening it would wait for a writer
+            raise BadInput("expected a file, and this is a pipe")
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read it: {error.strerror}") from error
+    if path.suffix.lower() not in SIZE_LIMITS and not content.startswith(b"#!"):
+        raise BadInput("expected a .py file, a notebook or a folder")
+    if len(content) > limit:
+        raise BadInput(f"it is larger than the limit of {limit // 2**20} MiB")
+    return content
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A reader sees the old file or the new one. A link stays a link, and the mode is kept."""
+    real = Path(os.path.realpath(path))
+    if not os.access(real, os.W_OK):
+        raise BadInput("cannot write it: it is read-only")
+    try:
+        with tempfile.TemporaryDirectory(dir=real.parent, prefix=".migrate-") as folder:
+            draft = Path(folder, real.name)
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            shutil.copymode(real, draft)
+            draft.replace(real)
+    except OSError as error:
+        raise BadInput(f"cannot write it: {error.strerror}") from error

@@ -1,0 +1,93 @@
+"""Every use of an imported name, resolved through aliases and star imports."""
+
+import ast
+import builtins
+import functools
+from dataclasses import dataclass
+
+from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, join
+from ..names.keras import STANDALONE, KerasName, keras_name
+from .scopes import Binding, Scopes
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """A whole dotted expression, such as `K.mean`."""
+
+    node: ast.Name | ast.Attribute
+    head: str  # what its first name stands for: `keras.backend`
+    tail: str  # the attributes after that: `mean`
+    binding: Binding | None  # of the first name; None if a star import brought it
+
+    @functools.cached_property
+    def dotted(self) -> str:
+        found = keras_name(dotted := join(self.head, self.tail))
+        return (found and found.leaked) or dotted
+
+    @functools.cached_property
+    def keras(self) -> KerasName | None:
+        return keras_name(self.dotted)
+
+    @functools.cached_property
+    def name(self) -> str:
+        """A Keras object's one name, such as `layers.Dense`. For anything else, the dotted name."""
+        return self.keras.name if self.keras else self.dotted
+
+    @property
+    def is_standalone(self) -> bool:
+        return self.keras is not None and self.keras.package == STANDALONE
+
+
+def find_references(scopes: Scopes) -> dict[ast.AST, Reference]:
+    resolver = _Resolver(scopes)
+    found = (
+        resolver.resolve(node)
+        for node in scopes.nodes
+        if isinstance(node, ast.Name | ast.Attribute) and not isinstance(scopes.parents[node], ast.Attribute)
+    )
+    return {reference.node: reference for reference in found if reference}
+
+
+class _Resolver:
+    def __init__(self, scopes: Scopes) -> None:
+        self._scopes = scopes
+        self._starred = [
+            node.module
+            for node in reversed(scopes.nodes)
+            if isinstance(node, ast.ImportFrom)
+            and node.module
+            and not node.level
+            and node.names[0].name == "*"
+        ]
+
+    def resolve(self, node: ast.expr, following: tuple[Binding, ...] = ()) -> Reference | None:
+        first, attributes = node, list[str]()
+        while isinstance(first, ast.Attribute):
+            attributes.insert(0, first.attr)
+            first = first.value
+        if not isinstance(first, ast.Name) or not isinstance(first.ctx, ast.Load):
+            return None
+        bindings = self._scopes.lookup(first.id, first)
+        binding = bindings[0] if bindings else None
+        if binding is None:
+            head = self._from_star(first.id)
+        else:
+            head = binding.imported or self._alias(bindings, following)
+        assert isinstance(node, ast.Name | ast.Attribute)
+        return Reference(node, head, join(*attributes), binding) if head else None
+
+    def _alias(self, bindings: list[Binding], following: tuple[Binding, ...]) -> str | None:
+        """What a name stands for after `layers = tf.keras.layers`."""
+        assignment = self._scopes.parents[bindings[0].node]
+        if len(bindings) > 1 or bindings[0] in following or not isinstance(assignment, ast.Assign):
+            return None
+        reference = self.resolve(assignment.value, (*following, bindings[0]))
+        return reference.dotted if reference else None
+
+    def _from_star(self, name: str) -> str | None:
+        for module in self._starred:
+            found = keras_name(join(module, name))
+            is_there = found and any(found.written in api for api in (KERAS_2_2, TF_KERAS_1_15, TF_KERAS))
+            if found and (is_there or found.name in TF_KERAS) and not hasattr(builtins, name):
+                return join(module, name)
+        return None

@@ -1,0 +1,158 @@
+"""A parsed script, and the questions that rules ask of it."""
+
+import ast
+import functools
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, Signature
+from ..names.keras import keras_name
+from .calls import Call
+from .references import Reference, find_references
+from .scopes import Import, Position, Scopes, end, imported_name, start
+from .values import Values
+
+NodeType = TypeVar("NodeType", bound=ast.AST)
+Era = Literal["tf1", "keras2", "modern", "unknown"]
+
+
+@dataclass(frozen=True)
+class Age:
+    """What a script was written for: TensorFlow 1; Keras 2 on TensorFlow 2; or today's libraries."""
+
+    era: Era = "unknown"
+    graph_mode: bool = False
+
+    @property
+    def is_tf1(self) -> bool:
+        return self.era == "tf1"
+
+    @property
+    def before_keras3(self) -> bool:
+        return self.era in ("tf1", "keras2")
+
+
+def parse(text: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the compiler's remarks on old escapes are not ours to make
+        return ast.parse(text)
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as Python counts them. `str.splitlines` also breaks at form feeds."""
+    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+
+
+class Script:
+    def __init__(self, text: str, age: Age | None = None) -> None:
+        self.text = text
+        self.age = age or Age()
+        self.lines = split_lines(text)
+        self.tree = parse(text)
+        self.scopes = Scopes(self.tree)
+        self.values = Values(self.scopes)
+        self._references = find_references(self.scopes)
+        self._nodes: dict[type, list] = {}
+
+    def nodes(self, kind: type[NodeType]) -> list[NodeType]:
+        if kind not in self._nodes:
+            self._nodes[kind] = sorted(
+                (node for node in self.scopes.nodes if isinstance(node, kind)), key=start
+            )
+        return self._nodes[kind]
+
+    def parent(self, node: ast.AST) -> ast.AST:
+        return self.scopes.parents[node]
+
+    def strings(self) -> Iterator[tuple[ast.Constant, str]]:
+        """String literals, other than docstrings."""
+        for node in self.nodes(ast.Constant):
+            if isinstance(node.value, str) and not isinstance(self.parent(node), ast.Expr):
+                yield node, node.value
+
+    def imports(self) -> Iterator[tuple[Import, ast.alias, str]]:
+        for alias in self.nodes(ast.alias):
+            statement = self.parent(alias)
+            assert isinstance(statement, Import)
+            yield statement, alias, imported_name(statement, alias)
+
+    @functools.cached_property
+    def references(self) -> list[Reference]:
+        return sorted(self._references.values(), key=lambda reference: start(reference.node))
+
+    def reference(self, node: ast.AST) -> Reference | None:
+        return self._references.get(node)
+
+    def name_of(self, node: ast.AST | None) -> str:
+        """The one name of the library object that an expression is, or calls. Otherwise it is empty."""
+        reference = self.reference(node.func if isinstance(node, ast.Call) else node) if node else None
+        return reference.name if reference else ""
+
+    @functools.cached_property
+    def keras_packages(self) -> set[str]:
+        names = [dotted for _, _, dotted in self.imports()] + [found.dotted for found in self.references]
+        return {found.package for found in map(keras_name, names) if found}
+
+    def calls(self, *names: str) -> Iterator[Call]:
+        """Calls of library objects with one of the names. A name that ends in a dot is a whole module."""
+        modules = tuple(name for name in names if name.endswith("."))
+        for node in self.nodes(ast.Call):
+            reference = self.reference(node.func)
+            if reference and (not names or reference.name in names or reference.name.startswith(modules)):
+                yield Call(node, self.signature(reference), reference)
+
+    def method_calls(self, name: str, signature: str = "") -> Iterator[Call]:
+        """Calls of a method with this name, on anything but the modules that have namesakes."""
+        for node in self._calls_by_method.get(name, ()):
+            if not self.name_of(node).startswith(("re.", "numpy.", "tensorflow.", "torch.")):
+                yield Call(node, Signature.parse(signature))
+
+    @functools.cached_property
+    def _calls_by_method(self) -> dict[str, list[ast.Call]]:
+        calls: dict[str, list[ast.Call]] = {}
+        for node in self.nodes(ast.Call):
+            if isinstance(node.func, ast.Attribute):
+                calls.setdefault(node.func.attr, []).append(node)
+        return calls
+
+    def signature(self, reference: Reference) -> Signature:
+        """The parameters that a Keras object had in the Keras that this script was written for."""
+        if not (keras := reference.keras):
+            return Signature()
+        api = TF_KERAS
+        if self.age.is_tf1:
+            api = KERAS_2_2 if reference.is_standalone else TF_KERAS_1_15
+        found = (api.signature(path) for path in (keras.written, keras.public, keras.name) if path)
+        return next(filter(None, found), Signature())
+
+    def source(self, node: ast.AST) -> str:
+        (first, left), (last, right) = self.span(node)
+        lines = self.lines[first - 1 : last]
+        lines[-1] = lines[-1][:right]
+        return "".join(lines)[left:]
+
+    def operand(self, node: ast.expr) -> str:
+        """Source that can stand beside any operator."""
+        is_atom = isinstance(node, ast.Name | ast.Constant | ast.Attribute | ast.Call | ast.Subscript)
+        return self.source(node) if is_atom else f"({self.source(node)})"
+
+    def span(self, node: ast.AST) -> tuple[Position, Position]:
+        """Where a node is, with columns in characters. The syntax tree counts bytes."""
+        first, last = (
+            (line, len(self.lines[line - 1].encode()[:column].decode(errors="ignore")))
+            for line, column in (start(node), end(node))
+        )
+        return first, last
+
+    def literal(self, value: object) -> str:
+        """Source for a value, with the quotation marks that the script prefers."""
+        text = repr(value)
+        return text.replace("'", '"') if self._prefers_double_quotes and '"' not in text else text
+
+    @functools.cached_property
+    def _prefers_double_quotes(self) -> bool:
+        marks = [self.source(node)[-1:] for node, _ in self.strings()]
+        return marks.count('"') > marks.count("'")

@@ -1,0 +1,1 @@
+"""The two eager runtimes: tf-keras and Keras 3."""

@@ -1,0 +1,56 @@
+"""Keras 3 on TensorFlow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from ..private import keras_module, private
+from ..structure import is_keras3_variable
+from .runtime import EagerRuntime
+
+
+class Keras3Runtime(EagerRuntime):
+    name = "keras3"
+    _backend_module = "backend"
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        if self.backend.backend() != "tensorflow":
+            raise ValueError(
+                f"Expected Keras 3 to run on TensorFlow, but it runs on {self.backend.backend()}."
+            )
+
+    @property
+    def steps_per_execution(self) -> int:
+        return int(self.model.steps_per_execution)
+
+    def logged_learning_rate(self) -> float | None:
+        rate = getattr(getattr(self.model, "optimizer", None), "learning_rate", None)
+        return None if rate is None else float(tf.convert_to_tensor(rate))
+
+    def local_parts(self, variable: Any) -> Sequence[Any]:
+        return super().local_parts(variable.value if is_keras3_variable(variable) else variable)
+
+    def predict(self, x: Any) -> Any:
+        return (
+            self.model(x, training=False) if private(self.model, "_call_has_training_arg") else self.model(x)
+        )
+
+    def loss(self, x: Any, y: Any, y_pred: Any, sample_weight: Any) -> Any:
+        return private(self.model, "_compute_loss")(x, y, y_pred, sample_weight, training=False)
+
+    def flat_inputs(self, x: Any) -> list[Any]:
+        return private(self.model, "_standardize_inputs")(x)
+
+    def _random_states(self) -> list[Any]:
+        # Layers' own generators are among their variables.
+        shared = keras_module(self.model, "src.backend.common.global_state")
+        generator = shared.get_global_attribute("global_seed_generator")
+        return [] if generator is None else [generator.state]
+
+    def replay(self, batches: list[Any], iterator: Any) -> Any:
+        return iter(batches)
+
+    def _compiled_loss(self) -> Any:
+        return getattr(self.model, "_compile_loss", None)

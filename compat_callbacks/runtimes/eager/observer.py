@@ -1,0 +1,94 @@
+"""The eager twin of a fetch callback: a wrapper of `test_function` that sees each batch on its way in."""
+
+import itertools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import tensorflow as tf
+
+from ...errors import Warner
+from ..observation import Observation, Tap, TapRequest, as_optimizer_sees
+from .side_pass import Insides
+
+if TYPE_CHECKING:
+    from .runtime import EagerRuntime
+
+
+class EagerTap(Tap):
+    """Keras's own function still does the validation, so its results cannot change."""
+
+    def __init__(self, runtime: "EagerRuntime", request: TapRequest, warner: Warner) -> None:
+        self._runtime = runtime
+        self._request = request
+        self._warner = warner
+        paths = list(runtime.layers()) if request.activations else []
+        variables = [weight.variable for weight in request.gradients]
+        # A model with its own `test_step` may have no loss that we can call, and still show activations.
+        self._passes = [("gradients", runtime.side_pass(paths, variables))] if variables else []
+        self._passes += [("activations", runtime.side_pass(paths))] if paths else []
+
+    @property
+    def merged(self) -> Any:
+        return self._summarize
+
+    def attach(self, deliver: Callable[[bytes], None], merged: Any = None) -> None:
+        runtime = self._runtime
+
+        def intercept(test_function: Callable[[Any], Any], iterator: Any) -> Any:
+            batches = list(itertools.islice(iterator, runtime.steps_per_execution))
+            if not batches:
+                return test_function(iterator)
+            for batch in batches:
+                deliver(self._summarize(batch))
+            return test_function(runtime.replay(batches, iterator))
+
+        if not runtime.why_no_tap() and getattr(runtime.model, "optimizer", None) is not None:
+            runtime.make_step_function("test")
+            runtime.intercepted("test_function").add(self, intercept, runtime.loop())
+
+    def detach(self) -> None:
+        self._runtime.intercepted("test_function").remove(self)
+
+    def observe(self, x: list[Any], y: list[Any], sample_weights: list[Any], merged: Any = None) -> bytes:
+        def tensors(arrays: list[Any]) -> Any:
+            floatx = self._runtime.backend.floatx()
+            found = [tf.constant(a, floatx if a.dtype.kind == "f" else None) for a in map(np.asarray, arrays)]
+            return found[0] if len(found) == 1 else found or None
+
+        return self._summarize((tensors(x), tensors(y), tensors(sample_weights)))
+
+    def _summarize(self, batch: Any) -> bytes:
+        runtime, request = self._runtime, self._request
+        replicas = self._insides(batch)
+        gradients, activations = replicas[0]
+        observation = Observation(
+            lambda: runtime.read([weight.variable for weight in request.weights]),
+            {
+                weight.name: as_optimizer_sees(
+                    _total([found[index] for found, _ in replicas], weight.variable), runtime.model.optimizer
+                )
+                for index, weight in enumerate(request.gradients)
+                if index in gradients
+            },
+            {name: _joined([found[name] for _, found in replicas]) for name in activations},
+        )
+        return request.summarize(observation)
+
+    def _insides(self, batch: Any) -> list[Insides]:
+        while self._passes:
+            subject, side_pass = self._passes[0]
+            with self._warner.instead_of_failing(subject):
+                return side_pass(batch)
+            del self._passes[0]
+        return [({}, {})]
+
+
+def _joined(tensors: list[Any]) -> np.ndarray:
+    return np.asarray(tensors[0]) if len(tensors) == 1 else np.concatenate([np.ravel(t) for t in tensors])
+
+
+def _total(gradients: list[Any], variable: Any) -> np.ndarray:
+    """Replicas' dense gradients add up. A sparse one has a row for each look-up, and those are joined."""
+    is_dense = len(gradients) > 1 and all(tuple(part.shape) == tuple(variable.shape) for part in gradients)
+    return np.sum(gradients, axis=0) if is_dense else _joined(gradients)

@@ -1,0 +1,203 @@
+"""Graph mode's summaries: extra fetches, with fetch callbacks, on the functions that Keras runs anyway."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import tensorflow as tf
+
+from ...errors import Warner
+from .. import structure
+from ..observation import Observation, Tap, TapRequest, as_optimizer_sees
+from ..private import private
+from ..step_summaries import StepSummaries
+from .ops import ancestors, run_aside, runs_along
+
+if TYPE_CHECKING:
+    from .runtime import GraphRuntime
+
+_SCOPE = "compat_callbacks"
+_SUMMARIES = tf.compat.v1.GraphKeys.SUMMARIES
+
+
+def _is_ours(summary: Any) -> bool:
+    return any(part.startswith(_SCOPE) for part in summary.name.split("/"))
+
+
+def all_user_summaries(graph: Any) -> list[Any]:
+    return [summary for summary in graph.get_collection(_SUMMARIES) if not _is_ours(summary)]
+
+
+def _user_summaries(runtime: "GraphRuntime") -> list[Any]:
+    """The user's summary ops that this model's batches can feed."""
+    summaries = all_user_summaries(runtime.graph)
+    if not summaries or not runtime.model.outputs:
+        return []
+    fed = [tensor for group in runtime.feeds() for tensor in group]
+    running = ancestors(runtime.model.outputs, fed)
+    return [summary for summary in summaries if runs_along(summary, fed, running)]
+
+
+def _merge(summaries: list[Any]) -> Any:
+    # Joined protocol buffers parse as one, and unlike the merge op this cannot fail on a repeated tag.
+    return tf.strings.join(summaries) if summaries else None
+
+
+class _Fetch:
+    """Keeps a fetch on the model's train or test function, which Keras may replace at any batch."""
+
+    def __init__(self, runtime: "GraphRuntime", phase: str) -> None:
+        self._runtime = runtime
+        self._function_name = f"{phase}_function"
+        self._maker_name = f"_make_{phase}_function"
+        self._hooked: tuple[Any, Any] | None = None
+
+    def attach(self, tensor: Callable[[], Any], callback: Callable[[bytes], None]) -> None:
+        loop = self._runtime.loop()
+
+        def keep_hooked(make_function: Callable[[], None]) -> None:
+            self._unhook()
+            make_function()
+            if loop is None or loop.is_running():
+                self._hook(tensor(), callback)
+            else:
+                self.detach()
+
+        make_function = private(self._runtime.model, self._maker_name)
+        self._runtime.intercepted(self._maker_name).add(self, keep_hooked, loop=None)
+        # A validation pass makes its function first, so an exception before that leaves no fetch behind.
+        if loop is None or self._function_name == "train_function":
+            keep_hooked(make_function)
+
+    def detach(self) -> None:
+        self._runtime.intercepted(self._maker_name).remove(self)
+        self._unhook()
+
+    def _hook(self, tensor: Any, callback: Callable[[bytes], None]) -> None:
+        function = getattr(self._runtime.model, self._function_name)
+        if tensor is not None and tensor not in function.fetch_callbacks:
+            function.fetches.append(tensor)
+            function.fetch_callbacks[tensor] = callback
+            self._hooked = function, tensor
+
+    def _unhook(self) -> None:
+        if self._hooked is not None:
+            (function, tensor), self._hooked = self._hooked, None
+            function.fetches[:] = [fetch for fetch in function.fetches if fetch is not tensor]
+            function.fetch_callbacks.pop(tensor, None)
+
+
+class GraphTap(Tap):
+    def __init__(self, runtime: "GraphRuntime", request: TapRequest, warner: Warner) -> None:
+        self._runtime = runtime
+        self._request = request
+        self._warner = warner
+        self._fetch = _Fetch(runtime, "test")
+        self._loss: Any = None
+        self._merged: Any = None
+        self._run_aside: Callable[[list[Any]], list[Any]] | None = None
+        self._build()
+
+    @property
+    def merged(self) -> Any:
+        # Keras builds a new loss when sample weights come or go.
+        if getattr(self._runtime.model, "total_loss", None) is not self._loss:
+            self._build()
+        return self._merged
+
+    def attach(self, deliver: Callable[[bytes], None], merged: Any = None) -> None:
+        if not self._runtime.is_distributed and getattr(self._runtime.model, "_is_compiled", False):
+            self._fetch.attach(lambda: self.merged if merged is None else merged, deliver)
+
+    def detach(self) -> None:
+        self._fetch.detach()
+        self._run_aside = None
+
+    def observe(self, x: list[Any], y: list[Any], sample_weights: list[Any], merged: Any = None) -> bytes:
+        inputs, targets, weight_feeds = self._runtime.feeds()
+        pairs = [*zip(inputs, x, strict=True), *zip(targets, y, strict=True)]
+        pairs += zip(weight_feeds, sample_weights, strict=False)
+        if self._run_aside is None:
+            fetch = self.merged if merged is None else merged
+            self._run_aside = run_aside(self._runtime.session(), [fetch], [tensor for tensor, _ in pairs])
+        return self._run_aside([value for _, value in pairs])[0]
+
+    def _build(self) -> None:
+        runtime, request = self._runtime, self._request
+        self._loss = getattr(runtime.model, "total_loss", None)
+        if runtime.is_distributed:
+            return
+        with runtime.graph.as_default(), runtime.graph.name_scope(None), runtime.graph.name_scope(_SCOPE):
+            own = [self._summary_op()] if request.weights or request.gradients or request.activations else []
+            if not request.shares_summary_ops:
+                self._merged = _merge(own)
+                return
+            self._merged = _merge(own + _user_summaries(runtime))
+            if own:
+                # Subclasses call merge_all() to get these too. An earlier callback's would repeat the tags.
+                collection = runtime.graph.get_collection_ref(_SUMMARIES)
+                collection[:] = [*(summary for summary in collection if not _is_ours(summary)), *own]
+
+    def _summary_op(self) -> Any:
+        runtime, request = self._runtime, self._request
+        gradients: dict[str, Any] = {}
+        activations: dict[str, Any] = {}
+        if request.gradients:
+            with self._warner.instead_of_failing("gradients"):
+                tensors = runtime.gradients([weight.variable for weight in request.gradients])
+                for weight, tensor in zip(request.gradients, tensors, strict=True):
+                    if tensor is not None:
+                        gradients[weight.name] = structure.numeric_values(tensor)
+        if request.activations:
+            with self._warner.instead_of_failing("activations"):
+                activations = structure.named_activations(runtime.outputs_by_layer())
+        weights = [
+            structure.numeric_values(runtime.graph.as_graph_element(weight.variable))
+            for weight in request.weights
+        ]
+        optimizer = runtime.model.optimizer
+
+        def summarize(*arrays: np.ndarray) -> np.ndarray:
+            rest = iter(arrays[len(weights) :])
+            observation = Observation(
+                lambda: arrays[: len(weights)],
+                {name: as_optimizer_sees(next(rest), optimizer) for name in gradients},
+                {name: next(rest) for name in activations},
+            )
+            return np.array(request.summarize(observation), dtype=object)
+
+        inputs = [*weights, *gradients.values(), *activations.values()]
+        return tf.ensure_shape(tf.numpy_function(summarize, inputs, tf.string), ())
+
+
+class GraphSummaryOps(StepSummaries):
+    """Changing a function's fetches makes TensorFlow plan it again, so the fetch stays on until `rest`."""
+
+    def __init__(self, runtime: "GraphRuntime") -> None:
+        with runtime.graph.as_default():
+            self._merged = _merge(_user_summaries(runtime))
+        self._fetch = _Fetch(runtime, "train")
+        self._is_attached = False
+        self._step: int | None = None
+        self._recorded: list[tuple[int, int, Any]] = []
+
+    def request(self, first_step: int) -> None:
+        self._step = first_step
+        if self._merged is not None and not self._is_attached:
+            self._fetch.attach(lambda: self._merged, self._receive)
+            self._is_attached = True
+
+    def take(self, steps: int) -> list[tuple[int, int, Any]]:
+        recorded, self._recorded, self._step = self._recorded, [], None
+        return recorded
+
+    def rest(self) -> None:
+        self._fetch.detach()
+        self._is_attached = False
+
+    def close(self) -> None:
+        self.rest()
+
+    def _receive(self, summary: bytes) -> None:
+        if self._step is not None:
+            self._recorded = [(self._step, self._step, tf.compat.v1.Summary.FromString(summary))]

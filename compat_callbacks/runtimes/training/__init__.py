@@ -1,0 +1,1 @@
+"""What backups, schedules and the trainer need of a running `fit`."""

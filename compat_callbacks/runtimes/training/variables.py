@@ -1,0 +1,61 @@
+"""Reading and writing whole variables, whatever the mode and the strategy."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from ..base import Runtime
+from ..graph.runtime import GraphRuntime
+from ..private import is_keras
+
+
+def is_variable(value: Any) -> bool:
+    return isinstance(value, tf.Variable) or is_keras(value, "Variable") or is_keras(value, "KerasVariable")
+
+
+def differs_by_replica(variable: Any) -> bool:
+    return bool(getattr(variable, "synchronization", None) == tf.VariableSynchronization.ON_READ)
+
+
+def distinct_variables(candidates: Iterable[Any]) -> list[Any]:
+    """Keras also lists what is no variable, such as a lookup table."""
+    return list({id(candidate): candidate for candidate in candidates if is_variable(candidate)}.values())
+
+
+def assign(runtime: Runtime, variables: Sequence[Any], values: Sequence[Any]) -> None:
+    """Give each copy of a variable its value, with no communication between workers."""
+    pairs = [
+        (part, value)
+        for variable, value in zip(variables, values, strict=True)
+        for part in runtime.local_parts(variable)
+    ]
+    if isinstance(runtime, GraphRuntime):
+        runtime.backend.batch_set_value(pairs)
+        return
+    for part, value in pairs:
+        part.assign(np.asarray(value, part.dtype.as_numpy_dtype if part.dtype != tf.string else object))
+
+
+def read_across_workers(runtime: Runtime, variables: Sequence[Any]) -> list[np.ndarray]:
+    """Where replicas differ, as BatchNorm's statistics do, their mean. Every worker must call this."""
+    values = runtime.read(variables)
+    for index, variable in enumerate(variables):
+        dtype = runtime.local_parts(variable)[0].dtype
+        if differs_by_replica(variable) and runtime.worker_count > 1:
+            values[index] = gather(runtime.strategy, np.asarray(values[index], np.float64)).mean(axis=0)
+        if dtype != tf.string:
+            values[index] = np.asarray(values[index], dtype.as_numpy_dtype)
+    return values
+
+
+def gather(strategy: Any, value: Any) -> np.ndarray:
+    """Each replica's `value`, stacked. It waits for every worker."""
+    local = strategy.experimental_distribute_values_from_function(lambda _: tf.constant(np.array([value])))
+    return np.asarray(strategy.gather(local, axis=0))
+
+
+def from_each_worker(runtime: Runtime, number: int) -> set[int]:
+    """The values that the workers have for `number`. It waits for all of them."""
+    return {number} if runtime.worker_count == 1 else set(gather(runtime.strategy, number).tolist())
