@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from compat_callbacks.runtimes.private import UnsupportedVersionError, private
+from compat_callbacks.internals.private import UnsupportedVersionError, private
 
 ROOT = Path(__file__).parents[1]
 
@@ -22,7 +22,7 @@ def test_only_runtimes_and_legacy_touch_private_keras_attributes():
         is_private = isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr)
         return is_private and re.search("(model|layer|optimizer|metric|keras)$", ast.unparse(node.value))
 
-    allowed = (ROOT / "compat_callbacks" / name for name in ("runtimes", "legacy"))
+    allowed = (ROOT / "compat_callbacks" / name for name in ("internals", "runtimes", "legacy"))
     others = set((ROOT / "compat_callbacks").rglob("*.py")).difference(*(p.rglob("*.py") for p in allowed))
     assert len(others) > 50
     assert [

@@ -1,7 +1,7 @@
 """Errors for what cannot be restored. Each names the thing, the user's line and the way forward."""
 
+from ..internals.frames import users_line
 from ..old_apis.idioms import Idiom, unrestored
-from .process.ownership import users_line
 
 
 def explain(problem: str, way_forward: str, idiom: Idiom) -> str:

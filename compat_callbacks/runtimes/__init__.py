@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ..internals.private import keras_classes
 from .base import Runtime
 from .eager.keras2 import Keras2Runtime
 from .eager.keras3 import Keras3Runtime
 from .graph.runtime import GraphRuntime
-from .private import keras_classes
 
 __all__ = ["Runtime", "runtime_for"]
 _ATTRIBUTE = "_compat_callbacks_runtime"

@@ -8,13 +8,13 @@ import numpy as np
 import tensorflow as tf
 
 from ..errors import Warner
+from ..internals.private import keras_module
 from ..summaries.dialects import Dialect
 from . import structure
 from .batches import BatchMeter
 from .interception import Intercepted
 from .loop import Loop
 from .observation import Tap, TapRequest
-from .private import keras_module
 from .step_summaries import StepSummaries
 
 

@@ -5,9 +5,9 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ..internals.private import is_keras, private
 from . import structure
 from .interception import converted, replaced, unconverted
-from .private import is_keras, private
 
 
 def watched(layer: Any, record: Callable[[Any, Any], None]) -> contextlib.AbstractContextManager[None]:

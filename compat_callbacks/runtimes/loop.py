@@ -12,7 +12,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from .private import is_keras_module
+from ..internals.private import is_keras_module
 
 _DEFAULT_BATCH_SIZE = 32
 _MARK = "_compat_callbacks_loop"

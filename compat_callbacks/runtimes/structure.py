@@ -7,8 +7,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from ..internals.private import is_keras, private
 from ..summaries.dialects import STANDALONE, V2, Dialect, activation_name, clean_tag
-from .private import is_keras, private
 
 
 @dataclass(frozen=True, eq=False)

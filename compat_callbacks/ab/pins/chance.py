@@ -17,8 +17,9 @@ from typing import Any
 
 import numpy as np
 
+from ...internals.frames import is_users
+from ...internals.patching import when_imported, wrap
 from ..plan import Journal
-from .patching import is_library, when_imported, wrap
 
 _SEED = 0
 
@@ -86,7 +87,7 @@ def _stream_for(caller: FrameType) -> Stream | None:
     if chosen := getattr(_chosen, "stream", None):
         return chosen
     # `keras.utils.set_random_seed` acts for the script.
-    if is_library(caller) and caller.f_code.co_name != "set_random_seed":
+    if not is_users(caller.f_globals) and caller.f_code.co_name != "set_random_seed":
         return _named_stream(str(caller.f_globals.get("__name__")).rpartition(".")[2])
     return None if threading.current_thread() is threading.main_thread() else _named_stream("threads")
 
@@ -124,7 +125,7 @@ def _pin_tensorflow(tf: Any, journal: Journal) -> None:
         return dataset
 
     def from_generator(original: Any, generator: Any, *args: Any, **kwargs: Any) -> Any:
-        if is_library(sys._getframe(2)):
+        if not is_users(sys._getframe(2).f_globals):
             return original(generator, *args, **kwargs)
         name = f"dataset {next(sources)}"
         return original(lambda *given: isolated(generator(*given), name), *args, **kwargs)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...callbacks.base import Callback, Logs
-from ...runtimes.private import is_keras
+from ...internals.private import is_keras
 from ...runtimes.training.preparation import sequence_class
 from .chance import isolated
 

@@ -10,7 +10,7 @@ import tensorflow as tf
 from ...runtimes import runtime_for
 from ..plan import Journal
 from .feeds import Cursor, CursorMover, is_sequence
-from .patching import is_standalone
+from .places import is_standalone
 
 _DEFAULT_BATCH_SIZE = 32
 _TRAINING_ARRAYS = ("x", "y", "sample_weight")

@@ -4,8 +4,10 @@ import functools
 import inspect
 from typing import Any
 
+from ...internals.frames import stack
+from ...internals.patching import when_imported, wrap
 from ..plan import Journal
-from .patching import in_every_keras, stack, when_imported, when_tensorflow_has, wrap
+from .places import in_every_keras, when_tensorflow_has
 
 # These do nothing at inference. The layers named Random* are found by that prefix.
 _NOISE_LAYERS = (

@@ -9,9 +9,10 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ...internals.patching import when_imported, wrap
 from ...summaries.dialects import V2
 from ..plan import OWN_LOGS
-from .patching import in_every_keras, when_imported, when_tensorflow_has, wrap
+from .places import in_every_keras, when_tensorflow_has
 
 _PACKAGE = __name__.partition(".")[0]
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from ...internals.private import is_keras
 from ...runtimes import runtime_for
-from ...runtimes.private import is_keras
-from .patching import is_standalone
+from .places import is_standalone
 
 
 def _is_loss(key: str) -> bool:

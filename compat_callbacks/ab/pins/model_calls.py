@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from ...internals.frames import is_users, stack
 from ...runtimes import runtime_for
 from ...runtimes.training import preparation
 from ..plan import Journal, Plan
 from .first_weights import FirstWeights
 from .fit_data import FitData, first_batch
-from .patching import is_library, is_standalone, stack
+from .places import is_standalone
 from .record import FitRecorder, Record
 
 
@@ -97,7 +98,10 @@ class ModelCalls:
     @contextlib.contextmanager
     def _training(self, model: Any) -> Iterator[tuple[Record, Hashable]]:
         """The limits hold for each place in the script, so a loop is cut but a second phase still runs."""
-        place = tuple((frame.f_code, frame.f_lineno) for frame in stack() if not is_library(frame)), id(model)
+        place = (
+            tuple((frame.f_code, frame.f_lineno) for frame in stack() if is_users(frame.f_globals)),
+            id(model),
+        )
         limits = (self._plan.epochs, self._epochs_run), (self._plan.steps, self._steps_run)
         if any(limit and done[place] >= limit for limit, done in limits):
             self._journal.add("cut", "a training loop reached the limit, and the script was ended there")

@@ -3,8 +3,9 @@
 import functools
 from typing import TYPE_CHECKING, Any
 
+from ...internals.patching import when_imported, wrap
 from ..plan import Journal, Plan
-from .patching import in_every_keras, when_imported, wrap
+from .places import in_every_keras
 
 if TYPE_CHECKING:
     from .model_calls import ModelCalls

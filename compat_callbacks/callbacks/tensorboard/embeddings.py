@@ -9,8 +9,8 @@ import numpy as np
 import tensorflow as tf
 
 from ...errors import LoggingWarning
+from ...internals.private import is_keras
 from ...runtimes import Runtime
-from ...runtimes.private import is_keras
 from ...summaries.labels import place_labels
 from ...summaries.projector import ProjectorFiles
 

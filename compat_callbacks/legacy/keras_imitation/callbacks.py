@@ -7,9 +7,9 @@ import numpy as np
 from tf_keras.src import callbacks as current
 
 from ...callbacks.tensorboard.keras_2_2 import StandaloneTensorBoard
+from ...internals.frames import called_by_user
 from ...old_apis.idioms import restored
 from .. import notice
-from ..process.ownership import called_by_user
 from ..tf_keras_1_15.callbacks import direction, monitored_value, take_charge_of
 from .layer_base import Twin
 from .old_logs import ProgbarLogger as ProgbarLogger

@@ -11,8 +11,8 @@ from tf_keras.src import losses as current_losses
 from tf_keras.src import metrics as current_metrics
 from tf_keras.src.engine import data_adapter, training_v1
 
+from ...internals.frames import called_by_user
 from ..errors import GraphOnlyError
-from ..process.ownership import called_by_user
 from ..tf_keras_1_15.eager_models import refuse_symbolic_tensors
 from . import losses, optimizers, sessions
 from .batches import Batch

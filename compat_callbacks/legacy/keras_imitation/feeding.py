@@ -9,7 +9,7 @@ from tf_keras.src import callbacks as current_callbacks
 from tf_keras.src.engine import data_adapter
 from tf_keras.src.preprocessing import image
 
-from ..patching import Function, around
+from ...internals.patching import Function, around
 from . import batches
 from .batches import Batch
 

@@ -12,10 +12,10 @@ import tensorflow.compat.v1 as tf
 from tf_keras.src import backend as current
 from tf_keras.src.engine import base_layer, keras_tensor
 
+from ...internals.frames import called_by_user
 from ...old_apis.idioms import restored
 from .. import notice
 from ..errors import GraphOnlyError
-from ..process.ownership import called_by_user
 from . import initializers, nodes, seeds
 
 

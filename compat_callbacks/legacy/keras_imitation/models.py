@@ -10,10 +10,10 @@ from tf_keras.src.models import cloning
 from tf_keras.src.saving import object_registration
 from tf_keras.src.utils import layer_utils
 
+from ...internals.frames import called_by_user
+from ...internals.private import private
 from ...old_apis.idioms import restored
-from ...runtimes.private import private
 from .. import notice
-from ..process.ownership import called_by_user
 from . import keras1, layers, normalization, saving
 from .compiling import Compiling
 from .fitting import Fitting

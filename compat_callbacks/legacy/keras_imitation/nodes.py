@@ -5,8 +5,8 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tf_keras.src.engine.node import Node
 
-from ...runtimes.private import private
-from ..process.ownership import called_by_user
+from ...internals.frames import called_by_user
+from ...internals.private import private
 
 
 def _as_list(name: str, old_layer: type) -> property:

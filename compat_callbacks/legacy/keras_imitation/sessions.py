@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend
 
-from ...runtimes.private import private
+from ...internals.private import private
 
 
 @functools.cache

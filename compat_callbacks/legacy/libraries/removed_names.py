@@ -5,11 +5,11 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any
 
+from ...internals.frames import called_by_user
 from ...old_apis import aliases
 from ...old_apis.idioms import restored
 from .. import notice
 from ..process.facade import link
-from ..process.ownership import called_by_user
 
 
 def _numpy(name: str) -> Any:

@@ -6,8 +6,8 @@ import sys
 import traceback
 from types import TracebackType
 
+from ...internals.frames import is_users
 from ...old_apis.idioms import unrestored
-from .ownership import is_users
 
 _PLUMBING = (os.path.dirname(os.path.abspath(__file__)) + os.sep, "<frozen importlib")
 _PLUMBING_FILES = ("launch.py", "modules.py")

@@ -13,11 +13,11 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from ...internals.frames import is_users
 from ..keras_imitation import modules as keras_modules
 from ..libraries import removed_names
 from ..tensorflow_1 import modules as tensorflow_modules
 from . import activation
-from .ownership import is_users
 
 _real_import = builtins.__import__
 _real_import_module = importlib.import_module

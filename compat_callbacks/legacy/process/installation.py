@@ -3,6 +3,7 @@
 import os
 import sys
 
+from ...internals import frames
 from .. import settings
 from . import activation, imports
 
@@ -16,6 +17,7 @@ def install(wanted: settings.Settings) -> None:
             f"change that. Start a new process for {wanted.mode} mode."
         )
     settings.current = wanted
+    frames.count_as_users(wanted.include)
     os.environ["TF_USE_LEGACY_KERAS"] = "1"
     imports.install()
 

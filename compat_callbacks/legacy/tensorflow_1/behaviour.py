@@ -11,10 +11,10 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tensorflow.python.util import deprecation
 
+from ...internals.patching import Function, around
+from ...internals.private import private
 from ...old_apis.source_names import MOVED_SOURCE_NAMES
-from ...runtimes.private import private
 from .. import settings
-from ..patching import Function, around
 
 # Each says that an old API is old. The closing notice says so once, for all of them.
 _DEPRECATIONS = (

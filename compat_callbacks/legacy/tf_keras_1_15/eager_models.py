@@ -9,11 +9,11 @@ import tensorflow.compat.v1 as tf
 from tf_keras.src import callbacks, metrics
 from tf_keras.src.engine import training
 
+from ...internals.patching import Function, around
 from ...old_apis.defaults import METRIC_NAMES
 from ...old_apis.idioms import restored
 from .. import notice
 from ..errors import GraphOnlyError
-from ..patching import Function, around
 from . import eager_logs
 from .tf_optimizer import TrainOptimizer
 

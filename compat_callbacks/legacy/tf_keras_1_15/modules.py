@@ -67,7 +67,7 @@ NAME_IDIOMS = {
 
 @functools.cache
 def _old_function(path: str) -> Any:
-    from ..patching import with_old_signature
+    from ...internals.patching import with_old_signature
 
     thing = pkgutil.resolve_name(f"{API}.{path}")
     if isinstance(thing, type):

@@ -11,10 +11,10 @@ from tf_keras.src.optimizers.legacy import optimizer_v2
 from tf_keras.src.preprocessing import image
 from tf_keras.src.utils import losses_utils
 
+from ...internals.patching import Function, around, with_old_signature
 from ...old_apis import defaults
 from ...old_apis.idioms import restored
 from .. import notice, settings
-from ..patching import Function, around, with_old_signature
 from . import eager_models, images, saving
 from .modules import API
 

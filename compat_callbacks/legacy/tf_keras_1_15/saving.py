@@ -8,10 +8,10 @@ from tf_keras.src.engine import training
 from tf_keras.src.saving.legacy import model_config
 from tf_keras.src.utils import generic_utils
 
+from ...internals.patching import Function, around
 from ...old_apis.idioms import restored, unrestored
 from .. import notice
 from ..errors import explain
-from ..patching import Function, around
 from .tf_optimizer import TrainOptimizer
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...internals.private import is_keras, is_keras_module
 from ..batches import Batch, BatchMeter
-from ..private import is_keras, is_keras_module
 
 if TYPE_CHECKING:
     from .runtime import EagerRuntime

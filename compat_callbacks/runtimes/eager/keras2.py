@@ -5,9 +5,9 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...internals.private import private
 from .. import structure
 from ..interception import converted
-from ..private import private
 from .runtime import EagerRuntime
 
 

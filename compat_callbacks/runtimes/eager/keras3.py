@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from ..private import keras_module, private
+from ...internals.private import keras_module, private
 from ..structure import is_keras3_variable
 from .runtime import EagerRuntime
 

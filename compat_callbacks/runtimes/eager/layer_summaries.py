@@ -14,8 +14,8 @@ from tensorflow.python.ops import resource_variable_ops, summary_ops_v2
 from tensorflow.python.util import deprecation
 
 from ...errors import Warner
+from ...internals.private import private
 from ..loop import Loop
-from ..private import private
 from ..step_summaries import StepSummaries
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ import numpy as np
 import tensorflow as tf
 
 from ...errors import Warner
+from ...internals.private import private
 from .. import structure
 from ..base import Runtime
 from ..batches import BatchMeter
 from ..observation import Tap, TapRequest
-from ..private import private
 from ..step_summaries import StepSummaries
 from .batches import EagerBatchMeter
 from .layer_summaries import LayerSummaries, SummaryRecorder

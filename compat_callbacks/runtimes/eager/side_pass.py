@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import tensorflow as tf
 
+from ...internals.private import is_keras
 from .. import structure
 from ..interception import unconverted
 from ..layer_calls import seeds_kept, watched
-from ..private import is_keras
 
 if TYPE_CHECKING:
     from .runtime import EagerRuntime

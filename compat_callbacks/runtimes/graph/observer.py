@@ -7,9 +7,9 @@ import numpy as np
 import tensorflow as tf
 
 from ...errors import Warner
+from ...internals.private import private
 from .. import structure
 from ..observation import Observation, Tap, TapRequest, as_optimizer_sees
-from ..private import private
 from ..step_summaries import StepSummaries
 from .ops import ancestors, run_aside, runs_along
 

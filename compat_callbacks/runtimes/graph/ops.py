@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.core.protobuf.config_pb2 import CallableOptions
 
-from ..private import private
+from ...internals.private import private
 
 _SOURCES_OF_DATA = ("Placeholder", "IteratorGetNext", "IteratorGetNextAsOptional", "QueueDequeue")
 

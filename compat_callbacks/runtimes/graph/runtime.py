@@ -9,12 +9,12 @@ import numpy as np
 import tensorflow as tf
 
 from ...errors import Warner
+from ...internals.private import private
 from .. import structure
 from ..base import Runtime
 from ..batches import BatchMeter, GraphBatchMeter
 from ..layer_calls import bookkeeping_kept, seeds_kept, watched
 from ..observation import Tap, TapRequest
-from ..private import private
 from ..step_summaries import StepSummaries
 from .observer import GraphSummaryOps, GraphTap, all_user_summaries
 from .ops import ancestors, dense_tensors, run_aside

@@ -6,10 +6,10 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...internals.private import private
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..graph.runtime import GraphRuntime
-from ..private import private
 from .fit_call import FitCall
 from .state import metric_variables, values_kept
 

@@ -4,8 +4,8 @@ import sys
 import traceback
 from typing import Any
 
+from ...internals.private import SUPPORTED, UnsupportedVersionError, is_keras_module
 from ..base import Runtime
-from ..private import SUPPORTED, UnsupportedVersionError, is_keras_module
 
 
 class FitCall:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ...internals.private import is_keras
 from ..base import Runtime
-from ..private import is_keras
 from .variables import distinct_variables, is_variable
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from ...internals.private import keras_classes, private
 from .. import runtime_for
 from ..graph.runtime import GraphRuntime
-from ..private import keras_classes, private
 
 
 def sequence_class(model: Any) -> type:

@@ -8,7 +8,7 @@ from typing import Any
 import tensorflow as tf
 from tensorflow.python.debug.lib import check_numerics_callback
 
-from ..private import KERAS_PACKAGES, keras_classes, private
+from ...internals.private import KERAS_PACKAGES, keras_classes, private
 
 
 @contextlib.contextmanager

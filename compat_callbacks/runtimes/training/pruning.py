@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from ...internals.private import private
 from .. import structure
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..graph.runtime import GraphRuntime
-from ..private import private
 from .variables import assign
 
 

@@ -11,12 +11,12 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...internals.private import is_keras, private
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..graph.runtime import GraphRuntime
 from ..interception import replaced
 from ..loop import Loop
-from ..private import is_keras, private
 from .fit_call import FitCall
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...internals.private import private
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..eager.runtime import EagerRuntime
 from ..graph.runtime import GraphRuntime
-from ..private import private
 from . import optimizers
 from .fit_call import FitCall
 from .variables import assign, distinct_variables

@@ -6,11 +6,11 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...internals.private import private
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..graph.runtime import GraphRuntime
 from ..interception import replaced
-from ..private import private
 
 
 def is_default(strategy: Any) -> bool:

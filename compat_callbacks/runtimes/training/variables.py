@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from ...internals.private import is_keras
 from ..base import Runtime
 from ..graph.runtime import GraphRuntime
-from ..private import is_keras
 
 
 def is_variable(value: Any) -> bool:

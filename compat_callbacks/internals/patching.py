@@ -1,29 +1,42 @@
-"""Tools for adjusting functions and methods of tf-keras in this process."""
+"""Replaces functions and methods of libraries in this process."""
 
 import functools
 import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from ..runtimes.private import private
+import wrapt
+
+from .private import private
 
 Function = Callable[..., Any]
 
 
-def around(owner: Any, name: str) -> Callable[[Function], Function]:
-    """Replace `owner.name` by the decorated function, which gets the original as its first argument."""
+def wrap(owner: object, name: str, replacement: Function) -> None:
+    """Replace `owner.name` by `replacement`, which gets the original as its first argument."""
+    original = private(owner, name)
+
+    @functools.wraps(original)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        return replacement(original, *args, **kwargs)
+
+    setattr(owner, name, wrapper)
+
+
+def around(owner: object, name: str) -> Callable[[Function], Function]:
+    """`wrap`, as a decorator of the replacement."""
 
     def replace(replacement: Function) -> Function:
-        original = private(owner, name)
-
-        @functools.wraps(original)
-        def wrapper(*args: Any, **kwargs: Any) -> Any:
-            return replacement(original, *args, **kwargs)
-
-        setattr(owner, name, wrapper)
+        wrap(owner, name, replacement)
         return replacement
 
     return replace
+
+
+def when_imported(names: str, patch: Callable[[Any], None]) -> None:
+    """Call `patch` with each of these space-separated modules, as soon as it is loaded."""
+    for name in names.split():
+        wrapt.register_post_import_hook(patch, name)
 
 
 def with_old_signature(

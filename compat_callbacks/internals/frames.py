@@ -1,18 +1,31 @@
-"""Tells the user's code, which gets the old names, from installed libraries, which keep today's."""
+"""Walks the stack, and tells the user's code from installed libraries."""
 
 import functools
 import importlib.util
 import os
 import sys
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import FrameType
 from typing import Any
 
-from .. import settings
-
 # These are libraries wherever they are installed.
 _LIBRARIES = ("compat_callbacks", "tensorflow", "tf_keras", "tensorboard")
+_included: tuple[str, ...] = ()
+
+
+def stack() -> Iterator[FrameType]:
+    """The caller's frame and those that called it, innermost first."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        yield frame
+        frame = frame.f_back
+
+
+def count_as_users(packages: Iterable[str]) -> None:
+    """Take these packages for the user's code, though they are installed."""
+    global _included
+    _included = tuple(packages)
 
 
 @functools.cache
@@ -40,7 +53,7 @@ def is_users(module_globals: Mapping[str, Any]) -> bool:
         return False
     if name in ("__main__", "__mp_main__") and not spec:
         return True
-    if any(f"{real_name}.".startswith(f"{package}.") for package in settings.current.include):
+    if any(f"{real_name}.".startswith(f"{package}.") for package in _included):
         return True
     file = module_globals.get("__file__")
     return not _is_installed(file) if isinstance(file, str) else spec is None
@@ -53,9 +66,7 @@ def called_by_user(depth: int = 1) -> bool:
 
 def users_line() -> str | None:
     """`file:line` of the innermost call in the user's code."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame:
+    for frame in stack():
         if is_users(frame.f_globals) and "__autograph_generated" not in frame.f_code.co_filename:
             return f"{frame.f_code.co_filename}:{frame.f_lineno}"
-        frame = frame.f_back
     return None

@@ -1,0 +1,1 @@
+"""Reaching into running code: private attributes, patches and stack frames. Imports no TensorFlow."""
