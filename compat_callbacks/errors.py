@@ -6,11 +6,28 @@ from collections.abc import Hashable, Iterator
 
 
 class BadInputError(ValueError):
-    """A log, script or argument that cannot be used. The message names the cause."""
+    """A log, script or argument that cannot be used. The message names the cause.
+
+    Example:
+
+    ```python
+    try:
+        compare_logs("logs/old", "logs/missing")
+    except BadInputError as error:
+        print(error)
+    ```
+    """
 
 
 class LoggingWarning(UserWarning):
-    """Something could not be logged. Training goes on."""
+    """Something could not be logged. Training goes on.
+
+    Example:
+
+    ```python
+    warnings.simplefilter("ignore", LoggingWarning)
+    ```
+    """
 
 
 class Warner:

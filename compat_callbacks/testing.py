@@ -19,7 +19,32 @@ def assert_logs_match(
     mapping: Mapping[str, str] | None = None,
     ignore: Iterable[str] = (),
 ) -> Comparison:
-    """Fail, with the report as the message, unless the logs agree. The arguments are `compare_logs`'s."""
+    """Raise `AssertionError`, with the report as the message, unless the logs agree.
+
+    Args:
+        a: The first log folder or event file.
+        b: The second.
+        rtol: The relative tolerance. Two numbers agree if they are within `atol + rtol * the larger
+            magnitude`.
+        atol: The absolute tolerance.
+        strict: Whether series and points on one side only are a failure.
+        mapping: Pairs the name of a series, layer or run of `a` with one of `b`.
+        ignore: Shell-style patterns of series to leave out.
+
+    Returns:
+        The `Comparison`.
+
+    Raises:
+        BadInputError: If a log cannot be read or an argument makes no sense.
+
+    Example:
+
+    ```python
+    def test_training_is_unchanged(tmp_path):
+        train(log_dir=tmp_path)
+        assert_logs_match("tests/reference_logs", tmp_path)
+    ```
+    """
     __tracebackhide__ = True
     comparison = compare_logs(a, b, rtol=rtol, atol=atol, strict=strict, mapping=mapping, ignore=ignore)
     if not comparison.ok:

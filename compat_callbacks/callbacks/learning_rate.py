@@ -15,7 +15,27 @@ Schedule = Callable[[int, int, Any, int], Any]
 
 
 class LearningRateBatchScheduler(Callback):
-    """Sets the rate to `schedule(epoch, batch, steps_per_epoch, global_batch_size)` before each batch."""
+    """Sets the learning rate before each batch.
+
+    Args:
+        schedule: A function of `(epoch, batch, steps_per_epoch, global_batch_size)` that returns a finite
+            number. Epochs and batches count from 0.
+        batch_size: One worker's batch size.
+        steps_per_epoch: The steps of an epoch. Give exactly one of this and `num_images`.
+        num_images: The samples of an epoch. The schedule's `steps_per_epoch` is then this number over the
+            global batch size, not rounded.
+        cluster_size: The number of workers. The global batch size is `batch_size * cluster_size`.
+
+    Example:
+
+    ```python
+    def warm_up(epoch, batch, steps_per_epoch, batch_size):
+        return 0.1 * min(1.0, (epoch + batch / steps_per_epoch) / 5)
+
+    scheduler = LearningRateBatchScheduler(warm_up, 64, num_images=len(x))
+    model.fit(x, y, batch_size=64, epochs=10, callbacks=[scheduler])
+    ```
+    """
 
     def __init__(
         self,

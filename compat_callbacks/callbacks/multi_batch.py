@@ -12,7 +12,25 @@ from .counting import CountingCallback, reaches_multiple
 
 
 class MultiBatchCallback(CountingCallback):
-    """Calls `on_multi_batch_end` after every `multi_batch_size` batches of an epoch."""
+    """Calls `on_multi_batch_end`, which a subclass overrides, after each window of batches.
+
+    Windows start anew in each epoch, and a short last one is not reported.
+
+    Args:
+        multi_batch_size: The batches in a window.
+        average_logs: Whether the hook gets the window's means instead of the last batch's logs. `loss` is
+            then the mean over the window's own samples.
+
+    Example:
+
+    ```python
+    class LossPrinter(MultiBatchCallback):
+        def on_multi_batch_end(self, batch, logs, multi_batch_elapsed):
+            print(batch, logs["loss"], multi_batch_elapsed)
+
+    model.fit(x, y, callbacks=[LossPrinter(multi_batch_size=100, average_logs=True)])
+    ```
+    """
 
     def __init__(self, multi_batch_size: int, average_logs: bool = False) -> None:
         self.multi_batch_size = arguments.whole_number("multi_batch_size", multi_batch_size, 1)

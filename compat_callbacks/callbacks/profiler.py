@@ -12,7 +12,23 @@ from .profile_window import ProfileWindow
 
 
 class ProfilerCallback(CountingCallback):
-    """Profiles the global steps from `start_step` to `stop_step`, inclusive and counted from 0, once."""
+    """Profiles a range of global steps, once.
+
+    A process has one profiler. If another callback holds it, this one warns, and profiles what is left of
+    its range afterwards.
+
+    Args:
+        log_dir: The profile goes to this folder's `plugins/profile`.
+        start_step: The first step to profile, counted from 0.
+        stop_step: The last step to profile, which is included.
+        steps_per_epoch: Helps to find the step after a resume, where Keras does not know the data's length.
+
+    Example:
+
+    ```python
+    model.fit(x, y, callbacks=[ProfilerCallback("logs/run", start_step=10, stop_step=20)])
+    ```
+    """
 
     def __init__(
         self,
@@ -65,7 +81,26 @@ def get_profiler_callback(
     enable_tensorboard: bool = False,
     steps_per_epoch: int | None = None,
 ) -> ProfilerCallback:
-    """`profile_steps` is "start,stop". The callback shares the profiler whatever `enable_tensorboard` is."""
+    """Make a `ProfilerCallback` from an old script's flags.
+
+    Args:
+        model_dir: The profile goes to this folder's `plugins/profile`.
+        profile_steps: `"start,stop"`: global steps, counted from 0, with both ends included.
+        enable_tensorboard: Accepted for old callers. The callback shares the profiler whatever this is.
+        steps_per_epoch: Helps to find the step after a resume, where Keras does not know the data's length.
+
+    Returns:
+        A `ProfilerCallback`.
+
+    Raises:
+        ValueError: If `profile_steps` is not such a range.
+
+    Example:
+
+    ```python
+    model.fit(x, y, callbacks=[get_profiler_callback("logs/run", "10,20")])
+    ```
+    """
     ends = re.fullmatch(r"\s*(\d+)\s*,\s*(\d+)\s*", profile_steps) if isinstance(profile_steps, str) else None
     if ends is None or int(ends[1]) > int(ends[2]):
         raise ValueError(

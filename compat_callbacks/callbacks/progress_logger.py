@@ -24,7 +24,24 @@ class ProgressConfig(Protocol):
 
 
 class ModelTrainingProgressLoggerCallback(MultiBatchCallback):
-    """Logs the position, the throughput, the window's loss and the time left in the epoch."""
+    """Logs the position, the throughput, the window's loss and the time left in the epoch.
+
+    Args:
+        config: Any object with `NUM_BATCHES_TO_LOG_PROGRESS` (the window's length), `TRAIN_BATCH_SIZE`,
+            `train_steps_per_epoch` and a method `log(message)`.
+        training_status: The `ModelTrainingStatus` that numbers the epochs.
+
+    Example:
+
+    ```python
+    config = types.SimpleNamespace(
+        NUM_BATCHES_TO_LOG_PROGRESS=100, TRAIN_BATCH_SIZE=64, train_steps_per_epoch=500, log=print
+    )
+    status = ModelTrainingStatus()
+    progress = ModelTrainingProgressLoggerCallback(config, status)
+    model.fit(x, y, batch_size=64, callbacks=[ModelTrainingStatusTrackerCallback(status), progress])
+    ```
+    """
 
     def __init__(self, config: ProgressConfig, training_status: ModelTrainingStatus) -> None:
         required = [name for name in vars(ProgressConfig) if not name.startswith("_")]

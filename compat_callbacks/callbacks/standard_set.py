@@ -31,7 +31,34 @@ def get_callbacks(
 ) -> list[Callback]:
     """Timing, learning rate, TensorBoard, profiler, pruning and checkpoints, as enabled.
 
-    Only rank 0 writes files. docs/training-callbacks.md describes every argument.
+    Args:
+        batch_size: The batch size, for `TimeHistory` and `LearningRateBatchScheduler`.
+        log_steps: The steps between `TimeHistory`'s reports.
+        model_dir: The folder for all files. TensorBoard, the profiler and checkpoints need it.
+        steps_per_epoch: The steps of an epoch. A schedule needs exactly one of this and `num_images`.
+        num_images: The samples of an epoch.
+        learning_rate_schedule_fn: The `schedule` of a `LearningRateBatchScheduler`.
+        use_tensor_lr: Whether the optimizer has its own schedule. If so, `learning_rate_schedule_fn` is
+            unused.
+        enable_time_history: Whether to add `TimeHistory`.
+        enable_tensorboard: Whether to add `TensorBoardV2`, and to write `TimeHistory`'s scalars.
+        profile_steps: `"start,stop"`: the global steps to profile, counted from 0, with both ends included.
+        pruning_method: Any non-empty name adds the pruning callbacks, for a tf-keras model that
+            `prune_low_magnitude` has wrapped. It needs the `pruning` extra.
+        enable_checkpoint_and_export: Whether to save the weights after each epoch, as `model.ckpt-0001` and
+            so on. Nothing else is exported.
+        current_rank: This worker's number. Only rank 0 writes files.
+        cluster_size: The number of workers. The schedule's batch size is `batch_size * cluster_size`.
+
+    Returns:
+        A list of callbacks for `fit`.
+
+    Example:
+
+    ```python
+    callbacks = get_callbacks(batch_size=64, model_dir="logs/run", enable_tensorboard=True)
+    model.fit(x, y, batch_size=64, epochs=10, callbacks=callbacks)
+    ```
     """
     arguments.whole_number("cluster_size", cluster_size, 1)
     writes = arguments.whole_number("current_rank", current_rank) == 0

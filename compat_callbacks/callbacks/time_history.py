@@ -20,9 +20,31 @@ class BatchTimestamp(NamedTuple):
 
 
 class TimeHistory(CountingCallback):
-    """Reports the speed every `log_steps` steps, and writes it to `logdir` if that is given.
+    """Reports the training speed, at level INFO of the logger `compat_callbacks`.
 
     Only training is timed: not validation, and not what happens between epochs.
+
+    Args:
+        batch_size: The examples in a step. Pass the global batch size to measure a whole cluster.
+        log_steps: The steps between reports.
+        logdir: A folder for the scalars `steps_per_second` and `examples_per_second`, if they are wanted.
+        initial_step: The steps that were done before this callback began to count.
+
+    Attributes:
+        global_steps: Steps done, including `initial_step` or those before a resume.
+        average_steps_per_second: Over the steps that this callback has timed. Zero before the first.
+        average_examples_per_second: The same, times `batch_size`.
+        epoch_runtime_log: Each epoch's training time, in seconds.
+        timestamp_log: An item for the start and for each report, with `batch_index` and `timestamp`.
+        train_finish_time: When training ended, or `None`.
+
+    Example:
+
+    ```python
+    timing = TimeHistory(batch_size=64, log_steps=100)
+    model.fit(x, y, batch_size=64, callbacks=[timing])
+    print(timing.average_examples_per_second)
+    ```
     """
 
     def __init__(

@@ -9,12 +9,42 @@ from .counting import CountingCallback
 
 @dataclass
 class ModelTrainingStatus:
+    """How far training has come. `ModelTrainingStatusTrackerCallback` keeps it true.
+
+    Args:
+        nr_epochs_trained: Whole epochs, including those before a resume and those of earlier fits.
+        trained_full_last_epoch: False during an epoch, and after one that `stop_training` or an exception
+            cut short.
+
+    Example:
+
+    ```python
+    status = ModelTrainingStatus()
+    model.fit(x, y, epochs=3, callbacks=[ModelTrainingStatusTrackerCallback(status)])
+    print(status.nr_epochs_trained)
+    ```
+    """
+
     nr_epochs_trained: int = 0
     trained_full_last_epoch: bool = False
 
 
 class ModelTrainingStatusTrackerCallback(CountingCallback):
-    """Keeps `training_status` true. An epoch that is cut short does not count."""
+    """Keeps `training_status` true. An epoch that is cut short does not count.
+
+    Put it before the callbacks that read the status.
+
+    Args:
+        training_status: The `ModelTrainingStatus` to update.
+
+    Example:
+
+    ```python
+    status = ModelTrainingStatus()
+    model.fit(x, y, epochs=3, callbacks=[ModelTrainingStatusTrackerCallback(status)])
+    print(status.nr_epochs_trained)
+    ```
+    """
 
     def __init__(self, training_status: ModelTrainingStatus) -> None:
         self.training_status = training_status

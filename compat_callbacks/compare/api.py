@@ -19,11 +19,29 @@ def compare_logs(
 ) -> Comparison:
     """Compare two log folders or event files, in any of the three dialects.
 
-    Two numbers agree if they are within `atol + rtol * the larger magnitude`. `strict` makes series and
-    points on one side only a failure. `mapping` pairs a series, layer or run of `a` with one of `b`, and
-    `ignore` holds shell-style patterns of series to leave out.
+    Args:
+        a: The first log folder or event file.
+        b: The second.
+        rtol: The relative tolerance. Two numbers agree if they are within `atol + rtol * the larger
+            magnitude`.
+        atol: The absolute tolerance.
+        strict: Whether series and points on one side only are a failure.
+        mapping: Pairs the name of a series, layer or run of `a` with one of `b`.
+        ignore: Shell-style patterns of series to leave out.
 
-    Raises `BadInputError` if a log cannot be read or an argument makes no sense.
+    Returns:
+        A `Comparison`, which is true if the logs agree.
+
+    Raises:
+        BadInputError: If a log cannot be read or an argument makes no sense.
+
+    Example:
+
+    ```python
+    result = compare_logs("logs/old", "logs/new", ignore=["*_grad"], mapping={"fc1": "hidden"})
+    if not result.ok:
+        print(result.first_divergence)
+    ```
     """
     from .comparison import compare
 

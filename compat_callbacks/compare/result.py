@@ -15,7 +15,27 @@ Status = Literal["differs", "ambiguous", "not comparable", "only in A", "only in
 
 @dataclass(frozen=True)
 class Divergence:
-    """The first point at which a series differs. `step` counts `unit`s, on the axis that both sides share."""
+    """The first point at which a series differs.
+
+    Args:
+        series: The name of the series.
+        unit: What `step` counts: `"epoch"`, `"batch"` or `"step"`.
+        step: The point's place on the axis that both sides share.
+        step_a: Its step as written in the first log.
+        step_b: Its step as written in the second.
+        quantity: What differs, such as `"value"` or `"maximum"`.
+        a: That quantity in the first log.
+        b: That quantity in the second.
+        relative_difference: How far apart they are, as a fraction.
+
+    Example:
+
+    ```python
+    divergence = compare_logs("logs/old", "logs/new").first_divergence
+    if divergence is not None:
+        print(divergence.series, divergence.unit, divergence.step)
+    ```
+    """
 
     series: str
     unit: str
@@ -38,7 +58,30 @@ class Divergence:
 
 @dataclass(frozen=True)
 class SeriesResult:
-    """One series. `name` says what it means; `name_a` and `name_b` are its run and tag in each log."""
+    """What a comparison found for one series.
+
+    Args:
+        name: What the series means, whatever its tags are.
+        kind: `"scalar"`, `"histogram"`, `"image"`, `"graph"`, `"projector"` or `"other"`.
+        status: `"agrees"`, `"differs"`, `"only in A"`, `"only in B"`, `"ambiguous"` or `"not comparable"`.
+        name_a: Its run and tag in the first log, or `None`.
+        name_b: Its run and tag in the second, or `None`.
+        layer: The layer that it belongs to, or `None`.
+        points_compared: How many points were compared.
+        points_differing: How many of them are outside the tolerance.
+        points_only_in_a: How many points only the first log has.
+        points_only_in_b: How many only the second has.
+        largest_relative_difference: The largest among the compared points, as a fraction.
+        first_divergence: Its first `Divergence`, or `None`.
+        note: A remark, such as why it is not comparable.
+
+    Example:
+
+    ```python
+    for series in compare_logs("logs/old", "logs/new").series:
+        print(series.name, series.status)
+    ```
+    """
 
     name: str
     kind: "Kind"
@@ -63,7 +106,30 @@ class SeriesResult:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The verdict and its grounds. `series` has the failures first, the earliest of them at the top."""
+    """The verdict of `compare_logs`, and its grounds.
+
+    It is true if `ok` is. `str()` gives the report, and `to_dict()` the JSON.
+
+    Args:
+        verdict: `"agree"`, `"differ"` or `"nothing in common"`.
+        summary: The verdict in words.
+        first_divergence: The `Divergence` that is earliest in training, or `None`.
+        first_layer: The first layer to move, or `None`.
+        a: The name of the first log.
+        b: The name of the second.
+        rtol: The relative tolerance that was used.
+        atol: The absolute tolerance that was used.
+        strict: Whether series and points on one side only counted as a failure.
+        notes: Remarks on the comparison as a whole.
+        series: A `SeriesResult` for each series. The failures come first, the earliest of them at the top.
+
+    Example:
+
+    ```python
+    comparison = compare_logs("logs/old", "logs/new")
+    print(comparison.verdict, comparison.first_layer)
+    ```
+    """
 
     verdict: Verdict
     summary: str

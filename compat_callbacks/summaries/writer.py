@@ -178,7 +178,22 @@ class EventWriter:
 
 
 class FileWriter(EventWriter):
-    """Stands in for `tf.summary.FileWriter` of TensorFlow 1, which refuses to run in eager mode."""
+    """Stands in for `tf.summary.FileWriter` of TensorFlow 1, which refuses to run in eager mode.
+
+    Args:
+        logdir: The folder for the event file: a local one, or any that `tf.io.gfile` can write.
+        graph: A graph to write at once, as `add_graph` does.
+
+    Example:
+
+    ```python
+    writer = FileWriter("logs/run")
+    summary = tf.compat.v1.Summary()
+    summary.value.add(tag="loss", simple_value=0.25)
+    writer.add_summary(summary, 100)
+    writer.close()
+    ```
+    """
 
     def __init__(self, logdir: "str | os.PathLike[str]", graph: Any = None) -> None:
         super().__init__(logdir)

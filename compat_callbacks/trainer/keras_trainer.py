@@ -27,7 +27,42 @@ from .options import KerasTrainerCheckpointOptions, KerasTrainerOptions
 
 
 class KerasTrainer:
-    """Trains with summaries, checkpoints and a backup under `model_dir`. See docs/trainer.md."""
+    """Runs `fit` under a distribution strategy, with summaries, checkpoints and a backup.
+
+    A killed run goes on when you start it again.
+
+    Args:
+        strategy: `tf.distribute.get_strategy()`, a `MirroredStrategy` or a `MultiWorkerMirroredStrategy`.
+        model_dir: The run's folder, which all workers must share. Summaries go to its `train` and
+            `validation`.
+        checkpoint_options: A `KerasTrainerCheckpointOptions`. By default the weights go to
+            `model_dir/ckpnt`.
+        backup_dir: The backup's folder. Defaults to `model_dir/backup`.
+        steps_per_epoch: The steps of an epoch, for which the dataset repeats. Defaults to the whole
+            dataset.
+        verbose: As for `fit`. `"auto"` is 1.
+        validation_steps: The steps of a validation. Defaults to the whole dataset.
+        validation_per_epoch: Validate this many times an epoch, evenly spread. It needs `steps_per_epoch`.
+        validation_freq: Validate every so many epochs, or after the listed ones. Defaults to every epoch.
+            It excludes `validation_per_epoch`.
+        summarize_every_n_steps: A number, `"epoch"` or `"never"`. A number adds batch scalars to the
+            epoch's.
+        checkpoint_every_n_steps: A number, `"epoch"` or `"never"`: how often the latest checkpoint is
+            replaced. `"never"` also switches the best one off.
+        backup_and_restore: Whether to back up after each epoch and with each latest checkpoint. The backup
+            is deleted at the end.
+        callbacks: More callbacks. They run before the trainer's own.
+        restore_best_weights: Whether `train` returns the model with the weights of its lowest `val_loss`.
+            Defaults to true where there are validation data and checkpoints.
+        options: A `KerasTrainerOptions`.
+
+    Example:
+
+    ```python
+    trainer = KerasTrainer(tf.distribute.MirroredStrategy(), model_dir="logs/run", steps_per_epoch=1000)
+    model = trainer.train(model_fn, training_data, epochs=10, valid_ds_provider=validation_data)
+    ```
+    """
 
     def __init__(
         self,
@@ -104,7 +139,28 @@ class KerasTrainer:
         epochs: int = 1,
         valid_ds_provider: Provider | None = None,
     ) -> Any:
-        """Train the compiled model that `model_fn` returns, from the backup if there is one."""
+        """Train the compiled model that `model_fn` returns, from the backup if there is one.
+
+        Args:
+            model_fn: A function without arguments. It runs in the strategy's scope.
+            train_ds_provider: A function of a `tf.distribute.InputContext`, or an object with such a
+                `get_dataset` method. It returns a `tf.data.Dataset` of per-replica batches.
+            epochs: The number of epochs, including those before a resume.
+            valid_ds_provider: The provider of the validation data, if there is any.
+
+        Returns:
+            The trained model.
+
+        Example:
+
+        ```python
+        def training_data(context):
+            rows = dataset.shard(context.num_input_pipelines, context.input_pipeline_id)
+            return rows.batch(context.get_per_replica_batch_size(64))
+
+        model = trainer.train(model_fn, training_data, epochs=10)
+        ```
+        """
         epochs = arguments.whole_number("epochs", epochs, 1)
         train = InputSource(train_ds_provider, "train_ds_provider", self._steps_per_epoch, "steps_per_epoch")
         valid = None

@@ -20,10 +20,26 @@ from .backup_files import Backup, BackupFiles
 
 
 class BackupAndRestore(CountingCallback):
-    """Saves the weights, the optimizer's state and the position, and resumes from them.
+    """Saves the weights, the optimizer's state and the position, and resumes an interrupted `fit`.
 
-    It saves after each epoch, and also every `save_freq` steps if that is a number. With `replay_data`,
-    a resume reads past the earlier epochs' batches where the data runs on from epoch to epoch.
+    Put it last, so that the other callbacks have finished a step or an epoch before the backup records it.
+
+    Args:
+        backup_dir: A folder on any file system that `tf.io.gfile` knows. It may hold other files, but only
+            one run's backup.
+        save_freq: `"epoch"`, or a number of steps. It always saves after each epoch; a number adds a save
+            every so many steps.
+        delete_checkpoint: Whether to delete the backup after a successful `fit`. Otherwise call
+            `delete_backup()` when you are ready.
+        replay_data: Whether a resume reads past the earlier epochs' batches, where the data runs on from
+            epoch to epoch. Pass `False` if the data is shuffled anyway, or positions itself.
+
+    Example:
+
+    ```python
+    backup = BackupAndRestore("logs/backup", save_freq=1000)
+    model.fit(x, y, epochs=50, callbacks=[*other_callbacks, backup])
+    ```
     """
 
     def __init__(

@@ -13,7 +13,20 @@ class Saveable(Protocol):
 
 
 class ModelCheckpointSaverCallback(Callback):
-    """Calls `model_wrapper.save()` every `nr_epochs_to_save` epochs, and at the end if any are unsaved."""
+    """Saves through the script's own model wrapper, every so many epochs and at the end if any are unsaved.
+
+    Args:
+        model_wrapper: Any object with a `save()` method.
+        nr_epochs_to_save: The epochs between saves, counted from the first that the callback sees.
+        logger: A function of a message, or a `logging.Logger`. Defaults to `print`.
+
+    Example:
+
+    ```python
+    saver = ModelCheckpointSaverCallback(wrapper, nr_epochs_to_save=5)
+    model.fit(x, y, epochs=20, callbacks=[saver])
+    ```
+    """
 
     def __init__(
         self,

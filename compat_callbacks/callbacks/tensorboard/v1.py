@@ -17,8 +17,31 @@ from .tensor_summaries import TensorSummaries
 class TensorBoard(TensorBoardBase):
     """Writes the logs that TensorFlow 1.15 wrote, in graph mode, in eager tf-keras and in Keras 3.
 
-    `update_freq` counts samples. Histograms are written for each validation batch, and `batch_size`
-    is for `embeddings_data` alone. docs/tensorboard.md describes every argument.
+    Args:
+        log_dir: A local folder, or any that `tf.io.gfile` can write.
+        histogram_freq: Write histograms of weights and activations in every Nth epoch, from epoch 0, for
+            each validation batch. 0 is off.
+        batch_size: The batch size for `embeddings_data`, and for nothing else.
+        write_graph: Whether to write the op graph; in eager runtimes, that of the traced training step.
+        write_grads: Whether histogram epochs add each trainable weight's gradient on the validation
+            batches, after the optimizer's clipping.
+        write_images: Whether histogram epochs draw each weight.
+        embeddings_freq: Save projector tensors in every Nth epoch. 0 is off.
+        embeddings_layer_names: The layers for the projector. Defaults to every Embedding layer, nested ones
+            too.
+        embeddings_metadata: A label file for all layers, or a dict of them by layer name. A path is
+            relative to `log_dir` or to the working folder.
+        embeddings_data: Model inputs, whose layer outputs are the projector's points. Without it, each
+            Embedding layer's table is saved.
+        update_freq: `"epoch"`, `"batch"`, or a number of samples between batch scalars.
+        profile_batch: The batch to profile, or `(start, stop)` or `"start,stop"`, counted from 1. 0 is off.
+
+    Example:
+
+    ```python
+    tensorboard = TensorBoard("logs/v1", histogram_freq=1, write_grads=True)
+    model.fit(x, y, validation_split=0.2, callbacks=[tensorboard])
+    ```
     """
 
     _dialect: ClassVar[Dialect] = V1

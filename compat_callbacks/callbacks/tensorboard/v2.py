@@ -25,8 +25,35 @@ _PROJECTOR_BATCH_SIZE = 32
 class TensorBoardV2(TensorBoardBase):
     """Writes `train` and `validation` runs, as the stock callback of the Keras in use does.
 
-    `update_freq` counts batches. Gradients and activations get one histogram an epoch, over all the
-    validation batches. docs/tensorboard.md describes every argument.
+    It adds what v2 dropped. Gradients and activations get one histogram an epoch, over all the validation
+    batches.
+
+    Args:
+        log_dir: A local folder, or any that `tf.io.gfile` can write.
+        histogram_freq: Write histograms of the weights in every Nth epoch, from epoch 0. 0 is off.
+        write_graph: Whether to write the op graph and Keras's conceptual graph.
+        write_images: Whether histogram epochs draw each weight.
+        write_steps_per_second: Whether to write the training speed, without validation time.
+        update_freq: `"epoch"`, `"batch"`, or a number of batches between batch scalars.
+        profile_batch: The batch to profile, or `(start, stop)` or `"start,stop"`, counted from 1. 0 is off.
+        embeddings_freq: Save projector tensors in every Nth epoch. 0 is off.
+        embeddings_metadata: A label file for all layers, or a dict of them by layer name. A path is
+            relative to `log_dir` or to the working folder.
+        write_grads: Whether histogram epochs add each trainable weight's gradient on the validation
+            batches, after the optimizer's clipping.
+        write_activations: Whether histogram epochs add the output of each layer call on the validation
+            batches.
+        embeddings_data: Model inputs, whose layer outputs are the projector's points. Without it, each
+            Embedding layer's table is saved.
+        embeddings_layer_names: The layers for the projector. Defaults to every Embedding layer, nested ones
+            too.
+
+    Example:
+
+    ```python
+    tensorboard = TensorBoardV2("logs/v2", histogram_freq=1, write_grads=True, write_activations=True)
+    model.fit(x, y, validation_split=0.2, callbacks=[tensorboard])
+    ```
     """
 
     _dialect: ClassVar[Dialect] = V2

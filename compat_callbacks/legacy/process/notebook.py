@@ -26,7 +26,27 @@ def enable(
 ) -> None:
     """Give the code that follows TensorFlow 1.15's and Keras 2.2.4's behaviour, as `run` does.
 
-    It lasts as long as the process. Call it before importing Keras: it raises RuntimeError if it is too late.
+    It lasts as long as the process. Call it before importing Keras.
+
+    Args:
+        mode: The runtime to train on: `"graph"` or `"eager"`.
+        log_dir: Write the script's TensorBoard folders under this one.
+        include: An installed package, or several, to give the old names too.
+        quiet: Whether to leave out the list of restored behaviours at exit.
+
+    Raises:
+        RuntimeError: If it is too late: the calling file has imported something from Keras, or a layer or a
+            variable exists.
+
+    Example:
+
+    ```python
+    import compat_callbacks
+
+    compat_callbacks.enable()
+
+    from keras.layers.core import Dense
+    ```
     """
     packages = (include,) if isinstance(include, str) else tuple(include)
     wanted = settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
