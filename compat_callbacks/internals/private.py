@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.metadata
+import importlib.util
 from typing import Any
 
 SUPPORTED = "TensorFlow 2.15 to 2.22, with the tf-keras of the same number and Keras up to 3.16"
@@ -26,6 +27,11 @@ def private(owner: Any, name: str) -> Any:
             f"compat_callbacks needs {owner_name}.{name}, which is missing. "
             f"Installed: {installed}. Supported: {SUPPORTED}."
         ) from error
+
+
+def real_keras_packages() -> list[str]:
+    """Those that can be imported. Under `run`, `keras` names an imitation on tf-keras, which has no file."""
+    return [name for name in KERAS_PACKAGES if (spec := importlib.util.find_spec(name)) and spec.origin]
 
 
 def is_keras_module(module_name: str) -> bool:
