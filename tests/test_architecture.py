@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import grimp
 import pytest
 
 from compat_callbacks.internals.private import UnsupportedVersionError, private
@@ -47,3 +48,19 @@ sys.exit("tensorflow" in sys.modules)
 def test_a_missing_private_attribute_names_the_versions():
     with pytest.raises(UnsupportedVersionError, match=r"object\._gone.*tensorflow 2\.\d+.*2\.15 to 2\.22"):
         private(object(), "_gone")
+
+
+@pytest.mark.parametrize("package", ["runtimes", "compare", "ab", "callbacks", "summaries"])
+def test_no_modules_import_each_other_in_a_circle(package):
+    """Imports inside functions and under TYPE_CHECKING count too."""
+    graph = grimp.build_graph("compat_callbacks", cache_dir=None)
+    root = f"compat_callbacks.{package}"
+    modules = {root, *graph.find_descendants(root)}
+    assert len(modules) > 5
+    circles = [
+        (module, *way_back)
+        for module in sorted(modules)
+        for imported in graph.find_modules_directly_imported_by(module)
+        if (way_back := graph.find_shortest_chain(imported, module))
+    ]
+    assert circles == []

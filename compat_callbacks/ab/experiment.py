@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..compare.comparison import compare
+from ..compare.facts import SeriesResult
 from ..compare.progress import Progress
 from ..compare.report.wording import printable
-from ..compare.result import Comparison, SeriesResult
+from ..compare.result import Comparison
 from ..compare.settings import Settings
 from ..errors import BadInputError
 from .notes import notes_on

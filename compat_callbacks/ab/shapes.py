@@ -4,7 +4,7 @@ import difflib
 import itertools
 from typing import Any
 
-from ..compare.result import SeriesResult
+from ..compare.facts import SeriesResult
 
 Layer = tuple[str, list[list[int]]]
 

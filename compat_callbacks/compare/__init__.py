@@ -2,6 +2,7 @@
 
 from ..errors import BadInputError
 from .api import compare_logs
-from .result import Comparison, Divergence, SeriesResult
+from .facts import Divergence, SeriesResult
+from .result import Comparison
 
 __all__ = ["BadInputError", "Comparison", "Divergence", "SeriesResult", "compare_logs"]

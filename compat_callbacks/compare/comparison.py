@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import BadInputError
 from ..summaries.reader import CorruptRecordError
+from .facts import SeriesResult, Status, Verdict
 from .judging.findings import Finding, findings_of
 from .judging.outcome import counted
 from .matching.pairing import is_named, pair_series
@@ -14,7 +15,7 @@ from .matching.timeline import Timeline
 from .progress import Progress
 from .reading.event_files import find_event_files
 from .reading.runs import Run, load_runs, pair_runs, run_name
-from .result import Comparison, SeriesResult, Status, Verdict
+from .result import Comparison
 from .settings import Settings
 
 # At one moment of training, a scalar says most, and a weight is the cause of what follows from it.

@@ -14,7 +14,7 @@ from . import structure
 from .batches import BatchMeter
 from .interception import Intercepted
 from .loop import Loop
-from .observation import Tap, TapRequest
+from .observation import ObservationRequest, Observer
 from .step_summaries import StepSummaries
 
 
@@ -103,12 +103,12 @@ class Runtime(abc.ABC):
         """Keras's session, which only graph mode has."""
         return None
 
-    def why_no_tap(self) -> str | None:
+    def why_unobservable(self) -> str | None:
         """Why validation batches cannot be seen, if they cannot."""
         return "the model is trained by several workers" if self.worker_count > 1 else None
 
-    def tap_identity(self, request: TapRequest) -> tuple[Any, ...]:
-        """A tap can be reused while this stays the same."""
+    def observer_identity(self, request: ObservationRequest) -> tuple[Any, ...]:
+        """An observer can be reused while this stays the same."""
         weights = [
             [(w.name, id(w.variable)) for w in group] for group in (request.weights, request.gradients)
         ]
@@ -148,7 +148,7 @@ class Runtime(abc.ABC):
     def batch_meter(self) -> BatchMeter: ...
 
     @abc.abstractmethod
-    def tap(self, request: TapRequest, warner: Warner) -> Tap: ...
+    def observer(self, request: ObservationRequest, warner: Warner) -> Observer: ...
 
     @abc.abstractmethod
     def layer_outputs(self, paths: Sequence[str]) -> Callable[[Any], dict[str, np.ndarray]]:

@@ -20,7 +20,7 @@ class Observation:
 
 
 @dataclass(frozen=True)
-class TapRequest:
+class ObservationRequest:
     weights: Sequence[Weight]
     gradients: Sequence[Weight]
     activations: bool
@@ -30,7 +30,9 @@ class TapRequest:
     shares_summary_ops: bool
 
 
-class Tap(abc.ABC):
+class Observer(abc.ABC):
+    """Sees the weights, gradients and activations of validation batches, and changes nothing."""
+
     @property
     @abc.abstractmethod
     def merged(self) -> Any:
@@ -38,7 +40,7 @@ class Tap(abc.ABC):
 
     @abc.abstractmethod
     def attach(self, deliver: Callable[[bytes], None], merged: Any = None) -> None:
-        """Deliver each validation batch's Summary from now on. `merged` replaces the tap's own."""
+        """Deliver each validation batch's Summary from now on. `merged` replaces the observer's own."""
 
     @abc.abstractmethod
     def detach(self) -> None: ...

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import Warner
 from ...runtimes.batches import BatchMeter
 from ...runtimes.loop import Loop
-from ...runtimes.observation import Observation, Tap, TapRequest
+from ...runtimes.observation import Observation, ObservationRequest, Observer
 from ...runtimes.step_summaries import StepSummaries
 from ...summaries.dialects import BOOKKEEPING_KEYS, Dialect
 from ...summaries.encodings import Encoding
@@ -64,8 +64,8 @@ class TensorBoardBase(Callback, abc.ABC):
         self._graph_writer: EventWriter | None = None
         self._embeddings: Embeddings | None = None
         self._tensors: TensorSummaries | None = None
-        self._tap: Tap | None = None
-        self._tap_serves: object = None
+        self._observer: Observer | None = None
+        self._observer_serves: object = None
         self._loop: Loop | None = None
         self._meter: BatchMeter | None = None
         self._step_summaries: dict[str, StepSummaries] = {}
@@ -157,7 +157,7 @@ class TensorBoardBase(Callback, abc.ABC):
 
     def _end_loop(self) -> None:
         self._profile.stop()
-        self._detach_tap()
+        self._detach_observer()
         for resource in (self._meter, *self._step_summaries.values()):
             if resource is not None:
                 resource.close()
@@ -231,30 +231,30 @@ class TensorBoardBase(Callback, abc.ABC):
             self._runtime, self._dialect, self._encoding, self._warner, self._histogram_step
         )
 
-    def _current_tap(self, *, weights: bool, gradients: bool, activations: bool) -> Tap:
-        """The tap is kept while it fits the model, because a graph keeps every op that it was given."""
+    def _current_observer(self, *, weights: bool, gradients: bool, activations: bool) -> Observer:
+        """The observer is kept while it fits the model, because a graph keeps every op that it was given."""
         tensors = self._tensors = self._tensor_summaries()
-        request = TapRequest(
+        request = ObservationRequest(
             weights=tensors.weights if weights else (),
             gradients=[weight for weight in tensors.weights if weight.trainable and gradients],
             activations=activations,
             summarize=self._summarize_safely,
             shares_summary_ops=not self._dialect.train_run,
         )
-        serves = self._runtime.tap_identity(request)
-        if self._tap is None or serves != self._tap_serves:
-            self._detach_tap()
-            self._tap, self._tap_serves = self._runtime.tap(request, self._warner), serves
-        return self._tap
+        serves = self._runtime.observer_identity(request)
+        if self._observer is None or serves != self._observer_serves:
+            self._detach_observer()
+            self._observer, self._observer_serves = self._runtime.observer(request, self._warner), serves
+        return self._observer
 
     def _start_observing(self) -> None:
         if self._is_histogram_epoch(self._epoch):
             with self._warner.instead_of_failing("histograms"):
-                self._attach_tap()
+                self._attach_observer()
 
-    def _detach_tap(self) -> None:
-        if self._tap is not None:
-            self._tap.detach()
+    def _detach_observer(self) -> None:
+        if self._observer is not None:
+            self._observer.detach()
 
     def _summarize_safely(self, observation: Observation) -> bytes:
         with self._warner.instead_of_failing("histograms"):
@@ -263,7 +263,7 @@ class TensorBoardBase(Callback, abc.ABC):
         return b""
 
     def _warn_of_no_batches(self) -> None:
-        cause = self._runtime.why_no_tap() or "an epoch had no validation batches"
+        cause = self._runtime.why_unobservable() or "an epoch had no validation batches"
         self._warner.once(
             "no batches", f"Only weight histograms are written, no gradients or activations: {cause}."
         )
@@ -276,7 +276,7 @@ class TensorBoardBase(Callback, abc.ABC):
                     self._embeddings.save(points, epoch)
 
     @abc.abstractmethod
-    def _attach_tap(self) -> None: ...
+    def _attach_observer(self) -> None: ...
 
     @abc.abstractmethod
     def _histogram_step(self) -> int: ...

@@ -65,12 +65,12 @@ class StandaloneTensorBoard(TensorBoard):
     def _histogram_step(self) -> int:
         return self._epoch
 
-    def _attach_tap(self) -> None:
+    def _attach_observer(self) -> None:
         if not self.validation_data:
-            super()._attach_tap()
+            super()._attach_observer()
 
     def _finish_histograms(self) -> None:
-        if self.validation_data and not self._has_epoch_histograms and not self._runtime.why_no_tap():
+        if self.validation_data and not self._has_epoch_histograms and not self._runtime.why_unobservable():
             self._observe_validation_data()
         super()._finish_histograms()
 
@@ -79,7 +79,7 @@ class StandaloneTensorBoard(TensorBoard):
         arrays = [array for array in self.validation_data if not isinstance(array, int | float)]
         inputs = len(self.model.inputs or arrays[:1])
         targets = (len(arrays) - inputs + 1) // 2
-        tap = self._histogram_tap()
+        observer = self._histogram_observer()
         self._is_validating, self._weights_summary = True, None
         try:
             for start in range(0, arrays[0].shape[0], self.batch_size):
@@ -87,6 +87,8 @@ class StandaloneTensorBoard(TensorBoard):
                     None if array is None else array[start : start + self.batch_size] for array in arrays
                 ]
                 x, y, weights = batch[:inputs], batch[inputs : inputs + targets], batch[inputs + targets :]
-                self._deliver(tap.observe(x, y, [w for w in weights if w is not None], self._replaced_merged))
+                self._deliver(
+                    observer.observe(x, y, [w for w in weights if w is not None], self._replaced_merged)
+                )
         finally:
             self._is_validating, self._weights_summary = False, None

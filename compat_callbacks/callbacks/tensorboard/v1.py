@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ...runtimes.observation import Observation, Tap
+from ...runtimes.observation import Observation, Observer
 from ...summaries.dialects import V1, Dialect
 from ...summaries.encodings import Encoding, FieldEncoding
 from ...summaries.writer import Summary
@@ -89,9 +89,9 @@ class TensorBoard(TensorBoardBase):
     @property
     def merged(self) -> Any:
         """Gives a batch's serialized Summary: a tensor in graph mode, else a function of `(x, y)`."""
-        if self._replaced_merged is not None or self._tap is None:
+        if self._replaced_merged is not None or self._observer is None:
             return self._replaced_merged
-        return self._tap.merged
+        return self._observer.merged
 
     @merged.setter
     def merged(self, merged: Any) -> None:
@@ -102,7 +102,7 @@ class TensorBoard(TensorBoardBase):
         self._replaced_merged = None
         if self._is_chief:
             with self._warner.instead_of_failing("histograms"):
-                self._histogram_tap()
+                self._histogram_observer()
 
     def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
         self._has_epoch_histograms = self._is_validating = False
@@ -159,7 +159,7 @@ class TensorBoard(TensorBoardBase):
         if self._is_histogram_epoch(epoch):
             with self._warner.instead_of_failing("histograms"):
                 self._finish_histograms()
-        self._detach_tap()
+        self._detach_observer()
         self._has_epoch_histograms = False
         counts_samples = self._dialect.epoch_step(self._writes_batches) == "sample"
         self._write_epoch(logs, self._samples_seen if counts_samples else epoch)
@@ -208,12 +208,12 @@ class TensorBoard(TensorBoardBase):
     def _has_own_batch_hooks(self) -> bool:
         return self._overrides("on_batch", TensorBoard) or self._overrides("on_train_batch", TensorBoard)
 
-    def _histogram_tap(self) -> Tap:
+    def _histogram_observer(self) -> Observer:
         is_on = bool(self.histogram_freq)
-        return self._current_tap(weights=is_on, gradients=is_on and self.write_grads, activations=is_on)
+        return self._current_observer(weights=is_on, gradients=is_on and self.write_grads, activations=is_on)
 
-    def _attach_tap(self) -> None:
-        self._histogram_tap().attach(self._deliver, self._replaced_merged)
+    def _attach_observer(self) -> None:
+        self._histogram_observer().attach(self._deliver, self._replaced_merged)
 
     def _deliver(self, summary: bytes) -> None:
         self._has_epoch_histograms = True
@@ -226,7 +226,7 @@ class TensorBoard(TensorBoardBase):
         self._warn_of_no_batches()
         step = self._total_val_batches_seen
         self._fetch_callback(self._tensor_summaries().of_weights(self.write_images).SerializeToString())
-        if self._loop is not None and self._loop.has_validation and not self._runtime.why_no_tap():
+        if self._loop is not None and self._loop.has_validation and not self._runtime.why_unobservable():
             # TensorFlow 1.15 wrote nothing in this epoch; later ones keep the steps that it gave them.
             self._total_val_batches_seen = step
 

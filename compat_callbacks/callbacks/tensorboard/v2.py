@@ -204,7 +204,7 @@ class TensorBoardV2(TensorBoardBase):
 
     def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
         self._epoch = epoch
-        self._detach_tap()
+        self._detach_observer()
         self._summary_ops().rest()
         self._write_graph_if_ready()
         scalars = metrics_in(logs)
@@ -287,12 +287,12 @@ class TensorBoardV2(TensorBoardBase):
     def _observes_batches(self, epoch: int) -> bool:
         return self._is_histogram_epoch(epoch) and (self.write_grads or self.write_activations)
 
-    def _attach_tap(self) -> None:
+    def _attach_observer(self) -> None:
         if self._observes_batches(self._epoch):
-            tap = self._current_tap(
+            observer = self._current_observer(
                 weights=False, gradients=self.write_grads, activations=self.write_activations
             )
-            tap.attach(deliver=lambda summary: None)
+            observer.attach(deliver=lambda summary: None)
 
     def _write_histograms(self, epoch: int) -> None:
         summary = self._tensor_summaries().of_weights(self.write_images)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..facts import Divergence, SeriesResult, Status
 from ..matching.pairing import Pairing
 from ..matching.timeline import Timeline
 from ..reading.runs import Entry
 from ..report.wording import listed
-from ..result import Divergence, SeriesResult, Status
 from ..settings import Settings
 from .outcome import NotComparableError, Outcome, counted
 from .scalars import compare_scalars

@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from ..result import Comparison, SeriesResult
+from ..facts import Facts, SeriesResult
 from . import wording
 from .charts import chart
 
@@ -13,7 +13,7 @@ from .charts import chart
 _MOST_CHARTS = 30
 
 
-def as_html(comparison: Comparison) -> str:
+def as_html(comparison: Facts) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from ..result import Comparison, SeriesResult
+from ..facts import Facts, SeriesResult
 from . import wording
 
 _COLOURS = {"agree": "green", "agrees": "green", "differ": "red", "differs": "red"}
@@ -16,13 +16,13 @@ _TABLED = ("differs", "agrees")
 _MOST_ROWS, _MOST_NAMES, _WIDEST_NAME = 60, 40, 44
 
 
-def show(comparison: Comparison) -> None:
+def show(comparison: Facts) -> None:
     text = as_text(comparison, colour=Console().color_system is not None)
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
-def as_text(comparison: Comparison, colour: bool = False) -> str:
+def as_text(comparison: Facts, colour: bool = False) -> str:
     buffer = io.StringIO()
     console = Console(file=buffer, force_jupyter=False, color_system="standard" if colour else None)
     for line in _lines(comparison):
@@ -34,7 +34,7 @@ def _text(content: str, style: str = "") -> Text:
     return Text(wording.printable(content), style)
 
 
-def _lines(comparison: Comparison) -> Iterator[Text]:
+def _lines(comparison: Facts) -> Iterator[Text]:
     colour = _COLOURS.get(comparison.verdict, "yellow")
     yield _text(f"{comparison.verdict.upper()}: {comparison.summary}", f"bold {colour}")
     yield from map(_text, wording.lead(comparison))

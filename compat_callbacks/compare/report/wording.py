@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
-from ..result import Comparison, SeriesResult, percent
+from ..facts import Facts, SeriesResult, percent
 
 # Controls, line breaks, surrogates from undecodable file names, and marks that reorder text.
 _HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
@@ -21,7 +21,7 @@ def listed(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def lead(comparison: Comparison) -> list[str]:
+def lead(comparison: Facts) -> list[str]:
     """What follows the verdict."""
     lines = []
     if comparison.first_divergence:
@@ -31,7 +31,7 @@ def lead(comparison: Comparison) -> list[str]:
     return lines
 
 
-def tally(comparison: Comparison) -> str:
+def tally(comparison: Facts) -> str:
     statuses = [result.status for result in comparison.series]
     counts = ", ".join(f"{status}: {statuses.count(status):,}" for status in dict.fromkeys(statuses))
     tolerance = f"rtol {comparison.rtol:g}, atol {comparison.atol:g}"

@@ -1,21 +1,19 @@
 """Recovers a batch's size and own loss in the eager runtimes, whose logs have only a running mean."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...internals.private import is_keras, is_keras_module
 from ..batches import Batch, BatchMeter
-
-if TYPE_CHECKING:
-    from .runtime import EagerRuntime
+from .model import EagerModel
 
 
 class EagerBatchMeter(BatchMeter):
     """Reads the loss metric's `total` and `count` around each execution."""
 
-    def __init__(self, runtime: "EagerRuntime") -> None:
+    def __init__(self, runtime: EagerModel) -> None:
         self._runtime = runtime
         self._loop = runtime.loop()
         self._several_steps = runtime.steps_per_execution > 1

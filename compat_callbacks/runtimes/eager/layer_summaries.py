@@ -7,7 +7,7 @@ several callbacks can share it, and a full disk cannot fail a training step.
 import collections
 import uuid
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.ops import resource_variable_ops, summary_ops_v2
@@ -17,9 +17,7 @@ from ...errors import Warner
 from ...internals.private import private
 from ..loop import Loop
 from ..step_summaries import StepSummaries
-
-if TYPE_CHECKING:
-    from .runtime import EagerRuntime
+from .model import EagerModel
 
 
 class _MemoryWriter:
@@ -65,7 +63,7 @@ class _MemoryWriter:
 class SummaryRecorder:
     """One for each model and phase."""
 
-    def __init__(self, runtime: "EagerRuntime", phase: str) -> None:
+    def __init__(self, runtime: EagerModel, phase: str) -> None:
         self._runtime = runtime
         self._phase = phase
         self._function: Any = None

@@ -2,31 +2,35 @@
 
 import itertools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from ...errors import Warner
-from ..observation import Observation, Tap, TapRequest, as_optimizer_sees
-from .side_pass import Insides
-
-if TYPE_CHECKING:
-    from .runtime import EagerRuntime
+from ..observation import Observation, ObservationRequest, Observer, as_optimizer_sees
+from .model import EagerModel
+from .side_pass import Insides, SidePass
 
 
-class EagerTap(Tap):
+class EagerObserver(Observer):
     """Keras's own function still does the validation, so its results cannot change."""
 
-    def __init__(self, runtime: "EagerRuntime", request: TapRequest, warner: Warner) -> None:
+    def __init__(
+        self,
+        runtime: EagerModel,
+        side_pass_for: Callable[..., SidePass],
+        request: ObservationRequest,
+        warner: Warner,
+    ) -> None:
         self._runtime = runtime
         self._request = request
         self._warner = warner
         paths = list(runtime.layers()) if request.activations else []
         variables = [weight.variable for weight in request.gradients]
         # A model with its own `test_step` may have no loss that we can call, and still show activations.
-        self._passes = [("gradients", runtime.side_pass(paths, variables))] if variables else []
-        self._passes += [("activations", runtime.side_pass(paths))] if paths else []
+        self._passes = [("gradients", side_pass_for(paths, variables))] if variables else []
+        self._passes += [("activations", side_pass_for(paths))] if paths else []
 
     @property
     def merged(self) -> Any:
@@ -43,7 +47,7 @@ class EagerTap(Tap):
                 deliver(self._summarize(batch))
             return test_function(runtime.replay(batches, iterator))
 
-        if not runtime.why_no_tap() and getattr(runtime.model, "optimizer", None) is not None:
+        if not runtime.why_unobservable() and getattr(runtime.model, "optimizer", None) is not None:
             runtime.make_step_function("test")
             runtime.intercepted("test_function").add(self, intercept, runtime.loop())
 

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tensorflow as tf
 
@@ -11,16 +11,14 @@ from ...internals.private import is_keras
 from .. import structure
 from ..interception import unconverted
 from ..layer_calls import seeds_kept, watched
-
-if TYPE_CHECKING:
-    from .runtime import EagerRuntime
+from .model import EagerModel
 
 # Gradients by the index of their variable, and activations by name.
 Insides = tuple[dict[int, Any], dict[str, Any]]
 
 
 class SidePass:
-    def __init__(self, runtime: "EagerRuntime", layer_paths: Sequence[str], variables: Sequence[Any]) -> None:
+    def __init__(self, runtime: EagerModel, layer_paths: Sequence[str], variables: Sequence[Any]) -> None:
         self._runtime = runtime
         layers = runtime.layers()
         self._layers = {path: layers[path] for path in layer_paths}

@@ -1,7 +1,7 @@
 """Graph mode's summaries: extra fetches, with fetch callbacks, on the functions that Keras runs anyway."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -9,12 +9,10 @@ import tensorflow as tf
 from ...errors import Warner
 from ...internals.private import private
 from .. import structure
-from ..observation import Observation, Tap, TapRequest, as_optimizer_sees
+from ..observation import Observation, ObservationRequest, Observer, as_optimizer_sees
 from ..step_summaries import StepSummaries
+from .model import GraphModel
 from .ops import ancestors, run_aside, runs_along
-
-if TYPE_CHECKING:
-    from .runtime import GraphRuntime
 
 _SCOPE = "compat_callbacks"
 _SUMMARIES = tf.compat.v1.GraphKeys.SUMMARIES
@@ -28,7 +26,7 @@ def all_user_summaries(graph: Any) -> list[Any]:
     return [summary for summary in graph.get_collection(_SUMMARIES) if not _is_ours(summary)]
 
 
-def _user_summaries(runtime: "GraphRuntime") -> list[Any]:
+def _user_summaries(runtime: GraphModel) -> list[Any]:
     """The user's summary ops that this model's batches can feed."""
     summaries = all_user_summaries(runtime.graph)
     if not summaries or not runtime.model.outputs:
@@ -46,7 +44,7 @@ def _merge(summaries: list[Any]) -> Any:
 class _Fetch:
     """Keeps a fetch on the model's train or test function, which Keras may replace at any batch."""
 
-    def __init__(self, runtime: "GraphRuntime", phase: str) -> None:
+    def __init__(self, runtime: GraphModel, phase: str) -> None:
         self._runtime = runtime
         self._function_name = f"{phase}_function"
         self._maker_name = f"_make_{phase}_function"
@@ -87,8 +85,8 @@ class _Fetch:
             function.fetch_callbacks.pop(tensor, None)
 
 
-class GraphTap(Tap):
-    def __init__(self, runtime: "GraphRuntime", request: TapRequest, warner: Warner) -> None:
+class GraphObserver(Observer):
+    def __init__(self, runtime: GraphModel, request: ObservationRequest, warner: Warner) -> None:
         self._runtime = runtime
         self._request = request
         self._warner = warner
@@ -173,7 +171,7 @@ class GraphTap(Tap):
 class GraphSummaryOps(StepSummaries):
     """Changing a function's fetches makes TensorFlow plan it again, so the fetch stays on until `rest`."""
 
-    def __init__(self, runtime: "GraphRuntime") -> None:
+    def __init__(self, runtime: GraphModel) -> None:
         with runtime.graph.as_default():
             self._merged = _merge(_user_summaries(runtime))
         self._fetch = _Fetch(runtime, "train")

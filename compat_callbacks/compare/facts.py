@@ -1,0 +1,147 @@
+"""What a comparison found, as plain data for the reports."""
+
+import math
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from ..summaries.decoding import Kind
+    from .evidence import Evidence
+
+Verdict = Literal["agree", "differ", "nothing in common"]
+# In the order in which reports list them.
+Status = Literal["differs", "ambiguous", "not comparable", "only in A", "only in B", "agrees"]
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """The first point at which a series differs.
+
+    Args:
+        series: The name of the series.
+        unit: What `step` counts: `"epoch"`, `"batch"` or `"step"`.
+        step: The point's place on the axis that both sides share.
+        step_a: Its step as written in the first log.
+        step_b: Its step as written in the second.
+        quantity: What differs, such as `"value"` or `"maximum"`.
+        a: That quantity in the first log.
+        b: That quantity in the second.
+        relative_difference: How far apart they are, as a fraction.
+
+    Example:
+
+    ```python
+    divergence = compare_logs("logs/old", "logs/new").first_divergence
+    if divergence is not None:
+        print(divergence.series, divergence.unit, divergence.step)
+    ```
+    """
+
+    series: str
+    unit: str
+    step: int
+    step_a: int
+    step_b: int
+    quantity: str
+    a: float
+    b: float
+    relative_difference: float
+
+    def __str__(self) -> str:
+        place = f"{self.unit} {self.step}"
+        if not self.step == self.step_a == self.step_b:
+            place += f" (step {self.step_a} in A, {self.step_b} in B)"
+        quantity = "" if self.quantity == "value" else f"{self.quantity} is "
+        amount = f", {percent(self.relative_difference)} apart" if self.relative_difference < math.inf else ""
+        return f"{self.series} at {place}: {quantity}{self.a:.7g} in A, {self.b:.7g} in B{amount}"
+
+
+@dataclass(frozen=True)
+class SeriesResult:
+    """What a comparison found for one series.
+
+    Args:
+        name: What the series means, whatever its tags are.
+        kind: `"scalar"`, `"histogram"`, `"image"`, `"graph"`, `"projector"` or `"other"`.
+        status: `"agrees"`, `"differs"`, `"only in A"`, `"only in B"`, `"ambiguous"` or `"not comparable"`.
+        name_a: Its run and tag in the first log, or `None`.
+        name_b: Its run and tag in the second, or `None`.
+        layer: The layer that it belongs to, or `None`.
+        points_compared: How many points were compared.
+        points_differing: How many of them are outside the tolerance.
+        points_only_in_a: How many points only the first log has.
+        points_only_in_b: How many only the second has.
+        largest_relative_difference: The largest among the compared points, as a fraction.
+        first_divergence: Its first `Divergence`, or `None`.
+        note: A remark, such as why it is not comparable.
+
+    Example:
+
+    ```python
+    for series in compare_logs("logs/old", "logs/new").series:
+        print(series.name, series.status)
+    ```
+    """
+
+    name: str
+    kind: "Kind"
+    status: Status
+    name_a: str | None = None
+    name_b: str | None = None
+    layer: str | None = None
+    points_compared: int = 0
+    points_differing: int = 0
+    points_only_in_a: int = 0
+    points_only_in_b: int = 0
+    largest_relative_difference: float = 0.0
+    first_divergence: Divergence | None = None
+    note: str = ""
+    _evidence: "Evidence | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def is_one_sided(self) -> bool:
+        unpaired = self.status in ("only in A", "only in B", "ambiguous")
+        return unpaired or bool(self.points_only_in_a or self.points_only_in_b)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All of a `Comparison` but its printed form."""
+
+    verdict: Verdict
+    summary: str
+    first_divergence: Divergence | None
+    first_layer: str | None
+    a: str
+    b: str
+    rtol: float
+    atol: float
+    strict: bool
+    notes: tuple[str, ...]
+    series: tuple[SeriesResult, ...]
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict == "agree"
+
+    def __bool__(self) -> bool:
+        # Otherwise `assert compare_logs(a, b)` would pass whatever the verdict.
+        return self.ok
+
+    def to_dict(self) -> dict[str, Any]:
+        """What --json prints. JSON has no NaN or infinity, so those become "nan", "inf" and "-inf"."""
+        return _plain(self)
+
+
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.3g}%"
+
+
+def _plain(item: Any) -> Any:
+    if is_dataclass(item):
+        return {f.name: _plain(getattr(item, f.name)) for f in fields(item) if not f.name.startswith("_")}
+    if isinstance(item, tuple):
+        return [_plain(part) for part in item]
+    if isinstance(item, float) and not math.isfinite(item):
+        return str(item)
+    return item
