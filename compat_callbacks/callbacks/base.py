@@ -5,13 +5,12 @@ It does not derive from Keras: Keras 3's base class crashes inside tf-keras, and
 
 from typing import Any
 
+from ..internals.shapes import Logs, Model
 from ..runtimes import Runtime, runtime_for
-
-Logs = dict[str, Any] | None
 
 
 class Callback:
-    model: Any = None
+    model: Model = None
     params: dict[str, Any] = {}  # noqa: RUF012 (replaced, never changed)
     validation_data: Any = None
     _chief_worker_only = False
@@ -23,7 +22,7 @@ class Callback:
             raise ValueError(f"{type(self).__name__} has no model: pass it to `fit`, or call `set_model`.")
         return runtime_for(self.model)
 
-    def set_model(self, model: Any) -> None:
+    def set_model(self, model: Model) -> None:
         self.model = model
 
     def set_params(self, params: dict[str, Any]) -> None:

@@ -1,7 +1,13 @@
 """The base of the callbacks that count training steps."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from ..internals.shapes import Logs
+from ..runtimes import Runtime
 from ..runtimes.batches import Batch, BatchMeter
-from .base import Callback, Logs
+from ..runtimes.loop import Loop
+from .base import Callback
 
 
 class CountingCallback(Callback):
@@ -31,7 +37,8 @@ class CountingCallback(Callback):
     def on_batch_begin(self, batch: int, logs: Logs = None) -> None:
         if not self._has_position:
             self._has_position = True
-            self._step = self._starting_step(self._resumed_step(batch))
+            runtime = None if self.model is None else self._runtime
+            self._step = self._starting_step(steps_before(self._epoch, batch, self.params, runtime))
         self._first_batch = batch
         if self._meter is None and self.model is not None:
             self._meter = self._runtime.batch_meter()
@@ -55,21 +62,26 @@ class CountingCallback(Callback):
     def _starting_step(self, resumed_step: int) -> int:
         return resumed_step
 
-    def _resumed_step(self, batch: int) -> int:
-        """Zero for a fit that starts at its beginning."""
-        if not (self._epoch or batch):
-            return 0
-        iterations = 0 if self.model is None else self._runtime.iterations() or 0
-        return max(self._epoch * (self._epoch_length() or 0) + batch, iterations)
-
     def _epoch_length(self) -> int | None:
-        loop = None if self.model is None else self._runtime.loop()
-        return self.params.get("steps") or (loop.batches_per_epoch if loop else None)
+        return epoch_length(self.params, None if self.model is None else self._runtime.loop())
 
     def _close_meter(self) -> None:
         if self._meter is not None:
             self._meter.close()
             self._meter = None
+
+
+def epoch_length(params: Mapping[str, Any], loop: Loop | None) -> int | None:
+    """In batches, if it is known."""
+    return params.get("steps") or (loop.batches_per_epoch if loop else None)
+
+
+def steps_before(epoch: int, batch: int, params: Mapping[str, Any], runtime: Runtime | None) -> int:
+    """The steps that earlier runs did, for a fit whose first batch is this one."""
+    if not (epoch or batch):
+        return 0
+    loop, iterations = (runtime.loop(), runtime.iterations()) if runtime else (None, None)
+    return max(epoch * (epoch_length(params, loop) or 0) + batch, iterations or 0)
 
 
 def reaches_multiple(count: int, added: int, period: int) -> bool:

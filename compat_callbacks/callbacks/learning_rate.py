@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..internals.shapes import Logs
 from ..runtimes.training.optimizers import learning_rate_variable
 from ..runtimes.training.variables import assign
 from . import arguments
-from .base import Callback, Logs
+from .base import Callback
 
 Schedule = Callable[[int, int, Any, int], Any]
 

@@ -2,12 +2,11 @@
 
 import numbers
 import time
-from typing import Any
 
-from ..runtimes.batches import Batch
+from ..internals.shapes import Logs, LogValues
+from ..runtimes.batches import Batch, WeightedMeans
 from ..summaries.dialects import BOOKKEEPING_KEYS
 from . import arguments
-from .base import Logs
 from .counting import CountingCallback, reaches_multiple
 
 
@@ -38,7 +37,7 @@ class MultiBatchCallback(CountingCallback):
         self._window: _Window | None = None
         self._reported_steps = self.multi_batch_size
 
-    def on_multi_batch_end(self, batch: int, logs: dict[str, Any], multi_batch_elapsed: float) -> None:
+    def on_multi_batch_end(self, batch: int, logs: LogValues, multi_batch_elapsed: float) -> None:
         """Override this. `batch` is the window's last, counted from 0, and the time is in seconds."""
 
     def on_batch_begin(self, batch: int, logs: Logs = None) -> None:
@@ -60,8 +59,8 @@ class _Window:
     def __init__(self) -> None:
         self.began = time.perf_counter()
         self.steps = 0
-        self._last: dict[str, Any] = {}
-        self._sums: dict[str, tuple[float, int]] = {}
+        self._last: LogValues = {}
+        self._means = WeightedMeans()
 
     def add(self, execution: Batch, average: bool) -> None:
         self.steps += execution.steps
@@ -69,8 +68,7 @@ class _Window:
         for key, value in execution.logs.items() if average else ():
             if key not in BOOKKEEPING_KEYS and isinstance(value, numbers.Real):
                 weight = execution.size if key == "loss" else execution.steps
-                total, weights = self._sums.get(key, (0.0, 0))
-                self._sums[key] = total + float(value) * weight, weights + weight
+                self._means.add(key, value, weight)
 
-    def logs(self) -> dict[str, Any]:
-        return self._last | {key: total / weights for key, (total, weights) in self._sums.items() if weights}
+    def logs(self) -> LogValues:
+        return self._last | self._means.result()

@@ -4,9 +4,9 @@ import os
 import re
 
 from ..errors import Warner
+from ..internals.shapes import Logs
 from ..runtimes.batches import Batch
 from . import arguments
-from .base import Logs
 from .counting import CountingCallback
 from .profile_window import ProfileWindow
 

@@ -3,7 +3,7 @@
 import datetime
 from typing import Any, Protocol
 
-from .base import Logs
+from ..internals.shapes import Logs, LogValues
 from .multi_batch import MultiBatchCallback
 from .training_status import ModelTrainingStatus
 
@@ -64,7 +64,7 @@ class ModelTrainingProgressLoggerCallback(MultiBatchCallback):
         super().on_train_end(logs)
         self.config.log("Training has ended.")
 
-    def on_multi_batch_end(self, batch: int, logs: dict[str, Any], multi_batch_elapsed: float) -> None:
+    def on_multi_batch_end(self, batch: int, logs: LogValues, multi_batch_elapsed: float) -> None:
         batch_size, total, done = self.config.TRAIN_BATCH_SIZE, self.config.train_steps_per_epoch, batch + 1
         throughput = 0.0
         if multi_batch_elapsed > 0:

@@ -4,8 +4,9 @@ import importlib.util
 import os
 import warnings
 
+from ..internals.shapes import Logs
 from ..runtimes.training.pruning import Pruner, pruner_for
-from .base import Callback, Logs
+from .base import Callback
 from .scalar_log import ScalarLog
 
 

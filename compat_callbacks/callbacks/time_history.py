@@ -5,9 +5,9 @@ import os
 import time
 from typing import NamedTuple
 
+from ..internals.shapes import Logs
 from ..runtimes.batches import Batch
 from . import arguments
-from .base import Logs
 from .counting import CountingCallback, reaches_multiple
 from .scalar_log import ScalarLog
 

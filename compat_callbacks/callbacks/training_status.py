@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..internals.shapes import Logs
 from ..runtimes.batches import Batch
-from .base import Logs
 from .counting import CountingCallback
 
 

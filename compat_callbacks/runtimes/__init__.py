@@ -1,8 +1,7 @@
 """How to get values out of each Keras runtime."""
 
-from typing import Any
-
 from ..internals.private import keras_classes
+from ..internals.shapes import Model
 from .base import Runtime
 from .eager.keras2 import Keras2Runtime
 from .eager.keras3 import Keras3Runtime
@@ -12,15 +11,15 @@ __all__ = ["Runtime", "runtime_for"]
 _ATTRIBUTE = "_compat_callbacks_runtime"
 
 
-def runtime_for(model: Any) -> Runtime:
+def runtime_for(model: Model) -> Runtime:
     """The model's runtime. It stays with the model, so that later fits reuse what it has traced."""
     runtime = getattr(model, _ATTRIBUTE, None)
     if runtime is None or runtime.model is not model:
-        runtime = vars(model)[_ATTRIBUTE] = _runtime_class(model)(model)
+        runtime = model.__dict__[_ATTRIBUTE] = _runtime_class(model)(model)
     return runtime
 
 
-def _runtime_class(model: Any) -> type[Runtime]:
+def _runtime_class(model: Model) -> type[Runtime]:
     modules = {cls.__module__.rpartition(".")[2] for cls in keras_classes(model) if cls.__name__ == "Model"}
     if "training_v1" in modules:
         return GraphRuntime

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from ..errors import Warner
 from ..internals.private import keras_module
+from ..internals.shapes import Graph, Layer, Metric, Model, Nested, Session, Strategy, Variable
 from ..summaries.dialects import Dialect
 from . import structure
 from .batches import BatchMeter
@@ -24,7 +25,7 @@ class Runtime(abc.ABC):
     name: ClassVar[str]
     _backend_module: ClassVar[str] = "src.backend"
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Model) -> None:
         self.model = model
         self.backend = keras_module(model, self._backend_module)
         self._intercepted: dict[str, Intercepted] = {}
@@ -47,7 +48,7 @@ class Runtime(abc.ABC):
 
     @property
     @abc.abstractmethod
-    def strategy(self) -> Any: ...
+    def strategy(self) -> Strategy: ...
 
     @property
     def is_chief(self) -> bool:
@@ -82,7 +83,7 @@ class Runtime(abc.ABC):
     def _rate_of(self, schedule: Any) -> float:
         return float(schedule(self.iterations()))
 
-    def layers(self) -> dict[str, Any]:
+    def layers(self) -> dict[str, Layer]:
         return structure.named_layers(self.model)
 
     def weights(self, dialect: Dialect) -> list[structure.Weight]:
@@ -99,7 +100,7 @@ class Runtime(abc.ABC):
             tensor._keras_history[0].name: tuple(tf.TensorShape(tensor.shape).as_list()) for tensor in inputs
         }
 
-    def session(self) -> Any:
+    def session(self) -> Session:
         """Keras's session, which only graph mode has."""
         return None
 
@@ -119,29 +120,36 @@ class Runtime(abc.ABC):
         has_one = structure.is_functional(self.model) or structure.is_sequential(self.model)
         return self.model.to_json() if has_one else None
 
-    def local_parts(self, variable: Any) -> Sequence[Any]:
+    def local_parts(self, variable: Variable) -> Sequence[Variable]:
         """The variable's copies in this process. Reading them never waits for another worker."""
         return getattr(variable, "values", [variable])
 
-    def read(self, variables: Sequence[Any]) -> list[np.ndarray]:
+    def read(self, variables: Sequence[Variable]) -> list[np.ndarray]:
         groups = []
         for variable in variables:
             parts = self.local_parts(variable)
-            is_per_replica = getattr(variable, "synchronization", None) == tf.VariableSynchronization.ON_READ
-            groups.append(list(parts if is_per_replica else parts[:1]))
+            groups.append(list(parts if structure.differs_by_replica(variable) else parts[:1]))
         return [
             values[0] if len(values) == 1 else np.mean(values, axis=0) for values in self._evaluate(groups)
         ]
 
+    def local_sum(self, variable: Variable) -> float:
+        """An eager scalar, added up over this process's replicas."""
+        return sum(float(part.numpy()) for part in self.local_parts(variable))
+
+    def total_and_count(self, mean: Metric) -> tuple[float, float]:
+        """What an eager `Mean` metric has gathered in this process."""
+        return self.local_sum(mean.total), self.local_sum(mean.count)
+
     @abc.abstractmethod
-    def _evaluate(self, groups: list[list[Any]]) -> list[list[np.ndarray]]: ...
+    def _evaluate(self, groups: list[list[Variable]]) -> list[list[np.ndarray]]: ...
 
     @abc.abstractmethod
     def _was_built_by_a_call(self) -> bool:
         """Whether this is a Sequential that learned its input shape from data."""
 
     @abc.abstractmethod
-    def op_graph(self) -> Any:
+    def op_graph(self) -> Graph:
         """The Graph that shows the model, or None if there is none yet."""
 
     @abc.abstractmethod
@@ -151,7 +159,7 @@ class Runtime(abc.ABC):
     def observer(self, request: ObservationRequest, warner: Warner) -> Observer: ...
 
     @abc.abstractmethod
-    def layer_outputs(self, paths: Sequence[str]) -> Callable[[Any], dict[str, np.ndarray]]:
+    def layer_outputs(self, paths: Sequence[str]) -> Callable[[Nested], dict[str, np.ndarray]]:
         """A function from a batch of inputs to those layers' first outputs. Training is not affected."""
 
     def layer_summaries(self, phase: str, warner: Warner) -> StepSummaries:

@@ -2,7 +2,9 @@
 
 import abc
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
+
+from ..internals.shapes import LogValues
 
 
 class Batch(NamedTuple):
@@ -12,8 +14,22 @@ class Batch(NamedTuple):
     # Rows of data. Graph mode cannot see into a dataset, and counts 1 for each of its batches.
     size: int
     # `loss` is this batch's own here, and the epoch's running mean in `running_logs`.
-    logs: dict[str, Any]
-    running_logs: dict[str, Any]
+    logs: LogValues
+    running_logs: LogValues
+
+
+class WeightedMeans:
+    """Means over batches, by name."""
+
+    def __init__(self) -> None:
+        self._sums: dict[str, tuple[float, float]] = {}
+
+    def add(self, name: str, value: SupportsFloat, weight: float) -> None:
+        total, weights = self._sums.get(name, (0.0, 0))
+        self._sums[name] = total + float(value) * weight, weights + weight
+
+    def result(self) -> dict[str, float]:
+        return {name: total / weights for name, (total, weights) in self._sums.items() if weights}
 
 
 class BatchMeter(abc.ABC):
@@ -32,18 +48,16 @@ class BatchMeter(abc.ABC):
 
 class GraphBatchMeter(BatchMeter):
     def __init__(self) -> None:
-        self._loss_total = 0.0
-        self._samples = 0
+        self._means = WeightedMeans()
 
     def begin(self, batch: int, measure: bool = True) -> None:
         if batch == 0:
-            self._loss_total, self._samples = 0.0, 0
+            self._means = WeightedMeans()
 
     def end(self, batch: int, logs: Mapping[str, Any] | None) -> Batch:
         own, running = dict(logs or {}), dict(logs or {})
         size = own.get("size", 1)
         if own.get("loss") is not None and size:
-            self._loss_total += float(own["loss"]) * size
-            self._samples += size
-            running["loss"] = self._loss_total / self._samples
+            self._means.add("loss", own["loss"], size)
+            running |= self._means.result()
         return Batch(1, size, own, running)

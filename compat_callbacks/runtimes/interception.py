@@ -7,6 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from ..internals.shapes import Model
 from .loop import Loop
 
 # It receives the function that it wraps, and that function's arguments.
@@ -46,7 +47,7 @@ class Intercepted:
     No hook reports an exception, so an interceptor whose loop has ended is dropped at the next call.
     """
 
-    def __init__(self, model: Any, name: str) -> None:
+    def __init__(self, model: Model, name: str) -> None:
         self._model = model
         self._name = name
         self._function: Any = None
@@ -86,14 +87,14 @@ class Intercepted:
         return getattr(vars(self).get("_function"), name)
 
     def _install(self) -> None:
-        attributes = vars(self._model)
+        attributes = self._model.__dict__
         if attributes.get(self._name) is not self:
             self._was_instance_attribute = self._name in attributes
             self._function = getattr(self._model, self._name)
             attributes[self._name] = self
 
     def _uninstall(self) -> None:
-        attributes = vars(self._model)
+        attributes = self._model.__dict__
         if attributes.get(self._name) is self:
             del attributes[self._name]
             if self._was_instance_attribute:

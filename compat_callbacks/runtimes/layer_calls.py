@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..internals.private import is_keras, private
+from ..internals.shapes import Layer, Model
 from . import structure
 from .interception import converted, replaced, unconverted
 
 
-def watched(layer: Any, record: Callable[[Any, Any], None]) -> contextlib.AbstractContextManager[None]:
+def watched(layer: Layer, record: Callable[[Any, Any], None]) -> contextlib.AbstractContextManager[None]:
     """Give `record` the input and the output of each call."""
     original = layer.call
     # Keras's own layers need no conversion, which takes long to find out.
@@ -26,7 +27,7 @@ def watched(layer: Any, record: Callable[[Any, Any], None]) -> contextlib.Abstra
 
 
 @contextlib.contextmanager
-def seeds_kept(model: Any) -> Iterator[None]:
+def seeds_kept(model: Model) -> Iterator[None]:
     """Each call of a tf-keras random layer moves on to its next seed."""
     layers = structure.sublayers(model, recursive=True)
     generators = [layer._random_generator for layer in layers if hasattr(layer, "_random_generator")]
@@ -40,7 +41,7 @@ def seeds_kept(model: Any) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def bookkeeping_kept(model: Any) -> Iterator[None]:
+def bookkeeping_kept(model: Model) -> Iterator[None]:
     """In graph mode a call adds updates, losses and metric results, which Keras would later run twice."""
     owners = [model, *structure.sublayers(model, recursive=True), *model.metrics]
     attributes = [(vars(owner), dict(vars(owner))) for owner in owners]

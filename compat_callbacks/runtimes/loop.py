@@ -13,6 +13,7 @@ from typing import Any
 import tensorflow as tf
 
 from ..internals.private import is_keras_module
+from ..internals.shapes import Model
 
 _DEFAULT_BATCH_SIZE = 32
 _MARK = "_compat_callbacks_loop"
@@ -41,7 +42,7 @@ class Loop:
         self._rows = None if arguments.get("steps_per_epoch") else _row_count(data)
 
     @classmethod
-    def of(cls, model: Any) -> "Loop | None":
+    def of(cls, model: Model) -> "Loop | None":
         """The model's outermost running call, or None where hooks are called by hand."""
         calls = [
             frame

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..internals.shapes import Optimizer
 from .structure import Weight
 
 
@@ -50,7 +51,7 @@ class Observer(abc.ABC):
         """The Summary of a batch that is not part of a validation pass."""
 
 
-def as_optimizer_sees(gradient: np.ndarray, optimizer: Any) -> np.ndarray:
+def as_optimizer_sees(gradient: np.ndarray, optimizer: Optimizer) -> np.ndarray:
     """TensorFlow 1.15 asked the optimizer for each gradient, and so logged it clipped."""
     clipnorm, clipvalue = getattr(optimizer, "clipnorm", None), getattr(optimizer, "clipvalue", None)
     if clipnorm:

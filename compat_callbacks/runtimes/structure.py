@@ -1,50 +1,61 @@
 """A model's layers and weights, under the names that each dialect gave them."""
 
 import collections
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import tensorflow as tf
 
 from ..internals.private import is_keras, private
+from ..internals.shapes import Layer, Model, Nested, Tensor, Variable
 from ..summaries.dialects import STANDALONE, V2, Dialect, activation_name, clean_tag
 
 
 @dataclass(frozen=True, eq=False)
 class Weight:
     name: str
-    variable: Any
+    variable: Variable
     trainable: bool
 
 
-def is_model(layer: Any) -> bool:
+def is_model(layer: Layer) -> bool:
     return is_keras(layer, "Model")
 
 
-def is_sequential(layer: Any) -> bool:
+def is_sequential(layer: Layer) -> bool:
     return is_keras(layer, "Sequential")
 
 
-def is_functional(layer: Any) -> bool:
+def is_functional(layer: Layer) -> bool:
     # tf-keras derives Sequential from Functional.
     return is_keras(layer, "Functional") and not is_sequential(layer)
 
 
-def is_keras3_variable(variable: Any) -> bool:
+def is_keras3_variable(variable: Variable) -> bool:
     # Not by `hasattr`: a distributed variable asked for an attribute that it lacks waits for every worker.
     return is_keras(variable, "Variable") or is_keras(variable, "KerasVariable")
 
 
-def sublayers(layer: Any, recursive: bool = False) -> list[Any]:
+def differs_by_replica(variable: Variable) -> bool:
+    return bool(getattr(variable, "synchronization", None) == tf.VariableSynchronization.ON_READ)
+
+
+def rnn_states(layers: Iterable[Layer]) -> list[Variable]:
+    """The variables in which the stateful ones among `layers` carry their state to the next batch."""
+    states = [getattr(layer, "states", None) for layer in layers if getattr(layer, "stateful", False)]
+    return [state for state in tf.nest.flatten(states) if hasattr(state, "assign")]
+
+
+def sublayers(layer: Layer, recursive: bool = False) -> list[Layer]:
     return list(private(layer, "_flatten_layers")(include_self=False, recursive=recursive))
 
 
-def named_layers(model: Any) -> dict[str, Any]:
+def named_layers(model: Model) -> dict[str, Layer]:
     """Each layer once, by its path: `dense`, or `encoder/dense` inside a nested model."""
     found: dict[int, tuple[str, Any]] = {}
 
-    def visit(parent: Any, prefix: str) -> None:
+    def visit(parent: Layer, prefix: str) -> None:
         has_own_inputs = parent is model and is_functional(model)
         layers = [layer for layer in parent.layers if has_own_inputs or not is_keras(layer, "InputLayer")]
         for layer in layers:
@@ -57,7 +68,7 @@ def named_layers(model: Any) -> dict[str, Any]:
     return dict(zip(paths, (layer for _, layer in found.values()), strict=True))
 
 
-def named_activations(outputs_by_layer: dict[str, list[Any]]) -> dict[str, Any]:
+def named_activations(outputs_by_layer: dict[str, list[Nested]]) -> dict[str, Tensor]:
     """Name the numeric tensors in each call's output."""
     named = {}
     for path, calls in outputs_by_layer.items():
@@ -69,14 +80,14 @@ def named_activations(outputs_by_layer: dict[str, list[Any]]) -> dict[str, Any]:
     return named
 
 
-def first_activation(activations: dict[str, Any], path: str) -> Any:
+def first_activation(activations: dict[str, Tensor], path: str) -> Tensor:
     for name in (activation_name(path), activation_name(path, output=0)):
         if name in activations:
             return activations[name]
     raise ValueError(f"layer {path!r} gives no numeric output in this model")
 
 
-def numeric_values(tensor: Any) -> Any:
+def numeric_values(tensor: Tensor) -> Tensor:
     """A dense tensor of the stored values, or None if they are not real numbers."""
     if isinstance(tensor, tf.RaggedTensor):
         tensor = tensor.flat_values
@@ -89,7 +100,7 @@ def numeric_values(tensor: Any) -> Any:
     return tensor if tensor.dtype.is_integer or tensor.dtype.is_bool else None
 
 
-def named_weights(model: Any, dialect: Dialect, scoped_by_model: bool) -> list[Weight]:
+def named_weights(model: Model, dialect: Dialect, scoped_by_model: bool) -> list[Weight]:
     """Each weight once, under a unique name. TensorFlow 1.15 put some models' own names in front."""
     of_metrics = {id(variable) for metric in model.metrics for variable in metric.variables}
     owned: dict[int, tuple[tuple[Any, ...], Any]] = {}
@@ -126,7 +137,7 @@ def named_weights(model: Any, dialect: Dialect, scoped_by_model: bool) -> list[W
     ]
 
 
-def _owned_weights(layer: Any, chain: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+def _owned_weights(layer: Layer, chain: tuple[Layer, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
     """Weights with the layers that scope their names. The innermost owner comes first."""
     # An RNN's cells and the layer inside a TimeDistributed had no scope of their own in TensorFlow 1.
     hides_sublayers = any(is_keras(layer, name) for name in ("RNN", "StackedRNNCells", "TimeDistributed"))
@@ -139,12 +150,12 @@ def _owned_weights(layer: Any, chain: tuple[Any, ...]) -> Iterator[tuple[tuple[A
         yield from ((chain, variable) for variable in layer.weights)
 
 
-def _lists_weights(layer: Any) -> bool:
+def _lists_weights(layer: Layer) -> bool:
     """tf-keras refuses for an unbuilt model. One with a `train_step` and no `call` stays unbuilt."""
     return layer.built or not is_model(layer)
 
 
-def _is_built_on_creation(layer: Any) -> bool:
+def _is_built_on_creation(layer: Layer) -> bool:
     """Such a model has named its weights before any wrapper could scope them."""
     return is_functional(layer) or (
         is_sequential(layer) and getattr(layer, "_has_explicit_input_shape", True)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..callbacks.base import Callback, Logs
+from ..callbacks.base import Callback
 from ..callbacks.saving.backup import BackupAndRestore
 from ..callbacks.saving.weight_checkpoints import BestCheckpoint
+from ..internals.shapes import Logs
 from ..runtimes.training import epochs
 from .inputs import Input
 

@@ -9,8 +9,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from ...callbacks.base import Callback, Logs
+from ...callbacks.base import Callback
 from ...internals.private import is_keras
+from ...internals.shapes import Logs
 from ...runtimes.training.preparation import sequence_class
 from .chance import isolated
 

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from ...runtimes import runtime_for
-from ...runtimes.training import preparation
+from ...runtimes.training.variables import assign
 from ...summaries.dialects import V1
 from ..plan import Journal, Plan
 from .layers import note_rates
@@ -62,7 +62,7 @@ class FirstWeights:
         elif self._unclaimed:
             names, values = self._claim(layout)
             self._note_other_initializers(layers, runtime_for(model).read(variables), values)
-            preparation.assign(model, variables, values)
+            assign(runtime_for(model), variables, values)
             self._journal.add("pinned", "first weights (copied from A to B)")
         else:
             names, values = list(layers), runtime_for(model).read(variables)

@@ -3,12 +3,12 @@
 Where batches differ in size, some runtimes weigh them by it and some do not, though they train alike.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from ...internals.private import is_keras
 from ...runtimes import runtime_for
+from ...runtimes.batches import WeightedMeans
 from .places import is_standalone
 
 
@@ -20,8 +20,7 @@ class LossMeans:
     def __init__(self, model: Any, by_size: bool) -> None:
         self._model, self._by_size = model, by_size
         self._batches = 0
-        self._totals: dict[str, float] = defaultdict(float)
-        self._weights: dict[str, float] = defaultdict(float)
+        self._means = WeightedMeans()
         self._last_sums: dict[str | int, tuple[float, float]] = {}
 
     def add_batch(self, logs: Mapping[str, Any]) -> None:
@@ -31,11 +30,10 @@ class LossMeans:
         is_graph = runtime_for(self._model).name == "graph"
         losses, size = self._from_logs(logs) if is_graph else self._from_metrics()
         for key, loss in losses.items():
-            self._totals[key] += loss * (size if self._by_size else 1)
-            self._weights[key] += size if self._by_size else 1
+            self._means.add(key, loss, size if self._by_size else 1)
 
     def means(self, prefix: str = "") -> dict[str, float]:
-        return {prefix + key: self._totals[key] / weight for key, weight in self._weights.items() if weight}
+        return {prefix + key: mean for key, mean in self._means.result().items()}
 
     def _from_logs(self, logs: Mapping[str, Any]) -> tuple[dict[str, float], float]:
         # `loss` is the batch's own here, and the loss of each output is a plain running mean.
@@ -47,9 +45,7 @@ class LossMeans:
         losses, size = {}, 0.0
         for metric in self._model.metrics:
             if is_keras(metric, "Mean") and _is_loss(metric.name):
-                total, count = self._added(
-                    id(metric), float(metric.total.numpy()), float(metric.count.numpy())
-                )
+                total, count = self._added(id(metric), *runtime_for(self._model).total_and_count(metric))
                 if count > 0:
                     losses[metric.name], size = total / count, max(size, count)
         return losses, size

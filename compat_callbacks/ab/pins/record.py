@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ...callbacks.base import Callback, Logs
+from ...callbacks.base import Callback
 from ...compare.reading.meaning import DISTANCE_MOVED
+from ...internals.shapes import Logs
 from ...runtimes import runtime_for
 from ...summaries.dialects import BOOKKEEPING_KEYS, V1, VALIDATION_PREFIX
 from ...summaries.writer import EventWriter, Summary

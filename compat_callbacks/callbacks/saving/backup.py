@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from ...internals.shapes import Logs, LogValues, Variable
 from ...runtimes.batches import Batch
 from ...runtimes.training import state as training_state
 from ...runtimes.training.resume import FitControl, fit_control
 from ...runtimes.training.variables import assign, from_each_worker, read_across_workers
 from ...summaries.dialects import BOOKKEEPING_KEYS
 from .. import arguments
-from ..base import Logs
 from ..counting import CountingCallback, reaches_multiple
 from .backup_files import Backup, BackupFiles
 
@@ -124,7 +124,7 @@ class BackupAndRestore(CountingCallback):
             self._control.undo()
         self._control = self._resuming = None
 
-    def _save(self, epoch: int, batch: int, logs: dict[str, Any]) -> None:
+    def _save(self, epoch: int, batch: int, logs: LogValues) -> None:
         runtime = self._runtime
         groups = training_state.state_variables(runtime)
         if not batch:
@@ -196,7 +196,7 @@ class BackupAndRestore(CountingCallback):
             if group != "metrics" or _forms(values) == self._forms_of(variables):
                 assign(self._runtime, variables, values)
 
-    def _forms_of(self, variables: Sequence[Any]) -> list[str]:
+    def _forms_of(self, variables: Sequence[Variable]) -> list[str]:
         parts = [self._runtime.local_parts(variable)[0] for variable in variables]
         return [_form(part.dtype.as_numpy_dtype, part.shape) for part in parts]
 

@@ -4,8 +4,9 @@ import logging
 from collections.abc import Callable
 from typing import Protocol
 
+from ...internals.shapes import Logs
 from .. import arguments
-from ..base import Callback, Logs
+from ..base import Callback
 
 
 class Saveable(Protocol):

@@ -6,10 +6,11 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...internals.shapes import Logs
 from ...runtimes.batches import Batch
 from ...runtimes.training.weight_files import save_chief_weights, save_weights
 from ...summaries.writer import STORAGE_ERRORS
-from ..base import Callback, Logs
+from ..base import Callback
 from ..counting import CountingCallback, reaches_multiple
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ...errors import Warner
+from ...internals.shapes import Logs, LogValues, Model, Nested
 from ...runtimes.batches import BatchMeter
 from ...runtimes.loop import Loop
 from ...runtimes.observation import Observation, ObservationRequest, Observer
@@ -16,7 +17,7 @@ from ...summaries.dialects import BOOKKEEPING_KEYS, Dialect
 from ...summaries.encodings import Encoding
 from ...summaries.writer import STORAGE_ERRORS, EventWriter, SilentWriter, StorageGuard, Summary
 from .. import arguments
-from ..base import Callback, Logs
+from ..base import Callback
 from ..profile_window import ProfileWindow
 from .embeddings import Embeddings, Metadata
 from .tensor_summaries import TensorSummaries
@@ -41,7 +42,7 @@ class TensorBoardBase(Callback, abc.ABC):
         embeddings_freq: int,
         embeddings_layer_names: Sequence[str] | None,
         embeddings_metadata: Metadata,
-        embeddings_data: Any,
+        embeddings_data: Nested,
         update_freq: int | str,
         profile_batch: Any,
     ) -> None:
@@ -87,7 +88,7 @@ class TensorBoardBase(Callback, abc.ABC):
     def writer(self, writer: Any) -> None:
         self._writer = writer
 
-    def set_model(self, model: Any) -> None:
+    def set_model(self, model: Model) -> None:
         self._end_loop()
         self.model = model
         runtime = self._runtime
@@ -126,7 +127,7 @@ class TensorBoardBase(Callback, abc.ABC):
     def on_predict_end(self, logs: Logs = None) -> None:
         self._end_unless_training()
 
-    def _init_writer(self, model: Any) -> None:
+    def _init_writer(self, model: Model) -> None:
         if isinstance(self._writer, EventWriter):
             self._writer.flush()
         self.writer = self._open_writer(self._dialect.train_run)
@@ -285,7 +286,7 @@ class TensorBoardBase(Callback, abc.ABC):
     def _summarize(self, tensors: TensorSummaries, observation: Observation) -> bytes: ...
 
 
-def metrics_in(logs: Logs) -> dict[str, Any]:
+def metrics_in(logs: Logs) -> LogValues:
     return {str(key): value for key, value in (logs or {}).items() if key not in BOOKKEEPING_KEYS}
 
 

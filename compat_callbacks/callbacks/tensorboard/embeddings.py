@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from ...errors import LoggingWarning
 from ...internals.private import is_keras
+from ...internals.shapes import Layer, Nested
 from ...runtimes import Runtime
 from ...summaries.labels import place_labels
 from ...summaries.projector import ProjectorFiles
@@ -83,18 +84,18 @@ class Embeddings:
         return int(self._layers[path].input_dim)
 
 
-def _is_embedding(layer: Any) -> bool:
+def _is_embedding(layer: Layer) -> bool:
     return is_keras(layer, "Embedding")
 
 
-def _paths_named(argument: str, name: str, layers: Mapping[str, Any]) -> list[str]:
+def _paths_named(argument: str, name: str, layers: Mapping[str, Layer]) -> list[str]:
     paths = [name] if name in layers else [path for path, layer in layers.items() if layer.name == name]
     if not paths:
         raise ValueError(f"{argument} has {name!r}, but the model's layers are {list(layers)}.")
     return paths
 
 
-def _chosen_layers(layers: Mapping[str, Any], names: Sequence[str] | None) -> dict[str, Any]:
+def _chosen_layers(layers: Mapping[str, Layer], names: Sequence[str] | None) -> dict[str, Layer]:
     if not names:
         return {path: layer for path, layer in layers.items() if _is_embedding(layer)}
     names = [names] if isinstance(names, str) else names
@@ -102,7 +103,7 @@ def _chosen_layers(layers: Mapping[str, Any], names: Sequence[str] | None) -> di
     return {path: layer for path, layer in layers.items() if path in chosen}
 
 
-def _label_files(metadata: Metadata, layers: Mapping[str, Any], chosen: list[str]) -> dict[str, str]:
+def _label_files(metadata: Metadata, layers: Mapping[str, Layer], chosen: list[str]) -> dict[str, str]:
     if not metadata:
         return {}
     if isinstance(metadata, str | os.PathLike):
@@ -120,7 +121,7 @@ def _label_files(metadata: Metadata, layers: Mapping[str, Any], chosen: list[str
     }
 
 
-def _as_arrays(data: Any, input_shapes: dict[str, tuple[int | None, ...]] | None) -> Any:
+def _as_arrays(data: Any, input_shapes: dict[str, tuple[int | None, ...]] | None) -> Nested:
     """`data` as arrays in the structure given. `input_shapes` is None for a model that declares no inputs."""
     if isinstance(data, Mapping):
         data = {name: np.asarray(value) for name, value in data.items()}

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
+from ...internals.shapes import Logs, Model, Nested
 from ...summaries.dialects import STANDALONE, Dialect
 from ...summaries.encodings import Encoding, FieldEncoding
-from ..base import Logs
 from .embeddings import Metadata
 from .v1 import TensorBoard
 
@@ -34,7 +34,7 @@ class StandaloneTensorBoard(TensorBoard):
         embeddings_freq: int = 0,
         embeddings_layer_names: Sequence[str] | None = None,
         embeddings_metadata: Metadata = None,
-        embeddings_data: Any = None,
+        embeddings_data: Nested = None,
         update_freq: int | str = "epoch",
     ) -> None:
         super().__init__(
@@ -52,7 +52,7 @@ class StandaloneTensorBoard(TensorBoard):
             profile_batch=0,
         )
 
-    def set_model(self, model: Any) -> None:
+    def set_model(self, model: Model) -> None:
         super().set_model(model)
         self.sess = self._runtime.session()
 

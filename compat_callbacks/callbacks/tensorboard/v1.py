@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from ...internals.shapes import Logs, Model, Nested
 from ...runtimes.observation import Observation, Observer
 from ...summaries.dialects import V1, Dialect
 from ...summaries.encodings import Encoding, FieldEncoding
 from ...summaries.writer import Summary
-from ..base import Logs
 from .base import TensorBoardBase, metrics_in
 from .embeddings import Metadata
 from .tensor_summaries import TensorSummaries
@@ -58,7 +58,7 @@ class TensorBoard(TensorBoardBase):
         embeddings_freq: int = 0,
         embeddings_layer_names: Sequence[str] | None = None,
         embeddings_metadata: Metadata = None,
-        embeddings_data: Any = None,
+        embeddings_data: Nested = None,
         update_freq: int | str = "epoch",
         profile_batch: int | str | tuple[int, int] = 2,
     ) -> None:
@@ -97,7 +97,7 @@ class TensorBoard(TensorBoardBase):
     def merged(self, merged: Any) -> None:
         self._replaced_merged = merged
 
-    def set_model(self, model: Any) -> None:
+    def set_model(self, model: Model) -> None:
         super().set_model(model)
         self._replaced_merged = None
         if self._is_chief:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from ...internals.shapes import Logs, LogValues, Model, Nested
 from ...runtimes.batches import BatchMeter
 from ...runtimes.observation import Observation
 from ...runtimes.step_summaries import StepSummaries
@@ -14,7 +15,7 @@ from ...summaries.encodings import TensorEncoding
 from ...summaries.histograms import in_parallel
 from ...summaries.pooled_histogram import PooledHistogram
 from ...summaries.writer import Summary
-from ..base import Logs
+from ..counting import epoch_length, reaches_multiple, steps_before
 from .base import TensorBoardBase, metrics_in
 from .embeddings import Metadata
 from .tensor_summaries import TensorSummaries
@@ -73,7 +74,7 @@ class TensorBoardV2(TensorBoardBase):
         *,
         write_grads: bool = False,
         write_activations: bool = False,
-        embeddings_data: Any = None,
+        embeddings_data: Nested = None,
         embeddings_layer_names: Sequence[str] | None = None,
     ) -> None:
         super().__init__(
@@ -98,7 +99,7 @@ class TensorBoardV2(TensorBoardBase):
         self._train_step: int | None = None
         self._test_step = 0
         self._test_meter: BatchMeter | None = None
-        self._test_logs: dict[str, Any] = {}
+        self._test_logs: LogValues = {}
         self._batch_began = self._epoch_began = self._last_batch_ended = time.perf_counter()
         self._epoch_steps = 0
 
@@ -116,7 +117,7 @@ class TensorBoardV2(TensorBoardBase):
     _train_writer = property(lambda self: self.writer)
     _val_writer = property(lambda self: self.validation_writer)
 
-    def set_model(self, model: Any) -> None:
+    def set_model(self, model: Model) -> None:
         super().set_model(model)
         self._train_step, self._test_step, self._validation_writer = None, 0, None
         if self.write_graph and self._is_chief:
@@ -144,7 +145,7 @@ class TensorBoardV2(TensorBoardBase):
             if self._writes_batches:
                 self._request(self._layer_summaries("train"), done)
                 self._request(self._summary_ops(), done)
-            elif batch == (self._steps_per_epoch() or 1) - 1:
+            elif batch == ((epoch_length(self.params, self._loop) or 0) or 1) - 1:
                 self._summary_ops().request(self._epoch)
         self._batch_began = time.perf_counter()
         self.on_batch_begin(batch, logs)
@@ -259,17 +260,12 @@ class TensorBoardV2(TensorBoardBase):
         """A fit counts from zero, and a resumed one from where the earlier run stopped."""
         if self._train_step is None:
             self._train_step = 0
-            if self._loop is not None and (self._epoch or batch):
-                position = self._epoch * self._steps_per_epoch() + batch
-                self._train_step = max(position, self._runtime.iterations() or 0)
+            if self._loop is not None:
+                self._train_step = steps_before(self._epoch, batch, self.params, self._runtime)
         return self._train_step
 
-    def _steps_per_epoch(self) -> int:
-        """Zero if unknown."""
-        return self.params.get("steps") or (self._loop and self._loop.batches_per_epoch) or 0
-
     def _is_due(self, done: int, steps: int) -> bool:
-        return bool((done + steps) // self.update_freq > done // self.update_freq)
+        return reaches_multiple(done + steps, steps, self.update_freq)
 
     def _summary_ops(self) -> StepSummaries:
         return self._recorded("ops", lambda: self._runtime.summary_ops())

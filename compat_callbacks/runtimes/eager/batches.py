@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...internals.private import is_keras, is_keras_module
+from ...internals.shapes import Metric
 from ..batches import Batch, BatchMeter
 from .model import EagerModel
 
@@ -20,7 +21,7 @@ class EagerBatchMeter(BatchMeter):
         self._first_batch = 0
         self._is_measuring = False
         self._iterations: int | None = None
-        self._trackers: list[Any] = []
+        self._trackers: list[Metric] = []
         self._measured: tuple[float, int] | None = None
         train_step = runtime.model.train_step
         self._updates_loss_once = (
@@ -85,7 +86,7 @@ class EagerBatchMeter(BatchMeter):
             added = variable.numpy()
             total = total + added
             variable.assign(total, read_value=False)
-        new_count = self._sum(tracker.count)
+        new_count = self._runtime.local_sum(tracker.count)
         if new_count > count:
             self._measured = float(added) / (new_count - count), round(new_count - count)
         return {**logs, "loss": float(total / np.float32(new_count))}
@@ -98,8 +99,5 @@ class EagerBatchMeter(BatchMeter):
             self._updates_loss_once &= len(self._trackers) <= 1 and all(
                 tracker.total.dtype == "float32" for tracker in self._trackers
             )
-        totals = [(self._sum(tracker.total), self._sum(tracker.count)) for tracker in self._trackers]
+        totals = [self._runtime.total_and_count(tracker) for tracker in self._trackers]
         return max(totals, key=lambda pair: pair[1], default=(0.0, 0.0))
-
-    def _sum(self, variable: Any) -> float:
-        return sum(float(part.numpy()) for part in self._runtime.local_parts(variable))

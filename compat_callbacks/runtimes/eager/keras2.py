@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from ...internals.private import private
+from ...internals.shapes import Nested, Tensor, Variable
 from .. import structure
 from ..interception import converted
 from .runtime import EagerRuntime
@@ -21,24 +22,24 @@ class Keras2Runtime(EagerRuntime):
         variable = private(self.model, "_steps_per_execution")
         return 1 if variable is None else int(self.read([variable])[0])
 
-    def predict(self, x: Any) -> Any:
+    def predict(self, x: Nested) -> Nested:
         return self.model(x, training=False)
 
-    def loss(self, x: Any, y: Any, y_pred: Any, sample_weight: Any) -> Any:
+    def loss(self, x: Nested, y: Nested, y_pred: Nested, sample_weight: Nested) -> Tensor:
         return converted(self.model.compute_loss)(x, y, y_pred, sample_weight)
 
-    def flat_inputs(self, x: Any) -> list[Any]:
+    def flat_inputs(self, x: Nested) -> list[Tensor]:
         tensors = private(self.model, "_flatten_to_reference_inputs")(x)
         return list(map(private(self.model, "_conform_to_reference_input"), tensors, self.model.inputs))
 
-    def _random_states(self) -> list[Any]:
+    def _random_states(self) -> list[Variable]:
         layers = structure.sublayers(self.model, recursive=True)
         generators = [
             getattr(getattr(layer, "_random_generator", None), "_generator", None) for layer in layers
         ]
         return [generator.state for generator in generators if generator is not None]
 
-    def replay(self, batches: list[Any], iterator: Any) -> Any:
+    def replay(self, batches: list[Nested], iterator: Any) -> Any:
         parts = [part for batch in batches for part in self.strategy.experimental_local_results(batch)]
         if isinstance(iterator, tf.distribute.DistributedIterator):
             return iter(self.strategy.distribute_datasets_from_function(lambda _: _dataset_of(parts)))
@@ -54,11 +55,11 @@ class Keras2Runtime(EagerRuntime):
         return self.model.compiled_loss
 
 
-def _dataset_of(batches: list[Any]) -> Any:
+def _dataset_of(batches: list[Nested]) -> Any:
     return functools.reduce(tf.data.Dataset.concatenate, map(tf.data.Dataset.from_tensors, batches))
 
 
-def _iterator_over(element_spec: Any, batches: list[Any]) -> Any:
+def _iterator_over(element_spec: Any, batches: list[Nested]) -> Any:
     """With the original iterator's shapes, Keras's traced function serves as it is."""
     options = tf.data.Options()
     options.autotune.enabled = False

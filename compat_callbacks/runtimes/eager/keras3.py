@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from ...internals.private import keras_module, private
+from ...internals.shapes import Model, Nested, Tensor, Variable
 from ..structure import is_keras3_variable
 from .runtime import EagerRuntime
 
@@ -14,7 +15,7 @@ class Keras3Runtime(EagerRuntime):
     name = "keras3"
     _backend_module = "backend"
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Model) -> None:
         super().__init__(model)
         if self.backend.backend() != "tensorflow":
             raise ValueError(
@@ -29,27 +30,27 @@ class Keras3Runtime(EagerRuntime):
         rate = getattr(getattr(self.model, "optimizer", None), "learning_rate", None)
         return None if rate is None else float(tf.convert_to_tensor(rate))
 
-    def local_parts(self, variable: Any) -> Sequence[Any]:
+    def local_parts(self, variable: Variable) -> Sequence[Variable]:
         return super().local_parts(variable.value if is_keras3_variable(variable) else variable)
 
-    def predict(self, x: Any) -> Any:
+    def predict(self, x: Nested) -> Nested:
         return (
             self.model(x, training=False) if private(self.model, "_call_has_training_arg") else self.model(x)
         )
 
-    def loss(self, x: Any, y: Any, y_pred: Any, sample_weight: Any) -> Any:
+    def loss(self, x: Nested, y: Nested, y_pred: Nested, sample_weight: Nested) -> Tensor:
         return private(self.model, "_compute_loss")(x, y, y_pred, sample_weight, training=False)
 
-    def flat_inputs(self, x: Any) -> list[Any]:
+    def flat_inputs(self, x: Nested) -> list[Tensor]:
         return private(self.model, "_standardize_inputs")(x)
 
-    def _random_states(self) -> list[Any]:
+    def _random_states(self) -> list[Variable]:
         # Layers' own generators are among their variables.
         shared = keras_module(self.model, "src.backend.common.global_state")
         generator = shared.get_global_attribute("global_seed_generator")
         return [] if generator is None else [generator.state]
 
-    def replay(self, batches: list[Any], iterator: Any) -> Any:
+    def replay(self, batches: list[Nested], iterator: Any) -> Any:
         return iter(batches)
 
     def _compiled_loss(self) -> Any:

@@ -15,6 +15,7 @@ from tensorflow.python.util import deprecation
 
 from ...errors import Warner
 from ...internals.private import private
+from ...internals.shapes import Graph
 from ..loop import Loop
 from ..step_summaries import StepSummaries
 from .model import EagerModel
@@ -138,7 +139,7 @@ class SummaryRecorder:
         return self._is_recording
 
 
-def _calls_summary_api(graph: Any) -> bool:
+def _calls_summary_api(graph: Graph) -> bool:
     """Even without a writer, a call leaves a constant under this name."""
     graph_def = graph.as_graph_def()
     node_lists = [graph_def.node, *(function.node_def for function in graph_def.library.function)]

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from numpy.typing import ArrayLike
 
 from ...internals.private import private
+from ...internals.shapes import Graph, Model, Nested, Strategy, Tensor, Variable
 from .. import structure
 from ..base import Runtime
 
@@ -14,12 +16,12 @@ from ..base import Runtime
 class EagerModel(Runtime):
     """The half of `EagerRuntime` that its meter, observer and recorders build on."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._was_unbuilt = not model.built
 
     @property
-    def strategy(self) -> Any:
+    def strategy(self) -> Strategy:
         return self.model.distribute_strategy
 
     @property
@@ -35,32 +37,35 @@ class EagerModel(Runtime):
         with self.intercepted(f"{phase}_function").lifted():
             getattr(self.model, f"make_{phase}_function")(force=force)
 
-    def traced_graphs(self, phase: str) -> list[Any]:
+    def traced_graphs(self, phase: str) -> list[Graph]:
         return [
             concrete.graph
             for function in _tf_functions_in(self.step_function(phase), depth=3)
             for concrete in private(function, "_list_all_concrete_functions")()
         ]
 
-    def mutable_state(self) -> list[Any]:
+    def mutable_state(self) -> list[Variable]:
         """The variables that a forward pass or a loss may change."""
         model = self.model
-        recurrent = [layer for layer in structure.sublayers(model, True) if getattr(layer, "stateful", False)]
-        rnn_states = tf.nest.flatten([getattr(layer, "states", None) for layer in recurrent])
         return [
             *model.non_trainable_variables,
             *(variable for metric in model.metrics for variable in metric.variables),
-            *(state for state in rnn_states if hasattr(state, "assign")),
+            *structure.rnn_states(structure.sublayers(model, recursive=True)),
             *self._random_states(),
         ]
 
-    def pack_inputs(self, flat_inputs: list[Any]) -> Any:
+    def as_tensor(self, values: ArrayLike) -> Tensor:
+        """Floats become Keras's `floatx`, as they do in `fit`."""
+        array = np.asarray(values)
+        return tf.constant(array, self.backend.floatx() if array.dtype.kind == "f" else None)
+
+    def pack_inputs(self, flat_inputs: list[Tensor]) -> Nested:
         """One value for each of `model.inputs`, in the structure that the model is called with."""
         if structure.is_functional(self.model):
             return tf.nest.pack_sequence_as(self.model.input, flat_inputs)
         return flat_inputs[0] if len(flat_inputs) == 1 else flat_inputs
 
-    def _evaluate(self, groups: list[list[Any]]) -> list[list[np.ndarray]]:
+    def _evaluate(self, groups: list[list[Variable]]) -> list[list[np.ndarray]]:
         # Going through a tensor gives a view, where `numpy()` would copy the whole weight.
         return [[np.asarray(part.read_value()) for part in group] for group in groups]
 
@@ -68,21 +73,21 @@ class EagerModel(Runtime):
         return self._was_unbuilt
 
     @abc.abstractmethod
-    def predict(self, x: Any) -> Any:
+    def predict(self, x: Nested) -> Nested:
         """Call the model as a validation step does."""
 
     @abc.abstractmethod
-    def loss(self, x: Any, y: Any, y_pred: Any, sample_weight: Any) -> Any: ...
+    def loss(self, x: Nested, y: Nested, y_pred: Nested, sample_weight: Nested) -> Tensor: ...
 
     @abc.abstractmethod
-    def flat_inputs(self, x: Any) -> list[Any]:
+    def flat_inputs(self, x: Nested) -> list[Tensor]:
         """What a functional model makes of `x`: a tensor for each of `model.inputs`."""
 
     @abc.abstractmethod
-    def _random_states(self) -> list[Any]: ...
+    def _random_states(self) -> list[Variable]: ...
 
     @abc.abstractmethod
-    def replay(self, batches: list[Any], iterator: Any) -> Any:
+    def replay(self, batches: list[Nested], iterator: Any) -> Any:
         """What Keras's step functions accept in place of `iterator`, to yield batches taken from it."""
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
 from ...errors import Warner
+from ...internals.shapes import Nested, Tensor, Variable
 from ..observation import Observation, ObservationRequest, Observer, as_optimizer_sees
 from .model import EagerModel
 from .side_pass import Insides, SidePass
@@ -56,13 +56,12 @@ class EagerObserver(Observer):
 
     def observe(self, x: list[Any], y: list[Any], sample_weights: list[Any], merged: Any = None) -> bytes:
         def tensors(arrays: list[Any]) -> Any:
-            floatx = self._runtime.backend.floatx()
-            found = [tf.constant(a, floatx if a.dtype.kind == "f" else None) for a in map(np.asarray, arrays)]
+            found = list(map(self._runtime.as_tensor, arrays))
             return found[0] if len(found) == 1 else found or None
 
         return self._summarize((tensors(x), tensors(y), tensors(sample_weights)))
 
-    def _summarize(self, batch: Any) -> bytes:
+    def _summarize(self, batch: Nested) -> bytes:
         runtime, request = self._runtime, self._request
         replicas = self._insides(batch)
         gradients, activations = replicas[0]
@@ -79,7 +78,7 @@ class EagerObserver(Observer):
         )
         return request.summarize(observation)
 
-    def _insides(self, batch: Any) -> list[Insides]:
+    def _insides(self, batch: Nested) -> list[Insides]:
         while self._passes:
             subject, side_pass = self._passes[0]
             with self._warner.instead_of_failing(subject):
@@ -88,11 +87,11 @@ class EagerObserver(Observer):
         return [({}, {})]
 
 
-def _joined(tensors: list[Any]) -> np.ndarray:
+def _joined(tensors: list[Tensor]) -> np.ndarray:
     return np.asarray(tensors[0]) if len(tensors) == 1 else np.concatenate([np.ravel(t) for t in tensors])
 
 
-def _total(gradients: list[Any], variable: Any) -> np.ndarray:
+def _total(gradients: list[Tensor], variable: Variable) -> np.ndarray:
     """Replicas' dense gradients add up. A sparse one has a row for each look-up, and those are joined."""
     is_dense = len(gradients) > 1 and all(tuple(part.shape) == tuple(variable.shape) for part in gradients)
     return np.sum(gradients, axis=0) if is_dense else _joined(gradients)

@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from ...errors import Warner
+from ...internals.shapes import Graph, Model, Nested, Variable
 from .. import structure
 from ..batches import BatchMeter
 from ..observation import ObservationRequest, Observer
@@ -20,7 +21,7 @@ from .side_pass import SidePass
 
 
 class EagerRuntime(EagerModel):
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._passes: dict[tuple[Any, ...], SidePass] = {}
         self._passes_belong_to: Any = None
@@ -40,7 +41,7 @@ class EagerRuntime(EagerModel):
             self._recorders[phase] = SummaryRecorder(self, phase)
         return LayerSummaries(self._recorders[phase], self.loop(), warner)
 
-    def side_pass(self, layer_paths: Sequence[str], variables: Sequence[Any] = ()) -> SidePass:
+    def side_pass(self, layer_paths: Sequence[str], variables: Sequence[Variable] = ()) -> SidePass:
         """A pass is traced once for each `compile`, like Keras's own functions."""
         if self._passes_belong_to is not self._compiled_loss():
             self._passes, self._passes_belong_to = {}, self._compiled_loss()
@@ -49,19 +50,16 @@ class EagerRuntime(EagerModel):
             self._passes[key] = SidePass(self, layer_paths, variables)
         return self._passes[key]
 
-    def layer_outputs(self, paths: Sequence[str]) -> Callable[[Any], dict[str, np.ndarray]]:
+    def layer_outputs(self, paths: Sequence[str]) -> Callable[[Nested], dict[str, np.ndarray]]:
         side_pass = self.side_pass(paths)
 
-        def as_tensor(array: np.ndarray) -> Any:
-            return tf.constant(array, self.backend.floatx() if array.dtype.kind == "f" else None)
-
-        def outputs(batch: Any) -> dict[str, np.ndarray]:
-            _, activations = side_pass((tf.nest.map_structure(as_tensor, batch),))[0]
+        def outputs(batch: Nested) -> dict[str, np.ndarray]:
+            _, activations = side_pass((tf.nest.map_structure(self.as_tensor, batch),))[0]
             return {path: np.asarray(structure.first_activation(activations, path)) for path in paths}
 
         return outputs
 
-    def op_graph(self) -> Any:
+    def op_graph(self) -> Graph:
         traced = self.traced_graphs("train")
         if traced:
             return max(traced, key=lambda graph: len(graph.get_operations()))

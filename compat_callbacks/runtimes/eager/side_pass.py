@@ -8,6 +8,7 @@ from typing import Any
 import tensorflow as tf
 
 from ...internals.private import is_keras
+from ...internals.shapes import Graph, Nested, Variable
 from .. import structure
 from ..interception import unconverted
 from ..layer_calls import seeds_kept, watched
@@ -18,7 +19,9 @@ Insides = tuple[dict[int, Any], dict[str, Any]]
 
 
 class SidePass:
-    def __init__(self, runtime: EagerModel, layer_paths: Sequence[str], variables: Sequence[Any]) -> None:
+    def __init__(
+        self, runtime: EagerModel, layer_paths: Sequence[str], variables: Sequence[Variable]
+    ) -> None:
         self._runtime = runtime
         layers = runtime.layers()
         self._layers = {path: layers[path] for path in layer_paths}
@@ -30,7 +33,7 @@ class SidePass:
         """Each local replica's result for a batch of `x`, or of `(x, y, sample_weight)`."""
         return self._on_replicas(data) if self._runtime.runs_eagerly else self._traced(data)
 
-    def forward_graph(self, specs: Any) -> Any:
+    def forward_graph(self, specs: Any) -> Graph:
         forward = tf.function(unconverted(lambda x: self._runtime.predict(x)))
         with seeds_kept(self._runtime.model):
             return forward.get_concrete_function(specs).graph
@@ -39,7 +42,7 @@ class SidePass:
     def _on_replicas(self, data: Any) -> list[Insides]:
         runtime, results = self._runtime, []
         # Replicas take turns in threads of their own, and share the layer objects.
-        calls: dict[int, dict[str, list[Any]]] = {}
+        calls: dict[int, dict[str, list[Nested]]] = {}
 
         def on_replica(data: Any) -> None:
             outputs = calls.setdefault(_replica(), {path: [] for path in self._layers})
@@ -54,7 +57,7 @@ class SidePass:
             runtime.strategy.run(unconverted(on_replica), args=(data,))
         return results
 
-    def _on_replica(self, data: Any, outputs: dict[str, list[Any]]) -> Insides:
+    def _on_replica(self, data: Any, outputs: dict[str, list[Nested]]) -> Insides:
         runtime = self._runtime
         # Keras 3 passes a missing input or target as an empty Optional.
         data = tf.nest.map_structure(lambda t: None if isinstance(t, tf.experimental.Optional) else t, data)
@@ -82,17 +85,17 @@ class SidePass:
                 part.assign(value, read_value=False)
 
     @contextlib.contextmanager
-    def _recording(self, calls: dict[int, dict[str, list[Any]]]) -> Iterator[None]:
+    def _recording(self, calls: dict[int, dict[str, list[Nested]]]) -> Iterator[None]:
         model = self._runtime.model
         paths = {id(layer): path for path, layer in self._layers.items()}
 
-        def record_output(path: str, _: Any, output: Any) -> None:
+        def record_output(path: str, _: Any, output: Nested) -> None:
             # A tensor from inside a loop or a branch does not exist outside it.
             graphs = {t.graph for t in tf.nest.flatten(output, True) if tf.is_symbolic_tensor(t)}
             if graphs <= {graph}:
                 calls[_replica()][path].append(output)
 
-        def record_inputs(x: Any, _: Any) -> None:
+        def record_inputs(x: Nested, _: Any) -> None:
             for symbol, tensor in zip(model.inputs, self._runtime.flat_inputs(x), strict=True):
                 path = paths.get(id(symbol._keras_history[0]))
                 if path is not None:

@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from ...internals.private import private
+from ...internals.shapes import Graph, Model, Nested, Session, Strategy, Tensor, Variable
 from .. import structure
 from ..base import Runtime
 from ..layer_calls import bookkeeping_kept, seeds_kept, watched
@@ -18,7 +19,7 @@ from .ops import ancestors, dense_tensors, run_aside
 class GraphModel(Runtime):
     """The half of `GraphRuntime` that its observers build on."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.graph = self.backend.get_graph()
         self._gradients: dict[tuple[Any, ...], list[Any]] = {}
@@ -26,41 +27,41 @@ class GraphModel(Runtime):
         self._another_call: dict[str, list[Any]] | None = None
 
     @property
-    def strategy(self) -> Any:
+    def strategy(self) -> Strategy:
         return private(self.model, "_distribution_strategy") or tf.distribute.get_strategy()
 
     @property
     def is_distributed(self) -> bool:
         return private(self.model, "_distribution_strategy") is not None
 
-    def session(self) -> Any:
+    def session(self) -> Session:
         with self.graph.as_default():
             return self.backend.get_session()
 
     def why_unobservable(self) -> str | None:
         return "graph mode hides its replicas' tensors under a strategy" if self.is_distributed else None
 
-    def op_graph(self) -> Any:
+    def op_graph(self) -> Graph:
         return self.graph
 
-    def feeds(self) -> list[list[Any]]:
+    def feeds(self) -> list[list[Tensor]]:
         """The placeholders that Keras feeds: inputs, targets and sample weights."""
         names = ("_feed_inputs", "_feed_targets", "_feed_sample_weights")
         return [list(getattr(self.model, name, ())) for name in names]
 
-    def gradients(self, variables: Sequence[Any]) -> list[Any]:
+    def gradients(self, variables: Sequence[Variable]) -> list[Tensor]:
         """One backward pass serves every weight, and every callback."""
         key = (self.model.total_loss.ref(), *map(id, variables))
         if key not in self._gradients:
             self._gradients[key] = tf.compat.v1.gradients(self.model.total_loss, list(variables))
         return self._gradients[key]
 
-    def outputs_by_layer(self) -> dict[str, list[Any]]:
+    def outputs_by_layer(self) -> dict[str, list[Nested]]:
         """The output of each call that this model makes. A layer may also be part of other models."""
         loss = getattr(self.model, "total_loss", None)
         used = ancestors([*self.model.outputs, *([loss] if tf.is_tensor(loss) else [])])
 
-        def is_used(output: Any) -> bool:
+        def is_used(output: Nested) -> bool:
             return self._is_fetchable(output) and any(tensor.op in used for tensor in dense_tensors([output]))
 
         calls = {}
@@ -70,13 +71,13 @@ class GraphModel(Runtime):
         unrecorded = [path for path, outputs in calls.items() if not outputs]
         return calls | self._outputs_of_another_call(unrecorded) if unrecorded else calls
 
-    def _outputs_of_another_call(self, paths: list[str]) -> dict[str, list[Any]]:
+    def _outputs_of_another_call(self, paths: list[str]) -> dict[str, list[Nested]]:
         """Keras keeps no record of the calls inside a subclassed model, or a Sequential without inputs."""
         if self._another_call is None or list(self._another_call) != paths:
             model, layers = self.model, self.layers()
-            calls: dict[str, list[Any]] = {path: [] for path in paths}
+            calls: dict[str, list[Nested]] = {path: [] for path in paths}
 
-            def record(path: str, _: Any, output: Any) -> None:
+            def record(path: str, _: Any, output: Nested) -> None:
                 if self._is_fetchable(output):
                     calls[path].append(output)
 
@@ -95,11 +96,11 @@ class GraphModel(Runtime):
             self._another_call = calls
         return self._another_call
 
-    def _is_fetchable(self, output: Any) -> bool:
+    def _is_fetchable(self, output: Nested) -> bool:
         """A tensor from inside a loop or a branch is not."""
         return all(t.graph is self.graph and self.graph.is_fetchable(t.op) for t in dense_tensors([output]))
 
-    def layer_outputs(self, paths: Sequence[str]) -> Callable[[Any], dict[str, np.ndarray]]:
+    def layer_outputs(self, paths: Sequence[str]) -> Callable[[Nested], dict[str, np.ndarray]]:
         calls = self.outputs_by_layer()
         with self.graph.as_default():
             activations = structure.named_activations({path: calls[path] for path in paths})
@@ -107,17 +108,17 @@ class GraphModel(Runtime):
         inputs = self.feeds()[0] or tf.nest.flatten(self.model.inputs)
         run = run_aside(self.session(), list(fetches.values()), inputs)
 
-        def outputs(batch: Any) -> dict[str, np.ndarray]:
+        def outputs(batch: Nested) -> dict[str, np.ndarray]:
             is_named = isinstance(batch, dict) and set(self.model.input_names) <= set(batch)
             arrays = [batch[name] for name in self.model.input_names] if is_named else tf.nest.flatten(batch)
             return dict(zip(fetches, run(arrays), strict=True))
 
         return outputs
 
-    def _is_input(self, output: Any) -> bool:
+    def _is_input(self, output: Nested) -> bool:
         return any(output is tensor for tensor in self.model.inputs)
 
-    def _evaluate(self, groups: list[list[Any]]) -> list[list[np.ndarray]]:
+    def _evaluate(self, groups: list[list[Variable]]) -> list[list[np.ndarray]]:
         return self.session().run(groups) if groups else []
 
     def _rate_of(self, schedule: Any) -> float:

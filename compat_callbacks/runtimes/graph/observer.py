@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from ...errors import Warner
 from ...internals.private import private
+from ...internals.shapes import Graph, Tensor
 from .. import structure
 from ..observation import Observation, ObservationRequest, Observer, as_optimizer_sees
 from ..step_summaries import StepSummaries
@@ -22,11 +23,11 @@ def _is_ours(summary: Any) -> bool:
     return any(part.startswith(_SCOPE) for part in summary.name.split("/"))
 
 
-def all_user_summaries(graph: Any) -> list[Any]:
+def all_user_summaries(graph: Graph) -> list[Tensor]:
     return [summary for summary in graph.get_collection(_SUMMARIES) if not _is_ours(summary)]
 
 
-def _user_summaries(runtime: GraphModel) -> list[Any]:
+def _user_summaries(runtime: GraphModel) -> list[Tensor]:
     """The user's summary ops that this model's batches can feed."""
     summaries = all_user_summaries(runtime.graph)
     if not summaries or not runtime.model.outputs:
@@ -36,7 +37,7 @@ def _user_summaries(runtime: GraphModel) -> list[Any]:
     return [summary for summary in summaries if runs_along(summary, fed, running)]
 
 
-def _merge(summaries: list[Any]) -> Any:
+def _merge(summaries: list[Tensor]) -> Tensor:
     # Joined protocol buffers parse as one, and unlike the merge op this cannot fail on a repeated tag.
     return tf.strings.join(summaries) if summaries else None
 
@@ -71,7 +72,7 @@ class _Fetch:
         self._runtime.intercepted(self._maker_name).remove(self)
         self._unhook()
 
-    def _hook(self, tensor: Any, callback: Callable[[bytes], None]) -> None:
+    def _hook(self, tensor: Tensor, callback: Callable[[bytes], None]) -> None:
         function = getattr(self._runtime.model, self._function_name)
         if tensor is not None and tensor not in function.fetch_callbacks:
             function.fetches.append(tensor)
@@ -136,10 +137,10 @@ class GraphObserver(Observer):
                 collection = runtime.graph.get_collection_ref(_SUMMARIES)
                 collection[:] = [*(summary for summary in collection if not _is_ours(summary)), *own]
 
-    def _summary_op(self) -> Any:
+    def _summary_op(self) -> Tensor:
         runtime, request = self._runtime, self._request
-        gradients: dict[str, Any] = {}
-        activations: dict[str, Any] = {}
+        gradients: dict[str, Tensor] = {}
+        activations: dict[str, Tensor] = {}
         if request.gradients:
             with self._warner.instead_of_failing("gradients"):
                 tensors = runtime.gradients([weight.variable for weight in request.gradients])

@@ -8,11 +8,12 @@ import tensorflow as tf
 from tensorflow.core.protobuf.config_pb2 import CallableOptions
 
 from ...internals.private import private
+from ...internals.shapes import Session, Tensor
 
 _SOURCES_OF_DATA = ("Placeholder", "IteratorGetNext", "IteratorGetNextAsOptional", "QueueDequeue")
 
 
-def ancestors(tensors: Iterable[Any], fed: Iterable[Any] = ()) -> set[Any]:
+def ancestors(tensors: Iterable[Tensor], fed: Iterable[Tensor] = ()) -> set[Any]:
     """The ops that computing `tensors` runs, given values for `fed`."""
     stops = {tensor.op for tensor in dense_tensors(fed)}
     found, waiting = set(), [tensor.op for tensor in dense_tensors(tensors)]
@@ -24,11 +25,11 @@ def ancestors(tensors: Iterable[Any], fed: Iterable[Any] = ()) -> set[Any]:
     return found
 
 
-def dense_tensors(tensors: Iterable[Any]) -> list[Any]:
+def dense_tensors(tensors: Iterable[Tensor]) -> list[Tensor]:
     return [t for t in tf.nest.flatten(list(tensors), expand_composites=True) if isinstance(t, tf.Tensor)]
 
 
-def runs_along(tensor: Any, fed: Sequence[Any], running: set[Any]) -> bool:
+def runs_along(tensor: Tensor, fed: Sequence[Tensor], running: set[Any]) -> bool:
     """Whether fetching `tensor` beside the `running` ops needs no further data."""
     return tensor.graph.is_fetchable(tensor.op) and not any(
         op.type.startswith(_SOURCES_OF_DATA) and op.type != "PlaceholderWithDefault"
@@ -36,7 +37,9 @@ def runs_along(tensor: Any, fed: Sequence[Any], running: set[Any]) -> bool:
     )
 
 
-def run_aside(session: Any, fetches: list[Any], fed: Sequence[Any]) -> Callable[[Sequence[Any]], list[Any]]:
+def run_aside(
+    session: Session, fetches: list[Tensor], fed: Sequence[Tensor]
+) -> Callable[[Sequence[Any]], list[Any]]:
     """A function from values for `fed` to those of `fetches`, at the present weights.
 
     A random op keeps its state in the session, so a pass that has one gets a session of its own.
@@ -61,6 +64,6 @@ def run_aside(session: Any, fetches: list[Any], fed: Sequence[Any]) -> Callable[
     return run
 
 
-def _as_keras_feeds(value: Any, tensor: Any) -> Any:
+def _as_keras_feeds(value: Any, tensor: Tensor) -> Any:
     array = np.asarray(value, tensor.dtype.as_numpy_dtype)
     return array[:, None] if array.ndim == 1 and tensor.shape.rank == 2 else array

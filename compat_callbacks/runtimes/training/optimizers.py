@@ -3,11 +3,12 @@
 from typing import Any
 
 from ...internals.private import is_keras
+from ...internals.shapes import Model, Optimizer, Variable
 from ..base import Runtime
 from .variables import distinct_variables, is_variable
 
 
-def learning_rate_variable(runtime: Runtime) -> Any:
+def learning_rate_variable(runtime: Runtime) -> Variable:
     """Raises ValueError if the rate is not held in a variable."""
     outer = getattr(runtime.model, "optimizer", None)
     if outer is None:
@@ -22,7 +23,7 @@ def learning_rate_variable(runtime: Runtime) -> Any:
     return rate
 
 
-def optimizers_of(model: Any) -> list[Any]:
+def optimizers_of(model: Model) -> list[Optimizer]:
     """A model with its own `train_step` may hold more than the compiled one."""
     held = [value for _, value in sorted(vars(model).items())]
     held += [item for value in held if isinstance(value, list | tuple) for item in value]
@@ -31,11 +32,11 @@ def optimizers_of(model: Any) -> list[Any]:
     return list({id(optimizer): optimizer for optimizer in found if optimizer is not None}.values())
 
 
-def optimizer_name(optimizer: Any) -> str:
+def optimizer_name(optimizer: Optimizer) -> str:
     return type(_unwrapped(optimizer)[-1]).__name__
 
 
-def optimizer_variables(optimizer: Any) -> list[Any]:
+def optimizer_variables(optimizer: Optimizer) -> list[Variable]:
     """Step count, slots, hyperparameters and loss scale, in an order that each process repeats."""
     found = [getattr(optimizer, "iterations", None)]
     for part in _unwrapped(optimizer):
@@ -52,7 +53,7 @@ def optimizer_variables(optimizer: Any) -> list[Any]:
     return distinct_variables(found)
 
 
-def build_optimizer(model: Any) -> None:
+def build_optimizer(model: Model) -> None:
     optimizer, variables = model.optimizer, model.trainable_variables
     if hasattr(optimizer, "_create_all_weights"):
         optimizer._create_all_weights(variables)
@@ -60,18 +61,18 @@ def build_optimizer(model: Any) -> None:
         _unwrapped(optimizer)[0 if hasattr(optimizer, "built") else -1].build(variables)
 
 
-def _unwrapped(optimizer: Any) -> list[Any]:
+def _unwrapped(optimizer: Optimizer) -> list[Optimizer]:
     """The optimizer, and then those inside it: a loss scaler's, or a `tf.compat.v1.train` one."""
     inner = getattr(optimizer, "optimizer" if _wraps_tf_train(optimizer) else "inner_optimizer", None)
     return [optimizer] if inner is None else [optimizer, *_unwrapped(inner)]
 
 
-def _wraps_tf_train(optimizer: Any) -> bool:
+def _wraps_tf_train(optimizer: Optimizer) -> bool:
     # Every Keras 3 optimizer has a base class of this name too.
     return is_keras(optimizer, "TFOptimizer") and hasattr(optimizer, "optimizer")
 
 
-def _declared_rate(optimizer: Any) -> Any:
+def _declared_rate(optimizer: Optimizer) -> Any:
     attributes = vars(optimizer)
     if "_hyper" in attributes:
         # A legacy optimizer turns its numbers into variables on first use.

@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from ...internals.private import private
+from ...internals.shapes import Model
 from .. import structure
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
@@ -26,7 +27,7 @@ class Pruner:
         ]
 
     @property
-    def model(self) -> Any:
+    def model(self) -> Model:
         return self._runtime.model
 
     def start(self) -> None:

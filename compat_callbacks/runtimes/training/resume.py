@@ -12,6 +12,7 @@ from typing import Any
 import tensorflow as tf
 
 from ...internals.private import is_keras, private
+from ...internals.shapes import Logs, LogValues
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..graph.runtime import GraphRuntime
@@ -54,7 +55,7 @@ class FitControl(abc.ABC):
         self._mute_hooks(after_execution)
         self._replace_step(logs)
 
-    def epoch_logs(self, batch_logs: dict[str, Any]) -> dict[str, Any]:
+    def epoch_logs(self, batch_logs: LogValues) -> LogValues:
         """The epoch's results so far."""
         return batch_logs
 
@@ -111,7 +112,7 @@ class _Keras3Control(FitControl):
 
 
 class _GraphControl(FitControl):
-    def epoch_logs(self, batch_logs: dict[str, Any]) -> dict[str, Any]:
+    def epoch_logs(self, batch_logs: LogValues) -> LogValues:
         logs = dict(batch_logs)
         for logger in self._base_loggers():
             logger.on_epoch_end(0, logs)
@@ -137,7 +138,7 @@ class _GraphControl(FitControl):
             self._runtime.session().run(tensors)
 
     def _mute_hooks(self, after_execution: Callable[..., None]) -> None:
-        def hook(mode: str, moment: str, batch: int, logs: Any = None) -> None:
+        def hook(mode: str, moment: str, batch: int, logs: Logs = None) -> None:
             if moment == "end":
                 for logger in self._base_loggers():
                     logger.on_batch_end(batch, logs)

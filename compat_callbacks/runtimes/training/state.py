@@ -7,16 +7,18 @@ from typing import Any
 import tensorflow as tf
 
 from ...internals.private import private
+from ...internals.shapes import Variable
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..eager.runtime import EagerRuntime
 from ..graph.runtime import GraphRuntime
+from ..structure import rnn_states
 from . import optimizers
 from .fit_call import FitCall
 from .variables import assign, distinct_variables
 
 
-def state_variables(runtime: Runtime) -> dict[str, list[Any]]:
+def state_variables(runtime: Runtime) -> dict[str, list[Variable]]:
     """By group: "model", "optimizer" and "metrics". No variable is in two groups."""
     model = runtime.model
     metrics = metric_variables(runtime)
@@ -25,13 +27,17 @@ def state_variables(runtime: Runtime) -> dict[str, list[Any]]:
         for optimizer in optimizers.optimizers_of(model)
         for variable in optimizers.optimizer_variables(optimizer)
     )
-    other_state = runtime.mutable_state() if isinstance(runtime, EagerRuntime) else _rnn_states(runtime)
+    other_state = (
+        runtime.mutable_state()
+        if isinstance(runtime, EagerRuntime)
+        else rnn_states(runtime.layers().values())
+    )
     taken = set(map(id, metrics + of_optimizers))
     own = [v for v in distinct_variables([*model.weights, *other_state]) if id(v) not in taken]
     return {"model": own, "optimizer": of_optimizers, "metrics": metrics}
 
 
-def metric_variables(runtime: Runtime) -> list[Any]:
+def metric_variables(runtime: Runtime) -> list[Variable]:
     return distinct_variables(variable for metric in runtime.model.metrics for variable in metric.variables)
 
 
@@ -46,7 +52,7 @@ def outline(runtime: Runtime) -> dict[str, list[str]]:
 
 
 @contextlib.contextmanager
-def values_kept(runtime: Runtime, variables: list[Any]) -> Iterator[None]:
+def values_kept(runtime: Runtime, variables: list[Variable]) -> Iterator[None]:
     """Each replica gets its own value back."""
     parts = [part for variable in variables for part in runtime.local_parts(variable)]
     values = runtime.read(parts)
@@ -81,8 +87,3 @@ def _dataset(runtime: Runtime) -> Any:
     if isinstance(runtime, Keras3Runtime):
         return private(call["epoch_iterator"], "_distributed_dataset")
     return private(call["data_handler"], "_dataset")
-
-
-def _rnn_states(runtime: Runtime) -> list[Any]:
-    layers = [layer for layer in runtime.layers().values() if getattr(layer, "stateful", False)]
-    return tf.nest.flatten([getattr(layer, "states", None) for layer in layers])

@@ -7,25 +7,26 @@ from typing import Any
 import tensorflow as tf
 
 from ...internals.private import private
+from ...internals.shapes import Strategy
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..graph.runtime import GraphRuntime
 from ..interception import replaced
 
 
-def is_default(strategy: Any) -> bool:
+def is_default(strategy: Strategy) -> bool:
     """Also inside the scope of another strategy."""
     return type(strategy).__name__.startswith("_DefaultDistributionStrategy")
 
 
-def is_supported(strategy: Any) -> bool:
+def is_supported(strategy: Strategy) -> bool:
     mirrored = tf.distribute.MirroredStrategy, tf.compat.v1.distribute.MirroredStrategy
     return is_default(strategy) or isinstance(
         strategy, (*mirrored, tf.distribute.MultiWorkerMirroredStrategy)
     )
 
 
-def why_unsupported(runtime: Runtime, strategy: Any) -> str | None:
+def why_unsupported(runtime: Runtime, strategy: Strategy) -> str | None:
     """Why this model cannot be trained on datasets that `strategy` distributes, if it cannot."""
     if isinstance(runtime, GraphRuntime):
         if not is_default(strategy):

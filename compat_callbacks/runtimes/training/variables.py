@@ -6,25 +6,22 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from ...internals.private import is_keras
+from ...internals.shapes import Strategy, Variable
 from ..base import Runtime
 from ..graph.runtime import GraphRuntime
+from ..structure import differs_by_replica, is_keras3_variable
 
 
 def is_variable(value: Any) -> bool:
-    return isinstance(value, tf.Variable) or is_keras(value, "Variable") or is_keras(value, "KerasVariable")
+    return isinstance(value, tf.Variable) or is_keras3_variable(value)
 
 
-def differs_by_replica(variable: Any) -> bool:
-    return bool(getattr(variable, "synchronization", None) == tf.VariableSynchronization.ON_READ)
-
-
-def distinct_variables(candidates: Iterable[Any]) -> list[Any]:
+def distinct_variables(candidates: Iterable[Any]) -> list[Variable]:
     """Keras also lists what is no variable, such as a lookup table."""
     return list({id(candidate): candidate for candidate in candidates if is_variable(candidate)}.values())
 
 
-def assign(runtime: Runtime, variables: Sequence[Any], values: Sequence[Any]) -> None:
+def assign(runtime: Runtime, variables: Sequence[Variable], values: Sequence[Any]) -> None:
     """Give each copy of a variable its value, with no communication between workers."""
     pairs = [
         (part, value)
@@ -38,7 +35,7 @@ def assign(runtime: Runtime, variables: Sequence[Any], values: Sequence[Any]) ->
         part.assign(np.asarray(value, part.dtype.as_numpy_dtype if part.dtype != tf.string else object))
 
 
-def read_across_workers(runtime: Runtime, variables: Sequence[Any]) -> list[np.ndarray]:
+def read_across_workers(runtime: Runtime, variables: Sequence[Variable]) -> list[np.ndarray]:
     """Where replicas differ, as BatchNorm's statistics do, their mean. Every worker must call this."""
     values = runtime.read(variables)
     for index, variable in enumerate(variables):
@@ -50,7 +47,7 @@ def read_across_workers(runtime: Runtime, variables: Sequence[Any]) -> list[np.n
     return values
 
 
-def gather(strategy: Any, value: Any) -> np.ndarray:
+def gather(strategy: Strategy, value: Any) -> np.ndarray:
     """Each replica's `value`, stacked. It waits for every worker."""
     local = strategy.experimental_distribute_values_from_function(lambda _: tf.constant(np.array([value])))
     return np.asarray(strategy.gather(local, axis=0))

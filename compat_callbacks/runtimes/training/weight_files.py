@@ -9,9 +9,9 @@ import tensorflow as tf
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..interception import replaced
+from ..structure import differs_by_replica
 from . import optimizers
 from .state import state_variables, values_kept
-from .variables import differs_by_replica
 
 _KERAS3_SUFFIX = ".weights.h5"
 _SINGLE_FILE_SUFFIXES = (".h5", ".hdf5", ".keras")
