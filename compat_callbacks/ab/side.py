@@ -1,4 +1,4 @@
-"""The process of one side: `python -m compat_callbacks.compare.ab.side PLAN_FILE`."""
+"""The process of one side: `python -m compat_callbacks.ab.side PLAN_FILE`."""
 
 import os
 import runpy
@@ -16,7 +16,15 @@ def main(plan: Plan) -> int:
     chance.pin(journal)
     layers.pin(journal)
     log_folders.redirect(plan.logs)
-    Training(plan, journal).pin()
+    training = Training(plan, journal)
+    training.pin()
+    try:
+        return _run(plan)
+    finally:
+        training.check_pinned()
+
+
+def _run(plan: Plan) -> int:
     if plan.mode == "plain":
         return _run_as_python(plan.script, plan.args)
     from ..legacy.launch import run_script

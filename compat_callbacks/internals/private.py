@@ -13,20 +13,24 @@ class UnsupportedVersionError(RuntimeError):
     pass
 
 
+def unsupported(problem: str) -> UnsupportedVersionError:
+    """The error to raise. `problem` goes on from "compat_callbacks"."""
+    installed = ", ".join(
+        f"{package.name} {package.version}"
+        for wanted in ("tensorflow", "tensorflow-cpu", *KERAS_PACKAGES)
+        for package in importlib.metadata.distributions(name=wanted)
+    )
+    return UnsupportedVersionError(
+        f"compat_callbacks {problem}. Installed: {installed}. Supported: {SUPPORTED}."
+    )
+
+
 def private(owner: Any, name: str) -> Any:
     try:
         return getattr(owner, name)
     except AttributeError as error:
-        installed = ", ".join(
-            f"{package.name} {package.version}"
-            for wanted in ("tensorflow", "tensorflow-cpu", *KERAS_PACKAGES)
-            for package in importlib.metadata.distributions(name=wanted)
-        )
         owner_name = getattr(owner, "__name__", type(owner).__name__)
-        raise UnsupportedVersionError(
-            f"compat_callbacks needs {owner_name}.{name}, which is missing. "
-            f"Installed: {installed}. Supported: {SUPPORTED}."
-        ) from error
+        raise unsupported(f"needs {owner_name}.{name}, which is missing") from error
 
 
 def real_keras_packages() -> list[str]:

@@ -6,24 +6,43 @@ read from the call's frame.
 
 import sys
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from types import FrameType
 from typing import Any
 
 import tensorflow as tf
 
-from ..internals.private import is_keras_module
+from ..internals.frames import stack
+from ..internals.private import is_keras, is_keras_module, unsupported
 from ..internals.shapes import Model
 
+# The function to which graph mode's `fit` hands its work.
+GRAPH_LOOP = "model_iteration"
 _DEFAULT_BATCH_SIZE = 32
 _MARK = "_compat_callbacks_loop"
 
 
-def _frames() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe(1)
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
+def _keras_frames() -> Iterator[FrameType]:
+    return (frame for frame in stack() if is_keras_module(frame.f_globals.get("__name__", "")))
+
+
+def running_calls(model: Model, names: Collection[str]) -> list[FrameType]:
+    """The frames of Keras's functions of these names that are at work on `model`, innermost first."""
+    return [
+        frame
+        for frame in _keras_frames()
+        if (name := frame.f_code.co_name) in names
+        and frame.f_locals.get("model" if name == GRAPH_LOOP else "self") is model
+    ]
+
+
+def _drives_callbacks(frame: FrameType, model: Model) -> bool:
+    """Whatever its name, a loop holds the model and its CallbackList."""
+    # A hand-made CallbackList runs Keras's code too, but only that of its callback modules.
+    if "callbacks" in frame.f_globals["__name__"].split("."):
+        return False
+    held = list(frame.f_locals.values())
+    return any(value is model for value in held) and any(is_keras(value, "CallbackList") for value in held)
 
 
 class Loop:
@@ -43,18 +62,23 @@ class Loop:
 
     @classmethod
     def of(cls, model: Model) -> "Loop | None":
-        """The model's outermost running call, or None where hooks are called by hand."""
-        calls = [
-            frame
-            for frame in _frames()
-            if frame.f_code.co_name in ("fit", "evaluate", "predict")
-            and is_keras_module(frame.f_globals.get("__name__", ""))
-            and frame.f_locals.get("self") is model
-        ]
-        return cls(calls[-1]) if calls else None
+        """The model's outermost running call, or None where hooks are called by hand.
+
+        Raises UnsupportedVersionError if Keras calls them from a function that we do not know.
+        """
+        calls = running_calls(model, ("fit", "evaluate", "predict"))
+        if calls:
+            return cls(calls[-1])
+        for frame in _keras_frames():
+            if _drives_callbacks(frame, model):
+                raise unsupported(
+                    "expected Keras to call hooks from fit, evaluate or predict, but they come from "
+                    f"{frame.f_globals['__name__']}.{frame.f_code.co_name}"
+                )
+        return None
 
     def is_running(self) -> bool:
-        return any(map(self._is_its_frame, _frames()))
+        return any(map(self._is_its_frame, stack()))
 
     @property
     def batches_per_epoch(self) -> int | None:

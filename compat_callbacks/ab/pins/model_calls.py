@@ -12,6 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from ...internals.frames import is_users, stack
+from ...internals.private import unsupported
 from ...runtimes import runtime_for
 from ...runtimes.training import preparation
 from ..plan import Journal, Plan
@@ -55,7 +56,10 @@ class ModelCalls:
                 by_size=self._can_weigh_by_size(model, record, arguments),
             )
             arguments["callbacks"] = _with_callbacks(arguments["callbacks"], [mover, recorder], model)
-            return original(model, arguments.pop("x"), **arguments)
+            history = original(model, arguments.pop("x"), **arguments)
+            if not recorder.has_begun:
+                raise unsupported("cannot watch training: Keras's fit did not call ab's callback")
+            return history
 
     def train_on_batch(self, original: Any, model: Any, /, *args: Any, **kwargs: Any) -> Any:
         # Graph mode's `fit` calls this for each batch of a generator.

@@ -96,8 +96,10 @@ class FitRecorder(Callback):
         self._record, self._journal = record, journal
         self._before_training, self._by_size = before_training, by_size
         self._last_step = None if most_steps is None else record.steps + most_steps
+        self.has_begun = False
 
     def on_train_begin(self, logs: Logs = None) -> None:
+        self.has_begun = True
         self._before_training()
         self._meter = self._runtime.batch_meter()
 

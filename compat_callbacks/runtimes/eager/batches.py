@@ -56,7 +56,7 @@ class EagerBatchMeter(BatchMeter):
     def _steps_run(self, last_batch: int) -> int:
         if not self._several_steps:
             return 1
-        # Keras 3 reports a full execution even where the data ran out.
+        # Keras 3.16 reports a full execution even where the data ran out.
         reported = last_batch - self._first_batch + 1
         updates = (self._runtime.iterations() or 0) - (self._iterations or 0)
         return updates if 0 < updates < reported else reported
@@ -93,7 +93,7 @@ class EagerBatchMeter(BatchMeter):
 
     def _state(self) -> tuple[float, float]:
         if not self._trackers:
-            # tf-keras lists its loss metric only after the first step.
+            # tf-keras 2.22 lists its loss metric only after the first step.
             metrics = self._runtime.model.metrics
             self._trackers = [m for m in metrics if m.name == "loss" and is_keras(m, "Mean")]
             self._updates_loss_once &= len(self._trackers) <= 1 and all(

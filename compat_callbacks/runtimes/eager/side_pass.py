@@ -59,7 +59,7 @@ class SidePass:
 
     def _on_replica(self, data: Any, outputs: dict[str, list[Nested]]) -> Insides:
         runtime = self._runtime
-        # Keras 3 passes a missing input or target as an empty Optional.
+        # Keras 3.16 passes a missing input or target as an empty Optional.
         data = tf.nest.map_structure(lambda t: None if isinstance(t, tf.experimental.Optional) else t, data)
         x, y, sample_weight = (
             (*data, None, None)[:3] if isinstance(data, tuple | list) else (data, None, None)

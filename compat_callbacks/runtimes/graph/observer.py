@@ -99,7 +99,7 @@ class GraphObserver(Observer):
 
     @property
     def merged(self) -> Any:
-        # Keras builds a new loss when sample weights come or go.
+        # tf-keras 2.22 builds a new loss when sample weights come or go.
         if getattr(self._runtime.model, "total_loss", None) is not self._loss:
             self._build()
         return self._merged

@@ -1,32 +1,25 @@
 """The locals of a running `fit`. Keras hands a callback neither its data nor its fellow callbacks."""
 
-import sys
-import traceback
 from typing import Any
 
-from ...internals.private import SUPPORTED, UnsupportedVersionError, is_keras_module
+from ...internals.private import unsupported
 from ..base import Runtime
+from ..loop import GRAPH_LOOP, running_calls
 
 
 class FitCall:
-    """Create it inside a training hook."""
+    """Create it inside a training hook. Unlike a `Loop` it holds the frame, and so the fit's data."""
 
     def __init__(self, runtime: Runtime) -> None:
-        # Graph mode's `fit` hands its work to a function named model_iteration.
-        self._frame = next(
-            frame
-            for frame, _ in traceback.walk_stack(sys._getframe())
-            if frame.f_code.co_name in ("fit", "model_iteration")
-            and is_keras_module(frame.f_globals.get("__name__", ""))
-            and frame.f_locals.get("model", frame.f_locals.get("self")) is runtime.model
-        )
+        calls = running_calls(runtime.model, ("fit", GRAPH_LOOP))
+        if not calls:
+            raise unsupported("needs Keras's running fit, which is not on the stack")
+        self._frame = calls[0]
 
     def __contains__(self, name: str) -> bool:
         return name in self._frame.f_locals
 
     def __getitem__(self, name: str) -> Any:
         if name not in self:
-            raise UnsupportedVersionError(
-                f"compat_callbacks needs `{name}` in Keras's fit, which is missing. Supported: {SUPPORTED}."
-            )
+            raise unsupported(f"needs `{name}` in Keras's fit, which is missing")
         return self._frame.f_locals[name]

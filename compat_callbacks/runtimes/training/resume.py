@@ -100,7 +100,7 @@ class _Keras3Control(FitControl):
         length = private(epochs, "_num_batches")
         if epochs.steps_per_epoch in (None, length):
             return
-        # Keras 3 starts finite data anew wherever it ends.
+        # Keras 3.16 starts finite data anew wherever it ends.
         new_iterator = private(epochs, "_get_iterator")
         iterator, seen = iter(new_iterator()), 0
         for _ in range(batches % length if length else batches):
