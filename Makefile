@@ -6,7 +6,7 @@ OLDEST_TENSORFLOWS := 2.15 2.16
 
 export TF_CPP_MIN_LOG_LEVEL ?= 3
 
-.PHONY: demo test test-versions lint bench
+.PHONY: demo test test-all test-slow test-versions lint bench guide
 
 demo: $(VENV)/installed
 	rm -rf $(DEMO)
@@ -15,7 +15,12 @@ demo: $(VENV)/installed
 	$(BIN)/compat-callbacks ab examples/old_digits.py --html $(DEMO)/report.html -- $(DEMO)/scratch
 
 test: $(VENV)/installed
-	$(BIN)/python -m pytest -n 2 --dist worksteal
+	$(BIN)/python -m pytest -n 2 --dist worksteal -m "not slow"
+
+test-all: test test-slow test-versions
+
+test-slow: $(VENV)/installed
+	$(BIN)/python -m pytest -n 2 --dist worksteal -m slow
 
 # These releases need Python 3.10 or 3.11.
 test-versions: $(OLDEST_TENSORFLOWS:%=.venv-tf%/installed)
@@ -27,6 +32,9 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+guide: $(VENV)/installed
+	$(BIN)/python -m tests.guide.idioms_page
 
 bench: $(VENV)/installed
 	set -e; for name in overhead convnet scaling start_up compare_logs; do $(BIN)/python benchmarks/$$name.py; done

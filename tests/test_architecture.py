@@ -7,6 +7,7 @@ from pathlib import Path
 import grimp
 import pytest
 
+from compat_callbacks import cli
 from compat_callbacks.internals.private import UnsupportedVersionError, private
 
 ROOT = Path(__file__).parents[1]
@@ -42,7 +43,7 @@ sys.exit("tensorflow" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("usage: compat-callbacks") == 6
+    assert done.stdout.count("usage: compat-callbacks") == len(cli._COMMANDS) + 1
 
 
 def test_a_missing_private_attribute_names_the_versions():

@@ -1,4 +1,4 @@
 """`run` and `enable`: scripts written for TensorFlow 1.15 and Keras 2.2.4, unmodified.
 
-`process` decides who gets the old names. `tf1`, `bundled` (tf.keras) and `standalone` (keras) provide them.
+`process` decides who gets the old names. The other packages provide them.
 """

@@ -1,12 +1,13 @@
 """Errors for what cannot be restored. Each names the thing, the user's line and the way forward."""
 
 from ..internals.frames import users_line
-from ..old_apis.idioms import Idiom, unrestored
+from ..old_apis import idioms
+from ..old_apis.idioms import Idiom
 
 
 def explain(problem: str, way_forward: str, idiom: Idiom) -> str:
     place = users_line()
-    return f"{problem}{f' (used at {place})' if place else ''}. {way_forward} See {idiom.page}"
+    return f"{problem}{f' (used at {place})' if place else ''}. {way_forward} See `{idiom.command}`."
 
 
 class GraphOnlyError(RuntimeError):
@@ -18,6 +19,6 @@ class GraphOnlyError(RuntimeError):
             explain(
                 f"{construct} works only in graph mode, and this script is running eagerly",
                 f"Use `--mode graph`, or {instead}.",
-                unrestored.GRAPH_ONLY,
+                idioms.GRAPH_ONLY,
             )
         )

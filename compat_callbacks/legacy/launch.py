@@ -4,16 +4,13 @@ import builtins
 import importlib.util
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 
+from ..errors import BadInputError
 from . import notice, settings
-from .process import activation, failures, installation
-
-
-class LaunchError(Exception):
-    """There is nothing to run."""
+from .process import failures, installation
 
 
 def run_script(
@@ -24,13 +21,9 @@ def run_script(
     log_dir: str | os.PathLike[str] | None = None,
     include: Iterable[str] = (),
     quiet: bool = False,
-    before_script: Callable[[], object] | None = None,
     is_module: bool = False,
 ) -> int:
-    """Make `script` this process's main module, run it, and give its exit code.
-
-    `before_script` is called with TensorFlow loaded and the layer in place.
-    """
+    """Make `script` this process's main module, run it, and give its exit code."""
     script = os.fspath(script)
     packages = (*include, script.partition(".")[0]) if is_module else tuple(include)
     installation.install(
@@ -41,19 +34,17 @@ def run_script(
     pid = os.getpid()
     sys.argv = ["-m" if is_module else script, *args]
     failure: BaseException | None = None
+    code = None
     try:
         code = _load_module(script, main) if is_module else _load_file(script, main)
         _warn_of_absent(packages)
-        if before_script:
-            activation.activate()
-            before_script()
         # The old main module stays alive, since functions of it are still running.
         _previous_main, sys.modules["__main__"] = sys.modules["__main__"], main
         exec(code, vars(main))
-    except LaunchError as error:
-        print(f"compat-callbacks run: {error}", file=sys.stderr)
-        return 1 if is_module else 2
     except BaseException as error:
+        if code is None and isinstance(error, BadInputError):
+            print(f"compat-callbacks run: {error}", file=sys.stderr)
+            return 1 if is_module else 2
         failure = error
     # The notice comes first, so that an error is the last thing on the screen.
     if not quiet:
@@ -70,14 +61,14 @@ def _set_first_path(folder: str) -> None:
 def _load_file(script: str, main: ModuleType) -> CodeType:
     path = os.path.abspath(os.path.join(script, "__main__.py") if os.path.isdir(script) else script)
     if path.endswith(".ipynb"):
-        raise LaunchError(
+        raise BadInputError(
             f"{script!r} is a notebook. Call compat_callbacks.enable() in its first cell instead."
         )
     try:
         with open(path, "rb") as file:
             source = file.read()
     except OSError as error:
-        raise LaunchError(f"can't open file {path!r}: [Errno {error.errno}] {error.strerror}") from None
+        raise BadInputError(f"can't open file {path!r}: [Errno {error.errno}] {error.strerror}") from None
     _set_first_path(os.path.dirname(os.path.realpath(path)))
     vars(main).update(__file__=path, __loader__=SourceFileLoader("__main__", path))
     return compile(source, path, "exec", dont_inherit=True)
@@ -95,7 +86,7 @@ def _load_module(name: str, main: ModuleType) -> CodeType:
         return _load_module(f"{name}.__main__", main)
     code = spec.loader.get_code(name) if spec and hasattr(spec.loader, "get_code") else None  # type: ignore[union-attr]
     if spec is None or code is None:
-        raise LaunchError(f"No module named {name}")
+        raise BadInputError(f"No module named {name}")
     vars(main).update(
         __file__=spec.origin,
         __cached__=spec.cached,

@@ -11,6 +11,7 @@ _used: set[Idiom] = set()
 
 
 def record(*idioms: Idiom) -> None:
+    assert all(idiom.restored for idiom in idioms), "the catalogue says that `run` does not restore this"
     _used.update(idioms)
 
 
@@ -29,5 +30,5 @@ def show(owner_pid: int) -> None:
                 subsequent_indent="    ",
                 break_on_hyphens=False,
             )
-    lines.append(f"Each has its section in {used[0].page.partition('#')[0]}.")
+    lines.append("`compat-callbacks explain NAME` describes each.")
     print("\n".join(lines), file=sys.stderr)

@@ -3,17 +3,18 @@
 import dataclasses
 from collections.abc import Iterable, Iterator
 
-from ..old_apis.idioms import STEPS, Step, restored, unrestored
+from ..old_apis import idioms
+from ..old_apis.idioms import STEPS, Step
 from .editing.findings import Finding
-from .rules import RULES, Rule
+from .registry import Rule, rules_at
 from .source.script import Age, Script
 
 # What changes the training of a script that runs today without a word, if it turns out to be old.
 _DOUBTS = (
-    restored.OPTIMIZER_DEFAULTS,
-    restored.OPTIMIZER_ARGUMENT_ORDER,
-    restored.RNN_DEFAULTS,
-    unrestored.ARGUMENT_ORDER,
+    idioms.OPTIMIZER_DEFAULTS,
+    idioms.OPTIMIZER_ARGUMENT_ORDER,
+    idioms.RNN_DEFAULTS,
+    idioms.ARGUMENT_ORDER,
 )
 
 
@@ -24,8 +25,8 @@ def steps_up_to(last: Step) -> tuple[Step, ...]:
 def rules_for(step: Step, age: Age) -> tuple[Rule, ...]:
     """An old script that already runs eagerly has no graph mode to stop at, so it takes two steps at once."""
     if step == "compat" and age.before_keras3 and not age.graph_mode:
-        return RULES["compat"] + RULES["eager"]
-    return RULES[step]
+        return rules_at("compat") + rules_at("eager")
+    return rules_at(step)
 
 
 def check(script: Script, last: Step) -> list[Finding]:
@@ -45,7 +46,7 @@ def doubts(script: Script) -> Iterator[Finding]:
     if script.age.era != "unknown" or not script.keras_packages:
         return
     as_old = Script(script.text, Age("tf1", graph_mode=True))
-    for finding in (finding for rule in RULES["compat"] for finding in rule(as_old)):
+    for finding in (finding for rule in rules_at("compat") for finding in rule(as_old)):
         if finding.idiom in _DOUBTS:
             message = f"nothing shows this file's age; if it is old (--assume-old), {finding.message}"
             yield Finding(finding.idiom, finding.line, message)

@@ -8,7 +8,7 @@ from ..old_apis.idioms import STEPS
 from . import reporting
 from .project import Failure, File, load
 from .reporting import count, printable
-from .source.documents import BadInput, write_atomically
+from .source.documents import BadFileError, write_atomically
 from .source.script import split_lines
 
 
@@ -33,7 +33,7 @@ def main(argv: Sequence[str]) -> int:
         try:
             if options.write:
                 write_atomically(file.path, file.document.encode(file.script.text))
-        except BadInput as error:
+        except BadFileError as error:
             failures.append(Failure(file.path, error))
         else:
             changed += 1

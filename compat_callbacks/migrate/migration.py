@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from libcst import ParserSyntaxError
 
-from ..old_apis.idioms import Step, unrestored
+from ..old_apis import idioms
+from ..old_apis.idioms import Step
+from ..old_apis.keras_names import keras_name
 from .checking import distinct, doubts, rules_for, steps_up_to
 from .editing import edits
 from .editing.findings import Finding
 from .editing.rewrite import Rewriter, UnreadableError
 from .editing.untouched import UntouchedCode
-from .names.keras import keras_name
 from .project import Failure, File, set_ages
 from .source.age import KERAS3_MARK, age_of, signs_in
-from .source.documents import BadInput
+from .source.documents import BadFileError
 from .source.scopes import Binding
 from .source.script import Script
 
@@ -32,7 +33,7 @@ def migrate(files: Sequence[File], last: Step, assume_old: bool) -> list[Failure
             try:
                 _take_step(file, step)
             except (SyntaxError, RecursionError, UnreadableError, ParserSyntaxError) as error:
-                failures[file] = Failure(file.path, BadInput(f"cannot rewrite it: {error}"))
+                failures[file] = Failure(file.path, BadFileError(f"cannot rewrite it: {error}"))
     for file in files:
         file.findings = distinct(file.findings)
     return list(failures.values())
@@ -70,7 +71,7 @@ def _apply(file: File, findings: list[Finding]) -> None:
 
 
 def _housekeeping(changes: Iterable[edits.Edit]) -> Finding:
-    return Finding(unrestored.KERAS3_NAMES, 1, "", tuple(changes))
+    return Finding(idioms.KERAS3_NAMES, 1, "", tuple(changes))
 
 
 def _orphaned_imports(before: Script, after: Script) -> Iterator[Finding]:

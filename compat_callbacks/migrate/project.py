@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .editing.findings import Finding
 from .source.age import age_of, signs_in
-from .source.documents import BadInput, Document, Place, PythonFile, find_files, read_bytes, syntax_error
+from .source.documents import BadFileError, Document, Place, PythonFile, find_files, read_bytes, syntax_error
 from .source.notebooks import Notebook
 from .source.script import Script
 
@@ -22,18 +22,18 @@ class File:
 @dataclass(frozen=True)
 class Failure:
     path: Path
-    error: BadInput
+    error: BadFileError
 
 
 def load(paths: Iterable[Path]) -> tuple[list[File], list[Failure]]:
     files, failures = [], []
     for path in paths:
         if not any(find_files([path])):
-            failures.append(Failure(path, BadInput("it holds no .py file and no notebook")))
+            failures.append(Failure(path, BadFileError("it holds no .py file and no notebook")))
     for path in find_files(paths):
         try:
             files.append(_read(path))
-        except BadInput as error:
+        except BadFileError as error:
             failures.append(Failure(path, error))
     return files, failures
 
@@ -43,10 +43,12 @@ def _read(path: Path) -> File:
     try:
         document = Notebook(content) if path.suffix.lower() == ".ipynb" else PythonFile(content)
         return File(path, document, Script(document.text))
+    except BadFileError:
+        raise
     except SyntaxError as error:
         raise syntax_error(error, Place(None, error.lineno or 1)) from error
     except (ValueError, RecursionError, MemoryError) as error:  # how the parser refuses NULs and deep nesting
-        raise BadInput(f"it does not parse: {error}") from error
+        raise BadFileError(f"it does not parse: {error}") from error
 
 
 def set_ages(files: Sequence[File], assume_old: bool) -> None:

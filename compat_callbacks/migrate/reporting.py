@@ -58,7 +58,7 @@ def describe(located: Located, marks_manual: bool) -> str:
     traits = ["silent" if finding.idiom.silent else "loud", finding.step]
     traits += ["by hand"] if marks_manual and finding.changes is None else []
     head = f"{where(located.path, located.place)}: {finding.idiom.name} [{', '.join(traits)}]"
-    return printable(f"{head} {finding.message} ({finding.idiom.page})")
+    return printable(f"{head} {finding.message} ({finding.idiom.command})")
 
 
 def print_failures(failures: Sequence[Failure]) -> None:

@@ -1,1 +1,1 @@
-"""Plain data about the old APIs, shared by `run`, `check` and `migrate`. Nothing here imports TensorFlow."""
+"""The catalogue: all that the commands and the guide know of the old APIs. It imports no TensorFlow."""

@@ -1,13 +1,17 @@
-"""The parts of `tf.contrib` that live on elsewhere: module -> name -> `module:attribute`."""
+"""The parts of `tf.contrib` that live on elsewhere."""
+
+from .recorded import TF_SLIM, below, join
 
 V1 = "tensorflow.compat.v1"
-_CELLS = "tf_keras.api._v1.keras.__internal__.legacy.rnn_cell"
+_CELLS = f"{V1}:nn.rnn_cell"
+PROJECTOR = "tensorboard.plugins.projector"
 
 
 def names_in(module: str, names: str) -> dict[str, str]:
     return {name: f"{module}.{name}" if ":" in module else f"{module}:{name}" for name in names.split()}
 
 
+# Module -> name -> `module:attribute`.
 CONTRIB_NAMES = {
     "rnn": {
         **names_in(_CELLS, "BasicLSTMCell BasicRNNCell DeviceWrapper DropoutWrapper GRUCell LSTMCell"),
@@ -28,7 +32,7 @@ CONTRIB_NAMES = {
     "eager": {
         **names_in(V1, "GradientTape custom_gradient enable_eager_execution executing_eagerly"),
         **names_in(f"{V1}:train", "Checkpoint CheckpointManager"),
-        "Variable": "tensorflow.compat.v2:Variable",
+        "Variable": "tensorflow:Variable",
         "defun": f"{V1}:function",
         "py_func": f"{V1}:py_function",
     },
@@ -49,3 +53,16 @@ SLIM_MODULES = {
     "losses": "tf_slim.losses",
     "metrics": "tf_slim.metrics",
 }
+
+
+def successor(path: str) -> str | None:
+    """The dotted name that has taken the place of `tf.contrib.PATH`."""
+    if below(path, PROJECTOR) is not None:
+        return path
+    package, _, rest = path.partition(".")
+    name, _, attributes = rest.partition(".")
+    if target := CONTRIB_NAMES.get(package, {}).get(name):
+        return join(target.replace(":", "."), attributes)
+    if package == "slim" or (package in ("layers", "framework") and rest):
+        return join("tf_slim", rest) if TF_SLIM.offers(rest) else None
+    return None

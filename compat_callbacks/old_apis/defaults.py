@@ -1,5 +1,8 @@
 """Old defaults, and old orders of positional arguments."""
 
+from .recorded import TF_KERAS, Signature
+from .renames import RENAMED_PARAMETERS
+
 # Keras 2.2.4's optimizers, with their arguments in order. An `epsilon` of None means `K.epsilon()`.
 STANDALONE_OPTIMIZERS: dict[str, dict[str, float | None]] = {
     "SGD": {"lr": 0.01, "momentum": 0.0, "decay": 0.0, "nesterov": False},
@@ -10,6 +13,23 @@ STANDALONE_OPTIMIZERS: dict[str, dict[str, float | None]] = {
     "Adamax": {"lr": 0.002, "beta_1": 0.9, "beta_2": 0.999, "epsilon": None, "decay": 0.0},
     "Nadam": {"lr": 0.002, "beta_1": 0.9, "beta_2": 0.999, "epsilon": None, "schedule_decay": 0.004},
 }
+
+# Those of its defaults that are not today's, under today's keywords.
+OPTIMIZER_DEFAULTS: dict[str, dict[str, object]] = {
+    name: {
+        "learning_rate": arguments["lr"],
+        **({"initial_accumulator_value": 0.0} if name == "Adagrad" else {}),
+    }
+    for name, arguments in STANDALONE_OPTIMIZERS.items()
+    if name != "SGD" and arguments["lr"] != 0.001
+}
+
+
+def optimizer_arguments_moved(name: str, count: int) -> bool:
+    """Whether so many positional arguments of an optimizer reach other parameters today."""
+    today = (TF_KERAS.signature(f"optimizers.legacy.{name}") or Signature()).positional
+    return tuple(STANDALONE_OPTIMIZERS[name])[1:count] != today[1:count]
+
 
 # What both old APIs called a metric that `compile` was given by its short name.
 METRIC_NAMES = {
@@ -51,24 +71,23 @@ INSERTED_PARAMETERS = {
     "utils.plot_model": ("show_dtype",),
 }
 
-# Old keyword -> today's.
-RENAMED_PARAMETERS = {
-    "backend.batch_get_value": {"ops": "tensors"},
-    "backend.set_epsilon": {"e": "value"},
-    "backend.set_floatx": {"floatx": "value"},
-    "preprocessing.text.one_hot": {"text": "input_text"},
-    "preprocessing.text.text_to_word_sequence": {"text": "input_text"},
-    "utils.GeneratorEnqueuer": {"sequence": "generator"},
-}
-
 CHANGED_DEFAULTS: dict[str, dict[str, object]] = {
     "experimental.LinearModel": {"kernel_initializer": "glorot_uniform"},
     "losses.KLDivergence": {"name": "kullback_leibler_divergence"},
     "losses.LogCosh": {"name": "logcosh"},
 }
 
+_LSTM: dict[str, object] = {"recurrent_activation": "hard_sigmoid"}
+_GRU = {**_LSTM, "reset_after": False}
+# tf-keras keeps these in its v1 classes, which `run` serves.
+RECURRENT_DEFAULTS = {
+    "layers.LSTM": _LSTM,
+    "layers.LSTMCell": _LSTM,
+    "layers.GRU": _GRU,
+    "layers.GRUCell": _GRU,
+}
+
+# Those that changed only with Keras 3.
+KERAS_2_DEFAULTS: dict[str, dict[str, object]] = {"regularizers.l1_l2": {"l1": 0.01, "l2": 0.01}}
+
 CHANGED_SIGNATURES = sorted({*INSERTED_PARAMETERS, *RENAMED_PARAMETERS, *CHANGED_DEFAULTS})
-
-
-def signature_changes(path: str) -> tuple[tuple[str, ...], dict[str, str], dict[str, object]]:
-    return INSERTED_PARAMETERS.get(path, ()), RENAMED_PARAMETERS.get(path, {}), CHANGED_DEFAULTS.get(path, {})

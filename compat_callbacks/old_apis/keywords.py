@@ -99,4 +99,12 @@ LAYER_ALIASES = {
         for rank in (1, 2, 3)
     },
 }
-CONSTRAINT_ALIASES = {"maxnorm": "MaxNorm", "nonneg": "NonNeg", "unitnorm": "UnitNorm"}
+
+# Keras 2.2.4 accepted these and did nothing with them, or nothing but what is the default today.
+IDLE_KEYWORDS = {
+    "Embedding": "dropout",
+    "BatchNormalization": "mode",
+    "Conv2DTranspose": "output_shape",
+    "LSTM": "forget_bias_init",
+    "ConvLSTM2D": "forget_bias_init",
+}

@@ -1,33 +1,44 @@
 import ast
-import re
 
 import pytest
 
+from compat_callbacks.cli import main
 from compat_callbacks.old_apis.idioms import IDIOMS, STEPS
-from tests.guide.pages import blocks, sections
+from tests.guide import idioms_page
+from tests.guide.pages import sections
 from tests.migrate.support import OLD_IMPORTS, assert_migrates, findings, migrated, sides
 
-SECTIONS = sections("idioms.md")
+
+def test_the_page_is_the_catalogue():
+    assert idioms_page.PAGE.read_text() == idioms_page.text(), "run `make guide`"
+    assert sorted(sections("idioms.md")) == sorted(IDIOMS)
 
 
-def test_every_idiom_has_its_section():
-    assert sorted(SECTIONS) == sorted(IDIOMS)
-
-
-@pytest.mark.parametrize("name", sorted(set(SECTIONS) - {"python2-syntax"}))
+@pytest.mark.parametrize("name", sorted(set(IDIOMS) - {"python2-syntax"}))
 def test_the_example_is_what_check_finds_and_migrate_does(name):
-    step, loudness, who = re.match(r"\n\*(\w+), (\w+), by (\w+)\*", SECTIONS[name]).groups()
-    diff = blocks(SECTIONS[name], "diff")[0]
+    idiom = IDIOMS[name]
+    step = idiom.step
     imports = OLD_IMPORTS if step == "compat" else migrated(OLD_IMPORTS, STEPS[STEPS.index(step) - 1])[0]
-    before, after, _ = sides(diff, imports)
-    found = {
-        (finding.step, finding.idiom.silent, finding.changes is not None)
-        for finding in findings(before, step)
-        if finding.idiom.name == name
-    }
-    assert found == {(step, loudness == "silent", who == "migrate")}
-    if who == "migrate":
-        assert_migrates(diff, step, imports)
+    before, after, _ = sides(idiom.example, imports)
+    found = {(each.step, each.changes is not None) for each in findings(before, step) if each.idiom is idiom}
+    assert found == {(step, idiom.automatic)}
+    if idiom.automatic:
+        assert_migrates(idiom.example, step, imports)
     else:
-        assert name in {idiom for _, idiom in migrated(before, step)[1]}
+        assert name in {left for _, left in migrated(before, step)[1]}
         ast.parse(after)
+
+
+def test_explain_prints_each_idiom_and_lists_them(capsys):
+    for name, idiom in IDIOMS.items():
+        assert main(["explain", name]) == 0
+        shown = capsys.readouterr().out
+        assert idiom.summary in shown and idiom.example in shown
+    assert main(["explain"]) == 0
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == sorted(IDIOMS)
+
+
+def test_explain_suggests_a_name(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["explain", "rnn-default"])
+    assert "Did you mean rnn-defaults" in capsys.readouterr().err

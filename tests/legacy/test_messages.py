@@ -42,19 +42,19 @@ def test_there_is_no_notice_when_quiet_or_when_nothing_is_old(tmp_path):
 @pytest.mark.parametrize(
     ("line", "parts"),
     [
-        ("tf.contrib.seq2seq.BasicDecoder", ["`tf.contrib.seq2seq.BasicDecoder`", "#tf-contrib"]),
+        ("tf.contrib.seq2seq.BasicDecoder", ["`tf.contrib.seq2seq.BasicDecoder`", "explain tf-contrib"]),
         ("from tensorflow.contrib.rnn import NASCell", ["ImportError", "`tf.contrib.rnn.NASCell`"]),
         ("import tensorflow.contrib.crf", ["ModuleNotFoundError", "`tf.contrib.crf`"]),
         pytest.param(
             "tf.estimator.Estimator",
-            ["`tf.estimator`", "2.15", "#tf-estimator"],
+            ["`tf.estimator`", "2.15", "explain tf-estimator"],
             marks=pytest.mark.skipif(
                 bool(importlib.util.find_spec("tensorflow_estimator")), reason="it is there"
             ),
         ),
         (
             f"import keras; keras.models.load_model({str(DATA / 'legacy_files' / 'lambda.h5')!r})",
-            ["`Lambda`", "`load_weights`", "#lambda-bytecode"],
+            ["`Lambda`", "`load_weights`", "explain lambda-bytecode"],
         ),
         (
             "from tensorflow.examples.tutorials.mnist import input_data; input_data.read_data_sets('data')",

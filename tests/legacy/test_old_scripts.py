@@ -21,7 +21,9 @@ def test_a_script_logs_its_old_series(script, mode, tmp_path):
         line = script.read_text().partition(construct)[0].count("\n") + 1
         error = done.stderr.splitlines()[-1]
         assert done.returncode == 1
-        assert all(part in error for part in (construct, f"{script}:{line}", "--mode graph", "#graph-only"))
+        assert all(
+            part in error for part in (construct, f"{script}:{line}", "--mode graph", "explain graph-only")
+        )
         return
     output_of(done)
     assert "deprecated" not in done.stderr

@@ -78,7 +78,7 @@ def test_python_2_is_named(line, tmp_path):
     script = write(tmp_path / "script.py", f"\n{line}\n")
     advice = run_fresh(script, cwd=tmp_path).stderr.splitlines()[-1]
     assert f"{script}:2 is Python 2" in advice
-    assert "#python2-syntax" in advice
+    assert "explain python2-syntax" in advice
 
 
 def test_children_get_the_layer(tmp_path):

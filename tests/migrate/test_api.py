@@ -4,9 +4,9 @@ import functools
 
 import pytest
 
-from compat_callbacks.migrate.names.keras import keras_name
-from compat_callbacks.migrate.rules.backend import OPS
+from compat_callbacks.old_apis.keras_names import keras_name
 from compat_callbacks.old_apis.recorded import KERAS_2_2, KERAS_3, TENSORFLOW, TF_KERAS, TF_KERAS_1_15
+from compat_callbacks.old_apis.renames import BACKEND_TO_OPS
 
 
 def lacking(package, names):
@@ -50,7 +50,7 @@ _MORE_ARGUMENTS = {
 }
 
 
-@pytest.mark.parametrize("name", OPS)
+@pytest.mark.parametrize("name", BACKEND_TO_OPS)
 def test_a_function_sent_to_keras_ops_computes_what_it_did(name):
     import keras
     import numpy as np
@@ -59,6 +59,9 @@ def test_a_function_sent_to_keras_ops_computes_what_it_did(name):
 
     x = tf.constant([_MATRIX] if name == "squeeze" else _MATRIX)
     arguments = ([x, x] if name in ("concatenate", "stack") else x, *_MORE_ARGUMENTS.get(name, ()))
-    old, new = getattr(tf_keras.backend, name)(*arguments), getattr(keras.ops, OPS[name])(*arguments)
+    old, new = (
+        getattr(tf_keras.backend, name)(*arguments),
+        getattr(keras.ops, BACKEND_TO_OPS[name])(*arguments),
+    )
     assert np.shape(old) == np.shape(new)
     np.testing.assert_allclose(np.asarray(new, float), np.asarray(old, float), rtol=1e-6)

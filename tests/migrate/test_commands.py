@@ -46,7 +46,7 @@ def test_check_lists_silent_changes_first(capsys):
     *lines, summary = capsys.readouterr().out.splitlines()
     assert lines[0] == (
         "old.py:7: optimizer-defaults [silent, compat] `Adadelta` had the default learning_rate=1.0 "
-        "(migration_guide/idioms.md#optimizer-defaults)"
+        "(compat-callbacks explain optimizer-defaults)"
     )
     assert all("[loud, compat]" in line for line in lines[1:])
     assert summary.startswith("4 findings in 1 file, 1 of them silent.")

@@ -8,7 +8,7 @@ from tf_keras.src import callbacks as current
 
 from ...callbacks.tensorboard.keras_2_2 import StandaloneTensorBoard
 from ...internals.frames import called_by_user
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import notice
 from ..tf_keras_1_15.callbacks import direction, monitored_value, take_charge_of
 from .layer_base import Twin
@@ -21,7 +21,7 @@ class Callback(current.Callback, metaclass=Twin):
     @property
     def validation_data(self) -> Any:
         if called_by_user():
-            notice.record(restored.CALLBACK_VALIDATION_DATA)
+            notice.record(idioms.CALLBACK_VALIDATION_DATA)
         return self.__dict__.get("validation_data")
 
     @validation_data.setter

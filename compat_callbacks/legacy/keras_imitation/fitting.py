@@ -12,7 +12,7 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 from tf_keras.src.utils.generic_utils import Progbar
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import notice
 from ..errors import GraphOnlyError
 from . import batches, feeding
@@ -153,7 +153,7 @@ class Fitting:
         initial_epoch: int = 0,
         validation_freq: int = 1,
     ) -> Any:
-        notice.record(restored.FIT_GENERATOR)
+        notice.record(idioms.FIT_GENERATOR)
         return self._fit_generator(
             generator,
             steps_per_epoch,
@@ -298,7 +298,7 @@ class Fitting:
         use_multiprocessing: bool = False,
         verbose: int = 0,
     ) -> Any:
-        notice.record(restored.FIT_GENERATOR)
+        notice.record(idioms.FIT_GENERATOR)
         steps = batches.steps_of(generator, steps, "steps")
         with batches.reading(generator, workers, use_multiprocessing, max_queue_size) as items:
             pieces = map(self._batch_from_item, itertools.islice(items, steps))
@@ -333,7 +333,7 @@ class Fitting:
         use_multiprocessing: bool = False,
         verbose: int = 0,
     ) -> Any:
-        notice.record(restored.FIT_GENERATOR)
+        notice.record(idioms.FIT_GENERATOR)
         steps = batches.steps_of(generator, steps, "steps")
         with batches.reading(generator, workers, use_multiprocessing, max_queue_size) as items:
             inputs = (item[0] if isinstance(item, tuple) else item for item in itertools.islice(items, steps))

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from ...old_apis.keywords import KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES
 from .. import notice
 
@@ -20,7 +20,7 @@ def translate(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Argum
     args = _translate_special_cases(name, args, kwargs)
     _rename(kwargs, KERAS1_KEYWORDS.get(name, {}), KERAS1_VALUES)
     if before != (len(args), set(kwargs)):
-        notice.record(restored.KERAS1_KEYWORDS)
+        notice.record(idioms.KERAS1_KEYWORDS)
     return args, kwargs
 
 
@@ -124,7 +124,7 @@ def legacy_get_updates_support(get_updates: Callable[..., Any]) -> Callable[...,
     @functools.wraps(get_updates)
     def wrapper(self: Any, *args: Any, **kwargs: Any) -> Any:
         if len(args) == 3 or (len(args) == 2 and "loss" in kwargs):
-            notice.record(restored.KERAS1_KEYWORDS)
+            notice.record(idioms.KERAS1_KEYWORDS)
             return get_updates(self, loss=args[2] if len(args) == 3 else kwargs["loss"], params=args[0])
         return get_updates(self, *args, **kwargs)
 

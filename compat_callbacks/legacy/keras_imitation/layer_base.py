@@ -13,7 +13,7 @@ from tf_keras.src import backend as current
 from tf_keras.src.engine import base_layer, keras_tensor
 
 from ...internals.frames import called_by_user
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import notice
 from ..errors import GraphOnlyError
 from . import initializers, nodes, seeds
@@ -145,7 +145,7 @@ class OldLayer(metaclass=Twin):
 
     def _init_set_name(self, name: str | None, zero_based: bool = True) -> None:
         if not name:
-            notice.record(restored.LAYER_NUMBERING)
+            notice.record(idioms.LAYER_NUMBERING)
             stem = self._default_name()
             name = f"{stem}_{current.get_uid(stem)}"
         self._name = name
@@ -188,7 +188,7 @@ class OldLayer(metaclass=Twin):
 
     def add_weight(self, *args: Any, **kwargs: Any) -> Any:
         if args and isinstance(args[0], tuple | list):
-            notice.record(restored.KERAS1_KEYWORDS)
+            notice.record(idioms.KERAS1_KEYWORDS)
             kwargs["shape"], args = args[0], args[1:]
         return self._add_old_weight(*args, **kwargs)
 
@@ -234,7 +234,7 @@ class OldLayer(metaclass=Twin):
     def _handle_activity_regularization(self: Any, inputs: Any, outputs: Any) -> None:
         """The penalty was summed over the batch. Today it is averaged."""
         if self._activity_regularizer:
-            notice.record(restored.LOSS_SCALING)
+            notice.record(idioms.LOSS_SCALING)
             for output in tf.nest.flatten(outputs):
                 self.add_loss(tf.convert_to_tensor(self._activity_regularizer(output)), inputs=inputs)
 

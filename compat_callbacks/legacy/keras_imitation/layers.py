@@ -18,7 +18,7 @@ from tf_keras.src.layers.pooling import (
 )
 from tf_keras.src.layers.rnn import base_conv_lstm, base_conv_rnn, rnn_utils
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from ...old_apis.keywords import LAYER_ALIASES
 from ...old_apis.module_paths import keras_layout
 from .. import notice
@@ -183,7 +183,7 @@ _standardize_args = rnn_utils.standardize_args
 
 def _atrous(name: str) -> Callable[..., Any]:
     def make(*args: Any, **kwargs: Any) -> Any:
-        notice.record(restored.KERAS1_KEYWORDS)
+        notice.record(idioms.KERAS1_KEYWORDS)
         return _twin(name)(*args, dilation_rate=kwargs.pop("atrous_rate", 1), **kwargs)
 
     return make

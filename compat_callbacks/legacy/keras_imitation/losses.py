@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tf_keras.src import losses as current
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import notice
 from . import backend, lookup
 
@@ -32,7 +32,7 @@ def squared_hinge(y_true: Any, y_pred: Any) -> Any:
 
 
 def cosine_proximity(y_true: Any, y_pred: Any) -> Any:
-    notice.record(restored.LOSS_SCALING)
+    notice.record(idioms.LOSS_SCALING)
     return -tf.reduce_sum(tf.nn.l2_normalize(y_true, -1) * tf.nn.l2_normalize(y_pred, -1), -1)
 
 

@@ -12,7 +12,7 @@ from tf_keras.src.utils import layer_utils
 
 from ...internals.frames import called_by_user
 from ...internals.private import private
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import notice
 from . import keras1, layers, normalization, saving
 from .compiling import Compiling
@@ -111,7 +111,7 @@ class Model(Fitting, Compiling, saving.Saving, OldLayer, training.Model):
             if "BatchNormalization" in type(layer).__name__
         )
         if any(is_frozen):
-            notice.record(restored.FROZEN_BATCH_NORM)
+            notice.record(idioms.FROZEN_BATCH_NORM)
         super()._compile_now()
 
     def _set_optimizer(self, optimizer: Any) -> None:

@@ -7,8 +7,10 @@ from collections.abc import Callable, Sequence
 from types import CodeType, ModuleType
 from typing import Any
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
+from ...old_apis.keras_names import name_idiom
 from ...old_apis.module_paths import BACKEND_IMPORTS, MOVED_MODULES, keras_layout
+from ...old_apis.versions import KERAS_VERSION
 from .. import notice
 from ..libraries import removed_names
 from ..process import activation
@@ -16,7 +18,6 @@ from ..process.facade import OURS, Facade, Recipe
 from ..tensorflow_1 import modules as tensorflow_modules
 from ..tf_keras_1_15 import modules as tf_keras_modules
 
-VERSION = "2.2.4"
 # Keras 2.2.4 installed the last two, and scripts and their pickles name them.
 _PACKAGES = {
     "keras": "keras",
@@ -51,14 +52,6 @@ _MORE_SOURCES = {
     "backend.tensorflow_backend": "backend",
     "utils.data_utils": "utils.data_utils",
     "utils.vis_utils": "utils.vis_utils",
-}
-_REMOVED_FROM_BACKEND = ("image_dim_ordering", "set_image_dim_ordering", "get_variable_shape")
-_NAME_IDIOMS = {
-    **tf_keras_modules.NAME_IDIOMS,
-    **dict.fromkeys(_REMOVED_FROM_BACKEND, restored.BACKEND_FUNCTIONS),
-    **dict.fromkeys(
-        ("sgd", "rmsprop", "adagrad", "adadelta", "adam", "adamax", "nadam"), restored.OPTIMIZER_NAMES
-    ),
 }
 
 
@@ -102,15 +95,14 @@ def _recipe(path: str) -> Recipe:
     imported = {**module.modules, **(BACKEND_IMPORTS if start == "backend" else {})}
     links.update({name: functools.partial(_module, target) for name, target in imported.items()})
     if not part:
-        links["__version__"] = lambda: VERSION
+        links["__version__"] = lambda: KERAS_VERSION
     children = [child.rpartition(".")[2] for child in keras_layout() if child.rpartition(".")[0] == path]
-    moved_children = [child for child in children if f"{path}.{child}" in MOVED_MODULES]
     return Recipe(
         [*ours, *theirs],
         links,
         homes={name: home for name, home in module.homes.items() if home != path},
         star=[*module.homes, *module.modules, *children],
-        name_idioms={**_NAME_IDIOMS, **dict.fromkeys(moved_children, restored.KERAS_MODULE_PATHS)},
+        name_idioms=functools.partial(name_idiom, part),
     )
 
 
@@ -123,13 +115,13 @@ def create(name: str) -> ModuleType:
 
 
 def record_import(name: str, fromlist: Sequence[str], importing_code: CodeType) -> None:
-    notice.record(restored.STANDALONE_KERAS)
+    notice.record(idioms.STANDALONE_KERAS)
     if MOVED_MODULES.keys() & {name, *(f"{name}.{child}" for child in fromlist)}:
-        notice.record(restored.KERAS_MODULE_PATHS)
+        notice.record(idioms.KERAS_MODULE_PATHS)
     if "*" in fromlist and name in keras_layout():
         read, assigned = (_global_names(importing_code, verb) for verb in ("LOAD", "STORE"))
         if (read - assigned) & keras_layout()[name].modules.keys():
-            notice.record(restored.STAR_IMPORTS)
+            notice.record(idioms.STAR_IMPORTS)
 
 
 def _global_names(code: CodeType, verb: str) -> set[str]:

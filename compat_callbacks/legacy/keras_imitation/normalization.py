@@ -8,7 +8,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend as current
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import notice
 
 _frozen_models = threading.local()
@@ -70,7 +70,7 @@ class OldBatchNormalization:
         if not tf.executing_eagerly_outside_functions() or (
             self.trainable and not getattr(_frozen_models, "any", False)
         ):
-            notice.record(restored.BATCH_NORM_AVERAGES)
+            notice.record(idioms.BATCH_NORM_AVERAGES)
             count = tf.cast(tf.reduce_prod(tf.gather(tf.shape(inputs), others)), inputs.dtype)
             statistics = (mean, variance * count / (count - 1 - self.epsilon))
             self.add_update(

@@ -9,8 +9,8 @@ from tf_keras.src import backend as current
 from tf_keras.src import losses as current_losses
 from tf_keras.src import metrics as current_metrics
 
+from ...old_apis import idioms
 from ...old_apis.defaults import METRIC_NAMES
-from ...old_apis.idioms import restored
 from .. import notice
 from . import losses, metrics
 
@@ -25,7 +25,7 @@ def weighted_masked_objective(fn: Callable[[Any, Any], Any] | None) -> Any:
             scores if getattr(scores, "dtype", tf.bool).is_floating else tf.cast(scores, current.floatx())
         )
         if mask is not None:
-            notice.record(restored.LOSS_SCALING)
+            notice.record(idioms.LOSS_SCALING)
             mask = tf.cast(mask, scores.dtype)
             scores = scores * mask / tf.reduce_mean(mask)
         if weights is not None:
@@ -104,7 +104,7 @@ class Objective:
             for argument, prefix in (("metrics", ""), ("weighted_metrics", "weighted_")):
                 for metric in collect_metrics(arguments[argument], output_names)[index]:
                     if isinstance(metric, str) and metric in METRIC_NAMES:
-                        notice.record(restored.METRIC_NAMES)
+                        notice.record(idioms.METRIC_NAMES)
                     name, function = _metric_function(metric, self.loss_functions[index], outputs[index])
                     stem = f"{output_names[index]}_{prefix}{name}" if self._has_several else prefix + name
                     numbered = (

@@ -8,16 +8,14 @@ import tensorflow.compat.v1 as tf
 from tf_keras.src import backend as current
 from tf_keras.src.optimizers import optimizer_v1
 
-from ...old_apis.defaults import STANDALONE_OPTIMIZERS
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
+from ...old_apis.defaults import OPTIMIZER_DEFAULTS, STANDALONE_OPTIMIZERS, optimizer_arguments_moved
 from .. import notice
 from ..errors import GraphOnlyError
 from .keras1 import legacy_get_updates_support
 
 # Takes the gradients, and gives the ops that change the weights.
 Updater = Callable[[Sequence[Any]], list[Any]]
-_DEFAULTS_THAT_CHANGED = ("Adadelta", "Adagrad", "Adamax", "Nadam")
-_ARGUMENTS_STILL_IN_PLACE = {"Adagrad": 1, "SGD": 2, "RMSprop": 2, "Adadelta": 3}
 
 
 def clip_norm(g: Any, c: float, n: Any) -> Any:
@@ -43,8 +41,11 @@ class Optimizer(optimizer_v1.Optimizer):
             raise ValueError(
                 "A weight has no gradient: the loss does not depend on it through differentiable ops."
             )
+        if any(isinstance(gradient, tf.IndexedSlices) for gradient in gradients):
+            notice.record(idioms.EMBEDDING_GRADIENTS)
         gradients = [tf.convert_to_tensor(gradient) for gradient in gradients]
         if getattr(self, "clipnorm", 0) > 0 and gradients:
+            notice.record(idioms.GRADIENT_CLIPPING)
             norm = tf.global_norm(gradients)
             gradients = [clip_norm(gradient, self.clipnorm, norm) for gradient in gradients]
         if getattr(self, "clipvalue", 0) > 0:
@@ -176,14 +177,14 @@ def _constructor(name: str) -> Callable[..., None]:
 
     def __init__(self: BuiltInOptimizer, *args: Any, **kwargs: Any) -> None:
         if "lr" in kwargs or "decay" in kwargs:
-            notice.record(restored.OPTIMIZER_LR)
+            notice.record(idioms.OPTIMIZER_LR)
         if "learning_rate" in kwargs:
             kwargs["lr"] = kwargs.pop("learning_rate")
         call = signature.bind(self, *args, **kwargs)
-        if name in _DEFAULTS_THAT_CHANGED and ("lr" not in call.arguments or name == "Adagrad"):
-            notice.record(restored.OPTIMIZER_DEFAULTS)
-        if len(args) > _ARGUMENTS_STILL_IN_PLACE.get(name, 4):
-            notice.record(restored.OPTIMIZER_ARGUMENT_ORDER)
+        if name in OPTIMIZER_DEFAULTS and ("lr" not in call.arguments or name == "Adagrad"):
+            notice.record(idioms.OPTIMIZER_DEFAULTS)
+        if optimizer_arguments_moved(name, len(args)):
+            notice.record(idioms.OPTIMIZER_ARGUMENT_ORDER)
         call.apply_defaults()
         self._configure({each.name: call.arguments[each.name] for each in named}, call.arguments["kwargs"])
 

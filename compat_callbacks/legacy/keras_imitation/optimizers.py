@@ -12,8 +12,8 @@ from tf_keras.src import backend as current
 from tf_keras.src.optimizers import optimizer_v1
 from tf_keras.src.optimizers.legacy import optimizer_v2
 
+from ...old_apis import idioms
 from ...old_apis.defaults import STANDALONE_OPTIMIZERS
-from ...old_apis.idioms import restored
 from .. import notice
 from . import lookup
 from .optimizer_base import BuiltInOptimizer, Updater
@@ -134,7 +134,7 @@ class TFOptimizer(Optimizer):
     """Wraps a `tf.train` optimizer."""
 
     def __init__(self, optimizer: Any) -> None:
-        notice.record(restored.TF_TRAIN_OPTIMIZER)
+        notice.record(idioms.TF_TRAIN_OPTIMIZER)
         super().__init__()
         self.optimizer = optimizer
         self.iterations = current.variable(0, "int64", "iterations")

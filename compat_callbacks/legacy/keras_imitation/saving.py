@@ -16,9 +16,9 @@ from tf_keras.src.saving.legacy import hdf5_format
 from tf_keras.src.saving.legacy.saved_model import json_utils
 from tf_keras.src.utils import io_utils
 
+from ...old_apis.versions import KERAS_VERSION
 from ..tf_keras_1_15.saving import note_file_name, parse_yaml
 from . import optimizers
-from .modules import VERSION
 
 
 def _class_names(config: Any) -> Iterator[str]:
@@ -101,7 +101,7 @@ class _Layers:
 
 def _save_weights(group: Any, model: Any) -> None:
     save_weights_to_hdf5_group(group, model.layers)
-    group.attrs["keras_version"] = VERSION.encode()
+    group.attrs["keras_version"] = KERAS_VERSION.encode()
 
 
 def save_model(model: Any, filepath: Any, overwrite: bool = True, include_optimizer: bool = True) -> None:
@@ -109,7 +109,7 @@ def save_model(model: Any, filepath: Any, overwrite: bool = True, include_optimi
         return model.save(filepath, overwrite, include_optimizer)
     if not _may_write(filepath, overwrite):
         return
-    attributes = {"keras_version": VERSION, "backend": backend.backend()}
+    attributes = {"keras_version": KERAS_VERSION, "backend": backend.backend()}
     attributes["model_config"] = _as_json({"class_name": type(model).__name__, "config": model.get_config()})
     optimizer = model.optimizer if include_optimizer else None
     if isinstance(optimizer, optimizers.TFOptimizer):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import notice
 
 SEED_LIMIT = 10**7
@@ -32,7 +32,7 @@ _state = _State()
 def draw(limit: int = SEED_LIMIT) -> int:
     if _state.to_reuse:
         return _state.to_reuse.pop(0)
-    notice.record(restored.NUMPY_SEEDING)
+    notice.record(idioms.NUMPY_SEEDING)
     seed = int(np.random.randint(limit))
     if _state.drawn is not None:
         _state.drawn.append(seed)

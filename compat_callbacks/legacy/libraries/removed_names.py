@@ -6,8 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...internals.frames import called_by_user
-from ...old_apis import aliases
-from ...old_apis.idioms import restored
+from ...old_apis import aliases, idioms
 from .. import notice
 from ..process.facade import link
 
@@ -28,9 +27,9 @@ _NUMPY_REMOVALS: dict[str, Any] = {
     "msort": lambda a: _numpy("sort")(a, axis=0),
 }
 _TABLES = {
-    "numpy": (aliases.NUMPY_ALIASES, _NUMPY_REMOVALS, restored.NUMPY_ALIASES),
-    "collections": (aliases.COLLECTIONS_ALIASES, {}, restored.PYTHON_ALIASES),
-    "time": (aliases.TIME_ALIASES, {}, restored.PYTHON_ALIASES),
+    "numpy": (aliases.NUMPY_ALIASES, _NUMPY_REMOVALS, idioms.NUMPY_ALIASES),
+    "collections": (aliases.COLLECTIONS_ALIASES, {}, idioms.PYTHON_ALIASES),
+    "time": (aliases.TIME_ALIASES, {}, idioms.PYTHON_ALIASES),
 }
 MODULES = frozenset(_TABLES)
 _restored: set[str] = set()

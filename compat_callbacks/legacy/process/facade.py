@@ -26,7 +26,7 @@ class Recipe:
     homes: Mapping[str, str] = field(default_factory=dict)  # names that another old module defines
     star: Sequence[str] | None = None  # what `import *` gives, if not everything
     idiom: Idiom | None = None  # to record when anything in the module is used
-    name_idioms: Mapping[str, Idiom] = field(default_factory=dict)
+    name_idioms: Callable[[str], Idiom | None] = lambda name: None
     explain_missing: Callable[[str], str | None] = lambda path: None
 
 
@@ -84,7 +84,7 @@ class Facade(ModuleType):
             reason = self._recipe.explain_missing(f"{self.__name__}.{name}")
             raise AttributeError(reason or f"module {self.__name__!r} has no attribute {name!r}")
         if not _is_star_import(sys._getframe(1)):
-            notice.record(*filter(None, (self._recipe.idiom, self._recipe.name_idioms.get(name))))
+            notice.record(*filter(None, (self._recipe.idiom, self._recipe.name_idioms(name))))
         return value
 
     def __dir__(self) -> list[str]:

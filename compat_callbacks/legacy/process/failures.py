@@ -7,17 +7,11 @@ import traceback
 from types import TracebackType
 
 from ...internals.frames import is_users
-from ...old_apis.idioms import unrestored
+from ...old_apis import idioms
+from ...old_apis.python2 import is_python2
 
 _PLUMBING = (os.path.dirname(os.path.abspath(__file__)) + os.sep, "<frozen importlib")
 _PLUMBING_FILES = ("launch.py", "modules.py")
-_PYTHON2_MESSAGES = re.compile(
-    "Missing parentheses in call|multiple exception types|leading zeros in decimal|inconsistent use of tabs"
-    "|parameters cannot be parenthesized"
-)
-_PYTHON2_LINES = re.compile(r"""\b\d+L\b|\bur["']|<>|`.+`|^\s*raise\s+[\w.]+\s*,|^\s*print\s+[^(\s=]""")
-_PYTHON2_NAMES = {"xrange", "unicode", "basestring", "raw_input", "unichr", "execfile", "long", "reduce"}
-_PYTHON2_MODULES = {"cPickle", "cStringIO", "StringIO", "urllib2", "ConfigParser", "Queue", "__builtin__"}
 
 
 def report(error: BaseException) -> None:
@@ -56,24 +50,16 @@ def _advice(error: BaseException) -> str | None:
     place = f"{frames[-1][0].f_code.co_filename}:{frames[-1][1]}" if frames else ""
     if isinstance(error, SyntaxError):
         place = f"{error.filename}:{error.lineno}"
-    if _is_python2(error):
+    if is_python2(error):
         return (
             f"{place} is Python 2, which cannot run here. Convert the file to Python 3 first, with "
-            f"2to3 or fissix. See {unrestored.PYTHON2_SYNTAX.page}"
+            f"2to3 or fissix. See `{idioms.PYTHON2_SYNTAX.command}`."
         )
     if frames and not is_users(frames[-1][0].f_globals) and _misses_an_old_name(error):
         package = str(frames[-1][0].f_globals.get("__name__")).partition(".")[0]
         if package not in ("tensorflow", "tf_keras", "compat_callbacks"):
             return f"{package} sees today's libraries. If it is old too, add `--include {package}`."
     return None
-
-
-def _is_python2(error: BaseException) -> bool:
-    if isinstance(error, SyntaxError):
-        return bool(_PYTHON2_MESSAGES.search(error.msg) or _PYTHON2_LINES.search(error.text or ""))
-    if isinstance(error, NameError):
-        return error.name in _PYTHON2_NAMES
-    return isinstance(error, ModuleNotFoundError) and error.name in _PYTHON2_MODULES
 
 
 def _misses_an_old_name(error: BaseException) -> bool:

@@ -3,8 +3,8 @@
 import dataclasses
 import importlib.util
 
-from ...old_apis.contrib import CONTRIB_NAMES, SLIM_MODULES
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
+from ...old_apis.contrib import CONTRIB_NAMES, SLIM_MODULES, V1
 from ..errors import explain
 from ..process.facade import OURS, Recipe, link
 
@@ -42,7 +42,7 @@ def _explain_missing(path: str) -> str:
     else:
         way_forward = "Replace it with its successor in TensorFlow, Keras, tf-slim or TensorFlow Probability."
     return explain(
-        f"`{name}` was removed with `tf.contrib` and is not restored", way_forward, restored.TF_CONTRIB
+        f"`{name}` was removed with `tf.contrib` and is not restored", way_forward, idioms.TF_CONTRIB
     )
 
 
@@ -62,15 +62,20 @@ def _slim_source(part: str) -> str | None:
     return name
 
 
+def _without_lazy_loader(target: str) -> str:
+    """TensorFlow's own `rnn_cell` loads whichever Keras it met first, which after `enable` can be Keras 3."""
+    return target.replace(f"{V1}:nn.rnn_cell.", "tf_keras.api._v1.keras.__internal__.legacy.rnn_cell:")
+
+
 def recipe(path: str) -> Recipe | None:
     if f"{_TUTORIAL}.".startswith(f"{path}.") and path != "tensorflow":
-        return Recipe([_MNIST] if path == _TUTORIAL else [], idiom=restored.MNIST_TUTORIAL)
+        return Recipe([_MNIST] if path == _TUTORIAL else [], idiom=idioms.MNIST_TUTORIAL)
     if not f"{path}.".startswith(f"{_CONTRIB}."):
         return None
     part = path.removeprefix(_CONTRIB).lstrip(".")
-    empty = Recipe(idiom=restored.TF_CONTRIB, explain_missing=_explain_missing)
+    empty = Recipe(idiom=idioms.TF_CONTRIB, explain_missing=_explain_missing)
     sources = [source for source in (_SOURCES.get(part), _slim_source(part)) if source]
-    links = {name: link(target) for name, target in CONTRIB_NAMES.get(part, {}).items()}
+    links = {name: link(_without_lazy_loader(target)) for name, target in CONTRIB_NAMES.get(part, {}).items()}
     if part == "tensorboard.plugins.projector":
         links["visualize_embeddings"] = link(f"{OURS}tensorflow_1.projector:visualize_embeddings")
     folders = [*_SOURCES, *(_SLIM_SOURCE_FOLDERS if _has_slim() else ())]

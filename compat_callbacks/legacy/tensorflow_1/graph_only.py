@@ -6,28 +6,8 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from ...old_apis.removals import REFUSED_IN_EAGER_MODE, USE_TENSORS
 from ..errors import GraphOnlyError
-
-_USE_TENSORS = "compute with tensors directly, and read them with `.numpy()`"
-_USE_SUMMARIES = "write the value from a callback, with `tf.compat.v2.summary`"
-_GUARDED = {
-    "tensorflow": {
-        **dict.fromkeys(
-            ("placeholder", "placeholder_with_default", "sparse_placeholder"), "pass arrays to a function"
-        ),
-        **dict.fromkeys(("gradients", "hessians"), "use `tf.GradientTape`"),
-        **dict.fromkeys(("disable_eager_execution", "disable_v2_behavior"), "remove the call"),
-        "InteractiveSession": _USE_TENSORS,
-    },
-    # Run eagerly, these log nothing and say nothing.
-    "tensorflow.summary": dict.fromkeys(
-        ("scalar", "histogram", "image", "audio", "text", "tensor_summary", "merge", "merge_all"),
-        _USE_SUMMARIES,
-    ),
-    "tensorflow.train": dict.fromkeys(
-        ("MonitoredSession", "MonitoredTrainingSession", "Supervisor"), _USE_TENSORS
-    ),
-}
 
 
 def guarded(function: Callable[..., Any], name: str, instead: str) -> Callable[..., Any]:
@@ -51,7 +31,7 @@ class Session(tf.Session):
 
     def _refuse(self) -> None:
         if self._has_no_graph:
-            raise GraphOnlyError.about("`tf.Session`", _USE_TENSORS)
+            raise GraphOnlyError.about("`tf.Session`", USE_TENSORS)
 
     def __enter__(self) -> Any:
         self._refuse()
@@ -68,7 +48,7 @@ def guards(path: str) -> dict[str, Callable[[], Any]]:
     prefix = path.replace("tensorflow", "tf", 1)
     replacements = {
         name: guarded(getattr(module, name), f"{prefix}.{name}", instead)
-        for name, instead in _GUARDED.get(path, {}).items()
+        for name, instead in REFUSED_IN_EAGER_MODE.get(path, {}).items()
     }
     if path == "tensorflow":
         replacements["Session"] = Session

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from ..errors import explain
 
 _IMAGES_MAGIC, _LABELS_MAGIC = 2051, 2049
@@ -108,7 +108,7 @@ def _open(folder: Any, name: str) -> BinaryIO:
         explain(
             f"{os.path.join(folder, name)}.gz is missing",
             "The MNIST reader downloads nothing: put the four idx files in that folder.",
-            restored.MNIST_TUTORIAL,
+            idioms.MNIST_TUTORIAL,
         )
     )
 

@@ -9,14 +9,17 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.idioms import Idiom
+from ...old_apis.recorded import join
+from ...old_apis.tensorflow_names import means_something_else
+from ...old_apis.versions import TENSORFLOW_VERSION
 from .. import settings
 from ..errors import explain
 from ..process.facade import OURS, Facade, Recipe, link
 from ..tf_keras_1_15 import modules as keras_modules
 from . import contrib_modules
 
-VERSION = "1.15.5"
 _LEGACY_LAYERS = "tf_keras.api._v1.keras.__internal__.legacy"
 _API_PACKAGES = ("tensorflow._api.", "tensorflow.compat.v1")
 # The folders of TensorFlow's source, as against its API.
@@ -33,7 +36,7 @@ def _explain_missing(path: str) -> str | None:
     return explain(
         f"`tf.estimator` is not part of TensorFlow {sys.modules['tensorflow'].__version__}",
         "Install tensorflow==2.15.* and tf-keras==2.15.*, the last with it, or port the model to Keras.",
-        unrestored.TF_ESTIMATOR,
+        idioms.TF_ESTIMATOR,
     )
 
 
@@ -44,10 +47,10 @@ def _ours(target: str) -> Any:
 def _additions(path: str) -> dict[str, Any]:
     additions: dict[str, dict[str, Any]] = {
         "tensorflow": {
-            "__version__": lambda: VERSION,
-            "VERSION": lambda: VERSION,
+            "__version__": lambda: TENSORFLOW_VERSION,
+            "VERSION": lambda: TENSORFLOW_VERSION,
         },
-        "tensorflow.version": {"VERSION": lambda: VERSION},
+        "tensorflow.version": {"VERSION": lambda: TENSORFLOW_VERSION},
         "tensorflow.compat": {"v1": _root, "v2": link("tensorflow.compat.v2")},
         "tensorflow.config": {"experimental_list_devices": _ours("removed:list_devices")},
         "tensorflow.summary": {"FileWriter": _ours("writers:FileWriter")},
@@ -65,15 +68,14 @@ def _attribute(path: str, root: Any) -> Any:
     return root
 
 
-class _Version1Names(dict[str, Any]):
-    """Maps the names that today's `tensorflow` lacks to their idiom, without listing them."""
-
-    def __init__(self, path: str) -> None:
-        self._today = _attribute(path, sys.modules["tensorflow"])
-
-    def get(self, name: str, default: Any = None) -> Any:
-        is_separate = name in ("contrib", "examples", "python", "v1", "v2")
-        return None if is_separate or hasattr(self._today, name) else restored.TF1_NAMES
+@functools.cache
+def _name_idiom(path: str, name: str) -> Idiom | None:
+    """For a name that today's `tensorflow` lacks, or has redefined."""
+    if name in ("contrib", "examples", "python", "v1", "v2"):
+        return None
+    if not hasattr(_attribute(path, sys.modules["tensorflow"]), name):
+        return idioms.TF1_NAMES
+    return idioms.TF1_MEANINGS if means_something_else(join(*path.split(".")[1:], name)) else None
 
 
 def _recipe(path: str) -> Recipe | None:
@@ -82,17 +84,17 @@ def _recipe(path: str) -> Recipe | None:
     if path == "tensorflow.python":
         return Recipe([path], explain_missing=_explain_missing)
     if path in ("tensorflow.layers", "tensorflow.nn.rnn_cell"):
-        return Recipe([f"{_LEGACY_LAYERS}.{path.rpartition('.')[2]}"], idiom=restored.TF1_NAMES)
+        return Recipe([f"{_LEGACY_LAYERS}.{path.rpartition('.')[2]}"], idiom=idioms.TF1_NAMES)
     module = _attribute(path, importlib.import_module("tensorflow.compat.v1"))
     if not (isinstance(module, ModuleType) and module.__name__.startswith(_API_PACKAGES)):
         return None
-    recipe = Recipe([module.__name__], _additions(path), name_idioms=_Version1Names(path))
+    recipe = Recipe([module.__name__], _additions(path), name_idioms=functools.partial(_name_idiom, path))
     return dataclasses.replace(recipe, explain_missing=_explain_missing)
 
 
 @functools.cache
 def _facade(path: str) -> ModuleType | None:
-    recipe = None if "._" in path.replace("._impl", "") else _recipe(path)
+    recipe = None if "._" in path.replace("._impl", "").replace(".api._v1", "") else _recipe(path)
     return Facade(path, lambda: recipe, _facade) if recipe else None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import notice, settings
 from ..tensorflow_1 import graph_only
 
@@ -24,7 +24,7 @@ def batch_dot(x: Any, y: Any, axes: Any = None) -> Any:
         raise ValueError(f"batch_dot takes one axis of each tensor, not {axes!r}")
     rank, padding = max(x_rank, y_rank), abs(x_rank - y_rank)
     if rank > 3:
-        notice.record(restored.BATCH_DOT)
+        notice.record(idioms.BATCH_DOT)
     if rank == 2:
         product = x * y if x_axis == y_axis else tf.transpose(x) * y
         return tf.expand_dims(tf.reduce_sum(product, y_axis), 1)

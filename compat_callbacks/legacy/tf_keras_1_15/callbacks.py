@@ -9,7 +9,7 @@ import numpy as np
 from tf_keras.src import callbacks
 
 from ...callbacks.tensorboard import v1 as tensorboard_v1
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
 from .. import log_dirs, notice
 
 
@@ -79,7 +79,7 @@ class EarlyStopping(callbacks.Callback):
 
 def take_charge_of(board: Any) -> None:
     """Note that a script uses this TensorBoard callback, and apply `--log-dir` to it."""
-    notice.record(restored.TENSORBOARD_CALLBACK)
+    notice.record(idioms.TENSORBOARD_CALLBACK)
     original, board.log_dir = board.log_dir, log_dirs.redirect(board.log_dir)
     if board.log_dir == original:
         return

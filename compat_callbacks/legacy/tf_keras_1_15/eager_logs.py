@@ -9,9 +9,8 @@ import numpy as np
 import tensorflow as tf
 from tf_keras.src.callbacks import Callback
 
-from ...old_apis.idioms import restored
+from ...old_apis.removals import BATCH_HOOKS
 from ...runtimes import runtime_for
-from .. import notice
 
 
 def as_numpy(value: Any, kind: type) -> Any:
@@ -25,8 +24,7 @@ def around(callbacks: list[Any], fit_arguments: dict[str, Any]) -> list[Any]:
 
 def _reads_batches(callback: Any) -> bool:
     """Our own callbacks measure the batches that they need."""
-    hooks = ("on_batch_begin", "on_batch_end", "on_train_batch_begin", "on_train_batch_end")
-    homes = (getattr(getattr(callback, hook), "__module__", None) or "" for hook in hooks)
+    homes = (getattr(getattr(callback, hook), "__module__", None) or "" for hook in BATCH_HOOKS)
     return not all(home.startswith(("tf_keras.", "compat_callbacks.")) for home in homes)
 
 
@@ -61,7 +59,6 @@ class _OldLogs(Callback):
 
     def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
         if self.measures_batches:
-            notice.record(restored.BATCH_LOGS)
             self._meter.begin(batch)
             logs["batch"] = batch
 

@@ -10,8 +10,8 @@ from tf_keras.src import callbacks, metrics
 from tf_keras.src.engine import training
 
 from ...internals.patching import Function, around
+from ...old_apis import idioms
 from ...old_apis.defaults import METRIC_NAMES
-from ...old_apis.idioms import restored
 from .. import notice
 from ..errors import GraphOnlyError
 from . import eager_logs
@@ -30,9 +30,9 @@ _COMPILE_ORDER = (
 
 def note_compile_arguments(optimizer: Any, metric_list: Any) -> None:
     if isinstance(optimizer, tf.train.Optimizer):
-        notice.record(restored.TF_TRAIN_OPTIMIZER)
+        notice.record(idioms.TF_TRAIN_OPTIMIZER)
     if any(isinstance(metric, str) and metric in METRIC_NAMES for metric in tf.nest.flatten(metric_list)):
-        notice.record(restored.METRIC_NAMES)
+        notice.record(idioms.METRIC_NAMES)
 
 
 def _under_old_name(metric: Any) -> Any:
@@ -70,7 +70,7 @@ def apply() -> None:
     @around(training.Model, "fit")
     def fit(original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
         if "nb_epoch" in kwargs:
-            notice.record(restored.KERAS1_KEYWORDS)
+            notice.record(idioms.KERAS1_KEYWORDS)
             kwargs["epochs"] = kwargs.pop("nb_epoch")
         call = signature.bind(model, *args, **kwargs).arguments
         del call["self"]

@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...old_apis import idioms
+from .. import notice
+
 
 def apply_affine_transform(
     x: np.ndarray,
@@ -26,6 +29,8 @@ def apply_affine_transform(
 
     if (theta, tx, ty, shear, zx, zy) == (0, 0, 0, 0, 1, 1):
         return x
+    if tx or ty:
+        notice.record(idioms.IMAGE_SHIFT_AXES)
     turn, slant = math.radians(theta), math.radians(shear)
     rotation = np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]])
     matrix = rotation @ np.array([[1, -math.sin(slant)], [0, math.cos(slant)]]) @ np.diag([zx, zy])

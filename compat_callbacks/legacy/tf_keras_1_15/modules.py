@@ -7,24 +7,14 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any
 
-from ...old_apis import defaults
-from ...old_apis.idioms import restored
+from ...old_apis import defaults, idioms
+from ...old_apis.keras_names import PRIVATE_ROOTS, name_idiom
 from ...old_apis.module_paths import MOVED_MODULES
+from ...old_apis.versions import TF_KERAS_VERSION
 from ..process.facade import OURS, Recipe, link
 
-VERSION = "2.2.4-tf"
 API = "tf_keras.api._v1.keras"
 _SOURCE = "tf_keras.src"
-_PRIVATE_ROOTS = (
-    "tensorflow.python.keras._impl.keras",
-    "tensorflow.python.keras._impl",
-    "tensorflow.python.keras",
-    "tensorflow.contrib.keras.api.keras",
-    "tensorflow.contrib.keras.api",
-    "tensorflow.contrib.keras.python.keras",
-    "tensorflow.contrib.keras.python",
-    "tensorflow.contrib.keras",
-)
 _SCHEDULES = f"{_SOURCE}.optimizers.schedules.learning_rate_schedule"
 _OURS = f"{OURS}tf_keras_1_15."
 # What is restored by code of ours, or lives elsewhere now. Standalone Keras shares most of it.
@@ -59,20 +49,16 @@ _RENAMED_SOURCES = {
     "layers.convolutional": "layers.convolutional.base_conv",
     "layers.merge": "layers.merging.base_merge",
 }
-NAME_IDIOMS = {
-    "multi_gpu_model": restored.MULTI_GPU_MODEL,
-    **dict.fromkeys(("get_session", "set_session"), restored.BACKEND_FUNCTIONS),
-}
 
 
 @functools.cache
 def _old_function(path: str) -> Any:
-    from ...internals.patching import with_old_signature
+    from ..signatures import with_old_signature
 
     thing = pkgutil.resolve_name(f"{API}.{path}")
     if isinstance(thing, type):
         return thing  # Its constructor is patched in place.
-    return with_old_signature(thing, *defaults.signature_changes(path))
+    return with_old_signature(thing, path)
 
 
 def links(part: str) -> dict[str, Callable[[], Any]]:
@@ -102,8 +88,8 @@ def _public(part: str) -> Recipe | None:
     sources = existing(API, part)
     if not sources and part not in LINKS:
         return None
-    version = {} if part else {"__version__": lambda: VERSION}
-    return Recipe(sources, {**links(part), **version}, name_idioms=NAME_IDIOMS)
+    version = {} if part else {"__version__": lambda: TF_KERAS_VERSION}
+    return Recipe(sources, {**links(part), **version}, name_idioms=functools.partial(name_idiom, part))
 
 
 def _private(part: str) -> Recipe | None:
@@ -124,11 +110,16 @@ def _private(part: str) -> Recipe | None:
     # `tensorflow.python.keras.optimizers` held the classes with standalone Keras's defaults.
     sources = [*source, *public.sources] if part == "optimizers" else [*public.sources, *source]
     extra = {"Network": link(f"{API}:Model")} if part.startswith("engine") else {}
-    return Recipe(sources, {**public.links, **extra}, idiom=restored.PRIVATE_KERAS, name_idioms=NAME_IDIOMS)
+    return Recipe(
+        sources,
+        {**public.links, **extra},
+        idiom=idioms.PRIVATE_KERAS,
+        name_idioms=functools.partial(name_idiom, part),
+    )
 
 
 def recipe(path: str) -> Recipe | None:
-    for root in ("tensorflow.keras", *_PRIVATE_ROOTS):
+    for root in ("tensorflow.keras", *PRIVATE_ROOTS):
         if f"{path}.".startswith(f"{root}."):
             part = path.removeprefix(root).lstrip(".")
             # Functions such as `layers.concatenate` and `activations.get` share names with source modules.

@@ -5,17 +5,16 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend, callbacks, losses
-from tf_keras.src.engine import base_layer, base_layer_v1, sequential, training, training_v1
-from tf_keras.src.layers.rnn import base_rnn, dropout_rnn_cell_mixin, gru_v1, lstm_v1
-from tf_keras.src.optimizers.legacy import optimizer_v2
+from tf_keras.src.engine import base_layer, base_layer_v1, sequential
+from tf_keras.src.layers.rnn import base_rnn, dropout_rnn_cell_mixin
 from tf_keras.src.preprocessing import image
 from tf_keras.src.utils import losses_utils
 
-from ...internals.patching import Function, around, with_old_signature
-from ...old_apis import defaults
-from ...old_apis.idioms import restored
-from .. import notice, settings
-from . import eager_models, images, saving
+from ...internals.patching import Function, around
+from ...old_apis import defaults, idioms
+from .. import notice
+from ..signatures import with_old_signature
+from . import eager_models, images, saving, watching
 from .modules import API
 
 
@@ -25,7 +24,7 @@ def apply() -> None:
     _restore_losses()
     _restore_models()
     image.apply_affine_transform = images.apply_affine_transform
-    _watch_for_idioms()
+    watching.start()
     eager_models.apply()
     saving.apply()
 
@@ -35,7 +34,7 @@ def _restore_signatures() -> None:
         module, _, name = path.rpartition(".")
         if name[0].isupper():
             cls = getattr(pkgutil.resolve_name(f"{API}.{module}"), name)
-            cls.__init__ = with_old_signature(cls.__init__, *defaults.signature_changes(path))
+            cls.__init__ = with_old_signature(cls.__init__, path)
 
 
 def _restore_layers() -> None:
@@ -75,7 +74,7 @@ class _MaskCache(backend.ContextValueCache):
 def _restore_losses() -> None:
     def cosine_proximity(y_true: Any, y_pred: Any, axis: int = -1) -> Any:
         """In 1.15 alone it had no minus sign."""
-        notice.record(restored.LOSS_SCALING)
+        notice.record(idioms.LOSS_SCALING)
         return -negated(y_true, y_pred, axis)
 
     negated = losses.cosine_similarity
@@ -88,12 +87,12 @@ def _restore_losses() -> None:
         _: Function, losses: Any, weights: Any, mask: Any, reduction: Any
     ) -> Any:
         if mask is not None:
-            notice.record(restored.LOSS_SCALING)
+            notice.record(idioms.LOSS_SCALING)
         return losses_utils.apply_mask(losses, weights, mask)
 
 
 def _predict_proba(model: Any, x: Any, batch_size: int = 32, verbose: int = 0) -> Any:
-    notice.record(restored.PREDICT_CLASSES)
+    notice.record(idioms.PREDICT_CLASSES)
     return model.predict(x, batch_size=batch_size, verbose=verbose)
 
 
@@ -114,42 +113,3 @@ def _restore_models() -> None:
         """Graph mode's logs are NumPy scalars until Keras turns them into Python's."""
         is_numpy = isinstance(logs, dict) and not any(map(tf.is_tensor, tf.nest.flatten(list(logs.values()))))
         return logs if is_numpy else process(callback_list, logs, *args, **kwargs)
-
-
-def _watch_for_idioms() -> None:
-    """These change nothing. They let the closing notice name what the script relied on."""
-
-    @around(optimizer_v2.OptimizerV2, "__init__")
-    def note_keywords(initialize: Function, *args: Any, **kwargs: Any) -> None:
-        if "lr" in kwargs or "decay" in kwargs:
-            notice.record(restored.OPTIMIZER_LR)
-        initialize(*args, **kwargs)
-
-    @around(training_v1.Model, "compile")
-    def note_compile(compile: Function, model: Any, *args: Any, **kwargs: Any) -> None:
-        compile(model, *args, **kwargs)
-        optimizer = kwargs.get("optimizer", args[0] if args else None)
-        eager_models.note_compile_arguments(optimizer, model._compile_metrics)
-
-    def note_generator(method: Function, *args: Any, **kwargs: Any) -> Any:
-        notice.record(restored.FIT_GENERATOR)
-        return method(*args, **kwargs)
-
-    for cls in (training.Model, training_v1.Model):
-        for name in ("fit_generator", "evaluate_generator", "predict_generator"):
-            around(cls, name)(note_generator)
-
-    def note_gates(initialize: Function, *args: Any, **kwargs: Any) -> None:
-        if "recurrent_activation" not in kwargs and len(args) < 4:
-            notice.record(restored.RNN_DEFAULTS)
-        initialize(*args, **kwargs)
-
-    around(lstm_v1.LSTM, "__init__")(note_gates)
-    around(gru_v1.GRU, "__init__")(note_gates)
-
-    if settings.current.mode == "graph":
-
-        @around(tf.Session, "__init__")
-        def note_session(initialize: Function, *args: Any, **kwargs: Any) -> None:
-            notice.record(restored.GRAPH_MODE)
-            initialize(*args, **kwargs)

@@ -9,7 +9,7 @@ from tf_keras.src.saving.legacy import model_config
 from tf_keras.src.utils import generic_utils
 
 from ...internals.patching import Function, around
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
 from .. import notice
 from ..errors import explain
 from .tf_optimizer import TrainOptimizer
@@ -41,7 +41,7 @@ def model_from_yaml(yaml_string: str, custom_objects: Any = None) -> Any:
 
 def note_file_name(filepath: Any) -> None:
     if isinstance(filepath, str | os.PathLike) and not os.fspath(filepath).endswith((".h5", ".hdf5")):
-        notice.record(restored.SAVE_FORMAT)
+        notice.record(idioms.SAVE_FORMAT)
 
 
 def apply() -> None:
@@ -80,6 +80,6 @@ def apply() -> None:
                 explain(
                     "This model has a `Lambda` layer that another version of Python saved as bytecode",
                     "Build the model again in code, and call `load_weights` on the file.",
-                    unrestored.LAMBDA_BYTECODE,
+                    idioms.LAMBDA_BYTECODE,
                 )
             ) from error

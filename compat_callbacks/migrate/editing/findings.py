@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from ...old_apis.idioms import Idiom, Step
+from ...old_apis.keras_names import TF_KERAS_PACKAGE
 from ...old_apis.recorded import below, join
-from ..names.keras import TF_KERAS_PACKAGE
 from ..source.calls import Argument, Call
 from ..source.references import Reference
 from ..source.scopes import Binding, Import, imported_name, start

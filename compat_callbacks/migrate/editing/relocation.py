@@ -6,7 +6,8 @@ import dataclasses
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
-from ...old_apis.idioms import Idiom, restored
+from ...old_apis import idioms
+from ...old_apis.idioms import Idiom
 from ...old_apis.recorded import join
 from ..source.references import Reference
 from ..source.scopes import Binding, Import, imported_name
@@ -140,13 +141,13 @@ class _Relocation:
                 continue
             if fix.edits:
                 name = ast.unparse(reference.node).partition(".")[0]
-                move = Move(None, restored.STAR_IMPORTS, f"no star import brings `{name}` now", once=True)
+                move = Move(None, idioms.STAR_IMPORTS, f"no star import brings `{name}` now", once=True)
             wanted = self._destination(reference.dotted)
             if wanted and (not head or join(head, reference.tail) != wanted):
                 fix.respell(reference, wanted)
             if not fix.edits:
                 continue
-            move = move or Move(None, restored.KERAS_MODULE_PATHS, "this name came through a Keras module")
+            move = move or Move(None, idioms.KERAS_MODULE_PATHS, "this name came through a Keras module")
             finding = fix.finding(move.idiom, reference.node, move.message)
             if move.once:
                 first = merged.get(move.message, dataclasses.replace(finding, changes=()))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ...old_apis.defaults import RENAMED_PARAMETERS
-from ...old_apis.idioms import Idiom, unrestored
+from ...old_apis import idioms
+from ...old_apis.idioms import Idiom
 from ...old_apis.recorded import KERAS_3, TF_KERAS, Api, Signature
+from ...old_apis.renames import PARAMETERS_RENAMED_IN_KERAS_3, RENAMED_PARAMETERS, TOLERATED_PARAMETERS
 from ..editing.findings import Finding, Fix, report
+from ..registry import Phase, rule
 from ..source.calls import Call
 from ..source.script import Script
-
-_PENALTIES = {"regularizers.L1": {"l": "l1"}, "regularizers.L2": {"l": "l2"}}
 
 
 @dataclass(frozen=True)
@@ -28,25 +28,20 @@ class _Target:
 _TF_KERAS = _Target(
     "tf-keras",
     TF_KERAS,
-    {**RENAMED_PARAMETERS, **_PENALTIES, "callbacks.ReduceLROnPlateau": {"epsilon": "min_delta"}},
+    {**RENAMED_PARAMETERS, **TOLERATED_PARAMETERS},
     accepted=(
         *("period", "implementation", "batch_shape", "batch_input_shape"),
         *("include_optimizer", "signatures", "document_count"),
     ),
     idle=("wait_time",),
     refused={},
-    rename_idiom=unrestored.RENAMED_KEYWORDS,
-    removal_idiom=unrestored.REMOVED_API,
+    rename_idiom=idioms.RENAMED_KEYWORDS,
+    removal_idiom=idioms.REMOVED_API,
 )
 _KERAS_3 = _Target(
     "Keras 3",
     KERAS_3,
-    {
-        "layers.LeakyReLU": {"alpha": "negative_slope"},
-        "layers.InputLayer": {"input_shape": "shape", "batch_input_shape": "batch_shape"},
-        "activations.relu": {"alpha": "negative_slope"},
-        "utils.to_categorical": {"y": "x"},
-    },
+    PARAMETERS_RENAMED_IN_KERAS_3,
     accepted=(
         "on_batch_begin",
         "on_batch_end",
@@ -63,17 +58,19 @@ _KERAS_3 = _Target(
         "weights": "call `set_weights` once the layer is built",
         "write_grads": "use `compat_callbacks.TensorBoardV2`",
     },
-    rename_idiom=unrestored.KERAS3_ARGUMENTS,
-    removal_idiom=unrestored.KERAS3_ARGUMENTS,
+    rename_idiom=idioms.KERAS3_ARGUMENTS,
+    removal_idiom=idioms.KERAS3_ARGUMENTS,
 )
 
 
+@rule("compat", Phase.ARGUMENTS)
 def for_tf_keras(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1:
         for call in _keras_calls(script):
             yield from _compare(script, call, _TF_KERAS)
 
 
+@rule("keras3", Phase.NAMES)
 def for_keras3(script: Script) -> Iterator[Finding]:
     for call in _keras_calls(script):
         if script.age.before_keras3:
@@ -135,7 +132,7 @@ def _compare(script: Script, call: Call, target: _Target) -> Iterator[Finding]:
             yield report(target.removal_idiom, argument.value, message)
         elif argument.is_positional and name:
             message = f"in {target.title}, `{call.short_name}` takes its arguments in another order"
-            yield fix.change(call, argument, new).finding(unrestored.ARGUMENT_ORDER, call.node, message)
+            yield fix.change(call, argument, new).finding(idioms.ARGUMENT_ORDER, call.node, message)
         elif new != name:
             message = f"`{name}=` is `{new}=` in {target.title}"
             yield fix.change(call, argument, new).finding(target.rename_idiom, argument.value, message)

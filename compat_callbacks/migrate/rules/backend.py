@@ -3,24 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.keras_names import IN_TENSORFLOW
+from ...old_apis.keywords import KERAS1_VALUES
+from ...old_apis.renames import BACKEND_TO_OPS
 from ..editing.findings import Finding, Fix, report
-from ..names.keras import IN_TENSORFLOW
+from ..registry import Phase, rule
 from ..source.script import Script
 
-_FORMATS = {"tf": "channels_last", "th": "channels_first"}
-# Those that `keras.ops` computes alike. The others stay with Keras 2's code, as `tf.keras.backend`.
-_SAME_IN_OPS = (
-    "abs all any argmax argmin cast clip concatenate cos equal exp expand_dims greater greater_equal less "
-    "less_equal log max maximum mean min minimum not_equal ones_like prod reshape round sigmoid sign sin "
-    "softmax softplus square squeeze stack std stop_gradient sum tanh var zeros_like"
-)
-OPS = {
-    **{name: name for name in _SAME_IN_OPS.split()},
-    **dict.fromkeys(("eval", "get_value"), "convert_to_numpy"),
-    "pow": "power",
-    "permute_dimensions": "transpose",
-}
+_FORMATS = {old: new for old, new in KERAS1_VALUES["dim_ordering"].items() if new}
 _LAST_AXIS_BY_DEFAULT = ("argmax", "argmin", "concatenate", "expand_dims")
 
 
@@ -28,6 +19,7 @@ def left_the_backend(name: str) -> str:
     return f"`{name}` has left `keras.backend`"
 
 
+@rule("compat")
 def dimension_ordering(script: Script) -> Iterator[Finding]:
     for call in script.calls("backend.image_dim_ordering", "backend.set_image_dim_ordering"):
         new = call.short_name.replace("dim_ordering", "data_format")
@@ -45,21 +37,23 @@ def dimension_ordering(script: Script) -> Iterator[Finding]:
             old = [operand for operand in old if operand is not call.node]
         if len(old) == 1 and (value := script.values.constant(old[0])) in _FORMATS:
             fix.replace(old[0], script.literal(_FORMATS[str(value)]))
-            yield fix.finding(restored.BACKEND_FUNCTIONS, call.node, message)
+            yield fix.finding(idioms.BACKEND_FUNCTIONS, call.node, message)
         else:
             advice = "whose values are 'channels_last' for 'tf' and 'channels_first' for 'th'"
-            yield report(restored.BACKEND_FUNCTIONS, call.node, f"{message}, {advice}")
+            yield report(idioms.BACKEND_FUNCTIONS, call.node, f"{message}, {advice}")
 
 
+@rule("compat")
 def batch_dot(script: Script) -> Iterator[Finding]:
     for call in script.calls("backend.batch_dot"):
         if call.is_standalone and script.age.is_tf1:
             message = (
                 "if both tensors have more than three axes, or differ in rank, the result's shape changed"
             )
-            yield report(restored.BATCH_DOT, call.node, message)
+            yield report(idioms.BATCH_DOT, call.node, message)
 
 
+@rule("keras3", Phase.NAMES)
 def assignments(script: Script) -> Iterator[Finding]:
     """`tf.keras.backend` has these too, but there they fail on the variables of Keras 3."""
     for call in (
@@ -73,20 +67,21 @@ def assignments(script: Script) -> Iterator[Finding]:
                 .remove(call, variable)
                 .replace(call.node.func, f"{script.operand(variable.value)}.assign")
             )
-            yield fix.finding(unrestored.BACKEND_MATH, call.node, message)
+            yield fix.finding(idioms.BACKEND_MATH, call.node, message)
         else:
-            yield report(unrestored.BACKEND_MATH, call.node, f"{message}: use each variable's `assign`")
+            yield report(idioms.BACKEND_MATH, call.node, f"{message}: use each variable's `assign`")
 
 
+@rule("keras3", Phase.NAMES)
 def to_ops(script: Script) -> Iterator[Finding]:
-    for call in script.calls(*(f"backend.{name}" for name in OPS)):
+    for call in script.calls(*(f"backend.{name}" for name in BACKEND_TO_OPS)):
         assert call.reference and call.reference.keras
         works_as_it_is = call.reference.keras.package == IN_TENSORFLOW and not script.age.before_keras3
         keywords = {keyword.arg for keyword in call.node.keywords}
         if works_as_it_is or call.is_opaque or keywords - {"axis", "keepdims", "dtype"}:
             continue
         fix = Fix(script)
-        fix.replace(call.node.func, fix.spell_keras(f"ops.{OPS[call.short_name]}", call.node))
+        fix.replace(call.node.func, fix.spell_keras(f"ops.{BACKEND_TO_OPS[call.short_name]}", call.node))
         if call.short_name in _LAST_AXIS_BY_DEFAULT and not call.get("axis"):
             fix.add(call, "axis", "-1")
-        yield fix.finding(unrestored.BACKEND_MATH, call.node, left_the_backend(call.short_name))
+        yield fix.finding(idioms.BACKEND_MATH, call.node, left_the_backend(call.short_name))

@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.removals import BATCH_HOOKS
 from ..editing.findings import Finding, Fix, report
+from ..registry import rule
 from ..source.models import callback_classes, is_callback
 from ..source.script import Script
 from ..source.values import is_self
-
-_BATCH_HOOKS = ("on_batch_begin", "on_batch_end", "on_train_batch_begin", "on_train_batch_end")
 
 
 def own_attributes(definition: ast.ClassDef, *names: str) -> list[ast.Attribute]:
@@ -17,6 +17,7 @@ def own_attributes(definition: ast.ClassDef, *names: str) -> list[ast.Attribute]
     return [node for node in attributes if node.attr in names and is_self(node.value)]
 
 
+@rule("compat")
 def validation_data(script: Script) -> Iterator[Finding]:
     stored = {node.attr for node in script.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)}
     if "validation_data" in stored:
@@ -24,9 +25,10 @@ def validation_data(script: Script) -> Iterator[Finding]:
     for definition in callback_classes(script):
         for node in own_attributes(definition, "validation_data"):
             message = "`fit` no longer sets `self.validation_data`: pass the data to the constructor"
-            yield report(restored.CALLBACK_VALIDATION_DATA, node, message)
+            yield report(idioms.CALLBACK_VALIDATION_DATA, node, message)
 
 
+@rule("compat")
 def log_items(script: Script) -> Iterator[Finding]:
     for call in script.method_calls("item") if script.age.before_keras3 else ():
         owner = script.values.class_of(call.node)
@@ -37,17 +39,18 @@ def log_items(script: Script) -> Iterator[Finding]:
             fix.replace(
                 call.node, f"{fix.spell('builtins.float', call.node)}({script.source(call.receiver)})"
             )
-            yield fix.finding(restored.NUMPY_LOG_VALUES, call.node, "log values have no `.item()` now")
+            yield fix.finding(idioms.NUMPY_LOG_VALUES, call.node, "log values have no `.item()` now")
 
 
 def _batch_hooks(script: Script) -> Iterator[ast.AST]:
     for definition in callback_classes(script):
-        yield from (member for member in definition.body if getattr(member, "name", "") in _BATCH_HOOKS)
+        yield from (member for member in definition.body if getattr(member, "name", "") in BATCH_HOOKS)
     for call in script.calls("callbacks.LambdaCallback"):
-        hooks = (argument.value for argument in call.arguments if argument.name in _BATCH_HOOKS)
+        hooks = (argument.value for argument in call.arguments if argument.name in BATCH_HOOKS)
         yield from filter(None, map(script.values.definition, hooks))
 
 
+@rule("eager")
 def batch_logs(script: Script) -> Iterator[Finding]:
     if not script.age.graph_mode:
         return
@@ -63,9 +66,10 @@ def batch_logs(script: Script) -> Iterator[Finding]:
                 fate = (
                     "is gone" if key in ("size", "batch") else "is the epoch's running mean, not this batch's"
                 )
-                yield report(restored.BATCH_LOGS, node, f"in eager mode a batch's {key!r} {fate}")
+                yield report(idioms.BATCH_LOGS, node, f"in eager mode a batch's {key!r} {fate}")
 
 
+@rule("keras3")
 def monitor_mode(script: Script) -> Iterator[Finding]:
     """Keras 2 told by a metric's name whether more is better. Keras 3 asks the metric, if it can."""
     if not script.age.before_keras3:
@@ -80,4 +84,4 @@ def monitor_mode(script: Script) -> Iterator[Finding]:
         chosen = "max" if "acc" in monitor or monitor.startswith("fmeasure") else "min"
         fix = Fix(script).set(call, "mode", script.literal(chosen))
         message = f"Keras 2 chose mode='{chosen}' from the name '{monitor}', and Keras 3 does not go by names"
-        yield fix.finding(unrestored.KERAS3_DEFAULTS, call.node, message)
+        yield fix.finding(idioms.KERAS3_DEFAULTS, call.node, message)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
-from ...old_apis.recorded import TENSORFLOW, TF_SLIM, Signature, below, join
+from ...old_apis import idioms
+from ...old_apis.contrib import CONTRIB_NAMES, successor
+from ...old_apis.keras_names import keras_name
+from ...old_apis.recorded import Signature, below, join
+from ...old_apis.tensorflow_names import COMPAT_V1, v1_name
 from ..editing.findings import Finding, Fix
 from ..editing.relocation import Move, relocate
-from ..names.keras import keras_name
-from ..names.tensorflow import COMPAT_V1, v1_name
+from ..registry import rule
 from ..source.calls import Call
 from ..source.script import Script
 
@@ -41,24 +43,27 @@ def _summary_fixes(script: Script) -> Iterator[tuple[Call, Fix]]:
         yield call, fix.replace(call.node.func, fix.spell(f"tensorflow.summary.{name}", call.node))
 
 
+@rule("compat")
 def summaries(script: Script) -> Iterator[Finding]:
     for call, fix in _summary_fixes(script):
-        yield fix.finding(restored.TF_CONTRIB, call.node, "`tf.contrib.summary` is now `tf.summary`")
+        yield fix.finding(idioms.TF_CONTRIB, call.node, "`tf.contrib.summary` is now `tf.summary`")
 
 
 def _plain_xavier_calls(script: Script) -> list[Call]:
     return [call for call in script.calls(*_XAVIER) if all(found.name == "seed" for found in call.arguments)]
 
 
+@rule("compat")
 def xavier(script: Script) -> Iterator[Finding]:
     for call in _plain_xavier_calls(script):
         fix = Fix(script)
         fix.replace(call.node.func, fix.spell(f"{COMPAT_V1}.glorot_uniform_initializer", call.node))
         yield fix.finding(
-            restored.TF_CONTRIB, call.node, "`xavier_initializer` is `glorot_uniform_initializer`"
+            idioms.TF_CONTRIB, call.node, "`xavier_initializer` is `glorot_uniform_initializer`"
         )
 
 
+@rule("compat")
 def moves(script: Script) -> Iterator[Finding]:
     rewritten = [call for call, _ in _summary_fixes(script)] + _plain_xavier_calls(script)
     return relocate(script, _move, skipped={call.node.func for call in rewritten})
@@ -66,28 +71,15 @@ def moves(script: Script) -> Iterator[Finding]:
 
 def _move(dotted: str) -> Move | None:
     if below(dotted, "tensorflow.examples") is not None:
-        return Move(
-            None, restored.MNIST_TUTORIAL, "the tutorials' MNIST reader is gone: use `keras.datasets`"
-        )
+        return Move(None, idioms.MNIST_TUTORIAL, "the tutorials' MNIST reader is gone: use `keras.datasets`")
     if below(v1_name(dotted), "estimator") is not None:
-        return Move(None, unrestored.TF_ESTIMATOR, "`tf.estimator` is gone after TensorFlow 2.15")
+        return Move(None, idioms.TF_ESTIMATOR, "`tf.estimator` is gone after TensorFlow 2.15")
     path = below(dotted, _CONTRIB)
     if path is None or keras_name(dotted):
         return None
-    target = _successor(path)
+    target = successor(path)
     fate = f"is now `{target}`" if target else "is gone"
-    keeps_import = bool(target) and not str(target).startswith(COMPAT_V1)
-    return Move(target, restored.TF_CONTRIB, f"`{join('tf.contrib', path)}` {fate}", keeps_import)
-
-
-def _successor(path: str) -> str | None:
-    package, _, rest = path.partition(".")
-    if below(path, "tensorboard.plugins.projector") is not None:
-        return path
-    if package == "slim" or (package in ("layers", "framework") and rest):
-        return join("tf_slim", rest) if TF_SLIM.offers(rest) else None
-    if package == "rnn" and rest:
-        homes = ("nn.rnn_cell", "nn") if rest.startswith("static_") else ("nn.rnn_cell",)
-        found = (home for home in homes if TENSORFLOW.offers(f"compat.v1.{home}.{rest}"))
-        return next((join(COMPAT_V1, home, rest) for home in found), None)
-    return None
+    if not target and path in CONTRIB_NAMES:
+        fate = "has moved name by name, so refer to each name in full"
+    keeps_import = bool(target) and not str(target).startswith("tensorflow.")
+    return Move(target, idioms.TF_CONTRIB, f"`{join('tf.contrib', path)}` {fate}", keeps_import)

@@ -5,8 +5,9 @@ All of them step alike on a dense one, which a regularizer of weight zero gives 
 
 from collections.abc import Iterator
 
-from ...old_apis.idioms import unrestored
+from ...old_apis import idioms
 from ..editing.findings import Finding, Fix, report
+from ..registry import rule
 from ..source.calls import Call
 from ..source.script import Script
 from .optimizers import optimizer_calls, optimizer_strings
@@ -33,14 +34,13 @@ def _optimizers(script: Script) -> set[str]:
 
 def _made_dense(script: Script, call: Call, message: str) -> Finding:
     if call.is_opaque:
-        return report(
-            unrestored.EMBEDDING_GRADIENTS, call.node, f"{message}: give it a regularizer of weight 0"
-        )
+        return report(idioms.EMBEDDING_GRADIENTS, call.node, f"{message}: give it a regularizer of weight 0")
     fix = Fix(script)
     fix.add(call, "embeddings_regularizer", fix.spell_keras("regularizers.l2", call.node) + "(0.0)")
-    return fix.finding(unrestored.EMBEDDING_GRADIENTS, call.node, message)
+    return fix.finding(idioms.EMBEDDING_GRADIENTS, call.node, message)
 
 
+@rule("compat")
 def for_tf_keras(script: Script) -> Iterator[Finding]:
     kinds = _optimizers(script)
     for call in _sparse_layers(script):
@@ -50,6 +50,7 @@ def for_tf_keras(script: Script) -> Iterator[Finding]:
             )
 
 
+@rule("keras3")
 def for_keras3(script: Script) -> Iterator[Finding]:
     kinds = _optimizers(script)
     if not script.age.before_keras3 or kinds == {_PLAIN}:
@@ -61,4 +62,4 @@ def for_keras3(script: Script) -> Iterator[Finding]:
             )
         elif not (script.age.is_tf1 and call.is_standalone):
             message = "this optimizer moved only the rows in use, and in Keras 3 it moves them all"
-            yield report(unrestored.EMBEDDING_GRADIENTS, call.node, message)
+            yield report(idioms.EMBEDDING_GRADIENTS, call.node, message)

@@ -3,35 +3,20 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.keras_names import IN_COMPAT_V1, IN_TENSORFLOW, TF_KERAS_PACKAGE
 from ...old_apis.recorded import below
+from ...old_apis.removals import GRAPH_MODEL_MEMBERS, GRAPH_ONLY, GRAPH_ONLY_IN_KERAS
+from ...old_apis.tensorflow_names import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
 from ..editing.findings import Finding, Fix, report
-from ..names.keras import IN_COMPAT_V1, IN_TENSORFLOW, TF_KERAS_PACKAGE
-from ..names.tensorflow import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
+from ..registry import Phase, rule
 from ..source.models import callback_classes, is_model
 from ..source.references import Reference
 from ..source.script import Script
 from ..source.tensorflow_calls import v1_calls
 from .callbacks import own_attributes
-from .keras_imports import SESSION_FUNCTIONS
 from .sessions import translatable_parts
 
-_GRAPH_ONLY = (
-    *("Session", "InteractiveSession", "get_default_session", "get_default_graph", "gradients"),
-    *("placeholder", "placeholder_with_default", "sparse_placeholder", "summary.merge", "summary.merge_all"),
-    *("train.Saver", "train.Supervisor", "train.MonitoredTrainingSession", "train.import_meta_graph"),
-    *("train.start_queue_runners", "train.string_input_producer"),
-)
-_GRAPH_ONLY_IN_KERAS = (
-    *SESSION_FUNCTIONS,
-    "backend.gradients",
-    "backend.placeholder",
-    "backend.learning_phase",
-)
-_GRAPH_MODEL_MEMBERS = (
-    *("total_loss", "metrics_tensors", "_feed_inputs", "_feed_targets", "_feed_sample_weights"),
-    *("_make_predict_function", "_make_train_function", "_make_test_function"),
-)
 _SUMMARY_OPS = tuple(f"summary.{kind}" for kind in ("scalar", "histogram", "image", "audio", "text"))
 # These parts of TensorFlow are built on Keras 2, and look for it only if a variable says so.
 _ON_KERAS_2 = (IN_COMPAT_V1, f"{COMPAT_V1}.layers", f"{COMPAT_V1}.nn.rnn_cell", "tf_slim")
@@ -42,12 +27,13 @@ def _statements(script: Script, *names: str) -> list[ast.Expr]:
     return [parent for parent in parents if isinstance(parent, ast.Expr)]
 
 
+@rule("compat", Phase.MODE)
 def enter(script: Script) -> Iterator[Finding]:
     if not script.age.is_tf1:
         return
     for statement in _statements(script, "enable_eager_execution"):
         message = "`enable_eager_execution` is gone, as eager mode is the default"
-        yield Fix(script).replace_statement(statement).finding(restored.TF1_NAMES, statement, message)
+        yield Fix(script).replace_statement(statement).finding(idioms.TF1_NAMES, statement, message)
     imports = (
         node for node, _, dotted in script.imports() if dotted.partition(".")[0] in ("keras", "tensorflow")
     )
@@ -56,7 +42,7 @@ def enter(script: Script) -> Iterator[Finding]:
         fix = Fix(script)
         fix.after_imports("\n" + fix.spell(f"{COMPAT_V1}.disable_v2_behavior") + "()")
         yield fix.finding(
-            restored.GRAPH_MODE, first, "this ran in graph mode, and TensorFlow now starts eagerly"
+            idioms.GRAPH_MODE, first, "this ran in graph mode, and TensorFlow now starts eagerly"
         )
 
 
@@ -75,21 +61,24 @@ def _variable_settings(script: Script) -> list[ast.stmt]:
     ]
 
 
+@rule("compat", Phase.ENVIRONMENT)
 def legacy_keras_variable(script: Script) -> Iterator[Finding]:
     if script.age.before_keras3 and (users := _needs_keras_2(script)) and not _variable_settings(script):
         fix = Fix(script)
         setting = f"[{script.literal(LEGACY_KERAS_VARIABLE)}] = {script.literal('1')}"
         fix.before_frameworks(lambda place: fix.spell("os.environ", place) + setting)
-        yield fix.finding(restored.TF1_NAMES, users[0].node, f"this needs {LEGACY_KERAS_VARIABLE}=1")
+        yield fix.finding(idioms.TF1_NAMES, users[0].node, f"this needs {LEGACY_KERAS_VARIABLE}=1")
 
 
+@rule("keras3", Phase.NAMES)
 def drop_legacy_keras_variable(script: Script) -> Iterator[Finding]:
     if script.age.before_keras3 and script.keras_packages and not _needs_keras_2(script):
         for statement in _variable_settings(script):
             fix = Fix(script).replace_statement(statement)
-            yield fix.finding(unrestored.KERAS3_NAMES, statement, "this keeps `tf.keras` at Keras 2")
+            yield fix.finding(idioms.KERAS3_NAMES, statement, "this keeps `tf.keras` at Keras 2")
 
 
+@rule("eager", Phase.MODE)
 def file_writers(script: Script) -> Iterator[Finding]:
     if _stays_in_graph_mode(script) or not script.age.before_keras3:
         return
@@ -98,15 +87,15 @@ def file_writers(script: Script) -> Iterator[Finding]:
         message = "`FileWriter` refuses eager mode, and `compat_callbacks.FileWriter` does not"
         if all(argument.name in ("logdir", "graph") for argument in call.arguments):
             fix = Fix(script).respell(call.reference, "compat_callbacks.FileWriter")
-            yield fix.finding(unrestored.FILE_WRITER, call.node, message)
+            yield fix.finding(idioms.FILE_WRITER, call.node, message)
         else:
-            yield report(unrestored.FILE_WRITER, call.node, f"{message}, but takes only `logdir` and `graph`")
+            yield report(idioms.FILE_WRITER, call.node, f"{message}, but takes only `logdir` and `graph`")
 
 
 def _graph_references(script: Script) -> Iterator[Reference]:
     mended = translatable_parts(script)
     for reference in script.references:
-        is_graph_only = v1_name(reference.dotted) in _GRAPH_ONLY or reference.name in _GRAPH_ONLY_IN_KERAS
+        is_graph_only = v1_name(reference.dotted) in GRAPH_ONLY or reference.name in GRAPH_ONLY_IN_KERAS
         if is_graph_only and reference.node not in mended:
             yield reference
 
@@ -116,25 +105,26 @@ def _stays_in_graph_mode(script: Script) -> bool:
     return script.age.graph_mode and not script.keras_packages and any(_graph_references(script))
 
 
+@rule("eager", Phase.MODE)
 def graph_only(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3 and not script.keras_packages:
         return
     for reference in _graph_references(script):
         if script.age.before_keras3 or not _builds_its_own_graph(script, reference.node):
             name = reference.name if reference.keras else f"tf.{v1_name(reference.dotted)}"
-            yield report(unrestored.GRAPH_ONLY, reference.node, f"`{name}` needs graph mode")
-    members = [node for node in script.nodes(ast.Attribute) if node.attr in _GRAPH_MODEL_MEMBERS]
+            yield report(idioms.GRAPH_ONLY, reference.node, f"`{name}` needs graph mode")
+    members = [node for node in script.nodes(ast.Attribute) if node.attr in GRAPH_MODEL_MEMBERS]
     members = [node for node in members if is_model(script, node.value)]
     for definition in callback_classes(script):
         sessions = own_attributes(definition, "sess")
         members += sessions if all(isinstance(node.ctx, ast.Load) for node in sessions) else []
     for node in members:
-        yield report(unrestored.GRAPH_ONLY, node, f"`{node.attr}` exists in graph mode only")
+        yield report(idioms.GRAPH_ONLY, node, f"`{node.attr}` exists in graph mode only")
     for call in v1_calls(script, *_SUMMARY_OPS):
         is_v1 = call.name.startswith(COMPAT_V1) or (script.age.is_tf1 and not call.get("step"))
         if is_v1 and (script.age.before_keras3 or not _builds_its_own_graph(script, call.node)):
             message = "in eager mode this is computed once and never written: call `tf.summary` in a callback"
-            yield report(unrestored.GRAPH_SUMMARIES, call.node, message)
+            yield report(idioms.GRAPH_SUMMARIES, call.node, message)
 
 
 def _builds_its_own_graph(script: Script, node: ast.AST) -> bool:
@@ -145,6 +135,7 @@ def _builds_its_own_graph(script: Script, node: ast.AST) -> bool:
     )
 
 
+@rule("eager", Phase.MODE)
 def leave(script: Script) -> Iterator[Finding]:
     if not script.age.graph_mode or _stays_in_graph_mode(script):
         return
@@ -155,4 +146,4 @@ def leave(script: Script) -> Iterator[Finding]:
         )
         for setting in _variable_settings(script) if is_all_tf_keras and not _needs_keras_2(script) else ():
             fix.replace_statement(setting)
-        yield fix.finding(restored.GRAPH_MODE, statement, "this holds the script in graph mode")
+        yield fix.finding(idioms.GRAPH_MODE, statement, "this holds the script in graph mode")

@@ -3,27 +3,21 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
-from ...old_apis.keywords import KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES, LAYER_ALIASES
+from ...old_apis import idioms
+from ...old_apis.keywords import IDLE_KEYWORDS, KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES, LAYER_ALIASES
 from ..editing.findings import Finding, Fix, report
+from ..registry import Phase, rule
 from ..source.calls import Argument, Call
 from ..source.script import Script
 
 _RECURRENT = ("SimpleRNN", "GRU", "LSTM")
-# Keras 2.2.4 accepted these and did nothing with them, or nothing but what is the default today.
-_IDLE = {
-    "Embedding": "dropout",
-    "BatchNormalization": "mode",
-    "Conv2DTranspose": "output_shape",
-    "LSTM": "forget_bias_init",
-    "ConvLSTM2D": "forget_bias_init",
-}
 
 
 def _class_name(call: Call) -> str:
     return LAYER_ALIASES.get(call.short_name, call.short_name)
 
 
+@rule("compat", Phase.OLD_SPELLINGS)
 def kernel_sides(script: Script) -> Iterator[Finding]:
     """`Conv2D(32, 3, 3)` had a 3x3 kernel. Today it has a stride of 3."""
     for call in script.calls("layers."):
@@ -40,20 +34,21 @@ def kernel_sides(script: Script) -> Iterator[Finding]:
         message = "the kernel's sides are given one by one, and today the second would be the stride"
         is_keras1 = any(argument.name in KERAS1_KEYWORDS[_class_name(call)] for argument in call.arguments)
         if not is_keras1 and not by_keyword and not all(_is_integer(script, side.value) for side in sides):
-            yield report(unrestored.ARGUMENT_ORDER, call.node, f"if these are integers, {message}")
+            yield report(idioms.ARGUMENT_ORDER, call.node, f"if these are integers, {message}")
             continue
         first, *others = sides + by_keyword
         size = ", ".join(script.source(side.value) for side in (first, *others))
         fix = Fix(script).change(call, first, None if first.is_positional else "kernel_size", f"({size})")
         for side in others:
             fix.remove(call, side)
-        yield fix.finding(unrestored.ARGUMENT_ORDER, call.node, message)
+        yield fix.finding(idioms.ARGUMENT_ORDER, call.node, message)
 
 
 def _is_integer(script: Script, node: ast.expr) -> bool:
     return all(isinstance(script.values.constant(origin), int) for origin in script.values.origins(node))
 
 
+@rule("compat", Phase.OLD_SPELLINGS)
 def keywords(script: Script) -> Iterator[Finding]:
     methods = [name for name in KERAS1_KEYWORDS if name.islower()] if script.age.before_keras3 else []
     calls = [
@@ -67,17 +62,17 @@ def keywords(script: Script) -> Iterator[Finding]:
                 continue
             if new := KERAS1_KEYWORDS.get(name, {}).get(argument.name or ""):
                 yield _renamed(script, call, argument, new)
-            elif argument.name and argument.name == _IDLE.get(name):
+            elif argument.name and argument.name == IDLE_KEYWORDS.get(name):
                 message = f"`{argument.name}=` had no effect, and is refused today"
                 yield (
                     Fix(script)
                     .remove(call, argument)
-                    .finding(restored.KERAS1_KEYWORDS, argument.value, message)
+                    .finding(idioms.KERAS1_KEYWORDS, argument.value, message)
                 )
             elif argument.name == "init" and name == "SeparableConv2D":
                 fix = Fix(script).change(call, argument, "depthwise_initializer")
                 fix.add(call, "pointwise_initializer", script.source(argument.value))
-                yield fix.finding(restored.KERAS1_KEYWORDS, argument.value, "`init=` is now two keywords")
+                yield fix.finding(idioms.KERAS1_KEYWORDS, argument.value, "`init=` is now two keywords")
             elif argument.name == "input_dim" and name in (*_RECURRENT, "Conv1D") and script.age.is_tf1:
                 yield _sequence_shape(script, call, argument)
 
@@ -87,15 +82,13 @@ def _renamed(script: Script, call: Call, argument: Argument, new: str) -> Findin
     if values := KERAS1_VALUES.get(argument.name or ""):
         value = script.values.constant(argument.value)
         if not isinstance(value, str) or value not in values:
-            return report(restored.KERAS1_KEYWORDS, argument.value, f"{message}, with other values: {values}")
+            return report(idioms.KERAS1_KEYWORDS, argument.value, f"{message}, with other values: {values}")
         code = script.literal(values[value])
     elif argument.name == "samples_per_epoch" and not (code := _steps_for_samples(script, call, argument)):
         advice = "divide it by the generator's `batch_size`, if it has that attribute"
-        return report(restored.KERAS1_KEYWORDS, argument.value, f"{message}: {advice}")
+        return report(idioms.KERAS1_KEYWORDS, argument.value, f"{message}: {advice}")
     return (
-        Fix(script)
-        .change(call, argument, new, code)
-        .finding(restored.KERAS1_KEYWORDS, argument.value, message)
+        Fix(script).change(call, argument, new, code).finding(idioms.KERAS1_KEYWORDS, argument.value, message)
     )
 
 
@@ -125,4 +118,4 @@ def _sequence_shape(script: Script, call: Call, width: Argument) -> Finding:
     fix = Fix(script).change(call, width, "input_shape", shape)
     if length:
         fix.remove(call, length)
-    return fix.finding(restored.KERAS1_KEYWORDS, width.value, "`input_dim=` is now part of `input_shape=`")
+    return fix.finding(idioms.KERAS1_KEYWORDS, width.value, "`input_dim=` is now part of `input_shape=`")

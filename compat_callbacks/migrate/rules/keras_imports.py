@@ -3,12 +3,9 @@
 import functools
 from collections.abc import Iterator
 
+from ...old_apis import idioms
 from ...old_apis.defaults import STANDALONE_OPTIMIZERS
-from ...old_apis.idioms import restored, unrestored
-from ...old_apis.recorded import KERAS_3, KERAS_3_IN_TF, TF_KERAS, below, join
-from ..editing.findings import Finding, report
-from ..editing.relocation import Move, relocate
-from ..names.keras import (
+from ...old_apis.keras_names import (
     IN_COMPAT_V1,
     IN_TENSORFLOW,
     PRIVATE,
@@ -17,24 +14,23 @@ from ..names.keras import (
     KerasName,
     keras_name,
 )
-from ..names.tensorflow import LEGACY_KERAS_VARIABLE
+from ...old_apis.recorded import KERAS_3, KERAS_3_IN_TF, TF_KERAS, below, join
+from ...old_apis.removals import KERAS_ADVICE, SESSION_FUNCTIONS
+from ...old_apis.renames import RENAMED_IN_KERAS_3
+from ...old_apis.tensorflow_names import LEGACY_KERAS_VARIABLE
+from ..editing.findings import Finding, report
+from ..editing.relocation import Move, relocate
+from ..registry import Phase, rule
 from ..source.script import Script
 from .backend import left_the_backend
 
-SESSION_FUNCTIONS = ("backend.get_session", "backend.set_session")
 _WITH_RULES_OF_THEIR_OWN = (
     *("backend.image_dim_ordering", "backend.set_image_dim_ordering"),
     *("layers.CuDNNLSTM", "layers.CuDNNGRU"),
 )
-_ADVICE = {
-    "utils.multi_gpu_model": "build and compile the model in the scope of a `tf.distribute.MirroredStrategy`",
-    "wrappers": "the SciKeras package took it over",
-    "utils.HDF5Matrix": "pass h5py's data sets in a `Sequence`",
-    "utils.print_summary": "call `model.summary()`",
-}
-_RENAMED_IN_KERAS_3 = {"backend.random_binomial": "backend.random_bernoulli"}
 
 
+@rule("compat", Phase.KERAS_IMPORTS)
 def to_tf_keras(script: Script) -> Iterator[Finding]:
     has_chosen = any(text == LEGACY_KERAS_VARIABLE for _, text in script.strings())
     called = {call.node.func for call in script.calls(*_WITH_RULES_OF_THEIR_OWN)}
@@ -45,7 +41,7 @@ def to_tf_keras(script: Script) -> Iterator[Finding]:
     ]
     for node in called_modules:
         message = "this was a function in Keras 1 only: use `add`, `concatenate` or their kin"
-        yield report(unrestored.REMOVED_API, node, message)
+        yield report(idioms.REMOVED_API, node, message)
     mover = functools.partial(_to_tf_keras, is_old=script.age.before_keras3, keeps_tf_keras=has_chosen)
     yield from relocate(script, mover, skipped=called, stuck=set(called_modules))
 
@@ -58,12 +54,10 @@ def _to_tf_keras(dotted: str, is_old: bool, keeps_tf_keras: bool) -> Move | None
         target = join(IN_COMPAT_V1, keras.name)
         message = f"`{keras.name}` is now `tf.compat.v1.keras.{keras.name}`"
         return (
-            None
-            if dotted == target
-            else Move(target, restored.BACKEND_FUNCTIONS, message, keeps_import=False)
+            None if dotted == target else Move(target, idioms.BACKEND_FUNCTIONS, message, keeps_import=False)
         )
     if keras.leaked:
-        return Move(keras.leaked, restored.KERAS_MODULE_PATHS, f"Keras no longer passes `{keras.leaked}` on")
+        return Move(keras.leaked, idioms.KERAS_MODULE_PATHS, f"Keras no longer passes `{keras.leaked}` on")
     if keras.public is None:
         is_known_to_be_gone = keras.is_old or keras.package == PRIVATE or is_old
         return _gone(keras) if is_known_to_be_gone and not KERAS_3.offers(keras.written) else None
@@ -77,30 +71,28 @@ def _to_tf_keras(dotted: str, is_old: bool, keeps_tf_keras: bool) -> Move | None
 
 
 def _gone(keras: KerasName) -> Move:
-    advice = next((text for name, text in _ADVICE.items() if below(keras.name, name) is not None), None)
-    idiom = unrestored.REMOVED_API
-    if keras.name == "utils.multi_gpu_model":
-        idiom = restored.MULTI_GPU_MODEL
-    elif keras.name.startswith("backend."):
-        idiom = restored.BACKEND_FUNCTIONS
-    return Move(None, idiom, f"`keras.{keras.written}` is gone" + (f": {advice}" if advice else ""))
+    advice = next((text for name, text in KERAS_ADVICE.items() if below(keras.name, name) is not None), None)
+    return Move(
+        None, keras.removal_idiom, f"`keras.{keras.written}` is gone" + (f": {advice}" if advice else "")
+    )
 
 
 def _moved(keras: KerasName, dotted: str, target: str) -> Move:
     last, new_last = dotted.rpartition(".")[2], target.rpartition(".")[2]
     message = f"`{dotted}` is now `{target}`"
     if ".legacy." in target:
-        idiom = restored.OPTIMIZER_NAMES if last != new_last else unrestored.LEGACY_OPTIMIZERS
+        idiom = idioms.OPTIMIZER_NAMES if last != new_last else idioms.LEGACY_OPTIMIZERS
         return Move(target, idiom, message)
     if keras.package == PRIVATE:
-        return Move(target, restored.PRIVATE_KERAS, message)
+        return Move(target, idioms.PRIVATE_KERAS, message)
     if keras.public != keras.written:
         is_merged_module = TF_KERAS.is_module(keras.public or "") and last != new_last
-        return Move(target, restored.KERAS_MODULE_PATHS, message, keeps_import=not is_merged_module)
+        return Move(target, idioms.KERAS_MODULE_PATHS, message, keeps_import=not is_merged_module)
     package = "keras" if keras.package == STANDALONE else "tf.keras"
-    return Move(target, restored.STANDALONE_KERAS, f"`{package}` is Keras 3 today", once=True)
+    return Move(target, idioms.STANDALONE_KERAS, f"`{package}` is Keras 3 today", once=True)
 
 
+@rule("keras3", Phase.KERAS_IMPORTS)
 def to_keras3(script: Script) -> Iterator[Finding]:
     return relocate(script, functools.partial(_to_keras3, is_old=script.age.before_keras3))
 
@@ -113,7 +105,7 @@ def _to_keras3(dotted: str, is_old: bool) -> Move | None:
     written = keras.written if is_tf_keras and KERAS_3.offers(keras.written) else keras.public
     if written is None:
         return _gone(keras) if is_tf_keras else None  # `to_tf_keras` has reported it
-    path = _RENAMED_IN_KERAS_3.get(written, written.replace("optimizers.legacy", "optimizers"))
+    path = RENAMED_IN_KERAS_3.get(written, written.replace("optimizers.legacy", "optimizers"))
     found = next((name for name in (path, *TF_KERAS.all_names(path)) if KERAS_3.offers(name)), None)
     if found is not None:
         is_in_place = not is_tf_keras and (found == keras.written or keras.public != keras.written)
@@ -121,14 +113,12 @@ def _to_keras3(dotted: str, is_old: bool) -> Move | None:
             return None
         is_merged = TF_KERAS.is_module(written) and found != written and not written.endswith("legacy")
         message = "`tf_keras` is Keras 2" if is_tf_keras else f"`{written}` is `{found}` in Keras 3"
-        return Move(
-            join(STANDALONE, found), unrestored.KERAS3_NAMES, message, not is_merged, once=is_tf_keras
-        )
+        return Move(join(STANDALONE, found), idioms.KERAS3_NAMES, message, not is_merged, once=is_tf_keras)
     if KERAS_3_IN_TF.offers(path):
         if keras.package == IN_TENSORFLOW or (is_tf_keras and not is_old):
             return None
         if name := below(path, "backend"):
-            return Move(join(IN_TENSORFLOW, path), unrestored.BACKEND_MATH, left_the_backend(name))
+            return Move(join(IN_TENSORFLOW, path), idioms.BACKEND_MATH, left_the_backend(name))
         message = f"Keras 3 keeps `{path}` under `tf.keras` only"
-        return Move(join(IN_TENSORFLOW, path), unrestored.KERAS3_NAMES, message)
-    return Move(None, unrestored.KERAS3_NAMES, f"Keras 3 has no `{written}`")
+        return Move(join(IN_TENSORFLOW, path), idioms.KERAS3_NAMES, message)
+    return Move(None, idioms.KERAS3_NAMES, f"Keras 3 has no `{written}`")

@@ -4,18 +4,16 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 
-from ...old_apis.defaults import CHANGED_DEFAULTS
-from ...old_apis.idioms import Idiom, restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.defaults import CHANGED_DEFAULTS, KERAS_2_DEFAULTS, RECURRENT_DEFAULTS
+from ...old_apis.idioms import Idiom
+from ...old_apis.keras_names import STANDALONE
 from ..editing.findings import Finding, Fix, report
-from ..names.keras import STANDALONE
+from ..registry import rule
 from ..source.calls import Call
 from ..source.models import is_application
 from ..source.script import Script
 
-_LSTM: dict[str, object] = {"recurrent_activation": "hard_sigmoid"}
-_GRU = {**_LSTM, "reset_after": False}
-_RECURRENT = {"layers.LSTM": _LSTM, "layers.LSTMCell": _LSTM, "layers.GRU": _GRU, "layers.GRUCell": _GRU}
-_KERAS_2_DEFAULTS: dict[str, dict[str, object]] = {"regularizers.l1_l2": {"l1": 0.01, "l2": 0.01}}
 _AUTOMATIC_NAME = re.compile(r"(?:val_)?(([a-z][a-z\d_]*?)_\d+)(?:_[a-z_]+)?")
 _OLD_HARD_SIGMOID = '''\
 @{register}()
@@ -44,14 +42,15 @@ def _spell_defaults(
             yield fix.finding(idiom, call.node, message)
 
 
+@rule("compat")
 def recurrent_defaults(script: Script) -> Iterator[Finding]:
     if not script.age.is_tf1:
         return
-    yield from _spell_defaults(script, _RECURRENT, restored.RNN_DEFAULTS)
+    yield from _spell_defaults(script, RECURRENT_DEFAULTS, idioms.RNN_DEFAULTS)
     for reference in script.references:
-        if reference.name in _RECURRENT and not _is_accounted_for(script, reference.node):
+        if reference.name in RECURRENT_DEFAULTS and not _is_accounted_for(script, reference.node):
             message = f"`{reference.name}` had other default gates: pass them where it is called"
-            yield report(restored.RNN_DEFAULTS, reference.node, message)
+            yield report(idioms.RNN_DEFAULTS, reference.node, message)
 
 
 def _is_accounted_for(script: Script, node: ast.expr) -> bool:
@@ -65,6 +64,7 @@ def _is_accounted_for(script: Script, node: ast.expr) -> bool:
     )
 
 
+@rule("compat")
 def cudnn_layers(script: Script) -> Iterator[Finding]:
     """They are `LSTM` and `GRU` with today's defaults, so this must come after `recurrent_defaults`."""
     for call in script.calls("layers.CuDNNLSTM", "layers.CuDNNGRU"):
@@ -72,14 +72,16 @@ def cudnn_layers(script: Script) -> Iterator[Finding]:
         fix.name_arguments(call, kept=1).replace(
             call.node.func, fix.spell_keras(f"layers.{plain}", call.node)
         )
-        yield fix.finding(unrestored.REMOVED_API, call.node, f"`{call.short_name}` is now `{plain}`")
+        yield fix.finding(idioms.REMOVED_API, call.node, f"`{call.short_name}` is now `{plain}`")
 
 
+@rule("compat")
 def other_defaults(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1:
-        yield from _spell_defaults(script, CHANGED_DEFAULTS, restored.LAYER_DEFAULTS)
+        yield from _spell_defaults(script, CHANGED_DEFAULTS, idioms.LAYER_DEFAULTS)
 
 
+@rule("compat")
 def numbering(script: Script) -> Iterator[Finding]:
     """Never rewritten: the layer may come from a saved model, which keeps its old names."""
     if not script.age.is_tf1 or STANDALONE not in script.keras_packages:
@@ -99,9 +101,10 @@ def numbering(script: Script) -> Iterator[Finding]:
             node in lookups and match[2] in ("dense", "conv2d", "lstm")
         ):
             message = f"the first is now `{match[2]}`, so `{match[1]}` is another layer: give it a `name=`"
-            yield report(restored.LAYER_NUMBERING, node, message)
+            yield report(idioms.LAYER_NUMBERING, node, message)
 
 
+@rule("compat")
 def frozen_batch_norm(script: Script) -> Iterator[Finding]:
     if not script.age.is_tf1:
         return
@@ -117,14 +120,15 @@ def frozen_batch_norm(script: Script) -> Iterator[Finding]:
                 frozen.append(target)
     for node in frozen:
         message = "a frozen `BatchNormalization` used each batch's statistics, and now uses its moving ones"
-        yield report(restored.FROZEN_BATCH_NORM, node, message)
+        yield report(idioms.FROZEN_BATCH_NORM, node, message)
 
 
+@rule("compat")
 def batch_norm_averages(script: Script) -> Iterator[Finding]:
     for call in script.calls("layers.BatchNormalization"):
         if script.age.is_tf1 and call.is_standalone and not _is_false(script, call):
             message = "its moving averages now start from 0 and 1, so early validation and predictions differ"
-            yield report(restored.BATCH_NORM_AVERAGES, call.node, message)
+            yield report(idioms.BATCH_NORM_AVERAGES, call.node, message)
 
 
 def _is_false(script: Script, call: Call) -> bool:
@@ -136,6 +140,7 @@ def _normalizes(script: Script, model: ast.expr) -> bool:
     return "layers.BatchNormalization" in names or any(is_application(n) and "VGG" not in n for n in names)
 
 
+@rule("keras3")
 def hard_sigmoid(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
@@ -150,10 +155,10 @@ def hard_sigmoid(script: Script) -> Iterator[Finding]:
         if call.name == "layers.ConvLSTM2D" and not call.get("recurrent_activation") and not call.is_opaque:
             fix = Fix(script)
             fix.add(call, "recurrent_activation", _old_hard_sigmoid(fix))
-            yield fix.finding(unrestored.HARD_SIGMOID, call.node, message)
+            yield fix.finding(idioms.HARD_SIGMOID, call.node, message)
     for node in uses:
         fix = Fix(script)
-        yield fix.replace(node, _old_hard_sigmoid(fix)).finding(unrestored.HARD_SIGMOID, node, message)
+        yield fix.replace(node, _old_hard_sigmoid(fix)).finding(idioms.HARD_SIGMOID, node, message)
 
 
 def _old_hard_sigmoid(fix: Fix) -> str:
@@ -165,19 +170,20 @@ def _old_hard_sigmoid(fix: Fix) -> str:
     return fix.define("keras2_hard_sigmoid", definition)
 
 
+@rule("keras3")
 def keras3_inputs(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
-    yield from _spell_defaults(script, _KERAS_2_DEFAULTS, unrestored.KERAS3_DEFAULTS)
+    yield from _spell_defaults(script, KERAS_2_DEFAULTS, idioms.KERAS3_DEFAULTS)
     for call in script.calls("layers.", "Input", "Model", "Sequential"):
         shape, length, name = call.value("shape"), call.get("input_length"), call.value("name")
         if call.name == "Input" and shape and isinstance(script.values.constant(shape), int):
             fix = Fix(script).wrap(shape, "(", ",)")
-            yield fix.finding(unrestored.KERAS3_ARGUMENTS, shape, "in Keras 3 a shape must be a tuple")
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, shape, "in Keras 3 a shape must be a tuple")
         if call.name == "layers.Embedding" and length and not call.get("input_shape"):
             fix = Fix(script).change(call, length, "input_shape", f"({script.source(length.value)},)")
             message = "Keras 3 ignores `input_length=`, and leaves the model unbuilt"
-            yield fix.finding(unrestored.KERAS3_ARGUMENTS, length.value, message)
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, length.value, message)
         texts = [node.value for node in ast.walk(name) if isinstance(node, ast.Constant)] if name else []
         if name and any("/" in str(text) for text in texts):
-            yield report(unrestored.KERAS3_ARGUMENTS, name, "Keras 3 refuses a name with a slash")
+            yield report(idioms.KERAS3_ARGUMENTS, name, "Keras 3 refuses a name with a slash")

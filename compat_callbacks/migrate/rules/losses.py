@@ -3,15 +3,17 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
+from ...old_apis.keras_names import STANDALONE
 from ..editing.findings import Finding, report
-from ..names.keras import STANDALONE
+from ..registry import rule
 from ..source.models import compile_calls
 from ..source.script import Script
 
 _RECURRENT = ("layers.LSTM", "layers.GRU", "layers.SimpleRNN", "layers.RNN")
 
 
+@rule("compat")
 def scaling(script: Script) -> Iterator[Finding]:
     if not script.age.is_tf1 or STANDALONE not in script.keras_packages:
         return
@@ -24,12 +26,12 @@ def scaling(script: Script) -> Iterator[Finding]:
             message = (
                 "this penalty was summed over the batch, and is now averaged: multiply it by the batch size"
             )
-            yield report(restored.LOSS_SCALING, penalty or call.node, message)
+            yield report(idioms.LOSS_SCALING, penalty or call.node, message)
         masks = call.name == "layers.Masking" or script.values.constant(call.value("mask_zero")) is True
         if masks and not mask_ends_early:
             message = "a masked loss was the mean of the steps in use, and may now count the masked ones as 0"
-            yield report(restored.LOSS_SCALING, call.node, message)
+            yield report(idioms.LOSS_SCALING, call.node, message)
     for loss in filter(None, (call.value("loss") for call in compile_calls(script))):
         for node in ast.walk(script.values.evident(loss)):
             if isinstance(node, ast.Constant) and node.value in ("cosine", "cosine_proximity"):
-                yield report(restored.LOSS_SCALING, node, "this loss is now called 'cosine_similarity'")
+                yield report(idioms.LOSS_SCALING, node, "this loss is now called 'cosine_similarity'")

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from ...old_apis import idioms
 from ...old_apis.defaults import METRIC_NAMES
-from ...old_apis.idioms import restored, unrestored
 from ..editing.findings import Finding, Fix, report
+from ..registry import rule
 from ..source.calls import Call
 from ..source.models import compile_calls
 from ..source.scopes import start
@@ -24,6 +25,7 @@ def _strings(script: Script, node: ast.expr | None) -> Iterator[ast.Constant]:
                 yield value
 
 
+@rule("compat")
 def names(script: Script) -> Iterator[Finding]:
     """A metric is now logged as it is spelled. Spelling it as it was logged keeps every key that reads it."""
     if not script.age.is_tf1:
@@ -38,12 +40,10 @@ def names(script: Script) -> Iterator[Finding]:
     for node in dict.fromkeys(given):
         old = METRIC_NAMES.get(str(node.value))
         if "cosine" in str(node.value) and node.value != "cosine_similarity":
-            yield report(
-                unrestored.REMOVED_API, node, "this is now `cosine_similarity`, with the opposite sign"
-            )
+            yield report(idioms.REMOVED_API, node, "this is now `cosine_similarity`, with the opposite sign")
         elif old and f"val_{node.value!s}" not in texts:
             message = f"{node.value!r} was logged as '{old}', and is now logged as it is spelled"
-            yield Fix(script).replace(node, script.literal(old)).finding(restored.METRIC_NAMES, node, message)
+            yield Fix(script).replace(node, script.literal(old)).finding(idioms.METRIC_NAMES, node, message)
 
 
 def _built_from(script: Script, call: Call, name: str) -> list[Call]:
@@ -51,6 +51,7 @@ def _built_from(script: Script, call: Call, name: str) -> list[Call]:
     return sorted((found for found in script.calls(name) if found.node in parts), key=lambda c: start(c.node))
 
 
+@rule("eager")
 def multi_label_accuracy(script: Script) -> Iterator[Finding]:
     """Accuracy was binary if the loss was. Now the output's shape decides."""
     if not (script.age.graph_mode or script.age.is_tf1):
@@ -68,9 +69,10 @@ def multi_label_accuracy(script: Script) -> Iterator[Finding]:
                 fix = Fix(script)
                 metric = fix.spell_keras("metrics.BinaryAccuracy", node)
                 fix.replace(node, f"{metric}(name={script.source(node)})")
-                yield fix.finding(restored.METRIC_NAMES, node, message)
+                yield fix.finding(idioms.METRIC_NAMES, node, message)
 
 
+@rule("keras3")
 def per_output(script: Script) -> Iterator[Finding]:
     """Keras 2 applied a flat list of metrics to every output. Keras 3 wants an entry for each."""
     if not script.age.before_keras3:
@@ -86,10 +88,10 @@ def per_output(script: Script) -> Iterator[Finding]:
             continue
         message = "in Keras 3 a model with several outputs needs a list of metrics for each"
         if len(counts) > 1 or any(isinstance(item, ast.Call) for item in metrics.elts):
-            yield report(unrestored.KERAS3_ARGUMENTS, argument.value, message)
+            yield report(idioms.KERAS3_ARGUMENTS, argument.value, message)
         else:
             fix = Fix(script).wrap(argument.value, "[", f"] * {counts.pop()}")
-            yield fix.finding(unrestored.KERAS3_ARGUMENTS, argument.value, message)
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, argument.value, message)
 
 
 def _output_count(script: Script, model: Call) -> int:

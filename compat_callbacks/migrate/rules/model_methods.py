@@ -3,8 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.removals import GONE_FROM_LAYERS, GONE_FROM_MODELS
 from ..editing.findings import Finding, Fix, report
+from ..registry import rule
 from ..source.calls import Call
 from ..source.models import callback_classes, compile_calls, is_model, model_calls
 from ..source.script import Script
@@ -23,21 +25,9 @@ GENERATOR_METHODS = {
     "predict_generator": "generator steps",
 }
 _ADD_WEIGHT = "name shape dtype initializer regularizer trainable constraint"
-# What Keras 3's models lack, and what to do about it.
-_GONE_FROM_MODELS = {
-    "reset_states": "call `reset_state()` on each stateful layer",
-    "add_loss": "call it inside a layer",
-    "add_metric": "keep a `Metric` in a layer",
-    "metrics_names": "it no longer names each metric, so pass `return_dict=True`",
-}
-_GONE_FROM_LAYERS = {
-    "output_shape": "use `output.shape`",
-    "input_shape": "use `input.shape`",
-    "get_output_at": "keep the tensor that the call returned",
-    "get_input_at": "keep the tensor that the call was given",
-}
 
 
+@rule("compat")
 def predict_classes(script: Script) -> Iterator[Finding]:
     defined = {
         function.name for function in script.nodes(ast.FunctionDef) if script.values.class_of(function)
@@ -48,17 +38,19 @@ def predict_classes(script: Script) -> Iterator[Finding]:
         fix = Fix(script)
         name = fix.define("predict_classes", _PREDICT_CLASSES.replace("{int32}", script.literal("int32")))
         fix.replace(call.node.func, name).add(call, None, script.source(call.receiver))
-        yield fix.finding(restored.PREDICT_CLASSES, call.node, message)
+        yield fix.finding(idioms.PREDICT_CLASSES, call.node, message)
     for call in () if "predict_proba" in defined else model_calls(script, "predict_proba"):
         fix = Fix(script).rename(call.node.func, "predict")
-        yield fix.finding(restored.PREDICT_CLASSES, call.node, "`predict_proba` is gone: it was `predict`")
+        yield fix.finding(idioms.PREDICT_CLASSES, call.node, "`predict_proba` is gone: it was `predict`")
 
 
+@rule("compat")
 def yaml(script: Script) -> Iterator[Finding]:
     for call in (*model_calls(script, "to_yaml"), *script.calls("models.model_from_yaml")):
-        yield report(unrestored.REMOVED_API, call.node, f"`{call.short_name}` is gone: use JSON")
+        yield report(idioms.REMOVED_API, call.node, f"`{call.short_name}` is gone: use JSON")
 
 
+@rule("keras3")
 def generator_methods(script: Script) -> Iterator[Finding]:
     defined = {function.name for function in script.nodes(ast.FunctionDef)}
     for method, signature in GENERATOR_METHODS.items():
@@ -67,15 +59,16 @@ def generator_methods(script: Script) -> Iterator[Finding]:
             message = f"`{method}` is gone: `{new}` takes generators"
             if any(argument.is_positional and not argument.name for argument in call.arguments):
                 yield report(
-                    restored.FIT_GENERATOR, call.node, f"{message}, with its arguments in another order"
+                    idioms.FIT_GENERATOR, call.node, f"{message}, with its arguments in another order"
                 )
                 continue
             fix = Fix(script).rename(call.node.func, new).name_arguments(call, kept=1)
             if (generator := call.get("generator")) and not generator.is_positional:
                 fix.change(call, generator, "x")
-            yield fix.finding(restored.FIT_GENERATOR, call.node, message)
+            yield fix.finding(idioms.FIT_GENERATOR, call.node, message)
 
 
+@rule("keras3")
 def keras3_arguments(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
@@ -87,16 +80,16 @@ def keras3_arguments(script: Script) -> Iterator[Finding]:
         if len(call.node.args) > 2:
             fix = Fix(script).name_arguments(call, kept=2)
             yield fix.finding(
-                unrestored.ARGUMENT_ORDER, call.node, "in Keras 3 the third argument is `loss_weights`"
+                idioms.ARGUMENT_ORDER, call.node, "in Keras 3 the third argument is `loss_weights`"
             )
         for name in ("sample_weight_mode", "target_tensors", "options", "run_metadata"):
             if value := call.value(name):
-                yield report(unrestored.KERAS3_ARGUMENTS, value, f"`compile` has no `{name}` in Keras 3")
+                yield report(idioms.KERAS3_ARGUMENTS, value, f"`compile` has no `{name}` in Keras 3")
     for call in script.method_calls("add_weight", _ADD_WEIGHT):
         if call.node.args and is_self(call.receiver) and not call.is_opaque:
             fix = Fix(script).name_arguments(call, kept=0)
             yield fix.finding(
-                unrestored.ARGUMENT_ORDER, call.node, "in Keras 3 `add_weight` takes the shape first"
+                idioms.ARGUMENT_ORDER, call.node, "in Keras 3 `add_weight` takes the shape first"
             )
 
 
@@ -105,13 +98,13 @@ def _loop_arguments(script: Script, call: Call) -> Iterator[Finding]:
         fix = Fix(script)
         if argument.name in _QUEUE:
             message = f"Keras 3 has no `{argument.name}=`: only a `PyDataset` loads in parallel"
-            yield fix.remove(call, argument).finding(unrestored.KERAS3_ARGUMENTS, argument.value, message)
+            yield fix.remove(call, argument).finding(idioms.KERAS3_ARGUMENTS, argument.value, message)
         elif argument.name in ("steps_per_epoch", "validation_steps", "steps") and _is_fraction(
             script, argument.value
         ):
             fix.wrap(argument.value, fix.spell("math.ceil", call.node) + "(", ")")
             yield fix.finding(
-                unrestored.KERAS3_ARGUMENTS, argument.value, "Keras 3 needs a whole number of steps"
+                idioms.KERAS3_ARGUMENTS, argument.value, "Keras 3 needs a whole number of steps"
             )
 
 
@@ -123,6 +116,7 @@ def _is_fraction(script: Script, node: ast.expr) -> bool:
     )
 
 
+@rule("keras3")
 def generator_lists(script: Script) -> Iterator[Finding]:
     """Keras 3 takes several inputs or targets from a generator as a tuple only."""
     if not script.age.before_keras3:
@@ -151,30 +145,27 @@ def generator_lists(script: Script) -> Iterator[Finding]:
         for node in (batch, *getattr(batch, "elts", ())):
             if isinstance(node, ast.List):
                 fix = Fix(script).wrap(node, "tuple(", ")")
-                yield fix.finding(
-                    unrestored.KERAS3_ARGUMENTS, node, "Keras 3 wants tuples in a batch, not lists"
-                )
+                yield fix.finding(idioms.KERAS3_ARGUMENTS, node, "Keras 3 wants tuples in a batch, not lists")
 
 
+@rule("keras3")
 def removed_members(script: Script) -> Iterator[Finding]:
     if not script.keras_packages:
         return
     for node in script.nodes(ast.Attribute):
         advice = None
-        if node.attr in _GONE_FROM_MODELS and script.age.before_keras3 and is_model(script, node.value):
-            advice = _GONE_FROM_MODELS[node.attr]
-        elif node.attr in _GONE_FROM_LAYERS and _is_layer_of_a_model(script, node.value):
-            advice = _GONE_FROM_LAYERS[node.attr]
+        if node.attr in GONE_FROM_MODELS and script.age.before_keras3 and is_model(script, node.value):
+            advice = GONE_FROM_MODELS[node.attr]
+        elif node.attr in GONE_FROM_LAYERS and _is_layer_of_a_model(script, node.value):
+            advice = GONE_FROM_LAYERS[node.attr]
         if advice:
-            yield report(
-                unrestored.KERAS3_NAMES, node, f"`{node.attr}` does not work so in Keras 3: {advice}"
-            )
+            yield report(idioms.KERAS3_NAMES, node, f"`{node.attr}` does not work so in Keras 3: {advice}")
     for subscript in script.nodes(ast.Subscript) if script.age.before_keras3 else ():
         if (
             getattr(subscript.value, "attr", "") == "history"
             and script.values.constant(subscript.slice) == "lr"
         ):
-            yield report(unrestored.KERAS3_NAMES, subscript, "Keras 3 logs the rate as 'learning_rate'")
+            yield report(idioms.KERAS3_NAMES, subscript, "Keras 3 logs the rate as 'learning_rate'")
     for definition in callback_classes(script):
         if any(script.name_of(base).startswith("callbacks.") for base in definition.bases):
             for node in own_attributes(definition, "model"):
@@ -182,7 +173,7 @@ def removed_members(script: Script) -> Iterator[Finding]:
                     message = (
                         "a Keras 3 callback cannot assign `self.model`: use another name, or `set_model`"
                     )
-                    yield report(unrestored.KERAS3_NAMES, node, message)
+                    yield report(idioms.KERAS3_NAMES, node, message)
 
 
 def _is_layer_of_a_model(script: Script, node: ast.expr) -> bool:
@@ -196,6 +187,7 @@ def _is_layer_of_a_model(script: Script, node: ast.expr) -> bool:
     return False
 
 
+@rule("keras3")
 def trainable_after_compile(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
@@ -206,4 +198,4 @@ def trainable_after_compile(script: Script) -> Iterator[Finding]:
         is_assigned = node.attr == "trainable" and isinstance(node.ctx, ast.Store)
         if is_assigned and compiled.get(script.values.identity(node.value), node.lineno) < node.lineno:
             message = "Keras 2 trained the weights that were trainable at `compile`, and Keras 3 looks later"
-            yield report(unrestored.TRAINABLE_AFTER_COMPILE, node, message)
+            yield report(idioms.TRAINABLE_AFTER_COMPILE, node, message)

@@ -3,31 +3,20 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.defaults import STANDALONE_OPTIMIZERS
-from ...old_apis.idioms import restored, unrestored
-from ...old_apis.recorded import TENSORFLOW, TF_KERAS, Signature
+from ...old_apis import idioms
+from ...old_apis.defaults import OPTIMIZER_DEFAULTS, STANDALONE_OPTIMIZERS, optimizer_arguments_moved
+from ...old_apis.recorded import TENSORFLOW, Signature
+from ...old_apis.renames import TF_TRAIN_OPTIMIZERS
+from ...old_apis.tensorflow_names import v1_name
 from ..editing.findings import Finding, Fix, report
-from ..names.tensorflow import v1_name
+from ..registry import Phase, rule
 from ..source.calls import Call
 from ..source.models import base_names, compile_calls
 from ..source.script import Script
 
 RATE = ("learning_rate", "lr")
 _BY_STRING = {name.lower(): name for name in STANDALONE_OPTIMIZERS}
-_OTHER_RATE_TODAY = ("Adadelta", "Adagrad", "Adamax", "Nadam")
 _OTHER_FORMULA_TODAY = ("RMSprop", "Adagrad", "Nadam")
-# tf.train's class -> Keras's, its parameters' new names, and the defaults that differ.
-_FROM_TF_TRAIN: dict[str, tuple[str, dict[str, str], dict[str, float]]] = {
-    "GradientDescentOptimizer": ("SGD", {}, {}),
-    "MomentumOptimizer": ("SGD", {"momentum": "momentum", "use_nesterov": "nesterov"}, {}),
-    "AdamOptimizer": (
-        "Adam",
-        {"beta1": "beta_1", "beta2": "beta_2", "epsilon": "epsilon"},
-        {"epsilon": 1e-8},
-    ),
-    "AdadeltaOptimizer": ("Adadelta", {"rho": "rho", "epsilon": "epsilon"}, {"epsilon": 1e-8}),
-    "AdagradOptimizer": ("Adagrad", {"initial_accumulator_value": "initial_accumulator_value"}, {}),
-}
 
 
 def optimizer_calls(script: Script) -> Iterator[Call]:
@@ -55,88 +44,88 @@ def _replace_string(script: Script, value: ast.expr, path: str, arguments: str =
     return fix.replace(value, f"{fix.spell_keras(path, value)}({arguments})")
 
 
+@rule("compat", Phase.ARGUMENTS)
 def argument_order(script: Script) -> Iterator[Finding]:
     for call in _standalone_calls(script):
-        today = (TF_KERAS.signature(f"optimizers.legacy.{call.short_name}") or Signature()).positional
         message = f"`{call.short_name}` takes its positional arguments in another order"
         if any(isinstance(value, ast.Starred) for value in call.node.args):
-            yield report(restored.OPTIMIZER_ARGUMENT_ORDER, call.node, f"{message}: pass them by keyword")
-        elif call.signature.positional[1 : len(call.node.args)] != today[1 : len(call.node.args)]:
+            yield report(idioms.OPTIMIZER_ARGUMENT_ORDER, call.node, f"{message}: pass them by keyword")
+        elif optimizer_arguments_moved(call.short_name, len(call.node.args)):
             fix = Fix(script).name_arguments(call, kept=1)
-            yield fix.finding(restored.OPTIMIZER_ARGUMENT_ORDER, call.node, message)
-
-
-def _old_defaults(name: str) -> dict[str, object]:
-    rate = {"learning_rate": STANDALONE_OPTIMIZERS[name]["lr"]} if name in _OTHER_RATE_TODAY else {}
-    return {**rate, **({"initial_accumulator_value": 0.0} if name == "Adagrad" else {})}
+            yield fix.finding(idioms.OPTIMIZER_ARGUMENT_ORDER, call.node, message)
 
 
 def _spelled(values: dict[str, object]) -> str:
     return ", ".join(f"{keyword}={value}" for keyword, value in values.items())
 
 
+@rule("compat")
 def defaults(script: Script) -> Iterator[Finding]:
     for call in _standalone_calls(script):
         missing = {
             keyword: value
-            for keyword, value in _old_defaults(call.short_name).items()
+            for keyword, value in OPTIMIZER_DEFAULTS.get(call.short_name, {}).items()
             if not call.get(*(RATE if keyword in RATE else (keyword,)))
         }
         message = f"`{call.short_name}` had the default {_spelled(missing)}"
         if missing and call.is_opaque:
-            yield report(restored.OPTIMIZER_DEFAULTS, call.node, f"{message}: pass that, unless it is set")
+            yield report(idioms.OPTIMIZER_DEFAULTS, call.node, f"{message}: pass that, unless it is set")
         elif missing:
             fix = Fix(script)
             for keyword, value in missing.items():
                 fix.add(call, keyword, repr(value))
-            yield fix.finding(restored.OPTIMIZER_DEFAULTS, call.node, message)
+            yield fix.finding(idioms.OPTIMIZER_DEFAULTS, call.node, message)
     is_built_on_tf_keras = any(
         not call.is_standalone for call in script.calls("layers.", "Model", "Sequential")
     )
     if not script.age.is_tf1 or is_built_on_tf_keras:
         return
     for node, name in optimizer_strings(script):
-        if old := _spelled(_old_defaults(name)):
+        if old := _spelled(OPTIMIZER_DEFAULTS.get(name, {})):
             message = f"'{name.lower()}' meant `{name}({old})`"
             mended = (
                 _replace_string(script, node, f"optimizers.{name}", old) if script.keras_packages else None
             )
-            yield (mended.finding if mended else report)(restored.OPTIMIZER_DEFAULTS, node, message)
+            yield (mended.finding if mended else report)(idioms.OPTIMIZER_DEFAULTS, node, message)
     for reference in script.references:
         name, parent = reference.name.removeprefix("optimizers."), script.parent(reference.node)
         is_called = isinstance(parent, ast.Call) and parent.func is reference.node
-        if name in _OTHER_RATE_TODAY and not is_called:
+        if name in OPTIMIZER_DEFAULTS and not is_called:
             message = (
-                f"`{name}` had the default {_spelled(_old_defaults(name))}: pass that where it is called"
+                f"`{name}` had the default {_spelled(OPTIMIZER_DEFAULTS[name])}: pass that where it is called"
             )
-            yield report(restored.OPTIMIZER_DEFAULTS, reference.node, message)
+            yield report(idioms.OPTIMIZER_DEFAULTS, reference.node, message)
 
 
+@rule("compat")
 def clipping(script: Script) -> Iterator[Finding]:
     for call in _standalone_calls(script):
         if argument := call.get("clipnorm"):
             fix = Fix(script).change(call, argument, "global_clipnorm")
             message = "`clipnorm=` limited the norm of all gradients together, as `global_clipnorm=` does now"
-            yield fix.finding(unrestored.GRADIENT_CLIPPING, argument.value, message)
+            yield fix.finding(idioms.GRADIENT_CLIPPING, argument.value, message)
 
 
+@rule("compat")
 def subclasses(script: Script) -> Iterator[Finding]:
     for definition in script.nodes(ast.ClassDef):
         overrides = any(getattr(member, "name", "") == "get_updates" for member in definition.body)
         if overrides and any(name.startswith("optimizers.") for name in base_names(script, definition)):
             message = "optimizers no longer work through `get_updates`: port this one to `update_step`"
-            yield report(unrestored.REMOVED_API, definition, message)
+            yield report(idioms.REMOVED_API, definition, message)
 
 
+@rule("eager")
 def learning_rate_keyword(script: Script) -> Iterator[Finding]:
     for call in optimizer_calls(script):
         argument = call.get("lr")
         if argument and not argument.is_positional and not call.get("learning_rate"):
             fix = Fix(script).change(call, argument, "learning_rate")
             message = "today's optimizers ignore or refuse `lr=`: it is `learning_rate=`"
-            yield fix.finding(restored.OPTIMIZER_LR, argument.value, message)
+            yield fix.finding(idioms.OPTIMIZER_LR, argument.value, message)
 
 
+@rule("eager")
 def named_by_string(script: Script) -> Iterator[Finding]:
     """In graph mode a string gives the legacy optimizer, and in eager mode the new one."""
     if not (script.age.graph_mode or script.age.is_tf1):
@@ -147,9 +136,10 @@ def named_by_string(script: Script) -> Iterator[Finding]:
             fix = (
                 _replace_string(script, node, f"optimizers.legacy.{name}") if script.keras_packages else None
             )
-            yield (fix.finding if fix else report)(unrestored.OPTIMIZER_FORMULAS, node, message)
+            yield (fix.finding if fix else report)(idioms.OPTIMIZER_FORMULAS, node, message)
 
 
+@rule("eager")
 def from_tf_train(script: Script) -> Iterator[Finding]:
     values = filter(None, (call.value("optimizer") for call in compile_calls(script)))
     for origin in dict.fromkeys(origin for value in values for origin in script.values.origins(value)):
@@ -161,14 +151,12 @@ def from_tf_train(script: Script) -> Iterator[Finding]:
 
 def _keras_optimizer(script: Script, call: Call) -> Finding:
     message = f"`compile` no longer takes `tf.train.{call.short_name}`"
-    name, renamed, old_defaults = _FROM_TF_TRAIN.get(call.short_name, ("", {}, {}))
+    name, renamed, old_defaults = TF_TRAIN_OPTIMIZERS.get(call.short_name, ("", {}, {}))
     rate = call.value("learning_rate")
     is_scheduled = rate and any(v1_name(script.name_of(node)) for node in script.values.ingredients(rate))
     is_understood = all(argument.name in ("learning_rate", *renamed) for argument in call.arguments)
     if not name or is_scheduled or not is_understood:
-        return report(
-            restored.TF_TRAIN_OPTIMIZER, call.node, f"{message}, and no Keras optimizer is the same"
-        )
+        return report(idioms.TF_TRAIN_OPTIMIZER, call.node, f"{message}, and no Keras optimizer is the same")
     fix = Fix(script)
     fix.replace(call.node.func, fix.spell_keras(f"optimizers.legacy.{name}", call.node))
     for argument in call.arguments:
@@ -177,4 +165,4 @@ def _keras_optimizer(script: Script, call: Call) -> Finding:
     for keyword, value in old_defaults.items():
         if not call.get(keyword):
             fix.add(call, keyword, repr(value))
-    return fix.finding(restored.TF_TRAIN_OPTIMIZER, call.node, message)
+    return fix.finding(idioms.TF_TRAIN_OPTIMIZER, call.node, message)

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import unrestored
+from ...old_apis import idioms
+from ...old_apis.keras_names import TF_KERAS_PACKAGE
 from ..editing.findings import Finding, Fix, report
-from ..names.keras import TF_KERAS_PACKAGE
+from ..registry import rule
 from ..source.calls import Call
 from ..source.models import compile_calls, is_model
 from ..source.script import Script
@@ -56,6 +57,7 @@ def _is_optimizer(script: Script, node: ast.expr) -> bool:
     return any(script.name_of(origin).startswith("optimizers.") for origin in script.values.origins(node))
 
 
+@rule("keras3")
 def decay(script: Script) -> Iterator[Finding]:
     rate_is_set = any(script.calls(*_RATE_SETTERS)) or any(_rate_attributes(script, *RATE))
     for call in optimizer_calls(script):
@@ -63,12 +65,12 @@ def decay(script: Script) -> Iterator[Finding]:
             continue
         message, fix = "Keras 3 ignores `decay=`", Fix(script).remove(call, argument)
         if script.values.constant(argument.value) == 0:
-            yield fix.finding(unrestored.OPTIMIZER_DECAY, argument.value, message)
+            yield fix.finding(idioms.OPTIMIZER_DECAY, argument.value, message)
             continue
         rate = call.get(*RATE)
         if rate_is_set or (call.is_opaque and not rate):
             advice = "and other code may set the rate: divide it by 1 + decay * step there"
-            yield report(unrestored.OPTIMIZER_DECAY, argument.value, f"{message}, {advice}")
+            yield report(idioms.OPTIMIZER_DECAY, argument.value, f"{message}, {advice}")
             continue
         first = script.source(rate.value) if rate else ("0.01" if call.short_name == "SGD" else "0.001")
         schedule = fix.spell_keras("optimizers.schedules.InverseTimeDecay", call.node)
@@ -77,19 +79,19 @@ def decay(script: Script) -> Iterator[Finding]:
             fix.change(call, rate, code=code)
         else:
             fix.add(call, "learning_rate", code)
-        yield fix.finding(unrestored.OPTIMIZER_DECAY, argument.value, f"{message}: it needs a schedule")
+        yield fix.finding(idioms.OPTIMIZER_DECAY, argument.value, f"{message}: it needs a schedule")
 
 
+@rule("keras3")
 def no_epsilon(script: Script) -> Iterator[Finding]:
     for call in _legacy_calls(script):
         epsilon = call.get("epsilon")
         if epsilon and script.values.constant(epsilon.value) is None:
             fix = Fix(script).change(call, epsilon, code="1e-7")
-            yield fix.finding(
-                unrestored.KERAS3_ARGUMENTS, epsilon.value, "Keras 3 does not take `epsilon=None`"
-            )
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, epsilon.value, "Keras 3 does not take `epsilon=None`")
 
 
+@rule("keras3")
 def formulas(script: Script) -> Iterator[Finding]:
     for call in _legacy_calls(script):
         message = (
@@ -97,14 +99,14 @@ def formulas(script: Script) -> Iterator[Finding]:
         )
         if call.short_name == "Nadam":
             message = "Keras 3's Nadam warms its momentum up 250 times faster, and no argument undoes that"
-            yield report(unrestored.OPTIMIZER_FORMULAS, call.node, message)
+            yield report(idioms.OPTIMIZER_FORMULAS, call.node, message)
         elif _epsilon_matters(script, call):
             if call.is_opaque or call.get("centered") or _may_have_momentum(script, call):
-                yield report(unrestored.OPTIMIZER_FORMULAS, call.node, message)
+                yield report(idioms.OPTIMIZER_FORMULAS, call.node, message)
             else:
                 fix = Fix(script)
                 fix.replace(call.node.func, _define_old_formula(fix, call.short_name))
-                yield fix.finding(unrestored.OPTIMIZER_FORMULAS, call.node, message)
+                yield fix.finding(idioms.OPTIMIZER_FORMULAS, call.node, message)
 
 
 def _may_have_momentum(script: Script, call: Call) -> bool:
@@ -134,17 +136,19 @@ def _define_old_formula(fix: Fix, optimizer: str) -> str:
     return fix.define(f"Keras2{optimizer}", definition)
 
 
+@rule("keras3")
 def rate_attribute(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
     for node in _rate_attributes(script, "lr", "decay"):
         if node.attr == "lr":
             fix = Fix(script).rename(node, "learning_rate")
-            yield fix.finding(unrestored.KERAS3_NAMES, node, "an optimizer's `lr` is now `learning_rate`")
+            yield fix.finding(idioms.KERAS3_NAMES, node, "an optimizer's `lr` is now `learning_rate`")
         else:
-            yield report(unrestored.OPTIMIZER_DECAY, node, "Keras 3's optimizers have no `decay`")
+            yield report(idioms.OPTIMIZER_DECAY, node, "Keras 3's optimizers have no `decay`")
 
 
+@rule("keras3")
 def shared(script: Script) -> Iterator[Finding]:
     owners: dict[object, object] = {}
     for call in compile_calls(script):
@@ -158,4 +162,4 @@ def shared(script: Script) -> Iterator[Finding]:
             message = (
                 f"`{script.source(value)}` already serves another model: give this one its own optimizer"
             )
-            yield report(unrestored.SHARED_OPTIMIZER, value, message)
+            yield report(idioms.SHARED_OPTIMIZER, value, message)

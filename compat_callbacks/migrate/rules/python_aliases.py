@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Iterator
 
+from ...old_apis import idioms
 from ...old_apis.aliases import COLLECTIONS_ALIASES, NUMPY_ALIASES, NUMPY_REMOVALS, TIME_ALIASES
-from ...old_apis.idioms import restored
 from ...old_apis.recorded import below, join
 from ..editing.findings import Finding, Fix, report
 from ..editing.relocation import Move, relocate
+from ..registry import Phase, rule
 from ..source.script import Script
 
 _BACK_IN_NUMPY_2 = ("bool", "long")
@@ -18,6 +19,7 @@ _REPLACEMENTS = {
 }
 
 
+@rule("compat", Phase.OLD_SPELLINGS)
 def removed_aliases(script: Script) -> Iterator[Finding]:
     yield from relocate(script, _move)
     for reference in script.references:
@@ -29,7 +31,7 @@ def removed_aliases(script: Script) -> Iterator[Finding]:
             fix.respell(reference, "numpy.asarray").wrap(call, "", ".item()")
         elif name == "NINF" and not isinstance(call, ast.BinOp):
             fix.replace(reference.node, "-" + fix.spell("numpy.inf", reference.node))
-        yield (fix.finding if fix.edits else report)(restored.NUMPY_ALIASES, reference.node, message)
+        yield (fix.finding if fix.edits else report)(idioms.NUMPY_ALIASES, reference.node, message)
 
 
 def _move(dotted: str) -> Move | None:
@@ -39,5 +41,5 @@ def _move(dotted: str) -> Move | None:
         return None
     new = _REPLACEMENTS[old]
     message = f"`{old}` is gone: it was `{new.removeprefix('builtins.')}`"
-    idiom = restored.NUMPY_ALIASES if parts[0] == "numpy" else restored.PYTHON_ALIASES
+    idiom = idioms.NUMPY_ALIASES if parts[0] == "numpy" else idioms.PYTHON_ALIASES
     return Move(join(new, *parts[2:]), idiom, message, keeps_import=not new.startswith("builtins"))

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.keras_names import STANDALONE
 from ..editing.findings import Finding, Fix, report
-from ..names.keras import STANDALONE
+from ..registry import rule
 from ..source.calls import Call
 from ..source.models import model_calls
 from ..source.script import Script
@@ -58,18 +59,20 @@ def _keep_hdf5(script: Script, saves: list[Call], checkpoints: Iterator[Call]) -
             and not call.is_opaque
         ):
             fix = Fix(script).add(call, "save_format", script.literal("h5"))
-            yield fix.finding(restored.SAVE_FORMAT, call.node, message)
+            yield fix.finding(idioms.SAVE_FORMAT, call.node, message)
     for call in checkpoints:
         ending = _ending(script, _path(call))
         if "." in ending and not ending.endswith(_HDF5):
-            yield report(restored.SAVE_FORMAT, _path(call), f"{message}: rename the file")
+            yield report(idioms.SAVE_FORMAT, _path(call), f"{message}: rename the file")
 
 
+@rule("compat")
 def weights_format(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1 and STANDALONE in script.keras_packages:
         yield from _keep_hdf5(script, _weight_saves(script), _checkpoints(script, of_weights=True))
 
 
+@rule("eager")
 def model_format(script: Script) -> Iterator[Finding]:
     if script.age.graph_mode or script.age.is_tf1:
         yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
@@ -80,30 +83,30 @@ def _loads_of_old_files(script: Script) -> list[Call]:
     return [] if saves_its_own else list(script.calls("models.load_model"))
 
 
+@rule("compat")
 def old_lambdas(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1 and any(script.calls("layers.Lambda")):
         for call in _loads_of_old_files(script):
             yield report(
-                unrestored.LAMBDA_BYTECODE, call.node, f"an older Python's `Lambda` cannot load: {_REBUILD}"
+                idioms.LAMBDA_BYTECODE, call.node, f"an older Python's `Lambda` cannot load: {_REBUILD}"
             )
 
 
+@rule("keras3")
 def old_models(script: Script) -> Iterator[Finding]:
     for call in _loads_of_old_files(script) if script.age.before_keras3 else ():
-        yield report(
-            unrestored.OLD_MODEL_FILES, call.node, f"if Keras 2 saved this, it may not load: {_REBUILD}"
-        )
+        yield report(idioms.OLD_MODEL_FILES, call.node, f"if Keras 2 saved this, it may not load: {_REBUILD}")
 
 
+@rule("keras3")
 def format_argument(script: Script) -> Iterator[Finding]:
     for call in (*_model_saves(script), *_weight_saves(script)):
         if script.age.before_keras3 and (argument := call.get("save_format")):
             fix = Fix(script).remove(call, argument)
-            yield fix.finding(
-                unrestored.KERAS3_ARGUMENTS, argument.value, "in Keras 3 the name sets the format"
-            )
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, argument.value, "in Keras 3 the name sets the format")
 
 
+@rule("keras3")
 def suffixes(script: Script) -> Iterator[Finding]:
     """Never rewritten: whatever reads the file has its name too."""
     demands = (
@@ -117,4 +120,4 @@ def suffixes(script: Script) -> Iterator[Finding]:
             is_evidently_wrong = ending.endswith((".hdf5", ".h5", ".ckpt", ".model"))
             if not ending.endswith(allowed) and (script.age.before_keras3 or is_evidently_wrong):
                 message = f"in Keras 3 this file's name must end in {' or '.join(allowed)}"
-                yield report(unrestored.FILE_SUFFIXES, _path(call), message)
+                yield report(idioms.FILE_SUFFIXES, _path(call), message)

@@ -3,13 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored
+from ...old_apis import idioms
+from ...old_apis.keras_names import STANDALONE
 from ..editing.findings import Finding, Fix
-from ..names.keras import STANDALONE
+from ..registry import rule
 from ..source.script import Script
 from ..source.tensorflow_calls import v1_calls
 
 
+@rule("compat")
 def python_seed(script: Script) -> Iterator[Finding]:
     if not script.age.is_tf1 or not script.keras_packages or any(script.calls("random.seed")):
         return
@@ -23,5 +25,5 @@ def python_seed(script: Script) -> Iterator[Finding]:
             code = f"{fix.spell('random.seed', call.node)}({script.source(seed)})"
             fix.insert_after(statement, f"{code}  # Keras seeds its initializers from this")
             message = "this no longer fixes the first weights: `random.seed` does, though to other values"
-            yield fix.finding(restored.NUMPY_SEEDING, call.node, message)
+            yield fix.finding(idioms.NUMPY_SEEDING, call.node, message)
             return

@@ -4,9 +4,10 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...old_apis.idioms import unrestored
+from ...old_apis import idioms
+from ...old_apis.tensorflow_names import v1_name
 from ..editing.findings import Finding, Fix
-from ..names.tensorflow import v1_name
+from ..registry import rule
 from ..source.script import Script
 
 _SETTERS = {
@@ -25,6 +26,7 @@ class _Setup:
     options: dict[str, object] = field(default_factory=dict)
 
 
+@rule("eager")
 def configuration(script: Script) -> Iterator[Finding]:
     for setup in _setups(script):
         fix, place = Fix(script), setup.statement
@@ -38,7 +40,7 @@ def configuration(script: Script) -> Iterator[Finding]:
             loop = f"for {gpu} in {config}.list_physical_devices({script.literal('GPU')}):"
             fix.insert_after(place, f"{loop}\n    {config}.experimental.set_memory_growth({gpu}, True)")
         yield fix.finding(
-            unrestored.SESSION_CONFIG, place, "eager mode has no session: `tf.config` takes its settings"
+            idioms.SESSION_CONFIG, place, "eager mode has no session: `tf.config` takes its settings"
         )
 
 

@@ -3,13 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis.idioms import unrestored
+from ...old_apis import idioms
+from ...old_apis.renames import BACKEND_TO_OPS
 from ..editing.findings import Finding, report
+from ..registry import rule
 from ..source.models import compile_calls, is_symbolic
 from ..source.script import Script
-from .backend import OPS
 
 
+@rule("eager")
 def losses(script: Script) -> Iterator[Finding]:
     """A loss or metric that reads a tensor of the model from outside its own arguments."""
     given = [
@@ -32,13 +34,14 @@ def losses(script: Script) -> Iterator[Finding]:
             is_outer = all(binding.node not in inside for binding in script.scopes.lookup(node.id, node))
             if is_outer and is_symbolic(script, node):
                 message = f"in eager mode a loss cannot read `{node.id}`: call `add_loss` inside a layer"
-                yield report(unrestored.SYMBOLIC_TENSORS, node, message)
+                yield report(idioms.SYMBOLIC_TENSORS, node, message)
 
 
+@rule("keras3")
 def operations(script: Script) -> Iterator[Finding]:
     for call in script.calls("tensorflow.", "backend."):
         is_harmless = call.name.startswith("backend.") and call.short_name in (
-            *OPS,
+            *BACKEND_TO_OPS,
             "int_shape",
             "is_keras_tensor",
         )
@@ -48,7 +51,7 @@ def operations(script: Script) -> Iterator[Finding]:
             message = (
                 f"Keras 3 lets `{call.short_name}` take a model's tensor only in a layer: use `keras.ops`"
             )
-            yield report(unrestored.SYMBOLIC_TENSORS, call.node, message)
+            yield report(idioms.SYMBOLIC_TENSORS, call.node, message)
 
 
 def _is_inside_a_layer(script: Script, node: ast.AST) -> bool:

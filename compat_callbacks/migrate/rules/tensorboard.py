@@ -4,11 +4,12 @@ import ast
 import math
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.keras_names import keras_name
 from ...old_apis.recorded import TF_KERAS_1_15, Signature, join
 from ..editing.findings import Finding, Fix, report
 from ..editing.relocation import Move, relocate
-from ..names.keras import keras_name
+from ..registry import Phase, rule
 from ..source.calls import Call
 from ..source.models import FIT
 from ..source.references import Reference
@@ -27,28 +28,31 @@ _STOCK_CHANGED = "the stock callback now has other arguments, tags and steps, an
 _NEED_CONVERTING = ("histogram_freq", "batch_size", "update_freq")
 
 
+@rule("compat")
 def no_profiler(script: Script) -> Iterator[Finding]:
     for call in script.calls(_STOCK):
         if call.is_standalone and script.age.is_tf1 and not call.is_opaque and not call.get("profile_batch"):
             fix = Fix(script).add(call, "profile_batch", "0")
             message = "Keras 2.2.4 ran no profiler, and the v1 callback profiles its second batch"
-            yield fix.finding(restored.TENSORBOARD_CALLBACK, call.node, message)
+            yield fix.finding(idioms.TENSORBOARD_CALLBACK, call.node, message)
 
 
+@rule("compat")
 def v1_callback(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1:
         yield from relocate(script, _to_v1)
         for call in script.calls(_STOCK):  # the cure may be in an import, but this is the line to look at
-            yield Fix(script).finding(restored.TENSORBOARD_CALLBACK, call.node, _STOCK_CHANGED)
+            yield Fix(script).finding(idioms.TENSORBOARD_CALLBACK, call.node, _STOCK_CHANGED)
 
 
 def _to_v1(dotted: str) -> Move | None:
     keras = keras_name(dotted)
     if not keras or not join(keras.name, "_").startswith(_STOCK + "."):
         return None
-    return Move(_V1 + keras.name.removeprefix(_STOCK), restored.TENSORBOARD_CALLBACK, _STOCK_CHANGED)
+    return Move(_V1 + keras.name.removeprefix(_STOCK), idioms.TENSORBOARD_CALLBACK, _STOCK_CHANGED)
 
 
+@rule("keras3", Phase.OLD_SPELLINGS)
 def v2_callback(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
@@ -71,7 +75,7 @@ def _v1_signature() -> Signature:
 
 def _left(node: ast.AST, reason: str) -> Finding:
     return report(
-        unrestored.TENSORBOARD_V2, node, f"this stays the v1 callback, which Keras 3 runs too: {reason}"
+        idioms.TENSORBOARD_V2, node, f"this stays the v1 callback, which Keras 3 runs too: {reason}"
     )
 
 
@@ -93,9 +97,7 @@ def _convert_call(script: Script, call: Call) -> Finding:
             fix.change(call, argument, argument.name)
     if (frequency := call.value("histogram_freq")) and script.values.constant(frequency) != 0:
         fix.add(call, "write_activations", "True")
-    return fix.finding(
-        unrestored.TENSORBOARD_V2, call.node, "`TensorBoardV2` writes the same things as v2 logs"
-    )
+    return fix.finding(idioms.TENSORBOARD_V2, call.node, "`TensorBoardV2` writes the same things as v2 logs")
 
 
 def _batch_size(script: Script, board: Call) -> int | None:
@@ -139,6 +141,4 @@ def _convert_subclass(script: Script, definition: ast.ClassDef, base: Reference)
     if any(script.reference(call.node.func) for call in initializers):
         return _left(base.node, "it names its base class instead of calling `super()`")
     fix = Fix(script).respell(base, _V2)
-    return fix.finding(
-        unrestored.TENSORBOARD_V2, base.node, "`TensorBoardV2` writes the same things as v2 logs"
-    )
+    return fix.finding(idioms.TENSORBOARD_V2, base.node, "`TensorBoardV2` writes the same things as v2 logs")

@@ -2,15 +2,16 @@
 
 import ast
 import functools
-import re
 from collections.abc import Iterator
 
-from ...old_apis.idioms import restored, unrestored
+from ...old_apis import idioms
+from ...old_apis.keras_names import keras_name
 from ...old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
+from ...old_apis.renames import TENSORFLOW_KEYWORDS
+from ...old_apis.tensorflow_names import COMPAT_V1, SAME_RESULT
 from ..editing.findings import Finding, Fix
 from ..editing.relocation import Move, relocate
-from ..names.keras import keras_name
-from ..names.tensorflow import COMPAT_V1
+from ..registry import Phase, rule
 from ..source.calls import Call
 from ..source.references import Reference
 from ..source.script import Script
@@ -27,16 +28,6 @@ _NOT_RECORDED = (
     "tools",
 )
 _SEED_SETTERS = ("set_random_seed", "random.set_random_seed")
-# Functions with a new signature that compute the same whenever the arguments reach the same parameters.
-_SAME_RESULT = re.compile(
-    r"(math\.|nn\.|linalg\.)?(reduce_\w+|argm..|(log_)?softmax|norm|moments|embedding_lookup)"
-    r"|boolean_mask|constant|convert_to_tensor|device|expand_dims|gather(_nd)?|gradients|name_scope|pad"
-    r"|(ones|zeros)_like|shape|size|squeeze|transpose|Variable|train\.Checkpoint"
-)
-_RENAMED = {
-    **dict.fromkeys(("dim", "dimension", "reduction_indices", "squeeze_dims"), "axis"),
-    "keep_dims": "keepdims",
-}
 _V1_ITERATORS = ("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes")
 
 
@@ -45,6 +36,7 @@ def _path(dotted: str) -> str | None:
     return None if not path or path.partition(".")[0] in _NOT_RECORDED or keras_name(dotted) else path
 
 
+@rule("compat", Phase.NAMES)
 def moves(script: Script) -> Iterator[Finding]:
     switches = {
         call.node.func for call in script.calls("tensorflow.enable_eager_execution") if not call.arguments
@@ -58,15 +50,16 @@ def _move(dotted: str, is_tf1: bool) -> Move | None:
     if not path or TENSORFLOW.offers(path) or (not is_tf1 and TF_KERAS.offers(path)):
         return None
     if not TENSORFLOW.offers(f"compat.v1.{path}"):
-        return Move(None, unrestored.REMOVED_API, f"`tf.{path}` is gone") if is_tf1 else None
+        return Move(None, idioms.REMOVED_API, f"`tf.{path}` is gone") if is_tf1 else None
     exported, attributes = TENSORFLOW.split(f"compat.v1.{path}")
     successor = "random.set_seed" if path in _SEED_SETTERS else TENSORFLOW.first_name(exported)
     if successor.startswith("compat.") or "experimental" in successor:
         successor = exported
     message = f"`tf.{exported.removeprefix('compat.v1.')}` is now `tf.{successor}`"
-    return Move(join("tensorflow", successor, attributes), restored.TF1_NAMES, message, keeps_import=False)
+    return Move(join("tensorflow", successor, attributes), idioms.TF1_NAMES, message, keeps_import=False)
 
 
+@rule("compat")
 def changed_meanings(script: Script) -> Iterator[Finding]:
     """Names that both versions have, for different things."""
     if not script.age.is_tf1:
@@ -83,7 +76,7 @@ def changed_meanings(script: Script) -> Iterator[Finding]:
         selects_rows = name == "where" and call and len(call.arguments) > 1
         if (old == new and not selects_rows) or (call and _is_v2_call(call, new)):
             continue
-        if _SAME_RESULT.fullmatch(name) and (not call or _reaches_the_same(call, new)):
+        if SAME_RESULT.fullmatch(name) and (not call or _reaches_the_same(call, new)):
             yield from _renamed_keywords(script, call, new) if call else ()
         else:
             yield _to_compat_v1(script, reference, path)
@@ -97,7 +90,7 @@ def _is_v2_call(call: Call, new: Signature) -> bool:
 
 def _reaches_the_same(call: Call, new: Signature) -> bool:
     count = len(call.node.args)
-    keywords = [_RENAMED.get(keyword.arg or "", keyword.arg) for keyword in call.node.keywords]
+    keywords = [TENSORFLOW_KEYWORDS.get(keyword.arg or "", keyword.arg) for keyword in call.node.keywords]
     # The first parameter was often renamed, but it is the input in both.
     return call.signature.positional[1:count] == new.positional[1:count] and all(
         keyword and keyword in new for keyword in keywords
@@ -106,29 +99,28 @@ def _reaches_the_same(call: Call, new: Signature) -> bool:
 
 def _renamed_keywords(script: Script, call: Call, new: Signature) -> Iterator[Finding]:
     for argument in call.arguments:
-        if not argument.is_positional and argument.name in _RENAMED and argument.name not in new:
-            keyword = _RENAMED[argument.name]
+        if not argument.is_positional and argument.name in TENSORFLOW_KEYWORDS and argument.name not in new:
+            keyword = TENSORFLOW_KEYWORDS[argument.name]
             fix = Fix(script).change(call, argument, keyword)
             yield fix.finding(
-                unrestored.RENAMED_KEYWORDS, argument.value, f"`{argument.name}=` is now `{keyword}=`"
+                idioms.RENAMED_KEYWORDS, argument.value, f"`{argument.name}=` is now `{keyword}=`"
             )
 
 
 def _to_compat_v1(script: Script, reference: Reference, path: str) -> Finding:
     message = f"`tf.{path}` has other arguments or results now: the old one is `tf.compat.v1.{path}`"
     fix = Fix(script).respell(reference, join(COMPAT_V1, path))
-    return fix.finding(unrestored.TF1_MEANINGS, reference.node, message)
+    return fix.finding(idioms.TF1_MEANINGS, reference.node, message)
 
 
+@rule("eager")
 def dimension_values(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
     for node in script.nodes(ast.Attribute):
         if node.attr == "value" and isinstance(node.ctx, ast.Load) and _is_dimension(script, node.value):
             fix = Fix(script).replace(node, script.source(node.value))
-            yield fix.finding(
-                restored.DIMENSION_VALUE, node, "a dimension is now an integer, without `.value`"
-            )
+            yield fix.finding(idioms.DIMENSION_VALUE, node, "a dimension is now an integer, without `.value`")
 
 
 def _is_dimension(script: Script, node: ast.expr) -> bool:

@@ -9,10 +9,17 @@ import enum
 import re
 from collections.abc import Iterator, Sequence
 
+from ...old_apis.keras_names import (
+    IN_COMPAT_V1,
+    IN_TENSORFLOW,
+    PRIVATE,
+    TF_KERAS_PACKAGE,
+    KerasName,
+    keras_name,
+)
 from ...old_apis.keywords import KERAS1_KEYWORDS
 from ...old_apis.recorded import KERAS_3, KERAS_3_IN_TF, TENSORFLOW, TF_KERAS, below
-from ..names.keras import IN_COMPAT_V1, IN_TENSORFLOW, PRIVATE, TF_KERAS_PACKAGE, KerasName, keras_name
-from ..names.tensorflow import GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
+from ...old_apis.tensorflow_names import GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
 from .script import Age, Era, Script
 
 KERAS3_MARK = "# Keras 3"

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ...old_apis.idioms.unrestored import PYTHON2_SYNTAX
+from ...errors import BadInputError
+from ...old_apis.idioms import PYTHON2_SYNTAX
+from ...old_apis.python2 import is_python2
 
 SIZE_LIMITS = {".py": 2 * 2**20, ".ipynb": 200 * 2**20}
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
@@ -22,18 +24,20 @@ class Place:
     line: int
 
 
-class BadInput(Exception):
+class BadFileError(BadInputError):
+    """Bad input that may have a place in its file."""
+
     def __init__(self, message: str, place: Place | None = None) -> None:
         super().__init__(message)
         self.place = place
 
 
-def syntax_error(error: SyntaxError, place: Place) -> BadInput:
-    if "Missing parentheses in call to" in error.msg or "must be parenthesized" in error.msg:
-        return BadInput(
-            f"{PYTHON2_SYNTAX.name}: this is Python 2; convert it first ({PYTHON2_SYNTAX.page})", place
+def syntax_error(error: SyntaxError, place: Place) -> BadFileError:
+    if is_python2(error):
+        return BadFileError(
+            f"{PYTHON2_SYNTAX.name}: this is Python 2; convert it first ({PYTHON2_SYNTAX.command})", place
         )
-    return BadInput(f"it does not parse: {error.msg}", place)
+    return BadFileError(f"it does not parse: {error.msg}", place)
 
 
 class Document(Protocol):
@@ -58,11 +62,11 @@ class PythonFile:
             self.text = content.decode(self._encoding)
         except UnicodeDecodeError as error:
             place = Place(None, content.count(b"\n", 0, error.start) + 1)
-            raise BadInput(
+            raise BadFileError(
                 f"it is not valid {self._encoding}, and declares no other encoding", place
             ) from error
         except (SyntaxError, LookupError) as error:
-            raise BadInput(f"Python cannot decode it: {error}", Place(None, 1)) from error
+            raise BadFileError(f"Python cannot decode it: {error}", Place(None, 1)) from error
 
     def place(self, text: str, line: int) -> Place:
         return Place(None, line)
@@ -102,15 +106,15 @@ def read_bytes(path: Path) -> bytes:
     limit = SIZE_LIMITS.get(path.suffix.lower(), SIZE_LIMITS[".py"])
     try:
         if path.is_fifo():  # opening it would wait for a writer
-            raise BadInput("expected a file, and this is a pipe")
+            raise BadFileError("expected a file, and this is a pipe")
         with path.open("rb") as file:
             content = file.read(limit + 1)
     except OSError as error:
-        raise BadInput(f"cannot read it: {error.strerror}") from error
+        raise BadFileError(f"cannot read it: {error.strerror}") from error
     if path.suffix.lower() not in SIZE_LIMITS and not content.startswith(b"#!"):
-        raise BadInput("expected a .py file, a notebook or a folder")
+        raise BadFileError("expected a .py file, a notebook or a folder")
     if len(content) > limit:
-        raise BadInput(f"it is larger than the limit of {limit // 2**20} MiB")
+        raise BadFileError(f"it is larger than the limit of {limit // 2**20} MiB")
     return content
 
 
@@ -118,7 +122,7 @@ def write_atomically(path: Path, content: bytes) -> None:
     """A reader sees the old file or the new one. A link stays a link, and the mode is kept."""
     real = Path(os.path.realpath(path))
     if not os.access(real, os.W_OK):
-        raise BadInput("cannot write it: it is read-only")
+        raise BadFileError("cannot write it: it is read-only")
     try:
         with tempfile.TemporaryDirectory(dir=real.parent, prefix=".migrate-") as folder:
             draft = Path(folder, real.name)
@@ -129,4 +133,4 @@ def write_atomically(path: Path, content: bytes) -> None:
             shutil.copymode(real, draft)
             draft.replace(real)
     except OSError as error:
-        raise BadInput(f"cannot write it: {error.strerror}") from error
+        raise BadFileError(f"cannot write it: {error.strerror}") from error

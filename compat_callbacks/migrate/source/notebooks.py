@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from .documents import BadInput, Place, syntax_error
+from .documents import BadFileError, Place, syntax_error
 from .script import parse, split_lines
 
 _CELL_MARK = "'__cell__'\n"
@@ -24,9 +24,9 @@ class Notebook:
             self._json = content.decode("utf-8")
             self._notebook = json.loads(self._json.removeprefix("\ufeff"))
         except json.JSONDecodeError as error:
-            raise BadInput(f"it is not valid JSON: {error.msg}", Place(None, error.lineno)) from error
+            raise BadFileError(f"it is not valid JSON: {error.msg}", Place(None, error.lineno)) from error
         except UnicodeDecodeError as error:
-            raise BadInput("a notebook must be UTF-8") from error
+            raise BadFileError("a notebook must be UTF-8") from error
         self._magics: list[str] = []
         self._sources = {
             number: source
@@ -46,7 +46,7 @@ class Notebook:
                     for number, cell in numbered
                     if cell["cell_type"] == "code"
                 }
-        raise BadInput(
+        raise BadFileError(
             "it is not a notebook of format 4: `jupyter nbconvert --to notebook` converts older ones"
         )
 
@@ -103,7 +103,7 @@ class Notebook:
             value, end = json.JSONDecoder().raw_decode(self._json, key.end())
             if value == source:
                 return key.end(), end
-        raise BadInput("its cells are not written as Jupyter writes them")
+        raise BadFileError("its cells are not written as Jupyter writes them")
 
 
 def _is_cell(cell: object) -> bool:

@@ -5,8 +5,8 @@ import builtins
 import functools
 from dataclasses import dataclass
 
+from ...old_apis.keras_names import STANDALONE, KerasName, keras_name
 from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, join
-from ..names.keras import STANDALONE, KerasName, keras_name
 from .scopes import Binding, Scopes
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
+from ...old_apis.keras_names import keras_name
 from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, Signature
-from ..names.keras import keras_name
 from .calls import Call
 from .references import Reference, find_references
 from .scopes import Import, Position, Scopes, end, imported_name, start

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ...old_apis.recorded import TENSORFLOW, Signature
-from ..names.tensorflow import v1_name
+from ...old_apis.tensorflow_names import v1_name
 from .calls import Call
 from .script import Script
 

@@ -1,12 +1,14 @@
-"""The catalogue of old idioms."""
+"""Every old idiom, by topic. `migration_guide/idioms.md` is written from these entries by `make guide`."""
 
-from . import restored, unrestored
-from .idiom import STEPS, Idiom, Step
-
-IDIOMS = {
-    idiom.name: idiom
-    for module in (restored, unrestored)
-    for idiom in vars(module).values()
-    if isinstance(idiom, Idiom)
-}
-__all__ = ["IDIOMS", "STEPS", "Idiom", "Step"]
+from .callbacks import *
+from .files import *
+from .idiom import IDIOMS as IDIOMS
+from .idiom import STEPS as STEPS
+from .idiom import Idiom as Idiom
+from .idiom import Step as Step
+from .layers import *
+from .libraries import *
+from .names import *
+from .optimizers import *
+from .tensorflow import *
+from .training import *

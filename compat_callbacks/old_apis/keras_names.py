@@ -3,8 +3,12 @@
 import functools
 from dataclasses import dataclass
 
-from ...old_apis.module_paths import MOVED_MODULES
-from ...old_apis.recorded import KERAS_2_2, KERAS_3, TF_KERAS, TF_KERAS_1_15, below, join
+from . import idioms
+from .defaults import STANDALONE_OPTIMIZERS
+from .idioms import Idiom
+from .module_paths import MOVED_MODULES
+from .recorded import KERAS_2_2, KERAS_3, TF_KERAS, TF_KERAS_1_15, below, join
+from .removals import SESSION_FUNCTIONS
 
 STANDALONE = "keras"
 IN_TENSORFLOW = "tensorflow.keras"
@@ -12,6 +16,14 @@ IN_COMPAT_V1 = "tensorflow.compat.v1.keras"
 PRIVATE = "tensorflow.python.keras"
 TF_KERAS_PACKAGE = "tf_keras"
 
+# The paths to tf.keras's source, the longest of each kind first.
+PRIVATE_ROOTS = (
+    *(
+        f"{PRIVATE}{rest}"
+        for rest in ("._impl.keras", "._impl", ".api._v1.keras", ".api._v1", ".api.keras", ".api", "")
+    ),
+    *(f"tensorflow.contrib.keras{rest}" for rest in (".api.keras", ".api", ".python.keras", ".python", "")),
+)
 # Where Keras is found: the package that each place counts as, and the part of Keras that it holds.
 _ROOTS = {
     "keras": (STANDALONE, ""),
@@ -22,12 +34,7 @@ _ROOTS = {
     "tensorflow.optimizers": (IN_TENSORFLOW, "optimizers"),
     "tensorflow.compat.v1.keras": (IN_COMPAT_V1, ""),
     "tensorflow.compat.v2.keras": (IN_TENSORFLOW, ""),
-    "tensorflow.contrib.keras.api.keras": (PRIVATE, ""),
-    "tensorflow.contrib.keras.python.keras": (PRIVATE, ""),
-    "tensorflow.contrib.keras": (PRIVATE, ""),
-    "tensorflow.python.keras._impl.keras": (PRIVATE, ""),
-    "tensorflow.python.keras.api._v1.keras": (PRIVATE, ""),
-    "tensorflow.python.keras": (PRIVATE, ""),
+    **dict.fromkeys(PRIVATE_ROOTS, (PRIVATE, "")),
 }
 # The public modules that took the contents of private packages.
 _HEIRS = {"engine": ("layers", "models", "utils"), "optimizer_v2": ("optimizers",), "saving": ("models",)}
@@ -66,6 +73,13 @@ class KerasName:
         return KERAS_2_2.offers(self.written) or TF_KERAS_1_15.offers(self.written)
 
     @property
+    def removal_idiom(self) -> Idiom:
+        """What it is called that this name is gone."""
+        if self.name == "utils.multi_gpu_model":
+            return idioms.MULTI_GPU_MODEL
+        return idioms.BACKEND_FUNCTIONS if self.name.startswith("backend.") else idioms.REMOVED_API
+
+    @property
     def is_keras3_only(self) -> bool:
         return KERAS_3.offers(self.written) and self.public is None and not self.is_old
 
@@ -75,6 +89,18 @@ def keras_name(dotted: str) -> KerasName | None:
         if (rest := below(dotted, root)) is not None:
             return KerasName(package, join(part, rest))
     return None
+
+
+@functools.cache
+def name_idiom(module: str, name: str) -> Idiom | None:
+    """The idiom that using `keras.MODULE.NAME` is, if today's Keras 2 does not have it so."""
+    keras = KerasName(STANDALONE, join(module, name))
+    if join(STANDALONE, keras.written) in MOVED_MODULES:
+        return idioms.KERAS_MODULE_PATHS
+    if keras.name.removeprefix("optimizers.") in STANDALONE_OPTIMIZERS:
+        return idioms.LEGACY_OPTIMIZERS if keras.name.endswith(name) else idioms.OPTIMIZER_NAMES
+    is_gone = keras.is_old and keras.public is None and not keras.leaked
+    return keras.removal_idiom if is_gone or keras.name in SESSION_FUNCTIONS else None
 
 
 def _without_leaks(path: str) -> str:

@@ -1,0 +1,95 @@
+"""Patches that change nothing. They let the closing notice name what the script relied on."""
+
+import inspect
+from collections.abc import Iterable
+from typing import Any
+
+import tensorflow.compat.v1 as tf
+from tensorflow.python.util import deprecation
+from tf_keras.src import callbacks
+from tf_keras.src.engine import training, training_v1
+from tf_keras.src.layers.rnn import gru_v1, lstm_v1
+from tf_keras.src.optimizers.legacy import optimizer_v2
+
+from ...internals.frames import called_by_user, is_users
+from ...internals.patching import Function, around
+from ...old_apis import idioms
+from ...old_apis.removals import BATCH_HOOKS
+from ...old_apis.renames import TENSORFLOW_KEYWORDS
+from .. import notice, settings
+from . import eager_models
+
+
+def note_callbacks(given: Iterable[object]) -> None:
+    """A NumPy scalar's `.item()` cannot be watched, so look for that name in the user's methods."""
+    for callback in given:
+        members = (member for owner in (callback, *type(callback).__mro__) for member in vars(owner).values())
+        functions = [found for found in members if inspect.isfunction(found) and is_users(found.__globals__)]
+        if any("item" in found.__code__.co_names for found in functions):
+            notice.record(idioms.NUMPY_LOG_VALUES)
+        if any(found.__name__ in BATCH_HOOKS for found in functions):
+            notice.record(idioms.BATCH_LOGS)
+
+
+def _watch_dimensions() -> None:
+    original = tf.Dimension.value
+
+    def value(dimension: Any) -> int | None:
+        if called_by_user():
+            notice.record(idioms.DIMENSION_VALUE)
+            tf.Dimension.value = original  # TensorFlow reads it too, many times for each op
+        return original.fget(dimension)
+
+    tf.Dimension.value = property(value)
+
+
+def start() -> None:
+    _watch_dimensions()
+
+    @around(deprecation, "deprecated_argument_lookup")
+    def note_old_keyword(
+        look_up: Function, new_name: str, new_value: Any, old_name: str, old_value: Any
+    ) -> Any:
+        if old_value is not None and old_name in TENSORFLOW_KEYWORDS:
+            notice.record(idioms.RENAMED_KEYWORDS)
+        return look_up(new_name, new_value, old_name, old_value)
+
+    @around(callbacks.CallbackList, "set_model")
+    def note_hooks(set_model: Function, callback_list: Any, model: Any) -> None:
+        note_callbacks(callback_list.callbacks)
+        set_model(callback_list, model)
+
+    @around(optimizer_v2.OptimizerV2, "__init__")
+    def note_keywords(initialize: Function, *args: Any, **kwargs: Any) -> None:
+        if "lr" in kwargs or "decay" in kwargs:
+            notice.record(idioms.OPTIMIZER_LR)
+        initialize(*args, **kwargs)
+
+    @around(training_v1.Model, "compile")
+    def note_compile(compile: Function, model: Any, *args: Any, **kwargs: Any) -> None:
+        compile(model, *args, **kwargs)
+        optimizer = kwargs.get("optimizer", args[0] if args else None)
+        eager_models.note_compile_arguments(optimizer, model._compile_metrics)
+
+    def note_generator(method: Function, *args: Any, **kwargs: Any) -> Any:
+        notice.record(idioms.FIT_GENERATOR)
+        return method(*args, **kwargs)
+
+    for cls in (training.Model, training_v1.Model):
+        for name in ("fit_generator", "evaluate_generator", "predict_generator"):
+            around(cls, name)(note_generator)
+
+    def note_gates(initialize: Function, *args: Any, **kwargs: Any) -> None:
+        if "recurrent_activation" not in kwargs and len(args) < 4:
+            notice.record(idioms.RNN_DEFAULTS)
+        initialize(*args, **kwargs)
+
+    around(lstm_v1.LSTM, "__init__")(note_gates)
+    around(gru_v1.GRU, "__init__")(note_gates)
+
+    if settings.current.mode == "graph":
+
+        @around(tf.Session, "__init__")
+        def note_session(initialize: Function, *args: Any, **kwargs: Any) -> None:
+            notice.record(idioms.GRAPH_MODE)
+            initialize(*args, **kwargs)

@@ -1,1 +1,0 @@
-"""One name for each object of Keras and TensorFlow, however a script spells it."""

@@ -1,0 +1,76 @@
+"""Idioms of saved models."""
+
+from .idiom import Idiom
+
+LAMBDA_BYTECODE = Idiom(
+    "lambda-bytecode",
+    "compat",
+    silent=False,
+    restored=False,
+    automatic=False,
+    summary="`Lambda` layers saved by an older Python cannot be loaded",
+    explanation="""
+        A saved `Lambda` layer holds the bytecode of the Python that saved it. See [old
+        files](checkpoints.md).
+    """,
+    example="""
+ def build():
+     return keras.Sequential([keras.layers.Lambda(scale, input_shape=(3,))])
+-model = keras.models.load_model('old.h5')
++model = build()
++model.load_weights('old.h5')
+""",
+)
+
+SAVE_FORMAT = Idiom(
+    "save-format",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="Saving no longer writes HDF5 whatever the name",
+    explanation="""
+        `save_weights` and `model.save` wrote HDF5 whatever the name. Unless it ends in `.h5` or `.hdf5`, the
+        first now writes a checkpoint, and from the `eager` step on the second writes a folder.
+        `ModelCheckpoint` has no argument for the format, so its file must be renamed.
+    """,
+    example="""
+ model = keras.Sequential()
+-model.save_weights('digits')
++model.save_weights('digits', save_format='h5')
+""",
+)
+
+FILE_SUFFIXES = Idiom(
+    "file-suffixes",
+    "keras3",
+    silent=False,
+    restored=False,
+    automatic=False,
+    summary="Keras 3 demands certain endings of file names",
+    explanation="""
+        Models are saved as `.keras` or `.h5`, and weights as `.weights.h5`. `migrate` renames no file, as
+        whatever reads it has the name too.
+    """,
+    example="""
+-keras.callbacks.ModelCheckpoint('best.hdf5', save_weights_only=True)
++keras.callbacks.ModelCheckpoint('best.weights.h5', save_weights_only=True)
+""",
+)
+
+OLD_MODEL_FILES = Idiom(
+    "old-model-files",
+    "keras3",
+    silent=False,
+    restored=False,
+    automatic=False,
+    summary="Keras 3 cannot load every model that Keras 2 saved",
+    explanation="""
+        Keras 3 reads old weights, but not every old model's description. See [old files](checkpoints.md).
+    """,
+    example="""
+-model = keras.models.load_model('old.h5')
++model = build()
++model.load_weights('old.h5')
+""",
+)

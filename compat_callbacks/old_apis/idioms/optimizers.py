@@ -1,0 +1,195 @@
+"""Idioms of optimizers."""
+
+from .idiom import Idiom
+
+OPTIMIZER_DEFAULTS = Idiom(
+    "optimizer-defaults",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="Default learning rates and other optimizer defaults changed",
+    explanation="""
+        Standalone Keras had these default rates, which are all 0.001 now: Adadelta 1.0, Adagrad 0.01, Adamax
+        and Nadam 0.002. Adagrad's sums began at 0. tf.keras 1.15 already had today's values.
+    """,
+    example="""
+-model.compile('adadelta', 'mse')
++model.compile(keras.optimizers.legacy.Adadelta(learning_rate=1.0), 'mse')
+""",
+)
+
+OPTIMIZER_ARGUMENT_ORDER = Idiom(
+    "optimizer-argument-order",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="Optimizers take their positional arguments in another order",
+    explanation="""
+        SGD's third argument is now `nesterov`, and RMSprop's is `momentum`.
+    """,
+    example="""
+-optimizer = keras.optimizers.SGD(0.1, 0.9, 1e-4)
++optimizer = keras.optimizers.legacy.SGD(0.1, momentum=0.9, decay=1e-4)
+""",
+)
+
+GRADIENT_CLIPPING = Idiom(
+    "gradient-clipping",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="`clipnorm` clips each gradient, not their joint norm",
+    explanation="""
+        In standalone Keras, `clipnorm` limited the norm of all gradients together. Now it limits each by
+        itself.
+    """,
+    example="""
+-optimizer = keras.optimizers.Adam(clipnorm=1.0)
++optimizer = keras.optimizers.legacy.Adam(global_clipnorm=1.0)
+""",
+)
+
+EMBEDDING_GRADIENTS = Idiom(
+    "embedding-gradients",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="Optimizers treat an `Embedding`'s gradient as sparse",
+    explanation="""
+        Standalone Keras updated every row of an embedding at each step. tf-keras's momentum SGD, Adadelta,
+        Adamax and Nadam update only the rows in the batch. Keras 3's adaptive optimizers square the gradients
+        of a repeated index before they add them, so `migrate` makes this change at `keras3` for those. A
+        regularizer of weight 0 makes the gradient dense, on which all versions agree. It costs time with a
+        large vocabulary: drop it if you do not need the old curve.
+    """,
+    example="""
+-words = keras.layers.Embedding(1000, 8)
++words = keras.layers.Embedding(1000, 8, embeddings_regularizer=keras.regularizers.l2(0.0))
+""",
+)
+
+LEGACY_OPTIMIZERS = Idiom(
+    "legacy-optimizers",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=True,
+    summary="The old optimizers are in `optimizers.legacy`",
+    explanation="""
+        tf-keras has new optimizers under the old names. They do not train in graph mode, and refuse `decay=`.
+        The script keeps the old ones until `keras3`.
+    """,
+    example="""
+-optimizer = keras.optimizers.Adam()
++optimizer = keras.optimizers.legacy.Adam()
+""",
+)
+
+OPTIMIZER_NAMES = Idiom(
+    "optimizer-names",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=True,
+    summary="Lower-case optimizers such as `optimizers.adam` are gone",
+    example="""
+-optimizer = keras.optimizers.sgd()
++optimizer = keras.optimizers.legacy.SGD()
+""",
+)
+
+OPTIMIZER_LR = Idiom(
+    "optimizer-lr",
+    "eager",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="Optimizers ignore `lr=` and refuse `decay=`",
+    explanation="""
+        The legacy optimizers still take `lr=`. tf-keras's new ones ignore it and train at their default rate,
+        and those of Keras 3 refuse it.
+    """,
+    example="""
+-optimizer = keras.optimizers.legacy.SGD(lr=0.5)
++optimizer = keras.optimizers.legacy.SGD(learning_rate=0.5)
+""",
+)
+
+OPTIMIZER_FORMULAS = Idiom(
+    "optimizer-formulas",
+    "eager",
+    silent=True,
+    restored=False,
+    automatic=True,
+    summary="RMSprop, Adagrad and Nadam take other steps",
+    explanation="""
+        The newer RMSprop and Adagrad add epsilon under the square root, which all but freezes weights whose
+        gradients are below 1e-4. In eager mode a string gives the newer class, so it is spelled out.
+
+        Keras 3 has no legacy classes. There `migrate` adds a [short subclass](4-keras3.md) with the old
+        formula. Keras 3's Nadam also warms its momentum up 250 times faster, which is reported: tune it
+        again, or use Adam.
+    """,
+    example="""
+-model.compile('rmsprop', 'mse')
++model.compile(keras.optimizers.legacy.RMSprop(), 'mse')
+""",
+)
+
+TF_TRAIN_OPTIMIZER = Idiom(
+    "tf-train-optimizer",
+    "eager",
+    silent=False,
+    restored=True,
+    automatic=True,
+    summary="`compile` no longer takes a `tf.train` optimizer",
+    explanation="""
+        Gradient descent, momentum, Adam, Adagrad and Adadelta have Keras equals. The others, and rates that
+        are tensors, are reported.
+    """,
+    example="""
+-model.compile(tf.compat.v1.train.AdamOptimizer(0.01), 'mse')
++model.compile(keras.optimizers.legacy.Adam(0.01, epsilon=1e-08), 'mse')
+""",
+)
+
+OPTIMIZER_DECAY = Idiom(
+    "optimizer-decay",
+    "keras3",
+    silent=True,
+    restored=False,
+    automatic=True,
+    summary="Keras 3 ignores `decay=`",
+    explanation="""
+        Keras 3 warns of `decay=` and ignores it. A schedule gives the same rates, but then nothing can set
+        the rate. A script that does, as with `ReduceLROnPlateau`, is reported instead.
+    """,
+    example="""
+-keras.optimizers.legacy.SGD(0.1, decay=1e-4)
++keras.optimizers.SGD(keras.optimizers.schedules.InverseTimeDecay(0.1, 1, 1e-4))
+""",
+)
+
+SHARED_OPTIMIZER = Idiom(
+    "shared-optimizer",
+    "keras3",
+    silent=False,
+    restored=False,
+    automatic=False,
+    summary="An optimizer serves one model only",
+    explanation="""
+        A Keras 3 optimizer knows one set of weights. A shared one counted the steps of both models, so Adam's
+        first steps and any decay come out a little different with two.
+    """,
+    example="""
+-shared = keras.optimizers.legacy.Adam(2e-4)
+-judge.compile(shared, 'mse')
+-stack.compile(shared, 'mse')
++judge.compile(keras.optimizers.legacy.Adam(2e-4), 'mse')
++stack.compile(keras.optimizers.legacy.Adam(2e-4), 'mse')
+""",
+)

@@ -1,0 +1,140 @@
+"""Idioms of losses, metrics, data and a model's methods."""
+
+from .idiom import Idiom
+
+METRIC_NAMES = Idiom(
+    "metric-names",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="`acc` became `accuracy`, and `mean_absolute_error` became `mae`",
+    explanation="""
+        `'accuracy'` was logged as `acc`, and `'mae'` as `mean_absolute_error`. Now a metric is logged as it
+        is spelled, and a checkpoint that monitors `val_acc` is never saved. `migrate` changes the spelling,
+        which keeps every monitor, file name and CSV column right, in other files too.
+
+        With `binary_crossentropy` and several output units, `acc` was binary accuracy, and in eager mode it
+        is categorical. Where the last `Dense` shows this, `migrate` writes `BinaryAccuracy(name='acc')` at
+        `eager`.
+    """,
+    example="""
+-model.compile('sgd', 'mse', metrics=['accuracy', 'mae'])
++model.compile('sgd', 'mse', metrics=['acc', 'mean_absolute_error'])
+""",
+)
+
+LOSS_SCALING = Idiom(
+    "loss-scaling",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=False,
+    summary="Activity penalties, masked losses and `cosine_proximity` are scaled differently",
+    explanation="""
+        Standalone Keras summed an activity penalty over the batch, and today's averages it: multiply its
+        weight by the batch size. It also divided a masked loss by the share of steps in use, and summed
+        `cosine_proximity`, which is now `cosine_similarity`.
+    """,
+    example="""
+-keras.layers.Dense(8, activity_regularizer=keras.regularizers.l1(1e-5))
++keras.layers.Dense(8, activity_regularizer=keras.regularizers.l1(1e-5 * batch_size))
+""",
+)
+
+PREDICT_CLASSES = Idiom(
+    "predict-classes",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=True,
+    summary="`predict_classes` and `predict_proba` are gone",
+    explanation="""
+        `predict_proba` becomes `predict`. The rule for classes depends on the output's width, so it gets a
+        function.
+    """,
+    example="""
++def predict_classes(model, x, batch_size=32, verbose=0):
++    scores = model.predict(x, batch_size=batch_size, verbose=verbose)
++    return scores.argmax(axis=-1) if scores.shape[-1] > 1 else (scores > 0.5).astype('int32')
++
+-classes = model.predict_classes(x)
++classes = predict_classes(model, x)
+""",
+)
+
+MULTI_GPU_MODEL = Idiom(
+    "multi-gpu-model",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=False,
+    summary="`multi_gpu_model` is gone",
+    explanation="""
+        `migrate` drops an import that is not used. Where it is, use a strategy, from the `eager` step on.
+    """,
+    example="""
+-model = keras.utils.multi_gpu_model(build(), gpus=2)
+-model.compile('sgd', 'mse')
++with tf.distribute.MirroredStrategy().scope():
++    model = build()
++    model.compile('sgd', 'mse')
+""",
+)
+
+TRAINABLE_AFTER_COMPILE = Idiom(
+    "trainable-after-compile",
+    "keras3",
+    silent=True,
+    restored=False,
+    automatic=False,
+    summary="`compile` no longer fixes which weights a model trains",
+    explanation="""
+        Keras 2 trained the weights that were trainable when `compile` was called. Keras 3 looks when it first
+        trains, so the usual GAN's discriminator learns nothing. Set the flag before each call.
+    """,
+    example="""
+ judge.compile('adam', 'binary_crossentropy')
+-judge.trainable = False
+ stack.compile('adam', 'binary_crossentropy')
+ for step in range(steps):
++    judge.trainable = True
+     judge.train_on_batch(points, labels)
++    judge.trainable = False
+     stack.train_on_batch(noise, ones)
+""",
+)
+
+FIT_GENERATOR = Idiom(
+    "fit-generator",
+    "keras3",
+    silent=False,
+    restored=True,
+    automatic=True,
+    summary="`fit_generator` and its kin are gone",
+    explanation="""
+        `workers` and its kin are dropped: only a `keras.utils.PyDataset` loads in parallel, and takes them
+        itself.
+    """,
+    example="""
+-model.fit_generator(batches, 100, epochs=5, workers=4)
++model.fit(batches, steps_per_epoch=100, epochs=5)
+""",
+)
+
+IMAGE_SHIFT_AXES = Idiom(
+    "image-shift-axes",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=False,
+    summary="`ImageDataGenerator` shifts along the other axis",
+    explanation="""
+        `width_shift_range` moved an image sideways, and now moves it up and down. For square images, swap the
+        two ranges.
+    """,
+    example="""
+-keras.preprocessing.image.ImageDataGenerator(width_shift_range=0.2)
++keras.preprocessing.image.ImageDataGenerator(height_shift_range=0.2)
+""",
+)

@@ -1,0 +1,71 @@
+"""What is gone, or works in graph mode only, with the way forward."""
+
+KERAS_ADVICE = {
+    "utils.multi_gpu_model": "build and compile the model in the scope of a `tf.distribute.MirroredStrategy`",
+    "wrappers": "the SciKeras package took it over",
+    "utils.HDF5Matrix": "pass h5py's data sets in a `Sequence`",
+    "utils.print_summary": "call `model.summary()`",
+}
+
+# What Keras 3's models lack, and what to do about it.
+GONE_FROM_MODELS = {
+    "reset_states": "call `reset_state()` on each stateful layer",
+    "add_loss": "call it inside a layer",
+    "add_metric": "keep a `Metric` in a layer",
+    "metrics_names": "it no longer names each metric, so pass `return_dict=True`",
+}
+
+GONE_FROM_LAYERS = {
+    "output_shape": "use `output.shape`",
+    "input_shape": "use `input.shape`",
+    "get_output_at": "keep the tensor that the call returned",
+    "get_input_at": "keep the tensor that the call was given",
+}
+
+SESSION_FUNCTIONS = ("backend.get_session", "backend.set_session")
+
+GRAPH_ONLY = (
+    *("Session", "InteractiveSession", "get_default_session", "get_default_graph", "gradients"),
+    *("placeholder", "placeholder_with_default", "sparse_placeholder", "summary.merge", "summary.merge_all"),
+    *("train.Saver", "train.Supervisor", "train.MonitoredTrainingSession", "train.import_meta_graph"),
+    *("train.start_queue_runners", "train.string_input_producer"),
+)
+
+GRAPH_ONLY_IN_KERAS = (
+    *SESSION_FUNCTIONS,
+    "backend.gradients",
+    "backend.placeholder",
+    "backend.learning_phase",
+)
+
+GRAPH_MODEL_MEMBERS = (
+    *("total_loss", "metrics_tensors", "_feed_inputs", "_feed_targets", "_feed_sample_weights"),
+    *("_make_predict_function", "_make_train_function", "_make_test_function"),
+)
+
+USE_TENSORS = "compute with tensors directly, and read them with `.numpy()`"
+
+_USE_SUMMARIES = "write the value from a callback, with `tf.compat.v2.summary`"
+
+# What `run --mode eager` refuses: module -> name -> what to do instead.
+REFUSED_IN_EAGER_MODE = {
+    "tensorflow": {
+        **dict.fromkeys(
+            ("placeholder", "placeholder_with_default", "sparse_placeholder"), "pass arrays to a function"
+        ),
+        **dict.fromkeys(("gradients", "hessians"), "use `tf.GradientTape`"),
+        **dict.fromkeys(("disable_eager_execution", "disable_v2_behavior"), "remove the call"),
+        "InteractiveSession": USE_TENSORS,
+    },
+    # Run eagerly, these log nothing and say nothing.
+    "tensorflow.summary": dict.fromkeys(
+        ("scalar", "histogram", "image", "audio", "text", "tensor_summary", "merge", "merge_all"),
+        _USE_SUMMARIES,
+    ),
+    "tensorflow.train": dict.fromkeys(
+        ("MonitoredSession", "MonitoredTrainingSession", "Supervisor"), USE_TENSORS
+    ),
+}
+
+# The hooks whose logs lost `size` and `batch`.
+BATCH_HOOKS = ("on_batch_begin", "on_batch_end", "on_train_batch_begin", "on_train_batch_end")

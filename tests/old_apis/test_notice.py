@@ -1,0 +1,108 @@
+"""`run`'s notice names each idiom that the catalogue says it restores."""
+
+import json
+
+import pytest
+
+from compat_callbacks.cli import main
+from compat_callbacks.old_apis.idioms import IDIOMS
+from tests.legacy.scripts import output_of, run_source, write
+
+PREAMBLE = """
+import collections, json
+import keras, numpy as np, tensorflow as tf
+from keras import backend as K, layers
+from compat_callbacks.legacy import notice
+
+x = np.ones((2, 2))
+
+def model(*hidden, optimizer="sgd", **options):
+    built = keras.Sequential([layers.InputLayer((2,)), *hidden, layers.Dense(2)])
+    built.compile(optimizer, "mse", **options)
+    return built
+
+def fit(built, **options):
+    built.fit(x, x, verbose=0, **options)
+
+def frozen():
+    layer = layers.BatchNormalization()
+    layer.trainable = False
+    return layer
+
+class Reader(keras.callbacks.Callback):
+    def on_epoch_end(self, epoch, logs):
+        self.validation_data, logs["loss"].item()
+
+    def on_batch_end(self, batch, logs):
+        logs["size"]
+"""
+USES = {
+    "argument-order": "tf.keras.losses.BinaryCrossentropy(False, 0, 'none')",
+    "backend-functions": "K.image_dim_ordering()",
+    "batch-dot": "K.batch_dot(K.ones((1, 2, 2, 2)), K.ones((1, 2, 2, 2)))",
+    "batch-logs": "fit(model(), callbacks=[Reader()])",
+    "batch-norm-averages": "fit(model(layers.BatchNormalization()))",
+    "callback-validation-data": "fit(model(), validation_data=(x, x), callbacks=[Reader()])",
+    "dimension-value": "K.ones((2,)).shape[0].value",
+    "embedding-gradients": "fit(model(layers.Embedding(3, 2), layers.Flatten()))",
+    "fit-generator": "model().fit_generator(iter([(x, x)] * 20), 1, verbose=0)",
+    "frozen-batch-norm": "fit(model(frozen()))",
+    "gradient-clipping": "fit(model(optimizer=keras.optimizers.SGD(clipnorm=1.0)))",
+    "graph-mode": "tf.Session()",
+    "image-shift-axes": "keras.preprocessing.image.ImageDataGenerator(width_shift_range=0.5)"
+    ".random_transform(np.ones((4, 4, 1)))",
+    "keras-module-paths": "from keras.layers.core import Dense",
+    "keras1-keywords": "layers.Dense(output_dim=2)",
+    "layer-defaults": "tf.keras.losses.LogCosh()",
+    "layer-numbering": "model().get_layer('dense_1')",
+    "legacy-optimizers": "keras.optimizers.Adam()",
+    "loss-scaling": "fit(model(layers.ActivityRegularization(0.1)))",
+    "metric-names": "fit(model(metrics=['accuracy']))",
+    "mnist-tutorial": "from tensorflow.examples.tutorials.mnist import input_data",
+    "multi-gpu-model": "keras.utils.multi_gpu_model",
+    "numpy-aliases": "np.int",
+    "numpy-log-values": "fit(model(), callbacks=[Reader()])",
+    "numpy-seeding": "model()",
+    "optimizer-argument-order": "keras.optimizers.SGD(0.1, 0.9, 0.01)",
+    "optimizer-defaults": "keras.optimizers.Adadelta()",
+    "optimizer-lr": "keras.optimizers.SGD(lr=0.1)",
+    "optimizer-names": "keras.optimizers.sgd()",
+    "predict-classes": "model().predict_classes(x)",
+    "private-keras": "from tensorflow.python.keras.api._v1.keras import layers as bundled; bundled.Dense",
+    "python-aliases": "collections.Iterable",
+    "removed-api": "keras.utils.HDF5Matrix",
+    "renamed-keywords": "tf.reduce_sum(x, keep_dims=True)",
+    "rnn-defaults": "layers.LSTM(2)",
+    "save-format": "model().save('digits')",
+    "standalone-keras": "import keras",
+    "star-imports": "from keras.layers import *; K",
+    "tensorboard-callback": "keras.callbacks.TensorBoard('logs')",
+    "tf-contrib": "tf.contrib.rnn.GRUCell",
+    "tf-train-optimizer": "model(optimizer=tf.train.AdamOptimizer())",
+    "tf1-meanings": "tf.nn.dropout(x, 0.9)",
+    "tf1-names": "tf.log",
+}
+
+
+def test_each_restored_idiom_has_a_use():
+    assert sorted(USES) == sorted(name for name, idiom in IDIOMS.items() if idiom.restored)
+
+
+def test_each_use_is_noticed(tmp_path):
+    source = f"""{PREAMBLE}
+missed = []
+for name, use in {USES!r}.items():
+    K.clear_session()
+    notice._used.clear()
+    exec(use, dict(globals()))
+    missed += [name] * all(idiom.name != name for idiom in notice._used)
+print(json.dumps(missed))
+"""
+    assert json.loads(output_of(run_source(tmp_path, source)).splitlines()[-1]) == []
+
+
+@pytest.mark.parametrize("line", ["size = 10L", "print 'loss'", "mode = 0755", "a = 1 <> 2"])
+def test_run_and_check_both_know_python_2(line, tmp_path, capsys):
+    assert "explain python2-syntax" in run_source(tmp_path, line).stderr
+    assert main(["check", str(write(tmp_path / "old.py", line))]) == 2
+    assert "explain python2-syntax" in capsys.readouterr().err
