@@ -6,6 +6,8 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from ...internals.shapes import Tensor
+
 
 def variance_scaling_initializer(
     factor: float = 2.0,
@@ -57,7 +59,7 @@ def l2_regularizer(scale: Any, scope: str | None = None) -> Callable[[Any], Any]
 
 
 def sum_regularizer(regularizer_list: Sequence[Any], scope: str | None = None) -> Callable[[Any], Any]:
-    def total(weights: Any) -> Any:
+    def total(weights: Tensor) -> Any:
         terms = [term for each in regularizer_list if each and (term := each(weights)) is not None]
         return tf.add_n(terms, name=scope or "sum_regularizer") if terms else None
 

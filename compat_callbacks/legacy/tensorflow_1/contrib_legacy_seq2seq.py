@@ -5,11 +5,13 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from ...internals.shapes import Layer, Nested, Tensor
+
 
 def rnn_decoder(
     decoder_inputs: Sequence[Any],
-    initial_state: Any,
-    cell: Any,
+    initial_state: Nested,
+    cell: Layer,
     loop_function: Callable[[Any, int], Any] | None = None,
     scope: Any = None,
 ) -> tuple[list[Any], Any]:
@@ -40,7 +42,7 @@ def sequence_loss_by_example(
             "each step needs one of each."
         )
 
-    def step_loss(scores: Any, labels: Any, weight: Any) -> Any:
+    def step_loss(scores: Tensor, labels: Tensor, weight: Tensor) -> Any:
         if softmax_loss_function:
             return weight * softmax_loss_function(labels=labels, logits=scores)
         return weight * tf.nn.sparse_softmax_cross_entropy_with_logits(

@@ -5,15 +5,17 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from ...internals.shapes import Nested, Tensor
+
 
 def stack_bidirectional_dynamic_rnn(
     cells_fw: Sequence[Any],
     cells_bw: Sequence[Any],
-    inputs: Any,
+    inputs: Nested,
     initial_states_fw: Sequence[Any] | None = None,
     initial_states_bw: Sequence[Any] | None = None,
     dtype: Any = None,
-    sequence_length: Any = None,
+    sequence_length: Tensor = None,
     parallel_iterations: int | None = None,
     time_major: bool = False,
     scope: Any = None,

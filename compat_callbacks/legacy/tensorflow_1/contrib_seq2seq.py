@@ -5,11 +5,13 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from ...internals.shapes import Tensor
+
 
 def sequence_loss(
-    logits: Any,
-    targets: Any,
-    weights: Any,
+    logits: Tensor,
+    targets: Tensor,
+    weights: Tensor,
     average_across_timesteps: bool = True,
     average_across_batch: bool = True,
     sum_over_timesteps: bool = False,

@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from ...internals.shapes import Graph
 from ...old_apis.removals import REFUSED_IN_EAGER_MODE, USE_TENSORS
 from ..errors import GraphOnlyError
 
@@ -25,7 +26,7 @@ def guarded(function: Callable[..., Any], name: str, instead: str) -> Callable[.
 class Session(tf.Session):
     """Many scripts make a session only to hand it to Keras, so it is using one that is refused."""
 
-    def __init__(self, target: str = "", graph: Any = None, config: Any = None) -> None:
+    def __init__(self, target: str = "", graph: Graph = None, config: Any = None) -> None:
         self._has_no_graph = graph is None and tf.executing_eagerly()
         super().__init__(target, graph, config)
 

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 import tensorflow.compat.v1 as tf
 
+from ...internals.shapes import Tensor
 from ...old_apis import idioms
 from ..errors import explain
 
@@ -44,7 +45,7 @@ class DataSet:
     def __init__(
         self,
         images: Any,
-        labels: Any,
+        labels: Tensor,
         fake_data: bool = False,
         one_hot: bool = False,
         dtype: Any = tf.float32,

@@ -4,6 +4,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from ...internals.shapes import Graph, Session
 from ...summaries.writer import EventWriter
 from .. import log_dirs
 
@@ -24,12 +25,12 @@ class FileWriter(tf.summary.FileWriter):
 
 def _eager_writer(
     logdir: Any,
-    graph: Any = None,
+    graph: Graph = None,
     max_queue: int = 10,
     flush_secs: float = 120,
     graph_def: Any = None,
     filename_suffix: str | None = None,
-    session: Any = None,
+    session: Session = None,
 ) -> EventWriter:
     writer = EventWriter(log_dirs.redirect(logdir))
     if graph is not None or graph_def is not None:

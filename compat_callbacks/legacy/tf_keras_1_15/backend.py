@@ -8,12 +8,13 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend
 
+from ...internals.shapes import Nested, Session
 from ...old_apis import idioms
 from .. import notice, settings
 from ..tensorflow_1 import graph_only
 
 
-def batch_dot(x: Any, y: Any, axes: Any = None) -> Any:
+def batch_dot(x: Nested, y: Nested, axes: Any = None) -> Any:
     """Every axis but the last two is a batch axis. Today only the first is."""
     x, y = (tensor if tf.is_tensor(tensor) else tf.convert_to_tensor(tensor) for tensor in (x, y))
     x_rank, y_rank = backend.ndim(x), backend.ndim(y)
@@ -40,7 +41,7 @@ def _get_session(*args: Any) -> Any:
     return graph_only.Session() if tf.executing_eagerly() else backend.get_session(*args)
 
 
-def _set_session(session: Any) -> None:
+def _set_session(session: Session) -> None:
     if tf.executing_eagerly():
         warnings.warn(
             "Keras uses no session in eager mode, so this one's options have no effect.", stacklevel=2
@@ -49,7 +50,7 @@ def _set_session(session: Any) -> None:
         backend.set_session(session)
 
 
-def _function(inputs: Any, outputs: Any, updates: Any = None, **kwargs: Any) -> Any:
+def _function(inputs: Nested, outputs: Nested, updates: Any = None, **kwargs: Any) -> Any:
     """Eager Keras can compute layers' outputs from a model's inputs, and no more."""
     is_plain = not updates and all(map(tf.is_tensor, tf.nest.flatten(inputs)))
     guard = graph_only.guarded(

@@ -9,6 +9,7 @@ import numpy as np
 from tf_keras.src import callbacks
 
 from ...callbacks.tensorboard import v1 as tensorboard_v1
+from ...internals.shapes import Logs
 from ...old_apis import idioms
 from .. import log_dirs, notice
 
@@ -50,15 +51,15 @@ class EarlyStopping(callbacks.Callback):
         self.best_weights: Any = None
         self.wait = self.stopped_epoch = 0
 
-    def on_train_begin(self, logs: Any = None) -> None:
+    def on_train_begin(self, logs: Logs = None) -> None:
         self.wait = self.stopped_epoch = 0
         worst = math.inf if self.monitor_op is np.less else -math.inf
         self.best = worst if self.baseline is None else self.baseline
 
-    def get_monitor_value(self, logs: Any) -> Any:
+    def get_monitor_value(self, logs: Logs) -> Any:
         return monitored_value(self.monitor, logs)
 
-    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
         value = self.get_monitor_value(logs)
         if value is None:
             return
@@ -72,7 +73,7 @@ class EarlyStopping(callbacks.Callback):
             if self.best_weights is not None:
                 self.model.set_weights(self.best_weights)
 
-    def on_train_end(self, logs: Any = None) -> None:
+    def on_train_end(self, logs: Logs = None) -> None:
         if self.stopped_epoch and self.verbose:
             print(f"Epoch {self.stopped_epoch + 1:05d}: early stopping")
 

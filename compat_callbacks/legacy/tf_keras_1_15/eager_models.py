@@ -10,6 +10,7 @@ from tf_keras.src import callbacks, metrics
 from tf_keras.src.engine import training
 
 from ...internals.patching import Function, around
+from ...internals.shapes import Metric, Model, Optimizer
 from ...old_apis import idioms
 from ...old_apis.defaults import METRIC_NAMES
 from .. import notice
@@ -28,14 +29,14 @@ _COMPILE_ORDER = (
 )
 
 
-def note_compile_arguments(optimizer: Any, metric_list: Any) -> None:
+def note_compile_arguments(optimizer: Optimizer, metric_list: Any) -> None:
     if isinstance(optimizer, tf.train.Optimizer):
         notice.record(idioms.TF_TRAIN_OPTIMIZER)
     if any(isinstance(metric, str) and metric in METRIC_NAMES for metric in tf.nest.flatten(metric_list)):
         notice.record(idioms.METRIC_NAMES)
 
 
-def _under_old_name(metric: Any) -> Any:
+def _under_old_name(metric: Metric) -> Any:
     if not isinstance(metric, str) or metric not in METRIC_NAMES:
         return metric
     name = METRIC_NAMES[metric]
@@ -54,7 +55,7 @@ def apply() -> None:
     """`training.Model` is the eager class. The graph-mode one overrides each of these methods."""
 
     @around(training.Model, "compile")
-    def compile(original: Function, model: Any, *args: Any, **kwargs: Any) -> None:
+    def compile(original: Function, model: Model, *args: Any, **kwargs: Any) -> None:
         kwargs = dict(**dict(zip(_COMPILE_ORDER, args, strict=False)), **kwargs)
         if kwargs.get("target_tensors") is not None:
             raise GraphOnlyError.about("`compile(target_tensors=...)`", "pass the targets to `fit`")
@@ -68,7 +69,7 @@ def apply() -> None:
     signature = inspect.signature(training.Model.fit)
 
     @around(training.Model, "fit")
-    def fit(original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+    def fit(original: Function, model: Model, *args: Any, **kwargs: Any) -> Any:
         if "nb_epoch" in kwargs:
             notice.record(idioms.KERAS1_KEYWORDS)
             kwargs["epochs"] = kwargs.pop("nb_epoch")
@@ -84,12 +85,12 @@ def apply() -> None:
             raise
 
     @around(training.Model, "predict")
-    def predict(original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+    def predict(original: Function, model: Model, *args: Any, **kwargs: Any) -> Any:
         return original(model, *args, **({"verbose": 0, **kwargs} if len(args) < 3 else kwargs))
 
     @around(training.Model, "load_weights")
     def load_weights(
-        original: Function, model: Any, filepath: Any, by_name: bool = False, **kwargs: Any
+        original: Function, model: Model, filepath: Any, by_name: bool = False, **kwargs: Any
     ) -> Any:
         return original(model, filepath, by_name=by_name, **kwargs)
 

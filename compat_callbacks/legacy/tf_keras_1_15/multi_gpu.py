@@ -6,13 +6,15 @@ from typing import Any
 import tensorflow as tf
 from tf_keras.api._v1 import keras
 
+from ...internals.shapes import Model
+
 
 def _share(batch: Any, index: int, count: int) -> Any:
     size = tf.shape(batch)[0] // count
     return batch[size * index :] if index == count - 1 else batch[size * index : size * (index + 1)]
 
 
-def replicate(model: Any, devices: Sequence[str], cpu_merge: bool, layers: Any, model_class: Any) -> Any:
+def replicate(model: Model, devices: Sequence[str], cpu_merge: bool, layers: Any, model_class: Any) -> Any:
     results = []
     for index, device in enumerate(devices):
         with tf.device(device), tf.name_scope(f"replica_{index}"):
@@ -39,7 +41,7 @@ def gpu_devices(gpus: int | Sequence[int] | None) -> list[str]:
     return [f"/gpu:{number}" for number in numbers]
 
 
-def multi_gpu_model(model: Any, gpus: Any, cpu_merge: bool = True, cpu_relocation: bool = False) -> Any:
+def multi_gpu_model(model: Model, gpus: Any, cpu_merge: bool = True, cpu_relocation: bool = False) -> Any:
     devices = gpu_devices(gpus)
     if cpu_relocation:
         with tf.device("/cpu:0"):

@@ -11,6 +11,7 @@ from tf_keras.src.preprocessing import image
 from tf_keras.src.utils import losses_utils
 
 from ...internals.patching import Function, around
+from ...internals.shapes import Layer, Logs, Model, Nested, Tensor
 from ...old_apis import defaults, idioms
 from .. import notice
 from ..signatures import with_old_signature
@@ -45,7 +46,7 @@ def _restore_layers() -> None:
     around(base_layer.Layer, "add_loss")(lambda add, layer, losses, inputs=None: add(layer, losses))
 
     @around(base_rnn.RNN, "build")
-    def build_without_cell_scope(build: Function, layer: Any, input_shape: Any) -> None:
+    def build_without_cell_scope(build: Function, layer: Layer, input_shape: Any) -> None:
         """Weights were `lstm/kernel`, not `lstm/lstm_cell/kernel`, and their tags follow their names."""
         cell, scope = layer.cell, tf.compat.v2.get_current_name_scope()
         if not (isinstance(cell, base_layer.Layer) and scope):
@@ -58,7 +59,7 @@ def _restore_layers() -> None:
             cell._name = name
 
     @around(dropout_rnn_cell_mixin.DropoutRNNCellMixin, "_create_non_trackable_mask_cache")
-    def keep_masks_over_time(create: Function, cell: Any) -> None:
+    def keep_masks_over_time(create: Function, cell: Layer) -> None:
         create(cell)
         cell._dropout_mask_cache.__class__ = cell._recurrent_dropout_mask_cache.__class__ = _MaskCache
 
@@ -72,7 +73,7 @@ class _MaskCache(backend.ContextValueCache):
 
 
 def _restore_losses() -> None:
-    def cosine_proximity(y_true: Any, y_pred: Any, axis: int = -1) -> Any:
+    def cosine_proximity(y_true: Tensor, y_pred: Tensor, axis: int = -1) -> Any:
         """In 1.15 alone it had no minus sign."""
         notice.record(idioms.LOSS_SCALING)
         return -negated(y_true, y_pred, axis)
@@ -84,23 +85,23 @@ def _restore_losses() -> None:
 
     @around(losses_utils, "apply_valid_mask")
     def average_over_masked_steps_too(
-        _: Function, losses: Any, weights: Any, mask: Any, reduction: Any
+        _: Function, losses: Nested, weights: Tensor, mask: Tensor, reduction: Any
     ) -> Any:
         if mask is not None:
             notice.record(idioms.LOSS_SCALING)
         return losses_utils.apply_mask(losses, weights, mask)
 
 
-def _predict_proba(model: Any, x: Any, batch_size: int = 32, verbose: int = 0) -> Any:
+def _predict_proba(model: Model, x: Nested, batch_size: int = 32, verbose: int = 0) -> Any:
     notice.record(idioms.PREDICT_CLASSES)
     return model.predict(x, batch_size=batch_size, verbose=verbose)
 
 
-def classes_of(scores: Any) -> Any:
+def classes_of(scores: Tensor) -> Any:
     return scores.argmax(axis=-1) if scores.shape[-1] > 1 else (scores > 0.5).astype("int32")
 
 
-def _predict_classes(model: Any, x: Any, batch_size: int = 32, verbose: int = 0) -> Any:
+def _predict_classes(model: Model, x: Nested, batch_size: int = 32, verbose: int = 0) -> Any:
     return classes_of(_predict_proba(model, x, batch_size, verbose))
 
 
@@ -109,7 +110,9 @@ def _restore_models() -> None:
     sequential.Sequential.predict_classes = _predict_classes
 
     @around(callbacks.CallbackList, "_process_logs")
-    def keep_numpy_values(process: Function, callback_list: Any, logs: Any, *args: Any, **kwargs: Any) -> Any:
+    def keep_numpy_values(
+        process: Function, callback_list: Any, logs: Logs, *args: Any, **kwargs: Any
+    ) -> Any:
         """Graph mode's logs are NumPy scalars until Keras turns them into Python's."""
         is_numpy = isinstance(logs, dict) and not any(map(tf.is_tensor, tf.nest.flatten(list(logs.values()))))
         return logs if is_numpy else process(callback_list, logs, *args, **kwargs)

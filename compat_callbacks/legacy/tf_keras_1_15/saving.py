@@ -9,13 +9,14 @@ from tf_keras.src.saving.legacy import model_config
 from tf_keras.src.utils import generic_utils
 
 from ...internals.patching import Function, around
+from ...internals.shapes import Model
 from ...old_apis import idioms
 from .. import notice
 from ..errors import explain
 from .tf_optimizer import TrainOptimizer
 
 
-def to_yaml(model: Any, **kwargs: Any) -> str:
+def to_yaml(model: Model, **kwargs: Any) -> str:
     import yaml
 
     return str(yaml.safe_dump(json.loads(model.to_json()), **kwargs))
@@ -50,7 +51,7 @@ def apply() -> None:
     @around(training.Model, "save")
     def save(
         original: Function,
-        model: Any,
+        model: Model,
         filepath: Any,
         overwrite: bool = True,
         include_optimizer: bool = True,

@@ -8,6 +8,7 @@ import numpy as np
 from tf_keras.src.engine.training_v1 import Model
 from tf_keras.src.utils.np_utils import to_categorical
 
+from ...internals.shapes import Nested
 from .patches import classes_of
 
 
@@ -45,18 +46,18 @@ class BaseWrapper:
     ) -> dict[str, Any]:
         return {name: value for name, value in self.sk_params.items() if _takes(fn, name)} | (override or {})
 
-    def _targets(self, y: Any) -> Any:
+    def _targets(self, y: Nested) -> Any:
         loss = getattr(self.model.loss, "__name__", self.model.loss)
         return to_categorical(y) if loss == "categorical_crossentropy" and np.ndim(y) != 2 else y
 
-    def _predict(self, x: Any, options: dict[str, Any]) -> Any:
+    def _predict(self, x: Nested, options: dict[str, Any]) -> Any:
         return self.model.predict(x, **self.filter_sk_params(Model.predict, options))
 
-    def _evaluate(self, x: Any, y: Any, options: dict[str, Any]) -> dict[str, Any]:
+    def _evaluate(self, x: Nested, y: Nested, options: dict[str, Any]) -> dict[str, Any]:
         results = self.model.evaluate(x, self._targets(y), **self.filter_sk_params(Model.evaluate, options))
         return dict(zip(self.model.metrics_names, np.atleast_1d(results), strict=True))
 
-    def fit(self, x: Any, y: Any, **kwargs: Any) -> Any:
+    def fit(self, x: Nested, y: Nested, **kwargs: Any) -> Any:
         self.model = self._builder(**self.filter_sk_params(self._builder))
         return self.model.fit(x, self._targets(y), **self.filter_sk_params(Model.fit, kwargs))
 
@@ -71,24 +72,24 @@ class BaseWrapper:
 
 
 class KerasClassifier(BaseWrapper):
-    def fit(self, x: Any, y: Any, sample_weight: Any = None, **kwargs: Any) -> Any:
+    def fit(self, x: Nested, y: Nested, sample_weight: Nested = None, **kwargs: Any) -> Any:
         y = np.asarray(y)
         is_one_hot = y.ndim == 2 and y.shape[1] > 1
         self.classes_ = np.arange(y.shape[1]) if is_one_hot else np.unique(y)
         self.n_classes_ = len(self.classes_)
         return super().fit(x, self._indices(y), sample_weight=sample_weight, **kwargs)
 
-    def _indices(self, y: Any) -> Any:
+    def _indices(self, y: Nested) -> Any:
         return y if np.ndim(y) == 2 and np.shape(y)[1] > 1 else np.searchsorted(self.classes_, y)
 
-    def predict(self, x: Any, **kwargs: Any) -> Any:
+    def predict(self, x: Nested, **kwargs: Any) -> Any:
         return self.classes_[classes_of(self._predict(x, kwargs))]
 
-    def predict_proba(self, x: Any, **kwargs: Any) -> Any:
+    def predict_proba(self, x: Nested, **kwargs: Any) -> Any:
         scores = self._predict(x, kwargs)
         return np.hstack([1 - scores, scores]) if scores.shape[1] == 1 else scores
 
-    def score(self, x: Any, y: Any, **kwargs: Any) -> Any:
+    def score(self, x: Nested, y: Nested, **kwargs: Any) -> Any:
         results = self._evaluate(x, self._indices(y), kwargs)
         if "acc" not in results:
             raise ValueError('To score a classifier, compile its model with metrics=["accuracy"].')
@@ -96,8 +97,8 @@ class KerasClassifier(BaseWrapper):
 
 
 class KerasRegressor(BaseWrapper):
-    def predict(self, x: Any, **kwargs: Any) -> Any:
+    def predict(self, x: Nested, **kwargs: Any) -> Any:
         return np.squeeze(self._predict(x, kwargs))
 
-    def score(self, x: Any, y: Any, **kwargs: Any) -> Any:
+    def score(self, x: Nested, y: Nested, **kwargs: Any) -> Any:
         return -self._evaluate(x, y, kwargs)["loss"]

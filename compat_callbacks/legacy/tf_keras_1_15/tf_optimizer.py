@@ -4,9 +4,11 @@ from typing import Any
 
 from tf_keras.src.optimizers.legacy import optimizer_v2
 
+from ...internals.shapes import Optimizer
+
 
 class TrainOptimizer(optimizer_v2.OptimizerV2):
-    def __init__(self, optimizer: Any) -> None:
+    def __init__(self, optimizer: Optimizer) -> None:
         super().__init__("TFOptimizer")
         self.optimizer = optimizer
 

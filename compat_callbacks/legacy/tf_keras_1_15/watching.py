@@ -13,6 +13,7 @@ from tf_keras.src.optimizers.legacy import optimizer_v2
 
 from ...internals.frames import called_by_user, is_users
 from ...internals.patching import Function, around
+from ...internals.shapes import Model
 from ...old_apis import idioms
 from ...old_apis.removals import BATCH_HOOKS
 from ...old_apis.renames import TENSORFLOW_KEYWORDS
@@ -55,7 +56,7 @@ def start() -> None:
         return look_up(new_name, new_value, old_name, old_value)
 
     @around(callbacks.CallbackList, "set_model")
-    def note_hooks(set_model: Function, callback_list: Any, model: Any) -> None:
+    def note_hooks(set_model: Function, callback_list: Any, model: Model) -> None:
         note_callbacks(callback_list.callbacks)
         set_model(callback_list, model)
 
@@ -66,7 +67,7 @@ def start() -> None:
         initialize(*args, **kwargs)
 
     @around(training_v1.Model, "compile")
-    def note_compile(compile: Function, model: Any, *args: Any, **kwargs: Any) -> None:
+    def note_compile(compile: Function, model: Model, *args: Any, **kwargs: Any) -> None:
         compile(model, *args, **kwargs)
         optimizer = kwargs.get("optimizer", args[0] if args else None)
         eager_models.note_compile_arguments(optimizer, model._compile_metrics)
