@@ -43,3 +43,13 @@ def keras(runtime):
         return
     with tf.Graph().as_default():
         yield module
+
+
+@pytest.fixture(scope="session")
+def original():
+    """The Python of the real TensorFlow 1.15.5 with Keras 2.2.4. The first use builds it."""
+    from compat_callbacks.originals import environment
+
+    if reason := environment.obstacle():
+        pytest.skip(reason)
+    return environment.original_python()

@@ -1,0 +1,1 @@
+"""The old releases themselves, fetched once into a user cache."""
