@@ -93,3 +93,18 @@ def test_graph_constructs_are_refused_in_eager_mode(tmp_path):
         print(tf.Session(graph=graph).run(doubled))
     """
     assert output_of(run_source(tmp_path, source, "--mode", "eager")).split() == ["True"] * 6 + ["4"]
+
+
+def test_a_failed_activation_names_the_versions_and_stays_failed(tmp_path):
+    source = """
+        import sys
+        del sys.modules["tf_keras.src.utils.losses_utils"].apply_valid_mask
+        for attempt in ("import tensorflow", "import keras"):
+            try:
+                exec(attempt)
+            except RuntimeError as error:
+                print(error)
+    """
+    first, second = output_of(run_source(tmp_path, source)).splitlines()
+    assert first == second
+    assert re.search(r"apply_valid_mask.*Installed: tensorflow 2\.\d+.*Supported", first)

@@ -3,10 +3,14 @@
 This waits for the script's own import of it, since scripts set environment variables before that.
 """
 
+import importlib
 import threading
+
+from ...internals.private import UnsupportedVersionError, unsupported
 
 _lock = threading.RLock()
 _started = False
+_failure: UnsupportedVersionError | None = None
 
 
 def is_active() -> bool:
@@ -14,16 +18,31 @@ def is_active() -> bool:
 
 
 def activate() -> None:
-    global _started
+    """Patches cannot be undone, so after a failure every later call fails too."""
+    global _started, _failure
     with _lock:
+        if _failure:
+            raise _failure
         if _started:
             return
         _started = True
         try:
-            from ..tensorflow_1 import behaviour
-            from ..tf_keras_1_15.patches import apply as adjust_keras
-        except BaseException:
+            importlib.import_module("tensorflow")
+        except BaseException:  # nothing is patched yet
             _started = False
             raise
-        behaviour.restore()
-        adjust_keras()
+        try:
+            _patch()
+        except BaseException as error:
+            _failure = unsupported(f"could not give TensorFlow its old behaviour ({error!r})")
+            if isinstance(error, Exception):
+                raise _failure from error
+            raise
+
+
+def _patch() -> None:
+    from ..tensorflow_1 import behaviour
+    from ..tf_keras_1_15 import patches
+
+    behaviour.restore()
+    patches.apply()
