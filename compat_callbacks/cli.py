@@ -13,6 +13,7 @@ _COMMANDS = {
     "check": ("migrate.check_command", "list the old idioms in scripts and notebooks"),
     "migrate": ("migrate.migrate_command", "rewrite scripts and notebooks for a migration step"),
     "explain": ("old_apis.explain_command", "describe an old idiom, with a before and after"),
+    "fetch": ("originals.command", "fill the cache of old packages, for use without a network"),
 }
 
 

@@ -7,12 +7,6 @@ import pytest
 from compat_callbacks.originals import cache, environment
 
 
-@pytest.fixture
-def empty_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv(cache.ENVIRONMENT_VARIABLE, str(tmp_path / "cache"))
-    return tmp_path / "cache"
-
-
 def test_an_interrupted_entry_is_made_again_from_nothing(empty_cache):
     def interrupted(path):
         (path / "half").touch()
