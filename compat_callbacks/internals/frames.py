@@ -1,17 +1,20 @@
-"""Walks the stack, and tells the user's code from installed libraries."""
+"""Walks the stack, and tells apart the user's code, the originals and installed libraries."""
 
 import functools
 import importlib.util
 import os
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import FrameType
-from typing import Any
+from typing import Any, Literal
 
 # These are libraries wherever they are installed.
 _LIBRARIES = ("compat_callbacks", "tensorflow", "tf_keras", "tensorboard")
 _included: tuple[str, ...] = ()
+_is_original: Callable[[str], bool] = lambda file: False  # noqa: E731
+
+Owner = Literal["user", "original", "library"]
 
 
 def stack() -> Iterator[FrameType]:
@@ -26,6 +29,14 @@ def count_as_users(packages: Iterable[str]) -> None:
     """Take these packages for the user's code, though they are installed."""
     global _included
     _included = tuple(packages)
+    _owner.cache_clear()
+
+
+def count_as_originals(holds: Callable[[str], bool]) -> None:
+    """Take the files for which `holds` is true for old releases that were fetched for the user's code."""
+    global _is_original
+    _is_original = holds
+    _owner.cache_clear()
 
 
 @functools.cache
@@ -45,18 +56,39 @@ def _is_installed(file: str) -> bool:
     return is_in_site or os.path.realpath(file).startswith(_library_folders())
 
 
-def is_users(module_globals: Mapping[str, Any]) -> bool:
-    spec = module_globals.get("__spec__")
-    name = str(module_globals.get("__name__"))
-    real_name = spec.name if spec else name
+@functools.cache
+def _owner(name: str, spec_name: str | None, file: str | None) -> Owner:
+    real_name = spec_name or name
+    if file and _is_original(file):
+        return "original"
     if real_name.partition(".")[0] in _LIBRARIES:
-        return False
-    if name in ("__main__", "__mp_main__") and not spec:
-        return True
+        return "library"
+    if name in ("__main__", "__mp_main__") and not spec_name:
+        return "user"
     if any(f"{real_name}.".startswith(f"{package}.") for package in _included):
-        return True
-    file = module_globals.get("__file__")
-    return not _is_installed(file) if isinstance(file, str) else spec is None
+        return "user"
+    return "library" if (_is_installed(file) if file else spec_name) else "user"
+
+
+def owner(module_globals: Mapping[str, Any]) -> Owner:
+    spec, file = module_globals.get("__spec__"), module_globals.get("__file__")
+    return _owner(
+        str(module_globals.get("__name__")), spec and spec.name, file if type(file) is str else None
+    )
+
+
+def is_users(module_globals: Mapping[str, Any]) -> bool:
+    return owner(module_globals) == "user"
+
+
+def is_old(module_globals: Mapping[str, Any]) -> bool:
+    """Whether this code gets the old names and behaviour: it is the user's, or an original's."""
+    return owner(module_globals) != "library"
+
+
+def called_by_old(depth: int = 1) -> bool:
+    """Whether the function that asks was called straight from the user's code or an original."""
+    return is_old(sys._getframe(depth + 1).f_globals)
 
 
 def called_by_user(depth: int = 1) -> bool:

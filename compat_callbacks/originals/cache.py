@@ -27,6 +27,12 @@ def has(name: str) -> bool:
     return (folder() / name / _FINISHED).exists()
 
 
+def holds(file: str) -> bool:
+    """Whether a file is part of an entry. The cache's folder may be one that holds other things too."""
+    path, root = Path(file).resolve(), folder().resolve()
+    return root in path.parents and has(path.relative_to(root).parts[0])
+
+
 def entry(name: str, announcement: str, fill: Callable[[Path], None]) -> Path:
     """The folder `name`, which `fill` fills if need be. In place, since an environment cannot move."""
     path = folder() / name

@@ -49,6 +49,7 @@ USES = {
     "frozen-batch-norm": "fit(model(frozen()))",
     "gradient-clipping": "fit(model(optimizer=keras.optimizers.SGD(clipnorm=1.0)))",
     "graph-mode": "tf.Session()",
+    "h5py-2": "import h5py; h5py.File('new.h5').close()",
     "image-shift-axes": "keras.preprocessing.image.ImageDataGenerator(width_shift_range=0.5)"
     ".random_transform(np.ones((4, 4, 1)))",
     "keras-module-paths": "from keras.layers.core import Dense",
@@ -81,6 +82,7 @@ USES = {
     "tf-train-optimizer": "model(optimizer=tf.train.AdamOptimizer())",
     "tf1-meanings": "tf.nn.dropout(x, 0.9)",
     "tf1-names": "tf.log",
+    "yaml-loader": "import yaml; yaml.load('1')",
 }
 
 

@@ -12,7 +12,6 @@ from ...old_apis.keras_names import name_idiom
 from ...old_apis.module_paths import BACKEND_IMPORTS, MOVED_MODULES, keras_layout
 from ...old_apis.versions import KERAS_VERSION
 from .. import notice
-from ..libraries import removed_names
 from ..process import activation
 from ..process.facade import OURS, Facade, Recipe
 from ..tensorflow_1 import modules as tensorflow_modules
@@ -65,8 +64,6 @@ def exists(name: str) -> bool:
 
 
 def _module(path: str) -> ModuleType:
-    if path in removed_names.MODULES:  # a star import can be a script's only source of `np`
-        removed_names.restore(path)
     return tensorflow_modules.import_module(path) if path == "tensorflow" else importlib.import_module(path)
 
 

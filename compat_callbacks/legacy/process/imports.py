@@ -1,7 +1,7 @@
 """The import hooks.
 
 `keras` is replaced for the whole process, since two versions of it cannot share one name. `tensorflow` is
-replaced only in the user's code: its libraries, tf-keras among them, go on needing the real one.
+replaced only in the user's code and the originals: libraries, tf-keras among them, need the real one.
 """
 
 import builtins
@@ -13,15 +13,14 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from ...internals.frames import is_users
+from ...internals.frames import is_old
 from ..keras_imitation import modules as keras_modules
-from ..libraries import removed_names
 from ..tensorflow_1 import modules as tensorflow_modules
 from . import activation
 
 _real_import = builtins.__import__
 _real_import_module = importlib.import_module
-_WATCHED = {"tensorflow", *keras_modules.ROOTS, *removed_names.MODULES}
+_WATCHED = {"tensorflow", *keras_modules.ROOTS}
 
 
 class _KerasFinder(MetaPathFinder, Loader):
@@ -36,12 +35,9 @@ class _KerasFinder(MetaPathFinder, Loader):
 
 
 def _prepare(name: str, fromlist: Sequence[str], importer: Mapping[str, Any]) -> bool:
-    """Get ready for an import by the user, and tell whether it is one of TensorFlow."""
+    """Get ready for an import by old code, and tell whether it is one of TensorFlow."""
     root = name.partition(".")[0]
-    if root not in _WATCHED or not is_users(importer):
-        return False
-    if root in removed_names.MODULES:
-        removed_names.restore(root)
+    if root not in _WATCHED or not is_old(importer):
         return False
     activation.activate()
     if root != "tensorflow":

@@ -4,7 +4,9 @@ import os
 import sys
 
 from ...internals import frames
+from ...originals import cache
 from .. import settings
+from ..libraries import neighbours
 from . import activation, imports
 
 _STARTUP_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
@@ -18,6 +20,8 @@ def install(wanted: settings.Settings) -> None:
         )
     settings.current = wanted
     frames.count_as_users(wanted.include)
+    frames.count_as_originals(cache.holds)
+    neighbours.watch()
     os.environ["TF_USE_LEGACY_KERAS"] = "1"
     imports.install()
 

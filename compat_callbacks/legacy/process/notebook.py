@@ -9,7 +9,6 @@ from types import ModuleType
 from typing import Any
 
 from .. import notice, settings
-from ..libraries import removed_names
 from ..tensorflow_1 import modules as tensorflow_modules
 from . import activation, installation
 
@@ -55,8 +54,6 @@ def enable(
     if imported_early:
         _refuse_if_late(callers_names)
     installation.install(wanted)
-    for name in removed_names.MODULES & sys.modules.keys():
-        removed_names.restore(name)
     if imported_early:
         activation.activate()
         for name, value in list(callers_names.items()):
