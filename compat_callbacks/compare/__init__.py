@@ -2,7 +2,7 @@
 
 from ..errors import BadInputError
 from .api import compare_logs
-from .facts import Divergence, SeriesResult
+from .facts import Cause, Divergence, SeriesResult
 from .result import Comparison
 
-__all__ = ["BadInputError", "Comparison", "Divergence", "SeriesResult", "compare_logs"]
+__all__ = ["BadInputError", "Cause", "Comparison", "Divergence", "SeriesResult", "compare_logs"]

@@ -1,5 +1,6 @@
 """From two paths to a verdict."""
 
+import dataclasses
 import os
 import typing
 from collections.abc import Iterable, Mapping
@@ -7,13 +8,14 @@ from pathlib import Path
 
 from ..errors import BadInputError
 from ..summaries.reader import CorruptRecordError
-from .facts import SeriesResult, Status, Verdict
+from .facts import Status
 from .judging.findings import Finding, findings_of
-from .judging.outcome import counted
+from .judging.verdict import overlap_of, verdict_on
 from .matching.pairing import is_named, pair_series
 from .matching.timeline import Timeline
 from .progress import Progress
 from .reading.event_files import find_event_files
+from .reading.locations import LocalLogs
 from .reading.runs import Run, load_runs, pair_runs, run_name
 from .result import Comparison
 from .settings import Settings
@@ -30,8 +32,20 @@ def compare(
     progress: Progress | None = None,
     notes: Iterable[str] = (),
 ) -> Comparison:
-    progress, notes = progress or Progress(), list(notes)
-    runs_a, runs_b = _load(Path(a), Path(b), notes, progress)
+    progress = progress or Progress()
+    with LocalLogs(progress) as logs:
+        try:
+            found = _compare(logs.path_of(a), logs.path_of(b), settings, progress, list(notes))
+        except BadInputError as error:
+            error.args = tuple(map(logs.as_given, error.args))
+            raise
+        return dataclasses.replace(
+            found, a=os.fspath(a), b=os.fspath(b), notes=tuple(map(logs.as_given, found.notes))
+        )
+
+
+def _compare(a: Path, b: Path, settings: Settings, progress: Progress, notes: list[str]) -> Comparison:
+    runs_a, runs_b = _load(a, b, notes, progress)
     _check_mapping(settings.mapping, runs_a, runs_b)
     timelines = [Timeline(*runs) for runs in pair_runs(runs_a, runs_b, settings.mapping)]
     pairings = [pair_series(t.a.run.entries, t.b.run.entries, settings) for t in timelines]
@@ -44,7 +58,9 @@ def compare(
             notes.append(f"The logs number their layers differently: {old} in A is {new} in B, and so on.")
     findings.sort(key=_rank)
     series = tuple(finding.result for finding in findings)
-    verdict, summary = _verdict(series, settings.strict)
+    paired_runs = [bool(t.a.run.entries and t.b.run.entries) for t in timelines]
+    overlap = overlap_of(findings, paired_runs)
+    verdict, summary = verdict_on(findings, overlap, settings.strict)
     if verdict == "nothing in common" and runs_a.keys() != runs_b.keys():
         notes.append(
             f"Runs in A: {_run_names(runs_a)}. Runs in B: {_run_names(runs_b)}. Pair two with --map."
@@ -61,6 +77,7 @@ def compare(
         settings.strict,
         tuple(dict.fromkeys(notes)),
         series,
+        overlap=overlap,
     )
 
 
@@ -111,20 +128,3 @@ def _first_layer(ranked: list[Finding]) -> str | None:
     moved = [finding for finding in ranked if finding.result.status == "differs" and finding.result.layer]
     by_weights = [finding for finding in moved if finding.entry.meaning.role == "weight"]
     return next((finding.result.layer for finding in by_weights + moved), None)
-
-
-def _verdict(series: tuple[SeriesResult, ...], strict: bool) -> tuple[Verdict, str]:
-    compared = sum(bool(result.points_compared) for result in series)
-    differing = sum(result.status == "differs" for result in series)
-    one_sided = sum(result.is_one_sided for result in series)
-    if not compared:
-        return "nothing in common", "no series can be compared."
-    if differing:
-        return "differ", f"{differing:,} of {compared:,} compared series."
-    points = counted(sum(result.points_compared for result in series), "point")
-    if strict and one_sided:
-        return (
-            "differ",
-            f"{one_sided:,} series wholly or partly on one side only; the {points} compared agree.",
-        )
-    return "agree", f"{compared:,} series, {points}."

@@ -19,3 +19,6 @@ class Evidence:
     differs: np.ndarray
     # Of the first point that differs, or else of the last.
     histograms: tuple[Histogram, Histogram] | None = None
+    # What a scalar's `a` and `b` are, and the relative difference that it may have if that is not `rtol`.
+    quantity: str = "value"
+    tolerance: float | None = None

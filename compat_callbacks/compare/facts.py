@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 Verdict = Literal["agree", "differ", "nothing in common"]
 # In the order in which reports list them.
 Status = Literal["differs", "ambiguous", "not comparable", "only in A", "only in B", "agrees"]
+CauseKind = Literal["setup", "batch", "output", "loss", "update", "ending"]
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,43 @@ class Divergence:
         quantity = "" if self.quantity == "value" else f"{self.quantity} is "
         amount = f", {percent(self.relative_difference)} apart" if self.relative_difference < math.inf else ""
         return f"{self.series} at {place}: {quantity}{self.a:.7g} in A, {self.b:.7g} in B{amount}"
+
+
+@dataclass(frozen=True)
+class Cause:
+    """What differed first between two trainings that `ab` watched.
+
+    Args:
+        kind: `"setup"` before training, then within a step the `"batch"`, a layer's `"output"`, the
+            `"loss"` or a weight's `"update"`, or the `"ending"`.
+        step: The training step, counted from 0, or `None` if the cause belongs to none.
+        place: The layer, weight, input or setting that differed.
+        detail: How it differed, in words.
+        idiom: The name of the old idiom that is likely behind it, for `compat-callbacks explain`, or `None`.
+        series: The name of the series that shows it, or `None`.
+
+    Example:
+
+    ```python
+    if comparison.cause is not None:
+        print(comparison.cause.kind, comparison.cause.step, comparison.cause.place)
+    ```
+    """
+
+    kind: CauseKind
+    step: int | None = None
+    place: str = ""
+    detail: str = ""
+    idiom: str | None = None
+    series: str | None = None
+
+    def __str__(self) -> str:
+        if self.kind in ("setup", "ending"):
+            subject = f"a difference in {self.place or 'the ' + self.kind}"
+        else:
+            subject = f"the {self.kind}{' of ' if self.place else ''}{self.place} differs first"
+        when = "" if self.step is None else f", at batch {self.step:,}"
+        return subject + when + (f": {self.detail.removesuffix('.')}" if self.detail else "")
 
 
 @dataclass(frozen=True)
@@ -119,6 +157,10 @@ class Facts:
     strict: bool
     notes: tuple[str, ...]
     series: tuple[SeriesResult, ...]
+    cause: Cause | None = None
+    seconds_per_step_a: float | None = None
+    seconds_per_step_b: float | None = None
+    overlap: str | None = None
 
     @property
     def ok(self) -> bool:

@@ -23,6 +23,11 @@ class Comparison(Facts):
         strict: Whether series and points on one side only counted as a failure.
         notes: Remarks on the comparison as a whole.
         series: A `SeriesResult` for each series. The failures come first, the earliest of them at the top.
+        cause: The `Cause` of the difference, or `None`. Only `ab` can tell it.
+        seconds_per_step_a: How long a training step took in A, or `None`. Only `ab` measures it.
+        seconds_per_step_b: The same for B.
+        overlap: The part of the training that both logs hold, such as `"the first 1 of 100 epochs"`, or
+            `None` if that is all of it.
 
     Example:
 

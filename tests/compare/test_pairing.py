@@ -79,7 +79,7 @@ def compare(tmp_path):
     ],
 )
 def test_spellings_of_one_thing(compare, a, b):
-    assert compare({a: 1}, {b: 1}, strict=True).ok
+    assert [result.status for result in compare({a: 1}, {b: 1}).series] == ["agrees"]
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def histogram(encode, values):
     ],
 )
 def test_scalars(compare, a, b, options, agrees):
-    assert compare(curve("x", [a]), curve("x", [b], scalar=new_scalar), **options).ok is agrees
+    assert compare(curve("x", [1, a]), curve("x", [1, b], scalar=new_scalar), **options).ok is agrees
 
 
 @given(tensors, encodings, encodings, st.integers(1, 4))

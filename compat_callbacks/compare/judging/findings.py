@@ -1,13 +1,16 @@
 """Compares the series of one pair of runs."""
 
+import dataclasses
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ..evidence import Evidence
 from ..facts import Divergence, SeriesResult, Status
+from ..matching.alignment import Alignment
 from ..matching.pairing import Pairing
 from ..matching.timeline import Timeline
 from ..reading.runs import Entry
@@ -25,6 +28,8 @@ class Finding:
     result: SeriesResult
     entry: Entry
     epoch: float = math.inf
+    alignment: Alignment | None = None
+    holds_no_number: bool = False
 
 
 def findings_of(
@@ -32,9 +37,7 @@ def findings_of(
 ) -> Iterator[Finding]:
     run = timeline.a.run.name
 
-    def finding(
-        status: Status, a: Entry | None, b: Entry | None, epoch: float = math.inf, **details: Any
-    ) -> Finding:
+    def finding(status: Status, a: Entry | None, b: Entry | None, **details: Any) -> Finding:
         entry = a or b
         assert entry is not None
         result = SeriesResult(
@@ -46,13 +49,13 @@ def findings_of(
             "/".join(entry.meaning.layers) or None,
             **details,
         )
-        return Finding(result, entry, epoch)
+        return Finding(result, entry)
 
     stored_values = StoredValues(pairing.pairs, timeline, settings)
     for a, b in pairing.pairs:
         advance(1)
         if a.series.kind == "graph":
-            yield finding("agrees", a, b)
+            yield finding("agrees", a, b, note="both logs have one; its ops are not compared")
             continue
         try:
             if a.series.kind == "other":
@@ -64,7 +67,7 @@ def findings_of(
         except NotComparableError as reason:
             yield finding("not comparable", a, b, note=str(reason))
         else:
-            yield finding(a=a, b=b, **_details(_name(run, a), outcome))
+            yield _judged(finding("not comparable", a, b), outcome)
     for group_a, group_b in pairing.ambiguous:
         note = f"{_names(group_a)} in A could be {_names(group_b)} in B; choose with --map or --ignore"
         yield from (finding("ambiguous", entry, None, note=note) for entry in group_a)
@@ -81,18 +84,43 @@ def _names(entries: list[Entry]) -> str:
     return listed([entry.series.name for entry in entries], most=4)
 
 
-def _details(name: str, outcome: Outcome) -> dict[str, Any]:
-    alignment, evidence, notes = outcome.alignment, outcome.evidence, list(outcome.notes)
-    if alignment.superseded:
-        notes.append(
-            f"steps repeat: {counted(alignment.superseded, 'earlier point')} gave way to the last one written"
-        )
-    details: dict[str, Any] = {"points_only_in_a": alignment.only_a, "points_only_in_b": alignment.only_b}
+def _judged(unjudged: Finding, outcome: Outcome) -> Finding:
+    alignment, evidence = outcome.alignment, outcome.evidence
+    result = dataclasses.replace(
+        unjudged.result, points_only_in_a=alignment.only_a, points_only_in_b=alignment.only_b
+    )
     if not evidence.steps.size:
-        return details | {"status": "not comparable", "note": f"no {evidence.unit} is in both logs"}
-    details |= {
+        return Finding(
+            dataclasses.replace(result, note=f"no {evidence.unit} is in both logs"), unjudged.entry
+        )
+    has_number = np.isfinite(evidence.a) | evidence.differs
+    if not has_number.any():
+        result = dataclasses.replace(result, note="both logs hold only NaN or infinity")
+        return Finding(result, unjudged.entry, holds_no_number=True)
+    notes = [*outcome.notes, *_notes_on_repeats(alignment)]
+    if not has_number.all():
+        notes.append(f"NaN or infinite in both logs at {counted(int((~has_number).sum()), 'point')}")
+    details = details_of(result.name, evidence, outcome.steps_a, outcome.steps_b, outcome.quantities)
+    epoch = int(outcome.epochs[evidence.differs.argmax()]) if evidence.differs.any() else math.inf
+    result = dataclasses.replace(result, note="; ".join(notes), **details)
+    return Finding(result, unjudged.entry, epoch, alignment)
+
+
+def _notes_on_repeats(alignment: Alignment) -> Iterator[str]:
+    if alignment.superseded:
+        points = counted(alignment.superseded, "earlier point")
+        yield f"steps repeat: {points} gave way to the last one written"
+    in_a, in_b = alignment.fits
+    if in_a != in_b:
+        yield f"A holds {counted(in_a, 'fit')} and B {in_b:,}, which are paired from the end"
+
+
+def details_of(
+    name: str, evidence: Evidence, steps_a: np.ndarray, steps_b: np.ndarray, quantities: Sequence[str]
+) -> dict[str, Any]:
+    """The fields of a `SeriesResult` that follow from its compared points."""
+    details = {
         "status": "agrees",
-        "note": "; ".join(notes),
         "points_compared": len(evidence.steps),
         "points_differing": int(evidence.differs.sum()),
         "largest_relative_difference": float(evidence.relative_differences.max()),
@@ -105,15 +133,11 @@ def _details(name: str, outcome: Outcome) -> dict[str, Any]:
         name,
         evidence.unit,
         int(evidence.steps[first]),
-        int(outcome.steps_a[first]),
-        int(outcome.steps_b[first]),
-        outcome.quantities[first] if outcome.quantities else "value",
+        int(steps_a[first]),
+        int(steps_b[first]),
+        quantities[first] if quantities else "value",
         float(evidence.a[first]),
         float(evidence.b[first]),
         float(evidence.relative_differences[first]),
     )
-    return details | {
-        "status": "differs",
-        "first_divergence": divergence,
-        "epoch": int(outcome.epochs[first]),
-    }
+    return details | {"status": "differs", "first_divergence": divergence}

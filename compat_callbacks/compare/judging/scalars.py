@@ -7,13 +7,15 @@ import numpy as np
 
 from ...summaries.dialects import STANDALONE, V1
 from ..evidence import Evidence
-from ..matching.alignment import Alignment, align
+from ..matching.alignment import Alignment, align, last_written
 from ..matching.timeline import Side, Timeline
 from ..reading.batches import batches_from_zero, samples_as_batches
 from ..reading.runs import Entry
 from ..settings import Settings
 from . import running_means
 from .outcome import NotComparableError, Outcome, counted, differ, relative_difference
+
+_FLOAT32_ROUNDING = 2.0**-24
 
 
 def compare_scalars(a: Entry, b: Entry, timeline: Timeline, settings: Settings) -> Outcome:
@@ -43,8 +45,13 @@ class _ScalarPair:
     def _outcome(
         self, unit: str, alignment: Alignment, a: np.ndarray, b: np.ndarray, slack: np.ndarray | float = 0.0
     ) -> Outcome:
+        settings, magnitudes = self.settings, np.maximum(abs(a), abs(b))
+        if self.a.meaning.is_setting or self.b.meaning.is_setting:
+            # A rate is meant exactly, however small. Only a schedule's tail carries the rounding of its peak.
+            peak = magnitudes[np.isfinite(magnitudes)].max(initial=0)
+            settings = dataclasses.replace(settings, atol=min(settings.atol, _FLOAT32_ROUNDING * peak))
         with np.errstate(invalid="ignore"):
-            differs = differ(a, b, self.settings.allowance(np.maximum(abs(a), abs(b))) + slack)
+            differs = differ(a, b, settings.allowance(magnitudes) + slack)
         return Outcome(
             alignment,
             Evidence(unit, alignment.steps, a, b, relative_difference(a, b), differs),
@@ -79,6 +86,8 @@ class _ScalarPair:
         converted = running_means.convert(own_curve, running_curve, alignment.steps, known, last_size)
         # Without the epoch's length, only batches that surely lie in the first epoch can be placed.
         usable = converted.usable & (bool(per_epoch) | (alignment.steps < known))
+        for points, written in zip((alignment.a, alignment.b), batches, strict=True):
+            usable &= np.isin(points, last_written(written))  # The curves hold no earlier fit.
         mismatch = "A logs {}, B {}".format(*["each batch's own value", "the running mean"][:: 1 - 2 * own])
         if not usable.any():
             raise NotComparableError(

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...summaries.dialects import V1
+from ...summaries.dialects import STANDALONE, V1
 from ..reading.batches import BatchRange, batches_per_epoch
 from ..reading.epochs import Epochs, find_epochs
 from ..reading.meaning import LAYER_ROLES
@@ -45,6 +45,18 @@ class Side:
             np.isin(entry.series.positions, self._histogram_events).all()
         )
 
+    def is_plain_metric(self, entry: Entry) -> bool:
+        """Whether Keras 2.2.4 wrote this at the end of each epoch. Its tags look like a loop's own."""
+        return entry.meaning.kind == "scalar" and np.array_equal(entry.series.steps, self._plain_epochs)
+
+    @cached_property
+    def _plain_epochs(self) -> np.ndarray:
+        """The steps of `loss`, if they have no gaps and `val_loss` has the same."""
+        steps = {e.series.tag: e.series.steps for e in self.run.entries if e.dialect is STANDALONE}
+        none = np.empty(0, np.int64)
+        loss, validated = steps.get("loss", none), steps.get("val_loss", none)
+        return loss if np.array_equal(loss, validated) and (np.diff(loss) <= 1).all() else none
+
     @cached_property
     def _epoch_files(self) -> np.ndarray:
         return next(e.series.files for e in self.run.entries if e.series.positions is self.epochs.positions)
@@ -81,7 +93,8 @@ class Timeline:
             entry.meaning.role in ("epoch", *LAYER_ROLES) and side.epochs.numbers.size
             for side, entry in ((self.a, a), (self.b, b))
         )
-        return "epoch" if by_epoch or self.a.counts_validation_batches(a) else "step"
+        by_epoch = by_epoch or self.a.counts_validation_batches(a)
+        return "epoch" if by_epoch or self.a.is_plain_metric(a) or self.b.is_plain_metric(b) else "step"
 
     def epochs_of(self, a: Entry, points: np.ndarray, unit: str, steps: np.ndarray) -> np.ndarray:
         """When these points of A's series were reached, on one scale for all of the run's series."""

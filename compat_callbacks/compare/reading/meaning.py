@@ -37,6 +37,13 @@ _ACTIVATION = re.compile(rf"(.+?)((?:_call\d+)?{dialects.ACTIVATION_SUFFIX}(?:_\
 # Scopes that one Keras puts in a variable's name and another does not.
 _OPTIONAL_SCOPE = re.compile(r"(sequential|model|functional|\w*(lstm|gru|rnn)_cell)(_\d+)?")
 
+# What a script chooses or counts, as opposed to what training gives.
+_SETTING = re.compile(
+    r"(.*[/_ -])?(lr|learning[_ -]?rate|momentum|weight_decay|keep_prob(ability)?|dropout(_rate)?|epsilon"
+    r"|batch_size|steps_per_second|global_step(/sec)?)([/_]\w*\d)?|epochs?|steps?|iterations?|batch|size",
+    re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -54,6 +61,14 @@ class Meaning:
         # Keras 2.2.4 and hand-written code put no prefix or suffix on an epoch's scalar or on a weight.
         role = "plain" if self.role in ("epoch", "weight") else self.role
         return self.kind, role, self.validation, self.detail
+
+    @property
+    def is_setting(self) -> bool:
+        return self.kind == "scalar" and bool(_SETTING.fullmatch("/".join(self.path)))
+
+    @property
+    def is_training_loss(self) -> bool:
+        return self.path == ("loss",) and not self.validation and self.role != "evaluation"
 
     @property
     def layers(self) -> tuple[str, ...]:

@@ -36,11 +36,12 @@ def chart(evidence: Evidence, is_scalar: bool, rtol: float) -> bytes:
         left, right = figure.subplots(1, 2)
         figure.subplots_adjust(left=0.07, right=0.98, bottom=0.18, top=0.88, wspace=0.2)
         shown = _thinned(evidence)
+        title = evidence.quantity.capitalize() if is_scalar else "The element that is furthest off"
         if evidence.histograms:
             _draw_histograms(left, evidence, evidence.histograms)
         else:
-            _draw_curves(left, evidence, shown, "Value" if is_scalar else "The element that is furthest off")
-        _draw_differences(right, evidence, shown, rtol)
+            _draw_curves(left, evidence, shown, title)
+        _draw_differences(right, evidence, shown, rtol if evidence.tolerance is None else evidence.tolerance)
         svg = io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return svg.getvalue()
@@ -57,16 +58,25 @@ def _drawable(values: np.ndarray) -> np.ndarray:
     return np.where(abs(values) < _LARGEST_DRAWN, values, np.nan)
 
 
+def _places(evidence: Evidence) -> np.ndarray:
+    """The steps, or where they start again, a count that goes on."""
+    gaps = np.diff(evidence.steps)
+    if (gaps > 0).all():
+        return evidence.steps
+    return np.cumsum(np.append(evidence.steps[0], gaps.clip(min=1)))
+
+
 def _step_axis(axes: Axes, evidence: Evidence) -> None:
-    axes.set_xlabel(evidence.unit)
+    places = _places(evidence)
+    axes.set_xlabel(evidence.unit + ("" if places is evidence.steps else ", counted on through all fits"))
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     if evidence.differs.any():
-        axes.axvline(evidence.steps[evidence.differs.argmax()], color=_RED, linewidth=0.8, linestyle=":")
+        axes.axvline(places[evidence.differs.argmax()], color=_RED, linewidth=0.8, linestyle=":")
 
 
 def _draw_curves(axes: Axes, evidence: Evidence, shown: np.ndarray, title: str) -> None:
     size = 4 if len(shown) <= _MOST_MARKERS else 0
-    steps = evidence.steps[shown]
+    steps = _places(evidence)[shown]
     axes.plot(
         steps,
         _drawable(evidence.a[shown]),
@@ -90,11 +100,11 @@ def _draw_curves(axes: Axes, evidence: Evidence, shown: np.ndarray, title: str) 
     _step_axis(axes, evidence)
 
 
-def _draw_differences(axes: Axes, evidence: Evidence, shown: np.ndarray, rtol: float) -> None:
-    steps, differs = evidence.steps[shown], evidence.differs[shown]
+def _draw_differences(axes: Axes, evidence: Evidence, shown: np.ndarray, tolerance: float) -> None:
+    steps, differs = _places(evidence)[shown], evidence.differs[shown]
     percents = 100 * evidence.relative_differences[shown]
     is_number = np.isfinite(percents)
-    top = 1.15 * max(percents[is_number].max(initial=0), 100 * rtol, 1e-6)
+    top = 1.15 * max(percents[is_number].max(initial=0), 100 * tolerance, 1e-6)
     axes.plot(steps, _drawable(percents), ".-", color=_GREY, linewidth=1, markersize=3, clip_on=False)
     axes.plot(
         steps[differs],
@@ -104,9 +114,11 @@ def _draw_differences(axes: Axes, evidence: Evidence, shown: np.ndarray, rtol: f
         markersize=4,
         clip_on=False,
     )
-    axes.axhspan(0, 100 * rtol, color="#2e9e5b", alpha=0.15, linewidth=0)
+    axes.axhspan(0, 100 * tolerance, color="#2e9e5b", alpha=0.15, linewidth=0)
     axes.set_ylim(0, top)
-    axes.set_title("Difference in %; rtol is shaded" + ("" if is_number.all() else "; NaN is at the top"))
+    axes.set_title(
+        "Difference in %; the tolerance is shaded" + ("" if is_number.all() else "; NaN is at the top")
+    )
     _step_axis(axes, evidence)
 
 

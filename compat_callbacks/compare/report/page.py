@@ -22,15 +22,31 @@ def as_html(comparison: Facts) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    drawable = [result for result in comparison.series if result.points_compared]
-    charts = [(result, _chart_address(result, comparison.rtol)) for result in drawable[:_MOST_CHARTS]]
+    leading = _leading_series(comparison)
+    drawable = [result for result in comparison.series if result._evidence and result is not leading]
+    drawn = [leading, *drawable][:_MOST_CHARTS]
     return environment.get_template("page.html.jinja").render(
-        comparison=comparison, wording=wording, charts=charts, undrawn=len(drawable) - len(charts)
+        comparison=comparison,
+        wording=wording,
+        leading=leading,
+        charts=[(result, _chart_address(result, comparison.rtol)) for result in drawn if result],
     )
 
 
+def _leading_series(comparison: Facts) -> SeriesResult | None:
+    """The one that shows the verdict best."""
+    drawable = [result for result in comparison.series if result._evidence]
+    if comparison.cause:
+        return next((result for result in drawable if result.name == comparison.cause.series), None)
+    if comparison.ok:
+        losses = [result for result in drawable if result.name.endswith("loss")]
+        return max(losses or drawable[:1], key=lambda result: result.points_compared, default=None)
+    return next((result for result in drawable if result.status == "differs"), None)
+
+
 def _printable(value: Any) -> Any:
-    return wording.printable(value) if isinstance(value, str) else value
+    is_text = isinstance(value, str) and not hasattr(value, "__html__")  # A macro gives markup.
+    return wording.printable(value) if is_text else value
 
 
 def _chart_address(result: SeriesResult, rtol: float) -> str:

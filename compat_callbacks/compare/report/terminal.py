@@ -12,7 +12,6 @@ from ..facts import Facts, SeriesResult
 from . import wording
 
 _COLOURS = {"agree": "green", "agrees": "green", "differ": "red", "differs": "red"}
-_TABLED = ("differs", "agrees")
 _MOST_ROWS, _MOST_NAMES, _WIDEST_NAME = 60, 40, 44
 
 
@@ -35,16 +34,21 @@ def _text(content: str, style: str = "") -> Text:
 
 
 def _lines(comparison: Facts) -> Iterator[Text]:
-    colour = _COLOURS.get(comparison.verdict, "yellow")
+    colour = _COLOURS.get(wording.tone(comparison), "yellow")
     yield _text(f"{comparison.verdict.upper()}: {comparison.summary}", f"bold {colour}")
     yield from map(_text, wording.lead(comparison))
-    yield from map(_text, ["", f"A: {comparison.a}", f"B: {comparison.b}", *comparison.notes, ""])
-    if rows := [result for result in comparison.series if result.status in _TABLED]:
+    if slowdown := wording.slowdown(comparison):
+        yield _text(slowdown, "yellow")
+    sides = [f"{name}: {wording.side(comparison, name)}" for name in "AB"]
+    yield from map(_text, ["", *sides, *comparison.notes, ""])
+    # Beside a difference, what agrees is only named.
+    tabled = "differs" if comparison.verdict == "differ" else "agrees"
+    if rows := [result for result in comparison.series if result.status == tabled]:
         yield from _table(rows[:_MOST_ROWS])
         if len(rows) > _MOST_ROWS:
             yield _text(f"... and {len(rows) - _MOST_ROWS:,} more, which --json and --html list.")
         yield Text()
-    yield from _lists([result for result in comparison.series if result.status not in _TABLED])
+    yield from _lists([result for result in comparison.series if result.status != tabled])
     yield _text(wording.tally(comparison))
 
 
@@ -62,8 +66,10 @@ def _table(rows: Sequence[SeriesResult]) -> Iterator[Text]:
 def _lists(results: Sequence[SeriesResult]) -> Iterator[Text]:
     names = defaultdict(list)
     for result in results:
-        heading = result.status[0].upper() + result.status[1:] + (f" ({result.note})" if result.note else "")
-        as_written = result.name_a or result.name_b or ""
-        names[heading].append(result.name if result.status == "not comparable" else as_written)
+        heading = result.status[0].upper() + result.status[1:]
+        if result.note and result.status != "agrees":
+            heading += f" ({result.note})"
+        is_paired = result.status in ("not comparable", "agrees")
+        names[heading].append(result.name if is_paired else result.name_a or result.name_b or result.name)
     for heading, listed in names.items():
         yield _text(f"{heading}: {wording.listed(listed, _MOST_NAMES)}")

@@ -4,10 +4,12 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
+from ...old_apis.idioms import IDIOMS
 from ..facts import Facts, SeriesResult, percent
 
 # Controls, line breaks, surrogates from undecodable file names, and marks that reorder text.
 _HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
+_SLOWDOWN_TO_WARN_OF = 2
 
 
 def printable(text: str) -> str:
@@ -24,11 +26,41 @@ def listed(names: Sequence[str], most: int) -> str:
 def lead(comparison: Facts) -> list[str]:
     """What follows the verdict."""
     lines = []
+    if cause := comparison.cause:
+        lines.append(f"Cause: {cause}.")
+        if cause.idiom:
+            idiom = IDIOMS[cause.idiom]
+            lines.append(f"Likely idiom: {idiom.name}. {idiom.summary}. See `{idiom.command}`.")
+        return lines
     if comparison.first_divergence:
         lines.append(f"First divergence: {comparison.first_divergence}.")
     if comparison.first_layer:
         lines.append(f"First layer to move: {comparison.first_layer}.")
     return lines
+
+
+def tone(comparison: Facts) -> str:
+    """What the verdict's colour stands for. Agreement in a part only is no green light."""
+    return "partly" if comparison.ok and comparison.overlap else comparison.verdict
+
+
+def side(comparison: Facts, name: str) -> str:
+    """What "A" or "B" is, and how fast it trained."""
+    label, seconds = {
+        "A": (comparison.a, comparison.seconds_per_step_a),
+        "B": (comparison.b, comparison.seconds_per_step_b),
+    }[name]
+    if seconds is None:
+        return label
+    time = f"{seconds:.2f} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+    return f"{label} ({time} a step)"
+
+
+def slowdown(comparison: Facts) -> str:
+    a, b = comparison.seconds_per_step_a, comparison.seconds_per_step_b
+    if not a or not b or b <= _SLOWDOWN_TO_WARN_OF * a:
+        return ""
+    return f"Warning: a training step takes {b / a:.1f} times as long in B as in A."
 
 
 def tally(comparison: Facts) -> str:
@@ -49,6 +81,13 @@ def points(result: SeriesResult) -> str:
     if result.points_differing:
         return f"{result.points_differing:,} of {result.points_compared:,}"
     return f"{result.points_compared:,}" if result.points_compared else ""
+
+
+def spellings(result: SeriesResult) -> str:
+    """The series' names in the logs, where they are not its own."""
+    names = {"A": result.name_a, "B": result.name_b}
+    others = [f"{name} in {log}" for log, name in names.items() if name not in (None, result.name)]
+    return f"({', '.join(others)})" if others else ""
 
 
 def remarks(result: SeriesResult) -> str:
