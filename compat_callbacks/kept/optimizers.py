@@ -1,0 +1,176 @@
+"""Optimizers that take standalone Keras's steps.
+
+In Keras 2 they derive from `optimizers.legacy`, which has the formulas. In Keras 3 they bring their own.
+"""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from ..internals.shapes import Tensor, Variable
+from ..old_apis.defaults import OPTIMIZER_DEFAULTS
+from . import registry
+
+_DOCSTRING = """`{name}` with the steps and defaults of Keras 2.2.4.
+
+    {difference}It takes `decay=`, with a rate that callbacks can still set, and `global_clipnorm=`
+    together with `clipvalue=`. It treats an `Embedding`'s gradient as dense, so all rows move at each step.
+
+    To drop it, use Keras's `{name}`, with `InverseTimeDecay(rate, 1, decay)` for any decay, and tune the
+    rate again. The other arguments are those of Keras's class.
+
+    Example:
+
+    ```python
+    model.compile(kept.{name}(learning_rate=0.01), "mse")
+    ```
+    """
+_EPSILON_OUTSIDE = "It adds epsilon to the square root, where today's adds it under the root.\n    "
+
+
+def _optimizer(difference: str = "") -> Any:
+    def declare(mixin: type) -> type:
+        name = mixin.__name__
+        mixin.__doc__ = _DOCSTRING.format(name=name, difference=difference)
+        mixin._old_defaults = OPTIMIZER_DEFAULTS.get(name, {})  # type: ignore[attr-defined]
+        return registry.subclass_of(f"optimizers.{name}", f"optimizers.legacy.{name}")(mixin)
+
+    return declare
+
+
+def _limited(
+    gradients: Sequence[Tensor], joint_norm: float | None, own_norm: float | None, value: float | None
+) -> list[Tensor]:
+    """Dense gradients. The norm was limited first, and a sparse gradient's values before they were added."""
+    if joint_norm:
+        norm = tf.linalg.global_norm([tf.convert_to_tensor(each) for each in gradients if each is not None])
+        gradients = tf.clip_by_global_norm(gradients, joint_norm, norm)[0]
+
+    def limited(gradient: Tensor) -> Tensor:
+        gradient = tf.clip_by_norm(gradient, own_norm) if own_norm else gradient
+        return tf.convert_to_tensor(tf.clip_by_value(gradient, -value, value) if value else gradient)
+
+    return [None if gradient is None else limited(gradient) for gradient in gradients]
+
+
+class _OldSteps:
+    def __init__(self: Any, *args: Any, decay: float = 0.0, **kwargs: Any) -> None:
+        positional = list(inspect.signature(super().__init__).parameters)[: len(args)]
+        defaults = {name: value for name, value in self._old_defaults.items() if name not in positional}
+        arguments = {**defaults, **kwargs}
+        if not self._is_keras_3:
+            super().__init__(*args, **arguments, **({"decay": decay} if decay else {}))
+            return
+        value_limit = arguments.pop("clipvalue", None)
+        super().__init__(*args, **arguments)
+        self.decay = float(decay)
+        self.value_limit = value_limit
+
+    def get_config(self: Any) -> dict[str, Any]:
+        own = {"decay": self.decay, "clipvalue": self.value_limit} if self._is_keras_3 else {}
+        return {**super().get_config(), **own}  # type: ignore[misc]
+
+    # Keras 2 calls this.
+
+    def _transform_gradients(self: Any, pairs: Any) -> Any:
+        gradients, variables = zip(*pairs, strict=True)
+        limited = _limited(gradients, self.global_clipnorm, self.clipnorm, self.clipvalue)
+        return list(zip(limited, variables, strict=True))
+
+    # Keras 3 calls these.
+
+    def _clip_gradients(self: Any, gradients: list[Tensor]) -> list[Tensor]:
+        return _limited(gradients, self.global_clipnorm, self.clipnorm, self.value_limit)
+
+    def update_step(self: Any, gradient: Tensor, variable: Variable, learning_rate: Tensor) -> None:
+        gradient = tf.cast(tf.convert_to_tensor(gradient), variable.dtype)
+        steps = tf.cast(self.iterations, variable.dtype)
+        self._step(gradient, variable, tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps))
+
+    def _step(self, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
+        super().update_step(gradient, variable, rate)  # type: ignore[misc]
+
+
+@_optimizer()
+class SGD(_OldSteps):
+    pass
+
+
+@_optimizer()
+class Adam(_OldSteps):
+    pass
+
+
+@_optimizer()
+class Adamax(_OldSteps):
+    pass
+
+
+@_optimizer()
+class Adadelta(_OldSteps):
+    pass
+
+
+@_optimizer(_EPSILON_OUTSIDE)
+class Adagrad(_OldSteps):
+    def _step(self: Any, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
+        squares = self._accumulators[self._get_variable_index(variable)]
+        self.assign_add(squares, gradient * gradient)
+        self.assign_sub(variable, rate * gradient / (tf.sqrt(squares) + self.epsilon))
+
+
+@_optimizer(_EPSILON_OUTSIDE)
+class RMSprop(_OldSteps):
+    def _step(self: Any, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
+        if self.momentum:  # only tf.keras had it, and then with today's formula
+            super()._step(gradient, variable, rate)
+            return
+        index = self._get_variable_index(variable)
+        squares = self._velocities[index]
+        self.assign(squares, self.rho * squares + (1 - self.rho) * gradient * gradient)
+        if self.centered:
+            mean = self._average_gradients[index]
+            self.assign(mean, self.rho * mean + (1 - self.rho) * gradient)
+            squares = squares - mean * mean
+        self.assign_sub(variable, rate * gradient / (tf.sqrt(squares) + self.epsilon))
+
+
+@_optimizer("Its momentum warms up at the pace of `schedule_decay=`, 250 times slower than today's.\n    ")
+class Nadam(_OldSteps):
+    def __init__(self: Any, *args: Any, schedule_decay: float = 0.004, **kwargs: Any) -> None:
+        if not self._is_keras_3:
+            # Keras 2 saves the pace as `decay`.
+            super().__init__(*args, schedule_decay=kwargs.pop("decay", schedule_decay), **kwargs)
+            return
+        super().__init__(*args, **kwargs)
+        self.schedule_decay = schedule_decay
+
+    def get_config(self: Any) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            **({"schedule_decay": self.schedule_decay} if self._is_keras_3 else {}),
+        }
+
+    def _momentum_at(self: Any, step: Tensor) -> Tensor:
+        return self.beta_1 * (1 - 0.5 * 0.96 ** (step * self.schedule_decay))
+
+    def _backend_update_step(self: Any, *args: Any) -> None:
+        product = self._u_product
+        self.assign(product, product * self._momentum_at(tf.cast(self.iterations + 1, product.dtype)))
+        # Keras's Nadam would multiply the product again, by its own momentum.
+        self._keras.optimizers.Optimizer._backend_update_step(self, *args)
+
+    def _step(self: Any, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
+        step = tf.cast(self.iterations + 1, variable.dtype)
+        now, following = self._momentum_at(step), self._momentum_at(step + 1)
+        product = tf.cast(self._u_product, variable.dtype)
+        index = self._get_variable_index(variable)
+        mean, squares = self._momentums[index], self._velocities[index]
+        self.assign(mean, self.beta_1 * mean + (1 - self.beta_1) * gradient)
+        self.assign(squares, self.beta_2 * squares + (1 - self.beta_2) * gradient * gradient)
+        direction = (1 - now) * gradient / (1 - product) + following * mean / (1 - product * following)
+        self.assign_sub(
+            variable, rate * direction / (tf.sqrt(squares / (1 - self.beta_2**step)) + self.epsilon)
+        )
