@@ -3,16 +3,13 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 
-from libcst import ParserSyntaxError
-
 from ..old_apis import idioms
 from ..old_apis.idioms import Step
 from ..old_apis.keras_names import keras_name
 from .checking import distinct, doubts, rules_for, steps_up_to
 from .editing import edits
 from .editing.findings import Finding
-from .editing.rewrite import Rewriter, UnreadableError
-from .editing.untouched import UntouchedCode
+from .editing.rewrite import Rewriter
 from .project import Failure, File, set_ages
 from .source.age import KERAS3_MARK, age_of, signs_in
 from .source.documents import BadFileError
@@ -32,7 +29,7 @@ def migrate(files: Sequence[File], last: Step, assume_old: bool) -> list[Failure
         for file in (file for file in files if file not in failures):
             try:
                 _take_step(file, step)
-            except (SyntaxError, RecursionError, UnreadableError, ParserSyntaxError) as error:
+            except (SyntaxError, RecursionError) as error:
                 failures[file] = Failure(file.path, BadFileError(f"cannot rewrite it: {error}"))
     for file in files:
         file.findings = distinct(file.findings)
@@ -57,12 +54,11 @@ def _apply(file: File, findings: list[Finding]) -> None:
     file.findings += [found for found in new if found.changes is None]
     if not (mendable := [found for found in new if found.changes]):
         return
-    untouched = UntouchedCode(file.script, (edit.span for found in mendable for edit in found.changes or ()))
-    rewriter = Rewriter(untouched.text)
+    rewriter = Rewriter(file.script)
     for finding in mendable:
         if not rewriter.accept(finding.changes or ()):
             file.findings.append(dataclasses.replace(finding, changes=None))
-    file.script = Script(untouched.put_back(rewriter.rewrite()), file.script.age)
+    file.script = Script(rewriter.rewrite(), file.script.age)
     if file.findings:
         lines = rewriter.new_lines(found.line for found in file.findings)
         file.findings = [
@@ -84,7 +80,7 @@ def _orphaned_imports(before: Script, after: Script) -> Iterator[Finding]:
             index for index, alias in enumerate(statement.names) if bindings.get(alias) in orphans
         )
         if dropped:
-            yield _housekeeping([edits.ChangeImport(after.span(statement), None, dropped, ())])
+            yield _housekeeping([edits.ChangeImport(statement, None, dropped, ())])
 
 
 def _used(script: Script) -> list[Binding]:
@@ -97,4 +93,4 @@ def _keras3_mark(script: Script) -> Iterator[Finding]:
         return
     imports = [(statement, dotted) for statement, _, dotted in script.imports()]
     marked = next((statement for statement, dotted in imports if keras_name(dotted)), imports[0][0])
-    yield _housekeeping([edits.Annotate(script.span(marked), KERAS3_MARK)])
+    yield _housekeeping([edits.Annotate(marked, KERAS3_MARK)])

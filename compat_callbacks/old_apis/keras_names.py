@@ -84,6 +84,7 @@ class KerasName:
         return KERAS_3.offers(self.written) and self.public is None and not self.is_old
 
 
+@functools.cache
 def keras_name(dotted: str) -> KerasName | None:
     for root, (package, part) in _ROOTS.items():
         if (rest := below(dotted, root)) is not None:

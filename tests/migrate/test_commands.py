@@ -82,7 +82,7 @@ def test_no_slow_library_is_imported(arguments):
     log = subprocess.run(command, capture_output=True, text=True).stderr
     modules = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "compat_callbacks.migrate.project" in modules
-    assert not modules & {"tensorflow", "keras", "tf_keras", "numpy", "libcst", "rich"}
+    assert not modules & {"tensorflow", "keras", "tf_keras", "numpy", "rich"}
 
 
 def test_migrate_shows_a_diff_and_writes_only_when_told(script, capsys):

@@ -1,17 +1,14 @@
-"""Changes to a script, as data. Nodes are named by their place in the text."""
+"""Changes to a script, as data."""
 
+import ast
 from dataclasses import dataclass
-
-from ..source.scopes import Position
-
-Span = tuple[Position, Position]
 
 
 @dataclass(frozen=True)
 class Replace:
-    """Put code in place of an expression."""
+    """Put code in place of an expression. Edits inside it are lost."""
 
-    span: Span
+    node: ast.AST
     code: str
 
 
@@ -19,7 +16,7 @@ class Replace:
 class Wrap:
     """Put code around an expression, which other edits may still change."""
 
-    span: Span
+    node: ast.AST
     before: str
     after: str
 
@@ -28,7 +25,7 @@ class Wrap:
 class Rename:
     """Change the last name of `a.b`."""
 
-    span: Span
+    node: ast.AST
     name: str
 
 
@@ -36,7 +33,7 @@ class Rename:
 class ChangeArgument:
     """Give an argument of a call another keyword or value, or with neither, remove it."""
 
-    span: Span
+    node: ast.Call
     index: int
     keyword: str | None = None
     code: str | None = None
@@ -44,7 +41,7 @@ class ChangeArgument:
 
 @dataclass(frozen=True)
 class AddArgument:
-    span: Span
+    node: ast.Call
     keyword: str | None  # without one, it becomes the first argument
     code: str
 
@@ -53,13 +50,13 @@ class AddArgument:
 class ReplaceStatement:
     """Put statements, or nothing, in place of a simple statement."""
 
-    span: Span
+    node: ast.stmt
     code: str
 
 
 @dataclass(frozen=True)
 class ChangeImport:
-    span: Span
+    node: ast.Import | ast.ImportFrom
     module: str | None  # of a `from` import
     dropped: tuple[int, ...]
     added: tuple[str, ...]  # whole import statements
@@ -69,7 +66,7 @@ class ChangeImport:
 class Insert:
     """Put lines before or after a statement."""
 
-    span: Span
+    node: ast.stmt
     code: str
     before: bool = False
 
@@ -78,7 +75,7 @@ class Insert:
 class Annotate:
     """Add to the comment at the end of a statement's line."""
 
-    span: Span
+    node: ast.stmt
     comment: str
 
 

@@ -56,24 +56,24 @@ class Fix:
         return Finding(idiom, _line(node), message, tuple(self.edits))
 
     def replace(self, node: ast.AST, code: str) -> "Fix":
-        return self._add(edits.Replace(self.script.span(node), code))
+        return self._add(edits.Replace(node, code))
 
     def wrap(self, node: ast.AST, before: str, after: str) -> "Fix":
-        return self._add(edits.Wrap(self.script.span(node), before, after))
+        return self._add(edits.Wrap(node, before, after))
 
     def rename(self, attribute: ast.expr, name: str) -> "Fix":
-        return self._add(edits.Rename(self.script.span(attribute), name))
+        return self._add(edits.Rename(attribute, name))
 
     def change(
         self, call: Call, argument: Argument, keyword: str | None = None, code: str | None = None
     ) -> "Fix":
-        return self._add(edits.ChangeArgument(self.script.span(call.node), argument.index, keyword, code))
+        return self._add(edits.ChangeArgument(call.node, argument.index, keyword, code))
 
     def remove(self, call: Call, argument: Argument) -> "Fix":
-        return self._add(edits.ChangeArgument(self.script.span(call.node), argument.index))
+        return self._add(edits.ChangeArgument(call.node, argument.index))
 
     def add(self, call: Call, keyword: str | None, code: str) -> "Fix":
-        return self._add(edits.AddArgument(self.script.span(call.node), keyword, code))
+        return self._add(edits.AddArgument(call.node, keyword, code))
 
     def set(self, call: Call, keyword: str, code: str) -> "Fix":
         argument = call.get(keyword)
@@ -87,10 +87,10 @@ class Fix:
         return self
 
     def replace_statement(self, statement: ast.stmt, code: str = "") -> "Fix":
-        return self._add(edits.ReplaceStatement(self.script.span(statement), code))
+        return self._add(edits.ReplaceStatement(statement, code))
 
     def insert_after(self, statement: ast.stmt, code: str) -> "Fix":
-        return self._add(edits.Insert(self.script.span(statement), code))
+        return self._add(edits.Insert(statement, code))
 
     def respell(self, reference: Reference, dotted: str) -> "Fix":
         """Make a reference name something else, by a bare name if it was one and the new one is free."""
@@ -145,11 +145,7 @@ class Fix:
         """Add code that must run before TensorFlow loads. `code_at` gives it, for a place in the script."""
         first = next((found for found in self._imports() if _loads(found, _FRAMEWORKS)), None)
         code = code_at(first or self.script.tree)
-        return (
-            self._add(edits.Insert(self.script.span(first), code, before=True))
-            if first
-            else self._at_top(code)
-        )
+        return self._add(edits.Insert(first, code, before=True)) if first else self._at_top(code)
 
     def _add(self, edit: edits.Edit) -> "Fix":
         self.edits.append(edit)
@@ -169,7 +165,7 @@ class Fix:
 
     def _at_top(self, code: str) -> "Fix":
         first = next(found for found in self.script.tree.body if not _is_heading(found))
-        return self._add(edits.Insert(self.script.span(first), code, before=True))
+        return self._add(edits.Insert(first, code, before=True))
 
     def _imports(self) -> list[Import]:
         body = self.script.tree.body

@@ -120,7 +120,7 @@ class _Relocation:
                 )
                 added += [] if line in made else [line]
                 made.add(line)
-        return edits.ChangeImport(self._script.span(statement), module, tuple(dropped), tuple(added))
+        return edits.ChangeImport(statement, module, tuple(dropped), tuple(added))
 
     def _new_target(self, statement: Import, alias: ast.alias) -> str | None:
         old = imported_name(statement, alias)

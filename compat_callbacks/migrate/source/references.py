@@ -19,31 +19,37 @@ class Reference:
     tail: str  # the attributes after that: `mean`
     binding: Binding | None  # of the first name; None if a star import brought it
 
-    @functools.cached_property
+    @property
     def dotted(self) -> str:
-        found = keras_name(dotted := join(self.head, self.tail))
-        return (found and found.leaked) or dotted
+        return _meaning(self.head, self.tail)[0]
 
-    @functools.cached_property
+    @property
     def keras(self) -> KerasName | None:
-        return keras_name(self.dotted)
+        return _meaning(self.head, self.tail)[1]
 
-    @functools.cached_property
+    @property
     def name(self) -> str:
         """A Keras object's one name, such as `layers.Dense`. For anything else, the dotted name."""
-        return self.keras.name if self.keras else self.dotted
+        return _meaning(self.head, self.tail)[2]
 
     @property
     def is_standalone(self) -> bool:
         return self.keras is not None and self.keras.package == STANDALONE
 
 
+@functools.cache
+def _meaning(head: str, tail: str) -> tuple[str, KerasName | None, str]:
+    written = keras_name(dotted := join(head, tail))
+    keras = keras_name(dotted := (written and written.leaked) or dotted)
+    return dotted, keras, keras.name if keras else dotted
+
+
 def find_references(scopes: Scopes) -> dict[ast.AST, Reference]:
     resolver = _Resolver(scopes)
     found = (
         resolver.resolve(node)
-        for node in scopes.nodes
-        if isinstance(node, ast.Name | ast.Attribute) and not isinstance(scopes.parents[node], ast.Attribute)
+        for node in scopes.of_type(ast.Name, ast.Attribute)
+        if not isinstance(scopes.parents[node], ast.Attribute)
     )
     return {reference.node: reference for reference in found if reference}
 
@@ -53,11 +59,8 @@ class _Resolver:
         self._scopes = scopes
         self._starred = [
             node.module
-            for node in reversed(scopes.nodes)
-            if isinstance(node, ast.ImportFrom)
-            and node.module
-            and not node.level
-            and node.names[0].name == "*"
+            for node in reversed(scopes.of_type(ast.ImportFrom))
+            if node.module and not node.level and node.names[0].name == "*"
         ]
 
     def resolve(self, node: ast.expr, following: tuple[Binding, ...] = ()) -> Reference | None:

@@ -1,13 +1,18 @@
 """Which assignment, import or definition each name in a module refers to."""
 
 import ast
+import collections
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Import = ast.Import | ast.ImportFrom
 Position = tuple[int, int]
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_Definition = Function | ast.ClassDef
+_WITHOUT_CHILDREN = ("ctx", "op", "ops", "id", "attr", "arg", "type_comment")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,22 +40,46 @@ def imported_name(statement: Import, alias: ast.alias) -> str:
     return module if alias.name == "*" else f"{module}.{alias.name}"
 
 
+@functools.cache
+def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+    return (
+        () if kind is ast.Constant else tuple(name for name in kind._fields if name not in _WITHOUT_CHILDREN)
+    )
+
+
 class Scopes:
     def __init__(self, tree: ast.Module) -> None:
         self.tree = tree
-        self.nodes = list(ast.walk(tree))
-        self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+        self.nodes: list[ast.AST] = [tree]
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self._by_type: dict[type, list[Any]] = collections.defaultdict(list)
+        self._scopes: dict[ast.AST, ast.AST] = {}
+        self._index()
         self._globals = {
-            (self.scope_of(node), name)
-            for node in self.nodes
-            if isinstance(node, ast.Global)
-            for name in node.names
+            (self.scope_of(node), name) for node in self.of_type(ast.Global) for name in node.names
         }
-        self.bindings = sorted(filter(None, map(self._binding, self.nodes)), key=lambda found: found.since)
+        binders = self.of_type(ast.alias, ast.arg, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+        binders += self.of_type(ast.ExceptHandler)
+        binders += [node for node in self.of_type(ast.Name) if isinstance(node.ctx, ast.Store)]
+        self.bindings = sorted(filter(None, map(self._binding, binders)), key=lambda found: found.since)
         self.imports = [binding for binding in self.bindings if binding.imported]
         self._by_scope: dict[tuple[ast.AST, str], list[Binding]] = {}
         for binding in self.bindings:
             self._by_scope.setdefault((binding.scope, binding.name), []).append(binding)
+
+    def _index(self) -> None:
+        """One walk by hand: this runs after every rule's edits, and `ast.walk` takes four times as long."""
+        for node in self.nodes:
+            self._by_type[type(node)].append(node)
+            for name in _child_fields(type(node)):
+                value = getattr(node, name)
+                for child in value if type(value) is list else (value,):
+                    if isinstance(child, ast.AST):
+                        self.parents[child] = node
+                        self.nodes.append(child)
+
+    def of_type(self, *kinds: type) -> list[Any]:
+        return [node for kind, nodes in self._by_type.items() if issubclass(kind, kinds) for node in nodes]
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -61,11 +90,16 @@ class Scopes:
         return next(found for found in (node, *self.ancestors(node)) if isinstance(found, ast.stmt))
 
     def scope_of(self, node: ast.AST) -> ast.AST:
+        if node not in self._scopes:
+            self._scopes[node] = self._find_scope(node)
+        return self._scopes[node]
+
+    def _find_scope(self, node: ast.AST) -> ast.AST:
         child = node
         for parent in self.ancestors(node):
             if isinstance(parent, _Comprehension):
                 return parent
-            if isinstance(parent, Function | ast.ClassDef):
+            if isinstance(parent, _Definition):
                 body = parent.body if isinstance(parent.body, list) else [parent.body]
                 # Bases, decorators and defaults belong to the scope around the definition.
                 if isinstance(node, ast.arg) or start(child) >= start(body[0]) or child in body:

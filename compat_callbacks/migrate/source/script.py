@@ -59,9 +59,7 @@ class Script:
 
     def nodes(self, kind: type[NodeType]) -> list[NodeType]:
         if kind not in self._nodes:
-            self._nodes[kind] = sorted(
-                (node for node in self.scopes.nodes if isinstance(node, kind)), key=start
-            )
+            self._nodes[kind] = sorted(self.scopes.of_type(kind), key=start)
         return self._nodes[kind]
 
     def parent(self, node: ast.AST) -> ast.AST:
@@ -99,10 +97,15 @@ class Script:
     def calls(self, *names: str) -> Iterator[Call]:
         """Calls of library objects with one of the names. A name that ends in a dot is a whole module."""
         modules = tuple(name for name in names if name.endswith("."))
-        for node in self.nodes(ast.Call):
-            reference = self.reference(node.func)
-            if reference and (not names or reference.name in names or reference.name.startswith(modules)):
+        for node, reference, name in self._library_calls:
+            if not names or name in names or name.startswith(modules):
                 yield Call(node, self.signature(reference), reference)
+
+    @functools.cached_property
+    def _library_calls(self) -> list[tuple[ast.Call, Reference, str]]:
+        return [
+            (node, found, found.name) for node in self.nodes(ast.Call) if (found := self.reference(node.func))
+        ]
 
     def method_calls(self, name: str, signature: str = "") -> Iterator[Call]:
         """Calls of a method with this name, on anything but the modules that have namesakes."""

@@ -75,9 +75,8 @@ class Values:
     def uses(self, binding: Binding) -> list[ast.Name]:
         return [
             node
-            for node in self._scopes.nodes
-            if isinstance(node, ast.Name)
-            and node.id == binding.name
+            for node in self._scopes.of_type(ast.Name)
+            if node.id == binding.name
             and isinstance(node.ctx, ast.Load)
             and binding in self._scopes.lookup(node.id, node)
         ]
@@ -136,7 +135,7 @@ class Values:
     def _added(self) -> dict[object, list[ast.expr]]:
         """What was put into each list and each Sequential model."""
         added: dict[object, list[ast.expr]] = {}
-        for node in self._scopes.nodes:
+        for node in self._scopes.of_type(ast.Call):
             match node:
                 case ast.Call(func=ast.Attribute(value=container, attr="add" | "append")):
                     added.setdefault(self.identity(container), []).extend(node.args)
@@ -145,16 +144,16 @@ class Values:
     @functools.cached_property
     def _attribute_values(self) -> dict[str, list[ast.expr]]:
         values: dict[str, list[ast.expr]] = {}
-        for node in self._scopes.nodes:
-            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and is_self(node.value):
+        for node in self._scopes.of_type(ast.Attribute):
+            if isinstance(node.ctx, ast.Store) and is_self(node.value):
                 values.setdefault(node.attr, []).extend(filter(None, [self._assigned_to(node)]))
         return values
 
     @functools.cached_property
     def _calls_by_definition(self) -> dict[ast.AST, list[ast.Call]]:
         calls: dict[ast.AST, list[ast.Call]] = {}
-        for node in self._scopes.nodes:
-            if isinstance(node, ast.Call) and (definition := self.definition(node.func)):
+        for node in self._scopes.of_type(ast.Call):
+            if definition := self.definition(node.func):
                 calls.setdefault(definition, []).append(node)
         return calls
 

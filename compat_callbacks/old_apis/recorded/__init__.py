@@ -16,6 +16,7 @@ class Signature:
     keywords: tuple[str, ...] = ()
 
     @classmethod
+    @functools.cache
     def parse(cls, text: str) -> "Signature":
         """From names divided by spaces, with `*` before those that are keywords only."""
         positional, _, keywords = text.removesuffix("**").partition("*")
