@@ -2,7 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := logs/demo
-OLDEST_TENSORFLOWS := 2.15 2.16
+
+# For `test-versions`: a Python, and the packages that its user has before installing ours.
+VERSIONS := tf2.15 tf2.16 tf2.19 py3.13
+has.tf2.15 := 3.10 "tensorflow==2.15.*"
+has.tf2.16 := 3.11 "tensorflow==2.16.*"
+has.tf2.19 := 3.12 "tensorflow-cpu==2.19.*" "numpy<2"
+has.py3.13 := 3.13
 
 export TF_CPP_MIN_LOG_LEVEL ?= 3
 
@@ -22,10 +28,9 @@ test-all: test test-slow test-versions
 test-slow: $(VENV)/installed
 	$(BIN)/python -m pytest -n 2 --dist worksteal -m slow
 
-# These releases need Python 3.10 or 3.11.
-test-versions: $(OLDEST_TENSORFLOWS:%=.venv-tf%/installed)
-	set -e; for version in $(OLDEST_TENSORFLOWS); do \
-		.venv-tf$$version/bin/python -m pytest -n 2 --dist worksteal -m versions; \
+test-versions: $(VERSIONS:%=.venv-%/installed)
+	set -e; for version in $(VERSIONS); do \
+		.venv-$$version/bin/python -m pytest -n 2 --dist worksteal -m versions; \
 	done
 
 lint: $(VENV)/installed
@@ -44,7 +49,6 @@ $(VENV)/installed: setup.cfg
 	$(BIN)/python -m pip install --quiet --editable ".[test,lint]"
 	touch $@
 
-.venv-tf%/installed: setup.cfg
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet "tensorflow==$*.*" "tf-keras==$*.*" --editable ".[test]"
+.venv-%/installed: setup.cfg | $(VENV)/installed
+	$(BIN)/python -m tests.environments $(@D) $(has.$*)
 	touch $@

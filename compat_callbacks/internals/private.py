@@ -1,11 +1,11 @@
 """Access to what Keras and TensorFlow do not promise to keep."""
 
 import importlib
-import importlib.metadata
 import importlib.util
 from typing import Any
 
-SUPPORTED = "TensorFlow 2.15 to 2.22, with the tf-keras of the same number and Keras up to 3.16"
+from .installed import SUPPORTED, TENSORFLOW_PACKAGES, described, versions_of
+
 KERAS_PACKAGES = ("keras", "tf_keras")
 
 
@@ -15,11 +15,7 @@ class UnsupportedVersionError(RuntimeError):
 
 def unsupported(problem: str) -> UnsupportedVersionError:
     """The error to raise. `problem` goes on from "compat_callbacks"."""
-    installed = ", ".join(
-        f"{package.name} {package.version}"
-        for wanted in ("tensorflow", "tensorflow-cpu", *KERAS_PACKAGES)
-        for package in importlib.metadata.distributions(name=wanted)
-    )
+    installed = described(versions_of(*TENSORFLOW_PACKAGES, *KERAS_PACKAGES))
     return UnsupportedVersionError(
         f"compat_callbacks {problem}. Installed: {installed}. Supported: {SUPPORTED}."
     )

@@ -62,29 +62,27 @@ def _python_in(prefix: Path) -> Path:
 
 
 def _build_base(prefix: Path) -> None:
-    asyncio.run(_install_python(prefix))
+    asyncio.run(install_python(ORIGINAL_PYTHON, prefix))
     (prefix / _PINS).write_text("\n".join(ORIGINAL_PACKAGES))
     _install(
         prefix, "--prefer-binary", "-r", prefix / _PINS, doing=f"Installing TensorFlow {TENSORFLOW_VERSION}"
     )
 
 
-async def _install_python(prefix: Path) -> None:
+async def install_python(version: str, prefix: Path) -> None:
     import rattler
 
     try:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"python {ORIGINAL_PYTHON}.*", "pip"],
+            [f"python {version}.*", "pip"],
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(
             records, prefix, cache_dir=cache.folder() / "conda", show_progress=sys.stderr.isatty()
         )
     except Exception as error:  # rattler's errors have no common base
-        raise UnavailableError(
-            f"fetching Python {ORIGINAL_PYTHON} from conda-forge failed: {error}."
-        ) from error
+        raise UnavailableError(f"fetching Python {version} from conda-forge failed: {error}.") from error
 
 
 def _build_overlay(prefix: Path, base: Path, keras: str, *packages: str) -> None:

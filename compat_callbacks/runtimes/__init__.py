@@ -1,5 +1,6 @@
 """How to get values out of each Keras runtime."""
 
+from ..internals.installed import warn_of_mismatch
 from ..internals.private import keras_classes
 from ..internals.shapes import Model
 from .base import Runtime
@@ -20,6 +21,7 @@ def runtime_for(model: Model) -> Runtime:
 
 
 def _runtime_class(model: Model) -> type[Runtime]:
+    warn_of_mismatch()
     modules = {cls.__module__.rpartition(".")[2] for cls in keras_classes(model) if cls.__name__ == "Model"}
     if "training_v1" in modules:
         return GraphRuntime

@@ -6,6 +6,7 @@ This waits for the script's own import of it, since scripts set environment vari
 import importlib
 import threading
 
+from ...internals.installed import warn_of_mismatch
 from ...internals.private import UnsupportedVersionError, unsupported
 
 _lock = threading.RLock()
@@ -25,6 +26,7 @@ def activate() -> None:
             raise _failure
         if _started:
             return
+        warn_of_mismatch()
         _started = True
         try:
             importlib.import_module("tensorflow")

@@ -1,0 +1,73 @@
+"""Installs compat_callbacks, and keeps the TensorFlow and the NumPy that this Python already has.
+
+    python install.py [EXTRA ...] [-- PIP_OPTION ...]
+
+Plain pip takes the newest tf-keras, which replaces an older TensorFlow, and puts `tensorflow` beside
+`tensorflow-cpu`. With no TensorFlow installed, this does what plain pip does.
+"""
+
+import argparse
+import configparser
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parent
+# By its path, since the package's other parts need what is not installed yet.
+INSTALLED = runpy.run_path(str(PROJECT / "compat_callbacks" / "internals" / "installed.py"))
+# TensorFlow and TensorBoard were built against these.
+KEPT = ("numpy", "protobuf", "tensorboard")
+
+
+def requirements_in(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line]
+
+
+def name_of(requirement: str) -> str:
+    return re.split(r"[^\w.-]", requirement)[0]
+
+
+def pip_install(*arguments: str) -> None:
+    if code := subprocess.call([sys.executable, "-m", "pip", "install", *arguments]):
+        sys.exit(code)
+
+
+def main() -> None:
+    setup = configparser.ConfigParser()
+    setup.read(PROJECT / "setup.cfg", encoding="utf-8")
+    known_extras = setup["options.extras_require"]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("extras", nargs="*", metavar="EXTRA", help=", ".join(known_extras))
+    parser.add_argument("--editable", action="store_true", help="use the clone's files in place")
+    given = sys.argv[1:]
+    end = given.index("--") if "--" in given else len(given)
+    options, pip_options = parser.parse_args(given[:end]), given[end + 1 :]
+    if unknown := [extra for extra in options.extras if extra not in known_extras]:
+        parser.error(f"there is no extra {unknown[0]!r}. There are: {', '.join(known_extras)}")
+    editable = ["--editable"] * options.editable
+
+    tensorflows = INSTALLED["versions_of"](*INSTALLED["TENSORFLOW_PACKAGES"])
+    if not tensorflows:
+        extras = f"[{','.join(options.extras)}]" if options.extras else ""
+        return pip_install(*pip_options, *editable, f"{PROJECT}{extras}")
+    if problem := INSTALLED["tensorflow_problem"](tensorflows):
+        sys.exit(f"install.py: {problem} Nothing was changed. Use a new virtual environment.")
+
+    listed = [setup["options"]["install_requires"], *(known_extras[extra] for extra in options.extras)]
+    wanted = [
+        line for line in requirements_in("\n".join(listed)) if name_of(line) not in ("tensorflow", "tf-keras")
+    ]
+    kept = [
+        f"{name}=={version}" for name, version in {**tensorflows, **INSTALLED["versions_of"](*KEPT)}.items()
+    ]
+    print(f"Keeping {', '.join(kept)}", flush=True)
+    pip_install(*pip_options, *kept, *wanted)
+    # Both would ask for the package named `tensorflow`.
+    release = INSTALLED["release_of"](next(iter(tensorflows.values())))
+    pip_install(*pip_options, "--no-deps", "tf-keras=={}.{}.*".format(*release), *editable, str(PROJECT))
+
+
+if __name__ == "__main__":
+    main()
