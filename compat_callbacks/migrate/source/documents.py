@@ -12,32 +12,10 @@ from typing import Protocol
 
 from ...errors import BadInputError
 from ...old_apis.idioms import PYTHON2_SYNTAX
-from ...old_apis.python2 import is_python2
+from ...sources.text import BadFileError, Place, syntax_error
 
 SIZE_LIMITS = {".py": 2 * 2**20, ".ipynb": 200 * 2**20}
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
-
-
-@dataclass(frozen=True, order=True)
-class Place:
-    cell: int | None  # from 1, among all of a notebook's cells
-    line: int
-
-
-class BadFileError(BadInputError):
-    """Bad input that may have a place in its file."""
-
-    def __init__(self, message: str, place: Place | None = None) -> None:
-        super().__init__(message)
-        self.place = place
-
-
-def syntax_error(error: SyntaxError, place: Place) -> BadFileError:
-    if is_python2(error):
-        return BadFileError(
-            f"{PYTHON2_SYNTAX.name}: this is Python 2; convert it first ({PYTHON2_SYNTAX.command})", place
-        )
-    return BadFileError(f"it does not parse: {error.msg}", place)
 
 
 class Document(Protocol):

@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 
 from ...old_apis.keras_names import keras_name
 from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, Signature
+from ...sources.text import parse, split_lines
 from .calls import Call
 from .references import Reference, find_references
 from .scopes import Import, Position, Scopes, end, imported_name, start
@@ -33,17 +34,6 @@ class Age:
     @property
     def before_keras3(self) -> bool:
         return self.era in ("tf1", "keras2")
-
-
-def parse(text: str) -> ast.Module:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the compiler's remarks on old escapes are not ours to make
-        return ast.parse(text)
-
-
-def split_lines(text: str) -> list[str]:
-    """Lines as Python counts them. `str.splitlines` also breaks at form feeds."""
-    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
 class Script:
