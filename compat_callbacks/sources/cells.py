@@ -21,7 +21,19 @@ _IGNORED = (
     *("%time", "%capture", "%prun", "%html", "%HTML", "%javascript", "%js", "%latex", "%markdown"),
 )
 _COMMANDS = ("ls", "pwd", "mkdir", "rm", "rmdir", "cp", "mv", "cat", "pip", "pip3", "conda")
-_OTHERS = ("cd", "env", "set_env", "run", "timeit", "%timeit", "%bash", "%sh", "%shell", "%writefile", "%file")
+_OTHERS = (
+    "cd",
+    "env",
+    "set_env",
+    "run",
+    "timeit",
+    "%timeit",
+    "%bash",
+    "%sh",
+    "%shell",
+    "%writefile",
+    "%file",
+)
 _INSTALLATION = re.compile(
     r"\b(pip[\d.]*|conda|mamba|apt|apt-get)\s+(-\S+\s+)*(install|uninstall|remove|update|upgrade)\b"
 )
@@ -84,7 +96,9 @@ def _shell(command: str, is_captured: bool, stops_at_failure: bool = False) -> l
     sys.stdout.flush()
     output = subprocess.PIPE if is_captured else None
     program = "/bin/bash" if os.path.exists("/bin/bash") else None
-    done = subprocess.run(command, shell=True, executable=program, stdout=output, text=True, check=stops_at_failure)
+    done = subprocess.run(
+        command, shell=True, executable=program, stdout=output, text=True, check=stops_at_failure
+    )
     if done.returncode:
         _say(f"exit code {done.returncode} from: {command.strip()}")
     return done.stdout.splitlines() if is_captured else None
@@ -130,7 +144,9 @@ def _run_file(words: list[str], names: dict[str, Any]) -> None:
     own_arguments, sys.argv = sys.argv, words[shares_names:]
     try:
         if not sys.argv[0].endswith(".py"):
-            raise ValueError(f"Outside IPython, `%run` takes a .py file and its arguments, not {sys.argv[0]!r}.")
+            raise ValueError(
+                f"Outside IPython, `%run` takes a .py file and its arguments, not {sys.argv[0]!r}."
+            )
         left = runpy.run_path(sys.argv[0], names if shares_names else None, "__main__")
         names.update({name: value for name, value in left.items() if not name.startswith("__")})
     finally:

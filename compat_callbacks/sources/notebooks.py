@@ -93,7 +93,9 @@ class NotebookFile:
 
     def tensorflow_version(self) -> str | None:
         """What Colab's `%tensorflow_version` asks for, such as `1.x`."""
-        found = re.search(r"^\s*%tensorflow_version +(\d[\w.]*)", "\n".join(self.cells.values()), re.MULTILINE)
+        found = re.search(
+            r"^\s*%tensorflow_version +(\d[\w.]*)", "\n".join(self.cells.values()), re.MULTILINE
+        )
         return found[1] if found else None
 
 
@@ -117,5 +119,3 @@ def _is_cell(cell: object) -> bool:
         case {"cell_type": str(), "source": str() | list() as source}:
             return all(isinstance(line, str) for line in source)
     return False
-
-

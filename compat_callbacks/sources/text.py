@@ -41,5 +41,3 @@ def parse(text: str) -> ast.Module:
 def split_lines(text: str) -> list[str]:
     """Lines as Python counts them. `str.splitlines` also breaks at form feeds."""
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
-
-

@@ -1,7 +1,8 @@
 """Small old programs over all of Keras, with what they gave on the real TensorFlow 1.15.5 and Keras 2.2.4.
 
 Each is plain source with fixed weights and data, and leaves its values in `result`. Its name is
-`API.KIND.SUBJECT`, as in `tf_keras.masked.Softmax`. To record: `python -m tests.programs.record [PATTERN...]`.
+`API.KIND.SUBJECT`, as in `tf_keras.masked.Softmax`.
+To record: `python -m tests.programs.record [PATTERN...]`.
 """
 
 import fnmatch

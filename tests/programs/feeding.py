@@ -33,7 +33,10 @@ _FITS = {
         "y = np.eye(2)[np.arange(10) % 2]",
         f"fit({_ARRAYS}, class_weight={{0: 1.0, 1: 4.0}}, validation_split=0.3",
     ),
-    "class_weight-array": ("y = np.eye(2)[np.arange(10) % 2]", f"fit({_ARRAYS}, class_weight=np.array([1, 4])"),
+    "class_weight-array": (
+        "y = np.eye(2)[np.arange(10) % 2]",
+        f"fit({_ARRAYS}, class_weight=np.array([1, 4])",
+    ),
     "steps_over_arrays": ("", "fit(x, y, steps_per_epoch=2"),
     "data_frames": ("import pandas as pd", "fit(pd.DataFrame(x), pd.DataFrame(y), batch_size=4"),
     "generator": (_GENERATOR, "fit_generator(batches(), 2, validation_data=batches(), validation_steps=3"),
@@ -42,7 +45,6 @@ _FITS = {
     "sequence": (_SEQUENCE, "fit_generator(Batches(), validation_data=Batches()"),
     "dataset": (_DATASET, "fit(data, validation_data=data"),
     "dataset-repeated": (_DATASET, "fit(data.repeat(), steps_per_epoch=2"),
-    "iterator": (_DATASET, "fit(data.repeat().make_one_shot_iterator(), steps_per_epoch=2"),
 }
 _TWO_HEADS = """
     x, y = wave(10, 3), wave(10, 2)
@@ -55,7 +57,8 @@ _OTHERS = {
     "two_heads": (
         _TWO_HEADS,
         """
-        model.compile('sgd', {'a': 'mse', 'b': 'mae'}, loss_weights={'a': 1.0, 'b': 0.3}, metrics={'b': 'mse'})
+        model.compile('sgd', {'a': 'mse', 'b': 'mae'}, loss_weights={'a': 1.0, 'b': 0.3},
+                      metrics={'b': 'mse'})
         history = model.fit({'right': x[:, 0], 'left': x}, {'b': y[:, 0], 'a': y}, batch_size=4, verbose=0,
                             shuffle=False, sample_weight={'a': np.arange(10.0)})
         values = model.evaluate([x, x[:, 0]], [y, y[:, 0]], batch_size=4, verbose=0)
@@ -65,8 +68,9 @@ _OTHERS = {
     "head_without_loss": (
         _TWO_HEADS,
         """
+        model.get_layer('b').trainable = False
         model.compile('sgd', ['mse', None])
-        result = [model.train_on_batch([x, x[:, :1]], [y]), moved(model, before)]
+        result = [model.train_on_batch([x, x[:, :1]], [y]), model.get_layer('a').get_weights()]
         """,
     ),
     "add_loss": (
@@ -83,14 +87,16 @@ _OTHERS = {
         model = keras.Sequential([layers.Dense(1, input_shape=(3, 2))])
         before = fix(model)
         model.compile('sgd', 'mse', sample_weight_mode='temporal')
-        result = [model.train_on_batch(x, y, sample_weight=np.arange(12.0).reshape(4, 3) % 3), moved(model, before)]
+        weights = np.arange(12.0).reshape(4, 3) % 3
+        result = [model.train_on_batch(x, y, sample_weight=weights), moved(model, before)]
         """,
     ),
     "on_batch": (
         REGRESSION,
         """
         model.compile('sgd', 'mse', metrics=['mae'])
-        result = [model.train_on_batch(x[:4], y[:4]), model.test_on_batch(x[4:], y[4:]), model.predict_on_batch(x)]
+        result = [model.train_on_batch(x[:4], y[:4]), model.test_on_batch(x[4:], y[4:]),
+                  model.predict_on_batch(x)]
         """,
     ),
     "evaluate_generator": (

@@ -64,7 +64,8 @@ _TRAINED = {
         "Bidirectional": "(layers.SimpleRNN(2, return_sequences=True))",
         "Conv1D": "(2, 2, padding='causal', dilation_rate=2)",
         "Dense": "(2, activation='selu')",
-        "Dense-constrained": "(2, kernel_constraint=keras.constraints.max_norm(0.3), bias_constraint='non_neg')",
+        "Dense-constrained": "(2, kernel_constraint=keras.constraints.max_norm(0.3),"
+        " bias_constraint='non_neg')",
         "Dense-regularized": "(2, kernel_regularizer='l2', activity_regularizer=keras.regularizers.l1(0.1))",
         "GRU": "(2, return_sequences=True)",
         "LSTM": "(2, go_backwards=True)",

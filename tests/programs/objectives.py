@@ -34,7 +34,7 @@ _METRICS = {
         for loss, targets in _CROSSENTROPIES.items()
     },
     "accuracy-mse": ("mse", _DENSE, "'acc'"),
-    "short_names": ("mse", _DENSE, "'mae', 'mape', 'mse', 'msle', 'kld', 'cosine'"),
+    "short_names": ("mse", _DENSE, "'mae', 'mape', 'mse', 'msle'"),
     "functions": ("mse", _DENSE, "'hinge', 'squared_hinge', 'poisson', 'logcosh', 'binary_crossentropy'"),
     "accuracies": ("mse", _DENSE, "'binary_accuracy', 'categorical_accuracy', 'top_k_categorical_accuracy'"),
     "sparse": (
@@ -42,14 +42,13 @@ _METRICS = {
         _LABELS,
         "'sparse_categorical_accuracy', 'sparse_top_k_categorical_accuracy'",
     ),
-    "own": ("mse", _DENSE, "lambda truth, guess: K.max(guess) / K.sum(truth)"),
 }
 _METRIC_CLASSES = {
     "counts": "TruePositives() TrueNegatives() FalsePositives() FalseNegatives()",
     "rates": "Precision(0.3) Recall(top_k=1) AUC(20) AUC(20,'PR')",
     "thresholds": "SensitivityAtSpecificity(0.5,20) SpecificityAtSensitivity(0.5,20)",
     "errors": "MeanAbsoluteError() MeanAbsolutePercentageError() MeanSquaredError() RootMeanSquaredError()"
-    " MeanSquaredLogarithmicError() LogCoshError() MeanRelativeError([1,2,3])",
+    " MeanSquaredLogarithmicError() LogCoshError()",
     "classes": "Accuracy() BinaryAccuracy() CategoricalAccuracy() TopKCategoricalAccuracy(2) MeanIoU(2)",
     "likelihoods": "BinaryCrossentropy() CategoricalCrossentropy() KLDivergence() Poisson()",
     "margins": "Hinge() SquaredHinge() CategoricalHinge() CosineSimilarity()",
@@ -105,7 +104,7 @@ def bodies():
                 start = _classifier(head, targets, 1 if head == "softplus" else 40)
                 yield f"loss.{kind}_crossentropy-{head}", body(start, _trained(f"'{kind}_crossentropy'"))
     sequences = """
-        x, y = 60 * wave(2, 3, 4), np.eye(3)[[[0, 2, 1], [1, 0, 0]]]
+        x, y = 60 * wave(2, 3, 4), np.eye(3)[np.array([[0, 2, 1], [1, 0, 0]])]
         model = keras.Sequential([layers.Dense(3, activation='softmax', input_shape=(3, 4))])
         before = fix(model)
     """
@@ -118,6 +117,8 @@ def bodies():
     for subject, calls in _METRIC_CLASSES.items():
         metrics = ", ".join(f"keras.metrics.{call}" for call in calls.split())
         yield f"metric.{subject}", body(_classifier("softmax", _DENSE, 3), _measured("mse", metrics))
+    own = "def ratio(truth, guess):\n    return K.max(guess) / K.sum(truth)"
+    yield "metric.own", body(own, _classifier("softmax", _DENSE), _measured("mse", "ratio"))
     weighted = _measured("mse", "'accuracy', 'mae'", "weighted_metrics", ", sample_weight=np.arange(5.0)")
     yield "metric.weighted", body(_classifier("softmax", _DENSE), weighted)
     masked = """

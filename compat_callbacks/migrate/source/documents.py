@@ -6,13 +6,10 @@ import shutil
 import tempfile
 import tokenize
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ...errors import BadInputError
-from ...old_apis.idioms import PYTHON2_SYNTAX
-from ...sources.text import BadFileError, Place, syntax_error
+from ...sources.text import BadFileError, Place
 
 SIZE_LIMITS = {".py": 2 * 2**20, ".ipynb": 200 * 2**20}
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")

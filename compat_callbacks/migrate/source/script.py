@@ -2,8 +2,6 @@
 
 import ast
 import functools
-import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeVar
