@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..sources.text import BadFileError, Place, syntax_error
 from .editing.findings import Finding
 from .source.age import age_of, signs_in
-from .source.documents import BadFileError, Document, Place, PythonFile, find_files, read_bytes, syntax_error
+from .source.documents import Document, PythonFile, find_files, read_bytes
 from .source.notebooks import Notebook
 from .source.script import Script
 
