@@ -12,7 +12,7 @@ class ProfileWindow:
     """It fires once, stops only a profiler that it started, and stops that one however the loop ends."""
 
     def __init__(self, steps: range, warner: Warner) -> None:
-        self._steps = steps
+        self.steps = steps
         self._warner = warner
         self._has_fired = not steps
         self._is_active = False
@@ -24,7 +24,7 @@ class ProfileWindow:
 
     def before(self, steps: range, log_dir: str, loop: Loop | None) -> None:
         """`steps` are about to run."""
-        if self._has_fired or steps.stop <= self._steps.start or steps.start >= self._steps.stop:
+        if self._has_fired or steps.stop <= self.steps.start or steps.start >= self.steps.stop:
             return
         self._has_fired = True
         with self._warner.instead_of_failing("a profile"):
@@ -33,7 +33,7 @@ class ProfileWindow:
             self._cancel_watch = loop.on_exit(self.stop) if loop else None
 
     def after(self, last_step: int) -> None:
-        if last_step >= self._steps.stop - 1:
+        if last_step >= self.steps.stop - 1:
             self.stop()
 
     def stop(self) -> None:

@@ -9,6 +9,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 
 from ..errors import BadInputError
+from ..internals.locations import absolute
 from . import notice, settings
 from .process import failures, installation
 
@@ -27,7 +28,7 @@ def run_script(
     script = os.fspath(script)
     packages = (*include, script.partition(".")[0]) if is_module else tuple(include)
     installation.install(
-        settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
+        settings.Settings(mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages)
     )
     main = ModuleType("__main__")
     vars(main).update(__builtins__=builtins, __annotations__={}, __cached__=None)

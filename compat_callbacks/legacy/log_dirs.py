@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ..internals.locations import absolute
 from . import settings
 
 
@@ -11,8 +12,10 @@ def redirect(folder: Any) -> Any:
     """The place for `folder` under the chosen one: `logs/a` becomes `DIR/logs/a`."""
     if settings.current.log_dir is None or folder is None:
         return folder
-    root = Path(settings.current.log_dir)
-    path = Path(os.path.abspath(os.fsdecode(folder).replace("://", os.sep)))
-    if path.is_relative_to(root):
+    root, given = settings.current.log_dir.rstrip("/"), absolute(os.fsdecode(folder))
+    if f"{given}/".startswith(f"{root}/"):
         return folder
-    return str(root / path.relative_to(Path.cwd() if path.is_relative_to(Path.cwd()) else path.anchor))
+    path = Path(os.path.abspath(given.replace("://", os.sep)))
+    inside = path.relative_to(Path.cwd() if path.is_relative_to(Path.cwd()) else path.anchor)
+    # Not by `Path`, which would take one slash from a root such as `gs://bucket`.
+    return "/".join([root, *inside.parts])

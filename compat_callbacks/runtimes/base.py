@@ -23,6 +23,8 @@ class Runtime(abc.ABC):
     """One model, on one of the three ways in which Keras runs."""
 
     name: ClassVar[str]
+    # Where this Keras's own TensorBoard callback puts a profile: in the train run, or in `log_dir` itself.
+    profiles_in_train_run: ClassVar[bool] = False
     _backend_module: ClassVar[str] = "src.backend"
 
     def __init__(self, model: Model) -> None:

@@ -53,6 +53,7 @@ class Observer(abc.ABC):
 
 def as_optimizer_sees(gradient: np.ndarray, optimizer: Optimizer) -> np.ndarray:
     """TensorFlow 1.15 asked the optimizer for each gradient, and so logged it clipped."""
+    optimizer = getattr(optimizer, "inner_optimizer", optimizer)
     clipnorm, clipvalue = getattr(optimizer, "clipnorm", None), getattr(optimizer, "clipvalue", None)
     if clipnorm:
         gradient = gradient * (clipnorm / max(float(np.linalg.norm(gradient)), clipnorm))

@@ -69,9 +69,19 @@ class TensorEncoding:
             value.tensor.string_val.extend(strings)
 
     def keras_model(self, summary: Any, model_json: str) -> None:
-        value = _add_tensor(summary, "keras", "graph_keras_model", _STRING, ())
-        value.metadata.plugin_data.content = b"1"
-        value.tensor.string_val.append(model_json.encode())
+        _add_graph(summary, "keras", "graph_keras_model", model_json.encode())
+
+    def trace(self, summary: Any, tag: str, graph: Any) -> None:
+        """`graph` is a Graph, or None for a step that has none."""
+        traced = [] if graph is None else [{"pre_optimization_graph": graph.as_graph_def(add_shapes=True)}]
+        metadata = tf.compat.v1.RunMetadata(function_graphs=traced)
+        _add_graph(summary, tag, "graph_run_metadata_graph", metadata.SerializeToString())
+
+
+def _add_graph(summary: Any, tag: str, plugin: str, content: bytes) -> None:
+    value = _add_tensor(summary, tag, plugin, _STRING, ())
+    value.metadata.plugin_data.content = b"1"
+    value.tensor.string_val.append(content)
 
 
 @functools.lru_cache(maxsize=1024)

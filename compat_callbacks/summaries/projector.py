@@ -8,6 +8,7 @@ from google.protobuf import text_format
 from tensorboard.plugins.projector.projector_config_pb2 import ProjectorConfig
 from tensorflow.python.training.checkpoint_state_pb2 import CheckpointState
 
+from ..internals.locations import absolute
 from .dialects import EMBEDDING_CHECKPOINT, EMBEDDING_SUFFIX, PROJECTOR_CONFIG, clean_tag
 
 _STATE_FILE = "checkpoint"
@@ -18,7 +19,8 @@ class ProjectorFiles:
     """They all stand in one run's folder, where TensorBoard finds them from any parent folder."""
 
     def __init__(self, log_dir: str, label_paths: Mapping[str, str]) -> None:
-        self._log_dir = log_dir
+        # TensorBoard takes a checkpoint's path in the config as relative to its own working folder.
+        self._log_dir = absolute(log_dir)
         self._label_paths = label_paths
         self._saved: list[str] = []
 

@@ -42,6 +42,16 @@ class Block:
     starts: np.ndarray
     lengths: np.ndarray
 
+    @property
+    def end(self) -> int:
+        """The offset in the file of the record after these."""
+        return self.offset + int(self.starts[-1] + self.lengths[-1]) + _CHECKSUM_BYTES
+
+    def records(self) -> list[bytes]:
+        return [
+            self.data[start:end] for start, end in zip(self.starts, self.starts + self.lengths, strict=True)
+        ]
+
     def rows(self, starts: np.ndarray, length: int) -> np.ndarray:
         """The `length` bytes from each of `starts`, as a matrix."""
         return np.lib.stride_tricks.sliding_window_view(np.frombuffer(self.data, np.uint8), length)[starts]
@@ -69,9 +79,9 @@ class EventFile:
         for block in self.blocks(block_bytes):
             yield from map(block.event, block.starts.tolist(), block.lengths.tolist())
 
-    def blocks(self, block_bytes: int = _BLOCK_BYTES) -> Iterator[Block]:
+    def blocks(self, block_bytes: int = _BLOCK_BYTES, offset: int = 0) -> Iterator[Block]:
         with self.path.open("rb") as file:
-            size, offset = os.fstat(file.fileno()).st_size, 0
+            size = os.fstat(file.fileno()).st_size
             while offset < size:
                 file.seek(offset)
                 data = file.read(min(max(block_bytes, _HEADER.size), size - offset))
@@ -80,7 +90,7 @@ class EventFile:
                     self.cut_off_at = offset
                     return
                 yield block
-                offset += int(block.starts[-1] + block.lengths[-1]) + _CHECKSUM_BYTES
+                offset = block.end
 
     def _frame(self, data: bytes, offset: int) -> Block | None:
         """The records that lie wholly within `data`."""

@@ -10,6 +10,8 @@ from typing import Any
 import tensorflow as tf
 
 from ..errors import Warner
+from ..internals.locations import absolute
+from .relay import Relay
 
 Event = tf.compat.v1.Event
 Summary = tf.compat.v1.Summary
@@ -41,19 +43,21 @@ class _EventFile:
 
     def __init__(self, folder: str, warner: Warner) -> None:
         self.folder = folder
+        self._place = absolute(folder)
         self._pending: list[bytes] = []
         self._path = ""
         self._records: Any = None
         self._owner = os.getpid()
-        self._lock = threading.Lock()
+        # The garbage collector may close the file on the thread that is writing to it.
+        self._lock = threading.RLock()
         self._guard = StorageGuard(folder, warner)
 
     def open(self) -> None:
-        tf.io.gfile.makedirs(self.folder)
+        tf.io.gfile.makedirs(self._place)
         # TensorBoard reads a folder's files in name order, and no two writers may share a name.
         seconds, nanoseconds = divmod(time.time_ns(), 10**9)
         name = f"events.out.tfevents.{seconds}.{socket.gethostname()}.{nanoseconds:09d}.{os.getpid()}"
-        self._path = tf.io.gfile.join(self.folder, name)
+        self._path = tf.io.gfile.join(self._place, name)
         self._records = tf.io.TFRecordWriter(self._path)
         try:
             header = Event(wall_time=time.time(), file_version="brain.Event:2")
@@ -84,7 +88,7 @@ class _EventFile:
     def _part_from_parent(self) -> None:
         """A forked child must neither repeat its parent's records nor write into its file."""
         if os.getpid() != self._owner:
-            self._owner, self._records, self._pending, self._lock = os.getpid(), None, [], threading.Lock()
+            self._owner, self._records, self._pending, self._lock = os.getpid(), None, [], threading.RLock()
 
     def _write_pending(self) -> None:
         records, self._pending = self._pending, []
@@ -111,7 +115,7 @@ class EventWriter:
     ) -> None:
         self._file = _EventFile(os.fspath(logdir), warner or Warner())
         self._flush_at = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
-        self._summary_api_writer: Any = None
+        self._relay: Relay | None = None
         if not lazy:
             self._file.open()
         weakref.finalize(self, self._file.flush, close=True)
@@ -148,16 +152,21 @@ class EventWriter:
         self._add(global_step, session_log=session_log)
 
     def as_default(self, step: Any = None) -> Any:
-        """A context in which `tf.summary` calls write to this folder, in a file of their own."""
-        if self._summary_api_writer is None:
-            self._summary_api_writer = self._create_summary_api_writer()
-        return self._summary_api_writer.as_default(step)
+        """A context in which `tf.summary` calls write to this writer's file."""
+        if self._relay is None:
+            # It outlasts `close`: traced functions hold on to it.
+            self._relay = Relay(self._file.add, self._file.flush, _SECONDS_BETWEEN_FLUSHES)
+            weakref.finalize(self, self._relay.end)
+        return self._relay.as_default(step)
 
     def flush(self) -> None:
         self._flush_at = time.monotonic() + _SECONDS_BETWEEN_FLUSHES
+        if self._relay is not None:
+            self._relay.pass_on()
         self._file.flush()
 
     def close(self) -> None:
+        self.flush()
         self._file.flush(close=True)
 
     def reopen(self) -> None:
@@ -171,10 +180,6 @@ class EventWriter:
 
     def _add(self, step: Any, **content: Any) -> None:
         self.add_event(Event(wall_time=time.time(), step=0 if step is None else int(step), **content))
-
-    def _create_summary_api_writer(self) -> Any:
-        # It flushes when its context ends, and is never closed: traced functions hold on to it.
-        return tf.summary.create_file_writer(self.get_logdir())
 
 
 class FileWriter(EventWriter):
@@ -210,5 +215,5 @@ class SilentWriter(EventWriter):
     def add_event(self, event: Any) -> None:
         pass
 
-    def _create_summary_api_writer(self) -> Any:
-        return tf.summary.create_noop_writer()
+    def as_default(self, step: Any = None) -> Any:
+        return tf.summary.create_noop_writer().as_default(step)

@@ -5,7 +5,7 @@ import re
 import pytest
 import tensorflow as tf
 
-from compat_callbacks import LoggingWarning
+from compat_callbacks import LoggingWarning, TensorBoardV2
 from tests.models import chain, fit, rows
 
 
@@ -73,7 +73,8 @@ def test_the_profiler_covers_its_batches_and_stops(keras, board_class, profile_b
     fit(chain(keras), [spy, board], epochs=2, validation_data=None)
     assert [batch for batch, state in enumerate(states, 1) if state] == profiled
     assert not is_profiling()
-    assert len(list(tmp_path.glob("plugins/profile/*/*.xplane.pb"))) == bool(profiled)
+    run = "train" if board_class is TensorBoardV2 and hasattr(keras, "ops") else ""
+    assert len(list((tmp_path / run).glob("plugins/profile/*/*.xplane.pb"))) == bool(profiled)
 
 
 def test_someone_elses_profiler_is_left_running(keras, boards, tmp_path):

@@ -107,7 +107,10 @@ def test_tensorboard_serves_every_dashboard_for_every_runtime(boards, tmp_path):
                 assert get("projector/metadata", **tensor).decode().splitlines() == WORDS
 
 
-def test_the_projector_keeps_five_checkpoints_and_spares_the_users_own(keras, board_class, tmp_path):
+def test_the_projector_keeps_five_checkpoints_and_spares_the_users_own(
+    keras, board_class, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     state = 'model_checkpoint_path: "model.ckpt-7"\n'
     run = Path(board_class(tmp_path).writer.get_logdir())
     (run / "checkpoint").write_text(state)
@@ -115,10 +118,10 @@ def test_the_projector_keeps_five_checkpoints_and_spares_the_users_own(keras, bo
     with pytest.warns(LoggingWarning, match="later.tsv"):
         fit(
             chain(keras),
-            [board_class(tmp_path, embeddings_freq=1, embeddings_metadata="later.tsv", **options)],
+            [board_class(".", embeddings_freq=1, embeddings_metadata="later.tsv", **options)],
             epochs=7,
         )
     assert sorted(path.stem[-1] for path in tmp_path.rglob("*.index")) == list("23456")
     assert (run / "checkpoint").read_text() == state
     config = (run / "projector_config.pbtxt").read_text()
-    assert 'keras_embedding.ckpt-6"' in config and 'metadata_path: "later.tsv"' in config
+    assert f'"{run}/keras_embedding.ckpt-6"' in config and 'metadata_path: "later.tsv"' in config

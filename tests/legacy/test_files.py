@@ -38,6 +38,20 @@ def test_log_dir_moves_every_writer(tmp_path):
     assert event_files(tmp_path) == event_files(tmp_path / "moved")
 
 
+@pytest.mark.parametrize("root", ["file://{}/moved", "ram://bucket/moved/"])
+def test_log_dir_may_be_an_address(tmp_path, root):
+    source = """
+        import os, sys, tensorflow as tf
+        for folder in ["logs/a", "file://" + os.path.abspath("b")]:
+            print(tf.summary.FileWriter(tf.summary.FileWriter(folder).get_logdir()).get_logdir())
+    """
+    root = root.format(tmp_path)
+    printed = output_of(run_source(tmp_path / "project", source, "--log-dir", root))
+    place = root.removeprefix("file://").rstrip("/")
+    assert printed.split() == [f"{place}/logs/a", f"{place}/b"]
+    assert event_files(tmp_path / "project") == []
+
+
 def test_log_dir_keeps_the_projectors_labels(tmp_path):
     script = DATA / "legacy_scripts" / "embedding_projector_callback.py"
     output_of(run("--log-dir", "moved", script, "logs", cwd=tmp_path))

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 from compat_callbacks import BackupAndRestore
-from tests.models import DATA, optimizers
+from tests.models import DATA, compiled, optimizers
 from tests.training.runs import (
     VALID,
     At,
@@ -188,6 +188,16 @@ def test_keras3_dropout_goes_on_with_its_seed(keras, tmp_path):
     check_resume(tmp_path, new_model(), (1, 2), 1, successor=new_model())
 
 
+def test_the_states_of_rnns_inside_other_layers(keras, tmp_path):
+    def new_model():
+        rnn = keras.layers.SimpleRNN(1, stateful=True)
+        inputs = keras.Input((3,), batch_size=4)
+        outputs = keras.layers.Bidirectional(rnn, "sum")(keras.layers.Reshape((3, 1))(inputs))
+        return compiled(keras, keras.Model(inputs, outputs))
+
+    check_resume(tmp_path, new_model(), (1, 2), 1)
+
+
 def stored_files(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
@@ -214,11 +224,14 @@ def format_1(tmp_path, runtime):
 
 
 @pytest.mark.versions
-def test_format_1_still_opens(keras, format_1):
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.filterwarnings("error:BackupAndRestore")
+def test_each_format_still_opens(keras, runtime, tmp_path, version):
+    stored = shutil.copytree(DATA / f"backup_format_{version}" / runtime, tmp_path / "backup")
     model, watcher = model_of(keras), Watcher()
     train(model, [])
     expected = model.get_weights()
-    train(model, [BackupAndRestore(format_1), watcher])
+    train(model, [BackupAndRestore(stored), watcher])
     assert watcher.batches[0] == (1, 3)
     assert_same_weights(model.get_weights(), expected, atol=1e-3)
 
@@ -227,7 +240,7 @@ def test_format_1_still_opens(keras, format_1):
 @pytest.mark.parametrize(
     ("ending", "content", "message"),
     [
-        (".json", json.dumps({"format_version": 2}), "format version 2.*upgrade"),
+        (".json", json.dumps({"format_version": 3}), "format version 3.*upgrade"),
         (".json", "{", "damaged"),
         (".json", "[]", "damaged"),
         (".index", "", "damaged"),
@@ -272,7 +285,8 @@ def test_a_kept_backup_of_a_finished_run_leaves_nothing_to_train(keras, tmp_path
     first, second, watcher = model_of(keras), model_of(keras), Watcher()
     backup = BackupAndRestore(tmp_path, delete_checkpoint=False)
     train(first, [backup])
-    train(second, [backup, watcher])
+    with pytest.warns(UserWarning, match="kept backup of a finished one"):
+        train(second, [backup, watcher])
     assert watcher.epochs == []
     assert_same_weights(second.get_weights(), first.get_weights())
     backup.delete_backup()

@@ -3,6 +3,7 @@
 import itertools
 import numbers
 import os
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +17,8 @@ from ...runtimes.training.variables import assign, from_each_worker, read_across
 from ...summaries.dialects import BOOKKEEPING_KEYS
 from .. import arguments
 from ..counting import CountingCallback, reaches_multiple
-from .backup_files import Backup, BackupFiles
+from .backup_files import Backup, BackupFiles, slots_in
+from .backup_owners import Turn
 
 
 class BackupAndRestore(CountingCallback):
@@ -25,8 +27,8 @@ class BackupAndRestore(CountingCallback):
     Put it last, so that the other callbacks have finished a step or an epoch before the backup records it.
 
     Args:
-        backup_dir: A folder on any file system that `tf.io.gfile` knows. It may hold other files, but only
-            one run's backup.
+        backup_dir: A folder on any file system that `tf.io.gfile` knows. It may hold other files. The
+            fits of one script may share it, as a loop's folds do: each gets only its own backup.
         save_freq: `"epoch"`, or a number of steps. It always saves after each epoch; a number adds a save
             every so many steps.
         delete_checkpoint: Whether to delete the backup after a successful `fit`. Otherwise call
@@ -57,27 +59,41 @@ class BackupAndRestore(CountingCallback):
         self.delete_checkpoint = delete_checkpoint
         self.replay_data = replay_data
         self._files = BackupFiles(self.backup_dir)
+        self._turn: Turn | None = None
+        self._used: dict[int, BackupFiles] = {}
         self._control: FitControl | None = None
         self._resuming: Backup | None = None
 
     def delete_backup(self) -> None:
-        """Delete the backup's own files, and nothing else."""
-        if self.model is None or self._runtime.is_chief:
-            self._files.delete()
+        """Delete the backups of this callback's fits, or if it has had none, all in the folder.
+
+        No other file is deleted.
+        """
+        if self._turn is None:
+            for slot in slots_in(self.backup_dir, whole=False):
+                self._delete(BackupFiles(self.backup_dir, slot, self._files.created_folder))
+        while self._used:
+            self._delete(self._used.popitem()[1])
 
     def on_train_begin(self, logs: Logs = None) -> None:
         super().on_train_begin(logs)
         self._release_fit()
         self._control, self._step = fit_control(self._runtime), 0
+        self._turn = None
+        # The chief may still be deleting the backup of an earlier fit.
+        from_each_worker(self._runtime, 0)
+        turn = self._take_turn()
         if self._runtime.is_chief:
             self._files.prepare()
-        backup = self._resuming = self._files.read()
+        backup = self._resuming = None if turn.slot is None else self._files.read()
         if len(from_each_worker(self._runtime, -1 if backup is None else backup.steps)) > 1:
             raise self._files.refusal("the workers see different backups, but they must share backup_dir")
+        if backup is not None:
+            self._check_model(backup)
+            self._check_position(backup)
+        self._begin_turn(turn)
         if backup is None:
             return
-        self._check_model(backup)
-        self._check_position(backup)
         self._restore(backup)
         self._restore_extras(backup.extras)
         self._step = backup.steps
@@ -102,8 +118,10 @@ class BackupAndRestore(CountingCallback):
     def on_train_end(self, logs: Logs = None) -> None:
         super().on_train_end(logs)
         self._release_fit()
-        if self.delete_checkpoint:
-            self.delete_backup()
+        if self._turn is not None:
+            self._turn.finish()
+        if self.delete_checkpoint and self._files.slot in self._used:
+            self._delete(self._used.pop(self._files.slot))
 
     def _starting_step(self, resumed_step: int) -> int:
         return self._step
@@ -119,6 +137,28 @@ class BackupAndRestore(CountingCallback):
 
     def _restore_extras(self, extras: dict[str, Any]) -> None: ...
 
+    def _take_turn(self) -> Turn:
+        """Choose this fit's files."""
+        stored = {slot: BackupFiles(self.backup_dir, slot) for slot in slots_in(self.backup_dir)}
+        owners = {slot: files.read_owner() for slot, files in stored.items()}
+        turn = Turn(self.backup_dir, owners, self._runtime, self.params.get("epochs") or 0)
+        if turn.slot is None:
+            free = next(number for number in itertools.count(1) if number not in stored)
+            self._files = BackupFiles(self.backup_dir, free, any(f.created_folder for f in stored.values()))
+        else:
+            self._files = stored[turn.slot]
+        return turn
+
+    def _begin_turn(self, turn: Turn) -> None:
+        if self._runtime.is_chief and (doubt := turn.doubt()):
+            warnings.warn(f"BackupAndRestore({self.backup_dir!r}): {doubt}", stacklevel=2)
+        turn.begin()
+        self._turn, self._used[self._files.slot] = turn, self._files
+
+    def _delete(self, files: BackupFiles) -> None:
+        if self.model is None or self._runtime.is_chief:
+            files.delete()
+
     def _release_fit(self) -> None:
         if self._control is not None:
             self._control.undo()
@@ -126,6 +166,10 @@ class BackupAndRestore(CountingCallback):
 
     def _save(self, epoch: int, batch: int, logs: LogValues) -> None:
         runtime = self._runtime
+        # A loop written by hand may skip `on_train_begin`.
+        if self._turn is None:
+            self._begin_turn(self._take_turn())
+        assert self._turn is not None
         groups = training_state.state_variables(runtime)
         if not batch:
             del groups["metrics"]
@@ -145,7 +189,7 @@ class BackupAndRestore(CountingCallback):
                 extras=self._extras(),
                 values=values,
             )
-            self._files.write(backup)
+            self._files.write(backup, self._turn.owner)
 
     def _check_model(self, backup: Backup) -> None:
         """Refuse before any variable is changed."""
@@ -192,8 +236,8 @@ class BackupAndRestore(CountingCallback):
     def _restore(self, backup: Backup) -> None:
         for group, variables in training_state.state_variables(self._runtime).items():
             values = backup.values.get(group, [])
-            # Other metrics make no other model: they only start the epoch from zero.
-            if group != "metrics" or _forms(values) == self._forms_of(variables):
+            # Other metrics, or states that format 1 lacks, make no other model: they only start from zero.
+            if group in ("model", "optimizer") or _forms(values) == self._forms_of(variables):
                 assign(self._runtime, variables, values)
 
     def _forms_of(self, variables: Sequence[Variable]) -> list[str]:

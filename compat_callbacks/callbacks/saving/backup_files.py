@@ -16,12 +16,15 @@ import numpy as np
 import tensorflow as tf
 
 from ...summaries.writer import STORAGE_ERRORS
+from .backup_owners import Owner
 from .weight_checkpoints import create_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _STEM = "compat_callbacks_backup"
-_MANIFEST = f"{_STEM}.json"
-_OURS = re.compile(rf"{_STEM}(\.json(\.partial)?|-\d+\.(index|data-00000-of-00001)(\.tempstate\d+)?)")
+_OURS = re.compile(
+    rf"{_STEM}(?:_(?P<slot>[2-9]|[1-9]\d+))?"
+    r"(?:(?P<manifest>\.json)|\.json\.partial|-\d+\.(?:index|data-00000-of-00001)(?:\.tempstate\d+)?)"
+)
 
 
 @dataclasses.dataclass
@@ -37,22 +40,47 @@ class Backup:
     values: dict[str, list[np.ndarray]]
 
 
+def slots_in(folder: str, whole: bool = True) -> list[int]:
+    """Each fit's backup has a numbered slot. Without `whole`, leftovers of a save count too."""
+    names = tf.io.gfile.listdir(folder) if tf.io.gfile.isdir(folder) else []
+    matches = filter(None, map(_OURS.fullmatch, names))
+    return sorted({_slot_of(match) for match in matches if match["manifest"] or not whole})
+
+
+def _slot_of(match: re.Match[str]) -> int:
+    return int(match["slot"] or 1)
+
+
 class BackupFiles:
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
+    """One slot."""
+
+    def __init__(self, folder: str, slot: int = 1, created_folder: bool = False) -> None:
+        self._folder, self.slot = folder, slot
+        self._stem = _STEM if slot == 1 else f"{_STEM}_{slot}"
+        self._manifest = f"{self._stem}.json"
         self._number = 0
-        self._created_folder = False
+        self.created_folder = created_folder
 
     def prepare(self) -> None:
-        self._created_folder |= not tf.io.gfile.exists(self._folder)
+        self.created_folder |= not tf.io.gfile.exists(self._folder)
         create_folder(self._folder, "backup_dir")
 
-    def read(self) -> Backup | None:
-        """Raises ValueError for a backup that is damaged, or too new."""
-        if not tf.io.gfile.exists(self._path(_MANIFEST)):
-            return None
+    def read_owner(self) -> Owner | None:
+        """None for format 1. Raises ValueError for a backup that is damaged, or too new."""
+        manifest = self._read_manifest()
         with self._damage_explained():
-            with tf.io.gfile.GFile(self._path(_MANIFEST)) as file:
+            return Owner(**manifest["owner"]) if "owner" in manifest else None
+
+    def read(self) -> Backup:
+        manifest = self._read_manifest()
+        with self._damage_explained():
+            fields = {field.name: manifest[field.name] for field in dataclasses.fields(Backup)}
+            fields["values"] = self._read_checkpoint(manifest["values"])
+            return Backup(**fields)
+
+    def _read_manifest(self) -> dict[str, Any]:
+        with self._damage_explained():
+            with tf.io.gfile.GFile(self._path(self._manifest)) as file:
                 manifest = json.load(file)
             is_newer = manifest["format_version"] > FORMAT_VERSION
         if is_newer:
@@ -61,44 +89,43 @@ class BackupFiles:
                 f"reads up to version {FORMAT_VERSION}; upgrade compat-callbacks to resume from it"
             )
         with self._damage_explained():
-            self._number, self._created_folder = int(manifest["checkpoint"]), manifest["created_folder"]
-            fields = {field.name: manifest[field.name] for field in dataclasses.fields(Backup)}
-            fields["values"] = self._read_checkpoint(manifest["values"])
-            return Backup(**fields)
+            self._number, self.created_folder = int(manifest["checkpoint"]), manifest["created_folder"]
+        return manifest
 
-    def write(self, backup: Backup) -> None:
+    def write(self, backup: Backup, owner: Owner) -> None:
         self.prepare()
         number = self._number + 1
         groups = backup.values.items()
         _write_checkpoint(
-            self._path(f"{_STEM}-{number}"),
+            self._path(f"{self._stem}-{number}"),
             {f"{group}/{index}": value for group, values in groups for index, value in enumerate(values)},
         )
         manifest = {
             "format_version": FORMAT_VERSION,
             "checkpoint": number,
-            "created_folder": self._created_folder,
+            "created_folder": self.created_folder,
+            "owner": vars(owner),
             **vars(backup),
             "values": {group: len(values) for group, values in groups},
         }
-        partial = self._path(f"{_MANIFEST}.partial")
+        partial = self._path(f"{self._manifest}.partial")
         with tf.io.gfile.GFile(partial, "w") as file:
             file.write(json.dumps(manifest, indent=1) + "\n")
-        tf.io.gfile.rename(partial, self._path(_MANIFEST), overwrite=True)
+        tf.io.gfile.rename(partial, self._path(self._manifest), overwrite=True)
         self._number = number
         for name in self._own_files():
-            if name != _MANIFEST and not name.startswith(f"{_STEM}-{number}."):
+            if name != self._manifest and not name.startswith(f"{self._stem}-{number}."):
                 tf.io.gfile.remove(self._path(name))
 
     def delete(self) -> None:
         if not tf.io.gfile.isdir(self._folder):
             return
         # The manifest goes first, so that a kill leaves none that names a missing checkpoint.
-        for name in sorted(self._own_files(), key=lambda name: name != _MANIFEST):
+        for name in sorted(self._own_files(), key=lambda name: name != self._manifest):
             tf.io.gfile.remove(self._path(name))
-        if self._created_folder and not tf.io.gfile.listdir(self._folder):
+        if self.created_folder and not tf.io.gfile.listdir(self._folder):
             tf.io.gfile.rmtree(self._folder)
-        self._created_folder = False
+        self.created_folder = False
 
     def refusal(self, reason: str) -> ValueError:
         return ValueError(
@@ -107,7 +134,7 @@ class BackupFiles:
         )
 
     def _read_checkpoint(self, counts: Mapping[str, int]) -> dict[str, list[np.ndarray]]:
-        stem = f"{_STEM}-{self._number}"
+        stem = f"{self._stem}-{self._number}"
         with contextlib.ExitStack() as stack:
             folder = self._folder
             if re.search(r"[][*?]", folder):
@@ -129,7 +156,8 @@ class BackupFiles:
             raise self.refusal(f"it is damaged or unreadable ({type(error).__name__}: {error})") from error
 
     def _own_files(self) -> list[str]:
-        return [name for name in tf.io.gfile.listdir(self._folder) if _OURS.fullmatch(name)]
+        matches = filter(None, map(_OURS.fullmatch, tf.io.gfile.listdir(self._folder)))
+        return [match[0] for match in matches if _slot_of(match) == self.slot]
 
     def _path(self, name: str) -> str:
         return tf.io.gfile.join(self._folder, name)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
+import tensorflow as tf
 
 from ...errors import Warner
 from ...internals.shapes import Logs, LogValues, Model, Nested
@@ -186,7 +187,10 @@ class TensorBoardBase(Callback, abc.ABC):
     def _profile_next(self, batches_done: int) -> None:
         if self._profile.is_pending and self._is_chief:
             steps = range(batches_done + 1, batches_done + 1 + self._steps_per_execution)
-            self._profile.before(steps, str(self.log_dir), self._loop)
+            in_run = self.model is not None and self._runtime.profiles_in_train_run
+            self._profile.before(
+                steps, self._run_folder(self._dialect.train_run if in_run else ""), self._loop
+            )
 
     def _write_scalars(self, writer: Any, values: dict[str, Any], step: int) -> None:
         with self._storage:
@@ -291,7 +295,9 @@ def metrics_in(logs: Logs) -> LogValues:
 
 
 def _as_number(value: Any) -> float:
-    if isinstance(value, float | numbers.Real):
+    if isinstance(value, float | numbers.Real) or (
+        isinstance(value, tf.Tensor) and value.shape.rank == 0 and value.dtype.is_floating
+    ):
         return float(value)
     array = np.asarray(value.numpy() if hasattr(value, "numpy") else value, dtype=object)
     if array.size != 1 or isinstance(array.item(), str | bytes) or not hasattr(array.item(), "__float__"):

@@ -16,11 +16,10 @@ from ...summaries.histograms import in_parallel
 from ...summaries.pooled_histogram import PooledHistogram
 from ...summaries.writer import Summary
 from ..counting import epoch_length, reaches_multiple, steps_before
+from ..profile_window import ProfileWindow
 from .base import TensorBoardBase, metrics_in
 from .embeddings import Metadata
 from .tensor_summaries import TensorSummaries
-
-_PROJECTOR_BATCH_SIZE = 32
 
 
 class TensorBoardV2(TensorBoardBase):
@@ -36,7 +35,8 @@ class TensorBoardV2(TensorBoardBase):
         write_images: Whether histogram epochs draw each weight.
         write_steps_per_second: Whether to write the training speed, without validation time.
         update_freq: `"epoch"`, `"batch"`, or a number of batches between batch scalars.
-        profile_batch: The batch to profile, or `(start, stop)` or `"start,stop"`, counted from 1. 0 is off.
+        profile_batch: The batch to profile, or `(start, stop)` or `"start,stop"`, counted from 1 in each
+            `fit`. 0 is off. It also writes the step's graph, as `batch_STOP`.
         embeddings_freq: Save projector tensors in every Nth epoch. 0 is off.
         embeddings_metadata: A label file for all layers, or a dict of them by layer name. A path is
             relative to `log_dir` or to the working folder.
@@ -48,6 +48,7 @@ class TensorBoardV2(TensorBoardBase):
             Embedding layer's table is saved.
         embeddings_layer_names: The layers for the projector. Defaults to every Embedding layer, nested ones
             too.
+        batch_size: The batch size for `embeddings_data`, and for nothing else.
 
     Example:
 
@@ -76,11 +77,12 @@ class TensorBoardV2(TensorBoardBase):
         write_activations: bool = False,
         embeddings_data: Nested = None,
         embeddings_layer_names: Sequence[str] | None = None,
+        batch_size: int = 32,
     ) -> None:
         super().__init__(
             log_dir=log_dir,
             histogram_freq=histogram_freq,
-            batch_size=_PROJECTOR_BATCH_SIZE,
+            batch_size=batch_size,
             write_graph=write_graph,
             write_grads=write_grads,
             write_images=write_images,
@@ -101,7 +103,10 @@ class TensorBoardV2(TensorBoardBase):
         self._test_meter: BatchMeter | None = None
         self._test_logs: LogValues = {}
         self._batch_began = self._epoch_began = self._last_batch_ended = time.perf_counter()
-        self._epoch_steps = 0
+        self._epoch_steps = self._fit_steps = 0
+        self._has_trace = False
+        # tf-keras then does not wait for each batch's results. A subclass's own hooks still get numbers.
+        self._supports_tf_logs = not self._has_own_hooks("on_batch", "on_train_batch", "on_test_batch")
 
     @property
     def validation_writer(self) -> Any:
@@ -120,6 +125,8 @@ class TensorBoardV2(TensorBoardBase):
     def set_model(self, model: Model) -> None:
         super().set_model(model)
         self._train_step, self._test_step, self._validation_writer = None, 0, None
+        self._profile = ProfileWindow(self._profile.steps, self._warner)
+        self._fit_steps, self._has_trace = 0, False
         if self.write_graph and self._is_chief:
             with self._warner.instead_of_failing("the model's architecture"):
                 self._write_architecture()
@@ -139,7 +146,7 @@ class TensorBoardV2(TensorBoardBase):
 
     def on_train_batch_begin(self, batch: int, logs: Logs = None) -> None:
         done = self._steps_done(batch)
-        self._profile_next(done)
+        self._profile_next(self._fit_steps)
         if self._loop is not None:
             self._batch_meter().begin(batch, measure=False)
             if self._writes_batches:
@@ -167,12 +174,14 @@ class TensorBoardV2(TensorBoardBase):
         done, steps = self._steps_done(batch), (logs or {}).get("num_steps", 1)
         self._train_step = done + steps
         self._epoch_steps += steps
+        self._fit_steps += steps
         if self._writes_batches and self._is_due(done, steps):
             scalars = metrics_in(logs)
             if self.write_steps_per_second:
                 scalars["steps_per_second"] = _rate(steps, self._last_batch_ended - self._batch_began)
             self._write_scalars(self.writer, {V2.batch_tag(k): v for k, v in scalars.items()}, done + steps)
-        self._profile.after(done + steps)
+        self._profile.after(self._fit_steps)
+        self._write_trace_if_due()
 
     def on_test_begin(self, logs: Logs = None) -> None:
         super().on_test_begin(logs)
@@ -228,10 +237,11 @@ class TensorBoardV2(TensorBoardBase):
         self._save_embeddings(epoch)
 
     def _implements_train_batch_hooks(self) -> bool:
-        has_own = self._overrides("on_batch", TensorBoardV2) or self._overrides(
-            "on_train_batch", TensorBoardV2
-        )
+        has_own = self._has_own_hooks("on_batch", "on_train_batch")
         return has_own or self._writes_batches or self.write_steps_per_second or self._profile.is_pending
+
+    def _has_own_hooks(self, *hook_pairs: str) -> bool:
+        return any(self._overrides(pair, TensorBoardV2) for pair in hook_pairs)
 
     def _write_logs(self, logs: Logs, index: int) -> None:
         """Write each entry as a scalar of the train run, with its key as the tag."""
@@ -255,6 +265,16 @@ class TensorBoardV2(TensorBoardBase):
             summary = Summary()
             self._encoding.keras_model(summary, model_json)
             self.writer.add_summary(summary, 0)
+
+    def _write_trace_if_due(self) -> None:
+        profiled = self._profile.steps
+        if self._has_trace or not profiled or self._fit_steps < profiled.start or not self._sees_model:
+            return
+        self._has_trace = True
+        with self._warner.instead_of_failing("the profiled step's graph"), self._storage:
+            summary = Summary()
+            self._encoding.trace(summary, f"batch_{profiled[-1]}", self._runtime.op_graph())
+            self.writer.add_summary(summary, profiled[-1])
 
     def _steps_done(self, batch: int) -> int:
         """A fit counts from zero, and a resumed one from where the earlier run stopped."""

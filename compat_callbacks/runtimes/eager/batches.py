@@ -32,7 +32,7 @@ class EagerBatchMeter(BatchMeter):
 
     def begin(self, batch: int, measure: bool = True) -> None:
         self._first_batch, self._measured = batch, None
-        if self._several_steps:
+        if self._several_steps and self._runtime.overstates_last_execution:
             self._iterations = self._runtime.iterations()
         if measure and self._loop is not None:
             self._runtime.intercepted("train_function").add(self, self._measure, self._loop)
@@ -56,9 +56,10 @@ class EagerBatchMeter(BatchMeter):
     def _steps_run(self, last_batch: int) -> int:
         if not self._several_steps:
             return 1
-        # Keras 3.16 reports a full execution even where the data ran out.
         reported = last_batch - self._first_batch + 1
-        updates = (self._runtime.iterations() or 0) - (self._iterations or 0)
+        if self._iterations is None:
+            return reported
+        updates = (self._runtime.iterations() or 0) - self._iterations
         return updates if 0 < updates < reported else reported
 
     def _measure(self, step: Callable[[Any], Any], iterator: Any) -> Any:

@@ -13,6 +13,8 @@ from .runtime import EagerRuntime
 
 class Keras3Runtime(EagerRuntime):
     name = "keras3"
+    profiles_in_train_run = True
+    overstates_last_execution = True
     _backend_module = "backend"
 
     def __init__(self, model: Model) -> None:

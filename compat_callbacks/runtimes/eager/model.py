@@ -1,7 +1,7 @@
 """An eager model's step functions, forward pass and state."""
 
 import abc
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow as tf
@@ -15,6 +15,9 @@ from ..base import Runtime
 
 class EagerModel(Runtime):
     """The half of `EagerRuntime` that its meter, observer and recorders build on."""
+
+    # Keras 3.16 reports a full execution of several steps even where the data ran out.
+    overstates_last_execution: ClassVar[bool] = False
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)

@@ -12,6 +12,7 @@ from ...internals.shapes import Graph, Nested, Variable
 from .. import structure
 from ..interception import unconverted
 from ..layer_calls import seeds_kept, watched
+from ..loss_scaling import scales_loss, training_gradients
 from .model import EagerModel
 
 # Gradients by the index of their variable, and activations by name.
@@ -64,11 +65,13 @@ class SidePass:
         x, y, sample_weight = (
             (*data, None, None)[:3] if isinstance(data, tuple | list) else (data, None, None)
         )
-        with tf.GradientTape(watch_accessed_variables=bool(self._variables)) as tape:
+        variables, optimizer = list(self._variables), getattr(runtime.model, "optimizer", None)
+        with tf.GradientTape(scales_loss(optimizer), watch_accessed_variables=bool(variables)) as tape:
             y_pred = runtime.predict(x)
-            loss = runtime.loss(x, y, y_pred, sample_weight) if self._variables else None
-        gradients = tape.gradient(loss, list(self._variables)) if self._variables else []
-        found = {i: structure.numeric_values(g) for i, g in enumerate(gradients) if g is not None}
+            loss = runtime.loss(x, y, y_pred, sample_weight) if variables else None
+        backward = functools.partial(tape.gradient, loss, variables)
+        gradients = training_gradients(optimizer, backward, loss) if variables else []
+        found = {index: gradient for index, gradient in enumerate(gradients) if gradient is not None}
         return found, structure.named_activations(outputs)
 
     @contextlib.contextmanager

@@ -13,6 +13,7 @@ from ...internals.shapes import Graph, Model, Nested, Session, Strategy, Tensor,
 from .. import structure
 from ..base import Runtime
 from ..layer_calls import bookkeeping_kept, seeds_kept, watched
+from ..loss_scaling import training_gradients
 from .ops import ancestors, dense_tensors, run_aside
 
 
@@ -53,7 +54,9 @@ class GraphModel(Runtime):
         """One backward pass serves every weight, and every callback."""
         key = (self.model.total_loss.ref(), *map(id, variables))
         if key not in self._gradients:
-            self._gradients[key] = tf.compat.v1.gradients(self.model.total_loss, list(variables))
+            loss = self.model.total_loss
+            backward = functools.partial(tf.compat.v1.gradients, loss, list(variables))
+            self._gradients[key] = training_gradients(self.model.optimizer, backward, loss)
         return self._gradients[key]
 
     def outputs_by_layer(self) -> dict[str, list[Nested]]:

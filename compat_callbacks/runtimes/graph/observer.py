@@ -146,7 +146,7 @@ class GraphObserver(Observer):
                 tensors = runtime.gradients([weight.variable for weight in request.gradients])
                 for weight, tensor in zip(request.gradients, tensors, strict=True):
                     if tensor is not None:
-                        gradients[weight.name] = structure.numeric_values(tensor)
+                        gradients[weight.name] = tensor
         if request.activations:
             with self._warner.instead_of_failing("activations"):
                 activations = structure.named_activations(runtime.outputs_by_layer())

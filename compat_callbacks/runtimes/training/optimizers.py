@@ -23,6 +23,15 @@ def learning_rate_variable(runtime: Runtime) -> Variable:
     return rate
 
 
+def plain_learning_rate(runtime: Runtime) -> float | None:
+    """None for a schedule, or for a model without an optimizer."""
+    outer = getattr(runtime.model, "optimizer", None)
+    rate = None if outer is None else _declared_rate(_unwrapped(outer)[-1])
+    if is_variable(rate):
+        return float(runtime.read([rate])[0])
+    return rate if isinstance(rate, float) else None
+
+
 def optimizers_of(model: Model) -> list[Optimizer]:
     """A model with its own `train_step` may hold more than the compiled one."""
     held = [value for _, value in sorted(vars(model).items())]

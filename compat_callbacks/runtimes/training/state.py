@@ -12,14 +12,14 @@ from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..eager.runtime import EagerRuntime
 from ..graph.runtime import GraphRuntime
-from ..structure import rnn_states
+from ..structure import rnn_states, sublayers
 from . import optimizers
 from .fit_call import FitCall
 from .variables import assign, distinct_variables
 
 
 def state_variables(runtime: Runtime) -> dict[str, list[Variable]]:
-    """By group: "model", "optimizer" and "metrics". No variable is in two groups."""
+    """By group: "model", "optimizer", "metrics" and "inner_states". No variable is in two groups."""
     model = runtime.model
     metrics = metric_variables(runtime)
     of_optimizers = distinct_variables(
@@ -34,7 +34,12 @@ def state_variables(runtime: Runtime) -> dict[str, list[Variable]]:
     )
     taken = set(map(id, metrics + of_optimizers))
     own = [v for v in distinct_variables([*model.weights, *other_state]) if id(v) not in taken]
-    return {"model": own, "optimizer": of_optimizers, "metrics": metrics}
+    # Of RNNs inside other layers, such as Bidirectional. Graph mode's backups of format 1 lack them.
+    taken |= set(map(id, own))
+    inner = [
+        v for v in distinct_variables(rnn_states(sublayers(model, recursive=True))) if id(v) not in taken
+    ]
+    return {"model": own, "optimizer": of_optimizers, "metrics": metrics, "inner_states": inner}
 
 
 def metric_variables(runtime: Runtime) -> list[Variable]:

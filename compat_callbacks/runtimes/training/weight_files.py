@@ -6,6 +6,7 @@ import tempfile
 
 import tensorflow as tf
 
+from ...internals.locations import local_path
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..interception import replaced
@@ -18,6 +19,7 @@ _SINGLE_FILE_SUFFIXES = (".h5", ".hdf5", ".keras")
 
 
 def weights_path(runtime: Runtime, path: str) -> str:
+    path = local_path(path) or path  # HDF5 knows no `file://`.
     needs_suffix = isinstance(runtime, Keras3Runtime) and not path.endswith(_KERAS3_SUFFIX)
     return path + _KERAS3_SUFFIX if needs_suffix else path
 
