@@ -5,7 +5,7 @@ from tests.models import fit, optimizers
 
 def gradients_of_kernel(keras, boards, policy, loss_weight, **clipping):
     inputs = keras.Input((3,))
-    hidden = keras.layers.Dense(1, name="d", kernel_initializer="ones", dtype=policy)(inputs)
+    hidden = keras.layers.Dense(1, name=policy, kernel_initializer="ones", dtype=policy)(inputs)
     model = keras.Model(inputs, keras.layers.Activation("linear", dtype="float32")(hidden))
     optimizer = optimizers(keras).SGD(0.0, **clipping)
     if policy == "mixed_float16":
@@ -13,7 +13,7 @@ def gradients_of_kernel(keras, boards, policy, loss_weight, **clipping):
     model.compile(optimizer, "mse", loss_weights=[loss_weight])
     board = boards[1]
     fit(model, [board], batch_size=8)
-    ((_, histogram),) = boards.logged()[1].gradients["d/kernel"]
+    ((_, histogram),) = boards.logged()[1].gradients[f"{policy}/kernel"]
     return histogram.count, histogram.low, histogram.high
 
 
