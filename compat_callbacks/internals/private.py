@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 from typing import Any
 
+from . import frames
 from .installed import SUPPORTED, TENSORFLOW_PACKAGES, described, versions_of
 
 KERAS_PACKAGES = ("keras", "tf_keras")
@@ -30,8 +31,15 @@ def private(owner: Any, name: str) -> Any:
 
 
 def real_keras_packages() -> list[str]:
-    """Those that can be imported. Under `run`, `keras` names an imitation on tf-keras, which has no file."""
-    return [name for name in KERAS_PACKAGES if (spec := importlib.util.find_spec(name)) and spec.origin]
+    """Those that can be imported. Under `run`, `keras` names an original, or an imitation without a file."""
+    files = {name: getattr(importlib.util.find_spec(name), "origin", None) for name in KERAS_PACKAGES}
+    return [name for name, file in files.items() if file and frames.owner({"__file__": file}) != "original"]
+
+
+def is_standalone(instance: Any) -> bool:
+    """Whether the original standalone Keras made this layer or model. Later ones have `src` packages."""
+    modules = [cls.__module__ for cls in keras_classes(instance)]
+    return bool(modules) and modules[-1].startswith("keras.engine.")
 
 
 def is_keras_module(module_name: str) -> bool:

@@ -10,14 +10,20 @@ from .settings import MODES, Settings
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="compat-callbacks run",
-        usage="%(prog)s [--mode graph|eager] [--log-dir DIR] [--include PACKAGE] [--quiet]\n"
-        "                            (SCRIPT | -m MODULE) [ARGS...]",
-        description="Run a script written for TensorFlow 1.15 or Keras 2.2.4, without changing it.",
+        usage="%(prog)s [--mode graph|eager] [--keras VERSION] [--log-dir DIR] [--include PACKAGE]\n"
+        "                            [--quiet] (SCRIPT | -m MODULE) [ARGS...]",
+        description="Run a script written for TensorFlow 1.15 or standalone Keras, without changing it.",
         epilog="Everything after SCRIPT or MODULE goes to the script.",
         allow_abbrev=False,
     )
     parser.add_argument(
         "--mode", choices=MODES, default="graph", help="the runtime to train on (default: graph)"
+    )
+    parser.add_argument(
+        "--keras",
+        metavar="VERSION",
+        help="the standalone Keras: 1.2.2, a release from 2.0.8 to 2.3.1, or `imitation` "
+        "(default: the project's pin, or else 2.2.4)",
     )
     parser.add_argument("--log-dir", metavar="DIR", help="write the script's TensorBoard folders under DIR")
     parser.add_argument(
@@ -35,7 +41,9 @@ def main(argv: Sequence[str]) -> int:
     if not command:
         parser.error("give a SCRIPT, or -m MODULE")
     try:
-        Settings(include=(*options.include, *command[: options.is_module]))
+        Settings(options.mode, include=(*options.include, *command[: options.is_module])).with_keras(
+            options.keras, "."
+        )
     except ValueError as error:
         parser.error(str(error))
     return run_script(
@@ -46,4 +54,5 @@ def main(argv: Sequence[str]) -> int:
         include=options.include,
         quiet=options.quiet,
         is_module=options.is_module,
+        keras=options.keras,
     )

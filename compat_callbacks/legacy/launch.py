@@ -23,12 +23,15 @@ def run_script(
     include: Iterable[str] = (),
     quiet: bool = False,
     is_module: bool = False,
+    keras: str | None = None,
 ) -> int:
     """Make `script` this process's main module, run it, and give its exit code."""
     script = os.fspath(script)
     packages = (*include, script.partition(".")[0]) if is_module else tuple(include)
     installation.install(
-        settings.Settings(mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages)
+        settings.Settings(
+            mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages
+        ).with_keras(keras, os.getcwd() if is_module else script)
     )
     main = ModuleType("__main__")
     vars(main).update(__builtins__=builtins, __annotations__={}, __cached__=None)

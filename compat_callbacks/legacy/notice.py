@@ -1,18 +1,22 @@
 """The closing lines that tell which old behaviours this script used."""
 
+import linecache
 import os
 import sys
 import textwrap
 
+from ..internals.frames import is_users
+from ..old_apis import idioms, keras_signs
 from ..old_apis.idioms import IDIOMS, Idiom
+from ..old_apis.versions import KERAS_VERSION
 from . import settings
 
 _used: set[Idiom] = set()
 
 
-def record(*idioms: Idiom) -> None:
-    assert all(idiom.restored for idiom in idioms), "the catalogue says that `run` does not restore this"
-    _used.update(idioms)
+def record(*used: Idiom) -> None:
+    assert all(idiom.restored for idiom in used), "the catalogue says that `run` does not restore this"
+    _used.update(used)
 
 
 def show(owner_pid: int) -> None:
@@ -30,5 +34,22 @@ def show(owner_pid: int) -> None:
                 subsequent_indent="    ",
                 break_on_hyphens=False,
             )
+    if idioms.STANDALONE_KERAS in _used:
+        lines += _about_keras()
     lines.append("`compat-callbacks explain NAME` describes each.")
     print("\n".join(lines), file=sys.stderr)
+
+
+def _about_keras() -> list[str]:
+    chosen = settings.current
+    is_imitated = chosen.keras == settings.IMITATION
+    version = KERAS_VERSION if is_imitated else chosen.keras
+    lines = [f"  Keras: the {'imitation of' if is_imitated else 'original'} {version}, {chosen.keras_reason}"]
+    modules = [vars(module) for module in list(sys.modules.values()) if type(module) is type(sys)]
+    files = [names["__file__"] for names in modules if names.get("__file__") and is_users(names)]
+    texts = ("".join(linecache.getlines(file)) for file in files if file.endswith((".py", ".ipynb")))
+    if found := keras_signs.suggestion(texts, version):
+        words, other = found
+        mode = "--mode graph " * (chosen.mode == "eager")
+        lines.append(f"    `{words}` is a sign of another release: try `{mode}--keras {other}`")
+    return lines

@@ -2,8 +2,14 @@
 
 import dataclasses
 import json
+import os
 from dataclasses import dataclass
 
+from ..old_apis import pins
+from ..old_apis.packages import KERAS_VERSIONS
+from ..old_apis.versions import KERAS_VERSION
+
+IMITATION = "imitation"
 MODES = ("graph", "eager")
 ENVIRONMENT_VARIABLE = "COMPAT_CALLBACKS_RUN"
 
@@ -13,6 +19,9 @@ class Settings:
     mode: str = "graph"
     log_dir: str | None = None
     include: tuple[str, ...] = ()
+    keras: str = KERAS_VERSION  # or IMITATION
+    keras_reason: str = "the default"
+    keras_may_fall_back: bool = True
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:
@@ -21,13 +30,43 @@ class Settings:
             if not all(part.isidentifier() for part in package.split(".")):
                 raise ValueError(f"{package!r} is not a name that can be imported")
 
+    def with_keras(self, asked: str | None, script: str | os.PathLike[str]) -> "Settings":
+        """These settings, with the Keras that was asked for, or else the one that the project pins."""
+        if asked not in (None, IMITATION, *KERAS_VERSIONS):
+            raise ValueError(
+                f"keras must be {IMITATION!r} or one of {', '.join(KERAS_VERSIONS)}, not {asked!r}"
+            )
+        choice = pins.keras_for(script, asked)
+        is_imitated = choice.version in (KERAS_VERSION, IMITATION)
+        if self.mode != "eager":
+            return dataclasses.replace(
+                self,
+                keras=choice.version,
+                keras_reason=choice.reason,
+                keras_may_fall_back=is_imitated or not asked,
+            )
+        if asked and not is_imitated:
+            raise ValueError(
+                f"Keras {asked} runs in graph mode only. Eager mode has an imitation of {KERAS_VERSION}."
+            )
+        unmet = "" if is_imitated else f". Graph mode takes {choice.version}, {choice.reason}"
+        return dataclasses.replace(
+            self, keras=IMITATION, keras_reason=f"since no original runs eagerly{unmet}"
+        )
+
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self))
 
     @classmethod
     def from_json(cls, text: str) -> "Settings":
         fields = json.loads(text)
-        return cls(fields["mode"], fields["log_dir"], tuple(fields["include"]))
+        return cls(**{**fields, "include": tuple(fields["include"])})
 
 
 current = Settings()
+
+
+def use(settings: Settings) -> None:
+    global current
+    current = settings
+    os.environ[ENVIRONMENT_VARIABLE] = settings.to_json()

@@ -91,3 +91,14 @@ RECURRENT_DEFAULTS = {
 KERAS_2_DEFAULTS: dict[str, dict[str, object]] = {"regularizers.l1_l2": {"l1": 0.01, "l2": 0.01}}
 
 CHANGED_SIGNATURES = sorted({*INSERTED_PARAMETERS, *RENAMED_PARAMETERS, *CHANGED_DEFAULTS})
+
+# Keys of a layer's config that a standalone Keras may not know, each with the value that changes nothing.
+KEYS_THAT_TF_KERAS_ADDED: dict[str, object] = {
+    "groups": 1,
+    "interpolation": "nearest",
+    "output_padding": None,
+    **dict.fromkeys(
+        ("keepdims", "optional", "ragged", "reset_after", "sparse", "time_major", "zero_output_for_mask"),
+        False,
+    ),
+}

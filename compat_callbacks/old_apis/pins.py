@@ -113,7 +113,7 @@ def _pins_in(file: Path, package: str, seen: set[Path]) -> Iterator[Pin]:
 
 
 def _specifier(text: str) -> SpecifierSet:
-    bounds = []
+    bounds: list[str] = []
     for operator, version, star in re.findall(_BOUND, text):
         if operator == "=" and bounds:  # conda's build number
             break

@@ -20,12 +20,15 @@ from .step_summaries import StepSummaries
 
 
 class Runtime(abc.ABC):
-    """One model, on one of the three ways in which Keras runs."""
+    """One model, on one of the ways in which Keras runs."""
 
     name: ClassVar[str]
     # Where this Keras's own TensorBoard callback puts a profile: in the train run, or in `log_dir` itself.
     profiles_in_train_run: ClassVar[bool] = False
     _backend_module: ClassVar[str] = "src.backend"
+    _loop_entries: ClassVar[tuple[str, ...]] = ("fit", "evaluate", "predict")
+    # Whether a weight file is HDF5 whatever its name.
+    saves_hdf5_always: ClassVar[bool] = False
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -40,7 +43,7 @@ class Runtime(abc.ABC):
     def loop(self) -> Loop | None:
         # Each look at a frame's locals keeps their present values alive, an epoch's iterator among them.
         if self._loop is None or not self._loop.is_running():
-            self._loop = Loop.of(self.model)
+            self._loop = Loop.of(self.model, self._loop_entries)
         return self._loop
 
     def intercepted(self, function_name: str) -> Intercepted:
@@ -91,6 +94,17 @@ class Runtime(abc.ABC):
     def weights(self, dialect: Dialect) -> list[structure.Weight]:
         is_subclassed = not structure.is_functional(self.model) and not structure.is_sequential(self.model)
         return structure.named_weights(self.model, dialect, is_subclassed or self._was_built_by_a_call())
+
+    def model_variables(self) -> list[Variable]:
+        """In the order that backups have."""
+        return list(self.model.weights)
+
+    def metric_variables(self) -> list[Variable]:
+        return [variable for metric in self.model.metrics for variable in metric.variables]
+
+    def hidden_state(self) -> list[Variable]:
+        """Variables that training changes, and that neither the model nor its optimizer lists."""
+        return []
 
     def input_shapes(self) -> dict[str, tuple[int | None, ...]] | None:
         """By input name, for a model that declares its inputs."""

@@ -1,8 +1,10 @@
 """The size and the loss of each batch, which every runtime reports in another way."""
 
 import abc
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, SupportsFloat
+
+import numpy as np
 
 from ..internals.shapes import LogValues
 
@@ -47,7 +49,9 @@ class BatchMeter(abc.ABC):
 
 
 class GraphBatchMeter(BatchMeter):
-    def __init__(self) -> None:
+    def __init__(self, own_results: Sequence[str] = ("loss",)) -> None:
+        """`own_results` are those that the logs give for the batch alone."""
+        self._own_results = own_results
         self._means = WeightedMeans()
 
     def begin(self, batch: int, measure: bool = True) -> None:
@@ -57,7 +61,8 @@ class GraphBatchMeter(BatchMeter):
     def end(self, batch: int, logs: Mapping[str, Any] | None) -> Batch:
         own, running = dict(logs or {}), dict(logs or {})
         size = own.get("size", 1)
-        if own.get("loss") is not None and size:
-            self._means.add("loss", own["loss"], size)
-            running |= self._means.result()
+        for name in self._own_results:
+            if own.get(name) is not None and size:
+                self._means.add(name, np.mean(own[name]), size)
+        running |= self._means.result()
         return Batch(1, size, own, running)

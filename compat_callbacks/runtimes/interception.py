@@ -41,6 +41,21 @@ def converted(function: Callable[..., Any]) -> Callable[..., Any]:
     )
 
 
+@contextlib.contextmanager
+def called_through(function: Any, interceptor: Interceptor) -> Iterator[None]:
+    """For a back-end function that a loop holds already, so that it is its class that has to change."""
+    original = type(function)
+
+    def call(_: Any, inputs: Any) -> Any:
+        return interceptor(functools.partial(original.__call__, function), inputs)
+
+    function.__class__ = type(original.__name__, (original,), {"__call__": call})
+    try:
+        yield
+    finally:
+        function.__class__ = original
+
+
 class Intercepted:
     """Stands in for a function of the model while any interceptor is added, in any order.
 

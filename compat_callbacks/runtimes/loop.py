@@ -18,6 +18,7 @@ from ..internals.shapes import Model
 
 # The function to which graph mode's `fit` hands its work.
 GRAPH_LOOP = "model_iteration"
+STANDALONE_LOOPS = ("fit_loop", "_fit_loop", "fit_generator")
 _DEFAULT_BATCH_SIZE = 32
 _MARK = "_compat_callbacks_loop"
 
@@ -31,8 +32,7 @@ def running_calls(model: Model, names: Collection[str]) -> list[FrameType]:
     return [
         frame
         for frame in _keras_frames()
-        if (name := frame.f_code.co_name) in names
-        and frame.f_locals.get("model" if name == GRAPH_LOOP else "self") is model
+        if frame.f_code.co_name in names and frame.f_locals.get("self", frame.f_locals.get("model")) is model
     ]
 
 
@@ -51,7 +51,7 @@ class Loop:
         # Holding the frame would keep its data alive after an exception. While the mark lives, so does the
         # frame, and no other can have its id.
         self._frame_id, self._mark = id(frame), weakref.ref(arguments.setdefault(_MARK, set()))
-        self.entry = frame.f_code.co_name
+        self.entry = frame.f_code.co_name.removesuffix("_generator")
         self.has_validation = arguments.get("validation_data") is not None or bool(
             arguments.get("validation_split")
         )
@@ -61,12 +61,12 @@ class Loop:
         self._rows = None if arguments.get("steps_per_epoch") else _row_count(data)
 
     @classmethod
-    def of(cls, model: Model) -> "Loop | None":
+    def of(cls, model: Model, entries: Collection[str]) -> "Loop | None":
         """The model's outermost running call, or None where hooks are called by hand.
 
         Raises UnsupportedVersionError if Keras calls them from a function that we do not know.
         """
-        calls = running_calls(model, ("fit", "evaluate", "predict"))
+        calls = running_calls(model, entries)
         if calls:
             return cls(calls[-1])
         for frame in _keras_frames():

@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from ..internals.private import is_keras, private
+from ..internals.private import is_keras, is_standalone, private
 from ..internals.shapes import Layer, Model, Nested, Tensor, Variable
 from ..summaries.dialects import STANDALONE, V2, Dialect, activation_name, clean_tag
 
@@ -28,6 +28,8 @@ def is_sequential(layer: Layer) -> bool:
 
 
 def is_functional(layer: Layer) -> bool:
+    if is_standalone(layer):
+        return is_model(layer) and not is_sequential(layer) and getattr(layer, "_is_graph_network", True)
     # tf-keras derives Sequential from Functional.
     return is_keras(layer, "Functional") and not is_sequential(layer)
 
@@ -48,6 +50,10 @@ def rnn_states(layers: Iterable[Layer]) -> list[Variable]:
 
 
 def sublayers(layer: Layer, recursive: bool = False) -> list[Layer]:
+    if is_standalone(layer):
+        wrapped = [vars(layer).get(name) for name in ("layer", "forward_layer", "backward_layer", "cell")]
+        own = list(layer.layers) if is_model(layer) else [each for each in wrapped if is_keras(each, "Layer")]
+        return own + [inner for each in own if recursive for inner in sublayers(each, recursive)]
     return list(private(layer, "_flatten_layers")(include_self=False, recursive=recursive))
 
 

@@ -17,6 +17,7 @@ from ..runtimes.training.strategies import (
     built_once,
     is_compiled,
     is_supported,
+    takes_datasets,
     trains_on_empty_batches,
     why_unsupported,
 )
@@ -206,6 +207,11 @@ class KerasTrainer:
             runtime = runtime_for(model)
         except TypeError as error:
             raise ValueError(f"Expected model_fn to return a Keras model, received {model!r}.") from error
+        if not takes_datasets(runtime):
+            raise ValueError(
+                "KerasTrainer feeds tf.data datasets, which standalone Keras never took. Build the model "
+                "with tf.keras, or pass get_callbacks(...) to its own fit_generator."
+            )
         if not is_compiled(runtime):
             raise ValueError(
                 f"Expected model_fn to return a compiled model, but {model.name!r} is not compiled."

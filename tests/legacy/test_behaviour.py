@@ -6,11 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.legacy.scripts import DATA, output_of, run
+from tests.legacy.scripts import DATA, SETUPS, output_of, run
 
 CASES = DATA / "legacy_behaviour"
 RUNS = [
-    (family, mode) for family in ("keras_models", "keras_api", "bundled_keras") for mode in ("graph", "eager")
+    *(
+        ("keras_models", "original"),
+        ("keras_api", "original"),
+        ("keras_models", "eager"),
+        ("keras_api", "eager"),
+    ),
+    *(("bundled_keras", "original"), ("bundled_keras", "eager"), ("sessions", "original")),
+    *(pytest.param(family, "imitation", marks=pytest.mark.slow) for family in ("keras_models", "keras_api")),
 ]
 GRAPH_ONLY = {
     "custom_optimizer": "`get_updates`",
@@ -26,9 +33,9 @@ def recorded(family):
     return json.loads((CASES / f"{family}.json").read_text())
 
 
-def results(family, mode):
+def results(family, setup):
     with tempfile.TemporaryDirectory() as folder:
-        output_of(run("--mode", mode, CASES / f"{family}.py", "results.json", cwd=folder))
+        output_of(run(*SETUPS[setup], CASES / f"{family}.py", "results.json", cwd=folder))
         return json.loads(Path(folder, "results.json").read_text())
 
 
@@ -41,13 +48,13 @@ def close_to(value):
 
 
 # One test for each process, since parallel workers would otherwise each start every one.
-@pytest.mark.parametrize(("family", "mode"), [*RUNS, ("sessions", "graph")])
-def test_a_family_behaves_as_recorded(family, mode, subtests):
-    found = results(family, mode)
+@pytest.mark.parametrize(("family", "setup"), RUNS)
+def test_a_family_behaves_as_recorded(family, setup, subtests):
+    found = results(family, setup)
     assert found.keys() == recorded(family).keys()
     for case, expected in recorded(family).items():
         with subtests.test(case):
-            if mode == "eager" and case in GRAPH_ONLY:
+            if setup == "eager" and case in GRAPH_ONLY:
                 assert found[case]["raised"] == "GraphOnlyError"
                 assert GRAPH_ONLY[case] in found[case]["traceback"].splitlines()[-1]
             else:

@@ -11,7 +11,7 @@ UNDOCUMENTED = ("keras.engine.", "keras.legacy.", "keras.utils.test_utils.")
 
 
 def test_the_coverage_page_has_the_true_figures_and_every_gap(tmp_path):
-    missing = json.loads(output_of(run(API / "missing.py", cwd=tmp_path)))
+    missing = json.loads(output_of(run("--keras", "imitation", API / "missing.py", cwd=tmp_path)))
     names = {file: [line.split()[0] for line in (API / file).read_text().splitlines()] for file in missing}
     documented = [name for name in names["keras_2.2.4.tsv"] if not name.startswith(UNDOCUMENTED)]
     gaps = {name for found in missing.values() for name in found}

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from tests.legacy.scripts import DATA, output_of, run, run_source
+from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, output_of, run, run_source
 from tests.logs import Logged, event_files
 
 
-@pytest.mark.parametrize("mode", ["graph", "eager"])
-def test_an_old_file_predicts_and_goes_on_training(mode, tmp_path):
+@pytest.mark.parametrize("setup", EACH_SETUP)
+def test_an_old_file_predicts_and_goes_on_training(setup, tmp_path):
     source = f"""
         import json, keras, numpy as np
         model = keras.models.load_model({str(DATA / "legacy_files" / "lstm.h5")!r})
@@ -19,7 +19,7 @@ def test_an_old_file_predicts_and_goes_on_training(mode, tmp_path):
         assert keras.models.model_from_yaml(model.to_yaml()).output_shape == (None, 1)
     """
     predictions, losses = json.loads((DATA / "legacy_files" / "lstm.json").read_text())
-    found = json.loads(output_of(run_source(tmp_path, source, "--mode", mode)))
+    found = json.loads(output_of(run_source(tmp_path, source, *SETUPS[setup])))
     assert found == pytest.approx(predictions + losses, rel=1e-2, abs=1e-4)
 
 

@@ -1,10 +1,11 @@
 """Whole scripts log what they logged on TensorFlow 1.15.5."""
 
 import json
+import re
 
 import pytest
 
-from tests.legacy.scripts import DATA, output_of, run
+from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, output_of, run
 from tests.logs import Logged
 
 SCRIPTS = sorted((DATA / "legacy_scripts").glob("*.py"))
@@ -12,11 +13,13 @@ GRAPH_ONLY = {"custom_layer_with_summaries": "tf.summary.scalar", "session_rnn_s
 pytestmark = pytest.mark.versions
 
 
-@pytest.mark.parametrize("mode", ["graph", "eager"])
+@pytest.mark.parametrize("setup", EACH_SETUP)
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
-def test_a_script_logs_its_old_series(script, mode, tmp_path):
-    done = run("--mode", mode, script, "logs", cwd=tmp_path)
-    if mode == "eager" and script.stem in GRAPH_ONLY:
+def test_a_script_logs_its_old_series(script, setup, tmp_path):
+    if setup == "imitation" and not re.search("^(from|import) keras", script.read_text(), re.MULTILINE):
+        pytest.skip("it has no standalone Keras")
+    done = run(*SETUPS[setup], script, "logs", cwd=tmp_path)
+    if setup == "eager" and script.stem in GRAPH_ONLY:
         construct = GRAPH_ONLY[script.stem]
         line = script.read_text().partition(construct)[0].count("\n") + 1
         error = done.stderr.splitlines()[-1]

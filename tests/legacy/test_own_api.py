@@ -44,5 +44,5 @@ def test_an_old_models_keras_modules_are_the_real_ones(mode, tmp_path):
             print(keras_module(model, "src.backend").__name__, sequence_class(model).__name__)
         print(*real_keras_packages())
     """
-    lines = output_of(run_source(tmp_path, source, "--mode", mode)).splitlines()
+    lines = output_of(run_source(tmp_path, source, "--mode", mode, "--keras", "imitation")).splitlines()
     assert lines == ["tf_keras.src.backend Sequence"] * 2 + ["tf_keras"]

@@ -142,7 +142,7 @@ def test_an_assignment_reaches_keras_and_can_be_undone(tmp_path):
             print(backend.get_uid("x"), K.tensorflow_backend.get_uid("x"))
         print(backend.get_uid("x"))
     """
-    assert output_of(run_source(tmp_path, source)).split() == ["7", "7", "1"]
+    assert output_of(run_source(tmp_path, source, "--keras", "imitation")).split() == ["7", "7", "1"]
 
 
 def test_numpy_from_a_star_import_has_its_old_names(tmp_path):

@@ -261,4 +261,4 @@ def _forms(values: Sequence[np.ndarray]) -> list[str]:
 
 def _form(dtype: Any, shape: Sequence[int]) -> str:
     dtype = np.dtype(dtype)
-    return f"{'string' if dtype.kind in 'OS' else dtype.name}{list(shape)}"
+    return f"{'string' if dtype.kind in 'OS' else dtype.name}{list(map(int, shape))}"

@@ -14,6 +14,7 @@ from ...runtimes.batches import BatchMeter
 from ...runtimes.loop import Loop
 from ...runtimes.observation import Observation, ObservationRequest, Observer
 from ...runtimes.step_summaries import StepSummaries
+from ...runtimes.structure import is_model
 from ...summaries.dialects import BOOKKEEPING_KEYS, Dialect
 from ...summaries.encodings import Encoding
 from ...summaries.writer import STORAGE_ERRORS, EventWriter, SilentWriter, StorageGuard, Summary
@@ -92,14 +93,13 @@ class TensorBoardBase(Callback, abc.ABC):
     def set_model(self, model: Model) -> None:
         self._end_loop()
         self.model = model
-        runtime = self._runtime
-        self._is_chief = runtime.is_chief
+        self._is_chief = not self._has_keras_model or self._runtime.is_chief
         self._begin_loop()
         self._init_writer(model)
         self._embeddings = None
         if self.embeddings_freq and self._is_chief:
             self._embeddings = Embeddings(
-                runtime,
+                self._runtime,
                 str(self.log_dir),
                 self._run_folder(self._dialect.train_run),
                 self.embeddings_layer_names,
@@ -153,7 +153,7 @@ class TensorBoardBase(Callback, abc.ABC):
                 self._writer.close()
 
     def _begin_loop(self) -> None:
-        if self.model is not None:
+        if self._has_keras_model:
             self._loop = self._runtime.loop()
             self._steps_per_execution = self._runtime.steps_per_execution
 
@@ -176,8 +176,13 @@ class TensorBoardBase(Callback, abc.ABC):
         return bool(self.update_freq != "epoch")
 
     @property
+    def _has_keras_model(self) -> bool:
+        """Reinforcement learning libraries pass their agent instead, for its scalars alone."""
+        return is_model(self.model)
+
+    @property
     def _sees_model(self) -> bool:
-        return self.model is not None and self._is_chief
+        return self._has_keras_model and self._is_chief
 
     def _batch_meter(self) -> BatchMeter:
         if self._meter is None:
@@ -187,7 +192,7 @@ class TensorBoardBase(Callback, abc.ABC):
     def _profile_next(self, batches_done: int) -> None:
         if self._profile.is_pending and self._is_chief:
             steps = range(batches_done + 1, batches_done + 1 + self._steps_per_execution)
-            in_run = self.model is not None and self._runtime.profiles_in_train_run
+            in_run = self._has_keras_model and self._runtime.profiles_in_train_run
             self._profile.before(
                 steps, self._run_folder(self._dialect.train_run if in_run else ""), self._loop
             )
@@ -206,7 +211,7 @@ class TensorBoardBase(Callback, abc.ABC):
 
     def _write_graph_if_ready(self) -> None:
         """An eager model has a graph only once its first step has been traced."""
-        if self._graph_writer is None or self.model is None:
+        if self._graph_writer is None or not self._has_keras_model:
             return
         writer, self._graph_writer = self._graph_writer, None
         with self._warner.instead_of_failing("the graph"):

@@ -54,7 +54,7 @@ class StandaloneTensorBoard(TensorBoard):
 
     def set_model(self, model: Model) -> None:
         super().set_model(model)
-        self.sess = self._runtime.session()
+        self.sess = self._runtime.session() if self._has_keras_model else None
 
     def _write_batch(self, logs: Logs) -> None:
         self._write_logs(logs, self._samples_seen)

@@ -100,7 +100,7 @@ class TensorBoard(TensorBoardBase):
     def set_model(self, model: Model) -> None:
         super().set_model(model)
         self._replaced_merged = None
-        if self._is_chief:
+        if self._sees_model:
             with self._warner.instead_of_failing("histograms"):
                 self._histogram_observer()
 

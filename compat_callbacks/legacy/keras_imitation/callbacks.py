@@ -7,9 +7,7 @@ import numpy as np
 from tf_keras.src import callbacks as current
 
 from ...callbacks.tensorboard.keras_2_2 import StandaloneTensorBoard
-from ...internals.frames import called_by_user
-from ...old_apis import idioms
-from .. import notice
+from .. import keras_usage
 from ..tf_keras_1_15.callbacks import direction, monitored_value, take_charge_of
 from .layer_base import Twin
 from .old_logs import ProgbarLogger as ProgbarLogger
@@ -17,16 +15,7 @@ from .old_logs import ProgbarLogger as ProgbarLogger
 
 class Callback(current.Callback, metaclass=Twin):
     _stands_for = current.Callback
-
-    @property
-    def validation_data(self) -> Any:
-        if called_by_user():
-            notice.record(idioms.CALLBACK_VALIDATION_DATA)
-        return self.__dict__.get("validation_data")
-
-    @validation_data.setter
-    def validation_data(self, arrays: Any) -> None:
-        self.__dict__["validation_data"] = arrays
+    validation_data = keras_usage.VALIDATION_DATA
 
 
 class TensorBoard(StandaloneTensorBoard, current.Callback):

@@ -30,6 +30,7 @@ def _links_tensors(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
 
 class Model(Fitting, Compiling, saving.Saving, OldLayer, training.Model):
     _stands_for = training.Model
+    _takes_datasets = False
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         chosen = _LinkedModel if cls is Model and _links_tensors(args, kwargs) else cls

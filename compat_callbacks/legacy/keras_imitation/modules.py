@@ -1,17 +1,14 @@
 """Where each module of `keras` finds its names. The recorded layout of 2.2.4 says which there are."""
 
-import dis
 import functools
 import importlib
-from collections.abc import Callable, Sequence
-from types import CodeType, ModuleType
+from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
-from ...old_apis import idioms
 from ...old_apis.keras_names import name_idiom
 from ...old_apis.module_paths import BACKEND_IMPORTS, MOVED_MODULES, keras_layout
 from ...old_apis.versions import KERAS_VERSION
-from .. import notice
 from ..process import activation
 from ..process.facade import OURS, Facade, Recipe
 from ..tensorflow_1 import modules as tensorflow_modules
@@ -109,22 +106,3 @@ def create(name: str) -> ModuleType:
     return Facade(
         name, functools.partial(_recipe, path), lambda child: _module(child) if exists(child) else None
     )
-
-
-def record_import(name: str, fromlist: Sequence[str], importing_code: CodeType) -> None:
-    notice.record(idioms.STANDALONE_KERAS)
-    if MOVED_MODULES.keys() & {name, *(f"{name}.{child}" for child in fromlist)}:
-        notice.record(idioms.KERAS_MODULE_PATHS)
-    if "*" in fromlist and name in keras_layout():
-        read, assigned = (_global_names(importing_code, verb) for verb in ("LOAD", "STORE"))
-        if (read - assigned) & keras_layout()[name].modules.keys():
-            notice.record(idioms.STAR_IMPORTS)
-
-
-def _global_names(code: CodeType, verb: str) -> set[str]:
-    own = {
-        step.argval
-        for step in dis.get_instructions(code)
-        if step.opname in (f"{verb}_NAME", f"{verb}_GLOBAL")
-    }
-    return own.union(*(_global_names(inner, verb) for inner in code.co_consts if isinstance(inner, CodeType)))

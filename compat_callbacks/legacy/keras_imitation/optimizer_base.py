@@ -9,8 +9,8 @@ from tf_keras.src import backend as current
 from tf_keras.src.optimizers import optimizer_v1
 
 from ...old_apis import idioms
-from ...old_apis.defaults import OPTIMIZER_DEFAULTS, STANDALONE_OPTIMIZERS, optimizer_arguments_moved
-from .. import notice
+from ...old_apis.defaults import STANDALONE_OPTIMIZERS
+from .. import keras_usage, notice
 from ..errors import GraphOnlyError
 from .keras1 import legacy_get_updates_support
 
@@ -20,10 +20,6 @@ Updater = Callable[[Sequence[Any]], list[Any]]
 
 def clip_norm(g: Any, c: float, n: Any) -> Any:
     return tf.scalar_mul(c / tf.maximum(n, c), g) if c > 0 else g
-
-
-def _is_gated_recurrent_kernel(weight: Any) -> bool:
-    return "recurrent_kernel" in weight.name and int(weight.shape[-1]) > int(weight.shape[-2])
 
 
 class Optimizer(optimizer_v1.Optimizer):
@@ -73,12 +69,6 @@ class BuiltInOptimizer(Optimizer):
     _plain_arguments: ClassVar[tuple[str, ...]] = ("epsilon", "nesterov", "amsgrad")
     _slot_count: ClassVar[int] = 1
     _saves_iterations: ClassVar[bool] = False
-    # Keras 2.2.4 counted a step and read the count in one run, in no set order. The count nearly always came
-    # first, so that Adam began at its second step. SGD had it the other way, and an LSTM or a GRU in the
-    # model turned both around. Curves differ by a few percent unless the usual winner is followed.
-    _counts_first: ClassVar[bool] = True
-    # Off, every optimizer reads the count before it is raised, as all later ones do.
-    follows_step_race: ClassVar[bool] = True
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -112,8 +102,6 @@ class BuiltInOptimizer(Optimizer):
         raise NotImplementedError
 
     def _updater(self, params: Sequence[Any]) -> Updater:
-        has_gates = any(map(_is_gated_recurrent_kernel, params))
-        is_ahead = self.follows_step_race and self._counts_first != has_gates
         # Each compiled model starts with empty slots, even if it shares the optimizer with another.
         with tf.init_scope():
             slots = self._new_slots(params)
@@ -122,7 +110,7 @@ class BuiltInOptimizer(Optimizer):
         ]
 
         def update(gradients: Sequence[Any]) -> list[Any]:
-            done = tf.cast(self.iterations, current.floatx()) + float(is_ahead)
+            done = tf.cast(self.iterations, current.floatx())
             rate = self.lr / (1 + self.decay * done) if self.initial_decay > 0 else self.lr
             rule, assignments = self._rule(tf.convert_to_tensor(rate), done + 1)
             for param, gradient, *own_slots in zip(params, gradients, *slots, strict=True):
@@ -176,15 +164,10 @@ def _constructor(name: str) -> Callable[..., None]:
     )
 
     def __init__(self: BuiltInOptimizer, *args: Any, **kwargs: Any) -> None:
-        if "lr" in kwargs or "decay" in kwargs:
-            notice.record(idioms.OPTIMIZER_LR)
+        keras_usage.note_optimizer(name, args, kwargs)
         if "learning_rate" in kwargs:
             kwargs["lr"] = kwargs.pop("learning_rate")
         call = signature.bind(self, *args, **kwargs)
-        if name in OPTIMIZER_DEFAULTS and ("lr" not in call.arguments or name == "Adagrad"):
-            notice.record(idioms.OPTIMIZER_DEFAULTS)
-        if optimizer_arguments_moved(name, len(args)):
-            notice.record(idioms.OPTIMIZER_ARGUMENT_ORDER)
         call.apply_defaults()
         self._configure({each.name: call.arguments[each.name] for each in named}, call.arguments["kwargs"])
 

@@ -26,7 +26,6 @@ def _blend(average: Any, value: Any, keep: Any) -> Any:
 
 
 class SGD(BuiltInOptimizer):
-    _counts_first = False
     _saves_iterations = True
 
     def _rule(self, rate: Any, step: Any) -> Any:

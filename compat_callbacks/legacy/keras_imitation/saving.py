@@ -5,8 +5,11 @@ import importlib
 import io
 import json
 import os
+import pickle
+import tempfile
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import h5py
@@ -179,9 +182,23 @@ def pickle_model(model: Any) -> bytes:
 
 
 def unpickle_model(state: bytes) -> Any:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The file has no training configuration")
-        return load_model(io.BytesIO(state))
+    """As a model of this process's `keras`, which may be an original."""
+    with warnings.catch_warnings(), tempfile.TemporaryDirectory() as folder:
+        warnings.filterwarnings("ignore", "(The file has no|No) training configuration")
+        file = Path(folder, "model.h5")
+        file.write_bytes(state)
+        return importlib.import_module("keras.models").load_model(str(file))
+
+
+def _write_pickled(group: Any, state: dict[str, Any]) -> None:
+    """Keras 2.2.4 pickled the tree of a model's HDF5 file, as dictionaries."""
+    for name, value in state.items():
+        if isinstance(value, dict):
+            _write_pickled(group.require_group(name), value)
+        elif f"_{name}_pickled" in state:
+            group[name] = pickle.loads(value)
+        elif name != "_is_group" and not (name.startswith("_") and name.endswith("_pickled")):
+            group.attrs[name] = value
 
 
 class Saving:
@@ -211,6 +228,12 @@ class Saving:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickle_model, (pickle_model(self),)
+
+    def __setstate__(self: Any, state: dict[str, Any]) -> None:
+        buffer = io.BytesIO()
+        with h5py.File(buffer, "w") as file:
+            _write_pickled(file, state)
+        vars(self).update(vars(unpickle_model(buffer.getvalue())))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         return unpickle_model(pickle_model(self))

@@ -9,6 +9,7 @@ from opcode import opmap
 from types import ModuleType
 from typing import Any
 
+from ...internals.frames import owner
 from ...old_apis.idioms import Idiom
 from .. import notice
 
@@ -83,7 +84,8 @@ class Facade(ModuleType):
         if value is _ABSENT:
             reason = self._recipe.explain_missing(f"{self.__name__}.{name}")
             raise AttributeError(reason or f"module {self.__name__!r} has no attribute {name!r}")
-        if not _is_star_import(sys._getframe(1)):
+        asker = sys._getframe(1)
+        if owner(asker.f_globals) != "original" and not is_star_import(asker):
             notice.record(*filter(None, (self._recipe.idiom, self._recipe.name_idioms(name))))
         return value
 
@@ -127,7 +129,7 @@ def _is_tool(value: Any) -> bool:
     return isinstance(value, ModuleType) or getattr(value, "__module__", "") in ("typing", "collections.abc")
 
 
-def _is_star_import(frame: Any) -> bool:
+def is_star_import(frame: Any) -> bool:
     """A star import fetches every name, which says nothing about those that the script uses."""
     is_importlib = frame.f_code.co_filename.startswith("<frozen importlib")
     before = frame.f_code.co_code[max(frame.f_lasti - 2, 0)]

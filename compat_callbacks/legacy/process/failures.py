@@ -6,12 +6,14 @@ import sys
 import traceback
 from types import TracebackType
 
-from ...internals.frames import is_users
+from ...internals.frames import is_old
 from ...old_apis import idioms
 from ...old_apis.python2 import is_python2
+from .. import settings
 
 _PLUMBING = (os.path.dirname(os.path.abspath(__file__)) + os.sep, "<frozen importlib")
-_PLUMBING_FILES = ("launch.py", "modules.py")
+_OUR_PACKAGES = ("compat_callbacks.legacy.", "compat_callbacks.internals.")
+_PLUMBING_FILES = ("launch.py", "modules.py", "loading.py", "watching.py", "patching.py")
 
 
 def report(error: BaseException) -> None:
@@ -39,7 +41,7 @@ def _without_plumbing(first: TracebackType | None) -> TracebackType | None:
     kept = None
     for entry in reversed(entries):
         file = entry.tb_frame.f_code.co_filename
-        is_ours = str(entry.tb_frame.f_globals.get("__name__")).startswith("compat_callbacks.legacy.")
+        is_ours = str(entry.tb_frame.f_globals.get("__name__")).startswith(_OUR_PACKAGES)
         if not (file.startswith(_PLUMBING) or (is_ours and os.path.basename(file) in _PLUMBING_FILES)):
             kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
     return kept
@@ -55,11 +57,20 @@ def _advice(error: BaseException) -> str | None:
             f"{place} is Python 2, which cannot run here. Convert the file to Python 3 first, with "
             f"2to3 or fissix. See `{idioms.PYTHON2_SYNTAX.command}`."
         )
-    if frames and not is_users(frames[-1][0].f_globals) and _misses_an_old_name(error):
+    if settings.current.keras != settings.IMITATION and _misses_a_keras_name(error):
+        return (
+            f"this is the original Keras {settings.current.keras}, which lacks that name. `--keras VERSION` "
+            "chooses another release, and `--keras imitation` has the names of tf-keras too."
+        )
+    if frames and not is_old(frames[-1][0].f_globals) and _misses_an_old_name(error):
         package = str(frames[-1][0].f_globals.get("__name__")).partition(".")[0]
         if package not in ("tensorflow", "tf_keras", "compat_callbacks"):
             return f"{package} sees today's libraries. If it is old too, add `--include {package}`."
     return None
+
+
+def _misses_a_keras_name(error: BaseException) -> bool:
+    return isinstance(error, AttributeError | ImportError) and bool(re.search(r"'keras[.']", str(error)))
 
 
 def _misses_an_old_name(error: BaseException) -> bool:

@@ -10,13 +10,18 @@ import sys
 from collections.abc import Mapping, Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from pathlib import Path
+from types import FrameType, ModuleType
 from typing import Any
 
-from ...internals.frames import is_old
+import wrapt
+
+from ...internals.frames import is_old, is_users, stack
+from .. import keras_usage
 from ..keras_imitation import modules as keras_modules
+from ..original_keras import loading as original_keras
 from ..tensorflow_1 import modules as tensorflow_modules
-from . import activation
+from . import activation, former_modules
 
 _real_import = builtins.__import__
 _real_import_module = importlib.import_module
@@ -24,14 +29,45 @@ _WATCHED = {"tensorflow", *keras_modules.ROOTS}
 
 
 class _KerasFinder(MetaPathFinder, Loader):
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self, is_package=True) if keras_modules.exists(name) else None
+    """Serves the original's packages, or else every module of the imitation."""
 
-    def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return keras_modules.create(spec.name)
+    has_served = False
+    _home: Path | None = None
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        is_ours = name in keras_modules.ROOTS or (self._home is None and keras_modules.exists(name))
+        return ModuleSpec(name, self, is_package=True) if is_ours else None
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType | None:
+        if not self.has_served:
+            # TensorFlow 2.15 tries it, and wants today's. Ours needs a TensorFlow that has loaded.
+            if any(map(_is_loading_tensorflow, stack())):
+                raise ModuleNotFoundError(f"No module named {spec.name!r} yet", name=spec.name)
+            self._home, self.has_served = original_keras.folder(), True
+        if self._home is None:
+            return keras_modules.create(spec.name)
+        activation.activate()
+        return None
 
     def exec_module(self, module: ModuleType) -> None:
-        """A facade has no code to run."""
+        if self._home is not None:
+            original_keras.execute(module, self._home)
+        wrapt.notify_module_loaded(module)
+
+
+_finder = _KerasFinder()
+
+
+def _is_loading_tensorflow(frame: FrameType) -> bool:
+    return frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == "tensorflow"
+
+
+def has_served_keras() -> bool:
+    return _finder.has_served
+
+
+def is_installed() -> bool:
+    return builtins.__import__ is _import
 
 
 def _prepare(name: str, fromlist: Sequence[str], importer: Mapping[str, Any]) -> bool:
@@ -40,8 +76,8 @@ def _prepare(name: str, fromlist: Sequence[str], importer: Mapping[str, Any]) ->
     if root not in _WATCHED or not is_old(importer):
         return False
     activation.activate()
-    if root != "tensorflow":
-        keras_modules.record_import(name, fromlist, sys._getframe(2).f_code)
+    if root != "tensorflow" and is_users(importer):
+        keras_usage.note_import(name, fromlist, sys._getframe(2).f_code)
     return root == "tensorflow"
 
 
@@ -59,10 +95,11 @@ def _import_module(name: str, package: str | None = None) -> ModuleType:
 
 
 def install() -> None:
-    if builtins.__import__ is _import:
+    if is_installed():
         return
     for name in [name for name in sys.modules if name.partition(".")[0] == "keras"]:
         del sys.modules[name]
-    sys.meta_path.insert(0, _KerasFinder())
+    sys.meta_path.insert(0, _finder)
+    former_modules.install()
     builtins.__import__ = _import
     importlib.import_module = _import_module

@@ -18,7 +18,11 @@ def install(wanted: settings.Settings) -> None:
             f"This process already runs old code in {settings.current.mode} mode, and TensorFlow cannot "
             f"change that. Start a new process for {wanted.mode} mode."
         )
-    settings.current = wanted
+    if imports.has_served_keras() and wanted.keras != settings.current.keras:
+        raise RuntimeError(
+            f"This process has Keras {settings.current.keras} already. Start a new one for {wanted.keras}."
+        )
+    settings.use(wanted)
     frames.count_as_users(wanted.include)
     frames.count_as_originals(cache.holds)
     neighbours.watch()
@@ -26,7 +30,6 @@ def install(wanted: settings.Settings) -> None:
     imports.install()
 
     # A fresh interpreter, whether multiprocessing, joblib or subprocess starts it, runs `sitecustomize`.
-    os.environ[settings.ENVIRONMENT_VARIABLE] = wanted.to_json()
     os.environ[f"{settings.ENVIRONMENT_VARIABLE}_PREFIX"] = sys.prefix
     folders = [folder for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
     if _STARTUP_FOLDER not in folders:

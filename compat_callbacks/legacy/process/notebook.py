@@ -1,6 +1,7 @@
 """`enable()`: the layer for code that `run` does not start."""
 
 import atexit
+import dataclasses
 import gc
 import os
 import sys
@@ -10,7 +11,7 @@ from typing import Any
 
 from .. import notice, settings
 from ..tensorflow_1 import modules as tensorflow_modules
-from . import activation, installation
+from . import activation, imports, installation
 
 _FRAMEWORKS = ("keras", "tf_keras", "tensorflow")
 _START_AGAIN = "Make enable() the first line, and restart the process or the notebook's kernel."
@@ -22,8 +23,9 @@ def enable(
     log_dir: str | os.PathLike[str] | None = None,
     include: str | Iterable[str] = (),
     quiet: bool = False,
+    keras: str | None = None,
 ) -> None:
-    """Give the code that follows TensorFlow 1.15's and Keras 2.2.4's behaviour, as `run` does.
+    """Give the code that follows TensorFlow 1.15's behaviour and the old Keras, as `run` does.
 
     It lasts as long as the process. Call it before importing Keras.
 
@@ -32,6 +34,8 @@ def enable(
         log_dir: Write the script's TensorBoard folders under this one.
         include: An installed package, or several, to give the old names too.
         quiet: Whether to leave out the list of restored behaviours at exit.
+        keras: The standalone Keras: `"1.2.2"`, a release from `"2.0.8"` to `"2.3.1"`, or `"imitation"`.
+            Defaults to the project's pin, or else 2.2.4.
 
     Raises:
         RuntimeError: If it is too late: the calling file has imported something from Keras, or a layer or a
@@ -50,6 +54,10 @@ def enable(
     packages = (include,) if isinstance(include, str) else tuple(include)
     wanted = settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
     callers_names = sys._getframe(1).f_globals
+    wanted = wanted.with_keras(keras, callers_names.get("__file__") or os.getcwd())
+    if keras is None and imports.is_installed() and mode == settings.current.mode:
+        kept = {name: value for name, value in vars(settings.current).items() if name.startswith("keras")}
+        wanted = dataclasses.replace(wanted, **kept)
     imported_early = "tensorflow" in sys.modules and not activation.is_active()
     if imported_early:
         _refuse_if_late(callers_names)

@@ -8,11 +8,11 @@ from tf_keras.src.engine import training
 from tf_keras.src.saving.legacy import model_config
 from tf_keras.src.utils import generic_utils
 
-from ...internals.patching import Function, around
+from ...internals.patching import Function, around, wrap
 from ...internals.shapes import Model
 from ...old_apis import idioms
 from .. import notice
-from ..errors import explain
+from ..saved_functions import load_function
 from .tf_optimizer import TrainOptimizer
 
 
@@ -72,15 +72,4 @@ def apply() -> None:
             **kwargs,
         )
 
-    @around(generic_utils, "func_load")
-    def load_function(original: Function, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return original(*args, **kwargs)
-        except (EOFError, SystemError, TypeError, ValueError) as error:
-            raise ValueError(
-                explain(
-                    "This model has a `Lambda` layer that another version of Python saved as bytecode",
-                    "Build the model again in code, and call `load_weights` on the file.",
-                    idioms.LAMBDA_BYTECODE,
-                )
-            ) from error
+    wrap(generic_utils, "func_load", load_function)

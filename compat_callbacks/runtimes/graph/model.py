@@ -3,13 +3,13 @@
 import contextlib
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow as tf
 
 from ...internals.private import private
-from ...internals.shapes import Graph, Model, Nested, Session, Strategy, Tensor, Variable
+from ...internals.shapes import Graph, Layer, Model, Nested, Session, Strategy, Tensor, Variable
 from .. import structure
 from ..base import Runtime
 from ..layer_calls import bookkeeping_kept, seeds_kept, watched
@@ -20,12 +20,23 @@ from .ops import ancestors, dense_tensors, run_aside
 class GraphModel(Runtime):
     """The half of `GraphRuntime` that its observers build on."""
 
+    # Whether each validation pass asks the model for its function anew.
+    remakes_functions: ClassVar[bool] = True
+
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self.graph = self.backend.get_graph()
+        self.graph = self._find_graph()
         self._gradients: dict[tuple[Any, ...], list[Any]] = {}
         self._rate: Any = None
         self._another_call: dict[str, list[Any]] | None = None
+
+    def _find_graph(self) -> Graph:
+        return self.backend.get_graph()
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether it has its loss, which a model without an input shape gets in its first batch."""
+        return bool(private(self.model, "_is_compiled"))
 
     @property
     def strategy(self) -> Strategy:
@@ -50,6 +61,13 @@ class GraphModel(Runtime):
         names = ("_feed_inputs", "_feed_targets", "_feed_sample_weights")
         return [list(getattr(self.model, name, ())) for name in names]
 
+    def aside(self, fetches: list[Tensor], fed: Sequence[Tensor]) -> Callable[[Sequence[Any]], list[Any]]:
+        return run_aside(self.session(), fetches, fed)
+
+    def add_fetch(self, function: Any, tensor: Tensor, callback: Callable[[Any], None]) -> None:
+        function.fetches.append(tensor)
+        function.fetch_callbacks[tensor] = callback
+
     def gradients(self, variables: Sequence[Variable]) -> list[Tensor]:
         """One backward pass serves every weight, and every callback."""
         key = (self.model.total_loss.ref(), *map(id, variables))
@@ -69,10 +87,14 @@ class GraphModel(Runtime):
 
         calls = {}
         for path, layer in self.layers().items():
-            outputs = [node.outputs for node in private(layer, "_inbound_nodes")]
-            calls[path] = [output for output in outputs if is_used(output) or self._is_input(output)]
+            calls[path] = [
+                output for output in self._calls_of(layer) if is_used(output) or self._is_input(output)
+            ]
         unrecorded = [path for path, outputs in calls.items() if not outputs]
         return calls | self._outputs_of_another_call(unrecorded) if unrecorded else calls
+
+    def _calls_of(self, layer: Layer) -> list[Nested]:
+        return [node.outputs for node in private(layer, "_inbound_nodes")]
 
     def _outputs_of_another_call(self, paths: list[str]) -> dict[str, list[Nested]]:
         """Keras keeps no record of the calls inside a subclassed model, or a Sequential without inputs."""
@@ -109,7 +131,7 @@ class GraphModel(Runtime):
             activations = structure.named_activations({path: calls[path] for path in paths})
         fetches = {path: structure.first_activation(activations, path) for path in paths}
         inputs = self.feeds()[0] or tf.nest.flatten(self.model.inputs)
-        run = run_aside(self.session(), list(fetches.values()), inputs)
+        run = self.aside(list(fetches.values()), inputs)
 
         def outputs(batch: Nested) -> dict[str, np.ndarray]:
             is_named = isinstance(batch, dict) and set(self.model.input_names) <= set(batch)

@@ -13,7 +13,7 @@ from .. import structure
 from ..observation import Observation, ObservationRequest, Observer, as_optimizer_sees
 from ..step_summaries import StepSummaries
 from .model import GraphModel
-from .ops import ancestors, run_aside, runs_along
+from .ops import ancestors, runs_along
 
 _SCOPE = "compat_callbacks"
 _SUMMARIES = tf.compat.v1.GraphKeys.SUMMARIES
@@ -54,18 +54,24 @@ class _Fetch:
     def attach(self, tensor: Callable[[], Any], callback: Callable[[bytes], None]) -> None:
         loop = self._runtime.loop()
 
+        def receive(value: bytes) -> None:
+            if loop is None or loop.is_running():
+                callback(value)
+            else:
+                self.detach()
+
         def keep_hooked(make_function: Callable[[], None]) -> None:
             self._unhook()
             make_function()
             if loop is None or loop.is_running():
-                self._hook(tensor(), callback)
+                self._hook(tensor(), callback if self._runtime.remakes_functions else receive)
             else:
                 self.detach()
 
         make_function = private(self._runtime.model, self._maker_name)
         self._runtime.intercepted(self._maker_name).add(self, keep_hooked, loop=None)
         # A validation pass makes its function first, so an exception before that leaves no fetch behind.
-        if loop is None or self._function_name == "train_function":
+        if loop is None or self._function_name == "train_function" or not self._runtime.remakes_functions:
             keep_hooked(make_function)
 
     def detach(self) -> None:
@@ -75,14 +81,14 @@ class _Fetch:
     def _hook(self, tensor: Tensor, callback: Callable[[bytes], None]) -> None:
         function = getattr(self._runtime.model, self._function_name)
         if tensor is not None and tensor not in function.fetch_callbacks:
-            function.fetches.append(tensor)
-            function.fetch_callbacks[tensor] = callback
+            self._runtime.add_fetch(function, tensor, callback)
             self._hooked = function, tensor
 
     def _unhook(self) -> None:
         if self._hooked is not None:
             (function, tensor), self._hooked = self._hooked, None
-            function.fetches[:] = [fetch for fetch in function.fetches if fetch is not tensor]
+            fetches = getattr(function, "fetches", [])
+            fetches[:] = [fetch for fetch in fetches if fetch is not tensor]
             function.fetch_callbacks.pop(tensor, None)
 
 
@@ -105,7 +111,7 @@ class GraphObserver(Observer):
         return self._merged
 
     def attach(self, deliver: Callable[[bytes], None], merged: Any = None) -> None:
-        if not self._runtime.is_distributed and getattr(self._runtime.model, "_is_compiled", False):
+        if not self._runtime.is_distributed and self._runtime.is_compiled:
             self._fetch.attach(lambda: self.merged if merged is None else merged, deliver)
 
     def detach(self) -> None:
@@ -118,7 +124,7 @@ class GraphObserver(Observer):
         pairs += zip(weight_feeds, sample_weights, strict=False)
         if self._run_aside is None:
             fetch = self.merged if merged is None else merged
-            self._run_aside = run_aside(self._runtime.session(), [fetch], [tensor for tensor, _ in pairs])
+            self._run_aside = self._runtime.aside([fetch], [tensor for tensor, _ in pairs])
         return self._run_aside([value for _, value in pairs])[0]
 
     def _build(self) -> None:

@@ -31,5 +31,5 @@ def build(model: Model, x: Nested, y: Nested) -> None:
 def add_gradient_ops(model: Model) -> None:
     """Graph mode cannot add the gradient of a loop, as in an RNN, once a session has run on the graph."""
     runtime = runtime_for(model)
-    if isinstance(runtime, GraphRuntime) and not runtime.is_distributed and private(model, "_is_compiled"):
-        private(model, "_make_train_function")()
+    if isinstance(runtime, GraphRuntime) and not runtime.is_distributed and runtime.is_compiled:
+        private(runtime.model, "_make_train_function")()

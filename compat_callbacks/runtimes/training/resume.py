@@ -6,6 +6,8 @@ batch hooks are muted and the step function only takes data.
 
 import abc
 import contextlib
+import functools
+import queue
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,7 +18,8 @@ from ...internals.shapes import Logs, LogValues
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..graph.runtime import GraphRuntime
-from ..interception import replaced
+from ..graph.standalone import StandaloneRuntime
+from ..interception import called_through, replaced
 from ..loop import Loop
 from .fit_call import FitCall
 
@@ -138,13 +141,16 @@ class _GraphControl(FitControl):
             self._runtime.session().run(tensors)
 
     def _mute_hooks(self, after_execution: Callable[..., None]) -> None:
-        def hook(mode: str, moment: str, batch: int, logs: Logs = None) -> None:
-            if moment == "end":
-                for logger in self._base_loggers():
-                    logger.on_batch_end(batch, logs)
-                after_execution()
-
+        hook = functools.partial(self._muted_hook, after_execution)
         self._patches.enter_context(replaced(self._call["callbacks"], "_call_batch_hook", hook))
+
+    def _muted_hook(
+        self, after_execution: Callable[..., None], mode: str, moment: str, batch: int, logs: Logs = None
+    ) -> None:
+        if moment == "end":
+            for logger in self._base_loggers():
+                logger.on_batch_end(batch, logs)
+            after_execution()
 
     def _replace_step(self, logs: dict[str, float]) -> None:
         model = self._runtime.model
@@ -156,6 +162,10 @@ class _GraphControl(FitControl):
             self._batches_to_pass -= 1
             return list(results)
 
+        self._divert_step(take_data)
+
+    def _divert_step(self, take_data: Callable[[Any], Any]) -> None:
+        model = self._runtime.model
         if "generator" not in self._call:
             self._patches.enter_context(self._diverted(self._call["f"], take_data))
             return
@@ -171,19 +181,42 @@ class _GraphControl(FitControl):
         diverted: list[Any] = []
         self._replace_until_undone("_make_train_function", make_and_divert)
 
-    @contextlib.contextmanager
-    def _diverted(self, function: Any, substitute: Callable[[Any], Any]) -> Iterator[None]:
-        """The loop holds the function already, so it is the function's class that has to change."""
-        original, loop = type(function), self._loop
+    def _diverted(
+        self, function: Any, substitute: Callable[[Any], Any]
+    ) -> contextlib.AbstractContextManager[None]:
+        return called_through(
+            function, lambda call, inputs: (substitute if self._loop.is_running() else call)(inputs)
+        )
 
-        def call(_: Any, inputs: Any) -> Any:
-            return substitute(inputs) if loop.is_running() else original.__call__(function, inputs)
 
-        function.__class__ = type(original.__name__, (original,), {"__call__": call})
-        try:
-            yield
-        finally:
-            function.__class__ = original
+class _StandaloneControl(_GraphControl):
+    """Its loops offer no way to move them, and only a generator's data runs on from epoch to epoch."""
+
+    def start_at(self, epoch: int) -> None:
+        self._call["epoch" if "generator" in self._call else "initial_epoch"] = epoch
+
+    def _drop_from_stream(self, batches: int) -> None:
+        if "output_generator" in self._call:
+            data = self._call["generator"]
+            _drop(
+                self._call["output_generator"], batches % len(data) if is_keras(data, "Sequence") else batches
+            )
+        elif "enqueuer" in self._call:
+            _drop(_queued(self._call["enqueuer"]), batches)
+
+    def _mute_hooks(self, after_execution: Callable[..., None]) -> None:
+        callbacks = self._call["callbacks"]
+        if hasattr(callbacks, "_call_batch_hook"):
+            return super()._mute_hooks(after_execution)
+        for moment in ("begin", "end"):
+            hook = functools.partial(self._muted_hook, after_execution, "train", moment)
+            self._patches.enter_context(replaced(callbacks, f"on_batch_{moment}", hook))
+
+    def _divert_step(self, take_data: Callable[[Any], Any]) -> None:
+        self._patches.enter_context(self._diverted(self._runtime.model.train_function, take_data))
+
+    def _take_from_dataset(self, inputs: Any) -> None:
+        """It takes no datasets."""
 
 
 class _StartingPoint:
@@ -220,8 +253,17 @@ def fit_control(runtime: Runtime) -> FitControl | None:
     if loop is None:
         return None
     if isinstance(runtime, GraphRuntime):
-        return _GraphControl(runtime, loop)
+        return (_StandaloneControl if isinstance(runtime, StandaloneRuntime) else _GraphControl)(
+            runtime, loop
+        )
     return (_Keras3Control if isinstance(runtime, Keras3Runtime) else _Keras2Control)(runtime, loop)
+
+
+def _queued(enqueuer: Any) -> Iterator[Any]:
+    """The batches of Keras 1's worker thread, which stops without a word."""
+    while enqueuer.is_running() or not enqueuer.queue.empty():
+        with contextlib.suppress(queue.Empty):
+            yield enqueuer.queue.get(timeout=1)
 
 
 def _drop(iterator: Any, batches: int) -> None:

@@ -33,17 +33,16 @@ def state_variables(runtime: Runtime) -> dict[str, list[Variable]]:
         else rnn_states(runtime.layers().values())
     )
     taken = set(map(id, metrics + of_optimizers))
-    own = [v for v in distinct_variables([*model.weights, *other_state]) if id(v) not in taken]
+    own = [v for v in distinct_variables([*runtime.model_variables(), *other_state]) if id(v) not in taken]
     # Of RNNs inside other layers, such as Bidirectional. Graph mode's backups of format 1 lack them.
     taken |= set(map(id, own))
-    inner = [
-        v for v in distinct_variables(rnn_states(sublayers(model, recursive=True))) if id(v) not in taken
-    ]
+    unlisted = [*rnn_states(sublayers(model, recursive=True)), *runtime.hidden_state()]
+    inner = [v for v in distinct_variables(unlisted) if id(v) not in taken]
     return {"model": own, "optimizer": of_optimizers, "metrics": metrics, "inner_states": inner}
 
 
 def metric_variables(runtime: Runtime) -> list[Variable]:
-    return distinct_variables(variable for metric in runtime.model.metrics for variable in metric.variables)
+    return distinct_variables(runtime.metric_variables())
 
 
 def outline(runtime: Runtime) -> dict[str, list[str]]:
@@ -71,7 +70,7 @@ def create_variables(runtime: Runtime) -> None:
     """Create what Keras leaves to the first training step, without training and without reading data."""
     model, loop = runtime.model, runtime.loop()
     if isinstance(runtime, GraphRuntime):
-        if not private(model, "_is_compiled"):
+        if not runtime.is_compiled:
             raise ValueError("the model has no weights before its first batch; give it an input shape")
         if not runtime.is_distributed:
             private(model, "_make_train_function")()

@@ -24,9 +24,13 @@ def weights_path(runtime: Runtime, path: str) -> str:
     return path + _KERAS3_SUFFIX if needs_suffix else path
 
 
+def _is_one_file(runtime: Runtime, path: str) -> bool:
+    return runtime.saves_hdf5_always or path.endswith(_SINGLE_FILE_SUFFIXES)
+
+
 def has_weights(runtime: Runtime, path: str) -> bool:
     path = weights_path(runtime, path)
-    return bool(tf.io.gfile.exists(path if path.endswith(_SINGLE_FILE_SUFFIXES) else path + ".index"))
+    return bool(tf.io.gfile.exists(path if _is_one_file(runtime, path) else path + ".index"))
 
 
 def save_weights(runtime: Runtime, path: str) -> None:
@@ -38,7 +42,7 @@ def save_weights(runtime: Runtime, path: str) -> None:
             runtime.model.save_weights(os.path.join(scratch, name))
         return
     tf.io.gfile.makedirs(folder or ".")
-    if not path.endswith(_SINGLE_FILE_SUFFIXES):
+    if not _is_one_file(runtime, path):
         runtime.model.save_weights(path)
         return
     # HDF5 is written in place, so a kill in mid-save would ruin the earlier checkpoint too.

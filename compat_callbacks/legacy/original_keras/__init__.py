@@ -1,0 +1,1 @@
+"""The real standalone Keras, from the cache, on `run`'s `tensorflow`."""

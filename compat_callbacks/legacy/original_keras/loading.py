@@ -1,0 +1,94 @@
+"""Fetches the original when something first imports `keras`, and runs its packages."""
+
+import contextlib
+import dataclasses
+import importlib
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import ModuleType
+
+from ...old_apis.packages import keras_packages
+from ...old_apis.versions import KERAS_VERSION
+from ...originals import cache, packages
+from .. import settings
+
+_OTHER_BACK_ENDS = ("theano", "cntk", "mxnet", "plaidml")
+
+
+def folder() -> Path | None:
+    """Where the original is. None if the imitation is to serve, in this process and in its children."""
+    chosen = settings.current
+    if chosen.keras == settings.IMITATION:
+        return None
+    try:
+        return packages.fetch(*keras_packages(chosen.keras), patient=not chosen.keras_may_fall_back)
+    except cache.UnavailableError as error:
+        if not chosen.keras_may_fall_back:
+            raise ImportError(
+                f"Keras {chosen.keras} cannot be had. {error}\nRun `compat-callbacks fetch --keras "
+                f"{chosen.keras}` where there is a network, or use `--keras imitation`, which is of "
+                f"{KERAS_VERSION}."
+            ) from None
+        print(
+            f"compat-callbacks: using the imitation of Keras {KERAS_VERSION}, since the original "
+            f"{chosen.keras} cannot be had. `compat-callbacks fetch` fills the cache ahead of time. {error}",
+            file=sys.stderr,
+        )
+    reason = f"since {chosen.keras} could not be fetched"
+    settings.use(dataclasses.replace(chosen, keras=settings.IMITATION, keras_reason=reason))
+    return None
+
+
+def execute(module: ModuleType, home: Path) -> None:
+    """Make the empty `module` the package of its name in `home`."""
+    spec = PathFinder.find_spec(module.__name__, [str(home)])
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{module.__name__} is missing from {home}. Delete that folder to fetch it again.")
+    vars(module).update(
+        __spec__=spec, __loader__=spec.loader, __file__=spec.origin, __path__=spec.submodule_search_locations
+    )
+    for category in (SyntaxWarning, DeprecationWarning):
+        # The compiler names a module by its file.
+        warnings.filterwarnings("ignore", category=category, module=re.escape(str(home)))
+    if module.__name__ != "keras":
+        return spec.loader.exec_module(module)
+    patches = importlib.import_module(f"{__package__}.patches")
+    patches.prepare_tensorflow()
+    with _on_tensorflow(), _with_pkg_resources():
+        spec.loader.exec_module(module)
+    patches.apply(module)
+
+
+@contextlib.contextmanager
+def _on_tensorflow() -> Iterator[None]:
+    """The variable overrules keras.json, where today's Keras may have left `jax` or `torch`."""
+    before = os.environ.get("KERAS_BACKEND")
+    if before and before.startswith(_OTHER_BACK_ENDS):
+        print(f"compat-callbacks: KERAS_BACKEND is {before}, but Keras runs on TensorFlow.", file=sys.stderr)
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    try:
+        yield
+    finally:
+        del os.environ["KERAS_BACKEND"]
+        os.environ.update({} if before is None else {"KERAS_BACKEND": before})
+
+
+@contextlib.contextmanager
+def _with_pkg_resources() -> Iterator[None]:
+    """Keras 1.2.2 takes one function from it, and setuptools 82 dropped it."""
+    from packaging.version import parse
+
+    stand_in = ModuleType("pkg_resources")
+    vars(stand_in)["parse_version"] = parse
+    if settings.current.keras.startswith("1."):
+        sys.modules.setdefault(stand_in.__name__, stand_in)
+    try:
+        yield
+    finally:
+        if sys.modules.get(stand_in.__name__) is stand_in:
+            del sys.modules[stand_in.__name__]

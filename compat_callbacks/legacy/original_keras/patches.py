@@ -1,0 +1,51 @@
+"""What the original needs of today's TensorFlow and NumPy, and the order in which it is patched."""
+
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import tensorflow.compat.v1 as tf
+from tensorflow.python.framework import ops
+
+from ...internals.patching import Function, around
+from ...internals.shapes import Logs
+from . import callbacks, hooks, saving, watching
+
+
+def prepare_tensorflow() -> None:
+    gone = {
+        "_TensorLike": (tf.Tensor, tf.SparseTensor, tf.IndexedSlices),
+        "is_dense_tensor_like": lambda value: isinstance(value, tf.Tensor | tf.Variable),
+    }
+    for name, value in gone.items():
+        vars(ops).setdefault(name, value)
+
+
+def apply(keras: ModuleType) -> None:
+    _mend_device_probe(keras.backend.tensorflow_backend)
+    _sum_in_double_precision(keras.callbacks.BaseLogger)
+    hooks.apply(keras)
+    callbacks.apply(keras)
+    saving.apply(keras)
+    watching.start(keras)
+
+
+def _mend_device_probe(backend: ModuleType) -> None:
+    """Keras before 2.2.5 fails inside `tf.device` from TensorFlow 1.14 on."""
+    probe = getattr(backend, "_TfDeviceCaptureOp", None)
+    if probe and not hasattr(probe, "_set_device_from_string"):
+        probe._set_device_from_string = lambda op, device: op._set_device(tf.DeviceSpec.from_string(device))
+
+
+def _sum_in_double_precision(base_logger: type) -> None:
+    """In NumPy 1 a float32 times an int was a float64, so an epoch's results were exact and fit for JSON."""
+
+    @around(base_logger, "on_batch_end")
+    def add_up(add: Function, logger: Any, batch: int, logs: Logs = None) -> None:
+        unsummed = getattr(logger, "stateful_metrics", ())
+        wide = {
+            name: np.float64(value)
+            for name, value in (logs or {}).items()
+            if isinstance(value, np.floating) and name not in unsummed
+        }
+        add(logger, batch, {**(logs or {}), **wide})
