@@ -61,7 +61,7 @@ def agree(found, expected):
             isinstance(found, dict)
             and found.get("shape") == expected["shape"]
             and all(
-                abs(a - b) <= 3e-4 * expected["sums"][1] + 2e-6
+                a == b or abs(float(a) - float(b)) <= 3e-4 * float(expected["sums"][1]) + 2e-6
                 for a, b in zip(found["sums"], expected["sums"], strict=True)
             )
         )
