@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..old_apis import pins
 from ..old_apis.packages import KERAS_VERSIONS
-from ..old_apis.versions import KERAS_VERSION
+from ..old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
 
 IMITATION = "imitation"
 MODES = ("graph", "eager")
@@ -22,6 +22,7 @@ class Settings:
     keras: str = KERAS_VERSION  # or IMITATION
     keras_reason: str = "the default"
     keras_may_fall_back: bool = True
+    tensorflow: str = TENSORFLOW_VERSION
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:

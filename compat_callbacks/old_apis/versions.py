@@ -19,3 +19,30 @@ ORIGINAL_PACKAGES = (
     "scikit-learn==0.21.3",
     "scipy==1.2.3",
 )
+
+
+class Until:
+    """The first TensorFlow whose scripts no longer relied on an old behaviour."""
+
+    STANDALONE_OPTIMIZERS = "1.14"  # tf.keras had copies of them
+    TENSORS_WITHOUT_LEN = "1.15"
+    VERSION_1 = "2.0"
+    BATCH_AXES_IN_DOT = "2.0"
+    OLD_TRAINING_LOOP = "2.2"
+    RNN_WITHOUT_CELL_SCOPE = "2.2"
+    ADAGRAD_FROM_ZERO = "2.3"
+    NEAREST_THRESHOLD = "2.3"
+    LOGCOSH = "2.3"
+    LOGITS_BY_OP = "2.4"
+    SOFTMAX_WITHOUT_MASK = "2.4"
+    RELU_WITHOUT_MASK = "2.5"
+    OLD_EARLY_STOPPING = "2.5"
+    SILENT_PREDICT = "2.9"
+    KERAS_PREPROCESSING = "2.9"
+    MASKED_STEPS_IN_MEAN = "2.10"
+    LEGACY_OPTIMIZERS = "2.11"
+    NORMALIZATION_WITHOUT_MASK = "2.12"
+    # For the neighbours, the first TensorFlow that came out after their change.
+    NEIGHBOURS_OF_2019 = "2.1"
+    H5PY_2 = "2.5"
+    FLOATS_FROM_WARPS = "2.8"

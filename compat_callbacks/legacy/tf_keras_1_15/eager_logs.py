@@ -11,6 +11,7 @@ from tf_keras.src.callbacks import Callback
 
 from ...old_apis.removals import BATCH_HOOKS
 from ...runtimes import runtime_for
+from .checkpoints import counts_samples
 
 
 def as_numpy(value: Any, kind: type) -> Any:
@@ -24,6 +25,8 @@ def around(callbacks: list[Any], fit_arguments: dict[str, Any]) -> list[Any]:
 
 def _reads_batches(callback: Any) -> bool:
     """Our own callbacks measure the batches that they need."""
+    if counts_samples(callback):
+        return True
     homes = (getattr(getattr(callback, hook), "__module__", None) or "" for hook in BATCH_HOOKS)
     return not all(home.startswith(("tf_keras.", "compat_callbacks.")) for home in homes)
 

@@ -13,9 +13,11 @@ from ...internals.patching import Function, around
 from ...internals.shapes import Metric, Model, Optimizer
 from ...old_apis import idioms
 from ...old_apis.defaults import METRIC_NAMES
+from ...old_apis.versions import Until
 from .. import notice
 from ..errors import GraphOnlyError
-from . import eager_logs
+from ..release import predates
+from . import eager_logs, eager_loop
 from .tf_optimizer import TrainOptimizer
 
 _COMPILE_ORDER = (
@@ -37,7 +39,7 @@ def note_compile_arguments(optimizer: Optimizer, metric_list: Any) -> None:
 
 
 def _under_old_name(metric: Metric) -> Any:
-    if not isinstance(metric, str) or metric not in METRIC_NAMES:
+    if not isinstance(metric, str) or metric not in METRIC_NAMES or not predates(Until.VERSION_1):
         return metric
     name = METRIC_NAMES[metric]
     return name if name in ("acc", "ce") else metrics.get(metric)
@@ -53,6 +55,15 @@ def refuse_symbolic_tensors(error: TypeError) -> None:
 
 def apply() -> None:
     """`training.Model` is the eager class. The graph-mode one overrides each of these methods."""
+    if predates(Until.SILENT_PREDICT):
+
+        @around(training.Model, "predict")
+        def predict(original: Function, model: Model, *args: Any, **kwargs: Any) -> Any:
+            return original(model, *args, **({"verbose": 0, **kwargs} if len(args) < 3 else kwargs))
+
+    if not predates(Until.OLD_TRAINING_LOOP):
+        return
+    eager_loop.apply()
 
     @around(training.Model, "compile")
     def compile(original: Function, model: Model, *args: Any, **kwargs: Any) -> None:
@@ -65,6 +76,7 @@ def apply() -> None:
         for name in {"metrics", "weighted_metrics"} & kwargs.keys():
             kwargs[name] = tf.nest.map_structure(_under_old_name, kwargs[name])
         original(model, **kwargs)
+        eager_loop.link_metrics_to_losses(model)
 
     signature = inspect.signature(training.Model.fit)
 
@@ -77,16 +89,13 @@ def apply() -> None:
         del call["self"]
         given = call.get("callbacks")
         if not getattr(model, "gives_old_logs", False) and not isinstance(given, callbacks.CallbackList):
-            call["callbacks"] = eager_logs.around(list(given or ()), call)
+            call["callbacks"] = eager_logs.around(list(given or ()), dict(call))
+            eager_loop.translate_data(call)
         try:
             return original(model, **call)
         except TypeError as error:
             refuse_symbolic_tensors(error)
             raise
-
-    @around(training.Model, "predict")
-    def predict(original: Function, model: Model, *args: Any, **kwargs: Any) -> Any:
-        return original(model, *args, **({"verbose": 0, **kwargs} if len(args) < 3 else kwargs))
 
     @around(training.Model, "load_weights")
     def load_weights(

@@ -14,6 +14,7 @@ from ...old_apis.versions import TF_KERAS_VERSION
 from ..process.facade import OURS, Recipe, link
 
 API = "tf_keras.api._v1.keras"
+API_2 = "tf_keras.api._v2.keras"
 _SOURCE = "tf_keras.src"
 _SCHEDULES = f"{_SOURCE}.optimizers.schedules.learning_rate_schedule"
 _OURS = f"{OURS}tf_keras_1_15."

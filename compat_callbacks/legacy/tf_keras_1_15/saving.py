@@ -4,15 +4,20 @@ import json
 import os
 from typing import Any
 
+import h5py
 from tf_keras.src.engine import training
+from tf_keras.src.saving import saving_api
 from tf_keras.src.saving.legacy import model_config
+from tf_keras.src.saving.legacy import save as old_format
 from tf_keras.src.utils import generic_utils
 
 from ...internals.patching import Function, around, wrap
 from ...internals.shapes import Model
 from ...old_apis import idioms
+from ...old_apis.versions import Until
 from .. import notice
 from ..saved_functions import load_function
+from ..release import predates
 from .tf_optimizer import TrainOptimizer
 
 
@@ -45,8 +50,28 @@ def note_file_name(filepath: Any) -> None:
         notice.record(idioms.SAVE_FORMAT)
 
 
+def _restore_weight_files() -> None:
+    """Today the ending `.weights.h5` picks a new format, which graph mode cannot write."""
+
+    def has_new_ending(filepath: Any) -> bool:
+        return str(filepath).endswith(".weights.h5")
+
+    @around(saving_api, "save_weights")
+    def save_weights(original: Function, model: Model, filepath: Any, *args: Any, **kwargs: Any) -> None:
+        (old_format.save_weights if has_new_ending(filepath) else original)(model, filepath, *args, **kwargs)
+
+    @around(saving_api, "load_weights")
+    def load_weights(original: Function, model: Model, filepath: Any, **kwargs: Any) -> Any:
+        if has_new_ending(filepath) and h5py.is_hdf5(filepath):
+            with h5py.File(filepath, "r") as file:
+                if "keras_version" in file.attrs:
+                    original = old_format.load_weights
+        return original(model, filepath, **kwargs)
+
+
 def apply() -> None:
     training.Model.to_yaml = to_yaml
+    _restore_weight_files()
 
     @around(training.Model, "save")
     def save(
@@ -59,14 +84,15 @@ def apply() -> None:
         signatures: Any = None,
         **kwargs: Any,
     ) -> None:
-        if save_format is None:
+        if save_format is None and predates(Until.VERSION_1):
             note_file_name(filepath)
+            save_format = "h5"
         include_optimizer = include_optimizer and not isinstance(model.optimizer, TrainOptimizer)
         original(
             model,
             filepath,
             overwrite,
-            save_format or "h5",
+            save_format,
             include_optimizer=include_optimizer,
             signatures=signatures,
             **kwargs,
