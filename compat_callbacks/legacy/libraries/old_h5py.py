@@ -1,6 +1,7 @@
 """h5py 2.10, in which a string came back as the type that it was stored from."""
 
 import os
+from types import ModuleType
 from typing import Any
 
 import h5py
@@ -8,20 +9,23 @@ import numpy as np
 
 from ...internals.patching import Function
 from ...old_apis import idioms
-from .restoring import add_members, for_old_code, grant
+from ...old_apis.versions import Until
+from ..release import predates
+from .restoring import add_members, for_old_code, grant, note
 
 # `get`, `items` and loops read through these.
 _READERS = ("collections.abc.", "h5py._hl.base.__iter__", "h5py._hl.dataset.__iter__")
 
 
-def restore() -> None:
+def restore(_: ModuleType) -> None:
     add_members(h5py.Dataset, idioms.H5PY_2, value=property(_value))
     _restore_reading()
 
-    @for_old_code(h5py.File, "__init__", idioms.H5PY_2, _has_no_mode)
-    def open_for_writing(
-        open_file: Function, file: Any, name: Any, mode: None = None, *a: Any, **k: Any
-    ) -> None:
+    @for_old_code(h5py.File, "__init__")
+    def open_for_writing(open_file: Function, file: Any, name: Any, mode: Any = None, *a: Any, **k: Any) -> None:
+        if mode or not isinstance(name, str | bytes | os.PathLike) or not predates(Until.H5PY_2):
+            return open_file(file, name, mode or "r", *a, **k)
+        note(idioms.H5PY_2)
         try:
             open_file(file, name, "a", *a, **k)
         except OSError:
@@ -30,13 +34,9 @@ def restore() -> None:
             open_file(file, name, "r", *a, **k)
 
 
-def _has_no_mode(file: Any, name: Any, mode: str | None = None, *args: Any, **kwargs: Any) -> bool:
-    return mode is None and isinstance(name, str | bytes | os.PathLike)
-
-
 def _encoding(dtype: np.dtype) -> str | None:
-    """The encoding of strings of variable length."""
-    found = h5py.check_string_dtype(dtype)
+    """The encoding of strings of variable length, for a script that expects h5py 2."""
+    found = predates(Until.H5PY_2) and h5py.check_string_dtype(dtype)
     return found.encoding if found and found.length is None else None
 
 

@@ -1,18 +1,17 @@
 """PyYAML 5, which needed no loader."""
 
+from types import ModuleType
 from typing import Any
-
-import yaml
 
 from ...internals.patching import Function
 from ...old_apis import idioms
-from .restoring import for_old_code
+from .restoring import note, replace_function
 
 
-def restore() -> None:
-    for name in ("load", "load_all"):
-        for_old_code(yaml, name, idioms.YAML_LOADER, lambda stream, Loader=None: Loader is None)(_load)
-
-
-def _load(load: Function, stream: Any, Loader: None = None) -> Any:
-    return load(stream, yaml.FullLoader)
+def restore(yaml: ModuleType) -> None:
+    @replace_function(yaml, "load")
+    @replace_function(yaml, "load_all")
+    def with_default_loader(load: Function, stream: Any, Loader: type | None = None) -> Any:
+        if Loader is None:
+            note(idioms.YAML_LOADER)
+        return load(stream, Loader or yaml.FullLoader)

@@ -1,13 +1,13 @@
-"""Names that Python has removed."""
+"""What Python has removed since 3.7."""
 
-import collections
 import inspect
-import time
+from collections.abc import Set
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from ...internals.patching import Function
-from ...old_apis import aliases, idioms
-from .restoring import add_names
+from ...old_apis import idioms
+from .restoring import add_members, note, replace_function
 
 
 class ArgSpec(NamedTuple):
@@ -21,7 +21,22 @@ def getargspec(func: Function) -> ArgSpec:
     return ArgSpec(*inspect.getfullargspec(func)[:4])
 
 
-def restore() -> None:
-    add_names(collections, idioms.PYTHON_ALIASES, aliases.COLLECTIONS_ALIASES)
-    add_names(time, idioms.PYTHON_ALIASES, aliases.TIME_ALIASES)
-    add_names(inspect, idioms.PYTHON_ALIASES, {"getargspec": getargspec, "ArgSpec": ArgSpec})
+def restore_random(random: ModuleType) -> None:
+    @replace_function(random, "sample")
+    def from_sets_too(sample: Function, population: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(population, Set):
+            note(idioms.PYTHON_ALIASES)
+            population = tuple(population)
+        return sample(population, *args, **kwargs)
+
+
+def restore_threads(threading: ModuleType) -> None:
+    add_members(threading.Thread, idioms.PYTHON_ALIASES, isAlive=lambda thread: thread.is_alive())
+
+
+def restore_elements(tree: ModuleType) -> None:
+    def iterate(element: Any, tag: str | None = None) -> list[Any]:
+        return list(element.iter(tag))
+
+    add_members(tree.Element, idioms.PYTHON_ALIASES, getchildren=lambda node: list(node), getiterator=iterate)
+    add_members(tree.ElementTree, idioms.PYTHON_ALIASES, getiterator=iterate)

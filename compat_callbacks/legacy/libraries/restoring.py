@@ -2,11 +2,14 @@
 
 import ctypes
 import functools
+import importlib
 import pkgutil
 import sys
 from collections.abc import Callable, Mapping
-from types import ModuleType
+from types import GetSetDescriptorType, ModuleType
 from typing import Any
+
+import wrapt
 
 from ...internals import frames
 from ...internals.patching import Function
@@ -16,6 +19,9 @@ from .. import notice
 
 _IMMUTABLE_TYPE = 1 << 8
 _FIELDS_BEFORE_FLAGS = 19  # of a C type, after the header that every object has
+_OURS = (f"{__name__}.either", f"{__package__}.neighbours.translated")
+# A name that a module lacks is looked up through these.
+_LOOKUPS = (f"{__name__}.old_attribute", f"{__package__}.neighbours.forwarded", "pkgutil.resolve_name")
 
 
 def caller(depth: int = 1, through: tuple[str, ...] = ()) -> frames.Owner:
@@ -24,11 +30,14 @@ def caller(depth: int = 1, through: tuple[str, ...] = ()) -> frames.Owner:
     `through` has the starts of `module.function` for functions that only pass a call on.
     """
     frame = sys._getframe(depth).f_back
-    while (
-        through and frame and f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}".startswith(through)
-    ):
+    while frame:
+        owner = frames.owner(frame.f_globals)
+        if owner != "library" or not through:
+            return owner
+        if not f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}".startswith(through):
+            break
         frame = frame.f_back
-    return frames.owner(frame.f_globals) if frame else "library"
+    return "library"
 
 
 def grant(idiom: Idiom, through: tuple[str, ...] = ()) -> bool:
@@ -39,12 +48,17 @@ def grant(idiom: Idiom, through: tuple[str, ...] = ()) -> bool:
     return owner != "library"
 
 
+def note(idiom: Idiom) -> None:
+    """For an old form, which runs only for old code, once it knows that it makes a difference."""
+    grant(idiom, (f"{__package__}.",))
+
+
 def add_names(module: ModuleType, idiom: Idiom, names: Mapping[str, Any]) -> None:
     """Show old code these names, where the module lacks them. A string is the dotted name of the value."""
     earlier = vars(module).get("__getattr__")
 
     def old_attribute(name: str) -> Any:
-        if name in names and grant(idiom, (f"{__name__}.old_attribute",)):
+        if name in names and grant(idiom, _LOOKUPS):
             value = names[name]
             return pkgutil.resolve_name(value) if isinstance(value, str) else value
         if earlier:
@@ -67,7 +81,8 @@ class _OldMember:
 def add_members(cls: type, idiom: Idiom, **members: Any) -> None:
     """Show old code these methods and properties, where the class lacks them."""
     for name, member in members.items():
-        if not hasattr(cls, name):
+        # NumPy 2.0 to 2.2 keep members that only raise.
+        if not hasattr(cls, name) or isinstance(getattr(cls, name), GetSetDescriptorType):
             set_member(cls, name, _OldMember(name, idiom, member))
 
 
@@ -86,21 +101,95 @@ def set_member(cls: type, name: str, value: Any) -> None:
         flags.value |= _IMMUTABLE_TYPE
 
 
-def for_old_code(owner: Any, name: str, idiom: Idiom, applies: Callable[..., object]) -> Function:
-    """Decorate the old form of `owner.name`, which gets today's as its first argument.
-
-    It serves the calls that old code makes, and for whose arguments `applies` is true.
-    """
-    todays = getattr(owner, name)
+def for_old_code(cls: type, name: str) -> Callable[[Function], Function]:
+    """Decorate the old form of a method. It gets today's as its first argument, and serves old code."""
+    todays = getattr(cls, name)
 
     def replace(old: Function) -> Function:
         @functools.wraps(todays)
         def either(*args: Any, **kwargs: Any) -> Any:
-            if caller() != "library" and applies(*args, **kwargs) and grant(idiom):
-                return old(todays, *args, **kwargs)
-            return todays(*args, **kwargs)
+            return old(todays, *args, **kwargs) if caller(1, _OURS) != "library" else todays(*args, **kwargs)
 
-        setattr(owner, name, either)
+        setattr(cls, name, either)
         return old
 
     return replace
+
+
+def replace_function(module: ModuleType, name: str) -> Callable[[Function], Function]:
+    """`for_old_code`, for a module's function. Libraries get the very same object as ever."""
+
+    def replace(old: Function) -> Function:
+        if not isinstance(module, _Module):
+            module.__class__ = type("module", (_Module, type(module)), {})
+        if name not in vars(type(module)):
+            setattr(type(module), name, _ByCaller(name))
+        vars(type(module))[name].forms.append(old)
+        return old
+
+    return replace
+
+
+class _Module(ModuleType):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """cloudpickle knows a module by its exact type."""
+        return importlib.import_module, (self.__name__,)
+
+
+class _OldFunction(wrapt.CallableObjectProxy):
+    """It equals today's function, by which libraries look up how to treat it."""
+
+    def __init__(self, todays: Function, call: Function, place: tuple[ModuleType, str]) -> None:
+        super().__init__(todays)
+        self._self_call, self._self_place = call, place
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._self_call(*args, **kwargs)
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return _old_function, self._self_place
+
+    def __deepcopy__(self, memo: Any) -> "_OldFunction":
+        return self
+
+
+def _old_function(module: ModuleType, name: str) -> Function:
+    found = vars(type(module)).get(name)
+    return found.old(module) if found else getattr(module, name)
+
+
+class _ByCaller:
+    def __init__(self, name: str) -> None:
+        self.forms: list[Function] = []
+        self._name = name
+        self._old: Function | None = None
+        self._assigned: Function | None = None
+
+    def _todays(self, module: ModuleType) -> Function:
+        names = module.__dict__
+        if self._name in names:
+            return names[self._name]
+        raise AttributeError(self._name)  # a lazy module's `__getattr__` takes over
+
+    def old(self, module: ModuleType) -> Function:
+        if self._old is None:
+            todays = getattr(module, self._name)
+            call = functools.reduce(lambda inner, form: functools.partial(form, inner), self.forms, todays)
+            self._old = _OldFunction(todays, call, (module, self._name))
+        return self._old
+
+    def __get__(self, module: ModuleType | None, owner: type) -> Any:
+        if module is None:
+            return self
+        if caller(1, _LOOKUPS) == "library":
+            return self._todays(module)
+        return self._assigned or self.old(module)
+
+    def __set__(self, module: ModuleType, value: Function) -> None:
+        """A script's own patch is for everyone, and wraps the old form if it wants it."""
+        self._assigned = value
+        module.__dict__[self._name] = value.__wrapped__ if isinstance(value, _OldFunction) else value
+
+    def __delete__(self, module: ModuleType) -> None:
+        self._assigned = None
+        del module.__dict__[self._name]

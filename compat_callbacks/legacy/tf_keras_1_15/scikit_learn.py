@@ -65,10 +65,13 @@ class BaseWrapper:
         return hasattr(self, "model")
 
     def __sklearn_tags__(self) -> Any:
-        """The old wrappers claimed no estimator type, so their folds were not stratified."""
+        """The old wrappers claimed no type, so their folds were not stratified.
+
+        The folds are made before `fit`. After it, scorers such as `roc_auc` insist on a classifier.
+        """
         from sklearn.utils import Tags, TargetTags
 
-        return Tags(estimator_type=None, target_tags=TargetTags(required=True))
+        return Tags(estimator_type="classifier" if hasattr(self, "classes_") else None, target_tags=TargetTags(required=True))
 
 
 class KerasClassifier(BaseWrapper):

@@ -1,18 +1,224 @@
 """What changed in TensorFlow's neighbours."""
 
+import ast
 from collections.abc import Iterator
 
 from ...old_apis import idioms
-from ..editing.findings import Finding, report
-from ..registry import rule
+from ...old_apis.neighbours import CALLS, FORMER_MODULES, REMOVED, REMOVED_MEMBERS, RENAMED, OldCall, idiom_of
+from ...old_apis.recorded import Signature, below, join
+from ..editing.findings import Finding, Fix, report
+from ..editing.relocation import Move, relocate
+from ..registry import Phase, rule
+from ..source.calls import Call
 from ..source.script import Script
+
+_FRAME = "pandas.DataFrame."
+_NARROW_TYPES = tuple(f"numpy.{name}" for name in ("uint8", "int8", "uint16", "int16"))
+_STACKS = tuple(f"numpy.{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack"))
+# Methods that other objects have too, so that they are reported only on what is evidently the library's.
+_COMMON_NAMES = ("value", "append", "get_value", "set_value", "getsize", "iteritems", "get_values")
+
+
+def _libraries(script: Script) -> set[str]:
+    return {dotted.partition(".")[0] for _, _, dotted in script.imports()}
+
+
+def _comes_from(script: Script, node: ast.expr, library: str, depth: int = 6) -> bool:
+    """Whether a value was evidently made by the library, or taken from something that was."""
+    for origin in script.values.origins(node) if depth else ():
+        if script.name_of(origin).startswith(f"{library}."):
+            return True
+        taken = origin.func if isinstance(origin, ast.Call) else origin
+        is_converted = getattr(taken, "attr", "") in ("tolist", "to_list", "values", "to_dict", "split")
+        is_part = isinstance(taken, ast.Attribute | ast.Subscript) and not is_converted
+        if is_part and _comes_from(script, taken.value, library, depth - 1):  # type: ignore[attr-defined]
+            return True
+        opened = (item for item in script.scopes.nodes if isinstance(item, ast.withitem))
+        if isinstance(origin, ast.Name) and any(
+            getattr(item.optional_vars, "id", None) == origin.id
+            and script.name_of(item.context_expr).startswith(f"{library}.")
+            for item in opened
+        ):
+            return True
+    return False
+
+
+@rule("compat", Phase.OLD_SPELLINGS)
+def moved_names(script: Script) -> Iterator[Finding]:
+    yield from relocate(script, _move)
+
+
+def _move(dotted: str) -> Move | None:
+    parts = dotted.split(".")
+    for old in (join(*parts[:end]) for end in range(len(parts), 1, -1)):
+        if old in REMOVED:
+            return Move(None, idiom_of(old), f"`{old}` is gone: {REMOVED[old]}")
+        if new := RENAMED.get(old) or FORMER_MODULES.get(old):
+            if any(below(name, old) for name in REMOVED) and old == dotted:
+                return Move(None, idiom_of(old), f"`{old}` is gone: most of it is in `{new}`")
+            return Move(join(new, below(dotted, old) or ""), idiom_of(old), f"`{old}` is now `{new}`")
+    return None
+
+
+@rule("compat")
+def removed_members(script: Script) -> Iterator[Finding]:
+    members = {
+        name: (library, advice)
+        for library in sorted(_libraries(script) & REMOVED_MEMBERS.keys())
+        for name, advice in REMOVED_MEMBERS[library].items()
+    }
+    for node in script.nodes(ast.Attribute) if members else ():
+        if node.attr not in members or script.reference(node):
+            continue
+        library, advice = members[node.attr]
+        is_dropped = node.attr == "append" and isinstance(script.parent(script.parent(node)), ast.Expr)
+        if not is_dropped and (node.attr not in _COMMON_NAMES or _comes_from(script, node.value, library)):
+            yield report(idiom_of(library), node, f"`.{node.attr}` is gone: {advice}")
+
+
+@rule("compat", Phase.ARGUMENTS)
+def changed_arguments(script: Script) -> Iterator[Finding]:
+    calls = [(call.name, call) for call in script.calls() if call.name in CALLS]
+    if "pandas" in _libraries(script):
+        methods = [dotted for dotted in CALLS if dotted.startswith(_FRAME)]
+        calls += [
+            (dotted, call)
+            for dotted in methods
+            for call in script.method_calls(dotted.removeprefix(_FRAME))
+            if _comes_from(script, call.receiver, "pandas")
+        ]
+    for dotted, found in calls:
+        old = CALLS[dotted]
+        call = Call(found.node, Signature.parse(" ".join(old.names)), found.reference)
+        yield from _old_arguments(script, dotted, call, old)
+
+
+def _old_arguments(script: Script, dotted: str, call: Call, old: OldCall) -> Iterator[Finding]:
+    fix, changes = Fix(script), []
+    if old.positions_kept is not None and old.positions_kept < len(call.node.args) <= len(old.names):
+        fix.name_arguments(call, old.positions_kept)
+        changes.append("takes fewer arguments by position")
+    for argument in call.arguments:
+        if argument.name in old.renamed:
+            fix.change(call, argument, keyword=old.renamed[argument.name])
+            changes.append(f"takes `{argument.name}` as `{old.renamed[argument.name]}`")
+        elif argument.name in old.keywords:
+            today = old.switches.get(argument.name, {})
+            instead = next((f": see `{name}`" for each in today.values() for name in each), "")
+            yield report(idiom_of(dotted), call.node, f"`{call.short_name}` has no `{argument.name}`{instead}")
+    for name, value in old.defaults.items() if script.age.is_tf1 and not call.is_opaque else ():
+        if not call.get(name):
+            fix.add(call, name, script.literal(value))
+            changes.append(f"no longer defaults to `{name}={value!r}`")
+    if changes:
+        yield fix.finding(idiom_of(dotted), call.node, f"`{call.short_name}` {' and '.join(changes)}")
+
+
+def _has_only_one(call: Call, *keywords: str) -> bool:
+    return len(call.node.args) < 2 and not call.get(*keywords) and not call.is_opaque
 
 
 @rule("compat")
 def changed_calls(script: Script) -> Iterator[Finding]:
     for call in script.calls("h5py.File"):
-        if len(call.node.args) < 2 and not call.get("mode") and not call.is_opaque:
+        if _has_only_one(call, "mode") and script.age.era != "modern":
             yield report(idioms.H5PY_2, call.node, "`h5py.File` with no mode is now read-only: give the mode")
     for call in script.calls("yaml.load", "yaml.load_all"):
-        if len(call.node.args) < 2 and not call.get("Loader") and not call.is_opaque:
+        if _has_only_one(call, "Loader"):
             yield report(idioms.YAML_LOADER, call.node, f"`{call.name}` needs a `Loader`")
+    for call in script.calls("skimage.transform.resize", "skimage.transform.rescale", "skimage.transform.rotate"):
+        is_nearest = call.get("order") and script.values.constant(call.value("order")) == 0
+        is_float = call.node.args and "float" in script.source(call.node.args[0])
+        if is_nearest and not is_float and not call.get("preserve_range") and script.age.is_tf1:
+            message = f"`{call.short_name}` with `order=0` no longer scales integers to floats from 0 to 1"
+            yield report(idioms.SCIKIT_IMAGE_CHANGES, call.node, message)
+    if not script.age.is_tf1:
+        return
+    for call in script.method_calls("resize") if "PIL" in _libraries(script) else ():
+        if _has_only_one(call, "resample") and not call.reference and _comes_from(script, call.receiver, "PIL"):
+            fix = Fix(script)
+            fix.add(call, "resample", fix.spell("PIL.Image.NEAREST", call.node))
+            yield fix.finding(idioms.PILLOW_CHANGES, call.node, "`resize` no longer takes the nearest pixel")
+    for call in script.method_calls("decode") if "h5py" in _libraries(script) else ():
+        if ".attrs" in script.source(script.values.evident(call.receiver)):
+            yield report(idioms.H5PY_2, call.node, "this attribute may now be a `str`, which has no `decode`")
+
+
+@rule("compat")
+def numpy_arguments(script: Script) -> Iterator[Finding]:
+    for call in script.calls("numpy."):
+        if message := _refusal(script, call):
+            yield report(idioms.NUMPY_ARRAYS, call.node, message)
+        parent = script.parent(call.node)
+        if call.name in _NARROW_TYPES and isinstance(parent, ast.BinOp) and script.age.before_keras3:
+            other = parent.right if parent.left is call.node else parent.left
+            if isinstance(parent.op, ast.Add | ast.Mult) and type(script.values.constant(other)) is int:
+                message = f"if this is one number, the result stays a `{call.short_name}`, and may wrap around"
+                yield report(idioms.NUMPY_PROMOTION, call.node, message)
+
+
+def _refusal(script: Script, call: Call) -> str | None:
+    first = script.values.evident(call.node.args[0]) if call.node.args else None
+    if call.name in ("numpy.array", "numpy.asarray") and _has_only_one(call, "dtype"):
+        rows = first.elts if isinstance(first, ast.List | ast.Tuple) else []
+        is_ragged = len({len(row.elts) for row in rows if isinstance(row, ast.List | ast.Tuple)}) > 1
+        if is_ragged or (isinstance(first, ast.Call) and getattr(first.func, "attr", "") == "get_weights"):
+            return "rows of different shapes need `dtype=object`"
+    if call.name == "numpy.array" and script.values.constant(call.value("copy")) is False:
+        return "`copy=False` now raises if a copy is needed: use `np.asarray`"
+    is_lazy = isinstance(first, ast.Call) and getattr(first.func, "id", "") in ("map", "zip")
+    if call.name in _STACKS and (is_lazy or isinstance(first, ast.GeneratorExp)):
+        return f"`{call.short_name}` needs a list"
+    if call.name == "numpy.fromstring" and not call.get("sep") and len(call.node.args) < 4:
+        return "`fromstring` no longer reads bytes: use `frombuffer`"
+    is_object = getattr(script.parent(call.node), "attr", "") == "item" or call.get("encoding")
+    if call.name == "numpy.load" and is_object and not call.get("allow_pickle") and len(call.node.args) < 3:
+        return "loading objects needs `allow_pickle=True`"
+    return None
+
+
+@rule("compat")
+def one_element_arrays(script: Script) -> Iterator[Finding]:
+    for node in script.nodes(ast.Call):
+        is_conversion = getattr(node.func, "id", "") in ("int", "float") and len(node.args) == 1
+        if is_conversion and _keeps_an_axis(script, node.args[0]):
+            fix = Fix(script)
+            fix.wrap(node.args[0], f"{fix.spell('numpy.squeeze', node)}(", ")")
+            message = f"`{script.source(node.func)}` no longer takes an array of one element"
+            yield fix.finding(idioms.ONE_ELEMENT_ARRAYS, node, message)
+
+
+def _keeps_an_axis(script: Script, node: ast.expr) -> bool:
+    """Whether a value evidently may be an array. Squeezing one that is not does no harm."""
+    value = script.values.evident(node)
+    if isinstance(value, ast.Subscript):
+        whole = script.values.evident(value.value)
+        is_scores = isinstance(whole, ast.Call) and getattr(whole.func, "attr", "") in ("predict", "predict_on_batch")
+        return is_scores and not isinstance(value.slice, ast.Tuple) and bool(script.keras_packages)
+    if not isinstance(value, ast.Call):
+        return False
+    name = getattr(value.func, "attr", "")
+    if name in ("argmax", "argmin"):
+        has_axis = len(value.args) > bool(script.name_of(value)) or bool(value.keywords)
+        return has_axis or script.name_of(value).startswith("tensorflow.")
+    if name in ("run", "eval"):
+        return _keeps_an_axis(script, value.args[0] if name == "run" and value.args else value.func.value)  # type: ignore[attr-defined]
+    return name in ("predict", "predict_classes", "predict_on_batch", "predict_proba") and bool(script.keras_packages)
+
+
+@rule("compat")
+def chained_assignments(script: Script) -> Iterator[Finding]:
+    if "pandas" not in _libraries(script):
+        return
+    changed = [node.value for node in script.nodes(ast.Subscript) if isinstance(node.ctx, ast.Store)]
+    changed = [node.value if getattr(node, "attr", "") in ("loc", "iloc", "at", "iat") else node for node in changed]  # type: ignore[attr-defined]
+    changed += [
+        node.func.value
+        for node in script.nodes(ast.Call)
+        if isinstance(node.func, ast.Attribute) and any(keyword.arg == "inplace" for keyword in node.keywords)
+    ]
+    for node in changed:
+        is_column = isinstance(node, ast.Subscript | ast.Attribute)
+        if is_column and _comes_from(script, node.value, "pandas"):  # type: ignore[attr-defined]
+            message = "this changes a copy of the column: assign to the frame, in one step"
+            yield report(idioms.PANDAS_VIEWS, node, message)

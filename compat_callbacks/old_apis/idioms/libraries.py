@@ -29,6 +29,171 @@ PYTHON_ALIASES = Idiom(
 """,
 )
 
+NUMPY_ARRAYS = Idiom(
+    "numpy-arrays",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=False,
+    summary="NumPy refuses ragged lists, and other old arguments",
+    explanation="""
+        Rows of different lengths gave an array of objects, and now need `dtype=object`. `copy=False` is
+        `np.asarray`, `np.vstack` needs a list and `np.linspace` a whole count, and `np.fromstring` is
+        `np.frombuffer`. `np.load` needs `allow_pickle=True` for objects. Without it, `run` loads arrays,
+        lists and dictionaries, but nothing that could run code.
+    """,
+    example="""
+-batch = np.array([[1, 2], [3]])
++batch = np.array([[1, 2], [3]], dtype=object)
+""",
+)
+
+ONE_ELEMENT_ARRAYS = Idiom(
+    "one-element-arrays",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=True,
+    summary="An array of one element no longer passes for a number",
+    explanation="""
+        `int`, `float`, `'%f'`, `math.exp` and assignment to one element now refuse it, and `if` refuses an
+        empty array. `check` finds `int` and `float` of a prediction or an `argmax`.
+    """,
+    example="""
+-label = int(np.argmax(scores, axis=1))
++label = int(np.squeeze(np.argmax(scores, axis=1)))
+""",
+)
+
+NUMPY_PROMOTION = Idiom(
+    "numpy-promotion",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=False,
+    summary="A Python number no longer widens a NumPy scalar",
+    explanation="""
+        `0 + pixel + pixel` was counted in 64 bits, and now wraps around at 255. A float32 loss times a
+        Python number was a float64. `check` finds it only where the type is spelled out.
+    """,
+    example="""
+-total = np.uint8(level) * 4
++total = int(level) * 4
+""",
+)
+
+SCIPY_REMOVALS = Idiom(
+    "scipy-removals",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=False,
+    summary="`scipy.misc`'s image functions and other names are gone",
+    explanation="""
+        They stretched any array that was not `uint8` to the range 0 to 255, which Pillow does not.
+        `imresize` took the height first, and was bilinear.
+    """,
+    example="""
+ import scipy.misc
+ from PIL import Image
+-small = scipy.misc.imresize(pixels, (24, 32))
++small = np.array(Image.fromarray(pixels).resize((32, 24), Image.BILINEAR))
+""",
+)
+
+PILLOW_CHANGES = Idiom(
+    "pillow-changes",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="Pillow dropped `ANTIALIAS` and `textsize`, and resizes bicubically",
+    explanation="""
+        Until Pillow 7, `resize` took the nearest pixel unless told otherwise, which keeps the labels of a
+        mask. `textsize` and `getsize` were the right and the bottom of `textbbox` and `getbbox`.
+    """,
+    example="""
+ from PIL import Image
+-small = image.resize((32, 24), Image.ANTIALIAS)
++small = image.resize((32, 24), Image.LANCZOS)
+""",
+)
+
+SCIKIT_IMAGE_CHANGES = Idiom(
+    "scikit-image-changes",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=False,
+    summary="scikit-image no longer turns every image into floats",
+    explanation="""
+        `resize` and `rotate` gave doubles from 0 to 1. With `order=0` they now keep the type and the range,
+        and they refuse to interpolate a mask of booleans. `imsave` scaled floats to bytes.
+        `multichannel=True` is `channel_axis=-1`, and is no longer guessed.
+    """,
+    example="""
+ import skimage.transform
+-small = skimage.transform.resize(mask, (8, 8), order=0)
++small = skimage.transform.resize(skimage.img_as_float(mask), (8, 8), order=0)
+""",
+)
+
+SCIKIT_LEARN_CHANGES = Idiom(
+    "scikit-learn-changes",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="scikit-learn moved modules, and changed arguments and defaults",
+    explanation="""
+        `cross_validation` and `grid_search` are `model_selection`, whose splitters take the data in
+        `split`. `externals.joblib` is `joblib`. Most arguments must be passed by keyword. Since 0.22 there
+        are five folds, not three, `StratifiedKFold` deals differently, and a forest has 100 trees, not 10.
+    """,
+    example="""
+-from sklearn.cross_validation import train_test_split
++from sklearn.model_selection import train_test_split
+ train, test = train_test_split(rows)
+""",
+)
+
+PANDAS_CHANGES = Idiom(
+    "pandas-changes",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=False,
+    summary="pandas dropped `as_matrix`, `ix`, `append` and old arguments",
+    explanation="""
+        Also, `row[0]` is no longer a position, `mean` no longer leaves out columns of text, `get_dummies`
+        gives booleans, and text no longer has the type `object`.
+    """,
+    example="""
+ import pandas as pd
+-x = pd.read_csv('train.csv').as_matrix()
++x = pd.read_csv('train.csv').to_numpy()
+""",
+)
+
+PANDAS_VIEWS = Idiom(
+    "pandas-views",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=False,
+    summary="Changing a column that was taken from a frame no longer changes the frame",
+    explanation="""
+        Since pandas 3, `frame['age'][0] = 1` and `frame['age'].fillna(0, inplace=True)` change a copy, and
+        `.values` is read-only.
+    """,
+    example="""
+ import pandas as pd
+ frame = pd.read_csv('train.csv')
+-frame['age'].fillna(0, inplace=True)
++frame['age'] = frame['age'].fillna(0)
+""",
+)
+
 H5PY_2 = Idiom(
     "h5py-2",
     "compat",
