@@ -40,7 +40,8 @@ FORMER_MODULES = {
     "sklearn.externals.joblib": "joblib",
     "sklearn.externals.six": "six",
     **dict.fromkeys(
-        ("sklearn.cross_validation", "sklearn.grid_search", "sklearn.learning_curve"), "sklearn.model_selection"
+        ("sklearn.cross_validation", "sklearn.grid_search", "sklearn.learning_curve"),
+        "sklearn.model_selection",
     ),
     "sklearn.utils.linear_assignment_": "sklearn.utils",
     **_merged("sklearn.preprocessing", "data label"),
@@ -71,7 +72,9 @@ RENAMED = {
         " unique vstack where zeros",
     ),
     **_moved("scipy.misc", "scipy.special", "comb factorial factorial2 factorialk logsumexp"),
-    **_moved("scipy.integrate", "scipy.integrate", "trapz:trapezoid cumtrapz:cumulative_trapezoid simps:simpson"),
+    **_moved(
+        "scipy.integrate", "scipy.integrate", "trapz:trapezoid cumtrapz:cumulative_trapezoid simps:simpson"
+    ),
     **_moved("scipy.linalg", "numpy", "kron tri tril triu"),
     "scipy.linalg.pinv2": "scipy.linalg.pinv",
     **_moved(
@@ -203,7 +206,11 @@ CALLS = {
     "skimage.io.imread": OldCall(renamed={"as_grey": "as_gray", "flatten": "as_gray"}),
     "skimage.feature.hog": OldCall(renamed={"visualise": "visualize"}, switches=_CHANNELS),
     "skimage.filters.gaussian": OldCall(switches=_CHANNELS),
-    **_each("skimage.transform", "rescale pyramid_gaussian pyramid_reduce pyramid_expand", OldCall(switches=_CHANNELS)),
+    **_each(
+        "skimage.transform",
+        "rescale pyramid_gaussian pyramid_reduce pyramid_expand",
+        OldCall(switches=_CHANNELS),
+    ),
     **_each("skimage.restoration", "denoise_bilateral denoise_tv_chambolle", OldCall(switches=_CHANNELS)),
     "skimage.metrics.structural_similarity": OldCall(switches=_CHANNELS),
     "skimage.filters.median": OldCall(renamed={"selem": "footprint"}),
@@ -214,7 +221,9 @@ CALLS = {
     ),
     "sklearn.utils.class_weight.compute_class_weight": OldCall("class_weight * classes y"),
     "sklearn.metrics.confusion_matrix": OldCall("y_true y_pred * labels sample_weight"),
-    "sklearn.metrics.classification_report": OldCall("y_true y_pred * labels target_names sample_weight digits"),
+    "sklearn.metrics.classification_report": OldCall(
+        "y_true y_pred * labels target_names sample_weight digits"
+    ),
     "sklearn.metrics.accuracy_score": OldCall("y_true y_pred * normalize sample_weight"),
     "sklearn.metrics.roc_curve": OldCall("y_true y_score * pos_label sample_weight"),
     "sklearn.metrics.fbeta_score": OldCall("y_true y_pred * beta labels pos_label average"),

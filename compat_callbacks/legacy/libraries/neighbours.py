@@ -52,7 +52,14 @@ _RESTORERS = {
     "pandas": "old_pandas:restore",
 }
 # An import passes through these. So does one that an old pickle asks for.
-_IMPORTERS = ("importlib.", "_frozen_importlib", "wrapt.", "pickle.", "joblib.", "compat_callbacks.legacy.process.")
+_IMPORTERS = (
+    "importlib.",
+    "_frozen_importlib",
+    "wrapt.",
+    "pickle.",
+    "joblib.",
+    "compat_callbacks.legacy.process.",
+)
 
 
 @functools.cache
@@ -110,7 +117,9 @@ def _translate(
         given = dict(**dict(zip(call.names[kept:], args[kept:], strict=False)), **given)
         args = args[:kept]
     # The installed release may be one that still has the keyword.
-    for name in [name for name in call.keywords & given.keys() if name not in inspect.signature(todays).parameters]:
+    for name in [
+        name for name in call.keywords & given.keys() if name not in inspect.signature(todays).parameters
+    ]:
         value = given.pop(name)
         if name in call.renamed:
             given[call.renamed[name]] = value

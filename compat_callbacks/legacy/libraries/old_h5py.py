@@ -22,7 +22,9 @@ def restore(_: ModuleType) -> None:
     _restore_reading()
 
     @for_old_code(h5py.File, "__init__")
-    def open_for_writing(open_file: Function, file: Any, name: Any, mode: Any = None, *a: Any, **k: Any) -> None:
+    def open_for_writing(
+        open_file: Function, file: Any, name: Any, mode: Any = None, *a: Any, **k: Any
+    ) -> None:
         if mode or not isinstance(name, str | bytes | os.PathLike) or not predates(Until.H5PY_2):
             return open_file(file, name, mode or "r", *a, **k)
         note(idioms.H5PY_2)

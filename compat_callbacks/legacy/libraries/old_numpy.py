@@ -117,7 +117,9 @@ def _restore_arguments() -> None:
         return linspace(start, stop, num, *a, **k)
 
     @replace_function(np, "fromstring")
-    def from_bytes_too(parse: Function, string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
+    def from_bytes_too(
+        parse: Function, string: Any, dtype: Any = float, count: int = -1, sep: str = ""
+    ) -> Any:
         if sep:
             return parse(string, dtype, count, sep=sep)
         note(idioms.NUMPY_ARRAYS)

@@ -40,7 +40,11 @@ def _append_series(series: Any, to_append: Any, ignore_index: bool = False, **op
 def _is_position(key: Any, axis: Any) -> bool:
     """Whole numbers were positions, unless the labels were numbers."""
     parts = [end for end in (key.start, key.stop) if end is not None] if isinstance(key, slice) else key
-    return np.asarray(parts).dtype.kind in "iu" and axis.inferred_type not in ("integer", "floating", "mixed-integer")
+    return np.asarray(parts).dtype.kind in "iu" and axis.inferred_type not in (
+        "integer",
+        "floating",
+        "mixed-integer",
+    )
 
 
 class _Ix:
@@ -119,7 +123,9 @@ def _fill_by_method(fill: Function, table: Any, *args: Any, method: str | None =
     if method is None:
         return fill(table, *args, **options)
     note(_IDIOM)
-    return {"ffill": table.ffill, "pad": table.ffill, "bfill": table.bfill, "backfill": table.bfill}[method](**options)
+    return {"ffill": table.ffill, "pad": table.ffill, "bfill": table.bfill, "backfill": table.bfill}[method](
+        **options
+    )
 
 
 def _of_numbers(reduce: Function, table: Any, *args: Any, **options: Any) -> Any:

@@ -41,7 +41,9 @@ def KFold(n: int, n_folds: int = 3, shuffle: bool = False, random_state: Any = N
 
 
 def StratifiedKFold(y: Any, n_folds: int = 3, shuffle: bool = False, random_state: Any = None) -> _Splits:
-    splitter = _selection().StratifiedKFold(n_folds, shuffle=shuffle, random_state=random_state if shuffle else None)
+    splitter = _selection().StratifiedKFold(
+        n_folds, shuffle=shuffle, random_state=random_state if shuffle else None
+    )
     _deal_class_by_class(splitter)
     return _Splits(splitter, y)
 
@@ -119,12 +121,16 @@ def Imputer(missing_values: Any = "NaN", strategy: str = "mean", axis: int = 0, 
     return SimpleImputer(missing_values=missing, strategy=strategy, copy=options.get("copy", True))
 
 
-def jaccard_similarity_score(y_true: Any, y_pred: Any, normalize: bool = True, sample_weight: Any = None) -> Any:
+def jaccard_similarity_score(
+    y_true: Any, y_pred: Any, normalize: bool = True, sample_weight: Any = None
+) -> Any:
     from sklearn import metrics
 
     if np.ndim(y_true) < 2 or np.shape(y_true)[1] == 1:
         return metrics.accuracy_score(y_true, y_pred, normalize=normalize, sample_weight=sample_weight)
-    mean = metrics.jaccard_score(y_true, y_pred, average="samples", sample_weight=sample_weight, zero_division=1)
+    mean = metrics.jaccard_score(
+        y_true, y_pred, average="samples", sample_weight=sample_weight, zero_division=1
+    )
     return mean if normalize else mean * (len(y_true) if sample_weight is None else np.sum(sample_weight))
 
 

@@ -105,7 +105,9 @@ def _restore_adagrad() -> None:
 
 
 def _restore_standalone_defaults() -> None:
-    def with_old_arguments(name: str, initialize: Function, optimizer: Any, *args: Any, **kwargs: Any) -> None:
+    def with_old_arguments(
+        name: str, initialize: Function, optimizer: Any, *args: Any, **kwargs: Any
+    ) -> None:
         given = {**dict(zip(defaults.STANDALONE_OPTIMIZERS[name], args, strict=False)), **kwargs}
         given = {"learning_rate" if key == "lr" else key: value for key, value in given.items()}
         initialize(optimizer, **{**defaults.OPTIMIZER_DEFAULTS.get(name, {}), **given})

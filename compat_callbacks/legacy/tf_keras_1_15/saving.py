@@ -16,8 +16,8 @@ from ...internals.shapes import Model
 from ...old_apis import idioms
 from ...old_apis.versions import Until
 from .. import notice
-from ..saved_functions import load_function
 from ..release import predates
+from ..saved_functions import load_function
 from .tf_optimizer import TrainOptimizer
 
 

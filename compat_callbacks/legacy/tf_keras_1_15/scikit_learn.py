@@ -71,7 +71,10 @@ class BaseWrapper:
         """
         from sklearn.utils import Tags, TargetTags
 
-        return Tags(estimator_type="classifier" if hasattr(self, "classes_") else None, target_tags=TargetTags(required=True))
+        return Tags(
+            estimator_type="classifier" if hasattr(self, "classes_") else None,
+            target_tags=TargetTags(required=True),
+        )
 
 
 class KerasClassifier(BaseWrapper):

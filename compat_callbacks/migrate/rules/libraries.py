@@ -105,7 +105,9 @@ def _old_arguments(script: Script, dotted: str, call: Call, old: OldCall) -> Ite
         elif argument.name in old.keywords:
             today = old.switches.get(argument.name, {})
             instead = next((f": see `{name}`" for each in today.values() for name in each), "")
-            yield report(idiom_of(dotted), call.node, f"`{call.short_name}` has no `{argument.name}`{instead}")
+            yield report(
+                idiom_of(dotted), call.node, f"`{call.short_name}` has no `{argument.name}`{instead}"
+            )
     for name, value in old.defaults.items() if script.age.is_tf1 and not call.is_opaque else ():
         if not call.get(name):
             fix.add(call, name, script.literal(value))
@@ -126,7 +128,9 @@ def changed_calls(script: Script) -> Iterator[Finding]:
     for call in script.calls("yaml.load", "yaml.load_all"):
         if _has_only_one(call, "Loader"):
             yield report(idioms.YAML_LOADER, call.node, f"`{call.name}` needs a `Loader`")
-    for call in script.calls("skimage.transform.resize", "skimage.transform.rescale", "skimage.transform.rotate"):
+    for call in script.calls(
+        "skimage.transform.resize", "skimage.transform.rescale", "skimage.transform.rotate"
+    ):
         is_nearest = call.get("order") and script.values.constant(call.value("order")) == 0
         is_float = call.node.args and "float" in script.source(call.node.args[0])
         if is_nearest and not is_float and not call.get("preserve_range") and script.age.is_tf1:
@@ -135,7 +139,11 @@ def changed_calls(script: Script) -> Iterator[Finding]:
     if not script.age.is_tf1:
         return
     for call in script.method_calls("resize") if "PIL" in _libraries(script) else ():
-        if _has_only_one(call, "resample") and not call.reference and _comes_from(script, call.receiver, "PIL"):
+        if (
+            _has_only_one(call, "resample")
+            and not call.reference
+            and _comes_from(script, call.receiver, "PIL")
+        ):
             fix = Fix(script)
             fix.add(call, "resample", fix.spell("PIL.Image.NEAREST", call.node))
             yield fix.finding(idioms.PILLOW_CHANGES, call.node, "`resize` no longer takes the nearest pixel")
@@ -153,7 +161,9 @@ def numpy_arguments(script: Script) -> Iterator[Finding]:
         if call.name in _NARROW_TYPES and isinstance(parent, ast.BinOp) and script.age.before_keras3:
             other = parent.right if parent.left is call.node else parent.left
             if isinstance(parent.op, ast.Add | ast.Mult) and type(script.values.constant(other)) is int:
-                message = f"if this is one number, the result stays a `{call.short_name}`, and may wrap around"
+                message = (
+                    f"if this is one number, the result stays a `{call.short_name}`, and may wrap around"
+                )
                 yield report(idioms.NUMPY_PROMOTION, call.node, message)
 
 
@@ -193,7 +203,10 @@ def _keeps_an_axis(script: Script, node: ast.expr) -> bool:
     value = script.values.evident(node)
     if isinstance(value, ast.Subscript):
         whole = script.values.evident(value.value)
-        is_scores = isinstance(whole, ast.Call) and getattr(whole.func, "attr", "") in ("predict", "predict_on_batch")
+        is_scores = isinstance(whole, ast.Call) and getattr(whole.func, "attr", "") in (
+            "predict",
+            "predict_on_batch",
+        )
         return is_scores and not isinstance(value.slice, ast.Tuple) and bool(script.keras_packages)
     if not isinstance(value, ast.Call):
         return False
@@ -203,7 +216,9 @@ def _keeps_an_axis(script: Script, node: ast.expr) -> bool:
         return has_axis or script.name_of(value).startswith("tensorflow.")
     if name in ("run", "eval"):
         return _keeps_an_axis(script, value.args[0] if name == "run" and value.args else value.func.value)  # type: ignore[attr-defined]
-    return name in ("predict", "predict_classes", "predict_on_batch", "predict_proba") and bool(script.keras_packages)
+    return name in ("predict", "predict_classes", "predict_on_batch", "predict_proba") and bool(
+        script.keras_packages
+    )
 
 
 @rule("compat")
@@ -211,7 +226,9 @@ def chained_assignments(script: Script) -> Iterator[Finding]:
     if "pandas" not in _libraries(script):
         return
     changed = [node.value for node in script.nodes(ast.Subscript) if isinstance(node.ctx, ast.Store)]
-    changed = [node.value if getattr(node, "attr", "") in ("loc", "iloc", "at", "iat") else node for node in changed]  # type: ignore[attr-defined]
+    changed = [
+        node.value if getattr(node, "attr", "") in ("loc", "iloc", "at", "iat") else node for node in changed
+    ]  # type: ignore[attr-defined]
     changed += [
         node.func.value
         for node in script.nodes(ast.Call)

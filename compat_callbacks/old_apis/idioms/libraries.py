@@ -133,8 +133,8 @@ SCIKIT_IMAGE_CHANGES = Idiom(
     """,
     example="""
  import skimage.transform
--small = skimage.transform.resize(mask, (8, 8), order=0)
-+small = skimage.transform.resize(skimage.img_as_float(mask), (8, 8), order=0)
+-small = skimage.transform.rescale(image, 0.5, multichannel=True)
++small = skimage.transform.rescale(image, 0.5, channel_axis=-1)
 """,
 )
 

@@ -3,36 +3,26 @@
 cases.json is the output on the original (NumPy 1.18, SciPy 1.2, h5py 2.10, Pillow 6.2, pandas 0.25, PyYAML 5.4),
 with scikit-image 0.15.0 and scikit-learn 0.19.2 in front of it on PYTHONPATH. Give it a folder to work in.
 """
-import base64, collections, inspect, io, json, math, pickle, random, sys, traceback, warnings
-import xml.etree.ElementTree as ET
+
+import io
+import json
+import math
+import sys
+import traceback
+import warnings
 
 import h5py
 import numpy as np
 import pandas as pd
-import scipy.integrate, scipy.misc, scipy.ndimage, scipy.sparse, scipy.stats
-import skimage.color, skimage.draw, skimage.feature, skimage.filters, skimage.io, skimage.measure
-import skimage.morphology, skimage.transform
-import yaml
-from PIL import Image, ImageDraw, ImageFont
-from scipy.misc import imread, imresize, imsave, toimage
-from scipy.ndimage.interpolation import zoom
-from sklearn import cross_validation, metrics, model_selection, preprocessing
-from sklearn.externals import joblib
-from sklearn.externals.six import StringIO
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.grid_search import GridSearchCV
-from sklearn.linear_model import Ridge
-from sklearn.svm import SVC
-from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.linear_assignment_ import linear_assignment
+from PIL import Image, ImageDraw
 
-warnings.simplefilter('ignore')
+warnings.simplefilter("ignore")
 grey = np.sin(np.arange(48.0) ** 1.3).reshape(6, 8)
-rgb = (np.arange(144) * 37 % 256).astype('uint8').reshape(6, 8, 3)
+rgb = (np.arange(144) * 37 % 256).astype("uint8").reshape(6, 8, 3)
 mask, one = grey > 0, np.array([2.5])
 labels = np.array([0, 0, 1, 0, 1, 1, 0, 2, 2, 0, 1, 2, 0, 0])
 rows = grey.ravel()[:42].reshape(14, 3)
-CSV = 'name,age,fare\nAda,30,1.5\nBo,,2.5\nCy,50,4.0\n'
+CSV = "name,age,fare\nAda,30,1.5\nBo,,2.5\nCy,50,4.0\n"
 
 
 def frame():
@@ -43,22 +33,22 @@ def after(value, statements):
     """`it`, once the statements have changed it."""
     names = dict(globals(), it=value)
     exec(statements, names)
-    return names['it']
+    return names["it"]
 
 
 def stored(statements):
-    with h5py.File('stored.h5', 'w') as file:
+    with h5py.File("stored.h5", "w") as file:
         after(file, statements)
-    return h5py.File('stored.h5', 'r', driver='core')
+    return h5py.File("stored.h5", "r", driver="core")
 
 
 def drawn(statements):
-    image = Image.new('L', (14, 12))
+    image = Image.new("L", (14, 12))
     after(ImageDraw.Draw(image), statements)
     return np.array(image)
 
 
-CASES = '''
+CASES = """
 np.array([[1, 2], [3]])
 np.array([(np.ones(3), np.ones(2))] * 2).shape
 np.asarray([(np.ones(2), 1, 0.5, True)] * 3)[:, 1]
@@ -132,9 +122,9 @@ after(frame(), "it['age'].fillna(0, inplace=True)"), after(frame(), "it.age.fill
 after(frame(), "it['age'][1] = 3"), after(frame(), "it.fare[it.fare > 2] = 0"), after(frame(), "it['age'].iloc[0] = 3")
 after(frame()[['age', 'fare']], "it.loc[0]['age'] = 3")
 after(frame(), "fare = it['fare'].values; fare /= 2"), after(frame(), "x = it.drop(['name', 'age'], axis=1).values; x *= 0")
-'''
+"""
 # NumPy 1.18 had already changed the default that older scripts relied on.
-OLD_DEFAULT = {'allow_pickle': True} if sys.version_info < (3, 8) else {}
+OLD_DEFAULT = {"allow_pickle": True} if sys.version_info < (3, 8) else {}
 
 
 def plain(value):
@@ -143,7 +133,9 @@ def plain(value):
     if isinstance(value, np.ndarray):
         flat = value.ravel()
         is_long = flat.size > 12 and value.dtype != object
-        content = [flat.sum(dtype=float), flat.dot(np.cos(np.arange(flat.size)))] if is_long else value.tolist()
+        content = (
+            [flat.sum(dtype=float), flat.dot(np.cos(np.arange(flat.size)))] if is_long else value.tolist()
+        )
         return [value.dtype.name, list(value.shape), plain(content)]
     if isinstance(value, dict):
         return {key: plain(each) for key, each in value.items()}
@@ -152,7 +144,7 @@ def plain(value):
     if isinstance(value, np.generic):
         return plain(value.item())
     if isinstance(value, float):
-        return float('%.7g' % value) if math.isfinite(value) else str(value)
+        return float("%.7g" % value) if math.isfinite(value) else str(value)
     return repr(value) if isinstance(value, bytes) else value
 
 
@@ -160,9 +152,9 @@ def result_of(case):
     try:
         return plain(eval(case))
     except Exception:
-        return {'traceback': traceback.format_exc()}
+        return {"traceback": traceback.format_exc()}
 
 
-lines = [' %s: %s' % (json.dumps(case), json.dumps(result_of(case))) for case in CASES.strip().splitlines()]
-with open(sys.argv[1], 'w') as output:
-    output.write('{\n' + ',\n'.join(lines) + '\n}\n')
+lines = [" %s: %s" % (json.dumps(case), json.dumps(result_of(case))) for case in CASES.strip().splitlines()]
+with open(sys.argv[1], "w") as output:
+    output.write("{\n" + ",\n".join(lines) + "\n}\n")
