@@ -66,10 +66,10 @@ RENAMED = {
     **_moved(
         "scipy",
         "numpy",
-        "absolute arange argmax argmin argsort around array asarray ceil clip concatenate cos cumsum dot e exp"
-        " eye float32 float64 floor hstack inf int32 interp isnan linspace log log10 log2 maximum mean median"
-        " minimum nan ndarray newaxis ones pi random reshape shape sin sqrt std subtract sum transpose uint8"
-        " unique vstack where zeros",
+        "absolute arange argmax argmin argsort around array asarray ceil clip concatenate cos cumsum dot e"
+        " exp eye float32 float64 floor hstack inf int32 interp isnan linspace log log10 log2 maximum mean"
+        " median minimum nan ndarray newaxis ones pi random reshape shape sin sqrt std subtract sum"
+        " transpose uint8 unique vstack where zeros",
     ),
     **_moved("scipy.misc", "scipy.special", "comb factorial factorial2 factorialk logsumexp"),
     **_moved(
@@ -80,8 +80,8 @@ RENAMED = {
     **_moved(
         "scipy.signal",
         "scipy.signal.windows",
-        "bartlett blackman blackmanharris boxcar cosine exponential flattop gaussian hamming hann hanning:hann"
-        " kaiser triang tukey",
+        "bartlett blackman blackmanharris boxcar cosine exponential flattop gaussian hamming hann"
+        " hanning:hann kaiser triang tukey",
     ),
     **_moved("PIL.Image", "PIL.Image", "ANTIALIAS:LANCZOS CUBIC:BICUBIC LINEAR:BILINEAR"),
     **dict.fromkeys(("PIL.PILLOW_VERSION", "PIL.Image.PILLOW_VERSION"), "PIL.__version__"),

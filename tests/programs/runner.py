@@ -5,10 +5,13 @@ import gc
 import io
 import json
 import os
+import runpy
 import sys
 import tempfile
 import traceback
 import types
+
+FIXED_ORDER = os.path.join(os.path.dirname(__file__), "..", "data", "legacy_behaviour", "fixed_order.py")
 
 
 def plain(value):
@@ -16,7 +19,7 @@ def plain(value):
 
     if isinstance(value, dict):
         return {str(key): plain(each) for key, each in value.items()}
-    if isinstance(value, (list, tuple)):  # noqa: UP038, RUF100
+    if isinstance(value, (list, tuple)):
         return [plain(each) for each in value]
     if hasattr(value, "__array__"):
         array = np.asarray(value)
@@ -31,34 +34,10 @@ def plain(value):
 
 
 def pin_order():
-    """Keras 2.2.4's updates race with its gradients and its count of steps. Make each wait its turn."""
     import keras
-    import tensorflow as tf
 
-    if type(keras) is not types.ModuleType:  # the imitation
-        return
-    backend, get_gradients = keras.backend, keras.optimizers.Optimizer.get_gradients
-
-    def all_gradients_first(optimizer, loss, params):
-        gradients = [tf.convert_to_tensor(each) for each in get_gradients(optimizer, loss, params)]
-        return tf.tuple(gradients, control_inputs=[loss])
-
-    def counting_last(get_updates):
-        def ordered(optimizer, loss, params):
-            update_add, backend.update_add = backend.update_add, lambda *count: tf.no_op()
-            try:
-                updates = get_updates(optimizer, loss=loss, params=params)
-            finally:
-                backend.update_add = update_add
-            with tf.control_dependencies([each for each in updates if not isinstance(each, tuple)]):
-                return [*updates, tf.assign_add(optimizer.iterations, 1)]
-
-        return ordered
-
-    keras.optimizers.Optimizer.get_gradients = all_gradients_first
-    for name in ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam"):
-        cls = getattr(keras.optimizers, name)
-        cls.get_updates = counting_last(cls.get_updates)
+    if type(keras) is types.ModuleType:  # the imitation has no races
+        runpy.run_path(FIXED_ORDER)["apply"]()
 
 
 def result_of(name, source):
@@ -87,8 +66,8 @@ def main(given, found, *flags):
             os.chdir(folder)
             results[name] = result_of(name, source)
             os.chdir(home)
-        if len(results) == 1:
-            gc.freeze()  # `clear_session` collects, and would walk through all of TensorFlow each time
+        gc.collect()
+        gc.freeze()  # or each collection would walk through all of TensorFlow
     with open(found, "w") as file:
         json.dump(results, file)
 

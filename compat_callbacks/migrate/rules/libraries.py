@@ -12,6 +12,7 @@ from ..registry import Phase, rule
 from ..source.calls import Call
 from ..source.script import Script
 
+_INDEXERS = ("loc", "iloc", "at", "iat", "ix")
 _FRAME = "pandas.DataFrame."
 _NARROW_TYPES = tuple(f"numpy.{name}" for name in ("uint8", "int8", "uint16", "int16"))
 _STACKS = tuple(f"numpy.{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack"))
@@ -99,7 +100,7 @@ def _old_arguments(script: Script, dotted: str, call: Call, old: OldCall) -> Ite
         fix.name_arguments(call, old.positions_kept)
         changes.append("takes fewer arguments by position")
     for argument in call.arguments:
-        if argument.name in old.renamed:
+        if argument.name and argument.name in old.renamed:
             fix.change(call, argument, keyword=old.renamed[argument.name])
             changes.append(f"takes `{argument.name}` as `{old.renamed[argument.name]}`")
         elif argument.name in old.keywords:
@@ -225,10 +226,10 @@ def _keeps_an_axis(script: Script, node: ast.expr) -> bool:
 def chained_assignments(script: Script) -> Iterator[Finding]:
     if "pandas" not in _libraries(script):
         return
-    changed = [node.value for node in script.nodes(ast.Subscript) if isinstance(node.ctx, ast.Store)]
+    stored = [node.value for node in script.nodes(ast.Subscript) if isinstance(node.ctx, ast.Store)]
     changed = [
-        node.value if getattr(node, "attr", "") in ("loc", "iloc", "at", "iat") else node for node in changed
-    ]  # type: ignore[attr-defined]
+        node.value if isinstance(node, ast.Attribute) and node.attr in _INDEXERS else node for node in stored
+    ]
     changed += [
         node.func.value
         for node in script.nodes(ast.Call)
