@@ -1,0 +1,1 @@
+"""Keeps what a script writes away from the user's files."""
