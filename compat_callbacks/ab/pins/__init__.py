@@ -1,1 +1,0 @@
-"""What `ab` changes inside the process of each side, so that only the scripts differ."""

@@ -1,0 +1,1 @@
+"""Gives both sides the same random numbers, so that what they make of them can be compared."""

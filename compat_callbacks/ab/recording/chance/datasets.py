@@ -1,0 +1,76 @@
+"""Pins `tf.data`: its shuffling is described and left out, and its random numbers go by position."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import sys
+from typing import Any, Iterator
+
+from ..patching import Function, argument, wrap
+from ..plan import Journal
+from .draws import Element, element
+from .sources import isolated, shuffling
+from .streams import Stream, is_scripts
+
+
+def pin(tf: Any, journal: Journal) -> None:
+    numbers = itertools.count()
+
+    def from_generator(original: Function, generator: Function, *args: Any, **kwargs: Any) -> Any:
+        if not is_scripts(sys._getframe(2)):
+            return original(generator, *args, **kwargs)
+        number = next(numbers)
+        return original(lambda *given: isolated(generator(*given), Stream("dataset", number)), *args, **kwargs)
+
+    wrap(tf.compat.v2.data.Dataset, "shuffle", functools.partial(_unshuffled, tf, journal))
+    for dataset in (tf.compat.v1.data.Dataset, tf.compat.v2.data.Dataset):
+        wrap(dataset, "map", _map)
+        wrap(dataset, "from_generator", from_generator)
+        dataset.from_generator = staticmethod(dataset.from_generator)
+
+
+def _upstream(dataset: Any) -> Iterator[Any]:
+    yield dataset
+    for source in [dataset._dataset] if "Adapter" in type(dataset).__name__ else dataset._inputs():
+        yield from _upstream(source)
+
+
+def _unshuffled(tf: Any, journal: Journal, original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+    buffer = argument(args, kwargs, 0, "buffer_size")
+    buffer = tf.get_static_value(buffer) if tf.is_tensor(buffer) else buffer
+    stages = [type(stage).__name__.lstrip("_") for stage in _upstream(dataset)]
+    slices = [stage for stage in _upstream(dataset) if "TensorSlice" in type(stage).__name__]
+    rows = slices[0]._tensors[0].shape.as_list()[0] if slices else None
+    repeats = "RepeatDataset" in stages
+    is_whole = buffer is None or buffer < 0 or (rows is not None and buffer >= rows and not repeats)
+    parts = len(tf.nest.flatten(dataset.element_spec))
+    words = shuffling(rows, parts)
+    if any("Batch" in stage for stage in stages):
+        words = f"whole batches of {words}"
+    words += "" if is_whole else f", in a buffer of {buffer}"
+    words += ", across epochs" * repeats
+    words += ", the same way in each epoch" * (argument(args, kwargs, 2, "reshuffle_each_iteration") is False)
+    journal.add_once("shuffling", words)
+    return dataset
+
+
+def _map(original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+    """Elements are made ahead of time and in parallel, so only their position says which numbers are theirs."""
+    earlier = max(vars(stage).get("_draws_so_far", 0) for stage in _upstream(dataset))
+    with element.set_to(Element(0, earlier)):
+        mapped, has_drawn = original(dataset, *args, **kwargs), element.value.draws > earlier
+    if not has_drawn:
+        return mapped
+    function = args[0] if args else kwargs.pop("map_func")
+    counted = Element(None, earlier)
+
+    def with_position(position: Any, item: Any) -> Any:
+        vars(counted).update(position=position, draws=earlier)
+        return function(*item) if type(item) is tuple else function(item)
+
+    numbered = dataset.enumerate()
+    with element.set_to(counted):
+        mapped = original(numbered, with_position, *args[1:], **kwargs)
+    vars(mapped)["_draws_so_far"] = counted.draws
+    return mapped

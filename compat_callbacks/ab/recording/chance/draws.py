@@ -1,0 +1,206 @@
+"""Replaces TensorFlow's basic random ops, on which initializers, dropout, noise and augmentation are built.
+
+Nothing is switched off. Both sides get the same raw numbers, so a changed rate, shape or kind of noise
+changes the loss. Within one run of a model, all draws of one kind and size are the same numbers: that
+makes them independent of the order in which the runtime happens to make them.
+"""
+
+from __future__ import annotations
+
+import collections
+import functools
+import inspect
+import itertools
+import sys
+import threading
+from typing import Any, Hashable
+
+import numpy as np
+
+from ..patching import Function, Scope, callers, wrap
+from ..plan import Journal
+from .numbers import Key, numbers_for
+from .origins import Origins
+
+_KINDS = {
+    "gen_random_ops": {
+        "random_uniform": "uniform",
+        "random_uniform_int": "uniform",
+        "random_standard_normal": "normal",
+        "truncated_normal": "truncated normal",
+    },
+    "gen_stateless_random_ops": {
+        "stateless_random_uniform": "uniform",
+        "stateless_random_uniform_int": "uniform",
+        "stateless_random_normal": "normal",
+        "stateless_truncated_normal": "truncated normal",
+    },
+    "gen_stateless_random_ops_v2": {
+        "stateless_random_uniform_v2": "uniform",
+        "stateless_random_uniform_int_v2": "uniform",
+        "stateless_random_normal_v2": "normal",
+        "stateless_truncated_normal_v2": "truncated normal",
+    },
+}
+# These give the same numbers in every release, once they have the same seeds.
+_SEEDED = {
+    "gen_random_ops": "multinomial random_gamma random_poisson_v2 parameterized_truncated_normal",
+    "gen_candidate_sampling_ops": "uniform_candidate_sampler log_uniform_candidate_sampler "
+    "learned_unigram_candidate_sampler fixed_unigram_candidate_sampler",
+    "gen_image_ops": "sample_distorted_bounding_box_v2",
+}
+_MAKERS_OF_WEIGHTS = ("add_weight", "add_variable", "get_variable", "_init_from_args")
+_MANY = 1 << 20
+# While a dataset's map function is traced: its `Element`.
+element = Scope()
+
+
+class Element:
+    def __init__(self, position: Any, draws: int) -> None:
+        self.position, self.draws = position, draws
+
+
+class Site:
+    """One random op."""
+
+    def __init__(self, kind: str, size: int | None) -> None:
+        self.kind, self.size = kind, size
+        self.is_initializer = self.is_gate_mask = self.is_orthogonal = False
+        self.moment = self.ordinal = self.runs = 0
+        for frame in itertools.islice(callers(), 40):
+            name, module = frame.f_code.co_name, str(frame.f_globals.get("__name__"))
+            is_initializer = "initializers" in module or "init_ops" in module
+            self.is_initializer |= is_initializer or name in _MAKERS_OF_WEIGHTS
+            self.is_orthogonal |= is_initializer and "Orthogonal" in type(frame.f_locals.get("self")).__name__
+            self.is_gate_mask |= "dropout_mask" in name or module.endswith(("recurrent", "dropout_rnn_cell"))
+
+
+class Draws:
+    def __init__(self, journal: Journal, origins: Origins) -> None:
+        self._journal, self._origins = journal, origins
+        # The recorder keeps these up to date. `doing` is "training", "evaluating", "initializing" or None.
+        self.step = 0
+        self.doing: str | None = None
+        self.before_free_draw: Function = lambda: None
+        self._made: collections.Counter[Hashable] = collections.Counter()
+        self._ordinals: dict[Hashable, int] = {}
+        self._in_step: collections.Counter[str] = collections.Counter()
+        self._seeds: set[Hashable] = set()
+        self._last_seeds: set[Hashable] = set()
+        self._lock = threading.Lock()
+
+    def install(self, tf: Any) -> None:
+        self._tf = tf
+        for module_name, kinds in _KINDS.items():
+            for name, kind in kinds.items():
+                wrap(_ops(module_name), name, functools.partial(self._replace, kind))
+        wrap(_ops("gen_random_ops"), "random_shuffle", self._shuffle)
+        wrap(_ops("gen_stateless_random_ops_v2"), "stateless_shuffle", self._shuffle)
+        for module_name, names in _SEEDED.items():
+            for name in names.split():
+                wrap(_ops(module_name), name, _with_fixed_seeds)
+
+    def end_step(self) -> dict[str, int]:
+        """How many draws of each kind and size the step made."""
+        if self._seeds & self._last_seeds:
+            self._journal.add_once("fixed noise", True)
+        counts = dict(self._in_step)
+        self._last_seeds = self._seeds
+        self.forget_step()
+        self._made.clear()
+        self._ordinals.clear()
+        return counts
+
+    def forget_step(self) -> None:
+        self._in_step.clear()
+        self._seeds = set()
+
+    def _replace(self, kind: str, original: Function, *args: Any, **kwargs: Any) -> Any:
+        tf, given = self._tf, _signature(original).bind(*args, **kwargs).arguments
+        is_stateless = "stateless" in original.__name__
+        seeds = [given[name] for name in ("key", "counter", "seed") if is_stateless and name in given]
+        # In a graph, two ops with the same seeds give the same numbers. Eagerly, the second goes on.
+        named = None if is_stateless or tf.executing_eagerly() else (given.get("seed"), given.get("seed2"))
+        numbers = self._numbers(kind, given["shape"], seeds, named if named and any(named) else None)
+        if "minval" not in given:
+            return tf.cast(numbers, given.get("dtype") or tf.float32)
+        low, high = (tf.convert_to_tensor(given[name]) for name in ("minval", "maxval"))
+        return low + tf.cast(tf.cast(numbers, tf.float64) * tf.cast(high - low, tf.float64), low.dtype)
+
+    def _shuffle(self, original: Function, value: Any, *args: Any, **kwargs: Any) -> Any:
+        tf = self._tf
+        value = tf.convert_to_tensor(value)
+        if value.shape.ndims == 0:
+            return value
+        shuffled = tf.gather(value, tf.argsort(self._numbers("uniform", tf.shape(value)[:1], [], None)))
+        shuffled.set_shape(value.shape)
+        return shuffled
+
+    def _numbers(self, kind: str, shape: Any, seeds: list[Any], named: Hashable) -> Any:
+        tf = self._tf
+        shape = tf.convert_to_tensor(shape, dtype_hint=tf.int32)
+        if tf.executing_eagerly():
+            if self.doing is None:
+                self.before_free_draw()
+            values = [np.asarray(tf.convert_to_tensor(part)) for part in (shape, *seeds)]
+            return tf.convert_to_tensor(self._run(Site(kind, None), None, *values))
+        static = sys.modules["tensorflow.python.framework.tensor_util"].constant_value_as_shape(shape)
+        site = Site(kind, static.num_elements())
+        if element.value:
+            site.ordinal, element.value.draws = element.value.draws, element.value.draws + 1
+            draw, inputs = functools.partial(_for_element, site), [shape, element.value.position]
+        else:
+            site.moment, site.ordinal = self.step, self._next(("op", kind, site.size))
+            draw, inputs = functools.partial(self._run, site, named), [shape, *seeds]
+        numbers = tf.numpy_function(draw, inputs, tf.float32)
+        numbers.set_shape(static)
+        return numbers
+
+    def _next(self, name: Hashable) -> int:
+        self._made[name] += 1
+        return self._made[name] - 1
+
+    def _run(self, site: Site, named: Hashable, shape: np.ndarray, *seeds: np.ndarray) -> np.ndarray:
+        size = int(np.prod(shape))
+        seed = b"".join(np.asarray(part).tobytes() for part in seeds) or named
+        with self._lock:
+            if self.doing in ("training", "evaluating") and not site.is_initializer:
+                if self.doing == "training":
+                    # Keras 2 draws a mask for each gate of an RNN, and Keras 3 one for all.
+                    self._in_step[f"{size} {site.kind}"] += not site.is_gate_mask
+                    self._seeds.update([(site.kind, size, seed)] if seeds else [])
+                key, is_free = Key(site.kind, size, self.step, 0), False
+            else:
+                key, is_free = self._free_key(site, size, seed), True
+        numbers = numbers_for(key)
+        if is_free:
+            self._origins.remember(key, numbers)
+            self._origins.orthogonal_sizes.update([size] * site.is_orthogonal)
+        return numbers.reshape(tuple(shape))
+
+    def _free_key(self, site: Site, size: int, seed: Hashable) -> Key:
+        if self.doing == "initializing" and site.size is not None:
+            moment, ordinal = site.moment, site.ordinal + _MANY * site.runs
+        else:
+            moment, ordinal = self.step, self._next((site.kind, size))
+        if seed:
+            ordinal = self._ordinals.setdefault((site.kind, size, seed, site.runs), ordinal)
+        site.runs += 1
+        return Key(site.kind, size, moment, ordinal)
+
+
+def _for_element(site: Site, shape: np.ndarray, position: np.ndarray) -> np.ndarray:
+    key = Key(site.kind, int(np.prod(shape)), -1 - int(position), site.ordinal)
+    return numbers_for(key).reshape(tuple(shape))
+
+
+def _with_fixed_seeds(original: Function, *args: Any, **kwargs: Any) -> Any:
+    return original(*args, **{**kwargs, "seed": 1, "seed2": 2})
+
+
+_signature = functools.lru_cache(None)(inspect.signature)
+
+
+def _ops(name: str) -> Any:
+    """None, if this TensorFlow has no such ops."""
+    return sys.modules.get(f"tensorflow.python.ops.{name}")

@@ -1,0 +1,138 @@
+"""Gives a script the same numbers from NumPy and Python on both sides, however many Keras draws for itself.
+
+Keras 2's initializers draw from NumPy's generator, later ones from Python's, and threads read data ahead.
+So the script keeps the global generators to itself, and everyone else gets a stream of their own.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import random
+import sys
+import sysconfig
+import threading
+import zlib
+from types import FrameType, ModuleType
+from typing import Any, Sequence
+
+import numpy as np
+
+from ..patching import PACKAGE, Function, Scope, on_import, wrap
+
+_SEED = 0
+_KERAS = ("keras", "tf_keras", "keras_preprocessing", "tensorflow", "tensorflow_core", PACKAGE)
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
+_included: list[str] = []
+# The stream that this thread is drawing from, if one was chosen for it.
+chosen = Scope()
+
+
+def seed_of(*key: object) -> int:
+    return zlib.crc32(repr(key).encode())
+
+
+class Stream:
+    """With `shuffles`, nothing is shuffled, and the lengths of what would have been go into that list."""
+
+    def __init__(self, *key: object, is_fixed: bool = False, shuffles: list[int] | None = None) -> None:
+        self._seed, self.is_fixed, self.shuffles = seed_of(*key), is_fixed, shuffles
+        self.restart()
+
+    def restart(self) -> None:
+        self.generators: dict[ModuleType, Any] = {
+            np.random: np.random.RandomState(self._seed),
+            random: random.Random(self._seed),
+        }
+
+    @classmethod
+    def going_on_from_here(cls) -> Stream:
+        stream = cls()
+        stream.generators[np.random].set_state(np.random.get_state.__wrapped__())  # type: ignore[attr-defined]
+        stream.generators[random].setstate(random.getstate.__wrapped__())  # type: ignore[attr-defined]
+        return stream
+
+
+_named_stream = functools.lru_cache(None)(Stream)
+
+
+def package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def is_scripts(frame: FrameType) -> bool:
+    package, file = package_of(frame), frame.f_code.co_filename
+    if package in _KERAS or package in _included:
+        return package in _included
+    return not (file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file)
+
+
+def pin(include: Sequence[str]) -> None:
+    _included.extend(package.partition(".")[0] for package in include)
+    for module, kind in ((np.random, np.random.RandomState), (random, random.Random)):
+        module.seed(_SEED)
+        for name in module.__all__:
+            if isinstance(getattr(getattr(module, name), "__self__", None), kind) or name == "seed":
+                setattr(module, name, _routed(module, name))
+    # Where `default_rng()` and `RandomState()` get a seed if given none.
+    entropy = random.Random(_SEED)
+    for name in ("numpy.random.bit_generator", "numpy.random._bit_generator"):
+        if name in sys.modules:
+            vars(sys.modules[name])["randbits"] = functools.partial(_bits, entropy)
+    on_import("sklearn.utils", lambda utils: wrap(utils, "shuffle", _shuffle_together))
+
+
+def _bits(entropy: random.Random, count: int) -> int:
+    caller = sys._getframe(1)
+    # NumPy asks for these even when it is then given a seed.
+    if caller.f_globals is globals() or caller.f_code.co_name == "numbers_for":
+        return 0
+    stream = _stream_for(caller)
+    return (stream.generators[random] if stream else entropy).getrandbits(count)
+
+
+def _stream_for(caller: FrameType) -> Stream | None:
+    if chosen.value:
+        return chosen.value
+    # `keras.utils.set_random_seed` acts for the script.
+    if not is_scripts(caller) and caller.f_code.co_name != "set_random_seed":
+        return _named_stream(package_of(caller))
+    return None if threading.current_thread() is threading.main_thread() else _named_stream("threads")
+
+
+def _routed(module: ModuleType, name: str) -> Function:
+    original = getattr(module, name)
+
+    def draw(*args: Any, **kwargs: Any) -> Any:
+        caller = sys._getframe(1)
+        stream = _stream_for(caller)
+        if name in ("shuffle", "permutation") and args and _keeps_order(stream, caller, args[0]):
+            return None if name == "shuffle" else np.array(args[0] if np.ndim(args[0]) else range(args[0]))
+        if name == "seed" and stream and stream.is_fixed:
+            return stream.restart()
+        if name == "seed" and all(value is None for value in (*args, *kwargs.values())):
+            args, kwargs = (_SEED,), {}
+        return (getattr(stream.generators[module], name) if stream else original)(*args, **kwargs)
+
+    # With these, pickle finds the function again, as it did the original.
+    draw.__module__, draw.__name__, draw.__qualname__ = module.__name__, name, name
+    vars(draw).update(__wrapped__=original, autograph_info__=None)
+    return draw
+
+
+def _keeps_order(stream: Stream | None, caller: FrameType, items: Any) -> bool:
+    if stream and stream.shuffles is not None:
+        stream.shuffles.append(len(items) if hasattr(items, "__len__") else int(items))
+        return True
+    # Graph mode shuffles validation arrays even under `shuffle=False`.
+    module = str(caller.f_globals.get("__name__"))
+    return ".engine.training" in module or module.startswith(f"{PACKAGE}.kept")
+
+
+def _shuffle_together(original: Function, *arrays: Any, **options: Any) -> Any:
+    if chosen.value and chosen.value.shuffles is not None:
+        chosen.value.shuffles.append(len(arrays[0]))
+        return arrays[0] if len(arrays) == 1 else list(arrays)
+    if chosen.value and options.get("random_state") is None:
+        options["random_state"] = chosen.value.generators[np.random]
+    return original(*arrays, **options)

@@ -1,0 +1,104 @@
+"""The folder through which A's weights reach B. It is a queue: B deletes what it has used, and A waits."""
+
+from __future__ import annotations
+
+import collections
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any, Callable, Mapping
+
+import numpy as np
+
+_MOST_WAITING_BYTES, _MOST_KEPT_BYTES, _BLOCK = 128 << 20, 2 << 30, 1 << 16
+# B looks this many steps ahead, to learn which weights a step uses.
+_LOOKAHEAD = 2
+_SHORTEST_NAP, _LONGEST_NAP = 0.0005, 0.02
+# The moments at which weights are handed over, besides the end.
+MOMENTS = ("step", "validation", "evaluate", "predict")
+
+
+def write_arrays(path: Path, header: Any, arrays: Mapping[str, np.ndarray]) -> int:
+    layout = [[name, array.dtype.str, array.shape] for name, array in arrays.items()]
+    unfinished = str(path) + ".part"
+    with open(unfinished, "wb") as file:
+        file.write(json.dumps([header, layout]).encode() + b"\n")
+        for array in arrays.values():
+            file.write(np.ascontiguousarray(array).data)
+        size = file.tell()
+    os.replace(unfinished, path)
+    return size
+
+
+def read_header(path: Path) -> Any:
+    with open(path, "rb") as file:
+        return json.loads(file.readline())[0]
+
+
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
+    with open(path, "rb") as file:
+        arrays = {name: np.empty(shape, dtype) for name, dtype, shape in json.loads(file.readline())[1]}
+        for array in arrays.values():
+            file.readinto(array.reshape(-1).view(np.uint8).data)
+    return arrays
+
+
+class Trace:
+    def __init__(self, folder: str, is_kept: bool) -> None:
+        self._folder, self._is_kept = Path(folder), is_kept
+        self._written: collections.deque[tuple[int, Path, int]] = collections.deque()
+        self._bytes = self._discarded = 0
+
+    def weight(self, number: int) -> Path:
+        return self._folder / f"weight-{number}"
+
+    def state(self, step: int, moment: str) -> Path:
+        return self._folder / f"{moment}-{step}"
+
+    def mark_ended(self, side: str) -> None:
+        if not (self._is_kept and side == "B"):
+            (self._folder / f"{side}-ended").touch()
+
+    def has_ended(self, side: str) -> bool:
+        return (self._folder / f"{side}-ended").exists()
+
+    def put(self, step: int, moment: str, arrays: Mapping[str, np.ndarray]) -> None:
+        if not self._is_kept:
+            _wait_until(lambda: self._has_room(step) or self.has_ended("B"))
+        elif self._bytes > _MOST_KEPT_BYTES:
+            raise SystemExit("With --in-place, A's weights wait on disk for B, and pass 2 GB here. Use --steps.")
+        if not self.has_ended("B"):
+            size = max(_BLOCK, write_arrays(self.state(step, moment), None, arrays))
+            self._written.append((step, self.state(step, moment), size))
+            self._bytes += size
+
+    def _has_room(self, step: int) -> bool:
+        while self._written and not self._written[0][1].exists():
+            self._bytes -= self._written.popleft()[2]
+        return self._bytes < _MOST_WAITING_BYTES or self._written[0][0] >= step - _LOOKAHEAD
+
+    def get(self, step: int, moment: str) -> dict[str, np.ndarray] | None:
+        """A's weights at that moment, or None if it had no such moment."""
+        self._discard_before(step)
+        path, sure_to_follow = self.state(step, moment), self.state(step + (moment == "end"), "step")
+        _wait_until(lambda: path.exists() or sure_to_follow.exists() or self.has_ended("A"))
+        return read_arrays(path) if path.exists() else None
+
+    def wait_past(self, step: int) -> None:
+        self._discard_before(step)
+        _wait_until(lambda: self.state(step + 1, "step").exists() or self.has_ended("A"))
+
+    def _discard_before(self, step: int) -> None:
+        while not self._is_kept and self._discarded < step:
+            for path in (self.state(self._discarded, moment) for moment in MOMENTS):
+                if path.exists():
+                    path.unlink()
+            self._discarded += 1
+
+
+def _wait_until(condition: Callable[[], bool]) -> None:
+    nap = _SHORTEST_NAP
+    while not condition():
+        time.sleep(nap)
+        nap = min(2 * nap, _LONGEST_NAP)

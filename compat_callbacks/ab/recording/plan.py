@@ -1,0 +1,69 @@
+"""What `ab` tells a side's process, and what it hears back."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    name: str  # "A" or "B"
+    script: str
+    mode: str  # "original", "plain", or `run`'s "graph" or "eager"
+    args: list[str]
+    folder: str  # the working folder
+    scratch: str  # the side's own
+    trace: str | None  # where A writes its weights for B
+    include: list[str] = dataclasses.field(default_factory=list)
+    keras: str | None = None
+    epochs: int | None = None
+    steps: int | None = None
+    in_place: bool = False
+    # Real folders that the view leaves alone, and files that it shows with the content of others.
+    exempt: list[str] = dataclasses.field(default_factory=list)
+    replaced: dict[str, str] = dataclasses.field(default_factory=dict)
+    # B starts only when A has ended, so the whole trace is kept.
+    takes_turns: bool = False
+    overwrites_loaded: bool = False
+    layer_names: dict[str, str] = dataclasses.field(default_factory=dict)
+    # For a second try: A's number for each of B's weights, and the file with its first value.
+    partners: dict[str, int] = dataclasses.field(default_factory=dict)
+    first_values: dict[str, str] = dataclasses.field(default_factory=dict)
+    # A module whose `install(results)` is called first.
+    preload: str | None = None
+    results: str | None = None
+
+    def file(self, name: str) -> Path:
+        return Path(self.scratch, name)
+
+    def save(self) -> Path:
+        self.file("plan").write_text(json.dumps(dataclasses.asdict(self)))
+        return self.file("plan")
+
+    @classmethod
+    def load(cls, path: str) -> Plan:
+        return cls(**json.loads(Path(path).read_text()))
+
+
+class Journal:
+    """A side's findings. Each is on disk at once, since a script may end in any way."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._descriptor = os.open(plan.file("journal"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self._facts: set[str] = set()
+        self._lock = threading.Lock()
+
+    def add(self, topic: str, content: Any) -> None:
+        with self._lock:
+            os.write(self._descriptor, (json.dumps([topic, content]) + "\n").encode())
+
+    def add_once(self, topic: str, content: Any) -> None:
+        fact = repr((topic, content))
+        if fact not in self._facts:
+            self._facts.add(fact)
+            self.add(topic, content)

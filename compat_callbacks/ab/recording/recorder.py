@@ -1,0 +1,185 @@
+"""The one account of a side's training, which the watchers of each runtime report to."""
+
+from __future__ import annotations
+
+import collections
+import os
+import threading
+import time
+from typing import Any, Hashable, Iterable, Sequence
+
+import numpy as np
+
+from .chance.draws import Draws
+from .chance.origins import Origins, is_drawn
+from .chance.streams import is_scripts
+from .lockstep import weights as variables
+from .lockstep.partners import Alone, Follower, Leader
+from .lockstep.trace import Trace
+from .lockstep.weights import Weight
+from .patching import Function, callers
+from .plan import Journal, Plan
+
+# The layers' outputs only serve to name a cause, and would outgrow the rest of a long journal.
+_STEPS_WITH_OUTPUTS = 100
+_LARGEST_SAMPLE = 4096
+# A gradient this far below the step's largest is what rounding leaves of a sum that cancels.
+_ROUNDING_OF_GRADIENTS, _FADING = 1e-4, 0.9
+
+
+class LimitReached(SystemExit):
+    """Ends the script at --steps or --epochs."""
+
+
+class Step:
+    """What one training step was seen to do."""
+
+    def __init__(self) -> None:
+        self.trained: list[Weight] = []
+        self.losses: list[float] = []
+        self.batch: list[Any] = []
+        self.outputs: list[tuple[str, str, Any]] = []  # a layer's name, class and output
+        self.gradients: list[tuple[Weight, Any]] = []
+
+
+def digest(values: Any, most: int = _LARGEST_SAMPLE) -> list[float]:
+    """The size, the mean magnitude, and a mean that changes with the order."""
+    flat = np.asarray(values).reshape(-1)
+    if flat.dtype.kind not in "fiub" or not flat.size:
+        return [flat.size, 0.0, 0.0]
+    sample = flat[:: max(1, flat.size // most) | 1].astype(np.float64)
+    with np.errstate(all="ignore"):
+        return [flat.size, float(abs(sample).mean()), float((sample * np.cos(np.arange(len(sample)))).mean())]
+
+
+def scripts_place() -> Hashable:
+    return tuple((frame.f_code, frame.f_lineno) for frame in callers() if is_scripts(frame))
+
+
+class Recorder:
+    def __init__(self, plan: Plan, journal: Journal) -> None:
+        self.plan, self.journal = plan, journal
+        self.origins = Origins()
+        self.draws = Draws(journal, self.origins)
+        self.steps = 0
+        # Set while Keras's `fit`, `evaluate` or `predict` runs: the moment that running a model then is.
+        self.moment: str | None = None
+        self.rows_in_batch = 1
+        self.after_step: list[Function] = []
+        # Decides whether an eager tape was a step, which only shows once something else begins.
+        self.settle: Function = lambda: None
+        self.weights: list[Weight] = []
+        self._bystanders: set[Weight] = set()
+        self._models: dict[frozenset[Weight], int] = {}
+        self._steps_of_model: collections.Counter[int] = collections.Counter()
+        self._handed_over: set[str] = set()
+        self._steps_at: collections.Counter[Hashable] = collections.Counter()
+        self._place: Hashable = None
+        self._largest_gradient = self._began = 0.0
+        self._pid, self._lock = os.getpid(), threading.RLock()
+        self._partner = Alone()
+        if plan.trace:
+            trace = Trace(plan.trace, plan.takes_turns)
+            self._partner = Leader(trace) if plan.name == "A" else Follower(trace, plan, journal)
+
+    @property
+    def is_here(self) -> bool:
+        """False in a fork of the side's process."""
+        return os.getpid() == self._pid
+
+    def cannot_see(self, what: str) -> None:
+        self.journal.add_once("unseen", what)
+
+    def meet(self, weights: Iterable[Weight], *, trains: bool, is_late: bool = False) -> None:
+        """Before training, only random weights need the other side's values."""
+        with self._lock:
+            met = []
+            for weight in dict.fromkeys(weights):
+                is_sure = trains and (weight.is_trained or weight.role)
+                if weight.number is not None or (weight in self._bystanders and not is_sure):
+                    continue
+                (value,) = variables.read([weight])
+                weight.origin = self.origins.of(value, weight.role)
+                if not is_sure and not is_drawn(weight.origin):
+                    self._bystanders.add(weight)
+                    continue
+                weight.number, weight.last_step = len(self.weights), self.steps
+                self.weights.append(weight)
+                facts = ("number", "name", "role", "birth", "origin", "is_trained")
+                described = {name: getattr(weight, name) for name in facts}
+                described.update(shape=value.shape, step=self.steps)
+                self.journal.add("weight", described)
+                met.append((weight, value, described))
+            if met:
+                self._partner.meet(met, self.steps, is_late)
+
+    def note_places(self, weights: Sequence[Weight]) -> None:
+        self.journal.add_once("places", [weight.number for weight in weights if weight.number is not None])
+
+    def _hand_over(self, moment: str, weights: Iterable[Weight]) -> None:
+        with self._lock:
+            if moment not in self._handed_over:
+                self._handed_over.add(moment)
+                readable = [weight for weight in weights if weight.number is not None and weight.store]
+                self._partner.hand_over(self.steps, moment, readable)
+
+    def begin_evaluation(self, weights: Sequence[Weight]) -> None:
+        self.meet(weights, trains=False)
+        if self.moment and self.steps:
+            self._hand_over(self.moment, weights)
+
+    def begin_step(self, weights: Sequence[Weight]) -> None:
+        """It may yet turn out to be no step."""
+        if self.plan.steps and self.moment is None:
+            self._place = scripts_place()
+            if self._steps_at[self._place] >= self.plan.steps:
+                self.end_script()
+        self._hand_over("step", weights)
+        self.draws.forget_step()
+        self._began = time.perf_counter()
+
+    def end_script(self) -> None:
+        self.journal.add_once("cut", "the script was ended where a loop reached the limit")
+        raise LimitReached()
+
+    def end_step(self, step: Step, used: Sequence[Weight], ended: float | None = None) -> None:
+        seconds = (ended or time.perf_counter()) - self._began
+        with self._lock:
+            model = self._models.get(frozenset(step.trained))
+            if model is None:
+                model = self._models[frozenset(step.trained)] = len(self._models)
+                self.journal.add("trained", [weight.number for weight in step.trained])
+            for weight in used:
+                weight.last_step = self.steps
+            self._note_quiet(step.gradients)
+            self._steps_of_model[model] += 1
+            told = {"model": model, "losses": step.losses, "seconds": seconds, "draws": self.draws.end_step()}
+            told["batch"] = [digest(array) for array in step.batch]
+            if self._steps_of_model[model] <= _STEPS_WITH_OUTPUTS:
+                told["outputs"] = [[name, kind, digest(output)] for name, kind, output in step.outputs]
+            self.journal.add("step", told)
+            self._steps_at[self._place] += self.moment is None
+            self.steps = self.draws.step = self.steps + 1
+            self._handed_over.clear()
+        for listener in self.after_step:
+            listener()
+
+    def _note_quiet(self, gradients: Sequence[tuple[Weight, Any]]) -> None:
+        """A bias in front of a normalization has no gradient but rounding, which Adam makes a full step of."""
+        sizes = [abs(np.asarray(gradient, np.float32)).reshape(-1) for _, gradient in gradients]
+        self._largest_gradient = max([_FADING * self._largest_gradient, *(s.max(initial=0) for s in sizes)])
+        for (weight, _), size in zip(gradients, sizes):
+            quiet = size < _ROUNDING_OF_GRADIENTS * self._largest_gradient
+            weight.quiet = quiet if quiet.any() else None
+
+    def set_aside(self, store: Any) -> None:
+        """The store is about to close."""
+        weights = [weight for weight in self.weights if weight.store is store]
+        self._partner.set_aside(self.steps, weights)
+        for weight in weights:
+            weight.store = None
+
+    def end(self) -> None:
+        self.settle()
+        self._partner.end(self.steps, [weight for weight in self.weights if weight.store])
+        self.journal.add("end", True)

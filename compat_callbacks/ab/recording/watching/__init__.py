@@ -1,0 +1,1 @@
+"""Finds the weights, the training steps and the results, in each way of running TensorFlow."""

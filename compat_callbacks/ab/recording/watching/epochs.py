@@ -1,0 +1,77 @@
+"""The callback that writes down each epoch of a `fit`. It is mixed with the `Callback` of the model's Keras."""
+
+from __future__ import annotations
+
+import collections
+from typing import Any, Mapping
+
+import numpy as np
+
+from ..chance.sources import Passes
+from ..recorder import Recorder
+
+_NO_RESULTS = ("batch", "size", "num_steps", "lr", "learning_rate")
+
+
+def numbers_in(logs: Mapping[str, Any]) -> dict[str, float]:
+    """The mean of a metric that gives an array stands for it."""
+    arrays = {key: np.asarray(value) for key, value in logs.items() if key not in _NO_RESULTS}
+    return {key: float(array.mean()) for key, array in arrays.items() if array.dtype.kind in "fiu" and array.size}
+
+
+class _WeightedLosses:
+    """tf.keras in graph mode averages some losses without regard to the batches' sizes, and no other does."""
+
+    def __init__(self) -> None:
+        self._batches = self._rows = 0
+        self._plain_sums: dict[str, float] = collections.defaultdict(float)
+        self._sums: dict[str, float] = collections.defaultdict(float)
+
+    def add(self, logs: Mapping[str, Any], rows: int) -> None:
+        self._batches, self._rows = self._batches + 1, self._rows + rows
+        for key in (key for key in logs if key == "loss" or key.endswith("_loss")):
+            # `loss` is the batch's own, and the loss of each output is a running mean.
+            own = float(logs[key]) if key == "loss" else float(logs[key]) * self._batches - self._plain_sums[key]
+            self._plain_sums[key] += own
+            self._sums[key] += own * rows
+
+    def means(self, prefix: str = "") -> dict[str, float]:
+        return {prefix + key: total / max(self._rows, 1) for key, total in self._sums.items()}
+
+
+class Epochs:
+    model: Any
+
+    def watch(self, recorder: Recorder, last_step: int | None, passes: Passes | None) -> Epochs:
+        self._recorder, self._last_step, self._passes = recorder, last_step, passes
+        self._training, self._validation = _WeightedLosses(), _WeightedLosses()
+        self.count = 0
+        return self
+
+    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        self._training, self._validation = _WeightedLosses(), _WeightedLosses()
+
+    def on_test_batch_end(self, batch: int, logs: Any = None) -> None:
+        if self._passes:
+            self._passes.cursor.used = self._passes.start + batch + 1
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        recorder = self._recorder
+        recorder.settle()
+        self.count += 1
+        weighted = {**self._training.means(), **self._validation.means("val_")}
+        recorder.journal.add("epoch", {"step": recorder.steps, "logs": numbers_in(logs or {}), "weighted": weighted})
+        if self._passes and "val_loss" in (logs or {}):
+            self._passes.start = self._passes.cursor.used = self._passes.start + self._passes.length
+        # In mid-epoch, graph mode would skip the validation that other callbacks wait for.
+        if self._last_step is not None and recorder.steps >= self._last_step:
+            self.model.stop_training = True
+
+
+class GraphModeEpochs(Epochs):
+    def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        self._training.add(logs or {}, self._recorder.rows_in_batch)
+
+    def on_test_batch_end(self, batch: int, logs: Any = None) -> None:
+        super().on_test_batch_end(batch, logs)
+        self._validation.add(logs or {}, self._recorder.rows_in_batch)

@@ -1,0 +1,79 @@
+"""Watches the calls of Keras layers, whose outputs say where a forward pass first differs."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from ..patching import Function, Scope, on_import, wrap
+from ..recorder import Recorder
+from . import places
+from .tapes import Tapes
+
+_MODULES = (
+    "keras.engine.base_layer keras.engine.topology tensorflow.python.keras.engine.base_layer "
+    "keras.src.engine.base_layer keras.src.engine.base_layer_v1 keras.src.layers.layer "
+    "tf_keras.src.engine.base_layer tf_keras.src.engine.base_layer_v1"
+)
+
+
+class Layers:
+    def __init__(self, recorder: Recorder, tapes: Tapes) -> None:
+        self._recorder, self._tapes = recorder, tapes
+        self._inside = Scope()
+        self._watched: set[type] = set()
+
+    def install(self) -> None:
+        on_import(_MODULES, self._watch)
+
+    def _watch(self, module: Any) -> None:
+        if hasattr(module, "Layer") and module.Layer not in self._watched:
+            self._watched.add(module.Layer)
+            wrap(module.Layer, "__call__", self._call)
+
+    def _call(*given: Any, **kwargs: Any) -> Any:
+        self, original, layer, args = given[0], given[1], given[2], given[3:]
+        tf = sys.modules.get("tensorflow")
+        if tf.executing_eagerly() and not self._inside.value and self._recorder.is_here:  # type: ignore[union-attr]
+            data = [part for part in _flat(args) if hasattr(part, "numpy") or hasattr(part, "strides")]
+            if data:
+                return self._call_on_data(original, layer, data, args, kwargs)
+        return self._noted(layer, original(layer, *args, **kwargs))
+
+    def _call_on_data(self, original: Function, layer: Any, data: list[Any], args: Any, kwargs: Any) -> Any:
+        tapes, draws = self._tapes, self._recorder.draws
+        tapes.settle()
+        if layer.built:
+            tapes.meet(tapes.weights_of(layer.weights), trains=False)
+        if tapes.step and not any(part is output[2] for part in data for output in tapes.step.outputs):
+            tapes.step.batch += data
+        before, draws.doing = draws.doing, draws.doing or "evaluating"
+        try:
+            with self._inside.set_to(True):
+                result = self._noted(layer, original(layer, *args, **kwargs))
+        finally:
+            draws.doing = before
+        weights = tapes.weights_of(layer.weights) if layer.built else []
+        tapes.meet(weights, trains=False, is_late=True)
+        if tapes.step:
+            tapes.note_layer_weights(weights)
+        return result
+
+    def _noted(self, layer: Any, result: Any) -> Any:
+        output, kind = next(iter(_flat(result)), None), type(layer).__name__
+        if not getattr(getattr(output, "dtype", None), "is_floating", False) or kind.endswith("Cell"):
+            return result
+        if hasattr(output, "indices") or hasattr(output, "row_splits") or "Keras" in type(output).__name__:
+            return result
+        if hasattr(output, "numpy"):
+            if self._tapes.step:
+                self._tapes.step.outputs.append((layer.name, kind, output))
+        elif hasattr(output, "graph"):
+            places.notes_on(output.graph, "outputs").append((layer.name, kind, output))
+        return result
+
+
+def _flat(nested: Any) -> list[Any]:
+    if isinstance(nested, (list, tuple, dict)):
+        return [leaf for part in (nested.values() if isinstance(nested, dict) else nested) for leaf in _flat(part)]
+    return [nested]

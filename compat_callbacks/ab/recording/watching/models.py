@@ -1,0 +1,235 @@
+"""Watches `fit`, `evaluate` and `predict`, in every Keras."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import functools
+import importlib
+import inspect
+import sys
+from typing import Any, Hashable, Iterator, Mapping, NamedTuple
+
+from ..chance.sources import Cursor, Passes, Sequences
+from ..patching import PACKAGE, Function, callers, on_import, wrap
+from ..recorder import Recorder, digest, scripts_place
+from . import fit_data
+from .epochs import Epochs, GraphModeEpochs, numbers_in
+from .fit_data import Arguments
+
+
+class Keras(NamedTuple):
+    package: str
+    # Standalone Keras reads a validation generator without losing batches, and weighs all its means.
+    is_standalone: bool = False
+    sequence: str = "utils.data_utils.Sequence"
+
+    def find(self, path: str) -> Any:
+        module, _, name = path.rpartition(".")
+        return getattr(importlib.import_module(f"{self.package}.{module}"), name, None)
+
+
+_CLASSES = {
+    "keras.engine.training.Model": Keras("keras", is_standalone=True),
+    "tensorflow.python.keras.engine.training.Model": Keras("tensorflow.python.keras"),
+    "keras.src.engine.training.Model": Keras("keras.src"),
+    "keras.src.engine.training_v1.Model": Keras("keras.src"),
+    "tf_keras.src.engine.training.Model": Keras("tf_keras.src"),
+    "tf_keras.src.engine.training_v1.Model": Keras("tf_keras.src"),
+    "keras.src.models.model.Model": Keras("keras.src", sequence="trainers.data_adapters.py_dataset_adapter.PyDataset"),
+    f"{PACKAGE}.legacy.keras_imitation.fitting.Fitting": Keras("tf_keras.src", is_standalone=True),
+}
+_EVERY_VALUE = sys.maxsize
+
+
+class Models:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, self._plan, self._journal = recorder, recorder.plan, recorder.journal
+        self._sequences, self._generators = Sequences(recorder.journal), fit_data.Generators()
+        self._busy: set[int] = set()
+        self._epochs_run: collections.Counter[Hashable] = collections.Counter()
+        self._steps_run: collections.Counter[Hashable] = collections.Counter()
+        self._held: list[Any] = []
+
+    def install(self) -> None:
+        self._sequences.install()
+        self._recorder.after_step.append(self._check_fit_is_seen)
+        for path, keras in _CLASSES.items():
+            module, _, name = path.rpartition(".")
+            on_import(module, functools.partial(self._watch, name, keras))
+
+    def _watch(self, name: str, keras: Keras, module: Any) -> None:
+        for suffix in ("", "_generator"):
+            wrap(getattr(module, name), "fit" + suffix, functools.partial(self._fit, keras))
+            for method in ("evaluate", "predict"):
+                wrap(getattr(module, name), method + suffix, functools.partial(self._use, keras, method))
+        wrap(getattr(module, name), "compile", _compile)
+
+    def _check_fit_is_seen(self) -> None:
+        if self._recorder.steps == 1 and not self._busy:
+            modules = (str(f.f_globals.get("__name__")) for f in callers() if f.f_code.co_name == "fit")
+            if any(module.partition(".")[0] in ("keras", "tf_keras") for module in modules):
+                self._recorder.cannot_see("this Keras keeps its `fit` where ab does not expect it")
+
+    @contextlib.contextmanager
+    def _during(self, moment: str, model: Any, keras: Keras) -> Iterator[None]:
+        recorder = self._recorder
+        recorder.settle()
+        if keras.find(keras.sequence):
+            self._sequences.pin_subclasses(keras.find(keras.sequence))
+        before, recorder.moment = recorder.moment, moment
+        self._busy.add(id(model))
+        try:
+            yield
+        finally:
+            self._busy.discard(id(model))
+            recorder.moment = before
+
+    def _fit(self, keras: Keras, original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+        recorder = self._recorder
+        if id(model) in self._busy or not recorder.is_here:
+            return original(model, *args, **kwargs)
+        call = _Call(original, args, kwargs)
+        arguments, first_step = call.arguments, recorder.steps
+        with self._during("validation", model, keras), contextlib.ExitStack() as stack:
+            first_step, place = recorder.steps, self._within_limits(model, arguments)
+            if "shuffle" in arguments:
+                arguments["shuffle"] = False
+            passes = self._pin_generators(keras, arguments, stack)
+            is_graph_mode = not keras.is_standalone and not sys.modules["tensorflow"].executing_eagerly()
+            bases = (GraphModeEpochs if is_graph_mode else Epochs, keras.find("callbacks.Callback"))
+            last_step = self._plan.steps and first_step + self._plan.steps - self._steps_run[place]
+            epochs = type("Epochs", bases, {})().watch(recorder, last_step, passes)
+            arguments["callbacks"] = _with_callback(arguments.get("callbacks"), epochs, model)
+            history = call.run(model)
+        if bool(epochs.count) != (recorder.steps > first_step) and _has_trainable_weights(model):
+            recorder.cannot_see("`fit` ran, and its epochs or its training steps were not found")
+        self._epochs_run[place] += epochs.count
+        self._steps_run[place] += recorder.steps - first_step
+        return history
+
+    def _within_limits(self, model: Any, arguments: Arguments) -> Hashable:
+        """The limits hold for each place in the script, so a loop is cut but a second phase still runs."""
+        plan, place = self._plan, (scripts_place(), id(model))
+        limits = (plan.epochs, self._epochs_run), (plan.steps, self._steps_run)
+        if any(limit and done[place] >= limit for limit, done in limits):
+            self._recorder.end_script()
+        name = "nb_epoch" if "nb_epoch" in arguments else "epochs"
+        initial = arguments.get("initial_epoch") or 0
+        told = {"step": self._recorder.steps, "epochs": int(arguments.get(name, 1) - initial)}
+        told.update(batches=fit_data.planned_batches(arguments), shuffling=fit_data.shuffling_of(arguments))
+        self._journal.add("fit", {**told, "optimizer": type(getattr(model, "optimizer", None)).__name__})
+        if plan.epochs:
+            arguments[name] = min(arguments[name], initial + plan.epochs - self._epochs_run[place])
+        if plan.steps:
+            fit_data.cut(arguments, plan.steps)
+        if plan.epochs or plan.steps:  # so that no later model gets its id
+            self._held.append(model)
+        return place
+
+    def _pin_generators(self, keras: Keras, arguments: Arguments, stack: contextlib.ExitStack) -> Passes | None:
+        recorder, training = self._recorder, None
+        validation, steps = arguments.get("validation_data"), arguments.get("validation_steps")
+        if fit_data.is_generator(arguments["x"]):
+            training = self._generators.cursor(arguments["x"], trains=True)
+        passes = None
+        if fit_data.is_generator(validation):
+            cursor = self._generators.cursor(validation, trains=False)
+            steps = steps and -int(-steps // 1)
+            if cursor is training and steps:
+                cursor = self._generators.set_apart(cursor, steps)
+            passes = Passes(cursor, steps) if steps else None
+            if passes and not keras.is_standalone:
+                sequence = passes.as_sequence(keras.find(keras.sequence))
+                arguments.update(validation_data=sequence, validation_steps=None)
+            else:
+                arguments["validation_data"] = cursor.onwards(None if steps else self._plan.steps)
+        if training:
+            is_counted = arguments.get("steps_per_epoch") or arguments.get("samples_per_epoch")
+            arguments["x"] = training.onwards(None if is_counted else self._plan.steps)
+            listener = functools.partial(_use_up, training)
+            recorder.after_step.append(listener)
+            stack.callback(recorder.after_step.remove, listener)
+        if training or fit_data.is_generator(validation):
+            _one_reader(arguments)
+        return passes
+
+    def _use(self, keras: Keras, method: str, original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+        recorder = self._recorder
+        if id(model) in self._busy or not recorder.is_here:
+            return original(model, *args, **kwargs)
+        call, is_within_fit = _Call(original, args, kwargs), recorder.moment is not None
+        cursor = None
+        if fit_data.is_generator(call.arguments["x"]):
+            cursor = self._generators.cursor(call.arguments["x"], trains=False)
+            call.arguments["x"] = cursor.onwards()
+            _one_reader(call.arguments)
+        with self._during(method, model, keras):
+            result = call.run(model)
+        if cursor:
+            cursor.used += int(call.arguments.get("steps") or 0)
+        if not is_within_fit:
+            parts = sys.modules["tensorflow"].nest.flatten(result)
+            if method == "evaluate":
+                named = result if isinstance(result, Mapping) else dict(enumerate(parts))
+                values: Any = list(numbers_in(named).values())
+            else:
+                values = [digest(part, _EVERY_VALUE) for part in parts]
+            self._journal.add(method, {"step": recorder.steps, "values": values})
+        return result
+
+
+class _Call:
+    """A call whose arguments may be changed by name. Those that were not changed are passed as they were."""
+
+    def __init__(self, method: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        parameters = list(inspect.signature(method).parameters.values())[1:]
+        names = [parameter.name for parameter in parameters if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
+        self._method, self._given = method, {**dict(zip(names, args)), **kwargs}
+        self._defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
+        self._surplus = args if len(args) > len(names) else None
+        self._kwargs = kwargs
+        self.arguments: Arguments = {**self._defaults, **self._given}
+        self.arguments["x"] = self.arguments.pop(names[0], None)
+        self._given.pop(names[0], None)
+
+    def run(self, model: Any) -> Any:
+        if self._surplus:  # Keras has the better error for this
+            return self._method(model, *self._surplus, **self._kwargs)
+        changed = {
+            name: value
+            for name, value in self.arguments.items()
+            if name != "x" and (name in self._given or value is not self._defaults.get(name))
+        }
+        return self._method(model, self.arguments["x"], **changed)
+
+
+def _use_up(cursor: Cursor) -> None:
+    cursor.used += 1
+
+
+def _one_reader(arguments: Arguments) -> None:
+    for name in ("workers", "nb_worker"):
+        if (arguments.get(name) or 0) > 1:
+            arguments[name] = 1
+    for name in ("use_multiprocessing", "pickle_safe"):
+        if arguments.get(name):
+            arguments[name] = False
+
+
+def _compile(original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+    """Weights are handed over between calls of the training function, so each must be one step."""
+    kwargs.pop("steps_per_execution", None)
+    return original(model, *args, **kwargs)
+
+
+def _has_trainable_weights(model: Any) -> bool:
+    return bool(getattr(model, "_collected_trainable_weights", None) or model.trainable_weights)
+
+
+def _with_callback(given: Any, ours: Any, model: Any) -> Any:
+    """Ours goes first, to see the logs before other callbacks change them."""
+    if not hasattr(given, "callbacks"):
+        return [ours, *(given if isinstance(given, (list, tuple)) else filter(None, [given]))]
+    # Keras takes a ready CallbackList as it is.
+    return type(given)([ours, *given.callbacks], add_history=True, model=model, **getattr(given, "params", None) or {})
