@@ -53,6 +53,9 @@ class PythonProcess:
         )
         self._process.start()
 
+    def is_running(self):
+        return self._process.is_alive()
+
     def kill(self):
         self._process.kill()
 

@@ -1,1 +1,1 @@
-"""`ab`: runs two sides of a migration with chance taken out, and compares them."""
+"""`ab`: trains two sides of a migration in lockstep, and judges whether they are the same training."""

@@ -3,24 +3,29 @@
 import argparse
 from collections.abc import Sequence
 
-from ..compare.options import EXIT_CODES, add_options, compare_and_report
+from ..compare.options import add_options, compare_and_report
 from ..compare.progress import Progress
 from ..compare.result import Comparison
 from ..compare.settings import Settings
+from ..originals import choice
+
+_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="compat-callbacks ab",
         usage="%(prog)s [OPTIONS] OLD.py [NEW.py] [-- ARGS...]",
-        description="Run two sides of a migration from the same first weights, on the same batches and "
-        "without dropout, and compare them. One script: graph mode against eager mode, both under `run`. "
-        "Two: the old one under `run`, the new one as plain Python. Both get the ARGS.",
-        epilog=f"{EXIT_CODES} A side that crashes is bad input.",
+        description="Train two scripts or notebooks in lockstep, and tell whether they are the same training. "
+        "A is OLD.py, on the real TensorFlow 1.15 with --original and otherwise under `run`. B is NEW.py as "
+        "plain Python. With one script, B is `run` against the original, or else `run --mode eager`. "
+        "Both get the ARGS, and work in scratch views that leave your files alone.",
+        epilog="Exit 0: they agree. 1: they differ. 2: bad input, a side that crashed, or no proof either way.",
     )
     add = parser.add_argument
     add("old", metavar="OLD.py", help="side A")
     add("new", metavar="NEW.py", nargs="?", help="side B")
+    choice.add_options(parser, "A")
     add("--plain-old", action="store_true", help="run OLD.py as plain Python too: it is migrated already")
     add("--include", action="append", default=[], metavar="PACKAGE", help="as for `run`")
     add("--epochs", type=_positive, metavar="N", help="train for at most N epochs")
@@ -28,9 +33,17 @@ def main(argv: Sequence[str]) -> int:
         "--steps",
         type=_positive,
         metavar="N",
-        help="cut epochs to N batches, and stop with the epoch or train_on_batch call that reaches N steps",
+        help="cut epochs to N batches, and stop with the epoch or the turn of a loop that reaches N steps",
     )
-    add("--keep", metavar="DIR", help="keep the logs, in DIR/A and DIR/B")
+    add(
+        "--allow",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="accept a kind of difference, or those that an idiom explains; may be repeated",
+    )
+    add("--keep", metavar="DIR", help="keep the logs, files and output of the sides, in DIR/A and DIR/B")
+    add("--in-place", action="store_true", help="run A and then B on your real files, with no scratch views")
     add_options(parser)
     own = argv[: argv.index("--")] if "--" in argv else argv
     options = parser.parse_intermixed_args(own)
@@ -38,19 +51,13 @@ def main(argv: Sequence[str]) -> int:
     def compare_sides(settings: Settings, progress: Progress) -> Comparison:
         from .experiment import Experiment, run_experiment
 
-        experiment = Experiment(
-            options.old,
-            options.new,
-            argv[len(own) + 1 :],
-            options.plain_old,
-            options.include,
-            options.epochs,
-            options.steps,
-            options.keep,
-        )
-        return run_experiment(experiment, settings, progress)
+        given = {name: value for name, value in vars(options).items() if name in Experiment.__annotations__}
+        return run_experiment(Experiment(args=argv[len(own) + 1 :], **given), settings, progress)
 
-    return compare_and_report(parser.prog, options, compare_sides)
+    try:
+        return compare_and_report(parser.prog, options, compare_sides)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
 
 
 def _positive(text: str) -> int:

@@ -1,40 +1,33 @@
-"""Runs A, then B, and compares what they logged."""
+"""Runs A and B in lockstep, and has them judged."""
 
+import contextlib
 import dataclasses
 import os
-import re
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..compare.comparison import compare
-from ..compare.facts import SeriesResult
 from ..compare.progress import Progress
-from ..compare.report.wording import printable
 from ..compare.result import Comparison
 from ..compare.settings import Settings
 from ..errors import BadInputError
-from .notes import notes_on
-from .plan import Journal, Mode, Plan
-from .shapes import differing_layers
+from ..old_apis.pins import keras_for
+from ..old_apis.versions import TENSORFLOW_VERSION
+from ..originals import cache
+from ..originals.choice import python_for
+from ..sources.notebooks import as_script
+from . import written
+from .judging.differences import LOADED_WEIGHTS, check_allowed
+from .judging.record import Record
+from .judging.second_tries import other_pairings
+from .judging.verdict import judge
+from .recording.lockstep.trace import Trace
+from .recording.plan import Plan
+from .sides import Side, SideFailedError, Starter, cleaning_up_when_ended, run_together, start_process
 
-# Runs `python ARGUMENTS` with all of its output going to the file, and gives its exit code.
-Starter = Callable[[list[str], Path], int]
-
-_SIDE_MODULE = f"{__package__}.side"
-_TIMINGS = ("*steps_per_second",)
-_ERROR_LINES, _ERROR_BYTES = 60, 1 << 16
-_OUR_FRAMES = re.compile(rf'  File "{re.escape(os.path.dirname(__file__))}.*\n(    .*\n)*')
-
-
-class SideFailedError(BadInputError):
-    """Its arguments are what happened, and then the last lines that the script printed."""
-
-    def __str__(self) -> str:
-        return "\n".join(self.args)
+__all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
 
 
 @dataclass(frozen=True)
@@ -47,89 +40,193 @@ class Experiment:
     epochs: int | None = None
     steps: int | None = None
     keep: str | None = None
+    original: bool = False
+    original_with: Sequence[str] = ()
+    original_python: str | None = None
+    allow: Sequence[str] = ()
+    in_place: bool = False
+    # Each side's working folder, against which its script's path is resolved.
+    old_folder: str = "."
+    new_folder: str = "."
+    # Files that B sees with another content.
+    replaced: Mapping[str | Path, bytes] = field(default_factory=dict)
 
-
-def start_python(arguments: list[str], output: Path) -> int:
-    # A fixed hash seed fixes the order of sets, from which scripts build vocabularies.
-    environment = {"PYTHONHASHSEED": "0", **os.environ, "PYTHONUNBUFFERED": "1"}
-    with output.open("wb") as file:
-        command = [sys.executable, *arguments]
-        return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=file, stderr=file, env=environment)
+    @property
+    def uses_original(self) -> bool:
+        return bool(self.original or self.original_with or self.original_python)
 
 
 def run_experiment(
     experiment: Experiment,
     settings: Settings,
     progress: Progress | None = None,
-    start: Starter = start_python,
+    start: Starter = start_process,
 ) -> Comparison:
     _check(experiment)
-    with tempfile.TemporaryDirectory(prefix="compat-callbacks-ab-") as scratch:
-        a, b = _plans(experiment, scratch)
-        for plan in (a, b):
-            _run_side(plan, start)
-        if mismatch := Journal(b).read("shapes"):
-            layers = differing_layers(*mismatch[0])
-            return _difference(a, b, settings, "the models differ in shape.", layers)
-        for plan in (a, b):
-            if not any(Path(plan.logs).rglob("*tfevents*")):
-                raise BadInputError(
-                    f"{plan.label} logged nothing, and trained no Keras model by fit, fit_generator or "
-                    "train_on_batch in its own process"
-                )
-        settings = dataclasses.replace(settings, ignore=(*settings.ignore, *_TIMINGS))
-        comparison = compare(a.logs, b.logs, settings, progress, notes_on(a, b))
-        return dataclasses.replace(_with_model_count(comparison, a, b), a=a.label, b=b.label)
+    with scratch_folder() as scratch:
+        a, b = sides_of(experiment, settings, scratch)
+        run_sides([a, b], start)
+        comparison, a, b = best_comparison(a, b, experiment, settings, progress, start)
+        for side in (a, b) if experiment.keep else ():
+            try:
+                written.keep(side.plan, Record(side.plan), Path(experiment.keep or ""))
+            except OSError as error:
+                raise BadInputError(f"cannot keep the files in {experiment.keep}: {error}") from error
+        return comparison
+
+
+def run_briefly(
+    script: str,
+    args: Sequence[str] = (),
+    *,
+    steps: int = 3,
+    preload: str | None = None,
+    results: str | None = None,
+    include: Sequence[str] = (),
+    start: Starter = start_process,
+) -> None:
+    """Runs one script under `run`, in a scratch view. The side first calls `preload.install(results)`."""
+    experiment = Experiment(script, args=args, include=include, steps=steps)
+    _check(experiment)
+    with scratch_folder() as scratch:
+        side, _ = sides_of(experiment, Settings(), scratch)
+        results = results and os.path.abspath(results)
+        exempt = [*side.plan.exempt, *filter(None, [results])]
+        side.plan = dataclasses.replace(
+            side.plan, trace=None, preload=preload, results=results, exempt=exempt
+        )
+        run_together([side], start)
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with cleaning_up_when_ended(), tempfile.TemporaryDirectory(prefix="ab-") as folder:
+        yield Path(folder).resolve()
 
 
 def _check(experiment: Experiment) -> None:
-    for script in filter(None, (experiment.old, experiment.new)):
-        if not os.path.isfile(script):
+    for folder, script in ((experiment.old_folder, experiment.old), (experiment.new_folder, experiment.new)):
+        if script is not None and not os.path.isfile(os.path.join(folder, script)):
             raise BadInputError(f"{script}: no such script")
-        if script.endswith(".ipynb"):
-            raise BadInputError(f"{script} is a notebook; export it as a script first")
     if experiment.plain_old and experiment.new is None:
         raise BadInputError("--plain-old needs a second script to compare with")
+    if experiment.plain_old and experiment.uses_original:
+        raise BadInputError("--plain-old and --original both say how to run the first script; choose one")
     keep = experiment.keep
     if keep and os.path.exists(keep) and (not os.path.isdir(keep) or os.listdir(keep)):
         raise BadInputError(f"--keep needs a new or empty folder, and {keep} is not one")
+    check_allowed(experiment.allow)
 
 
-def _plans(experiment: Experiment, scratch: str) -> tuple[Plan, Plan]:
-    logs = os.path.abspath(experiment.keep or scratch)
-    old_mode: Mode = "plain" if experiment.plain_old else "graph"
-    shared = list(experiment.args), list(experiment.include), experiment.epochs, experiment.steps
-    a = Plan("A", experiment.old, old_mode, *shared, os.path.join(logs, "A"), scratch)
-    new_mode: Mode = "plain" if experiment.new else "eager"
-    return a, Plan("B", experiment.new or experiment.old, new_mode, *shared, os.path.join(logs, "B"), scratch)
-
-
-def _run_side(plan: Plan, start: Starter) -> None:
-    print(f"Running {plan.name}: {printable(plan.label)}", file=sys.stderr, flush=True)
-    output = plan.scratch_file(".output")
-    code = start(["-m", _SIDE_MODULE, str(plan.save())], output)
-    if code:
-        with output.open("rb") as file:
-            file.seek(max(0, output.stat().st_size - _ERROR_BYTES))
-            text = file.read().decode(errors="replace")
-        lines = _OUR_FRAMES.sub("", text).replace("\b", "").expandtabs().splitlines()
-        ending = f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
-        raise SideFailedError(
-            f"{plan.name}, {plan.label}, {ending}. Its last output:", *lines[-_ERROR_LINES:]
+def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple[Side, Side]:
+    def side(name: str, script: str, folder: str, mode: str, replaced: Mapping[str | Path, bytes]) -> Side:
+        folder = os.path.realpath(folder)
+        texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
+        label, python = f"{script} ({'plain Python' if mode == 'plain' else f'run --mode {mode}'})", None
+        (scratch / name).mkdir()
+        if script.endswith(".ipynb"):
+            script, folder = _notebook_as_script(
+                Path(folder, script), texts, scratch / name, experiment.in_place
+            )
+        if mode == "original":
+            path = os.path.join(experiment.old_folder, experiment.old)
+            python = python_for(path, experiment.original_with, experiment.original_python)
+            built = f"TensorFlow {TENSORFLOW_VERSION}, Keras {keras_for(path).version}"
+            label = f"{experiment.old} ({experiment.original_python or built})"
+        files = {path: scratch / name / f"text-{number}" for number, path in enumerate(texts)}
+        for path, file in files.items():
+            file.write_bytes(texts[path])
+        plan = Plan(
+            name,
+            script,
+            mode,
+            list(experiment.args),
+            folder,
+            str(scratch / name),
+            str(scratch / "trace"),
+            include=list(experiment.include),
+            epochs=experiment.epochs,
+            steps=experiment.steps,
+            in_place=experiment.in_place,
+            exempt=[str(scratch), str(cache.folder())],
+            replaced={path: str(file) for path, file in files.items()},
+            takes_turns=experiment.in_place,
+            overwrites_loaded=LOADED_WEIGHTS in experiment.allow,
+            layer_names=dict(settings.mapping),
         )
+        return Side(plan, label, python)
+
+    old_mode = "original" if experiment.uses_original else "plain" if experiment.plain_old else "graph"
+    new_mode = "plain" if experiment.new else "graph" if experiment.uses_original else "eager"
+    new_folder = experiment.new_folder if experiment.new else experiment.old_folder
+    b = side("B", experiment.new or experiment.old, new_folder, new_mode, experiment.replaced)
+    return side("A", experiment.old, experiment.old_folder, old_mode, {}), b
 
 
-def _difference(
-    a: Plan, b: Plan, settings: Settings, summary: str, layers: tuple[SeriesResult, ...]
-) -> Comparison:
-    tolerances = settings.rtol, settings.atol, settings.strict
-    return Comparison("differ", summary, None, None, a.label, b.label, *tolerances, (), layers)
+def _notebook_as_script(
+    notebook: Path, texts: dict[str, bytes], scratch: Path, in_place: bool
+) -> tuple[str, str]:
+    """The script, and the folder that a notebook runs in. Beside the notebook, it finds the same modules."""
+    source = notebook
+    if str(notebook.resolve()) in texts:
+        source = scratch / notebook.name
+        source.write_bytes(texts[str(notebook.resolve())])
+    folder, text = notebook.parent.resolve(), as_script(source).encode()
+    if in_place:
+        (scratch / "notebook.py").write_bytes(b"import sys; sys.path[0] = ''\n" + text)
+        return str(scratch / "notebook.py"), str(folder)
+    texts[str(folder / f"{notebook.name}.py")] = text
+    return f"{notebook.name}.py", str(folder)
 
 
-def _with_model_count(comparison: Comparison, a: Plan, b: Plan) -> Comparison:
-    """A model that one side forgot to train is more than a series on one side only."""
-    in_a, in_b = (len(Journal(plan).read("trained")) for plan in (a, b))
-    if comparison.ok and in_a and in_b and in_a != in_b:
-        summary = f"the number of models trained is {in_a} in A and {in_b} in B."
-        return dataclasses.replace(comparison, verdict="differ", summary=summary)
-    return comparison
+def run_sides(sides: Sequence[Side], start: Starter) -> None:
+    Path(sides[0].plan.trace or "").mkdir(exist_ok=True)
+    for group in [[side] for side in sides] if sides[0].plan.takes_turns else [sides]:
+        earlier = written.event_files(group[0].plan.folder) if group[0].plan.in_place else set()
+        run_together(group, start)
+        for side in group:
+            written.gather_logs(side.plan, earlier)
+
+
+def best_comparison(
+    a: Side, b: Side, experiment: Experiment, settings: Settings, progress: Progress | None, start: Starter
+) -> tuple[Comparison, Side, Side]:
+    """A pairing of weights is only a guess, and any one under which the sides agree is a proof."""
+
+    def compared(a: Side, b: Side) -> Comparison:
+        logs = [side.plan.file(written.LOGS) for side in (a, b)]
+        found = judge(Record(a.plan), Record(b.plan), logs, settings, experiment.allow, progress)
+        return dataclasses.replace(found, a=a.label, b=b.label)
+
+    best = first = compared(a, b), a, b
+    for number, (partners, drawn) in enumerate(other_pairings(Record(a.plan), Record(b.plan), first[0]), 2):
+        print("The first step differs. Trying again, with B's weights paired anew.", file=sys.stderr)
+        trace = Trace(a.plan.trace or "", is_kept=True)
+        first_values = {key: str(trace.weight(partners[key])) for key in drawn}
+        next_a, next_b = _again(a, number), _again(b, number, partners=partners, first_values=first_values)
+        run_sides([next_b] if a.plan.takes_turns else [next_a, next_b], start)
+        next_a = a if a.plan.takes_turns else next_a
+        comparison = compared(next_a, next_b)
+        if _progress_of(comparison) > _progress_of(best[0]):
+            best = comparison, next_a, next_b
+        if comparison.ok:
+            break
+    return best
+
+
+def _again(side: Side, number: int, **changes: Mapping[str, object]) -> Side:
+    plan = side.plan
+    trace = plan.trace if plan.takes_turns else f"{plan.trace}{number}"
+    scratch = f"{plan.scratch}{number}"
+    return Side(
+        dataclasses.replace(plan, scratch=scratch, trace=trace, **changes), side.label, side.original_python
+    )  # type: ignore[arg-type]
+
+
+def _progress_of(comparison: Comparison) -> tuple[int, ...]:
+    """How far the sides got before they differed."""
+    cause = comparison.cause
+    if cause is None:
+        return (sys.maxsize,)
+    agreeing = sum(series.status == "agrees" for series in comparison.series)
+    return cause.step or 0, cause.kind not in ("output", "loss", "batch"), agreeing

@@ -1,8 +1,33 @@
-"""`ab` for tests: its two sides are forked from a process that has imported TensorFlow already."""
+"""`ab` for tests: its sides are forked from a process that has imported TensorFlow already."""
+
+import sys
 
 from compat_callbacks.ab.experiment import Experiment, run_experiment
+from compat_callbacks.ab.sides import start_process
 from compat_callbacks.compare.settings import Settings
-from tests.processes import run_python
+from tests.processes import PythonProcess
+
+
+class _Forked:
+    def __init__(self, arguments, output):
+        self._process, self._output, self._code = PythonProcess(*arguments), output, None
+
+    def poll(self):
+        if self._code is None and not self._process.is_running():
+            finished = self._process.wait()
+            self._output.write_text(finished.stdout + finished.stderr)
+            self._code = finished.returncode
+        return self._code
+
+    def kill(self):
+        if self._code is None:
+            self._process.kill()
+            self._process.wait()
+
+
+def fork(command, environment, output):
+    is_today = command[0] == sys.executable
+    return _Forked(command[1:], output) if is_today else start_process(command, environment, output)
 
 
 def ab(old, new=None, *, cwd, args=(), settings=None, **options):
@@ -10,11 +35,6 @@ def ab(old, new=None, *, cwd, args=(), settings=None, **options):
 
     A side that crashes raises SideFailedError, with its output as the message.
     """
-
-    def start(arguments, output):
-        finished = run_python(*arguments, cwd=cwd)
-        output.write_text(finished.stdout + finished.stderr)
-        return finished.returncode
-
+    options = {"old_folder": str(cwd), "new_folder": str(cwd), **options}
     experiment = Experiment(str(old), new and str(new), [str(arg) for arg in args], **options)
-    return run_experiment(experiment, settings or Settings(), start=start)
+    return run_experiment(experiment, settings or Settings(), start=fork)

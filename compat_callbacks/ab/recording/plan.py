@@ -20,7 +20,6 @@ class Plan:
     scratch: str  # the side's own
     trace: str | None  # where A writes its weights for B
     include: list[str] = dataclasses.field(default_factory=list)
-    keras: str | None = None
     epochs: int | None = None
     steps: int | None = None
     in_place: bool = False

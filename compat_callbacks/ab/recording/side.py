@@ -76,9 +76,8 @@ def _enter_view(plan: Plan) -> str:
         shutil.copyfile(content, view.for_writing(path, keeps_content=False))
     is_in_view = not os.path.isabs(plan.script) and script == os.path.abspath(plan.script)
     script = plan.script if is_in_view else view.twin(script)
-    if is_in_view:
-        view.for_writing(script)
     os.chdir(folder)
+    view.for_writing(script)
     # Imports do not go through `open`, and would miss a replaced module.
     sys.path[:] = [view.for_reading(path) if "-packages" not in path else path for path in sys.path]
     Redirection(view).install()

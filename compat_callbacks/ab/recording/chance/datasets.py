@@ -21,7 +21,9 @@ def pin(tf: Any, journal: Journal) -> None:
         if not is_scripts(sys._getframe(2)):
             return original(generator, *args, **kwargs)
         number = next(numbers)
-        return original(lambda *given: isolated(generator(*given), Stream("dataset", number)), *args, **kwargs)
+        return original(
+            lambda *given: isolated(generator(*given), Stream("dataset", number)), *args, **kwargs
+        )
 
     wrap(tf.compat.v2.data.Dataset, "shuffle", functools.partial(_unshuffled, tf, journal))
     for dataset in (tf.compat.v1.data.Dataset, tf.compat.v2.data.Dataset):
@@ -36,7 +38,9 @@ def _upstream(dataset: Any) -> Iterator[Any]:
         yield from _upstream(source)
 
 
-def _unshuffled(tf: Any, journal: Journal, original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+def _unshuffled(
+    tf: Any, journal: Journal, original: Function, dataset: Any, *args: Any, **kwargs: Any
+) -> Any:
     buffer = argument(args, kwargs, 0, "buffer_size")
     buffer = tf.get_static_value(buffer) if tf.is_tensor(buffer) else buffer
     stages = [type(stage).__name__.lstrip("_") for stage in _upstream(dataset)]

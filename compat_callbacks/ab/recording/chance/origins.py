@@ -89,4 +89,6 @@ def _orthogonal_gain(value: np.ndarray) -> float | None:
     rows = (matrix if len(matrix) <= matrix.shape[1] else matrix.T)[:256].astype(np.float64)
     products = rows @ rows.T
     square = products[0, 0]
-    return float(square**0.5) if np.allclose(products, square * np.eye(len(rows)), atol=1e-4 * square) else None
+    return (
+        float(square**0.5) if np.allclose(products, square * np.eye(len(rows)), atol=1e-4 * square) else None
+    )

@@ -101,11 +101,17 @@ class Sequences:
         self._pinned: set[type] = set()
 
     def install(self) -> None:
-        on_import(_IMAGE_MODULES, lambda image: wrap(getattr(image, "Iterator", None), "__init__", self._new_flow))
+        on_import(
+            _IMAGE_MODULES, lambda image: wrap(getattr(image, "Iterator", None), "__init__", self._new_flow)
+        )
 
     def pin_subclasses(self, base: type) -> None:
         for kind in base.__subclasses__():
-            if kind not in self._pinned and kind.__name__ != "Passes" and not hasattr(kind, "_set_index_array"):
+            if (
+                kind not in self._pinned
+                and kind.__name__ != "Passes"
+                and not hasattr(kind, "_set_index_array")
+            ):
                 self._pinned.add(kind)
                 wrap(kind, "__getitem__", _item)
                 wrap(kind, "on_epoch_end", functools.partial(self._reordering, "shuffling at epoch end"))

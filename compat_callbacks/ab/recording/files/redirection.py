@@ -13,7 +13,13 @@ from typing import Any
 from ..patching import Function, Scope, argument, on_import, with_argument, wrap
 from .view import View
 
-_READ, _ENTRY, _WRITE, _PREFIX, _FOLDER = "for_reading", "for_entry", "for_writing", "for_prefix", "for_folder"
+_READ, _ENTRY, _WRITE, _PREFIX, _FOLDER = (
+    "for_reading",
+    "for_entry",
+    "for_writing",
+    "for_prefix",
+    "for_folder",
+)
 # For each function, the position, name and use of its paths.
 _OS: dict[str, list[tuple[int, str, str]]] = {
     "stat access listdir scandir readlink listxattr getxattr": [(0, "path", _READ)],
@@ -75,7 +81,9 @@ class Redirection:
         for modules, name, path in [(_in_tensorflow(row[0]), *row[1:]) for row in _TENSORFLOW] + _OTHERS:
             on_import(modules, functools.partial(_patch, name, functools.partial(self._call, [path])))
         for module, name, position, keyword in _OPENERS:
-            on_import(module, functools.partial(_patch, name, functools.partial(self._open, position, keyword)))
+            on_import(
+                module, functools.partial(_patch, name, functools.partial(self._open, position, keyword))
+            )
 
     def _patch_table(self, owner: Any, table: dict[str, list[tuple[int, str, str]]]) -> None:
         for names, paths in table.items():

@@ -96,19 +96,6 @@ class View:
         is_ours = self._holds(twin) and os.path.islink(twin) and os.readlink(twin) == self._real(twin)
         return self._real(twin) if is_ours else self.for_reading(path)
 
-    def drop_links(self) -> None:
-        """Leaves only the files that were written."""
-        for folder, folders, files in os.walk(self.root, topdown=False):
-            for path in (os.path.join(folder, name) for name in folders + files):
-                if os.path.islink(path) or self._is_untouched_copy(path):
-                    os.unlink(path)
-            if not os.listdir(folder):
-                os.rmdir(folder)
-
-    def _is_untouched_copy(self, twin: str) -> bool:
-        real = self._real(twin)
-        return os.path.isfile(twin) and os.path.isfile(real) and _stamp(twin) == _stamp(real)
-
     def _holds(self, path: str) -> bool:
         return (path + os.sep).startswith(self.root + os.sep)
 
@@ -153,6 +140,17 @@ class View:
                     copied += max(os.path.getsize(path), 1 << 14)
                     if copied <= _MOST_COPIED_BYTES or name.endswith(".py"):
                         self.for_writing(path)
+
+
+def leave_only_what_was_written(root: str) -> None:
+    for folder, folders, files in os.walk(root, topdown=False):
+        for twin in (os.path.join(folder, name) for name in folders + files):
+            real = twin[len(root) :]
+            is_copy = os.path.isfile(twin) and os.path.isfile(real) and _stamp(twin) == _stamp(real)
+            if os.path.islink(twin) or is_copy:
+                os.unlink(twin)
+        if not os.listdir(folder):
+            os.rmdir(folder)
 
 
 def _stamp(path: str) -> tuple[int, int]:

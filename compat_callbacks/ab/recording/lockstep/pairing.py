@@ -14,7 +14,9 @@ def layer_of(name: str) -> str:
     return name.rpartition("/")[0] or name
 
 
-def pair(in_a: Sequence[Described], in_b: Sequence[Described], layer_names: Mapping[str, str]) -> dict[int, int]:
+def pair(
+    in_a: Sequence[Described], in_b: Sequence[Described], layer_names: Mapping[str, str]
+) -> dict[int, int]:
     """A's number for each of B's numbers."""
 
     def is_mapped(a: Described, b: Described) -> bool:

@@ -15,7 +15,9 @@ from .trace import Trace, read_arrays, read_header, write_arrays
 from .weights import Weight
 
 # A row for each of B's updates: the sizes of A's, of B's, of their difference, and of the weight's rounding.
-UPDATE = np.dtype([("step", "<i4"), ("weight", "<i4"), *((name, "<f4") for name in "a b gap grain".split())])
+UPDATE = np.dtype(
+    [("step", "<i4"), ("weight", "<i4"), *((name, "<f4") for name in ["a", "b", "gap", "grain"])]
+)
 _BLOCK = 1 << 18
 _LOADED_ALIKE = 1e-4
 
@@ -94,7 +96,9 @@ class Follower(Alone):
         planned = {d["number"]: self._plan.partners.get(weight.key) for weight, d in self._waiting.items()}
         found = {own: number for own, number in planned.items() if number in self._unclaimed}
         if not self._plan.partners:
-            found.update(pair(list(self._unclaimed.values()), list(self._waiting.values()), self._plan.layer_names))
+            found.update(
+                pair(list(self._unclaimed.values()), list(self._waiting.values()), self._plan.layer_names)
+            )
         for weight, described in list(self._waiting.items()):
             number = found.get(described["number"])
             if number is not None:
@@ -110,7 +114,12 @@ class Follower(Alone):
         gap, size, other_size = _norm(own, first), _norm(own), _norm(first)
         is_alike = gap <= _LOADED_ALIKE * max(size, other_size)
         are_drawn = is_drawn(weight.origin) and is_drawn(in_a["origin"])
-        note = {"b": weight.number, "a": in_a["number"], "is_alike": bool(is_alike), "sizes": [other_size, size]}
+        note = {
+            "b": weight.number,
+            "a": in_a["number"],
+            "is_alike": bool(is_alike),
+            "sizes": [other_size, size],
+        }
         self._journal.add("pair", {**note, "is_late": bool(is_late and are_drawn and not is_alike)})
         is_loaded = SET in (weight.origin["kind"], in_a["origin"]["kind"])
         if is_alike or not is_loaded or self._plan.overwrites_loaded:
@@ -149,7 +158,9 @@ class Follower(Alone):
 
     def set_aside(self, step: int, weights: Sequence[Weight]) -> None:
         for weight in (weight for weight in weights if weight in self._partners):
-            write_arrays(self._plan.file(f"last-{weight.number}"), None, {"value": variables.read([weight])[0]})
+            write_arrays(
+                self._plan.file(f"last-{weight.number}"), None, {"value": variables.read([weight])[0]}
+            )
             self._set_aside.append(weight)
 
     def end(self, step: int, weights: Sequence[Weight]) -> None:

@@ -67,7 +67,9 @@ class Trace:
         if not self._is_kept:
             _wait_until(lambda: self._has_room(step) or self.has_ended("B"))
         elif self._bytes > _MOST_KEPT_BYTES:
-            raise SystemExit("With --in-place, A's weights wait on disk for B, and pass 2 GB here. Use --steps.")
+            raise SystemExit(
+                "With --in-place, A's weights wait on disk for B, and pass 2 GB here. Use --steps."
+            )
         if not self.has_ended("B"):
             size = max(_BLOCK, write_arrays(self.state(step, moment), None, arrays))
             self._written.append((step, self.state(step, moment), size))

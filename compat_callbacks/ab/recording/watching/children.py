@@ -28,7 +28,9 @@ def watch(journal: Journal) -> None:
                 return
 
     def run(original: Function, *args: Any, **kwargs: Any) -> Any:
-        command = next((part for part in args if isinstance(part, (str, list, tuple))), kwargs.get("args", ""))
+        command = next(
+            (part for part in args if isinstance(part, (str, list, tuple))), kwargs.get("args", "")
+        )
         if _PYTHON.search(command if isinstance(command, str) else " ".join(map(str, command))):
             note()
         return original(*args, **kwargs)

@@ -16,7 +16,9 @@ _NO_RESULTS = ("batch", "size", "num_steps", "lr", "learning_rate")
 def numbers_in(logs: Mapping[str, Any]) -> dict[str, float]:
     """The mean of a metric that gives an array stands for it."""
     arrays = {key: np.asarray(value) for key, value in logs.items() if key not in _NO_RESULTS}
-    return {key: float(array.mean()) for key, array in arrays.items() if array.dtype.kind in "fiu" and array.size}
+    return {
+        key: float(array.mean()) for key, array in arrays.items() if array.dtype.kind in "fiu" and array.size
+    }
 
 
 class _WeightedLosses:
@@ -31,7 +33,11 @@ class _WeightedLosses:
         self._batches, self._rows = self._batches + 1, self._rows + rows
         for key in (key for key in logs if key == "loss" or key.endswith("_loss")):
             # `loss` is the batch's own, and the loss of each output is a running mean.
-            own = float(logs[key]) if key == "loss" else float(logs[key]) * self._batches - self._plain_sums[key]
+            own = (
+                float(logs[key])
+                if key == "loss"
+                else float(logs[key]) * self._batches - self._plain_sums[key]
+            )
             self._plain_sums[key] += own
             self._sums[key] += own * rows
 
@@ -42,10 +48,10 @@ class _WeightedLosses:
 class Epochs:
     model: Any
 
-    def watch(self, recorder: Recorder, last_step: int | None, passes: Passes | None) -> Epochs:
+    def watch(self, recorder: Recorder, fit: int, last_step: int | None, passes: Passes | None) -> Epochs:
         self._recorder, self._last_step, self._passes = recorder, last_step, passes
         self._training, self._validation = _WeightedLosses(), _WeightedLosses()
-        self.count = 0
+        self._fit, self.count = fit, 0
         return self
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
@@ -60,7 +66,13 @@ class Epochs:
         recorder.settle()
         self.count += 1
         weighted = {**self._training.means(), **self._validation.means("val_")}
-        recorder.journal.add("epoch", {"step": recorder.steps, "logs": numbers_in(logs or {}), "weighted": weighted})
+        told = {
+            "fit": self._fit,
+            "step": recorder.steps,
+            "logs": numbers_in(logs or {}),
+            "weighted": weighted,
+        }
+        recorder.journal.add("epoch", told)
         if self._passes and "val_loss" in (logs or {}):
             self._passes.start = self._passes.cursor.used = self._passes.start + self._passes.length
         # In mid-epoch, graph mode would skip the validation that other callbacks wait for.

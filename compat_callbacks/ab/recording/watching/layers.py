@@ -75,5 +75,7 @@ class Layers:
 
 def _flat(nested: Any) -> list[Any]:
     if isinstance(nested, (list, tuple, dict)):
-        return [leaf for part in (nested.values() if isinstance(nested, dict) else nested) for leaf in _flat(part)]
+        return [
+            leaf for part in (nested.values() if isinstance(nested, dict) else nested) for leaf in _flat(part)
+        ]
     return [nested]

@@ -7,6 +7,7 @@ import contextlib
 import functools
 import importlib
 import inspect
+import itertools
 import sys
 from typing import Any, Hashable, Iterator, Mapping, NamedTuple
 
@@ -36,7 +37,9 @@ _CLASSES = {
     "keras.src.engine.training_v1.Model": Keras("keras.src"),
     "tf_keras.src.engine.training.Model": Keras("tf_keras.src"),
     "tf_keras.src.engine.training_v1.Model": Keras("tf_keras.src"),
-    "keras.src.models.model.Model": Keras("keras.src", sequence="trainers.data_adapters.py_dataset_adapter.PyDataset"),
+    "keras.src.models.model.Model": Keras(
+        "keras.src", sequence="trainers.data_adapters.py_dataset_adapter.PyDataset"
+    ),
     f"{PACKAGE}.legacy.keras_imitation.fitting.Fitting": Keras("tf_keras.src", is_standalone=True),
 }
 _EVERY_VALUE = sys.maxsize
@@ -49,6 +52,7 @@ class Models:
         self._busy: set[int] = set()
         self._epochs_run: collections.Counter[Hashable] = collections.Counter()
         self._steps_run: collections.Counter[Hashable] = collections.Counter()
+        self._fits = itertools.count()
         self._held: list[Any] = []
 
     def install(self) -> None:
@@ -90,7 +94,7 @@ class Models:
         if id(model) in self._busy or not recorder.is_here:
             return original(model, *args, **kwargs)
         call = _Call(original, args, kwargs)
-        arguments, first_step = call.arguments, recorder.steps
+        arguments = call.arguments
         with self._during("validation", model, keras), contextlib.ExitStack() as stack:
             first_step, place = recorder.steps, self._within_limits(model, arguments)
             if "shuffle" in arguments:
@@ -99,7 +103,7 @@ class Models:
             is_graph_mode = not keras.is_standalone and not sys.modules["tensorflow"].executing_eagerly()
             bases = (GraphModeEpochs if is_graph_mode else Epochs, keras.find("callbacks.Callback"))
             last_step = self._plan.steps and first_step + self._plan.steps - self._steps_run[place]
-            epochs = type("Epochs", bases, {})().watch(recorder, last_step, passes)
+            epochs = type("Epochs", bases, {})().watch(recorder, next(self._fits), last_step, passes)
             arguments["callbacks"] = _with_callback(arguments.get("callbacks"), epochs, model)
             history = call.run(model)
         if bool(epochs.count) != (recorder.steps > first_step) and _has_trainable_weights(model):
@@ -127,7 +131,9 @@ class Models:
             self._held.append(model)
         return place
 
-    def _pin_generators(self, keras: Keras, arguments: Arguments, stack: contextlib.ExitStack) -> Passes | None:
+    def _pin_generators(
+        self, keras: Keras, arguments: Arguments, stack: contextlib.ExitStack
+    ) -> Passes | None:
         recorder, training = self._recorder, None
         validation, steps = arguments.get("validation_data"), arguments.get("validation_steps")
         if fit_data.is_generator(arguments["x"]):
@@ -154,7 +160,9 @@ class Models:
             _one_reader(arguments)
         return passes
 
-    def _use(self, keras: Keras, method: str, original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+    def _use(
+        self, keras: Keras, method: str, original: Function, model: Any, *args: Any, **kwargs: Any
+    ) -> Any:
         recorder = self._recorder
         if id(model) in self._busy or not recorder.is_here:
             return original(model, *args, **kwargs)
@@ -184,7 +192,9 @@ class _Call:
 
     def __init__(self, method: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         parameters = list(inspect.signature(method).parameters.values())[1:]
-        names = [parameter.name for parameter in parameters if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
+        names = [
+            parameter.name for parameter in parameters if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+        ]
         self._method, self._given = method, {**dict(zip(names, args)), **kwargs}
         self._defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
         self._surplus = args if len(args) > len(names) else None
@@ -232,4 +242,6 @@ def _with_callback(given: Any, ours: Any, model: Any) -> Any:
     if not hasattr(given, "callbacks"):
         return [ours, *(given if isinstance(given, (list, tuple)) else filter(None, [given]))]
     # Keras takes a ready CallbackList as it is.
-    return type(given)([ours, *given.callbacks], add_history=True, model=model, **getattr(given, "params", None) or {})
+    return type(given)(
+        [ours, *given.callbacks], add_history=True, model=model, **getattr(given, "params", None) or {}
+    )

@@ -116,7 +116,9 @@ class Program:
         self._outputs = [output for output in outputs if self._graph.is_fetchable(output[2])]
         around = dict.fromkeys(tensor.op for op in used for tensor in op.inputs)
         batch = places.batch_in(around, lambda tensor: tensor.name in self._fed) if self.weights else []
-        self._batch = [t for t in batch if t.name in self._fed or (t.op in ops and self._graph.is_fetchable(t))]
+        self._batch = [
+            t for t in batch if t.name in self._fed or (t.op in ops and self._graph.is_fetchable(t))
+        ]
         tensors = [*self._losses, *self._batch, *(part[-1] for part in (*self._gradients, *self._outputs))]
         self.extras = [name for name in dict.fromkeys(t.name for t in tensors) if name not in self._fed]
 
@@ -130,7 +132,9 @@ class Program:
         def is_applied(variable: Node, gradient: Any) -> bool:
             made = getattr(gradient, "values", gradient).op
             users = (user for user in variable.outputs[0].consumers() if user in ops)
-            in_call = (user.type in _CALLS and user._id > made._id and "grad" not in user.name for user in users)
+            in_call = (
+                user.type in _CALLS and user._id > made._id and "grad" not in user.name for user in users
+            )
             return made in ops and (variable in written or any(in_call))
 
         return [note for note in places.notes_on(self._graph, "gradients") if is_applied(*note[1:])]
@@ -169,7 +173,9 @@ class Sessions:
         with session.graph.as_default():
             return list(self._module._FetchMapper.for_fetch(fetches).unique_fetches())
 
-    def _run(self, original: Function, session: Any, fetches: Any, feed_dict: Any = None, *args: Any, **kw: Any) -> Any:
+    def _run(
+        self, original: Function, session: Any, fetches: Any, feed_dict: Any = None, *args: Any, **kw: Any
+    ) -> Any:
         if _unwatched.value or session._closed:
             return original(session, fetches, feed_dict, *args, **kw)
         store, flat = self._store(session), self._flat(session, fetches)
@@ -185,7 +191,9 @@ class Sessions:
 
         return self._watch(program, run)
 
-    def _make_callable(self, original: Function, session: Any, fetches: Any, feed_list: Any = None, **kw: Any) -> Any:
+    def _make_callable(
+        self, original: Function, session: Any, fetches: Any, feed_list: Any = None, **kw: Any
+    ) -> Any:
         return lambda *values, **options: session.run(fetches, dict(zip(feed_list or (), values)), **options)
 
     def _make_callable_from_options(self, original: Function, session: Any, options: Any) -> Any:

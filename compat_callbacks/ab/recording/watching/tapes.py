@@ -66,7 +66,11 @@ class Tapes:
     def install(self, tf: Any) -> None:
         self._tf, modules = tf, sys.modules
         self._recorder.settle = self._recorder.draws.before_free_draw = self.settle
-        wrap(modules["tensorflow.python.ops.resource_variable_ops"].BaseResourceVariable, "__init__", self._create)
+        wrap(
+            modules["tensorflow.python.ops.resource_variable_ops"].BaseResourceVariable,
+            "__init__",
+            self._create,
+        )
         wrap(modules["tensorflow.python.ops.gradients_util"], "_GradientsHelper", self._graph_gradients)
         wrap(tf.GradientTape, "__enter__", self._enter)
         wrap(tf.GradientTape, "__exit__", self._exit)
@@ -168,7 +172,9 @@ class Tapes:
 
         return op_callbacks
 
-    def _note_op(self, kind: Any, inputs: Any, attrs: Any, outputs: Any, op_name: Any = None, graph: Any = None) -> None:
+    def _note_op(
+        self, kind: Any, inputs: Any, attrs: Any, outputs: Any, op_name: Any = None, graph: Any = None
+    ) -> None:
         if graph is None and self._made_by is not None:
             op = _EagerOp(kind.decode() if isinstance(kind, bytes) else kind, list(map(self._op_of, inputs)))
             self._made_by.update({id(output): (output, op) for output in outputs})
@@ -216,7 +222,9 @@ class Tapes:
     def _note_eagerly(self, losses: list[Any], trained: list[Weight], small: list[Any]) -> None:
         step = self._step
         if step is None:
-            self._recorder.cannot_see("a tape that was not entered by `with`, or is used again after its step")
+            self._recorder.cannot_see(
+                "a tape that was not entered by `with`, or is used again after its step"
+            )
             return
         ops = places.upstream(map(self._op_of, losses), lambda op: op.sources) if self._made_by else []
         used = [*self.weights_of(op.handle for op in ops), *trained, *self._used]

@@ -1,0 +1,1 @@
+"""From the two sides' journals to a verdict and its cause."""

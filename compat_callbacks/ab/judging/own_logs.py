@@ -1,0 +1,48 @@
+"""Compares what the scripts logged themselves."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from ...compare.progress import Progress
+from ...compare.settings import Settings
+from ...errors import BadInputError
+from .differences import Difference, Findings
+
+_TIMINGS = ("*steps_per_second", "*global_step/sec")
+
+
+def judge_logs(
+    logs: Sequence[Path],
+    settings: Settings,
+    known: Collection[str],
+    progress: Progress | None,
+    found: Findings,
+) -> None:
+    """`known` are the names of layers and metrics, which --map may pair without any log."""
+    writers = [name for name, folder in zip("AB", logs, strict=True) if folder.exists()]
+    if len(writers) < 2:
+        if unknown := [name for name in settings.mapping if name not in known]:
+            raise BadInputError(f"cannot map {unknown[0]}: A has no layer, metric or series of that name")
+        if writers and settings.strict:
+            found.differs("logs", "the TensorBoard logs", f"only {writers[0]} writes any")
+        elif writers:
+            found.notes.append(f"Only {writers[0]} writes TensorBoard logs.")
+        return
+    from ...compare.comparison import compare
+
+    settings = dataclasses.replace(settings, ignore=(*settings.ignore, *_TIMINGS))
+    try:
+        comparison = compare(logs[0], logs[1], settings, progress)
+    except BadInputError:
+        mapping = {old: new for old, new in settings.mapping.items() if old not in known}
+        if mapping == settings.mapping:
+            raise
+        comparison = compare(logs[0], logs[1], dataclasses.replace(settings, mapping=mapping), progress)
+    found.notes += [note for note in comparison.notes if str(logs[0].parent.parent) not in note]
+    for series in comparison.series:
+        if series.status == "differs":
+            detail = str(series.first_divergence or series.note).removeprefix(series.name).strip()
+            found.differences.append(Difference("logs", None, f"the logged {series.name}", detail, series))
+        else:
+            found.series.append(series)

@@ -1,0 +1,161 @@
+"""Judges what Keras reports: each epoch's metrics, and the results of `evaluate` and `predict`."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...compare.facts import SeriesResult
+from ...compare.judging.outcome import differ
+from ...compare.measured import measured_series
+from ...compare.reading.meaning import full_metric_name
+from ...compare.settings import Settings
+from ...old_apis import idioms
+from .differences import Difference, Findings
+from .forward import is_same
+from .record import Entry, Record
+
+_ROUNDING_OF_LARGEST = 1e-6
+_VALIDATION = "val_"
+
+
+def judge_metrics(a: Record, b: Record, settings: Settings, found: Findings) -> None:
+    if bool(a["epoch"]) != bool(b["epoch"]):
+        found.notes.append(f"Only {'A' if a['epoch'] else 'B'} calls `fit`, so its metrics have no partner.")
+    by_step = {epoch["step"]: epoch for epoch in b["epoch"]}
+    starts = [
+        dict(zip(ends, [0, *ends], strict=False))
+        for ends in ([e["step"] for e in s["epoch"]] for s in (a, b))
+    ]
+    for model in sorted({step["model"] for step in a.steps}):
+        shared = [
+            (number, epoch, by_step[epoch["step"]])
+            for number, epoch in enumerate(a.epochs_of(model))
+            if starts[0][epoch["step"]] == starts[1].get(epoch["step"])
+        ]
+        if shared:
+            numbers, in_a, in_b = (list(part) for part in zip(*shared, strict=True))
+            _judge_model(a.model_name(model), np.array(numbers), in_a, in_b, settings, found)
+
+
+class _Metric:
+    def __init__(self, key: str, epochs: list[Entry]) -> None:
+        self.key, self.name = key, full_metric_name(key)
+        self.is_there = np.array([key in epoch["logs"] for epoch in epochs])
+        self.values = np.array([epoch["logs"].get(key, np.nan) for epoch in epochs])
+        self.weighted = np.array(
+            [epoch["weighted"].get(key, epoch["logs"].get(key, np.nan)) for epoch in epochs]
+        )
+
+    def differs_from(self, other: "_Metric", settings: Settings) -> np.ndarray:
+        larger = np.nan_to_num(np.maximum(abs(self.values), abs(other.values)), posinf=0)
+        allowance = settings.allowance(larger) + _ROUNDING_OF_LARGEST * larger.max()
+        ways = [(self.values, other.values), (self.weighted, other.weighted)]
+        return np.all([differ(*way, allowance) for way in ways], axis=0) | (self.is_there != other.is_there)
+
+
+def _judge_model(
+    model: str, numbers: np.ndarray, a: list[Entry], b: list[Entry], settings: Settings, found: Findings
+) -> None:
+    in_a, in_b = ([_Metric(key, s) for key in dict.fromkeys(k for e in s for k in e["logs"])] for s in (a, b))
+    partners = _pair(in_a, in_b, settings)
+    for metric in in_a:
+        name = f"{model}/{metric.name}"
+        if metric not in partners:
+            found.differs("metrics", name, "only A computes it")
+            continue
+        other = partners[metric]
+        shown = metric.is_there | other.is_there
+        differs = metric.differs_from(other, settings)
+        is_reweighted = ~differs & differ(metric.values, other.values, settings.allowance(abs(metric.values)))
+        values = [np.where(is_reweighted, side.weighted, side.values)[shown] for side in (metric, other)]
+        note = "graph mode's mean is weighted here by the batches' sizes" * bool(is_reweighted.any())
+        series = measured_series(
+            name, numbers[shown], *values, differs=differs[shown], unit="epoch", note=note
+        )
+        if differs.any():
+            first = differs.argmax()
+            detail = f"after epoch {numbers[first]} it is {metric.values[first]:.7g} in A and {other.values[first]:.7g} in B"
+            suspects = () if metric.name.endswith("loss") else (idioms.METRIC_NAMES,)
+            step = a[first]["step"] - 1
+            found.differences.append(
+                Difference("metrics", step, name, detail, series, suspects, is_likely=False)
+            )
+        else:
+            found.series.append(series)
+    extra = [f"{model}/{metric.name}" for metric in in_b if metric not in partners.values()]
+    found.series += [SeriesResult(name, "scalar", "only in B", name_b=name) for name in extra]
+
+
+def _pair(in_a: list[_Metric], in_b: list[_Metric], settings: Settings) -> Mapping[_Metric, _Metric]:
+    """The metrics of several outputs have the numbers of automatic layer names in theirs."""
+
+    def plain(metric: _Metric) -> str:
+        return re.sub(r"_\d+", "", metric.name)
+
+    def agree(a: _Metric, b: _Metric) -> bool:
+        return not a.differs_from(b, settings).any()
+
+    def are_own_names(a: _Metric, b: _Metric) -> bool:
+        return a.name.startswith(_VALIDATION) == b.name.startswith(_VALIDATION) and agree(a, b)
+
+    rules = (
+        lambda a, b: settings.mapping.get(a.key) == b.key,
+        lambda a, b: plain(a) == plain(b) and agree(a, b),
+        lambda a, b: a.name == b.name and plain(a) == a.name,
+        are_own_names,
+        lambda a, b: plain(a) == plain(b),
+    )
+    partners: dict[_Metric, _Metric] = {}
+    for rule in rules:
+        for a in (metric for metric in in_a if metric not in partners):
+            if b := next((b for b in in_b if b not in partners.values() and rule(a, b)), None):
+                partners[a] = b
+    return partners
+
+
+def judge_calls(a: Record, b: Record, settings: Settings, found: Findings) -> None:
+    """Calls are partners if both sides make equally many after the same step."""
+    for method, kind in (("evaluate", "metrics"), ("predict", "predictions")):
+        by_step: list[dict[int, list[Entry]]] = [{}, {}]
+        for calls, side in zip(by_step, (a, b), strict=True):
+            for call in side[method]:
+                calls.setdefault(call["step"], []).append(call["values"])
+        pairs = [
+            (step, *pair)
+            for step, calls in by_step[0].items()
+            if len(calls) == len(by_step[1].get(step, []))
+            for pair in zip(calls, by_step[1][step], strict=True)
+        ]
+        for side in (side for side in (a, b) if len(side[method]) > len(pairs)):
+            name, note = f"{method} in {side.name}", "the other side has no such call at that step"
+            found.series.append(
+                SeriesResult(name, "other", "only in A" if side is a else "only in B", name, name, note=note)
+            )
+        if not pairs:
+            continue
+        points = [_furthest(method, in_a, in_b, settings) for _, in_a, in_b in pairs]
+        in_a, in_b, differs = (np.array(part) for part in zip(*points, strict=True))
+        quantity = "result" if method == "evaluate" else "mean magnitude"
+        steps = [step for step, _, _ in pairs]
+        series = measured_series(method, steps, in_a, in_b, differs=differs, quantity=quantity)
+        if differs.any():
+            first = differs.argmax()
+            detail = f"its {quantity} is {in_a[first]:.7g} in A and {in_b[first]:.7g} in B"
+            place = f"the result of `{method}`"
+            found.differences.append(Difference(kind, max(steps[first] - 1, 0), place, detail, series))
+        else:
+            found.series.append(series)
+
+
+def _furthest(method: str, a: list, b: list, settings: Settings) -> tuple[float, float, bool]:
+    """The first of A's values that is none of B's, as Keras 3 gives them in another order. Or else the first."""
+    if not a or not b:
+        return 0.0, 0.0, bool(a or b)
+    for index, own in enumerate(a):
+        other = b[min(index, len(b) - 1)]
+        if method == "predict" and not any(is_same(own, each, settings.rtol) for each in b):
+            return own[1], other[1], True
+        if method == "evaluate" and differ(own, np.array(b), settings.allowance(abs(own))).all():
+            return own, other, True
+    return (a[0], b[0], False) if method == "evaluate" else (a[0][1], b[0][1], False)

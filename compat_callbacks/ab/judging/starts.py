@@ -1,0 +1,130 @@
+"""Judges what is pinned: the weights that the sides start with, their shuffling and their noise."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from ...compare.report.wording import listed
+from ...compare.settings import Settings
+from ...old_apis import idioms
+from ..recording.chance.origins import SET, Origin, is_drawn
+from ..recording.lockstep.pairing import Described
+from .differences import LOADED_WEIGHTS, Findings
+from .record import Record
+
+_AT_EPOCH_END = "shuffling at epoch end"
+
+
+def judge_weights(a: Record, b: Record, settings: Settings, found: Findings) -> None:
+    _judge_shapes(a, b, found)
+    first_with_draw: list[dict[tuple[object, ...], str]] = [{}, {}]
+    for pair in sorted(b["pair"], key=lambda pair: pair["a"]):
+        weights = a.weights[pair["a"]], b.weights[pair["b"]]
+        name, (in_a, in_b) = weights[0]["name"], (weight["origin"] for weight in weights)
+        starts = f"{_in_words(in_a)} in A and {_in_words(in_b)} in B"
+        if SET in (in_a["kind"], in_b["kind"]):
+            if not pair["is_alike"]:
+                sizes = "its norm is {:.4g} in A and {:.4g} in B".format(*pair["sizes"])
+                detail = (
+                    f"the script gives it other values: {sizes}" if in_a == in_b else f"it starts {starts}"
+                )
+                found.differs(LOADED_WEIGHTS, f"the first value of {name}", detail)
+        elif not _is_same_distribution(in_a, in_b, settings.rtol):
+            place = f"the initializer of {name}"
+            found.differs("initializers", place, f"it starts {starts}", idioms.LAYER_DEFAULTS)
+        elif is_drawn(in_a):
+            draws = zip(first_with_draw, (in_a, in_b), strict=True)
+            sources = [first.setdefault(tuple(origin["draw"]), name) for first, origin in draws]
+            if sources[0] != sources[1]:
+                words = [
+                    "with a draw of its own" if source == name else f"as a copy of {source}"
+                    for source in sources
+                ]
+                found.differs(
+                    "initializers",
+                    f"the first value of {name}",
+                    "it starts {} in A and {} in B".format(*words),
+                )
+
+
+def _judge_shapes(a: Record, b: Record, found: Findings) -> None:
+    until = b["gave up"][0] if b["gave up"] else min(len(a.steps), len(b.steps)) - 1
+
+    def alone(side: Record, paired: Iterable[int]) -> list[Described]:
+        taken = set(paired)
+        unpaired = (weight for weight in side.weights if weight["number"] not in taken)
+        return [
+            w for w in unpaired if (w["is_trained"] or w["number"] in side.trained) and w["step"] <= until
+        ]
+
+    sides = {"A": alone(a, b.partners.values()), "B": alone(b, b.partners)}
+    lists = [
+        f"only {name} trains {listed([_with_shape(weight) for weight in weights], most=6)}"
+        for name, weights in sides.items()
+        if weights
+    ]
+    if lists:
+        found.differs("shapes", "the models' shapes", "; ".join(lists))
+
+
+def _with_shape(weight: Described) -> str:
+    return f"{weight['name']} {tuple(weight['shape'])}"
+
+
+def _is_same_distribution(a: Origin, b: Origin, rtol: float) -> bool:
+    largest = max(map(abs, a["numbers"] + b["numbers"]), default=0)
+    return a["kind"] == b["kind"] and all(
+        math.isclose(*pair, abs_tol=rtol * largest) for pair in zip(a["numbers"], b["numbers"], strict=True)
+    )
+
+
+def _in_words(origin: Origin) -> str:
+    return {
+        SET: "with values that the script set or loaded",
+        "constant": "as the constant {:.4g}",
+        "uniform": "uniform from {:.4g} to {:.4g}",
+        "normal": "normal with mean {:.4g} and deviation {:.4g}",
+        "truncated normal": "truncated normal with mean {:.4g} and deviation {:.4g}",
+        "orthogonal": "orthogonal with gain {:.4g}",
+    }[origin["kind"]].format(*origin["numbers"])
+
+
+def judge_shuffling(a: Record, b: Record, found: Findings) -> None:
+    # In a single epoch, whether `on_epoch_end` is called changes nothing.
+    counts_epoch_ends = max(len(a["epoch"]), len(b["epoch"])) > 1 or (a[_AT_EPOCH_END] and b[_AT_EPOCH_END])
+
+    def shuffled(side: Record) -> set[str]:
+        at_ends = side[_AT_EPOCH_END] if counts_epoch_ends else []
+        return set(filter(None, [*side["shuffling"], *at_ends, *(fit["shuffling"] for fit in side["fit"])]))
+
+    in_a, in_b = shuffled(a), shuffled(b)
+    if any(words.startswith("rows") for words in in_a | in_b):  # one side does not know how many
+        in_a, in_b = ({re.sub(r"\d+ rows", "rows", words) for words in side} for side in (in_a, in_b))
+    if in_a != in_b:
+        lists = ("; ".join(sorted(side)) or "nothing" for side in (in_a, in_b))
+        detail = "Keras and tf.data shuffle {} in A, and {} in B".format(*lists)
+        found.differs("shuffling", "the shuffling", detail)
+    elif not a["shuffling"] and not b["shuffling"]:
+        for number, fits in enumerate(zip(a["fit"], b["fit"], strict=False), start=1):
+            if fits[0]["step"] == fits[1]["step"] and bool(fits[0]["shuffling"]) != bool(
+                fits[1]["shuffling"]
+            ):
+                detail = f"only {'A' if fits[0]['shuffling'] else 'B'} shuffles"
+                found.differs("shuffling", f"the shuffling of fit {number}", detail)
+
+
+def judge_noise(a: Record, b: Record, found: Findings) -> None:
+    """The loss shows all other differences in noise, since both sides get the same random numbers."""
+    if bool(a["fixed noise"]) != bool(b["fixed noise"]):
+        side = "A" if a["fixed noise"] else "B"
+        found.differs(
+            "noise",
+            "the noise",
+            f"in {side} a random op has a fixed seed, so every step gets the same numbers",
+        )
+    for step, (in_a, in_b) in enumerate(zip(a.steps, b.steps, strict=False)):
+        for draw, count in in_a["draws"].items():
+            if count and in_b["draws"].get(draw) not in (None, 0, count):
+                detail = f"{draw} numbers are drawn {count} times in A and {in_b['draws'][draw]} times in B"
+                found.differs("noise", "the noise", detail, step=step)
+                return

@@ -1,0 +1,158 @@
+"""Judges each weight's updates. Both sides start every step from the same weights, so rounding cannot grow.
+
+It can still tip a ReLU or a maximum, which moves one update by a few percent and fades from an optimizer's
+averages. So a small error has to last, and only a large one counts alone.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ...compare.facts import percent
+from ...compare.measured import measured_series
+from ...compare.settings import Settings
+from ...old_apis import idioms
+from ...old_apis.idioms import Idiom
+from ..recording.lockstep.pairing import Described, layer_of
+from .differences import Difference, Findings
+from .record import Record
+
+# In multiples of rtol: the error of most steps of the run, of most steps in a stretch, and of one step.
+_LASTING, _STRETCH, _ALONE = 2, 5, 250
+_STEPS_IN_STRETCH = 21
+# The same for the size of an update, which a tipped ReLU hardly changes.
+_SIZE, _STEPS_FOR_SIZE = 20, 3
+_RECENT_STEPS, _SHARE_OF_RECENT = 10, 0.25
+_GRAINS, _ROUNDING_OF_LARGEST = 2, 1e-5
+# Fused batch normalization corrects its variance for the size of the sample, and Keras 3's does not.
+_GRAINS_OF_VARIANCE, _LENIENCY_FOR_VARIANCE = 10_000, 20
+
+
+class _Updates:
+    def __init__(self, rows: np.ndarray, is_variance: bool) -> None:
+        self.steps = rows["step"]
+        self.a, self.b, gap, grain = (rows[name].astype(np.float64) for name in ("a", "b", "gap", "grain"))
+        larger = np.nan_to_num(np.fmax(self.a, self.b), posinf=0)
+        # An update of a small weight may pass through zero.
+        recent = np.convolve(larger, np.ones(_RECENT_STEPS) / _RECENT_STEPS)[: len(larger)]
+        scale = np.maximum(larger, _SHARE_OF_RECENT * recent) * (_LENIENCY_FOR_VARIANCE if is_variance else 1)
+        floor = (_GRAINS_OF_VARIANCE if is_variance else _GRAINS) * np.nan_to_num(grain, posinf=0)
+        floor += _ROUNDING_OF_LARGEST * np.maximum.accumulate(larger)
+        self.holds_no_number = ~np.isfinite(self.a) & ~np.isfinite(self.b)
+        with np.errstate(all="ignore"):
+            errors = np.maximum(gap - floor, 0) / scale
+            growth = np.sign(self.b - self.a) * np.maximum(abs(self.b - self.a) - floor, 0) / scale
+        self.errors = np.where(self.holds_no_number, 0, np.where(np.isnan(errors), np.inf, errors))
+        self.growth = np.nan_to_num(growth)
+
+    def differing(self, rtol: float) -> np.ndarray:
+        errors = self.errors
+        differs = errors > _ALONE * rtol
+        differs |= _in_stretches(errors > _LASTING * rtol, len(errors), 0.5)
+        differs |= _in_stretches(errors > _STRETCH * rtol, _STEPS_IN_STRETCH, 0.5)
+        return differs | _in_stretches(abs(self.growth) > _SIZE * rtol, _STEPS_FOR_SIZE, 1)
+
+
+def _in_stretches(flags: np.ndarray, length: int, share: float) -> np.ndarray:
+    """The flags that lie in a stretch of this length of which at least that share is flagged."""
+    if length >= len(flags):
+        return flags & (flags.mean() >= share)
+    is_full = sliding_window_view(flags, length).mean(axis=1) >= share
+    return flags & (np.convolve(is_full, np.ones(length)) > 0)
+
+
+def judge_updates(a: Record, b: Record, settings: Settings, found: Findings) -> None:
+    rows, partners = b.updates, b.partners
+    rows = rows[rows["step"] < min(len(a.steps), len(b.steps))]
+    rows = rows[np.argsort(rows["weight"], kind="stable")]
+    numbers, starts = np.unique(rows["weight"], return_index=True)
+    parts = {
+        partners[number]: part for number, part in zip(numbers, np.split(rows, starts[1:]), strict=False)
+    }
+    updates = {n: _Updates(parts[n], a.weights[n]["role"] == "moving_variance") for n in sorted(parts)}
+    other_rate = _steps_at_another_rate([own for n, own in updates.items() if n in a.trained], settings.rtol)
+    model_of = {n: model for model, trained in reversed(list(enumerate(a["trained"]))) for n in trained}
+    model = 0
+    for number, own in updates.items():
+        weight, model = a.weights[number], model_of.get(number, model)
+        differs = own.differing(settings.rtol)
+        differs |= np.isin(own.steps, other_rate) & (abs(own.growth) > _SIZE * settings.rtol)
+        series = measured_series(
+            f"{a.model_name(model)}/{weight['name']}/update",
+            own.steps,
+            own.a,
+            own.b,
+            differs=differs,
+            errors=own.errors,
+            tolerance=_LASTING * settings.rtol,
+            quantity="size of the update",
+            layer=layer_of(weight["name"]),
+        )
+        if not differs.any():
+            found.series.append(series)
+            if own.holds_no_number.any():
+                found.doubts.append(f"{weight['name']} becomes NaN or infinite on both sides")
+            continue
+        first = int(differs.argmax())
+        step = int(own.steps[first])
+        fits = [fit["optimizer"] for fit in a["fit"] if fit["step"] <= step]
+        suspects, is_likely = _suspects(weight, own, first, fits[-1] if fits else "")
+        detail = _in_words(own, first)
+        found.differences.append(
+            Difference("updates", step, weight["name"], detail, series, suspects, is_likely)
+        )
+
+
+def _steps_at_another_rate(trained: list[_Updates], rtol: float) -> np.ndarray:
+    """The steps in which every trained weight moves further in B, or every one less far."""
+    steps = np.concatenate([np.empty(0, int), *(own.steps for own in trained)])
+    growth = np.concatenate([np.empty(0), *(own.growth for own in trained)])
+    votes = np.bincount(steps, np.sign(growth) * (abs(growth) > _SIZE * rtol))
+    return np.flatnonzero((abs(votes) == np.bincount(steps)) & (abs(votes) > 1))
+
+
+def _in_words(own: _Updates, index: int) -> str:
+    in_a, in_b = own.a[index], own.b[index]
+    if not in_a or not in_b:
+        return f"it moves by {in_a or in_b:.3g} in {'A' if in_a else 'B'}, and not at all in {'B' if in_a else 'A'}"
+    if not np.isfinite([in_a, in_b]).all():
+        return f"it moves by {in_a:.3g} in A and by {in_b:.3g} in B"
+    if _is_mostly_size(own, index):
+        return f"it moves {in_b / in_a:.3g} times as far in B as in A"
+    return f"the two updates are {percent(own.errors[index])} apart"
+
+
+def _is_mostly_size(own: _Updates, index: int) -> bool:
+    return bool(abs(own.growth[index]) > 0.8 * own.errors[index])
+
+
+def _suspects(weight: Described, own: _Updates, index: int, optimizer: str) -> tuple[tuple[Idiom, ...], bool]:
+    """The idioms that can do this to an update, and whether the first is likely."""
+    is_one_sided = not own.a.any() or not own.b.any()
+    if weight["role"].startswith("moving_"):
+        return (idioms.FROZEN_BATCH_NORM if is_one_sided else idioms.BATCH_NORM_AVERAGES,), index == 0
+    if is_one_sided:
+        return (idioms.TRAINABLE_AFTER_COMPILE,), False
+    likely: list[Idiom] = []
+    if weight["role"] == "embeddings" and index:
+        likely.append(idioms.EMBEDDING_GRADIENTS)
+    if index == 0 and _is_mostly_size(own, index) and abs(own.growth[index]) > 0.3:
+        likely.append(idioms.OPTIMIZER_DEFAULTS)
+    if optimizer.lower() in ("rmsprop", "adagrad", "nadam"):
+        likely.append(idioms.OPTIMIZER_FORMULAS)
+    if (
+        index
+        and _is_mostly_size(own, index)
+        and 0 < own.growth[index] < 0.1
+        and own.growth[-1] > own.growth[index]
+    ):
+        likely.append(idioms.OPTIMIZER_DECAY)
+    possible = (
+        idioms.OPTIMIZER_DEFAULTS,
+        idioms.OPTIMIZER_ARGUMENT_ORDER,
+        idioms.OPTIMIZER_LR,
+        idioms.OPTIMIZER_DECAY,
+        idioms.OPTIMIZER_FORMULAS,
+        idioms.GRADIENT_CLIPPING,
+        idioms.SHARED_OPTIMIZER,
+    )
+    return (*likely, *possible), bool(likely)

@@ -1,0 +1,74 @@
+"""What a side wrote: finds its TensorBoard logs, and keeps its files for --keep."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from ..summaries.dialects import V1, V2
+from .judging.record import Record
+from .recording.files.view import leave_only_what_was_written
+from .recording.plan import Plan
+from .recording.side import VIEW
+
+LOGS = "logs"
+
+
+def event_files(folder: str | Path) -> set[Path]:
+    return {
+        Path(parent, name) for parent, _, names in os.walk(folder) for name in names if "tfevents" in name
+    }
+
+
+def gather_logs(plan: Plan, earlier: Collection[Path] = ()) -> None:
+    """Log folders are named in the order of their first use, since scripts often put the time in the name."""
+    if plan.in_place:
+        files = event_files(plan.folder).difference(earlier)
+    else:
+        leave_only_what_was_written(str(plan.file(VIEW)))
+        files = event_files(plan.file(VIEW)) | event_files(plan.file("tmp"))
+    for number, top in enumerate(_top_folders(files), start=1):
+        target = plan.file(LOGS) / (LOGS if number == 1 else f"{LOGS}_{number}")
+        if not plan.in_place:
+            shutil.copytree(top, target, copy_function=os.link)
+            continue
+        for file in (file for file in files if file.is_relative_to(top)):
+            (target / file.parent.relative_to(top)).mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, target / file.relative_to(top))
+
+
+def _top_folders(files: Iterable[Path]) -> list[Path]:
+    def opening(file: Path) -> tuple[str, Path]:
+        return file.name.partition("tfevents.")[2].partition(".")[0], file
+
+    folders = [file.parent for file in sorted(files, key=opening)]
+    tops = [f.parent if f.name in (V2.train_run, V2.validation_run) else f for f in folders]
+    outermost = (min((other for other in tops if top.is_relative_to(other)), key=str) for top in tops)
+    return list(dict.fromkeys(outermost))
+
+
+def keep(plan: Plan, record: Record, folder: Path) -> None:
+    folder = folder / plan.name
+    folder.mkdir(parents=True)
+    shutil.copy(plan.file("output"), folder / "output.txt")
+    if plan.file(LOGS).exists():
+        shutil.copytree(plan.file(LOGS), folder, dirs_exist_ok=True)
+    project = plan.file(VIEW) / Path(plan.folder).relative_to(Path(plan.folder).anchor)
+    for source, name in ((project, "files"), (plan.file(VIEW), "elsewhere")):
+        if source.exists() and any(names for _, _, names in os.walk(source)):
+            shutil.move(source, folder / name)
+    _write_curves(record, folder)
+
+
+def _write_curves(record: Record, folder: Path) -> None:
+    from ..summaries.writer import EventWriter, Summary
+
+    for model in sorted({step["model"] for step in record.steps}):
+        writer = EventWriter(str(folder / record.model_name(model)))
+        losses = [step["losses"][:1] for step in record.steps if step["model"] == model]
+        points = [(number, V1.batch_tag("loss"), loss) for number, own in enumerate(losses) for loss in own]
+        for number, epoch in enumerate(record.epochs_of(model)):
+            points += [(number, V1.epoch_scalar(key)[1], value) for key, value in epoch["logs"].items()]
+        for number, tag, value in points:
+            writer.add_summary(Summary(value=[{"tag": tag, "simple_value": value}]), number)
+        writer.close()
