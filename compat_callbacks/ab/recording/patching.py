@@ -18,7 +18,7 @@ PACKAGE = __name__.partition(".")[0]
 def wrap(owner: object, name: str, replacement: Function) -> None:
     """Replace `owner.name`, if there is one, by `replacement`, which gets the original first."""
     original = getattr(owner, name, None)
-    if original is None:
+    if owner is None or original is None:
         return
 
     @functools.wraps(original)

@@ -60,7 +60,9 @@ def batch_in(ops: Iterable[Node], is_given: Callable[[Any], bool]) -> list[Any]:
 
 def notes_on(graph: Any, topic: str) -> list[Any]:
     """A list that lives as long as the graph."""
-    return vars(graph).setdefault(f"_ab_{topic}", [])
+    if not hasattr(graph, f"_ab_{topic}"):
+        setattr(graph, f"_ab_{topic}", [])
+    return getattr(graph, f"_ab_{topic}")
 
 
 def outputs_in(graph: Any, ops: Sequence[Node]) -> list[tuple[str, str, Any]]:

@@ -52,7 +52,7 @@ class Tapes:
         self._weights: dict[int, Weight] = {}  # by the id of the handle
         self._births = itertools.count()
         self._held: dict[Weight, Any] = {}
-        self._has_new_variables = False
+        self._has_new_variables = self._is_noting = False
         # The step that may be under way.
         self._step: Step | None = None
         self._used: list[Weight] = []
@@ -148,7 +148,7 @@ class Tapes:
             if not self._open_tapes:
                 self.settle()
                 self._begin([weight for weight in self._recorder.weights if weight.store is _Store])
-                self._recorder.draws.doing = "training"
+                self._recorder.draws.doing, self._made_by = "training", None
                 if self._has_new_variables or not self._recorder.steps:
                     self._made_by, self._has_new_variables = {}, False
                     self._op_callbacks.add_op_callback(self._note_op)
@@ -162,7 +162,8 @@ class Tapes:
             self._open_tapes -= 1
             if not self._open_tapes:
                 self._recorder.draws.doing = None
-                if vars(self).pop("_is_noting", False):
+                if self._is_noting:
+                    self._is_noting = False
                     self._op_callbacks.remove_op_callback(self._note_op)
         return original(tape, *error)
 
@@ -292,7 +293,7 @@ class Tapes:
             self._is_applied = True
 
     def _call(self, original: Function, function: Any, *args: Any, **kwargs: Any) -> Any:
-        taps = vars(function.graph).get("_ab_training")
+        taps = getattr(function.graph, "_ab_training", None)
         if not self._tf.executing_eagerly():
             if taps:
                 _mark_as_training(self._tf.compat.v1.get_default_graph(), taps)
@@ -325,7 +326,7 @@ class Tapes:
 
     def _begin_function(self, graph: Any, taps: list[Any], captured: list[Weight]) -> None:
         self.settle()
-        if "_ab_weights" not in vars(graph):
+        if not hasattr(graph, "_ab_weights"):
             used = [weight for weights, _ in taps for weight in weights]
             trained = list(dict.fromkeys(weight for _, weights in taps for weight in weights))
             for weight in trained:
