@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..compare.progress import Progress
 from ..compare.result import Comparison
@@ -21,7 +22,7 @@ from ..sources.notebooks import as_script
 from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
 from .judging.record import Record
-from .judging.second_tries import other_pairings
+from .judging.second_tries import other_pairings, rows_shuffled_by_a_loop
 from .judging.verdict import judge
 from .recording.lockstep.trace import Trace
 from .recording.plan import Plan
@@ -198,14 +199,24 @@ def best_comparison(
         found = judge(Record(a.plan), Record(b.plan), logs, settings, experiment.allow, progress)
         return dataclasses.replace(found, a=a.label, b=b.label)
 
-    best = first = compared(a, b), a, b
-    for number, (partners, drawn) in enumerate(other_pairings(Record(a.plan), Record(b.plan), first[0]), 2):
+    best = compared(a, b), a, b
+    if (
+        not best[0].ok
+        and not a.plan.in_place
+        and (rows := rows_shuffled_by_a_loop(Record(a.plan), Record(b.plan)))
+    ):
+        print("One side shuffles in a loop of its own. Trying again, with that pinned too.", file=sys.stderr)
+        a, b = (_again(side, "s", trace=f"{side.plan.trace}s", loop_rows=rows) for side in (a, b))
+        run_sides([a, b], start)
+        best = compared(a, b), a, b
+    for number, (partners, drawn) in enumerate(other_pairings(Record(a.plan), Record(b.plan), best[0])):
         print("The first step differs. Trying again, with B's weights paired anew.", file=sys.stderr)
-        trace = Trace(a.plan.trace or "", is_kept=True)
-        first_values = {key: str(trace.weight(partners[key])) for key in drawn}
-        next_a, next_b = _again(a, number), _again(b, number, partners=partners, first_values=first_values)
-        run_sides([next_b] if a.plan.takes_turns else [next_a, next_b], start)
-        next_a = a if a.plan.takes_turns else next_a
+        earlier = Trace(a.plan.trace or "", is_kept=True)
+        first_values = {key: str(earlier.weight(partners[key])) for key in drawn}
+        # A trace that was kept whole serves again.
+        next_a = a if a.plan.takes_turns else _again(a, str(number), trace=f"{a.plan.trace}{number}")
+        next_b = _again(b, str(number), trace=next_a.plan.trace, partners=partners, first_values=first_values)
+        run_sides([next_b] if next_a is a else [next_a, next_b], start)
         comparison = compared(next_a, next_b)
         if _progress_of(comparison) > _progress_of(best[0]):
             best = comparison, next_a, next_b
@@ -214,13 +225,9 @@ def best_comparison(
     return best
 
 
-def _again(side: Side, number: int, **changes: Mapping[str, object]) -> Side:
-    plan = side.plan
-    trace = plan.trace if plan.takes_turns else f"{plan.trace}{number}"
-    scratch = f"{plan.scratch}{number}"
-    return Side(
-        dataclasses.replace(plan, scratch=scratch, trace=trace, **changes), side.label, side.original_python
-    )  # type: ignore[arg-type]
+def _again(side: Side, suffix: str, **changes: Any) -> Side:
+    plan = dataclasses.replace(side.plan, scratch=side.plan.scratch + suffix, **changes)
+    return Side(plan, side.label, side.original_python)
 
 
 def _progress_of(comparison: Comparison) -> tuple[int, ...]:

@@ -26,7 +26,11 @@ def gather_logs(plan: Plan, earlier: Collection[Path] = ()) -> None:
         files = event_files(plan.folder).difference(earlier)
     else:
         leave_only_what_was_written(str(plan.file(VIEW)))
-        files = event_files(plan.file(VIEW)) | event_files(plan.file("tmp"))
+        # Our writer's relay holds events that it has passed on.
+        temporary = {
+            file for file in event_files(plan.file("tmp")) if "compat-callbacks-" not in file.parent.name
+        }
+        files = event_files(plan.file(VIEW)) | temporary
     for number, top in enumerate(_top_folders(files), start=1):
         target = plan.file(LOGS) / (LOGS if number == 1 else f"{LOGS}_{number}")
         if not plan.in_place:

@@ -1,10 +1,31 @@
 """`compat-callbacks run`."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 
+from ..errors import BadInputError
+from ..originals import choice
 from .launch import run_script
 from .settings import MODES, Settings
+
+
+def _on_original(parser: argparse.ArgumentParser, options: argparse.Namespace, command: list[str]) -> int:
+    from .on_original import run_on_original
+
+    if options.mode != "graph" or options.log_dir:
+        parser.error("--original runs the script as it is, so it takes neither --mode nor --log-dir")
+    try:
+        return run_on_original(
+            command[0],
+            command[1:],
+            is_module=options.is_module,
+            packages=options.original_with,
+            python=options.original_python,
+        )
+    except BadInputError as error:
+        print(f"compat-callbacks run: {error}", file=sys.stderr)
+        return 2
 
 
 def main(argv: Sequence[str]) -> int:
@@ -33,6 +54,7 @@ def main(argv: Sequence[str]) -> int:
         default=[],
         help="give an installed package the old names too; may be repeated",
     )
+    choice.add_options(parser, "the script")
     parser.add_argument("--quiet", action="store_true", help="do not list the restored behaviours at exit")
     parser.add_argument("-m", dest="is_module", action="store_true", help="run a module, as `python -m` does")
     parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
@@ -40,6 +62,8 @@ def main(argv: Sequence[str]) -> int:
     command = options.command[1:] if options.command[:1] == ["--"] else options.command
     if not command:
         parser.error("give a SCRIPT, or -m MODULE")
+    if options.original or options.original_with or options.original_python:
+        return _on_original(parser, options, command)
     try:
         Settings(options.mode, include=(*options.include, *command[: options.is_module])).with_keras(
             options.keras, "."

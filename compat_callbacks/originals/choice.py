@@ -6,10 +6,7 @@ import shutil
 from collections.abc import Sequence
 
 from ..errors import BadInputError
-from ..old_apis.pins import keras_for
 from ..old_apis.versions import TENSORFLOW_VERSION
-from .cache import UnavailableError
-from .environment import original_python
 
 
 def add_options(parser: argparse.ArgumentParser, subject: str) -> None:
@@ -30,6 +27,11 @@ def add_options(parser: argparse.ArgumentParser, subject: str) -> None:
 
 
 def python_for(script: str, packages: Sequence[str], own: str | None, keras: str | None = None) -> str:
+    # Every start of `run` imports this module, so it pays only for the options.
+    from ..old_apis.pins import keras_for
+    from .cache import UnavailableError
+    from .environment import original_python
+
     if own is None:
         try:
             return str(original_python(keras_for(script, keras).version, packages))

@@ -96,11 +96,51 @@ x = np.random.rand(4, 2)
 """
 
 SESSION = """
-import time
+tf = tf.compat.v1
+x = np.random.rand(24, 3).astype("float32")
+rows = tf.placeholder(tf.float32, [None, 3])
+kernel, bias = tf.Variable(tf.random_normal([3, 2], stddev=0.1)), tf.Variable(tf.zeros([2]))
+loss = tf.reduce_mean((tf.matmul(rows, kernel) + bias - rows[:, :2]) ** 2)
+step = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    for epoch in range(2):
+        for chosen in np.random.permutation(24).reshape(3, 8):
+            session.run(step, {rows: x[chosen]})
+"""
 
-draw = tf.compat.v1.summary.scalar("draw", tf.random.normal([]) + np.random.rand())
-with tf.compat.v1.Session() as session, tf.compat.v1.summary.FileWriter(f"at {time.time()}") as writer:
-    writer.add_summary(session.run(draw), 0)
+FIT_OF_SESSION = """
+x = np.random.rand(24, 3).astype("float32")
+net = keras.Sequential([L.Dense(2, kernel_initializer=keras.initializers.RandomNormal(stddev=0.1))])
+net.compile(SGD(0.1), "mse")
+net.fit(x, x[:, :2], batch_size=8, epochs=2, verbose=0)
+"""
+
+# Two tapes in one traced step, with noise from TensorFlow.
+GAN = """
+forger = keras.Sequential([keras.Input((2,)), L.Dense(4, activation="tanh"), L.Dense(3)])
+judge = keras.Sequential([keras.Input((3,)), L.Dense(4, activation="tanh"), L.Dropout(0.2), L.Dense(1)])
+optimizers = SGD(0.05), SGD(0.02)
+
+@tf.function
+def step(real):
+    with tf.GradientTape() as first, tf.GradientTape() as second:
+        fake = judge(forger(tf.random.normal([8, 2])), training=True)
+        losses = -tf.reduce_mean(fake), tf.reduce_mean(fake - judge(real, training=True))
+    for tape, loss, net, optimizer in zip((first, second), losses, (forger, judge), optimizers):
+        optimizer.apply_gradients(zip(tape.gradient(loss, net.trainable_weights), net.trainable_weights))
+
+data = tf.data.Dataset.from_tensor_slices(np.random.rand(32, 3).astype("float32")).shuffle(32)
+for real in data.map(lambda row: row + tf.random.uniform([3], 0, 0.1), 2).batch(8).prefetch(2):
+    step(real)
+"""
+
+BRANCHES = """
+rows = keras.Input((3,))
+left, right = L.Dense(4, activation="relu")(rows), L.Dense(4, activation="tanh")(rows)
+net = keras.Model(rows, L.Dense(1)(L.add([left, right])))
+net.compile(SGD(0.05), "mse")
+net.fit(np.random.rand(8, 3), np.random.rand(8, 1), epochs=2, verbose=0)
 """
 
 TAPE = """
@@ -112,7 +152,7 @@ x = np.random.rand(4, 2).astype("float32")
 with tf.summary.create_file_writer("own").as_default():
     for step in range(3):
         with tf.GradientTape() as tape:
-            loss = tf.reduce_mean(dropout(net(x), 0.5, seed=hasattr(keras, "ops") + 1) ** 2)
+            loss = tf.reduce_mean(dropout(net(x), 0.5) ** 2)
         optimizer.apply_gradients(zip(tape.gradient(loss, net.trainable_weights), net.trainable_weights))
         tf.summary.scalar("loss", loss, step)
 """

@@ -87,11 +87,11 @@ net = keras.Sequential([
     L.GRU(4, recurrent_activation="sigmoid", reset_after=True, name="gru"),
     L.Dense(1, activation="sigmoid", name="out"),
 ])
-net.compile(keras.optimizers.SGD(0.1, momentum=0.9), "binary_crossentropy")
+net.compile(keras.optimizers.SGD(0.1), "binary_crossentropy")
 net.fit(x, y, batch_size=8, epochs=2, verbose=0)
 """,
     ("mask", "mask_zero=True", "mask_zero=False", "output", "gru"),
-    ("nesterov", "momentum=0.9", "momentum=0.9, nesterov=True", "update", "words/"),
+    ("weight decay", "SGD(0.1)", "SGD(0.1, weight_decay=0.1)", "update", "words/"),
     ("sample weights", "verbose=0", "verbose=0, sample_weight=1 + y[:, 0]", "batch loss", ""),
 )
 
@@ -150,6 +150,7 @@ for _ in range(8):
         ("keep_prob as rate", "b1), 0.2)", "b1), 0.8)", "loss", ""),
         ("sum for mean", "reduce_mean", "reduce_sum", "loss", ""),
         ("no momentum", ", momentum=0.9", "", "update", "w1"),
+        ("nesterov", "momentum=0.9", "momentum=0.9, nesterov=True", "update", "w1"),
         ("rate", "SGD(0.05", "SGD(0.0505", "update", "w1"),
         ("untrained bias", "[w1, b1, w2]", "[w1, w2]", "setup update", ""),
         ("truncation", "truncated_normal", "normal", "setup", "w1"),

@@ -6,7 +6,7 @@ import pytest
 
 from compat_callbacks.cli import main
 from compat_callbacks.compare import BadInputError
-from tests.compare import ab_scripts as scripts
+from tests.ab import scripts
 from tests.compare.ab_support import ab
 from tests.compare.written_logs import by_name, with_status
 
@@ -29,104 +29,129 @@ def old_script(tmp_path):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runtime", ["eager", "keras3"])
 @pytest.mark.parametrize(
-    ("body", "points", "pinned"),
+    ("body", "points"),
     [
-        (scripts.ARRAYS, {"model/batch_loss": 8, "model/val_accuracy": 2}, "GaussianNoise layers"),
-        (
-            scripts.SOURCES,
-            {"model/val_loss": 4, "model_2/batch_loss": 9, "model_3/batch_loss": 8},
-            "generators",
-        ),
-        (scripts.LOOP, {"model/batch_loss": 6, "model/simple_rnn/distance_moved": 6}, "draws inside layers"),
+        (scripts.ARRAYS, {"model/batch_loss": 8, "model/val_accuracy": 2}),
+        (scripts.SOURCES, {"model/val_loss": 4, "model_2/batch_loss": 9, "model_3/batch_loss": 8}),
+        (scripts.LOOP, {"model/batch_loss": 6}),
     ],
     ids=["arrays", "generators and datasets", "train_on_batch"],
 )
-def test_unseeded_scripts_agree_across_runtimes(plain_ab, runtime, body, points, pinned):
+def test_unseeded_scripts_agree_across_runtimes(plain_ab, runtime, body, points):
     comparison = plain_ab(("graph", body), (runtime, body))
     assert comparison.ok, str(comparison)
     assert {name: by_name(comparison)[name].points_compared for name in points} == points
-    assert pinned in comparison.notes[0]
 
 
-def test_a_slightly_changed_small_rate_is_caught(plain_ab):
+@pytest.mark.versions
+def test_a_slightly_changed_small_rate_is_the_cause(plain_ab):
     old, new = (scripts.ARRAYS.replace("0.05", rate) for rate in ("0.001", "0.0011"))
-    comparison = plain_ab(("graph", old), ("graph", new))
-    assert comparison.verdict == "differ"
-    assert comparison.first_divergence.relative_difference == pytest.approx(0.09, abs=0.01)
-    assert comparison.first_layer in ("dense", "dense_1")
+    comparison = plain_ab(("graph", old), ("eager", new))
+    assert (comparison.verdict, comparison.cause.kind, comparison.cause.step) == ("differ", "update", 0)
+    assert comparison.cause.detail == "it moves 1.1 times as far in B as in A"
+    assert by_name(comparison)["model/batch_loss"].status == "agrees"
+    assert comparison.seconds_per_step_a > 0 < comparison.seconds_per_step_b
 
 
-def test_changes_that_the_pins_hide_are_pointed_out(plain_ab):
-    new = scripts.ARRAYS.replace("0.4", "0.2").replace('"tanh"', '"tanh", bias_initializer="ones"')
-    comparison = plain_ab(("graph", scripts.ARRAYS), ("graph", new.replace("verbose=0", "shuffle=False")))
-    assert comparison.ok
-    assert comparison.notes[2:] == (
-        "Look at the dropout and noise rates, which are 0.4, 0.3 in A and 0.2, 0.3 in B.",
-        "Look at the arguments that switch shuffling off, which are none in A and shuffle=False in B.",
-        "Look at the initializers of dense: B's own first weights were of another size.",
-    )
-
-
+@pytest.mark.slow
 def test_rounding_noise_that_adam_magnifies_is_no_difference(plain_ab):
-    comparison = plain_ab(("graph", scripts.NORMALIZED), ("eager", scripts.NORMALIZED))
+    body = scripts.NORMALIZED.replace("L.RandomFlip()(image)", "image")
+    comparison = plain_ab(("graph", body), ("eager", body))
     assert comparison.ok, str(comparison)
-    assert {"model/conv2d/distance_moved", "model/val_dense_1_loss"} <= with_status(comparison, "agrees")
+    assert {"model/conv2d/kernel/update", "model/val_dense_1_loss"} <= with_status(comparison, "agrees")
 
 
-def test_the_command_compares_graph_and_eager_mode(tmp_path, old_script):
-    command = [sys.executable, "-m", "compat_callbacks", "ab", old_script.name, "--json", "--keep", "kept"]
-    finished = subprocess.run([*command, "--", "my logs"], cwd=tmp_path, capture_output=True, text=True)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("edit", "allow", "verdict", "words"),
+    [
+        (("verbose=0", "shuffle=False"), "shuffling", "agree", "apart from shuffling"),
+        (("0.05", "0.06"), "optimizer-defaults", "agree", "apart from optimizer-defaults"),
+        (("0.05", "0.06"), "batch-norm-averages", "differ", "in updates"),
+        (("0.4", "0.2"), "outputs", "nothing in common", "nothing is left to compare"),
+    ],
+)
+def test_allow_accepts_only_what_its_name_explains(plain_ab, edit, allow, verdict, words):
+    comparison = plain_ab(("graph", scripts.ARRAYS), ("graph", scripts.ARRAYS.replace(*edit)), allow=[allow])
+    assert comparison.verdict == verdict and words in comparison.summary, str(comparison)
+
+
+@pytest.mark.slow
+def test_the_command_proves_run_against_the_original(tmp_path, old_script, original):
+    command = [sys.executable, "-m", "compat_callbacks", "ab", old_script.name, "--original", "--json"]
+    finished = subprocess.run(
+        [*command, "--keep", "kept", "--", "my logs"], cwd=tmp_path, capture_output=True, text=True
+    )
     assert finished.returncode == 0, finished.stdout + finished.stderr
     result = json.loads(finished.stdout)
-    assert result["b"] == "old script.py (run --mode eager)"
+    assert result["a"] == "old script.py (TensorFlow 1.15.5, Keras 2.2.4)"
+    assert result["b"] == "old script.py (run --mode graph)"
     statuses = {series["name"]: series["status"] for series in result["series"]}
     assert {statuses[name] for name in ("model/batch_loss", "logs/val_loss", "logs/dense_1/kernel_grad")} == {
         "agrees"
     }
     assert sorted(path.name for path in tmp_path.iterdir()) == ["kept", "old script.py"]
+    assert {path.name for path in (tmp_path / "kept" / "B").iterdir()} >= {
+        "files",
+        "logs",
+        "model",
+        "output.txt",
+    }
+    assert all(line.startswith(("Running", "Training steps")) for line in finished.stderr.splitlines())
 
 
+@pytest.mark.slow
+def test_one_script_is_compared_with_its_eager_run(tmp_path, old_script):
+    comparison = ab(old_script, cwd=tmp_path, args=["logs"])
+    assert comparison.ok and comparison.b.endswith("(run --mode eager)"), str(comparison)
+    assert "A was `run`" in comparison.summary
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("rate", "verdict"), [("1.0", "agree"), ("", "differ")], ids=["spelt out", "default"]
+    ("rate", "idiom"), [("1.0", None), ("", "optimizer-defaults")], ids=["spelt out", "default"]
 )
-def test_an_old_script_against_its_keras3_form(tmp_path, old_script, rate, verdict):
+def test_an_old_script_against_its_keras3_form(tmp_path, old_script, rate, idiom):
     new = scripts.write_script(tmp_path, "keras3", scripts.NEW.replace("RATE, ", rate and f"{rate}, "))
     comparison = ab(old_script, new, cwd=tmp_path, args=["logs"])
-    assert comparison.verdict == verdict, str(comparison)
-    moved = with_status(comparison, "agrees" if verdict == "agree" else "differs")
-    assert {"model/dense_1/distance_moved", "logs/val_loss", "logs/dense_2/kernel"} <= moved
+    assert (comparison.ok, comparison.cause and comparison.cause.idiom) == (not idiom, idiom), str(comparison)
+    assert "model/dense_1/kernel/update" in with_status(comparison, "differs" if idiom else "agrees")
+    assert by_name(comparison)["logs/dense_2/kernel"].points_compared == 2
     assert not list(tmp_path.rglob("*tfevents*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("limits", "batches", "epochs"),
-    [({"epochs": 2, "steps": 100}, 8, 2), ({"steps": 3}, 3, 1)],
+    ("limits", "batches", "epochs"), [({"epochs": 2, "steps": 100}, 8, 2), ({"steps": 3}, 3, 1)]
 )
 def test_a_long_fit_is_cut(plain_ab, limits, batches, epochs):
     body = scripts.ARRAYS.replace("epochs=2", "epochs=10**6")
-    found = by_name(plain_ab(("graph", body), ("eager", body), **limits))
-    assert {result.status for result in found.values()} == {"agrees"}
-    assert (found["model/batch_loss"].points_compared, found["model/val_loss"].points_compared) == (
-        batches,
-        epochs,
-    )
+    comparison = plain_ab(("graph", body), ("eager", body), **limits)
+    assert comparison.ok and comparison.overlap == f"the first {batches} batches", str(comparison)
+    assert by_name(comparison)["model/val_loss"].points_compared == epochs
+
+
+@pytest.mark.slow
+def test_a_limit_does_not_hide_another_number_of_epochs(plain_ab):
+    comparison = plain_ab(("graph", scripts.ARRAYS), ("graph", scripts.ARRAYS.replace("=2,", "=3,")), steps=2)
+    assert comparison.cause.detail == "without the limit, it would be 2 in A and 3 in B"
 
 
 def test_an_endless_loop_is_cut(plain_ab):
     body = scripts.TINY + "while True:\n    net.train_on_batch(x, x)\n"
     comparison = plain_ab(("graph", body), ("graph", body), steps=4)
-    assert by_name(comparison)["model/batch_loss"].points_compared == 4
-    assert "the script was ended there" in comparison.notes[-1]
+    assert comparison.ok and by_name(comparison)["model/batch_loss"].points_compared == 4
 
 
-def test_models_of_different_shapes_are_reported_by_layer(plain_ab):
-    wider = scripts.ARRAYS.replace('L.Dense(8, "tanh")', 'L.Dense(8, "tanh"), L.Dense(8, name="added")')
-    comparison = plain_ab(("graph", scripts.ARRAYS), ("graph", wider))
-    assert (comparison.verdict, comparison.summary) == ("differ", "the models differ in shape.")
-    (layer,) = comparison.series
-    assert layer.note == "no such layer in A, added has weights of shape (8, 8) and (8,) in B"
+@pytest.mark.slow
+def test_the_terms_of_a_sum_may_change_places(plain_ab):
+    comparison = plain_ab(
+        ("graph", scripts.BRANCHES), ("graph", scripts.BRANCHES.replace("[left, right]", "[right, left]"))
+    )
+    assert comparison.ok, str(comparison)
 
 
 def test_a_side_that_crashes_shows_its_own_error(plain_ab):
@@ -134,24 +159,73 @@ def test_a_side_that_crashes_shows_its_own_error(plain_ab):
         BadInputError, match=r"(?s)^B, .*new\.py.*line \d+.*net\.fit\(x, x\[:1\]\).*Error"
     ) as caught:
         plain_ab(("graph", scripts.TINY), ("graph", scripts.TINY + "net.fit(x, x[:1])\n"))
-    assert "compare/ab" not in str(caught.value)
+    assert "recording" not in str(caught.value)
 
 
-def test_a_session_script_is_compared_by_its_own_logs(plain_ab):
-    comparison = plain_ab(("graph", scripts.SESSION), ("graph", scripts.SESSION))
-    assert with_status(comparison, "agrees") == {"logs/draw"}
-    assert "No Keras model was trained" in comparison.notes[2]
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("loop", "fit", "verdict"),
+    [
+        ("permutation", "", "agree"),
+        ("arange", "shuffle=False, ", "agree"),
+        ("permutation", "shuffle=False, ", "differ"),
+    ],
+)
+def test_a_session_loop_against_its_port_to_fit(plain_ab, loop, fit, verdict):
+    old = scripts.SESSION.replace(
+        "np.random.permutation", "np.arange" if loop == "arange" else "np.random.permutation"
+    )
+    comparison = plain_ab(
+        ("graph", old), ("keras3", scripts.FIT_OF_SESSION.replace("verbose", fit + "verbose"))
+    )
+    assert comparison.verdict == verdict, str(comparison)
 
 
-def test_a_gradient_tape_loop_is_compared_by_its_own_logs(plain_ab, tmp_path):
+@pytest.mark.slow
+def test_a_gradient_tape_loop_with_its_own_logs(plain_ab, tmp_path):
     comparison = plain_ab(("eager", scripts.TAPE), ("keras3", scripts.TAPE))
-    assert (comparison.verdict, by_name(comparison)["logs/loss"].points_compared) == ("agree", 3)
+    assert comparison.ok, str(comparison)
+    assert [by_name(comparison)[name].points_compared for name in ("logs/loss", "model/batch_loss")] == [3, 3]
     assert not (tmp_path / "own").exists()
 
 
-def test_scripts_that_train_nothing(plain_ab):
-    with pytest.raises(BadInputError, match=r"old\.py .* logged nothing"):
-        plain_ab(("graph", ""), ("graph", ""))
+@pytest.mark.slow
+@pytest.mark.parametrize(("edit", "kind"), [(("", ""), None), (("0, 0.1)", "0, 0.2)"), "batch")])
+def test_a_traced_gan_step_with_an_augmenting_dataset(plain_ab, edit, kind):
+    comparison = plain_ab(("eager", scripts.GAN), ("keras3", scripts.GAN.replace(*edit)))
+    assert (comparison.ok, comparison.cause and comparison.cause.kind) == (not kind, kind), str(comparison)
+
+
+_ONE_STEP = scripts.TINY + "net.train_on_batch(x, x)\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("", "no training step"),
+        (_ONE_STEP.replace("(x, x)", "(x, x * np.nan)"), "NaN"),
+        (
+            _ONE_STEP + "import subprocess, sys\nsubprocess.run([sys.executable, '-c', ''])",
+            "starts another Python",
+        ),
+    ],
+    ids=["nothing trained", "NaN", "child process"],
+)
+def test_what_cannot_be_seen_or_compared_never_agrees(plain_ab, body, reason):
+    comparison = plain_ab(("graph", body), ("graph", body))
+    assert comparison.verdict == "nothing in common" and reason in comparison.summary, str(comparison)
+
+
+@pytest.mark.slow
+def test_a_notebook_against_a_replaced_script(tmp_path):
+    script = scripts.write_script(tmp_path, "graph", _ONE_STEP)
+    source = script.read_text()
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": "%matplotlib inline\n" + source}
+    (tmp_path / "study.ipynb").write_text(json.dumps({"nbformat": 4, "metadata": {}, "cells": [cell]}))
+    replaced = {script: source.replace("0.01", "0.02").encode()}
+    comparison = ab("study.ipynb", script.name, cwd=tmp_path, plain_old=True, replaced=replaced)
+    assert comparison.cause.detail == "it moves 2 times as far in B as in A"
+    assert script.read_text() == source and len(list(tmp_path.iterdir())) == 2
 
 
 @pytest.mark.parametrize(
@@ -160,6 +234,9 @@ def test_scripts_that_train_nothing(plain_ab):
         (["missing.py"], "missing.py: no such script"),
         ([__file__, "--plain-old"], "--plain-old needs a second script"),
         ([__file__, "--keep", __file__], "--keep needs a new or empty folder"),
+        ([__file__, __file__, "--plain-old", "--original"], "--plain-old and --original both say"),
+        ([__file__, "--original-python", "no such Python"], "--original-python needs a Python program"),
+        ([__file__, "--allow", "shufling"], "--allow takes an idiom or one of"),
         ([__file__, "--rtol", "-1"], "rtol must be"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Other ways to pair the weights, for when the first steps differ."""
+"""Other ways to pin the two sides, for when the first steps differ."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,15 @@ from ..recording.chance.origins import is_drawn
 from ..recording.lockstep.pairing import Described, pair
 from ..recording.lockstep.weights import key_of
 from .record import Record
+
+
+def rows_shuffled_by_a_loop(a: Record, b: Record) -> int | None:
+    """Where one side shuffles its rows by itself, and the other leaves that to `fit`."""
+    for loop, other in ((a, b), (b, a)):
+        for fit in other["fit"] if not loop["fit"] else ():
+            if fit["rows"] in loop["own shuffle"]:
+                return fit["rows"]
+    return None
 
 
 def other_pairings(a: Record, b: Record, first: Comparison) -> Iterator[tuple[dict[str, int], list[str]]]:

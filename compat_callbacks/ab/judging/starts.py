@@ -8,6 +8,7 @@ from ...compare.report.wording import listed
 from ...compare.settings import Settings
 from ...old_apis import idioms
 from ..recording.chance.origins import SET, Origin, is_drawn
+from ..recording.chance.sources import shuffling
 from ..recording.lockstep.pairing import Described
 from .differences import LOADED_WEIGHTS, Findings
 from .record import Record
@@ -98,6 +99,11 @@ def judge_shuffling(a: Record, b: Record, found: Findings) -> None:
         return set(filter(None, [*side["shuffling"], *at_ends, *(fit["shuffling"] for fit in side["fit"])]))
 
     in_a, in_b = shuffled(a), shuffled(b)
+    for loop, fit, facts in ((a, b, in_a), (b, a, in_b)):
+        epoch_starts = [0, *(epoch["step"] for epoch in fit["epoch"][:-1])]
+        in_loop = [step for step in loop["loop shuffle"] if step < len(fit.steps)]
+        if fit["epoch"] and in_loop == sorted(epoch_starts + fit["loop shuffle"]):
+            facts.add(shuffling(loop.plan.loop_rows))
     if any(words.startswith("rows") for words in in_a | in_b):  # one side does not know how many
         in_a, in_b = ({re.sub(r"\d+ rows", "rows", words) for words in side} for side in (in_a, in_b))
     if in_a != in_b:

@@ -33,6 +33,8 @@ class Plan:
     # For a second try: A's number for each of B's weights, and the file with its first value.
     partners: dict[str, int] = dataclasses.field(default_factory=dict)
     first_values: dict[str, str] = dataclasses.field(default_factory=dict)
+    # Also for a second try: the script's own shuffles of this many rows are left out, as those of `fit` are.
+    loop_rows: int | None = None
     # A module whose `install(results)` is called first.
     preload: str | None = None
     results: str | None = None

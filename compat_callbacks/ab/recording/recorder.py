@@ -90,6 +90,14 @@ class Recorder:
     def cannot_see(self, what: str) -> None:
         self.journal.add_once("unseen", what)
 
+    def leaves_unshuffled(self, rows: int) -> bool:
+        """Called when the script itself is about to shuffle."""
+        self.journal.add_once("own shuffle", rows)
+        if rows == self.plan.loop_rows:
+            self.settle()
+            self.journal.add("loop shuffle", self.steps)
+        return rows == self.plan.loop_rows
+
     def meet(self, weights: Iterable[Weight], *, trains: bool, is_late: bool = False) -> None:
         """Before training, only random weights need the other side's values."""
         with self._lock:

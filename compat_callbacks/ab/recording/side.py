@@ -45,7 +45,7 @@ def run_side(plan: Plan, run: Runner) -> int:
         Sessions(recorder).install()
         tapes.install(tf)
 
-    streams.pin(plan.include)
+    streams.pin(plan.include, recorder.leaves_unshuffled)
     step_count.pin(journal)
     children.watch(journal)
     on_import("tensorflow", watch)

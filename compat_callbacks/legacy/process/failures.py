@@ -14,15 +14,36 @@ from .. import settings
 _PLUMBING = (os.path.dirname(os.path.abspath(__file__)) + os.sep, "<frozen importlib")
 _OUR_PACKAGES = ("compat_callbacks.legacy.", "compat_callbacks.internals.")
 _PLUMBING_FILES = ("launch.py", "modules.py", "loading.py", "watching.py", "patching.py")
+_OFFER = "`compat-callbacks run --original` runs the script on the real TensorFlow 1.15 instead."
 
 
 def report(error: BaseException) -> None:
-    advice = _advice(error)
+    advice, is_refusal = _advice(error), any(map(_is_refusal, _chain(error)))
     for link in _chain(error):
         link.__traceback__ = _without_plumbing(link.__traceback__)
     sys.excepthook(type(error), error, error.__traceback__)
     if advice:
         print(f"compat-callbacks: {advice}", file=sys.stderr)
+    if is_refusal:
+        print(f"compat-callbacks: {_OFFER}", file=sys.stderr)
+
+
+def _is_refusal(error: BaseException) -> bool:
+    """Whether the fault may be ours, or that of today's TensorFlow, and not the script's."""
+    if not isinstance(error, Exception) or is_python2(error):
+        return False
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    module = str(frames[-1].f_globals.get("__name__")) if frames else ""
+    # Our import hook and our wrappers pass the errors of others on.
+    is_ours = module.startswith("compat_callbacks.") and not module.endswith(
+        (".imports", ".patching", ".launch")
+    )
+    lacks_a_name = isinstance(error, AttributeError | ImportError) and re.search(
+        "tensorflow|keras", str(error)
+    )
+    return (
+        is_ours or bool(lacks_a_name) or _misses_an_old_name(error) or "Op type not registered" in str(error)
+    )
 
 
 def _chain(error: BaseException | None) -> list[BaseException]:

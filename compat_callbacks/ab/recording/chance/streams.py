@@ -14,7 +14,7 @@ import sysconfig
 import threading
 import zlib
 from types import FrameType, ModuleType
-from typing import Any, Sequence
+from typing import Any, Callable, Sequence
 
 import numpy as np
 
@@ -67,13 +67,13 @@ def is_scripts(frame: FrameType) -> bool:
     return not (file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file)
 
 
-def pin(include: Sequence[str]) -> None:
+def pin(include: Sequence[str], leaves_unshuffled: Callable[[int], bool]) -> None:
     _included.extend(package.partition(".")[0] for package in include)
     for module, kind in ((np.random, np.random.RandomState), (random, random.Random)):
         module.seed(_SEED)
         for name in module.__all__:
             if isinstance(getattr(getattr(module, name), "__self__", None), kind) or name == "seed":
-                setattr(module, name, _routed(module, name))
+                setattr(module, name, _routed(module, name, leaves_unshuffled))
     # Where `default_rng()` and `RandomState()` get a seed if given none.
     entropy = random.Random(_SEED)
     for name in ("numpy.random.bit_generator", "numpy.random._bit_generator"):
@@ -100,14 +100,18 @@ def _stream_for(caller: FrameType) -> Stream | None:
     return None if threading.current_thread() is threading.main_thread() else _named_stream("threads")
 
 
-def _routed(module: ModuleType, name: str) -> Function:
+def _routed(module: ModuleType, name: str, leaves_unshuffled: Callable[[int], bool]) -> Function:
     original = getattr(module, name)
 
     def draw(*args: Any, **kwargs: Any) -> Any:
         caller = sys._getframe(1)
         stream = _stream_for(caller)
-        if name in ("shuffle", "permutation") and args and _keeps_order(stream, caller, args[0]):
-            return None if name == "shuffle" else np.array(args[0] if np.ndim(args[0]) else range(args[0]))
+        if name in ("shuffle", "permutation") and args:
+            rows = len(args[0]) if np.iterable(args[0]) else int(args[0])
+            if _keeps_order(stream, caller, rows) if stream else leaves_unshuffled(rows):
+                return (
+                    None if name == "shuffle" else np.array(args[0] if np.iterable(args[0]) else range(rows))
+                )
         if name == "seed" and stream and stream.is_fixed:
             return stream.restart()
         if name == "seed" and all(value is None for value in (*args, *kwargs.values())):
@@ -120,9 +124,9 @@ def _routed(module: ModuleType, name: str) -> Function:
     return draw
 
 
-def _keeps_order(stream: Stream | None, caller: FrameType, items: Any) -> bool:
-    if stream and stream.shuffles is not None:
-        stream.shuffles.append(len(items) if hasattr(items, "__len__") else int(items))
+def _keeps_order(stream: Stream, caller: FrameType, rows: int) -> bool:
+    if stream.shuffles is not None:
+        stream.shuffles.append(rows)
         return True
     # Graph mode shuffles validation arrays even under `shuffle=False`.
     module = str(caller.f_globals.get("__name__"))

@@ -60,6 +60,10 @@ def _training_rows(arguments: Arguments) -> int:
     return int(rows * (1 - split)) if split and arguments.get("validation_data") is None else rows
 
 
+def shuffled_rows(arguments: Arguments) -> int | None:
+    return _training_rows(arguments) if arguments.get("shuffle") and _are_arrays(arguments["x"]) else None
+
+
 def shuffling_of(arguments: Arguments) -> str | None:
     x, shuffle = arguments["x"], arguments.get("shuffle")
     if not shuffle:

@@ -122,6 +122,7 @@ class Models:
         initial = arguments.get("initial_epoch") or 0
         told = {"step": self._recorder.steps, "epochs": int(arguments.get(name, 1) - initial)}
         told.update(batches=fit_data.planned_batches(arguments), shuffling=fit_data.shuffling_of(arguments))
+        told["rows"] = fit_data.shuffled_rows(arguments)
         self._journal.add("fit", {**told, "optimizer": type(getattr(model, "optimizer", None)).__name__})
         if plan.epochs:
             arguments[name] = min(arguments[name], initial + plan.epochs - self._epochs_run[place])
