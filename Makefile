@@ -18,7 +18,8 @@ demo: $(VENV)/installed
 	rm -rf $(DEMO)
 	$(BIN)/compat-callbacks run examples/old_digits.py $(DEMO)/tensorboard
 	@printf '\nOpen the logs:   %s\n\n' "$(BIN)/tensorboard --logdir $(DEMO)/tensorboard"
-	$(BIN)/compat-callbacks ab examples/old_digits.py --html $(DEMO)/report.html -- $(DEMO)/scratch
+	original=$$($(BIN)/python examples/original_flag.py); \
+	$(BIN)/compat-callbacks ab examples/old_digits.py $$original --html $(DEMO)/report.html -- $(DEMO)/scratch
 
 test: $(VENV)/installed
 	$(BIN)/python -m pytest -n 2 --dist worksteal -m "not slow"
@@ -42,7 +43,7 @@ guide: $(VENV)/installed
 	$(BIN)/python -m tests.guide.idioms_page
 
 bench: $(VENV)/installed
-	set -e; for name in overhead convnet scaling start_up compare_logs; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in overhead convnet scaling start_up compare_logs lockstep; do $(BIN)/python benchmarks/$$name.py; done
 
 $(VENV)/installed: setup.cfg
 	$(PYTHON) -m venv $(VENV)

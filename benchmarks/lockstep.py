@@ -13,14 +13,15 @@ from measuring import REPEATS, print_header, print_row
 
 SMALL = """
 x, y = np.random.randn(640, 20).astype("float32"), np.random.randint(0, 4, 640)
-net = keras.Sequential([L.Dense(64, activation="relu", input_shape=(20,)), L.Dropout(0.2), L.Dense(4, activation="softmax")])
+hidden = [L.Dense(64, activation="relu", input_shape=(20,)), L.Dropout(0.2)]
+net = keras.Sequential([*hidden, L.Dense(4, activation="softmax")])
 net.compile(keras.optimizers.Adam(1e-3), "sparse_categorical_crossentropy")
 net.fit(x, y, epochs=10, validation_split=0.1, verbose=0)
 """
 STEPS = int(os.environ.get("STEPS", "200"))
 LARGE = f"""
 x = np.random.randn(8 * {STEPS}, 2500).astype("float32")
-net = keras.Sequential([L.Dense(2500, activation="tanh", input_shape=(2500,))] + [L.Dense(2500) for _ in range(3)])
+net = keras.Sequential([keras.Input((2500,)), *(L.Dense(2500, activation="tanh") for _ in range(4))])
 net.compile(keras.optimizers.Adam(1e-4), "mse")
 net.fit(x, x, batch_size=8, verbose=0)
 """
@@ -33,7 +34,7 @@ def write_pair(folder: Path, body: str) -> None:
 
 
 def run(command: list[str], folder: Path) -> tuple[float, float, float, float]:
-    """Seconds, CPU seconds, the largest process's peak memory in MB, and the peak of temporary files in MB."""
+    """Seconds, CPU seconds, and in MB the largest process's peak memory and the trace's peak size."""
     scratch = Path(tempfile.mkdtemp(dir=folder.parent))
     began, disk = time.perf_counter(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

@@ -16,11 +16,11 @@ def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="compat-callbacks ab",
         usage="%(prog)s [OPTIONS] OLD.py [NEW.py] [-- ARGS...]",
-        description="Train two scripts or notebooks in lockstep, and tell whether they are the same training. "
+        description="Train two scripts or notebooks in lockstep, and tell whether they train alike. "
         "A is OLD.py, on the real TensorFlow 1.15 with --original and otherwise under `run`. B is NEW.py as "
         "plain Python. With one script, B is `run` against the original, or else `run --mode eager`. "
         "Both get the ARGS, and work in scratch views that leave your files alone.",
-        epilog="Exit 0: they agree. 1: they differ. 2: bad input, a side that crashed, or no proof either way.",
+        epilog="Exit 0: they agree. 1: they differ. 2: bad input, a side that crashed, or no proof.",
     )
     add = parser.add_argument
     add("old", metavar="OLD.py", help="side A")

@@ -21,12 +21,11 @@ from .recording.side import VIEW
 
 _HERE = Path(__file__).parent
 _ERROR_LINES, _ERROR_BYTES = 60, 1 << 16
-_OUR_FRAMES = re.compile(
-    "NEVER" if os.environ.get("ABDEBUG") else rf'  File "{re.escape(str(_HERE))}.*\n(    .*\n)*'
-)
+_OUR_FRAMES = re.compile(rf'  File "{re.escape(str(_HERE))}.*\n(    .*\n)*')
 _START_UP_NOISE = re.compile(
     r"^(WARNING: All log messages before absl|[IWE]\d{4} [\d:.]+ +\d+ \S+:\d+\]|[\d-]+ [\d:.]+: [IWE] \w+/"
-    r"|WARNING:tensorflow:From |Instructions for updating:|Using TensorFlow backend|To enable the following).*\n",
+    r"|WARNING:tensorflow:From |Instructions for updating:|"
+    r"Using TensorFlow backend|To enable the following).*\n",
     re.MULTILINE,
 )
 _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_LINES = 0.02, 10.0

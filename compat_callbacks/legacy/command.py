@@ -13,8 +13,8 @@ from .settings import MODES, Settings
 def _on_original(parser: argparse.ArgumentParser, options: argparse.Namespace, command: list[str]) -> int:
     from .on_original import run_on_original
 
-    if options.mode != "graph" or options.log_dir:
-        parser.error("--original runs the script as it is, so it takes neither --mode nor --log-dir")
+    if options.mode != "graph" or options.log_dir or options.keras == "imitation":
+        parser.error("--original runs the script as it is: with no --mode, --log-dir or imitation of Keras")
     try:
         return run_on_original(
             command[0],
@@ -22,6 +22,7 @@ def _on_original(parser: argparse.ArgumentParser, options: argparse.Namespace, c
             is_module=options.is_module,
             packages=options.original_with,
             python=options.original_python,
+            keras=options.keras,
         )
     except BadInputError as error:
         print(f"compat-callbacks run: {error}", file=sys.stderr)
@@ -32,7 +33,7 @@ def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="compat-callbacks run",
         usage="%(prog)s [--mode graph|eager] [--keras VERSION] [--log-dir DIR] [--include PACKAGE]\n"
-        "                            [--quiet] (SCRIPT | -m MODULE) [ARGS...]",
+        "                            [--original] [--quiet] (SCRIPT | -m MODULE) [ARGS...]",
         description="Run a script written for TensorFlow 1.15 or standalone Keras, without changing it.",
         epilog="Everything after SCRIPT or MODULE goes to the script.",
         allow_abbrev=False,

@@ -115,7 +115,8 @@ def test_in_place_b_finds_what_a_left(tmp_path):
 def test_ending_ab_ends_its_sides(tmp_path, number):
     """The sides hold the pipe open, so it ends when they do."""
     os.mkfifo(tmp_path / "alive")
-    code = f"import _io, time\npipe = _io.open({str(tmp_path / 'alive')!r}, 'wb', 0)\npipe.write(b'.')\ntime.sleep(200)"
+    code = f"import _io, time\npipe = _io.open({str(tmp_path / 'alive')!r}, 'wb', 0)\n"
+    code += "pipe.write(b'.')\ntime.sleep(200)"
     (tmp_path / "waiting.py").write_text(code)
     command = [sys.executable, "-m", "compat_callbacks", "ab", "--plain-old", "waiting.py", "waiting.py"]
     process = subprocess.Popen(command, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})

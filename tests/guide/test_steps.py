@@ -35,12 +35,20 @@ def test_migrate_produces_the_script_and_the_page_shows_its_diff(before, step, p
 @pytest.mark.parametrize(("before", "step"), [("original", None), *(step[:2] for step in STEPS)])
 def test_each_step_trains_as_the_one_before(tmp_path, before, step):
     old, new = SCRIPTS / f"{before}.py", step and SCRIPTS / f"{step}.py"
-    result = ab(old, new, cwd=tmp_path, args=["logs"], plain_old=before != "original", epochs=1)
+    result = ab(
+        old,
+        new,
+        cwd=tmp_path,
+        args=["logs"],
+        plain_old=before != "original",
+        epochs=1,
+        keep=str(tmp_path / "kept"),
+    )
     assert result.ok, str(result)
     assert any(found.name.endswith("_grad") and found.name_a and found.name_b for found in result.series), (
         result
     )
-    assert (tmp_path / "logs" / "best.h5").exists()
+    assert (tmp_path / "kept" / "B" / "files" / "logs" / "best.h5").exists()
 
 
 def test_the_first_page_quotes_what_check_prints(monkeypatch, capsys):

@@ -37,12 +37,11 @@ def test_an_old_models_keras_modules_are_the_real_ones(mode, tmp_path):
     source = """
         import keras
         from compat_callbacks.internals.private import keras_module, real_keras_packages
-        from compat_callbacks.runtimes.training.preparation import sequence_class
 
         inputs = keras.Input((1,))
         for model in (keras.Sequential(), keras.Model(inputs, keras.layers.Dense(1)(inputs))):
-            print(keras_module(model, "src.backend").__name__, sequence_class(model).__name__)
+            print(keras_module(model, "src.backend").__name__)
         print(*real_keras_packages())
     """
     lines = output_of(run_source(tmp_path, source, "--mode", mode, "--keras", "imitation")).splitlines()
-    assert lines == ["tf_keras.src.backend Sequence"] * 2 + ["tf_keras"]
+    assert lines == ["tf_keras.src.backend"] * 2 + ["tf_keras"]

@@ -1,7 +1,6 @@
 """Judges the loss of every step, and traces the first that differs back to a layer or the batch."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ...old_apis.idioms import Idiom
 from .differences import Difference, Findings
 from .record import Entry, Record
 
-Digest = Sequence[float]
+Digest = list[float]
 # Late in training a loss is small, and its rounding is not.
 _ROUNDING_OF_LARGEST = 1e-6
 _SAME_DATA = 1e-5

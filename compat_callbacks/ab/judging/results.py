@@ -75,7 +75,8 @@ def _judge_model(
         )
         if differs.any():
             first = differs.argmax()
-            detail = f"after epoch {numbers[first]} it is {metric.values[first]:.7g} in A and {other.values[first]:.7g} in B"
+            words = f"{metric.values[first]:.7g} in A and {other.values[first]:.7g} in B"
+            detail = f"after epoch {numbers[first]} it is {words}"
             suspects = () if metric.name.endswith("loss") else (idioms.METRIC_NAMES,)
             step = a[first]["step"] - 1
             found.differences.append(
@@ -117,7 +118,7 @@ def _pair(in_a: list[_Metric], in_b: list[_Metric], settings: Settings) -> Mappi
 def judge_calls(a: Record, b: Record, settings: Settings, found: Findings) -> None:
     """Calls are partners if both sides make equally many after the same step."""
     for method, kind in (("evaluate", "metrics"), ("predict", "predictions")):
-        by_step: list[dict[int, list[Entry]]] = [{}, {}]
+        by_step: list[dict[int, list[list]]] = [{}, {}]
         for calls, side in zip(by_step, (a, b), strict=True):
             for call in side[method]:
                 calls.setdefault(call["step"], []).append(call["values"])
@@ -149,7 +150,7 @@ def judge_calls(a: Record, b: Record, settings: Settings, found: Findings) -> No
 
 
 def _furthest(method: str, a: list, b: list, settings: Settings) -> tuple[float, float, bool]:
-    """The first of A's values that is none of B's, as Keras 3 gives them in another order. Or else the first."""
+    """The first of A's values that is none of B's, or else the first. Keras 3 has them in another order."""
     if not a or not b:
         return 0.0, 0.0, bool(a or b)
     for index, own in enumerate(a):

@@ -113,7 +113,8 @@ def _steps_at_another_rate(trained: list[_Updates], rtol: float) -> np.ndarray:
 def _in_words(own: _Updates, index: int) -> str:
     in_a, in_b = own.a[index], own.b[index]
     if not in_a or not in_b:
-        return f"it moves by {in_a or in_b:.3g} in {'A' if in_a else 'B'}, and not at all in {'B' if in_a else 'A'}"
+        moving, still = ("A", "B") if in_a else ("B", "A")
+        return f"it moves by {in_a or in_b:.3g} in {moving}, and not at all in {still}"
     if not np.isfinite([in_a, in_b]).all():
         return f"it moves by {in_a:.3g} in A and by {in_b:.3g} in B"
     if _is_mostly_size(own, index):

@@ -52,7 +52,8 @@ def judge(
     verdict, summary = _verdict(failing, series, doubts, settings.strict)
     if verdict == "agree":
         weights = counted(len(b["pair"]), "weight")
-        summary = f"{f'only {overlap} were compared' if overlap else counted(shared, 'training step')}, with {weights}"
+        extent = f"only {overlap} were compared" if overlap else counted(shared, "training step")
+        summary = f"{extent}, with {weights}"
         summary += f", apart from {', '.join(dict.fromkeys(allowed.values()))}." if allowed else "."
     if a.plan.mode == "graph":
         summary += " A was `run`, not the real TensorFlow 1.15: add --original for that."
@@ -69,7 +70,7 @@ def judge(
         settings.strict,
         (*_notes(a, b, doubts if verdict == "differ" else doubts[1:]), *found.notes),
         series,
-        cause=lead and _cause(lead),
+        cause=_cause(lead) if lead else None,
         seconds_per_step_a=a.seconds_per_step,
         seconds_per_step_b=b.seconds_per_step,
         overlap=overlap,

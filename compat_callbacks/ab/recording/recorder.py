@@ -173,7 +173,7 @@ class Recorder:
             listener()
 
     def _note_quiet(self, gradients: Sequence[tuple[Weight, Any]]) -> None:
-        """A bias in front of a normalization has no gradient but rounding, which Adam makes a full step of."""
+        """A bias in front of a normalization has no gradient but rounding, which Adam makes a step of."""
         sizes = [abs(np.asarray(gradient, np.float32)).reshape(-1) for _, gradient in gradients]
         self._largest_gradient = max([_FADING * self._largest_gradient, *(s.max(initial=0) for s in sizes)])
         for (weight, _), size in zip(gradients, sizes):

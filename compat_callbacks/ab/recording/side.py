@@ -13,7 +13,7 @@ import time
 import traceback
 from typing import Any, Callable
 
-from .chance import datasets, step_count, streams
+from .chance import datasets, races, streams
 from .files.redirection import Redirection
 from .files.view import View
 from .patching import on_import
@@ -46,7 +46,7 @@ def run_side(plan: Plan, run: Runner) -> int:
         tapes.install(tf)
 
     streams.pin(plan.include, recorder.leaves_unshuffled)
-    step_count.pin(journal)
+    races.pin(journal)
     children.watch(journal)
     on_import("tensorflow", watch)
     Layers(recorder, tapes).install()

@@ -13,7 +13,7 @@ from ...summaries.dialects import V1, V2, VALIDATION_PREFIX
 Role = Literal["plain", "epoch", "batch", "evaluation", "weight", "gradient", "activation", "embedding"]
 LAYER_ROLES = ("weight", "gradient", "activation", "embedding")
 
-# The scalar that `ab` writes for each layer, after the layer's name.
+# The scalar that the first release's `ab --keep` wrote for each layer, after the layer's name.
 DISTANCE_MOVED = "distance_moved"
 
 _FULL_METRIC_NAMES = {

@@ -60,7 +60,7 @@ def _unshuffled(
 
 
 def _map(original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
-    """Elements are made ahead of time and in parallel, so only their position says which numbers are theirs."""
+    """Elements are made ahead of time and in parallel, so their random numbers go by their position."""
     earlier = max(vars(stage).get("_draws_so_far", 0) for stage in _upstream(dataset))
     with element.set_to(Element(0, earlier)):
         mapped, has_drawn = original(dataset, *args, **kwargs), element.value.draws > earlier
@@ -76,5 +76,5 @@ def _map(original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
     numbered = dataset.enumerate()
     with element.set_to(counted):
         mapped = original(numbered, with_position, *args[1:], **kwargs)
-    vars(mapped)["_draws_so_far"] = counted.draws
+    mapped._draws_so_far = counted.draws
     return mapped

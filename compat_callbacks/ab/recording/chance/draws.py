@@ -63,7 +63,7 @@ class Element:
 class Site:
     """One random op."""
 
-    def __init__(self, kind: str, size: int | None) -> None:
+    def __init__(self, kind: str, size: int | None, is_eager: bool = False) -> None:
         self.kind, self.size = kind, size
         self.is_initializer = self.is_gate_mask = self.is_orthogonal = False
         self.moment = self.ordinal = self.runs = 0
@@ -71,6 +71,7 @@ class Site:
             name, module = frame.f_code.co_name, str(frame.f_globals.get("__name__"))
             is_initializer = "initializers" in module or "init_ops" in module
             self.is_initializer |= is_initializer or name in _MAKERS_OF_WEIGHTS
+            self.is_initializer |= is_eager and name == "build"
             self.is_orthogonal |= is_initializer and "Orthogonal" in type(frame.f_locals.get("self")).__name__
             self.is_gate_mask |= "dropout_mask" in name or module.endswith(("recurrent", "dropout_rnn_cell"))
 
@@ -143,7 +144,7 @@ class Draws:
             if self.doing is None:
                 self.before_free_draw()
             values = [np.asarray(tf.convert_to_tensor(part)) for part in (shape, *seeds)]
-            return tf.convert_to_tensor(self._run(Site(kind, None), None, *values))
+            return tf.convert_to_tensor(self._run(Site(kind, None, is_eager=True), None, *values))
         static = sys.modules["tensorflow.python.framework.tensor_util"].constant_value_as_shape(shape)
         site = Site(kind, static.num_elements())
         if element.value:

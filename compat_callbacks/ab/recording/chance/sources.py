@@ -105,7 +105,7 @@ class Sequences:
             _IMAGE_MODULES, lambda image: wrap(getattr(image, "Iterator", None), "__init__", self._new_flow)
         )
 
-    def pin_subclasses(self, base: type) -> None:
+    def pin_subclasses(self, base: Any) -> None:
         for kind in base.__subclasses__():
             if (
                 kind not in self._pinned

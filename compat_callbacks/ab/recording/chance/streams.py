@@ -107,7 +107,7 @@ def _routed(module: ModuleType, name: str, leaves_unshuffled: Callable[[int], bo
         caller = sys._getframe(1)
         stream = _stream_for(caller)
         if name in ("shuffle", "permutation") and args:
-            rows = len(args[0]) if np.iterable(args[0]) else int(args[0])
+            rows = len(args[0]) if hasattr(args[0], "__len__") else int(args[0])
             if _keeps_order(stream, caller, rows) if stream else leaves_unshuffled(rows):
                 return (
                     None if name == "shuffle" else np.array(args[0] if np.iterable(args[0]) else range(rows))

@@ -1,4 +1,4 @@
-"""The callback that writes down each epoch of a `fit`. It is mixed with the `Callback` of the model's Keras."""
+"""The callback that writes down each epoch of a `fit`. It is mixed with each Keras's `Callback`."""
 
 from __future__ import annotations
 

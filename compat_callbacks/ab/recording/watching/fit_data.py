@@ -87,7 +87,8 @@ def planned_batches(arguments: Arguments) -> int | None:
 
 def cut(arguments: Arguments, steps: int) -> None:
     for name, steps_name in (("x", "steps_per_epoch"), ("validation_data", "validation_steps")):
-        source, given = arguments.get(name), arguments.get(steps_name)
+        source: Any = arguments.get(name)
+        given = arguments.get(steps_name)
         if given or (is_sequence(source) and len(source) > steps):
             arguments[steps_name] = min(given or steps, steps)
         elif is_dataset(source):

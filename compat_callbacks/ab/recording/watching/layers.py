@@ -60,7 +60,8 @@ class Layers:
         return result
 
     def _noted(self, layer: Any, result: Any) -> Any:
-        output, kind = next(iter(_flat(result)), None), type(layer).__name__
+        output: Any = next(iter(_flat(result)), None)
+        kind = type(layer).__name__
         if not getattr(getattr(output, "dtype", None), "is_floating", False) or kind.endswith("Cell"):
             return result
         if hasattr(output, "indices") or hasattr(output, "row_splits") or "Keras" in type(output).__name__:

@@ -120,7 +120,7 @@ class Models:
             self._recorder.end_script()
         name = "nb_epoch" if "nb_epoch" in arguments else "epochs"
         initial = arguments.get("initial_epoch") or 0
-        told = {"step": self._recorder.steps, "epochs": int(arguments.get(name, 1) - initial)}
+        told: dict[str, Any] = {"step": self._recorder.steps, "epochs": int(arguments.get(name, 1) - initial)}
         told.update(batches=fit_data.planned_batches(arguments), shuffling=fit_data.shuffling_of(arguments))
         told["rows"] = fit_data.shuffled_rows(arguments)
         self._journal.add("fit", {**told, "optimizer": type(getattr(model, "optimizer", None)).__name__})
@@ -180,7 +180,7 @@ class Models:
         if not is_within_fit:
             parts = sys.modules["tensorflow"].nest.flatten(result)
             if method == "evaluate":
-                named = result if isinstance(result, Mapping) else dict(enumerate(parts))
+                named = result if isinstance(result, Mapping) else {str(i): v for i, v in enumerate(parts)}
                 values: Any = list(numbers_in(named).values())
             else:
                 values = [digest(part, _EVERY_VALUE) for part in parts]

@@ -1,4 +1,4 @@
-"""Walks a computation backwards from its results, to give each variable a place that owes nothing to names."""
+"""Walks a computation backwards from its results, to place each variable without its name."""
 
 from __future__ import annotations
 

@@ -119,7 +119,11 @@ class Program:
         self._batch = [
             t for t in batch if t.name in self._fed or (t.op in ops and self._graph.is_fetchable(t))
         ]
-        tensors = [*self._losses, *self._batch, *(part[-1] for part in (*self._gradients, *self._outputs))]
+        tensors: list[Any] = [
+            *self._losses,
+            *self._batch,
+            *(part[-1] for part in (*self._gradients, *self._outputs)),
+        ]
         self.extras = [name for name in dict.fromkeys(t.name for t in tensors) if name not in self._fed]
 
     def _sources(self, op: Node) -> list[Node]:
@@ -226,6 +230,7 @@ class Sessions:
             if program.trained:
                 recorder.cannot_see("it trains in another process")
             return run()[0]
+        doing: str | None
         if program.trained:
             recorder.settle()
             if program.is_new:

@@ -270,16 +270,21 @@ class Tapes:
                 return
             self._taps.append(tap)
             own = list(itertools.islice(parts, len(losses)))
-            self._add_values(step, trained, own, [(weight, np.array(next(parts))) for weight, _ in small])
-            step.batch += [np.array(next(parts)) for _ in batch]
-            step.outputs += [(name, kind, np.array(next(parts))) for name, kind, _ in outputs]
+            self._add_values(step, trained, own, [(weight, next(parts)) for weight, _ in small])
+            step.batch += [next(parts) for _ in batch]
+            step.outputs += [(name, kind, next(parts)) for name, kind, _ in outputs]
 
         tensors = [*losses, *(gradient for _, gradient in small), *batch, *(output[2] for output in outputs)]
         self._tf.numpy_function(receive, tensors, [])
         _mark_as_training(graph, [(used, trained)])
 
     def _apply(self, original: Function, *args: Any, **kwargs: Any) -> Any:
-        result = original(*args, **kwargs)
+        # An optimizer may call a function for each weight, and the step is not over before the last.
+        self._open_functions += 1
+        try:
+            result = original(*args, **kwargs)
+        finally:
+            self._open_functions -= 1
         if self._tf.executing_eagerly():
             self._mark_applied()
         elif self._tf.compat.v1.get_default_graph().building_function:
@@ -287,10 +292,7 @@ class Tapes:
         return result
 
     def _mark_applied(self) -> None:
-        if self._step is not None and self._step.trained:
-            self._is_applied, self._last_seen = True, time.perf_counter()
-        elif not self._recorder.steps or self._step is not None:
-            self._is_applied = True
+        self._is_applied, self._last_seen = True, time.perf_counter()
 
     def _call(self, original: Function, function: Any, *args: Any, **kwargs: Any) -> Any:
         taps = getattr(function.graph, "_ab_training", None)

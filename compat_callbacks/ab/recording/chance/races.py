@@ -1,32 +1,40 @@
-"""Keras 2.2.4's optimizers raise and read their step count in no set order. All later ones read it first."""
+"""Pins the races of standalone Keras's optimizers, to the order that all later ones keep.
+
+They raise and read their step count in no set order, and may update a weight that a gradient has yet to read.
+"""
 
 from __future__ import annotations
 
 import functools
 from typing import Any
 
-from ..patching import PACKAGE, Function, on_import, wrap
+from ..patching import Function, on_import, wrap
 from ..plan import Journal
 
 _PINNED = "the step count of Keras 2's optimizers, which is read before it is raised"
 
 
 def pin(journal: Journal) -> None:
-    def pin_imitation(optimizers: Any) -> None:
-        optimizers.BuiltInOptimizer.follows_step_race = False
-
     def make_train_function(original: Function, model: Any) -> Any:
         optimizer = getattr(model, "optimizer", None)
         if optimizer is None or getattr(model, "train_function", None) is not None:
             return original(model)
         wrap(optimizer, "get_updates", functools.partial(_counting_last, journal, optimizer))
+        wrap(optimizer, "get_gradients", _all_at_once)
         try:
             return original(model)
         finally:
             vars(optimizer).pop("get_updates", None)
+            vars(optimizer).pop("get_gradients", None)
 
-    on_import(f"{PACKAGE}.legacy.keras_imitation.optimizer_base", pin_imitation)
     on_import("keras.engine.training", lambda m: wrap(m.Model, "_make_train_function", make_train_function))
+
+
+def _all_at_once(original: Function, loss: Any, *args: Any, **kwargs: Any) -> Any:
+    import tensorflow.compat.v1 as tf
+
+    gradients = original(loss, *args, **kwargs)
+    return tf.tuple(gradients, control_inputs=[loss]) if gradients else gradients
 
 
 def _counting_last(journal: Journal, optimizer: Any, original: Function, *args: Any, **kwargs: Any) -> Any:
