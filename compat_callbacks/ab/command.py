@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Sequence
 
 from ..compare.options import add_options, compare_and_report
-from ..compare.progress import Progress
 from ..compare.result import Comparison
 from ..compare.settings import Settings
+from ..internals.progress import Progress
 from ..originals import choice
 
 _INTERRUPTED = 130

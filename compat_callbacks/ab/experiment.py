@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..compare.progress import Progress
 from ..compare.result import Comparison
 from ..compare.settings import Settings
 from ..errors import BadInputError
+from ..internals.progress import Progress
 from ..old_apis.pins import keras_for
 from ..old_apis.versions import TENSORFLOW_VERSION
 from ..originals import cache

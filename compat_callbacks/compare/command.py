@@ -3,8 +3,8 @@
 import argparse
 from collections.abc import Sequence
 
+from ..internals.progress import Progress
 from .options import EXIT_CODES, add_options, compare_and_report
-from .progress import Progress
 from .result import Comparison
 from .settings import Settings
 

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import BadInputError
+from ..internals.progress import Progress
 from ..summaries.reader import CorruptRecordError
 from .facts import Status
 from .judging.findings import Finding, findings_of
 from .judging.verdict import overlap_of, verdict_on
 from .matching.pairing import is_named, pair_series
 from .matching.timeline import Timeline
-from .progress import Progress
 from .reading.event_files import find_event_files
 from .reading.locations import LocalLogs
 from .reading.runs import Run, load_runs, pair_runs, run_name

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import BadInputError
-from .progress import Progress, StderrProgress
+from ..internals.progress import Progress, StderrProgress
 from .report.wording import printable
 from .result import Comparison
 from .settings import DEFAULT_ATOL, DEFAULT_RTOL, Settings

@@ -17,6 +17,7 @@ from typing import Any
 from ..internals.patching import when_imported
 from ..internals.private import KERAS_PACKAGES
 from . import activations, batch_normalization, losses, optimizers, registry, resizing  # noqa: F401
+from . import training as _training  # noqa: F401
 
 __all__ = registry.names()
 

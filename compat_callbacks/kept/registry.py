@@ -18,7 +18,9 @@ _HOMES = {"keras": "compat_callbacks.kept", "tf_keras": "compat_callbacks.kept.t
 
 _Part = TypeVar("_Part", bound=Callable[..., Any])
 _functions: dict[str, Callable[..., Any]] = {}
+_helpers: dict[str, Callable[..., Any]] = {}
 _classes: dict[str, tuple[type, str, str]] = {}
+_unsaved: set[str] = set()
 
 
 def function(part: _Part) -> _Part:
@@ -27,7 +29,13 @@ def function(part: _Part) -> _Part:
     return part
 
 
-def subclass_of(base: str, in_keras_2: str | None = None) -> Callable[[_Part], _Part]:
+def helper(part: _Part) -> _Part:
+    """Declare a function that no saved model names."""
+    _helpers[part.__name__] = part
+    return part
+
+
+def subclass_of(base: str, in_keras_2: str | None = None, is_saved: bool = True) -> Callable[[_Part], _Part]:
     """Declare a mixin as a part. It goes before the class at the path `base`, as in `layers.Dense`.
 
     The mixin finds its Keras module in `self._keras`, and `self._is_keras_3`.
@@ -35,13 +43,14 @@ def subclass_of(base: str, in_keras_2: str | None = None) -> Callable[[_Part], _
 
     def declare(mixin: Any) -> Any:
         _classes[mixin.__name__] = (mixin, base, in_keras_2 or base)
+        _unsaved.update(() if is_saved else [mixin.__name__])
         return mixin
 
     return declare
 
 
 def names() -> list[str]:
-    return sorted([*_functions, *_classes])
+    return sorted([*_functions, *_helpers, *_classes])
 
 
 def saved_name(name: str) -> str:
@@ -51,6 +60,8 @@ def saved_name(name: str) -> str:
 def part(name: str, package: str) -> Any:
     if name in _functions:
         return _functions[name]
+    if name in _helpers:
+        return _helpers[name]
     if name not in _classes:
         raise AttributeError(f"module {_HOMES[package]!r} has no attribute {name!r}")
     keras = importlib.import_module(package)
@@ -83,7 +94,8 @@ def _parts_for(keras: ModuleType) -> dict[str, Any]:
         }
         parts[name] = type(parent)(name, (mixin, parent), members)
     for name, made in parts.items():
-        keras.saving.register_keras_serializable(PACKAGE, name)(made)
+        if name not in _unsaved:
+            keras.saving.register_keras_serializable(PACKAGE, name)(made)
     if not is_keras_3:
         # Keras 2.13 and later write a custom activation to HDF5 in a form that they cannot read, unless this
         # table gives them a plain name for it.

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from ..old_apis.idioms import STEPS
 from . import reporting
-from .checking import check
-from .project import Failure, load, set_ages
+from .checking import check_files
+from .project.dating import set_ages
+from .project.files import Failure, load
+from .project.programs import with_neighbours
+from .project.workers import Workers
 from .reporting import Located, count
 
 
@@ -22,19 +25,24 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_args(argv)
 
-    files, failures = load(options.paths)
-    set_ages(files, options.assume_old)
-    for file in files:
-        file.findings = check(file.script, options.to)
+    with Workers() as workers:
+        files, failures = load(options.paths, workers)
+        set_ages(with_neighbours(files), options.assume_old)
+        files = [file for file in files if file.is_given]
+        for file, findings in zip(files, check_files(files, options.to, workers), strict=True):
+            file.findings = findings
     found = reporting.locate(files)
     reporting.print_failures(failures)
     if options.json:
         result = {"findings": [*map(_finding_json, found)], "errors": [*map(_failure_json, failures)]}
-        print(json.dumps(result, indent=2))
+        reporting.show([json.dumps(result, indent=2)])
     else:
-        for located in found:
-            print(reporting.describe(located, marks_manual=True))
-        print(_summary(found, len(files)))
+        reporting.show(
+            [
+                *(reporting.describe(located, marks_manual=True) for located in found),
+                _summary(found, len(files)),
+            ]
+        )
     return reporting.exit_code(found, failures)
 
 

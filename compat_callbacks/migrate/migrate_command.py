@@ -6,9 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from ..old_apis.idioms import STEPS
 from . import reporting
-from .project import Failure, File, load
+from .holding_back import ENABLE, hold_back
+from .migration import migrate
+from .project.files import File, load
+from .project.programs import with_neighbours
+from .project.workers import Workers
+from .project.writing import write_all
 from .reporting import count, printable
-from .source.documents import BadFileError, write_atomically
 from .source.script import split_lines
 
 
@@ -23,33 +27,36 @@ def main(argv: Sequence[str]) -> int:
     )
     parser.add_argument("--write", action="store_true", help="change the files")
     options = parser.parse_args(argv)
-    from .migration import migrate
 
-    files, failures = load(options.paths)
-    failures += migrate(files, options.to, options.assume_old)
-    files = [file for file in files if all(failure.path != file.path for failure in failures)]
-    changed = 0
-    for file in (file for file in files if file.script.text != file.document.text):
-        try:
-            if options.write:
-                write_atomically(file.path, file.document.encode(file.script.text))
-        except BadFileError as error:
-            failures.append(Failure(file.path, error))
-        else:
-            changed += 1
-            print(*_diff(file), sep="\n")
+    with Workers() as workers:
+        files, failures = load(options.paths, workers)
+        files = with_neighbours(files)
+        mishaps = migrate(files, options.to, options.assume_old, workers)
+        held = hold_back(files, options.to, options.assume_old, workers)
+    given = [file for file in files if file.is_given and all(found.path != file.path for found in mishaps)]
+    changed = [file for file in given if file.is_changed]
+    # Before anything is printed, since printing can fail.
+    if options.write and not mishaps:
+        mishaps = write_all(changed)
+    reporting.show(line for file in changed for line in _diff(file))
 
-    left = reporting.locate(files)
-    sys.stdout.flush()
-    for located in left:
-        print(reporting.describe(located, marks_manual=False), file=sys.stderr)
-    reporting.print_failures(failures)
-    print(_summary(changed, len(files), len(left), options.write), file=sys.stderr)
-    return reporting.exit_code(left, failures)
+    left = reporting.locate(given)
+    notes = [reporting.describe(located, marks_manual=False) for located in left]
+    notes += [
+        printable(f"{file.path}: stays old behind `{ENABLE}()` until those lines are ported.")
+        for file in held
+    ]
+    print(*notes, sep="\n", end="\n" * bool(notes), file=sys.stderr)
+    reporting.print_failures(failures + mishaps)
+    if options.write and mishaps:
+        print("No file was changed.", file=sys.stderr)
+    else:
+        print(_summary(len(changed), len(given), len(left), options.write), file=sys.stderr)
+    return reporting.exit_code(left, failures + mishaps)
 
 
 def _diff(file: File) -> Iterator[str]:
-    before, after = file.document.parts(file.document.text), file.document.parts(file.script.text)
+    before, after = file.document.parts(file.document.text), file.document.parts(file.text)
     for cell in before:
         name = f"{file.path}:cell_{cell}" if cell else str(file.path)
         old, new = ([line.rstrip("\r\n") for line in split_lines(parts[cell])] for parts in (before, after))

@@ -1,73 +1,148 @@
 """Applies the rules of each step, one after another."""
 
 import dataclasses
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from ..old_apis import idioms
 from ..old_apis.idioms import Step
 from ..old_apis.keras_names import keras_name
+from ..sources.text import BadFileError
 from .checking import distinct, doubts, rules_for, steps_up_to
 from .editing import edits
 from .editing.findings import Finding
 from .editing.rewrite import Rewriter
-from .project import Failure, File, set_ages
-from .source.age import KERAS3_MARK, age_of, signs_in
-from .source.documents import BadFileError
+from .project.dating import set_ages
+from .project.files import Failure, File
+from .project.survey import Survey, survey
+from .project.workers import Workers
+from .source.age import Sign, signs_in
+from .source.marks import KERAS3_MARK, Mark, mark_in, with_mark_changed
 from .source.scopes import Binding
-from .source.script import Script
+from .source.script import Context, Script
 
 # An import of anything else stays, as a notebook's magic or another module may still lean on it.
 _TIDIED = ("tensorflow", "keras", "tf_keras", "compat_callbacks", "os")
 
 
-def migrate(files: Sequence[File], last: Step, assume_old: bool) -> list[Failure]:
-    """Leave each file's new text in its `script`, and what is left for a person in its `findings`."""
+@dataclass
+class _Work:
+    """One file's part in a step. It travels to a worker and back."""
+
+    step: Step
+    text: str
+    context: Context
+    findings: list[Finding]
+    survey: Survey
+    error: str | None = None
+
+
+def migrate(files: Sequence[File], last: Step, assume_old: bool, workers: Workers) -> list[Failure]:
+    """Leave each given file's new text in its `text`, and what is left for a person in its `findings`."""
     failures: dict[File, Failure] = {}
     for step in steps_up_to(last):
         # Dated anew, so that three steps in one command give what three commands give.
         set_ages(files, assume_old)
-        for file in (file for file in files if file not in failures):
-            try:
-                _take_step(file, step)
-            except (SyntaxError, RecursionError) as error:
-                failures[file] = Failure(file.path, BadFileError(f"cannot rewrite it: {error}"))
+        pending = [file for file in files if file.is_given and file not in failures]
+        tasks = [_Work(step, file.text, file.context, file.findings, file.survey) for file in pending]
+        for file, done in zip(pending, workers.map(step, _work, tasks), strict=True):
+            if done.error:
+                failures[file] = Failure(file.path, BadFileError(f"cannot rewrite it: {done.error}"))
+            else:
+                file.text, file.context, file.findings, file.survey = (
+                    done.text,
+                    done.context,
+                    done.findings,
+                    done.survey,
+                )
     for file in files:
-        file.findings = distinct(file.findings)
+        file.findings = [found for found in distinct(file.findings) if found.matters_at(last)]
     return list(failures.values())
 
 
-def _take_step(file: File, step: Step) -> None:
-    original = file.script
-    if step == "compat":
-        file.findings += doubts(original)
-    for rule in rules_for(step, original.age):
-        _apply(file, [dataclasses.replace(finding, step=step) for finding in rule(file.script)])
-    if file.script is not original:
-        _apply(file, list(_orphaned_imports(original, file.script)))
-    if step == "keras3" and original.age.before_keras3:
-        _apply(file, list(_keras3_mark(file.script)))
+def _work(work: _Work) -> _Work:
+    try:
+        draft = _Draft(work)
+        draft.take_step()
+        if draft.script.text != work.text:
+            if (error := _compiler_error(draft.script.text)) and not _compiler_error(work.text):
+                raise error
+            work.text, work.survey = draft.script.text, survey(Script(draft.script.text))
+        work.context, work.findings = draft.script.context, draft.findings
+    except (SyntaxError, RecursionError) as error:
+        work.error = str(error)
+    return work
 
 
-def _apply(file: File, findings: list[Finding]) -> None:
-    known = {found.subject for found in file.findings}
-    new = [found for found in findings if found.subject not in known]
-    file.findings += [found for found in new if found.changes is None]
-    if not (mendable := [found for found in new if found.changes]):
-        return
-    rewriter = Rewriter(file.script)
-    for finding in mendable:
-        if not rewriter.accept(finding.changes or ()):
-            file.findings.append(dataclasses.replace(finding, changes=None))
-    file.script = Script(rewriter.rewrite(), file.script.age)
-    if file.findings:
-        lines = rewriter.new_lines(found.line for found in file.findings)
-        file.findings = [
-            dataclasses.replace(found, line=line) for found, line in zip(file.findings, lines, strict=True)
+def _compiler_error(text: str) -> SyntaxError | None:
+    """The parser lets a repeated keyword and a late `__future__` import pass."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            compile(text, "the new text", "exec", dont_inherit=True)
+        except SyntaxError as error:
+            return error
+    return None
+
+
+class _Draft:
+    def __init__(self, work: _Work) -> None:
+        self.step, self.findings = work.step, list(work.findings)
+        self.script = Script(work.text, work.context)
+
+    def take_step(self) -> None:
+        original = self.script
+        if self.step == "compat":
+            self.findings += doubts(original)
+        for rule in rules_for(self.step, original.age):
+            self._apply(dataclasses.replace(finding, step=self.step) for finding in rule(self.script))
+        is_changed = self.script is not original
+        if is_changed:
+            self._apply(_orphaned_imports(original, self.script))
+        if not original.age.before_keras3:
+            return
+        if mark := mark_in(original.text):
+            reached = max(mark.step, self.step, key=idioms.STEPS.index)
+            text = with_mark_changed(self.script.text, Mark(mark.origin, reached))
+            self.script = self.script if text == self.script.text else Script(text, self.script.context)
+        elif original.context.is_in_project:
+            self._annotate(Mark(original.age, self.step).comment if is_changed else None)
+        elif (
+            self.step == "keras3" and self.script.keras_packages and Sign.KERAS_3 not in signs_in(self.script)
+        ):
+            self._annotate(KERAS3_MARK)  # lest a second run take it for old
+
+    def _annotate(self, comment: str | None) -> None:
+        script = self.script
+        imports = [(statement, dotted) for statement, _, dotted in script.imports()]
+        imports.sort(key=lambda found: not keras_name(found[1]))
+        candidates = [statement for statement, _ in imports] + script.tree.body[-1:]
+        rewriter = Rewriter(script)
+        if comment and any(rewriter.accept([edits.Annotate(found, comment)]) for found in candidates):
+            self.script = Script(rewriter.rewrite(), script.context)
+
+    def _apply(self, findings: Iterable[Finding]) -> None:
+        known = {found.subject for found in self.findings}
+        new = [found for found in findings if found.subject not in known]
+        self.findings += [found for found in new if found.changes is None]
+        if not (mendable := [found for found in new if found.changes]):
+            return
+        rewriter, context = Rewriter(self.script), self.script.context
+        for finding in mendable:
+            if not rewriter.accept(finding.changes or ()):
+                self.findings.append(dataclasses.replace(finding, changes=None))
+        text = rewriter.rewrite()
+        lines = rewriter.new_lines(found.line for found in self.findings)
+        self.findings = [
+            dataclasses.replace(found, line=line) for found, line in zip(self.findings, lines, strict=True)
         ]
-
-
-def _housekeeping(changes: Iterable[edits.Edit]) -> Finding:
-    return Finding(idioms.KERAS3_NAMES, 1, "", tuple(changes))
+        lines = rewriter.new_lines(seen.line for seen in context.observations)
+        moved = (
+            dataclasses.replace(seen, line=line)
+            for seen, line in zip(context.observations, lines, strict=True)
+        )
+        self.script = Script(text, dataclasses.replace(context, observations=tuple(moved)))
 
 
 def _orphaned_imports(before: Script, after: Script) -> Iterator[Finding]:
@@ -80,17 +155,8 @@ def _orphaned_imports(before: Script, after: Script) -> Iterator[Finding]:
             index for index, alias in enumerate(statement.names) if bindings.get(alias) in orphans
         )
         if dropped:
-            yield _housekeeping([edits.ChangeImport(statement, None, dropped, ())])
+            yield Finding(idioms.KERAS3_NAMES, 1, "", (edits.ChangeImport(statement, None, dropped, ()),))
 
 
 def _used(script: Script) -> list[Binding]:
     return [found.binding for found in script.references if found.binding]
-
-
-def _keras3_mark(script: Script) -> Iterator[Finding]:
-    """Say that the script is for Keras 3 if nothing else in it does, lest a second run take it for old."""
-    if age_of(signs_in(script), assume_old=True).era == "modern" or not script.keras_packages:
-        return
-    imports = [(statement, dotted) for statement, _, dotted in script.imports()]
-    marked = next((statement for statement, dotted in imports if keras_name(dotted)), imports[0][0])
-    yield _housekeeping([edits.Annotate(marked, KERAS3_MARK)])

@@ -25,6 +25,7 @@ class Phase(enum.IntEnum):
     ARGUMENTS = enum.auto()
     BEHAVIOUR = enum.auto()
     MODE = enum.auto()
+    KEPT_PARTS = enum.auto()  # late, so that the earlier rules see Keras's own names
     NAMES = enum.auto()  # late, since a name's old home tells the earlier rules what it did
     KERAS_IMPORTS = enum.auto()
     ENVIRONMENT = enum.auto()
@@ -62,4 +63,4 @@ def rules_at(step: Step) -> tuple[Rule, ...]:
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
     rules = (found for found in _registered if found.step == step)
-    return tuple(sorted(rules, key=lambda found: (found.phase, found.find.__module__)))
+    return tuple(sorted(rules, key=lambda found: (found.phase, found.find.__module__.rpartition(".")[2])))

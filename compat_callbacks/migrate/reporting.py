@@ -1,13 +1,15 @@
 """The arguments, output and exit codes that `check` and `migrate` share."""
 
 import argparse
+import io
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .editing.findings import Finding
-from .project import Failure, File
+from .project.files import Failure, File
 from .source.documents import Place
 
 
@@ -36,7 +38,7 @@ def parser_for(command: str, description: str, epilog: str) -> argparse.Argument
 def locate(files: Sequence[File]) -> list[Located]:
     """Silent changes come first, as nothing else would reveal them."""
     found = [
-        Located(file.path, file.document.place(file.script.text, finding.line), finding)
+        Located(file.path, file.document.place(file.text, finding.line), finding)
         for file in files
         for finding in sorted(file.findings, key=lambda finding: finding.line)
     ]
@@ -46,6 +48,18 @@ def locate(files: Sequence[File]) -> list[Located]:
 def printable(text: str) -> str:
     """Text from the user's files, with nothing in it that a terminal would obey."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def show(lines: Iterable[str]) -> None:
+    """Print, also to a reader that has left or knows only cp1252."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        for line in lines:
+            print(line)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as with `| head`; Python would raise it again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def where(path: Path, place: Place | None) -> str:

@@ -14,6 +14,12 @@ STANDALONE_OPTIMIZERS: dict[str, dict[str, float | None]] = {
     "Nadam": {"lr": 0.002, "beta_1": 0.9, "beta_2": 0.999, "epsilon": None, "schedule_decay": 0.004},
 }
 
+# Keras 2.3 kept those defaults, and took `epsilon` and `decay` by keyword only.
+KERAS_2_3_OPTIMIZERS = {
+    name: " ".join(["learning_rate", *(key for key in arguments if key not in ("lr", "epsilon", "decay"))])
+    for name, arguments in STANDALONE_OPTIMIZERS.items()
+}
+
 # Those of its defaults that are not today's, under today's keywords.
 OPTIMIZER_DEFAULTS: dict[str, dict[str, object]] = {
     name: {
@@ -86,6 +92,8 @@ RECURRENT_DEFAULTS = {
     "layers.GRU": _GRU,
     "layers.GRUCell": _GRU,
 }
+
+KERAS_2_3_RECURRENT_DEFAULTS = {f"layers.{name}": {"reset_after": False} for name in ("GRU", "GRUCell")}
 
 # Those that changed only with Keras 3.
 KERAS_2_DEFAULTS: dict[str, dict[str, object]] = {"regularizers.l1_l2": {"l1": 0.01, "l2": 0.01}}

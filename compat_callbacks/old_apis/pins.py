@@ -52,7 +52,7 @@ class KerasChoice:
 
 def pinned(script: str | os.PathLike[str], package: str) -> Pin | None:
     """What the nearest file that bounds `package` asks for. `script` may be a folder."""
-    for folder in _project_folders(Path(script).resolve()):
+    for folder in project_folders(Path(script).resolve()):
         files = (file for pattern in (*_FILES, *_FILES_OF_TOOLS) for file in sorted(folder.glob(pattern)))
         seen: set[Path] = set()
         if pins := [pin for file in files for pin in _pins_in(file, package, seen)]:
@@ -81,7 +81,7 @@ def keras_for(script: str | os.PathLike[str], asked: str | None = None) -> Keras
     )
 
 
-def _project_folders(path: Path) -> Iterator[Path]:
+def project_folders(path: Path) -> Iterator[Path]:
     """Upwards to the checkout's top. A file in a folder that holds many projects belongs to none."""
     start = path if path.is_dir() else path.parent
     shared = (

@@ -2,7 +2,6 @@
 
 KERAS_ADVICE = {
     "utils.multi_gpu_model": "build and compile the model in the scope of a `tf.distribute.MirroredStrategy`",
-    "wrappers": "the SciKeras package took it over",
     "utils.HDF5Matrix": "pass h5py's data sets in a `Sequence`",
     "utils.print_summary": "call `model.summary()`",
 }
@@ -38,9 +37,28 @@ GRAPH_ONLY_IN_KERAS = (
     "backend.learning_phase",
 )
 
+# The modules of Keras's insides, and private members, each with what to do instead.
+INTERNAL_MODULES = ("engine", "legacy", "backend.common", "backend.tensorflow_backend._")
+GONE_INTERNALS = {
+    "metrics_tensors": "call `add_metric` before `compile`",
+    "_per_input_losses": "keep track of the losses yourself",
+    "_uses_learning_phase": "take `training=` in `call`",
+    "uses_learning_phase": "the learning phase is always fed",
+    "input_masks": "take `mask=` in `call`",
+    "output_masks": "call `compute_mask`",
+    "_collected_trainable_weights": "use `trainable_weights`",
+}
+GONE_INTERNALS_IN_KERAS_3 = {
+    "inbound_nodes": "keep the tensors that the layer was called with",
+    "outbound_nodes": "keep the tensors that the layer returned",
+    "get_updates": "use a `GradientTape` and `apply_gradients`",
+    "get_gradients": "use a `GradientTape`",
+}
+
+FUNCTION_MAKERS = ("_make_predict_function", "_make_train_function", "_make_test_function")
 GRAPH_MODEL_MEMBERS = (
-    *("total_loss", "metrics_tensors", "_feed_inputs", "_feed_targets", "_feed_sample_weights"),
-    *("_make_predict_function", "_make_train_function", "_make_test_function"),
+    *("total_loss", "_feed_inputs", "_feed_targets", "_feed_sample_weights"),
+    *FUNCTION_MAKERS,
 )
 
 USE_TENSORS = "compute with tensors directly, and read them with `.numpy()`"

@@ -57,3 +57,29 @@ TF_TRAIN_OPTIMIZERS: dict[str, tuple[str, dict[str, str], dict[str, float]]] = {
     "AdadeltaOptimizer": ("Adadelta", {"rho": "rho", "epsilon": "epsilon"}, {"epsilon": 1e-8}),
     "AdagradOptimizer": ("Adagrad", {"initial_accumulator_value": "initial_accumulator_value"}, {}),
 }
+
+OBJECTIVES_RENAMED_IN_KERAS_3 = {"logcosh": "log_cosh", "kullback_leibler_divergence": "kl_divergence"}
+
+KEPT = "compat_callbacks.kept"
+KEPT_FOR_TF_KERAS = f"{KEPT}.tf_keras"
+KEPT_IN_PLACE_OF = {
+    path.rpartition(".")[2]: path
+    for path in (
+        *(f"layers.{name}" for name in ("BatchNormalization", "Bidirectional", "UpSampling2D")),
+        *(f"layers.{name}" for name in ("LSTM", "GRU", "SimpleRNN", "RNN", "ConvLSTM2D", "TimeDistributed")),
+        "callbacks.EarlyStopping",
+        *(
+            f"optimizers.{name}"
+            for name in ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam")
+        ),
+        "preprocessing.image.ImageDataGenerator",
+    )
+}
+# What left the libraries whole, and lives on in a module of ours.
+KEPT_MODULES = {
+    "tensorflow.contrib.training.HParams": f"{KEPT}.hparams.HParams",
+    "tensorflow.contrib.training.python.training.hparam": f"{KEPT}.hparams",
+    "tensorflow.contrib.learn.python.learn.datasets.mnist": f"{KEPT}.mnist",
+    "tensorflow.contrib.learn.datasets.mnist": f"{KEPT}.mnist",
+    "tensorflow.examples.tutorials.mnist.input_data": f"{KEPT}.mnist",
+}

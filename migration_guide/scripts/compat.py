@@ -13,6 +13,7 @@ from tf_keras.models import Sequential
 from tf_keras.optimizers.legacy import RMSprop
 from tf_keras.utils import to_categorical
 from sklearn.datasets import load_digits
+from compat_callbacks.kept import tf_keras as kept
 
 tf.compat.v1.disable_v2_behavior()
 
@@ -34,7 +35,7 @@ model = Sequential([
     Dense(10, activation='softmax'),
 ])
 optimizer = RMSprop(lr=0.01, decay=1e-3)
-model.compile(optimizer, 'categorical_crossentropy', metrics=['acc'])
+model.compile(optimizer, kept.categorical_crossentropy, metrics=['acc'])
 
 board = TensorBoard(
     log_dir,

@@ -12,6 +12,7 @@ from tf_keras.models import Sequential
 from tf_keras.optimizers.legacy import RMSprop
 from tf_keras.utils import to_categorical
 from sklearn.datasets import load_digits
+from compat_callbacks.kept import tf_keras as kept
 
 BATCH_SIZE = 64
 log_dir = sys.argv[1]
@@ -30,7 +31,7 @@ model = Sequential([
     Dense(10, activation='softmax'),
 ])
 optimizer = RMSprop(learning_rate=0.01, decay=1e-3)
-model.compile(optimizer, 'categorical_crossentropy', metrics=['acc'])
+model.compile(optimizer, kept.categorical_crossentropy, metrics=['acc'])
 
 board = TensorBoard(
     log_dir,

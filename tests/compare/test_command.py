@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from compat_callbacks.cli import main
-from compat_callbacks.compare.progress import StderrProgress
+from compat_callbacks.internals.progress import StderrProgress
 from tests.compare.written_logs import STOCK, TF115, curve, old_histogram, write_log
 
 HOSTILE = "<script>alert(1)</script>[bold red]$\\x$\x1b[2J\n:smile:\u202e"

@@ -4,14 +4,16 @@ A line starts with `-`, `+` or a space. One that ends in `# left: IDIOM` must be
 may be. A case with no import gets those of an old script, and what `migrate` does to them is not compared.
 """
 
+import os
 import re
 import textwrap
 from pathlib import Path
 
 from compat_callbacks.migrate.checking import check
 from compat_callbacks.migrate.migration import migrate
-from compat_callbacks.migrate.project import File, set_ages
-from compat_callbacks.migrate.source.documents import PythonFile
+from compat_callbacks.migrate.project.dating import set_ages
+from compat_callbacks.migrate.project.files import file_of
+from compat_callbacks.migrate.project.workers import Workers
 from compat_callbacks.migrate.source.script import Script
 
 OLD_IMPORTS = """\
@@ -28,20 +30,20 @@ _PREAMBLE = re.compile(r"\s*$|import |from |tf\.compat\.v1\.disable_v2_behavior|
 
 
 def _file(text):
-    return File(Path("script.py"), PythonFile(text.encode()), Script(text))
+    return file_of(Path(os.devnull, "script.py"), text.encode())
 
 
 def migrated(text, to, assume_old=False):
     """The new text, and what is left as (line, idiom) pairs."""
     file = _file(text)
-    assert not migrate([file], to, assume_old)
-    return file.script.text, sorted({(finding.line, finding.idiom.name) for finding in file.findings})
+    assert not migrate([file], to, assume_old, Workers())
+    return file.text, sorted({(finding.line, finding.idiom.name) for finding in file.findings})
 
 
 def findings(text, to="keras3", assume_old=False):
     file = _file(text)
     set_ages([file], assume_old)
-    return check(file.script, to)
+    return check(Script(text, file.context), to)
 
 
 def sides(diff, imports):

@@ -102,12 +102,13 @@ CASES = {
     """,
     "numpy and python aliases": """
          import collections
+        +import collections.abc
          import numpy
         -from numpy import Inf
         -print(numpy.int(2), numpy.float32, numpy.NaN, numpy.bool, Inf, collections.Iterable)
         -print(numpy.asscalar(numpy.product(x)), numpy.NINF)
         +from numpy import inf as Inf
-        +print(int(2), numpy.float32, numpy.nan, numpy.bool, Inf, collections.abc.Iterable)
+        +print(int(2), numpy.float32, numpy.nan, bool, Inf, collections.abc.Iterable)
         +print(numpy.asarray(numpy.prod(x)).item(), -numpy.inf)
          numpy.in1d(a, b)  # left: numpy-aliases
     """,
@@ -202,16 +203,85 @@ CASES = {
          for layer in base.layers:
              layer.trainable = False  # left: frozen-batch-norm
          judge = keras.Sequential()
-         judge.add(keras.layers.BatchNormalization())  # left: batch-norm-averages
-         judge.trainable = False  # left: frozen-batch-norm
+        -judge.add(keras.layers.BatchNormalization())
+        +judge.add(kept.BatchNormalization())
+         judge.trainable = False
+        -tf.keras.layers.BatchNormalization()
+        +kept.BatchNormalization(debias=False, sample_variance=False)
          plain = keras.Sequential([Dense(1)])
          plain.trainable = False
     """,
     "losses that are scaled differently": """
          Dense(2, activity_regularizer=penalty)  # left: loss-scaling
-         keras.layers.Masking()  # left: loss-scaling
+         keras.layers.Masking()
          keras.layers.SimpleRNN(2, return_sequences=True)
-         net.compile('sgd', 'cosine_proximity')  # left: loss-scaling
+        -net.compile('sgd', 'cosine_proximity')
+        +net.compile('sgd', 'cosine_similarity')
+    """,
+    "an alias that only NumPy 1 lacks, and a successor that only NumPy 2 has": """
+        -area = np.trapz(y, x).astype(np.bool)
+        +area = scipy.integrate.trapezoid(y, x).astype(bool)
+    """,
+    "limits of 0": """
+        -keras.optimizers.SGD(clipnorm=0., clipvalue=limit)
+        -keras.optimizers.SGD(clipnorm=1, clipvalue=0.5)
+        +keras.optimizers.legacy.SGD(clipvalue=limit or None)
+        +kept.SGD(global_clipnorm=1, clipvalue=0.5)
+    """,
+    "initializers": """
+         once = keras.initializers.RandomNormal()
+         seeded = keras.initializers.RandomNormal(seed=1)
+        -looped = keras.initializers.he_normal()
+        +looped = keras.initializers.serialize(keras.initializers.he_normal())
+         called = keras.initializers.Orthogonal()  # left: shared-initializer
+         Dense(2, kernel_initializer=once, bias_initializer=keras.initializers.RandomNormal())
+         stack = [Dense(n, kernel_initializer=looped, bias_initializer=seeded) for n in sizes]
+         a, b = called((2, 2)), called((2, 2))
+    """,
+    "edited layers": """
+        -base.layers.pop()
+        -base.layers.pop()
+        -top = keras.Model(base.input, base.layers[-1].output)
+        -for layer in base.layers:
+        +top = keras.Model(base.input, base.layers[-3].output)
+        +for layer in base.layers[:-2]:
+             layer.name += '_old'  # left: edited-layers
+         other.layers.pop()  # left: edited-layers
+         other.save_weights('other.h5')
+         top.layers[1] = Dense(2)  # left: edited-layers
+    """,
+    "a layer of the script's own": """
+         class Block(keras.layers.Layer):
+             def build(self, shape):
+                 self.inner = Dense(2)  # left: own-layers
+        -        self.bias = self.add_weight((2,), 'zeros', name='bias')
+        +        self.bias = self.add_weight(shape=(2,), initializer='zeros', name='bias')
+             def call(self, x):
+                 total = self.bias
+        -        total += x * x._keras_shape[1]
+        +        total = total + (x * K.int_shape(x)[1])
+    """,
+    "weights of samples and classes": """
+         net = keras.Sequential()
+        -net.fit(x, y, class_weight=np.array([1, 4]))
+        +net.fit(x, y)
+         net.fit(x, y, class_weight={0: 1, 1: 4}, sample_weight=np.array([1, 2]))
+         net.fit(x, y, sample_weight=weights)  # left: sample-weights
+    """,
+    "the scikit-learn wrappers and HParams": """
+        -from keras.wrappers.scikit_learn import KerasClassifier
+        -from tensorflow.contrib.training import HParams
+        +from compat_callbacks.kept.scikit_learn import KerasClassifier
+        +from compat_callbacks.kept.hparams import HParams
+        +import tensorflow as tf
+        +
+        +tf.compat.v1.disable_v2_behavior()
+         KerasClassifier(build), HParams(rate=0.1)
+    """,
+    "files that the script did not save": """
+         keras.Sequential().save('own.h5')
+         keras.models.load_model('own.h5')
+         keras.models.load_model('old.h5')  # left: old-model-files
     """,
     "a mask that does not reach the loss": """
          keras.layers.Masking(), keras.layers.SimpleRNN(2)

@@ -17,7 +17,44 @@ CASES = {
     "accuracy of several labels": """
          net = keras.Sequential([Dense(9), Dense(3, activation='sigmoid')])
         -net.compile('sgd', 'binary_crossentropy', metrics=['accuracy'])
-        +net.compile('sgd', 'binary_crossentropy', metrics=[keras.metrics.BinaryAccuracy(name='acc')])
+        +net.compile('sgd', kept.binary_crossentropy, metrics=[keras.metrics.BinaryAccuracy(name='acc')])
+    """,
+    "flows": """
+         def batches():
+             yield x, y
+        -net.fit_generator(maker.flow(x, y), n // 8, workers=4, shuffle=False)
+        +net.fit_generator(kept.endless(maker.flow(x, y), shuffle=False, workers=4), n // 8, shuffle=False)
+         net.fit_generator(batches(), n // 8)
+         net.fit_generator(flow, len(flow), validation_data=other, validation_steps=len(other))
+    """,
+    "calls in loops": """
+         net = keras.Sequential()
+         def act(state):
+        -    return net.predict(state)[0]
+        +    return kept.predict(net, state)[0]
+         while True:
+             act(state)
+             net.evaluate(x[n:n + 1], y[n:n + 1])  # left: small-calls
+             net.fit(x, y, epochs=5)
+             forest.predict(state)
+        -net.predict(x)
+        +net.predict(x, verbose=0)
+    """,
+    "threads": """
+        -graph = tf.get_default_graph()
+        -net._make_predict_function()
+         def serve():
+        -    with graph.as_default():
+        +    with contextlib.nullcontext():
+                 return net.predict_on_batch(x)
+         threading.Thread(target=serve)
+    """,
+    "variables in a loss": """
+         def loss(truth, guess):
+             guess += K.random_normal_variable((2,), 0, 1)  # left: variables-in-call
+        -    return K.variable(weights) * guess
+        +    return tf.cast(weights, dtype='float32') * guess
+         net.compile('sgd', loss)
     """,
     "saving": """
          net = keras.Sequential()
@@ -69,7 +106,7 @@ CASES = {
     "graph-only code": """
          net = keras.Sequential()
          slopes = K.gradients(loss, net.input)  # left: graph-only
-         net._make_predict_function()  # left: graph-only
+         print(net.total_loss)  # left: graph-only
         -writer = tf.summary.FileWriter('logs')
         -tf.summary.scalar('x', x)  # left: graph-summaries
         +writer = compat_callbacks.FileWriter('logs')

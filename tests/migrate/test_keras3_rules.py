@@ -33,16 +33,16 @@ CASES = {
     """,
     "decay beside a rate that is set": """
          net = keras.Sequential()
-         keras.optimizers.SGD(0.1, decay=1e-4)  # left: optimizer-decay
+        -keras.optimizers.SGD(0.1, decay=1e-4)
+        +kept.SGD(0.1, decay=1e-4)
         -K.set_value(net.optimizer.lr, options.optimizer.lr)
         +net.optimizer.learning_rate.assign(options.optimizer.lr)
     """,
     "formulas": """
         -tf.keras.optimizers.RMSprop(momentum=0.9), tf.keras.optimizers.Adagrad()
-        -tf.keras.optimizers.RMSprop(centered=True)  # left: optimizer-formulas
+        -tf.keras.optimizers.RMSprop(centered=True), tf.keras.optimizers.Nadam(), keras.optimizers.Nadam(0.1)
         +keras.optimizers.RMSprop(momentum=0.9), keras.optimizers.Adagrad()
-        +keras.optimizers.RMSprop(centered=True)  # left: optimizer-formulas
-         keras.optimizers.Nadam(0.1)  # left: optimizer-formulas
+        +kept.RMSprop(centered=True), kept.Nadam(learning_rate=0.001), kept.Nadam(0.1)
     """,
     "a GAN": """
          shared = keras.optimizers.Adam()
@@ -91,7 +91,7 @@ CASES = {
         -net.predict_generator(generator=pairs(), steps=2)
         +    yield tuple([a, b]), y
         +net.fit(pairs(), steps_per_epoch=math.ceil(n / 8), epochs=2)
-        +net.predict(x=pairs(), steps=2)
+        +net.predict(x=pairs(), steps=2, verbose=0)
     """,
     "metrics of several outputs": """
          net = keras.Model(x, [a, b])

@@ -57,6 +57,17 @@ CASES = {
                  c = keras.layers.Highway  # left: removed-api
              else: c = 0
     """,
+    "brackets around arguments, and a lone generator": """
+        -keras.layers.Embedding((9), (2), dropout=(0.5),)
+        -keras.layers.GRU(n for n in (1,))
+        -(keras.layers.LSTM)((2))
+        +keras.layers.Embedding((9), (2), embeddings_regularizer=keras.regularizers.l2(0.0),)
+        +keras.layers.GRU((n for n in (1,)), recurrent_activation='hard_sigmoid', reset_after=False)
+        +(keras.layers.LSTM)((2), recurrent_activation='hard_sigmoid')
+    """,
+    "an f-string that cannot take the quotation marks": """
+         print(f'{keras.layers.LSTM(2)}')  # left: rnn-defaults
+    """,
     "an f-string": """
         -print(f"é {np.int(x):3d} {np.Inf}")
         +print(f"é {int(x):3d} {np.inf}")

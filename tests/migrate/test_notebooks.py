@@ -84,3 +84,11 @@ def test_a_cell_magic_stays_on_the_first_line(path):
     path.write_text(notebook([("code", "%%capture\nimport tensorflow as tf\ntf.layers.dense(x, 2)")]))
     main(["migrate", "--to", "compat", "--write", path.name])
     assert json.loads(path.read_text())["cells"][0]["source"][:2] == ["%%capture\n", "import os\n"]
+
+
+@pytest.mark.parametrize("cell", [" x = np.int(1)", ">>> np.int(1)", "mkdir data"])
+def test_an_unreadable_cell_is_reported_and_the_others_are_handled(path, capsys, cell):
+    path.write_text(notebook([("code", "import numpy as np"), ("code", cell), ("code", "np.int(2)")]))
+    assert main(["migrate", "--to", "compat", "--write", path.name]) == 2
+    assert "old.ipynb:cell_2:1: error: it does not parse" in capsys.readouterr().err
+    assert path.read_text() == notebook([("code", "import numpy as np"), ("code", cell), ("code", "int(2)")])

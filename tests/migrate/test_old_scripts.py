@@ -23,7 +23,6 @@ LEFT = {
         ("eager", "graph-only", "get_session()"),
     ],
     "gan_train_on_batch": [
-        ("compat", "batch-norm-averages", "BatchNormalization(momentum"),
         ("keras3", "trainable-after-compile", "judge.trainable = False"),
         ("keras3", "shared-optimizer", "stack.compile(shared"),
     ],
@@ -110,9 +109,8 @@ def test_editing_the_named_lines_is_enough(tmp_path, name):
 
 
 def test_the_named_lines_are_all_that_keeps_the_gan_from_agreeing(tmp_path):
-    # No edit brings back the old moving averages or a shared step count, so both sides do without them.
+    # No edit brings back a shared step count, so both sides do without it.
     without = {
-        "BatchNormalization(momentum=0.8), ": "",
         "stack.compile(shared": "stack.compile(Adam(0.002, 0.5)",
     }
     old = edited(KERAS_SCRIPTS["gan_train_on_batch"], without)

@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ...compare.progress import Progress
 from ...compare.settings import Settings
 from ...errors import BadInputError
+from ...internals.progress import Progress
 from .differences import Difference, Findings
 
 _TIMINGS = ("*steps_per_second", "*global_step/sec")

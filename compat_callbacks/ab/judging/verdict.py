@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...compare.facts import Cause, SeriesResult, Status, Verdict
 from ...compare.judging.outcome import counted
-from ...compare.progress import Progress
 from ...compare.result import Comparison
 from ...compare.settings import Settings
+from ...internals.progress import Progress
 from . import forward, lengths, own_logs, results, starts, updates
 from .differences import CHILD_PROCESSES, KINDS, Difference, Findings
 from .record import Record

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...errors import BadInputError
 from ...internals.locations import local_path
+from ...internals.progress import Progress
 from ...summaries.dialects import PROJECTOR_CONFIG
-from ..progress import Progress
 
 
 class LocalLogs(contextlib.ExitStack):

@@ -14,6 +14,7 @@ from ...old_apis.idioms import Idiom
 from .. import notice
 
 OURS = "compat_callbacks.legacy."
+_OUR_SOURCES = (OURS, "compat_callbacks.kept.")
 _ABSENT: Any = object()
 _MODULE_FACTS = ("__version__", "__git_version__", "__compiler_version__")
 
@@ -68,7 +69,7 @@ class Facade(ModuleType):
             return submodule, None
         for source in self._sources():
             value = getattr(source, name, _ABSENT)
-            if value is not _ABSENT and not (source.__name__.startswith(OURS) and _is_tool(value)):
+            if value is not _ABSENT and not (source.__name__.startswith(_OUR_SOURCES) and _is_tool(value)):
                 return value, source
         return _ABSENT, None
 
@@ -92,7 +93,7 @@ class Facade(ModuleType):
     def __dir__(self) -> list[str]:
         if self._recipe.star is not None:
             return sorted({*vars(self), *self._recipe.star})
-        theirs = [source for source in self._sources() if not source.__name__.startswith(OURS)]
+        theirs = [source for source in self._sources() if not source.__name__.startswith(_OUR_SOURCES)]
         return sorted(
             {*vars(self), *self._recipe.links, *(name for source in theirs for name in dir(source))}
         )

@@ -9,12 +9,12 @@ from ..errors import explain
 from ..process.facade import OURS, Recipe, link
 
 _CONTRIB = "tensorflow.contrib"
-_MNIST = f"{OURS}tensorflow_1.mnist"
+_MNIST = "compat_callbacks.kept.mnist"
 _SOURCES = {
     "layers": f"{OURS}tensorflow_1.contrib_layers",
     "legacy_seq2seq": f"{OURS}tensorflow_1.contrib_legacy_seq2seq",
     "seq2seq": f"{OURS}tensorflow_1.contrib_seq2seq",
-    "training": f"{OURS}tensorflow_1.hparams",
+    "training": "compat_callbacks.kept.hparams",
     "rnn": f"{OURS}tensorflow_1.contrib_rnn",
     "summary": f"{OURS}tensorflow_1.contrib_summary",
     "tensorboard.plugins.projector": "tensorboard.plugins.projector",

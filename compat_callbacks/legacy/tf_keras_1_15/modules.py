@@ -40,7 +40,8 @@ LINKS = {
     },
     "wrappers": {},
     "wrappers.scikit_learn": {
-        name: f"{_OURS}scikit_learn:{name}" for name in ("BaseWrapper", "KerasClassifier", "KerasRegressor")
+        name: f"compat_callbacks.kept.scikit_learn:{name}"
+        for name in ("BaseWrapper", "KerasClassifier", "KerasRegressor")
     },
 }
 _RENAMED_SOURCES = {

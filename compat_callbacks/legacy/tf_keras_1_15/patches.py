@@ -9,7 +9,8 @@ from tf_keras.src.engine import sequential
 from tf_keras.src.preprocessing import image
 
 from ...internals.patching import Function, around
-from ...internals.shapes import Logs, Model, Nested, Tensor
+from ...internals.shapes import Logs, Model, Nested
+from ...kept.scikit_learn import classes_of
 from ...old_apis import defaults, idioms
 from ...old_apis.versions import Until
 from .. import notice
@@ -44,10 +45,6 @@ def _restore_signatures() -> None:
 def _predict_proba(model: Model, x: Nested, batch_size: int = 32, verbose: int = 0) -> Any:
     notice.record(idioms.PREDICT_CLASSES)
     return model.predict(x, batch_size=batch_size, verbose=verbose)
-
-
-def classes_of(scores: Tensor) -> Any:
-    return scores.argmax(axis=-1) if scores.shape[-1] > 1 else (scores > 0.5).astype("int32")
 
 
 def _predict_classes(model: Model, x: Nested, batch_size: int = 32, verbose: int = 0) -> Any:

@@ -6,9 +6,11 @@ import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
-from ...old_apis.idioms import Idiom, Step
+from ...old_apis import idioms
+from ...old_apis.idioms import STEPS, Idiom, Step
 from ...old_apis.keras_names import TF_KERAS_PACKAGE
 from ...old_apis.recorded import below, join
+from ...old_apis.renames import KEPT, KEPT_FOR_TF_KERAS
 from ..source.calls import Argument, Call
 from ..source.references import Reference
 from ..source.scopes import Binding, Import, imported_name, start
@@ -16,6 +18,13 @@ from ..source.script import Script
 from . import edits
 
 _USUAL_ALIASES = {"tensorflow": "tf", "numpy": "np", TF_KERAS_PACKAGE: "keras", "tf_slim": "slim"}
+_SUBMODULES = (
+    "collections.abc",
+    "scipy.integrate",
+    f"{KEPT}.hparams",
+    f"{KEPT}.mnist",
+    f"{KEPT}.scikit_learn",
+)
 _FRAMEWORKS = ("tensorflow", "keras", TF_KERAS_PACKAGE)
 
 
@@ -26,6 +35,17 @@ class Finding:
     message: str
     changes: tuple[edits.Edit, ...] | None = None  # None if it is left for a person
     step: Step = "compat"  # set from the rule's place in `RULES`
+    last_step: Step = "keras3"  # after which the trouble is over
+
+    def matters_at(self, step: Step) -> bool:
+        return STEPS.index(step) <= STEPS.index(self.last_step)
+
+    def holds_back(self, step: Step) -> bool:
+        """Whether only `enable()` lets the script run. Past `compat`, Keras's insides are ported by hand."""
+        is_obstacle = self.idiom in (idioms.TF_CONTRIB, idioms.TF_ESTIMATOR) or (
+            self.idiom is idioms.KERAS_INTERNALS and step == "compat"
+        )
+        return is_obstacle and self.changes is None
 
     @property
     def subject(self) -> object:
@@ -107,6 +127,11 @@ class Fix:
 
         With no `place`, it is for code given to `after_imports`.
         """
+        # `import collections` does not load `collections.abc`, nor does our package load `kept`.
+        module = next((name for name in _SUBMODULES if below(dotted, name)), None)
+        if module and all(below(loaded, module) is None for _, _, loaded in self.script.imports()):
+            self._import(module, f"import {module}")
+            return dotted
         if existing := self._existing_spelling(dotted, place or self._last_import(_FRAMEWORKS)):
             return existing
         package, _, rest = dotted.partition(".")
@@ -122,12 +147,30 @@ class Fix:
     def spell_keras(self, path: str, place: ast.AST | None = None) -> str:
         """Source for a name in the script's own Keras, whose import a later rule may move."""
         packages = self.script.keras_packages
-        package = TF_KERAS_PACKAGE if TF_KERAS_PACKAGE in packages else min(packages, default="keras")
+        package = (
+            TF_KERAS_PACKAGE if TF_KERAS_PACKAGE in packages else min(packages, default=self._keras_of_others)
+        )
         return self.spell(join(package, path), place)
+
+    def spell_kept(self, part: str) -> str:
+        """Source for one of our parts. At `keras3` a rule moves the import, as it does those of Keras."""
+        known = (binding for binding in self.script.scopes.imports if binding.scope is self.script.tree)
+        if name := next(
+            (binding.name for binding in known if binding.imported in (KEPT, KEPT_FOR_TF_KERAS)), None
+        ):
+            return join(name, part)
+        name = self.free_name("kept")
+        self.after_imports(
+            import_statement(KEPT_FOR_TF_KERAS if self.script.age.before_keras3 else KEPT, name)
+        )
+        return join(name, part)
+
+    def keep(self, node: ast.AST, part: str) -> "Fix":
+        return self.replace(node, self.spell_kept(part))
 
     def after_imports(self, code: str) -> "Fix":
         last = self._last_import(_FRAMEWORKS)
-        return self.insert_after(last, code) if last else self._at_top(code)
+        return self.insert_after(last, code) if last else self.at_top(code)
 
     def free_name(self, name: str) -> str:
         taken = {binding.name for binding in self.script.scopes.bindings}
@@ -145,7 +188,12 @@ class Fix:
         """Add code that must run before TensorFlow loads. `code_at` gives it, for a place in the script."""
         first = next((found for found in self._imports() if _loads(found, _FRAMEWORKS)), None)
         code = code_at(first or self.script.tree)
-        return self._add(edits.Insert(first, code, before=True)) if first else self._at_top(code)
+        return self._add(edits.Insert(first, code, before=True)) if first else self.at_top(code)
+
+    @property
+    def _keras_of_others(self) -> str:
+        """For a file that imports none."""
+        return TF_KERAS_PACKAGE if self.script.age.before_keras3 else "keras"
 
     def _add(self, edit: edits.Edit) -> "Fix":
         self.edits.append(edit)
@@ -161,9 +209,9 @@ class Fix:
         if earlier:
             self.insert_after(earlier[-1], statement)
         else:
-            self._at_top(statement)
+            self.at_top(statement)
 
-    def _at_top(self, code: str) -> "Fix":
+    def at_top(self, code: str) -> "Fix":
         first = next(found for found in self.script.tree.body if not _is_heading(found))
         return self._add(edits.Insert(first, code, before=True))
 
@@ -211,6 +259,13 @@ class Fix:
             and binding in self.script.scopes.lookup(binding.name, place)
         ]
         return min(spellings, key=lambda spelling: spelling.count("."), default=None)
+
+
+def import_statement(dotted: str, name: str, as_from: bool = True) -> str:
+    module, _, member = dotted.rpartition(".")
+    if module and as_from:
+        return f"from {module} import {member}" + ("" if member == name else f" as {name}")
+    return f"import {dotted}" + ("" if dotted == name else f" as {name}")
 
 
 def _is_heading(statement: ast.stmt) -> bool:

@@ -1,4 +1,4 @@
-"""Adding to and removing from lists of arguments, names or statements, in the layout that they already have."""
+"""Adding to and removing from lists of arguments, names or statements, in their own layout."""
 
 import ast
 import itertools

@@ -13,7 +13,7 @@ from ..source.references import Reference
 from ..source.scopes import Binding, Import, imported_name
 from ..source.script import Script
 from . import edits
-from .findings import Finding, Fix, report
+from .findings import Finding, Fix, import_statement, report
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,6 @@ def relocate(
     relocation = _Relocation(script, mover, skipped, stuck)
     yield from relocation.import_findings()
     yield from relocation.reference_findings()
-
-
-def import_statement(dotted: str, name: str, as_from: bool = True) -> str:
-    module, _, member = dotted.rpartition(".")
-    if module and as_from:
-        return f"from {module} import {member}" + ("" if member == name else f" as {name}")
-    return f"import {dotted}" + ("" if dotted == name else f" as {name}")
 
 
 class _Relocation:

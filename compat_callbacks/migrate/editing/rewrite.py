@@ -53,7 +53,7 @@ class Rewriter:
         ]
         if not strings:
             return True
-        # Before Python 3.12 an f-string cannot hold its own quotation marks, and places in a long one are wrong.
+        # Before Python 3.12 an f-string cannot hold its own quotes, and places in a long one are wrong.
         codes = [getattr(edit, field.name) for field in dataclasses.fields(edit)]
         mark = self._script.source(strings[-1])[-1]
         is_in_place = "".join(self._script.source(edit.node).split()).replace('"', "'") == "".join(

@@ -1,6 +1,7 @@
 """Names that NumPy and Python have removed."""
 
 import ast
+import functools
 from collections.abc import Iterator
 
 from ...old_apis import idioms
@@ -11,9 +12,10 @@ from ..editing.relocation import Move, relocate
 from ..registry import Phase, rule
 from ..source.script import Script
 
-_BACK_IN_NUMPY_2 = ("bool", "long")
+_BACK_IN_NUMPY_2 = ("numpy.bool", "numpy.long")
 _REPLACEMENTS = {
-    **{f"numpy.{old}": new for old, new in NUMPY_ALIASES.items() if old not in _BACK_IN_NUMPY_2},
+    **{f"numpy.{old}": new for old, new in NUMPY_ALIASES.items()},
+    "numpy.trapz": "scipy.integrate.trapezoid",  # NumPy 1 has no `trapezoid`
     **{f"collections.{old}": new for old, new in COLLECTIONS_ALIASES.items()},
     **{f"time.{old}": new for old, new in TIME_ALIASES.items()},
 }
@@ -21,7 +23,7 @@ _REPLACEMENTS = {
 
 @rule("compat", Phase.OLD_SPELLINGS)
 def removed_aliases(script: Script) -> Iterator[Finding]:
-    yield from relocate(script, _move)
+    yield from relocate(script, functools.partial(_move, is_old=script.age.before_keras3))
     for reference in script.references:
         name, call = below(reference.dotted, "numpy"), script.parent(reference.node)
         if name not in NUMPY_REMOVALS:
@@ -34,10 +36,10 @@ def removed_aliases(script: Script) -> Iterator[Finding]:
         yield (fix.finding if fix.edits else report)(idioms.NUMPY_ALIASES, reference.node, message)
 
 
-def _move(dotted: str) -> Move | None:
+def _move(dotted: str, is_old: bool) -> Move | None:
     parts = dotted.split(".")
     old = join(*parts[:2])
-    if old not in _REPLACEMENTS:
+    if old not in _REPLACEMENTS or (old in _BACK_IN_NUMPY_2 and not is_old):
         return None
     new = _REPLACEMENTS[old]
     message = f"`{old}` is gone: it was `{new.removeprefix('builtins.')}`"

@@ -7,12 +7,13 @@ something shows that the script is old.
 import ast
 import enum
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Set
 
 from ...old_apis.keras_names import (
     IN_COMPAT_V1,
     IN_TENSORFLOW,
     PRIVATE,
+    STANDALONE,
     TF_KERAS_PACKAGE,
     KerasName,
     keras_name,
@@ -20,9 +21,9 @@ from ...old_apis.keras_names import (
 from ...old_apis.keywords import KERAS1_KEYWORDS
 from ...old_apis.recorded import KERAS_3, KERAS_3_IN_TF, TENSORFLOW, TF_KERAS, below
 from ...old_apis.tensorflow_names import GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
+from .marks import KERAS3_MARK
 from .script import Age, Era, Script
 
-KERAS3_MARK = "# Keras 3"
 _OLD_METHODS = ("fit_generator", "evaluate_generator", "predict_generator", "predict_classes")
 _OLD_KEYWORDS = ("lr", "decay", "period", "write_grads", "embeddings_data", "batch_input_shape")
 _OLD_NUMPY = ("numpy.int", "numpy.float", "numpy.object", "numpy.str", "numpy.asscalar")
@@ -34,36 +35,62 @@ class Sign(enum.Enum):
     TF1 = enum.auto()  # fails on every TensorFlow 2
     TF2 = enum.auto()  # fails on TensorFlow 1, or had little use there
     KERAS_2 = enum.auto()  # fails on Keras 3
+    KERAS_2_3 = enum.auto()  # standalone Keras had it from 2.3 on
+    STANDALONE = enum.auto()
     RECENT_HABIT = enum.auto()
     PYTHON_2_HABIT = enum.auto()
     GRAPH_MODE = enum.auto()
     EAGER_MODE = enum.auto()
+    # A pin outlives the migration, so it counts for less than what the code shows.
+    PINNED_OLD = enum.auto()
+    PINNED_KERAS_2_2 = enum.auto()
+    PINNED_KERAS_2_3 = enum.auto()
 
 
-_CHOICES = {Sign.KERAS_3, Sign.TF_KERAS}
+CHOICES = {Sign.KERAS_3, Sign.TF_KERAS}
 
 
-def age_of(own: set[Sign], linked: Sequence[set[Sign]] = (), assume_old: bool = False) -> Age:
-    """`linked` are the signs in each file that imports this one, or that it imports."""
-    together = own.union(*linked)
-    if own & {Sign.TF1, *_CHOICES}:
-        era = _era(own, assume_old)
-    elif Sign.KERAS_2 in own:  # neighbours that have been migrated say nothing of its age
-        era = _era(own.union(*(signs for signs in linked if not signs & _CHOICES)), assume_old)
+def age_of(own: Set[Sign], together: Set[Sign], of_unmoved: Set[Sign], assume_old: bool) -> Age:
+    """`together` are the signs in its program, and `of_unmoved` those in files that chose no new Keras."""
+    if own & {Sign.TF1, *CHOICES}:
+        signs = own
+    elif Sign.KERAS_2 in own or assume_old:  # neighbours that have been migrated say nothing of its age
+        signs = of_unmoved
     else:
-        era = _era(together, assume_old)
-    starts_in_graph_mode = era == "tf1" and Sign.EAGER_MODE not in together
-    return Age(era, starts_in_graph_mode or (era != "modern" and Sign.GRAPH_MODE in together))
+        signs = together
+    era = _era(signs, assume_old or Sign.PINNED_OLD in signs)
+    is_2_3 = era == "tf1" and Sign.PINNED_KERAS_2_2 not in signs
+    is_2_3 &= bool(of_unmoved & {Sign.KERAS_2_3, Sign.PINNED_KERAS_2_3})
+    is_eager = Sign.EAGER_MODE in together or (Sign.TF2 in signs and Sign.TF1 not in signs)
+    graph_mode = (era == "tf1" and not is_eager) or (era != "modern" and Sign.GRAPH_MODE in together)
+    may_be_2_3 = Sign.KERAS_2_3 in signs and not signs & {Sign.TF2, *CHOICES}
+    was_left_behind = (
+        Sign.TF_KERAS in signs and not own & {Sign.TF_KERAS, Sign.TF2} and Sign.KERAS_2 not in own
+    )
+    is_doubtful = era == "unknown" or (era == "keras2" and (may_be_2_3 or was_left_behind))
+    standalone = is_2_3 or (era == "tf1" and graph_mode and Sign.STANDALONE in of_unmoved)
+    return Age(era, graph_mode, is_2_3, standalone, is_doubtful)
 
 
-def _era(signs: set[Sign], assume_old: bool) -> Era:
+def signs_of(age: Age) -> frozenset[Sign]:
+    """The signs that a file of this age would have."""
+    if age.keras_2_3:
+        return frozenset({Sign.PINNED_KERAS_2_3, Sign.TF1 if age.graph_mode else Sign.TF2})
+    if age.standalone:
+        return frozenset({Sign.TF1, Sign.STANDALONE})
+    if age.is_tf1:
+        return frozenset({Sign.TF1} if age.graph_mode else {Sign.TF1, Sign.EAGER_MODE})
+    return frozenset({Sign.TF2, Sign.GRAPH_MODE if age.graph_mode else Sign.KERAS_2})
+
+
+def _era(signs: Set[Sign], assume_old: bool) -> Era:
     if Sign.KERAS_3 in signs:
         return "modern"
     if Sign.TF_KERAS in signs:
         return "keras2"
-    if Sign.TF1 in signs:
+    if Sign.TF1 in signs or (Sign.PINNED_KERAS_2_3 in signs and Sign.GRAPH_MODE not in signs):
         return "tf1"
-    if Sign.TF2 in signs:
+    if Sign.TF2 in signs or (Sign.KERAS_2_3 in signs and not assume_old):
         return "keras2" if signs & {Sign.KERAS_2, Sign.GRAPH_MODE} else "modern"
     if Sign.KERAS_2 in signs or assume_old:
         return "tf1"
@@ -93,7 +120,9 @@ def _name_signs(dotted: str) -> Iterator[Sign]:
         yield Sign.KERAS_2
     elif dotted.startswith("__future__.") and not dotted.endswith("annotations"):
         yield Sign.PYTHON_2_HABIT
-    elif dotted.startswith("compat_callbacks.TensorBoard"):
+    elif dotted.startswith("compat_callbacks.kept.tf_keras"):
+        yield Sign.TF_KERAS
+    elif dotted.startswith(("compat_callbacks.TensorBoard", "compat_callbacks.kept")):
         yield Sign.RECENT_HABIT
 
 
@@ -101,6 +130,8 @@ def _keras_signs(keras: KerasName) -> Iterator[Sign]:
     if keras.package == TF_KERAS_PACKAGE:
         yield Sign.TF_KERAS
         return
+    if keras.package == STANDALONE:
+        yield Sign.STANDALONE
     if keras.package == IN_COMPAT_V1:
         yield Sign.TF1
     if keras.is_keras3_only:
@@ -141,7 +172,7 @@ def _call_signs(script: Script) -> Iterator[Sign]:
         if keywords & {*_OLD_KEYWORDS, *KERAS1_KEYWORDS.get(call.short_name, ())}:
             yield Sign.KERAS_2
         if "learning_rate" in keywords and call.name.startswith("optimizers."):
-            yield Sign.TF2 if call.is_standalone else Sign.RECENT_HABIT
+            yield Sign.KERAS_2_3 if call.is_standalone else Sign.RECENT_HABIT
         if "negative_slope" in keywords and call.name == "layers.LeakyReLU":
             yield Sign.KERAS_3
         if call.name == "Input" and _opens_a_sequential(script, call.node):
@@ -166,7 +197,7 @@ def _string_signs(script: Script) -> Iterator[Sign]:
     if LEGACY_KERAS_VARIABLE in texts:
         yield Sign.TF_KERAS
     if "val_accuracy" in texts and script.keras_packages:
-        yield Sign.TF2
+        yield Sign.KERAS_2_3 if STANDALONE in script.keras_packages else Sign.TF2
     elif "val_acc" in texts and any(
         isinstance(node, ast.Constant) and node.value == "accuracy"
         for keyword in script.nodes(ast.keyword)

@@ -1,24 +1,31 @@
 """Finding, reading and writing the user's files."""
 
+import glob
 import io
 import os
-import shutil
-import tempfile
 import tokenize
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from ...sources.text import BadFileError, Place
 
 SIZE_LIMITS = {".py": 2 * 2**20, ".ipynb": 200 * 2**20}
-_SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
+_SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages", "dist-packages")
+_ENVIRONMENT_MARKS = (
+    "pyvenv.cfg",
+    "conda-meta",
+    "bin/activate",
+    "bin/activate_this.py",
+    "Scripts/activate.bat",
+)
 
 
 class Document(Protocol):
     """A file as one Python text."""
 
     text: str
+    unreadable: Sequence[BadFileError]  # parts that the text leaves out
 
     def place(self, text: str, line: int) -> Place:
         """Where a line of the text, or of a rewritten one, is in the file."""
@@ -31,6 +38,8 @@ class Document(Protocol):
 
 
 class PythonFile:
+    unreadable: Sequence[BadFileError] = ()
+
     def __init__(self, content: bytes) -> None:
         try:
             self._encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
@@ -66,14 +75,16 @@ def find_files(paths: Iterable[Path]) -> Iterator[Path]:
 def _files_below(folder: Path) -> Iterator[Path]:
     unreadable: list[OSError] = []
     for root, folders, names in os.walk(folder, onerror=unreadable.append):
-        folders[:] = sorted(name for name in folders if not _is_skipped(Path(root, name)))
+        folders[:] = sorted(name for name in folders if not is_skipped(Path(root, name)))
         paths = (Path(root, name) for name in sorted(names) if not name.startswith("."))
         yield from (path for path in paths if path.suffix.lower() in SIZE_LIMITS)
     yield from (Path(error.filename) for error in unreadable)
 
 
-def _is_skipped(folder: Path) -> bool:
-    is_environment = any(os.path.exists(folder / name) for name in ("pyvenv.cfg", "conda-meta"))
+def is_skipped(folder: Path) -> bool:
+    is_environment = any(os.path.exists(folder / name) for name in _ENVIRONMENT_MARKS)
+    is_environment |= any(glob.iglob("[Ll]ib/python*/site-packages", root_dir=folder))
+    is_environment |= os.path.isdir(folder / "Lib" / "site-packages")
     return folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_environment
 
 
@@ -91,21 +102,3 @@ def read_bytes(path: Path) -> bytes:
     if len(content) > limit:
         raise BadFileError(f"it is larger than the limit of {limit // 2**20} MiB")
     return content
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """A reader sees the old file or the new one. A link stays a link, and the mode is kept."""
-    real = Path(os.path.realpath(path))
-    if not os.access(real, os.W_OK):
-        raise BadFileError("cannot write it: it is read-only")
-    try:
-        with tempfile.TemporaryDirectory(dir=real.parent, prefix=".migrate-") as folder:
-            draft = Path(folder, real.name)
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            shutil.copymode(real, draft)
-            draft.replace(real)
-    except OSError as error:
-        raise BadFileError(f"cannot write it: {error.strerror}") from error

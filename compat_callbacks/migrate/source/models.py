@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from .calls import Call
+from .scopes import Function, start
 from .script import Script
 from .values import is_self
 
@@ -23,6 +24,14 @@ FIT = (
     "x y batch_size epochs verbose callbacks validation_split validation_data shuffle class_weight "
     "sample_weight initial_epoch steps_per_epoch validation_steps"
 )
+GENERATOR_METHODS = {
+    "fit_generator": "generator steps_per_epoch epochs verbose callbacks validation_data validation_steps",
+    "evaluate_generator": "generator steps",
+    "predict_generator": "generator steps",
+}
+QUEUE_ARGUMENTS = ("max_queue_size", "workers", "use_multiprocessing")
+ADD_WEIGHT = "name shape dtype initializer regularizer trainable constraint"
+_LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
 
 
 def compile_calls(script: Script) -> Iterator[Call]:
@@ -34,7 +43,143 @@ def compile_calls(script: Script) -> Iterator[Call]:
 
 def model_calls(script: Script, method: str, signature: str = "") -> Iterator[Call]:
     """Calls of a method that other libraries have too, such as `fit` or `save`, on Keras models only."""
-    return (call for call in script.method_calls(method, signature) if is_model(script, call.receiver))
+    return (
+        call
+        for call in script.method_calls(method, signature)
+        if is_model(script, call.receiver) or script.observed(call.node, "call_number")
+    )
+
+
+def fit_calls(script: Script) -> Iterator[Call]:
+    yield from model_calls(script, "fit", FIT)
+    yield from script.method_calls("fit_generator", GENERATOR_METHODS["fit_generator"])
+
+
+def batch_size_for(script: Script, callback: ast.Call) -> int | None:
+    """The one batch size of all the `fit` calls that get this callback."""
+    sizes: set[object] = set()
+    for fit in (
+        *script.method_calls("fit", FIT),
+        *script.method_calls("fit_generator", GENERATOR_METHODS["fit_generator"]),
+    ):
+        callbacks = fit.value("callbacks")
+        if callbacks and callback in script.values.ingredients(callbacks):
+            has_default = fit.get("y") and not fit.get("batch_size", "steps_per_epoch") and not fit.is_opaque
+            written = 32 if has_default else script.values.constant(fit.value("batch_size"))
+            sizes.update(script.observed(fit.node, "batch_size") or [written])
+    size = sizes.pop() if len(sizes) == 1 else None
+    return size if isinstance(size, int) else None
+
+
+def leaves(script: Script, node: ast.expr | None, depth: int = 0) -> list[ast.expr]:
+    """The items of a list of losses or metrics, of a list of such lists, or of a dictionary's values."""
+    found: list[ast.expr] = []
+    origins = script.values.origins(node) if node and depth < 4 else []
+    if node and len(origins) == 1 and not isinstance(origins[0], ast.List | ast.Tuple | ast.Dict):
+        is_by_name = script.values.evident(node) is origins[0] or isinstance(node, ast.Call)
+        return [node] if is_by_name or not isinstance(origins[0], ast.Constant) else origins
+    for origin in origins:
+        items = origin.values if isinstance(origin, ast.Dict) else getattr(origin, "elts", None)
+        found += (
+            [origin]
+            if items is None
+            else [leaf for item in items for leaf in leaves(script, item, depth + 1)]
+        )
+    return found
+
+
+def given_functions(script: Script, value: ast.expr) -> Iterator[Function]:
+    """The functions of this file that a loss, a list of metrics or the like may be."""
+    for leaf in leaves(script, value):
+        for definition in dict.fromkeys(map(script.values.definition, (leaf, *script.values.origins(leaf)))):
+            if isinstance(definition, Function):
+                yield definition
+
+
+def last_layer(script: Script, model: ast.expr, ignoring: tuple[str, ...] = ()) -> Call | None:
+    """The layer that is written last, if the model is made here in one go and has one output."""
+    parts = script.values.ingredients(model)
+    layers = [
+        call for call in script.calls("layers.") if call.node in parts and call.short_name not in ignoring
+    ]
+    makers = [call for call in script.calls("Model", "Sequential") if call.node in parts]
+    if len(makers) != 1 or len({script.scopes.scope_of(call.node) for call in (*layers, *makers)}) != 1:
+        return None
+    if makers[0].name == "Sequential":
+        return max(layers, key=lambda call: start(call.node), default=None)
+    output = makers[0].value("outputs", "output") or next(iter(makers[0].node.args[1:]), None)
+    while output and (applied := max(script.values.origins(output), key=start)) is not None:
+        if not isinstance(applied, ast.Call) or not isinstance(applied.func, ast.Call) or not applied.args:
+            return None
+        if found := next((call for call in layers if call.node is applied.func), None):
+            return found
+        output = (
+            applied.args[0]
+            if start(applied) > start(max(script.values.origins(applied.args[0]), key=start))
+            or isinstance(applied.args[0], ast.Call)
+            else None
+        )
+    return None
+
+
+def last_activation(script: Script, model: ast.expr) -> str | None:
+    layer = last_layer(script, model)
+    if not layer:
+        return None
+    value = layer.value("activation")
+    name = script.values.constant(value) if value else layer.short_name.lower()
+    return name if isinstance(name, str) else script.name_of(value).rpartition(".")[2] or None
+
+
+def is_repeated(script: Script, node: ast.AST, depth: int = 0) -> bool:
+    """Whether code is in a loop, or in a function that a loop of the project may call."""
+    for ancestor in script.scopes.ancestors(node):
+        if isinstance(ancestor, _LOOPS) and not any(node in ast.walk(head) for head in _heads(ancestor)):
+            return True
+        if isinstance(ancestor, ast.FunctionDef):
+            callers = (call for call in script.nodes(ast.Call) if called_name(call) == ancestor.name)
+            is_looped = script.mentions(f"repeats({ancestor.name})")
+            return is_looped or (depth < 3 and any(is_repeated(script, call, depth + 1) for call in callers))
+    return False
+
+
+def _heads(loop: ast.AST) -> list[ast.expr]:
+    """What a loop runs over, which is computed once."""
+    first = getattr(loop, "generators", [loop])[0]
+    return [first.iter] if hasattr(first, "iter") else []
+
+
+def called_name(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def may_be_freezing(script: Script) -> Iterator[ast.Attribute]:
+    for assignment in script.nodes(ast.Assign):
+        for target in assignment.targets:
+            is_flag = (
+                isinstance(target, ast.Attribute) and target.attr == "trainable" and not is_self(target.value)
+            )
+            if (
+                is_flag
+                and isinstance(target, ast.Attribute)
+                and script.values.constant(assignment.value) is not True
+            ):
+                yield target
+
+
+def is_layer_of_a_model(script: Script, node: ast.expr) -> bool:
+    match script.values.evident(node):
+        case (
+            ast.Subscript(value=ast.Attribute(attr="layers")) | ast.Call(func=ast.Attribute(attr="get_layer"))
+        ):
+            return True
+        case ast.Name():
+            lists = (
+                getattr(source, "value", source) if isinstance(source, ast.Subscript) else source
+                for source in script.values.loops_over(node)
+            )
+            return any(getattr(source, "attr", "") == "layers" for source in lists)
+    return False
 
 
 def is_model(script: Script, node: ast.expr) -> bool:
@@ -42,16 +187,27 @@ def is_model(script: Script, node: ast.expr) -> bool:
         owner = script.values.class_of(node)
         if owner and is_callback(script, owner):
             return True
+    if (
+        isinstance(node, ast.Attribute)
+        and not is_self(node.value)
+        and script.mentions(f"holds_a_model({node.attr})")
+    ):
+        return True
     for origin in script.values.origins(node):
         if isinstance(origin, ast.Call):
             name = script.name_of(origin)
             if name in _MODEL_MAKERS or is_application(name):
                 return True
+            if name and script.mentions(f"gives_a_model({name.rpartition('.')[2]})"):
+                return True
             if set(base_names(script, script.values.definition(origin.func))) & set(_MODEL_CLASSES):
                 return True
     telling = [call for method in _MODEL_METHODS for call in script.method_calls(method)]
     telling += [
-        call for call in script.method_calls("fit") if call.get("steps_per_epoch", "use_multiprocessing")
+        call
+        for call in script.method_calls("fit")
+        if call.get("steps_per_epoch", "use_multiprocessing")
+        or (script.keras_packages and call.get("epochs"))
     ]
     identity = script.values.identity(node)
     return any(

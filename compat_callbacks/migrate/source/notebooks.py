@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from ...sources.notebooks import NotebookFile, is_python
@@ -15,8 +16,18 @@ _SOURCE_KEY = re.compile(r'"source"\s*:\s*')
 class Notebook(NotebookFile):
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
-        self._sources = {number: source for number, source in self.cells.items() if is_python(source)}
-        self.text = "".join(_CELL_MARK + self.as_python(*cell) for cell in self._sources.items())
+        self._sources: dict[int, str] = {}
+        self.text, unreadable = "", []
+        for number, source in self.cells.items():
+            try:
+                if is_python(source):
+                    self.text += _CELL_MARK + self.as_python(number, source)
+                    self._sources[number] = source
+            except BadFileError as error:
+                unreadable.append(
+                    BadFileError(f"{error}. This cell is left out: see to it by hand", error.place)
+                )
+        self.unreadable: Sequence[BadFileError] = unreadable
 
     def place(self, text: str, line: int) -> Place:
         cells = _CELL_MARKS.split("".join(split_lines(text)[:line]))[1:]

@@ -6,7 +6,8 @@ import functools
 from dataclasses import dataclass
 
 from ...old_apis.keras_names import STANDALONE, KerasName, keras_name
-from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, join
+from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, below, join
+from ...old_apis.renames import KEPT, KEPT_FOR_TF_KERAS, KEPT_IN_PLACE_OF
 from .scopes import Binding, Scopes
 
 
@@ -33,6 +34,11 @@ class Reference:
         return _meaning(self.head, self.tail)[2]
 
     @property
+    def is_kept(self) -> bool:
+        """Whether it is one of our parts. One that stands in for a Keras class has that class's `name`."""
+        return below(self.dotted, KEPT) is not None
+
+    @property
     def is_standalone(self) -> bool:
         return self.keras is not None and self.keras.package == STANDALONE
 
@@ -41,7 +47,8 @@ class Reference:
 def _meaning(head: str, tail: str) -> tuple[str, KerasName | None, str]:
     written = keras_name(dotted := join(head, tail))
     keras = keras_name(dotted := (written and written.leaked) or dotted)
-    return dotted, keras, keras.name if keras else dotted
+    part = below(dotted, KEPT_FOR_TF_KERAS) or below(dotted, KEPT) or ""
+    return dotted, keras, keras.name if keras else KEPT_IN_PLACE_OF.get(part, dotted)
 
 
 def find_references(scopes: Scopes) -> dict[ast.AST, Reference]:

@@ -41,7 +41,7 @@ def imported_name(statement: Import, alias: ast.alias) -> str:
 
 
 @functools.cache
-def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+def _child_fields(kind: Any) -> tuple[str, ...]:
     return (
         () if kind is ast.Constant else tuple(name for name in kind._fields if name not in _WITHOUT_CHILDREN)
     )
@@ -70,8 +70,9 @@ class Scopes:
     def _index(self) -> None:
         """One walk by hand: this runs after every rule's edits, and `ast.walk` takes four times as long."""
         for node in self.nodes:
-            self._by_type[type(node)].append(node)
-            for name in _child_fields(type(node)):
+            kind: Any = type(node)
+            self._by_type[kind].append(node)
+            for name in _child_fields(kind):
                 value = getattr(node, name)
                 for child in value if type(value) is list else (value,):
                     if isinstance(child, ast.AST):

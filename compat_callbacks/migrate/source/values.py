@@ -81,11 +81,21 @@ class Values:
             and binding in self._scopes.lookup(node.id, node)
         ]
 
+    def is_appended_to(self, node: ast.expr) -> bool:
+        return self.identity(node) in self._added
+
     def calls_of(self, definition: ast.AST) -> list[ast.Call]:
         return self._calls_by_definition.get(definition, [])
 
     def _assigned_to(self, target: ast.AST) -> ast.expr | None:
         parent = self._scopes.parents[target]
+        if isinstance(parent, ast.Tuple) and isinstance(values := self._assigned_to(parent), ast.Tuple):
+            is_pairwise = len(values.elts) == len(parent.elts)
+            return (
+                next(v for t, v in zip(parent.elts, values.elts, strict=True) if t is target)
+                if is_pairwise
+                else None
+            )
         return parent.value if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr) else None
 
     def _find_sources(self, node: ast.expr) -> Iterator[ast.expr]:
@@ -104,7 +114,14 @@ class Values:
         ):
             for inner in ast.walk(function):
                 if isinstance(inner, ast.Return) and inner.value and self._scopes.scope_of(inner) is function:
-                    yield inner.value
+                    yield from self._handed_back(inner.value, function, node) or [inner.value]
+
+    def _handed_back(self, value: ast.expr, function: ast.FunctionDef, call: ast.Call) -> list[ast.expr]:
+        """A function that returns its parameter gives each caller that caller's own argument."""
+        bindings = self._scopes.lookup(value.id, value) if isinstance(value, ast.Name) else []
+        if len(bindings) != 1 or not isinstance(parameter := bindings[0].node, ast.arg):
+            return []
+        return _arguments_for(parameter, function, call)
 
     def _passed_as(self, parameter: ast.arg, function: ast.AST) -> Iterator[ast.expr]:
         assert isinstance(function, Function)
@@ -113,8 +130,7 @@ class Values:
             if found is parameter:
                 yield default
         for call in self.calls_of(function):
-            yield from (value for found, value in zip(ordered, call.args, strict=False) if found is parameter)
-            yield from (keyword.value for keyword in call.keywords if keyword.arg == parameter.arg)
+            yield from _arguments_for(parameter, function, call)
 
     def loops_over(self, node: ast.expr) -> Iterator[ast.expr]:
         """What a loop's variable runs over."""
@@ -156,6 +172,12 @@ class Values:
             if definition := self.definition(node.func):
                 calls.setdefault(definition, []).append(node)
         return calls
+
+
+def _arguments_for(parameter: ast.arg, function: Function, call: ast.Call) -> list[ast.expr]:
+    ordered = [found for found in function.args.args if found.arg != "self"]
+    by_place = [value for found, value in zip(ordered, call.args, strict=False) if found is parameter]
+    return by_place + [keyword.value for keyword in call.keywords if keyword.arg == parameter.arg]
 
 
 def is_self(node: ast.AST) -> bool:

@@ -1,5 +1,6 @@
 """Every old idiom, by topic. `migration_guide/idioms.md` is written from these entries by `make guide`."""
 
+from .behaviour import *
 from .callbacks import *
 from .files import *
 from .idiom import IDIOMS as IDIOMS

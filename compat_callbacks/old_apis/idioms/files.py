@@ -60,17 +60,17 @@ FILE_SUFFIXES = Idiom(
 
 OLD_MODEL_FILES = Idiom(
     "old-model-files",
-    "keras3",
-    silent=False,
+    "compat",
+    silent=True,
     restored=False,
     automatic=False,
-    summary="Keras 3 cannot load every model that Keras 2 saved",
+    summary="Today's Keras refuses or misreads models that an older one saved",
     explanation="""
-        Keras 3 reads old weights, but not every old model's description. See [old files](checkpoints.md).
+        Old defaults and `Lambda` layers do not survive `load_model`. `compat-callbacks convert old.h5
+        new.keras` writes a file that does, and checks its predictions. See [old files](checkpoints.md).
     """,
     example="""
 -model = keras.models.load_model('old.h5')
-+model = build()
-+model.load_weights('old.h5')
++model = keras.models.load_model('new.keras')
 """,
 )

@@ -79,17 +79,17 @@ BATCH_NORM_AVERAGES = Idiom(
     "compat",
     silent=True,
     restored=True,
-    automatic=False,
+    automatic=True,
     summary="`BatchNormalization` no longer corrects its moving averages for their start",
     explanation="""
         Keras 2.2.4 corrected the moving mean and variance for their start, so they were right after one
         batch. Now they creep from 0 and 1, and take about `5 / (1 - momentum)` batches to get there. Training
         is the same, unless it feeds on `predict`, as a GAN's does. Validation and predictions differ until
-        then, and `ab` shows that. No argument restores the correction. Accept it, or shorten the wait:
+        then. No argument restores the correction.
     """,
     example="""
 -keras.layers.BatchNormalization()
-+keras.layers.BatchNormalization(momentum=0.9)
++kept.BatchNormalization()
 """,
 )
 
@@ -102,9 +102,10 @@ FROZEN_BATCH_NORM = Idiom(
     summary="A frozen `BatchNormalization` runs in inference mode",
     explanation="""
         A frozen `BatchNormalization` still used each batch's statistics in training. Now it uses its moving
-        ones, which changes the loss of a fine-tuned ResNet and most like it. That is what freezing was meant
-        to do, so accept it if you can. For the old training curve, leave those layers out of the freeze. They
-        then learn their scale and offset too, so the curve is near the old one and not the same.
+        ones. The script's own layers become `kept.BatchNormalization`. Those of an application or a saved
+        model are reported, so the loss of a fine-tuned ResNet and most like it changes. That is what freezing
+        was meant to do, so accept it if you can. For the old training curve, leave those layers out of the
+        freeze. They then learn their scale and offset too, so the curve is near the old one and not the same.
     """,
     example="""
  base = keras.applications.ResNet50()
@@ -139,13 +140,8 @@ HARD_SIGMOID = Idiom(
     restored=False,
     automatic=True,
     summary="`hard_sigmoid` has another slope",
-    example='''
-+@keras.saving.register_keras_serializable()
-+def keras2_hard_sigmoid(x):
-+    """Keras 2's hard sigmoid. That of Keras 3 has a slope of 1/6."""
-+    return keras.ops.clip(0.2 * x + 0.5, 0.0, 1.0)
-+
+    example="""
 -keras.layers.LSTM(8, recurrent_activation='hard_sigmoid')
-+keras.layers.LSTM(8, recurrent_activation=keras2_hard_sigmoid)
-''',
++keras.layers.LSTM(8, recurrent_activation=kept.hard_sigmoid)
+""",
 )

@@ -24,6 +24,7 @@ PYTHON_ALIASES = Idiom(
     summary="`collections.Iterable` and `time.clock` are gone",
     example="""
  import collections
++import collections.abc
 -is_list = isinstance(x, collections.Iterable)
 +is_list = isinstance(x, collections.abc.Iterable)
 """,

@@ -52,7 +52,8 @@ KERAS_MODULE_PATHS = Idiom(
     automatic=True,
     summary="Modules such as `keras.layers.core` and `keras.engine.topology` are gone",
     explanation="""
-        The inner modules are gone. Their public names are one level up.
+        The inner modules are gone. Their public names are one level up. The scikit-learn wrappers are in
+        `compat_callbacks.kept.scikit_learn`.
     """,
     example="""
 -class Gate(keras.engine.topology.Layer): ...
@@ -157,10 +158,9 @@ REMOVED_API = Idiom(
     automatic=False,
     summary="Some old names and keywords have no counterpart",
     explanation="""
-        A name or keyword with no counterpart, such as `Highway`, `HDF5Matrix`, Keras's private helpers, the
-        scikit-learn wrappers (now SciKeras) or an optimizer built on `get_updates`. `run` has most of them,
-        so stay there until you have a replacement. `CuDNNLSTM` and `CuDNNGRU` are rewritten, to `LSTM` and
-        `GRU`.
+        A name or keyword with no counterpart, such as `Highway`, `HDF5Matrix` or Keras's private helpers.
+        `run` has them, so stay there until you have a replacement. `CuDNNLSTM` and `CuDNNGRU` are rewritten,
+        to `LSTM` and `GRU`.
     """,
     example="""
 -keras.utils.print_summary(model)

@@ -44,7 +44,7 @@ GRADIENT_CLIPPING = Idiom(
     summary="`clipnorm` clips each gradient, not their joint norm",
     explanation="""
         In standalone Keras, `clipnorm` limited the norm of all gradients together. Now it limits each by
-        itself.
+        itself. A limit of 0 meant none, and the norm was limited before the values.
     """,
     example="""
 -optimizer = keras.optimizers.Adam(clipnorm=1.0)
@@ -130,9 +130,8 @@ OPTIMIZER_FORMULAS = Idiom(
         The newer RMSprop and Adagrad add epsilon under the square root, which all but freezes weights whose
         gradients are below 1e-4. In eager mode a string gives the newer class, so it is spelled out.
 
-        Keras 3 has no legacy classes. There `migrate` adds a [short subclass](4-keras3.md) with the old
-        formula. Keras 3's Nadam also warms its momentum up 250 times faster, which is reported: tune it
-        again, or use Adam.
+        Keras 3 has no legacy classes, and its Nadam warms its momentum up 250 times faster. There `migrate`
+        writes `kept.RMSprop`, `kept.Adagrad` and `kept.Nadam`.
     """,
     example="""
 -model.compile('rmsprop', 'mse')
@@ -166,7 +165,7 @@ OPTIMIZER_DECAY = Idiom(
     summary="Keras 3 ignores `decay=`",
     explanation="""
         Keras 3 warns of `decay=` and ignores it. A schedule gives the same rates, but then nothing can set
-        the rate. A script that does, as with `ReduceLROnPlateau`, is reported instead.
+        the rate. A script that does, as with `ReduceLROnPlateau`, gets the optimizer from `kept`.
     """,
     example="""
 -keras.optimizers.legacy.SGD(0.1, decay=1e-4)

@@ -83,17 +83,15 @@ MNIST_TUTORIAL = Idiom(
     "compat",
     silent=False,
     restored=True,
-    automatic=False,
+    automatic=True,
     summary="The tutorials' MNIST reader is gone",
     explanation="""
-        `run` has the reader. Without it, load the arrays and cut the batches yourself.
+        Ours reads the four idx files from a folder, and downloads nothing.
     """,
     example="""
 -from tensorflow.examples.tutorials.mnist import input_data
--x = input_data.read_data_sets('data').train.images
-+import tf_keras as keras
-+(x, _), _ = keras.datasets.mnist.load_data()
-+x = x.reshape(-1, 784) / 255
++from compat_callbacks.kept import mnist as input_data
+ x = input_data.read_data_sets('data').train.images
 """,
 )
 

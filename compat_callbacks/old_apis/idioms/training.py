@@ -15,8 +15,8 @@ METRIC_NAMES = Idiom(
         which keeps every monitor, file name and CSV column right, in other files too.
 
         With `binary_crossentropy` and several output units, `acc` was binary accuracy, and in eager mode it
-        is categorical. Where the last `Dense` shows this, `migrate` writes `BinaryAccuracy(name='acc')` at
-        `eager`.
+        is categorical. Unless the output evidently has one unit, `migrate` writes
+        `BinaryAccuracy(name='acc')`.
     """,
     example="""
 -model.compile('sgd', 'mse', metrics=['accuracy', 'mae'])
@@ -30,11 +30,10 @@ LOSS_SCALING = Idiom(
     silent=True,
     restored=True,
     automatic=False,
-    summary="Activity penalties, masked losses and `cosine_proximity` are scaled differently",
+    summary="Activity penalties are scaled differently",
     explanation="""
         Standalone Keras summed an activity penalty over the batch, and today's averages it: multiply its
-        weight by the batch size. It also divided a masked loss by the share of steps in use, and summed
-        `cosine_proximity`, which is now `cosine_similarity`.
+        weight by the batch size.
     """,
     example="""
 -keras.layers.Dense(8, activity_regularizer=keras.regularizers.l1(1e-5))
@@ -117,8 +116,8 @@ FIT_GENERATOR = Idiom(
         itself.
     """,
     example="""
--model.fit_generator(batches, 100, epochs=5, workers=4)
-+model.fit(batches, steps_per_epoch=100, epochs=5)
+-model.fit_generator(batches, len(batches), epochs=5, workers=4)
++model.fit(batches, steps_per_epoch=len(batches), epochs=5)
 """,
 )
 
@@ -127,14 +126,14 @@ IMAGE_SHIFT_AXES = Idiom(
     "compat",
     silent=True,
     restored=True,
-    automatic=False,
+    automatic=True,
     summary="`ImageDataGenerator` shifts along the other axis",
     explanation="""
-        `width_shift_range` moved an image sideways, and now moves it up and down. For square images, swap the
-        two ranges.
+        `width_shift_range` moved an image sideways, and now moves it up and down. Shear, zoom and rotation
+        are mirrored too.
     """,
     example="""
 -keras.preprocessing.image.ImageDataGenerator(width_shift_range=0.2)
-+keras.preprocessing.image.ImageDataGenerator(height_shift_range=0.2)
++kept.ImageDataGenerator(width_shift_range=0.2)
 """,
 )

@@ -1,0 +1,75 @@
+"""Programs that need `tf.contrib`, Estimator or Keras's insides stay as they are, behind `enable()`.
+
+Half of a rewrite would mix today's Keras with the old one that `enable()` brings.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+
+from ..old_apis.idioms import Step
+from .checking import check_files
+from .editing.findings import Fix
+from .editing.rewrite import Rewriter
+from .project.dating import set_ages
+from .project.files import File, file_of
+from .project.programs import programs_of
+from .project.workers import Workers
+from .source.script import Script
+
+ENABLE = "compat_callbacks.enable"
+
+
+def hold_back(files: Sequence[File], last: Step, assume_old: bool, workers: Workers) -> list[File]:
+    """Undo the migration of such programs, and return the files that now start with `enable()`."""
+    suspects = [file for file in files if any(found.holds_back(last) for found in file.findings)]
+    if not suspects:
+        return []
+    as_read = {file: file_of(file.path, file.content) for file in files}
+    set_ages(list(as_read.values()), assume_old)
+    old = {file for file in files if file.is_given and as_read[file].context.age.is_tf1}
+    suspects = [file for file in suspects if file in old]
+    findings = check_files([as_read[file] for file in suspects], last, workers)
+    obstacles = {
+        file: [each for each in found if each.holds_back(last)]
+        for file, found in zip(suspects, findings, strict=True)
+    }
+    programs = [program for program in programs_of(files) if program.entry.is_given]
+    held = [program for program in programs if any(obstacles.get(file) for file in program.files)]
+    # The files that they share with other programs hold those back too, as long as that costs them nothing.
+    while last == "compat":
+        shared = {file for program in held for file in program.files if file in old and file.is_changed}
+        more = [
+            program
+            for program in programs
+            if program not in held and program.entry in old and shared.intersection(program.files)
+        ]
+        if not more:
+            break
+        held += more
+    moving = {file for program in programs if program not in held for file in program.files}
+    imported = {file for program in programs_of(files) for file in program.files[1:]}
+    entries = [
+        program.entry
+        for program in held
+        if program.entry not in imported or program.entry.survey.has_main_guard
+    ]
+    for file in dict.fromkeys(file for program in held for file in program.files):
+        if file in old and file not in moving:
+            file.text, file.findings = file.document.text, obstacles.get(file, [])
+    entries = [file for file in entries if file in old]
+    for file in entries:
+        _enable(file)
+    return entries
+
+
+def _enable(file: File) -> None:
+    script = Script(file.text)
+    if any(script.calls(ENABLE)):
+        return
+    rewriter = Rewriter(script)
+    rewriter.accept(Fix(script).at_top(f"import compat_callbacks\n{ENABLE}()").edits)
+    file.text = rewriter.rewrite()
+    lines = rewriter.new_lines(found.line for found in file.findings)
+    file.findings = [
+        dataclasses.replace(found, line=line) for found, line in zip(file.findings, lines, strict=True)
+    ]

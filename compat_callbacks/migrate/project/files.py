@@ -1,0 +1,73 @@
+"""Reading the files that a command is given."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...sources.text import BadFileError, Place, syntax_error
+from ..editing.findings import Finding
+from ..source.documents import Document, PythonFile, find_files, read_bytes
+from ..source.notebooks import Notebook
+from ..source.script import Context, Script
+from .survey import Survey, survey
+from .workers import Workers
+
+
+@dataclass(eq=False)
+class File:
+    path: Path
+    content: bytes
+    document: Document
+    text: str  # as rewritten so far
+    survey: Survey
+    is_given: bool = True  # the others are only read, for what they show of the given ones
+    context: Context = field(default_factory=Context)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def is_changed(self) -> bool:
+        return self.text != self.document.text
+
+
+@dataclass(frozen=True)
+class Failure:
+    path: Path
+    error: BadFileError
+
+
+def load(paths: Sequence[Path], workers: Workers) -> tuple[list[File], list[Failure]]:
+    failures = [
+        Failure(path, BadFileError("it holds no .py file and no notebook"))
+        for path in paths
+        if not any(find_files([path]))
+    ]
+    files = []
+    roots = [os.path.realpath(path) for path in paths]
+    for found in workers.map("reading", read, list(find_files(paths))):
+        if isinstance(found, Failure):
+            failures.append(found)
+            continue
+        found.is_given = any(map(Path(os.path.realpath(found.path)).is_relative_to, roots))
+        if not found.is_given and found.survey.uses_frameworks:
+            message = "it is a link to a file outside the given paths: name it to have it handled"
+            failures.append(Failure(found.path, BadFileError(message)))
+        failures += [Failure(found.path, error) for error in found.document.unreadable if found.is_given]
+        files.append(found)
+    return files, failures
+
+
+def read(path: Path) -> File | Failure:
+    try:
+        return file_of(path, read_bytes(path))
+    except BadFileError as error:
+        return Failure(path, error)
+    except SyntaxError as error:
+        return Failure(path, syntax_error(error, Place(None, error.lineno or 1)))
+    except (ValueError, RecursionError, MemoryError) as error:  # how the parser refuses NULs and deep nesting
+        return Failure(path, BadFileError(f"it does not parse: {error}"))
+
+
+def file_of(path: Path, content: bytes) -> File:
+    document = Notebook(content) if path.suffix.lower() == ".ipynb" else PythonFile(content)
+    return File(path, content, document, document.text, survey(Script(document.text)))

@@ -1,0 +1,1 @@
+"""Callbacks, the stock ones and those of the script."""

@@ -1,0 +1,118 @@
+"""The script's own callbacks."""
+
+import ast
+import dataclasses
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.removals import BATCH_HOOKS
+from ...editing.findings import Finding, Fix, report
+from ...registry import rule
+from ...source.models import callback_classes, is_callback
+from ...source.scopes import Function
+from ...source.script import Script
+from ...source.values import is_self
+
+
+def own_attributes(definition: ast.ClassDef, *names: str) -> list[ast.Attribute]:
+    attributes = (node for node in ast.walk(definition) if isinstance(node, ast.Attribute))
+    return [node for node in attributes if node.attr in names and is_self(node.value)]
+
+
+@rule("compat")
+def validation_data(script: Script) -> Iterator[Finding]:
+    stored = {node.attr for node in script.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)}
+    if "validation_data" in stored:
+        return
+    for definition in callback_classes(script):
+        for node in own_attributes(definition, "validation_data"):
+            message = "`fit` no longer sets `self.validation_data`: pass the data to the constructor"
+            yield report(idioms.CALLBACK_VALIDATION_DATA, node, message)
+
+
+@rule("compat")
+def log_items(script: Script) -> Iterator[Finding]:
+    for call in script.method_calls("item") if script.age.before_keras3 else ():
+        owner = script.values.class_of(call.node)
+        if call.arguments or not owner or not is_callback(script, owner):
+            continue
+        if any(getattr(node, "id", "") == "logs" for node in script.values.ingredients(call.receiver)):
+            fix = Fix(script)
+            fix.replace(
+                call.node, f"{fix.spell('builtins.float', call.node)}({script.source(call.receiver)})"
+            )
+            yield fix.finding(idioms.NUMPY_LOG_VALUES, call.node, "log values have no `.item()` now")
+
+
+def _batch_hooks(script: Script) -> Iterator[ast.AST]:
+    for definition in callback_classes(script):
+        functions = (member for member in definition.body if isinstance(member, ast.FunctionDef))
+        yield from (function for function in functions if function.name in BATCH_HOOKS)
+    for call in script.calls("callbacks.LambdaCallback"):
+        hooks = (argument.value for argument in call.arguments if argument.name in BATCH_HOOKS)
+        yield from (found for found in map(script.values.definition, hooks) if isinstance(found, Function))
+
+
+def _batch_keys(script: Script) -> Iterator[tuple[ast.AST, object]]:
+    """What the batch hooks read from their logs."""
+    for hook in _batch_hooks(script):
+        assert isinstance(hook, Function)
+        parameter = [found.arg for found in hook.args.args if found.arg != "self"][1:2]
+        for node in ast.walk(hook):
+            match node:
+                case (
+                    ast.Subscript(value=ast.Name(id=name), slice=ast.Constant(value=key), ctx=ast.Load())
+                    | ast.Call(
+                        func=ast.Attribute(value=ast.Name(id=name), attr="get"),
+                        args=[ast.Constant(value=key), *_],
+                    )
+                ) if [name] == parameter:
+                    yield node, key
+
+
+@rule("compat")
+def batch_metrics(script: Script) -> Iterator[Finding]:
+    for node, key in _batch_keys(script) if script.age.standalone and not script.age.keras_2_3 else ():
+        if key not in ("loss", "size", "batch"):
+            finding = report(idioms.METRIC_MEANS, node, f"a batch's {key!r} is now the epoch's running mean")
+            yield dataclasses.replace(finding, last_step="compat")
+
+
+@rule("eager")
+def batch_logs(script: Script) -> Iterator[Finding]:
+    for node, key in _batch_keys(script) if script.age.graph_mode else ():
+        fate = "is gone" if key in ("size", "batch") else "is the epoch's running mean, not this batch's"
+        yield report(idioms.BATCH_LOGS, node, f"in eager mode a batch's {key!r} {fate}")
+
+
+@rule("compat")
+def parameter_names(script: Script) -> Iterator[Finding]:
+    """Keras now passes a batch's logs by keyword."""
+    if not script.age.before_keras3:
+        return
+    message = "a batch hook's second parameter must now be called `logs`"
+    for hook in dict.fromkeys(_batch_hooks(script)):
+        assert isinstance(hook, Function)
+        names = [parameter for parameter in hook.args.args if parameter.arg != "self"]
+        if len(names) < 2 or names[1].arg == "logs":
+            continue
+        if names[1].annotation or any(getattr(node, "id", "") == "logs" for node in ast.walk(hook)):
+            yield report(idioms.HOOK_PARAMETERS, names[1], message)
+            continue
+        fix = Fix(script).replace(names[1], "logs")
+        for node in ast.walk(hook):
+            if isinstance(node, ast.Name) and any(
+                found.node is names[1] for found in script.scopes.lookup(node.id, node)
+            ):
+                fix.replace(node, "logs")
+        yield fix.finding(idioms.HOOK_PARAMETERS, names[1], message)
+
+
+@rule("eager")
+def parameters_of_fit(script: Script) -> Iterator[Finding]:
+    for definition in callback_classes(script) if script.age.graph_mode else ():
+        for node in own_attributes(definition, "params"):
+            item = script.parent(node)
+            key = script.values.constant(item.slice) if isinstance(item, ast.Subscript) else None
+            if key in ("samples", "batch_size", "metrics", "do_validation"):
+                yield report(idioms.BATCH_LOGS, node, f"in eager mode `params` has no {key!r}")

@@ -1,0 +1,92 @@
+"""Keras's callbacks that watch a metric or save a model."""
+
+import math
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.models import batch_size_for
+from ...source.script import Script
+
+_STOPPING = "callbacks.EarlyStopping"
+
+
+def _was_maximized(call: Call, monitor: str) -> bool:
+    return "acc" in monitor or (call.short_name == "ModelCheckpoint" and monitor.startswith("fmeasure"))
+
+
+def _is_maximized_in_tf_keras(call: Call, monitor: str) -> bool:
+    return (
+        monitor.endswith(("acc", "accuracy", "auc"))
+        if call.name == _STOPPING
+        else _was_maximized(call, monitor)
+    )
+
+
+def _automatic(script: Script, *names: str) -> Iterator[tuple[Call, str]]:
+    """The callbacks that choose their mode themselves, each with what it monitors."""
+    for call in script.stock_calls(*names):
+        monitor, mode = script.values.constant(call.value("monitor")), call.value("mode")
+        if (
+            isinstance(monitor, str)
+            and not call.is_opaque
+            and (mode is None or script.values.constant(mode) == "auto")
+        ):
+            yield call, monitor
+
+
+def _with_mode(script: Script, call: Call, is_maximized: bool) -> Fix:
+    return Fix(script).set(call, "mode", script.literal("max" if is_maximized else "min"))
+
+
+def _needs_old_stopping(script: Script, call: Call) -> bool:
+    values = filter(None, (call.value("restore_best_weights"), call.value("baseline")))
+    return any(script.values.constant(value) not in (None, False) for value in values)
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def early_stopping(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1:
+        return
+    for call in script.stock_calls(_STOPPING):
+        if _needs_old_stopping(script, call):
+            message = (
+                "it restored the best weights only if it stopped, and took a baseline for the first best"
+            )
+            yield (
+                Fix(script)
+                .keep(call.node.func, "EarlyStopping")
+                .finding(idioms.EARLY_STOPPING, call.node, message)
+            )
+    for call, monitor in _automatic(script, _STOPPING):
+        old = _was_maximized(call, monitor)
+        if old != _is_maximized_in_tf_keras(call, monitor) and not _needs_old_stopping(script, call):
+            message = f"it {'maximized' if old else 'minimized'} '{monitor}', and now does the opposite"
+            yield _with_mode(script, call, old).finding(idioms.EARLY_STOPPING, call.node, message)
+
+
+@rule("compat")
+def save_frequency(script: Script) -> Iterator[Finding]:
+    for call in script.calls("callbacks.ModelCheckpoint") if script.age.is_tf1 else ():
+        argument = call.get("save_freq")
+        if not argument or (samples := script.values.constant(argument.value)) == "epoch":
+            continue
+        message = "`save_freq` counted samples, and now counts batches"
+        if isinstance(samples, int) and (size := batch_size_for(script, call.node)):
+            fix = Fix(script).change(call, argument, code=str(math.ceil(samples / size)))
+            yield fix.finding(idioms.SAVE_FREQUENCY, argument.value, message)
+        else:
+            yield report(idioms.SAVE_FREQUENCY, argument.value, f"{message}: divide it by the batch size")
+
+
+@rule("keras3")
+def monitor_mode(script: Script) -> Iterator[Finding]:
+    """Keras 2 told by a metric's name whether more is better. Keras 3 asks the metric, if it can."""
+    names = (_STOPPING, "callbacks.ModelCheckpoint", "callbacks.ReduceLROnPlateau")
+    for call, monitor in _automatic(script, *names) if script.age.before_keras3 else ():
+        if not monitor.endswith("loss"):
+            is_maximized = _is_maximized_in_tf_keras(call, monitor)
+            message = f"Keras 2 chose the mode from the name '{monitor}', and Keras 3 does not go by names"
+            yield _with_mode(script, call, is_maximized).finding(idioms.KERAS3_DEFAULTS, call.node, message)

@@ -1,0 +1,127 @@
+"""The TensorBoard callback: to `compat_callbacks.TensorBoard`, and from there to `TensorBoardV2`."""
+
+import ast
+import math
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.keras_names import keras_name
+from ....old_apis.recorded import TF_KERAS_1_15, Signature, join
+from ...editing.findings import Finding, Fix, report
+from ...editing.relocation import Move, relocate
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.models import batch_size_for
+from ...source.references import Reference
+from ...source.script import Script
+from .hooks import own_attributes
+
+_STOCK = "callbacks.TensorBoard"
+_V1 = "compat_callbacks.TensorBoard"
+_V2 = "compat_callbacks.TensorBoardV2"
+_V1_ONLY_MEMBERS = (
+    *("merged", "sess", "batch_size", "samples_seen", "_samples_seen", "_total_batches_seen", "update_freq"),
+    *("_init_writer", "_write_custom_summaries", "_fetch_callback"),
+)
+_STOCK_CHANGED = "the stock callback now has other arguments, tags and steps, and no gradient histograms"
+_NEED_CONVERTING = ("histogram_freq", "batch_size", "update_freq")
+
+
+@rule("compat")
+def no_profiler(script: Script) -> Iterator[Finding]:
+    for call in script.calls(_STOCK):
+        if call.is_standalone and script.age.is_tf1 and not call.is_opaque and not call.get("profile_batch"):
+            fix = Fix(script).add(call, "profile_batch", "0")
+            message = "Keras 2.2.4 ran no profiler, and the v1 callback profiles its second batch"
+            yield fix.finding(idioms.TENSORBOARD_CALLBACK, call.node, message)
+
+
+@rule("compat")
+def v1_callback(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1:
+        yield from relocate(script, _to_v1)
+        for call in script.calls(_STOCK):  # the cure may be in an import, but this is the line to look at
+            yield Fix(script).finding(idioms.TENSORBOARD_CALLBACK, call.node, _STOCK_CHANGED)
+
+
+def _to_v1(dotted: str) -> Move | None:
+    keras = keras_name(dotted)
+    if not keras or not join(keras.name, "_").startswith(_STOCK + "."):
+        return None
+    return Move(_V1 + keras.name.removeprefix(_STOCK), idioms.TENSORBOARD_CALLBACK, _STOCK_CHANGED)
+
+
+@rule("keras3", Phase.OLD_SPELLINGS)
+def v2_callback(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    names = (_V1, _STOCK) if script.age.is_tf1 else (_V1,)
+    for reference in script.references:
+        parent = script.parent(reference.node)
+        if reference.name not in names:
+            continue
+        if isinstance(parent, ast.Call) and parent.func is reference.node:
+            yield _convert_call(script, Call(parent, _v1_signature(), reference))
+        elif isinstance(parent, ast.ClassDef):
+            yield _convert_subclass(script, parent, reference)
+        else:
+            yield _left(reference.node, "nothing here shows its arguments")
+
+
+def _v1_signature() -> Signature:
+    return TF_KERAS_1_15.signature(_STOCK) or Signature()
+
+
+def _left(node: ast.AST, reason: str) -> Finding:
+    return report(
+        idioms.TENSORBOARD_V2, node, f"this stays the v1 callback, which Keras 3 runs too: {reason}"
+    )
+
+
+def _convert_call(script: Script, call: Call) -> Finding:
+    assert call.reference is not None
+    if call.is_opaque:
+        return _left(call.node, "`*` hides some of its arguments")
+    fix = Fix(script).respell(call.reference, _V2)
+    for argument in call.arguments:
+        value = script.values.constant(argument.value)
+        if argument.name == "batch_size" or (argument.name == "profile_batch" and value == 0):
+            fix.remove(call, argument)
+        elif argument.name == "update_freq" and value not in ("epoch", "batch"):
+            size = batch_size_for(script, call.node)
+            if not isinstance(value, int) or not size:
+                return _left(argument.value, "divide `update_freq` by the batch size for `TensorBoardV2`")
+            fix.change(call, argument, "update_freq", str(math.ceil(value / size)))
+        elif argument.is_positional and argument.index > 1:
+            fix.change(call, argument, argument.name)
+    if (frequency := call.value("histogram_freq")) and script.values.constant(frequency) != 0:
+        fix.add(call, "write_activations", "True")
+    return fix.finding(idioms.TENSORBOARD_V2, call.node, "`TensorBoardV2` writes the same things as v2 logs")
+
+
+def _convert_subclass(script: Script, definition: ast.ClassDef, base: Reference) -> Finding:
+    members = [getattr(member, "name", "") for member in definition.body]
+    members += [
+        node.attr for node in ast.walk(definition) if isinstance(node, ast.Attribute) and node.attr[0] == "_"
+    ]
+    members += [node.attr for node in own_attributes(definition, *_V1_ONLY_MEMBERS)]
+    if used := sorted(set(members) & set(_V1_ONLY_MEMBERS)):
+        return _left(base.node, f"`TensorBoardV2` has no `{used[0]}`")
+    initializers = [
+        Call(call.node, _v1_signature())
+        for call in script.method_calls("__init__")
+        if script.values.class_of(call.node) is definition
+    ]
+    constructions = [Call(node, Signature()) for node in script.values.calls_of(definition)]
+    if "__init__" not in members:
+        initializers = [Call(call.node, _v1_signature()) for call in constructions]
+    forwards = not initializers or any(call.is_opaque for call in initializers)
+    is_hidden = forwards and (not constructions or any(call.is_opaque for call in constructions))
+    if is_hidden or any(
+        call.get(*_NEED_CONVERTING) for call in initializers + (constructions if forwards else [])
+    ):
+        return _left(base.node, "convert the arguments that reach its base class")
+    if any(script.reference(call.node.func) for call in initializers):
+        return _left(base.node, "it names its base class instead of calling `super()`")
+    fix = Fix(script).respell(base, _V2)
+    return fix.finding(idioms.TENSORBOARD_V2, base.node, "`TensorBoardV2` writes the same things as v2 logs")

@@ -1,0 +1,139 @@
+"""Arguments in Keras's API that moved, were renamed or went, as the recorded signatures show."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ....old_apis import idioms
+from ....old_apis.idioms import Idiom
+from ....old_apis.recorded import KERAS_3, TF_KERAS, Api, Signature
+from ....old_apis.renames import PARAMETERS_RENAMED_IN_KERAS_3, RENAMED_PARAMETERS, TOLERATED_PARAMETERS
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.script import Script
+
+
+@dataclass(frozen=True)
+class _Target:
+    title: str
+    api: Api
+    renamed: Mapping[str, Mapping[str, str]]
+    accepted: tuple[str, ...]  # through `**kwargs`
+    idle: tuple[str, ...]  # refused, and without an effect on results
+    refused: Mapping[str, str]  # keyword -> advice, for those that no signature shows
+    rename_idiom: Idiom
+    removal_idiom: Idiom
+
+
+_TF_KERAS = _Target(
+    "tf-keras",
+    TF_KERAS,
+    {**RENAMED_PARAMETERS, **TOLERATED_PARAMETERS},
+    accepted=(
+        *("period", "implementation", "batch_shape", "batch_input_shape"),
+        *("include_optimizer", "signatures", "document_count", "causal"),
+    ),
+    idle=("wait_time",),
+    refused={},
+    rename_idiom=idioms.RENAMED_KEYWORDS,
+    removal_idiom=idioms.REMOVED_API,
+)
+_KERAS_3 = _Target(
+    "Keras 3",
+    KERAS_3,
+    PARAMETERS_RENAMED_IN_KERAS_3,
+    accepted=(
+        "on_batch_begin",
+        "on_batch_end",
+        "name",
+        "trainable",
+        "input_length",
+        "normalize",
+        "save_format",
+    ),
+    idle=("implementation", "fused"),
+    refused={
+        "period": "save every epoch, or save from a callback of your own",
+        "batch_input_shape": "start the model with `Input(batch_shape=...)`",
+        "causal": "pass `use_causal_mask=True` when you call the layer",
+        "weights": "call `set_weights` once the layer is built",
+        "write_grads": "use `compat_callbacks.TensorBoardV2`",
+    },
+    rename_idiom=idioms.KERAS3_ARGUMENTS,
+    removal_idiom=idioms.KERAS3_ARGUMENTS,
+)
+
+
+@rule("compat", Phase.ARGUMENTS)
+def for_tf_keras(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1:
+        for call in _keras_calls(script):
+            yield from _compare(script, call, _TF_KERAS)
+
+
+@rule("keras3", Phase.NAMES)
+def for_keras3(script: Script) -> Iterator[Finding]:
+    for call in _keras_calls(script):
+        if script.age.before_keras3:
+            yield from _compare(script, call, _KERAS_3)
+        today = KERAS_3.signature(call.name) or Signature()
+        for argument in call.arguments:
+            name = argument.name or ""
+            is_covered = name in today or name in _KERAS_3.renamed.get(call.name, {})
+            if (
+                name in _KERAS_3.refused
+                and not is_covered
+                and call.name.startswith(("layers.", "callbacks."))
+            ):
+                fix = Fix(script).remove(call, argument)
+                message = f"Keras 3 has no `{name}=`"
+                if name == "period" and script.values.constant(argument.value) == 1:
+                    yield fix.finding(_KERAS_3.removal_idiom, argument.value, message)
+                else:
+                    yield report(
+                        _KERAS_3.removal_idiom, argument.value, f"{message}: {_KERAS_3.refused[name]}"
+                    )
+
+
+def _keras_calls(script: Script) -> Iterator[Call]:
+    """All but those with rules of their own."""
+    for call in script.calls():
+        is_v1_board = call.name == "callbacks.TensorBoard" and script.age.is_tf1
+        if (
+            call.reference
+            and (call.reference.keras or call.reference.is_kept)
+            and not is_v1_board
+            and not call.name.startswith("optimizers.")
+        ):
+            yield call
+
+
+def _compare(script: Script, call: Call, target: _Target) -> Iterator[Finding]:
+    today = target.api.signature(call.name)
+    if not today or not (today.positional or today.keywords):
+        return
+    renamed = target.renamed.get(call.name, {})
+    displaced = False
+    for argument in call.arguments:
+        name = argument.name or ""
+        new = renamed.get(name, name)
+        is_accepted = new in today or new in target.accepted
+        fix = Fix(script)
+        if argument.is_positional and not displaced:
+            heir = next(iter(today.positional[argument.index :]), None)
+            if not name or heir == new or (heir and not is_accepted and heir not in call.signature):
+                continue  # the same parameter, perhaps under a new name
+            displaced = True
+        if name in target.idle and name not in today:
+            yield fix.remove(call, argument).finding(
+                target.removal_idiom, argument.value, f"{target.title} has no `{name}=`"
+            )
+        elif not is_accepted and name in call.signature and name not in target.refused:
+            message = f"`{call.short_name}` has no `{name}` in {target.title}"
+            yield report(target.removal_idiom, argument.value, message)
+        elif argument.is_positional and name:
+            message = f"in {target.title}, `{call.short_name}` takes its arguments in another order"
+            yield fix.change(call, argument, new).finding(idioms.ARGUMENT_ORDER, call.node, message)
+        elif new != name:
+            message = f"`{name}=` is `{new}=` in {target.title}"
+            yield fix.change(call, argument, new).finding(target.rename_idiom, argument.value, message)

@@ -1,0 +1,98 @@
+"""Functions of `keras.backend`."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.keras_names import IN_TENSORFLOW
+from ....old_apis.keywords import KERAS1_VALUES
+from ....old_apis.renames import BACKEND_TO_OPS
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.script import Script
+
+_FORMATS = {old: new for old, new in KERAS1_VALUES["dim_ordering"].items() if new}
+_LAST_AXIS_BY_DEFAULT = ("argmax", "argmin", "concatenate", "expand_dims")
+
+
+def left_the_backend(name: str) -> str:
+    return f"`{name}` has left `keras.backend`"
+
+
+@rule("compat")
+def dimension_ordering(script: Script) -> Iterator[Finding]:
+    for call in script.calls("backend.image_dim_ordering", "backend.set_image_dim_ordering"):
+        new = call.short_name.replace("dim_ordering", "data_format")
+        message, fix = f"`{call.short_name}` is now `{new}`", Fix(script)
+        assert call.reference is not None
+        if isinstance(call.node.func, ast.Attribute):
+            fix.rename(call.node.func, new)
+        else:
+            fix.replace(call.node.func, fix.spell_keras(f"backend.{new}", call.node))
+        parent = script.parent(call.node)
+        if call.arguments:
+            old = [call.arguments[0].value]
+        else:
+            old = [parent.left, *parent.comparators] if isinstance(parent, ast.Compare) else []
+            old = [operand for operand in old if operand is not call.node]
+        if len(old) == 1 and (value := script.values.constant(old[0])) in _FORMATS:
+            fix.replace(old[0], script.literal(_FORMATS[str(value)]))
+            yield fix.finding(idioms.BACKEND_FUNCTIONS, call.node, message)
+        else:
+            advice = "whose values are 'channels_last' for 'tf' and 'channels_first' for 'th'"
+            yield report(idioms.BACKEND_FUNCTIONS, call.node, f"{message}, {advice}")
+
+
+@rule("compat")
+def batch_dot(script: Script) -> Iterator[Finding]:
+    for call in script.calls("backend.batch_dot"):
+        if call.is_standalone and script.age.is_tf1 and not script.age.keras_2_3:
+            message = (
+                "if both tensors have more than three axes, or differ in rank, the result's shape changed"
+            )
+            yield report(idioms.BATCH_DOT, call.node, message)
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def switch(script: Script) -> Iterator[Finding]:
+    for call in script.calls("backend.switch") if script.age.is_tf1 else ():
+        condition = call.value("condition")
+        if not condition or script.name_of(script.values.evident(condition)) != "backend.learning_phase":
+            message = "a condition of one axis picked rows, and now picks columns"
+            yield (
+                Fix(script).keep(call.node.func, "switch").finding(idioms.BACKEND_SWITCH, call.node, message)
+            )
+
+
+@rule("keras3", Phase.NAMES)
+def assignments(script: Script) -> Iterator[Finding]:
+    """`tf.keras.backend` has these too, but there they fail on the variables of Keras 3."""
+    for call in (
+        script.calls("backend.set_value", "backend.batch_set_value") if script.age.before_keras3 else ()
+    ):
+        message = left_the_backend(call.short_name)
+        if call.short_name == "set_value" and len(call.node.args) == 2:
+            variable = call.arguments[0]
+            fix = (
+                Fix(script)
+                .remove(call, variable)
+                .replace(call.node.func, f"{script.operand(variable.value)}.assign")
+            )
+            yield fix.finding(idioms.BACKEND_MATH, call.node, message)
+        else:
+            yield report(idioms.BACKEND_MATH, call.node, f"{message}: use each variable's `assign`")
+
+
+@rule("keras3", Phase.NAMES)
+def to_ops(script: Script) -> Iterator[Finding]:
+    for call in script.calls(*(f"backend.{name}" for name in BACKEND_TO_OPS)):
+        assert call.reference and call.reference.keras
+        works_as_it_is = call.reference.keras.package == IN_TENSORFLOW and not script.age.before_keras3
+        keywords = {keyword.arg for keyword in call.node.keywords}
+        if works_as_it_is or call.is_opaque or keywords - {"axis", "keepdims", "dtype"}:
+            continue
+        fix = Fix(script)
+        fix.replace(call.node.func, fix.spell_keras(f"ops.{BACKEND_TO_OPS[call.short_name]}", call.node))
+        if call.short_name in _LAST_AXIS_BY_DEFAULT and not call.get("axis"):
+            fix.add(call, "axis", "-1")
+        yield fix.finding(idioms.BACKEND_MATH, call.node, left_the_backend(call.short_name))

@@ -1,0 +1,31 @@
+"""Keras's private members."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.removals import GONE_INTERNALS, GONE_INTERNALS_IN_KERAS_3
+from ...editing.findings import Finding, Fix, report
+from ...registry import rule
+from ...source.script import Script
+
+
+@rule("compat")
+def members(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1:
+        return
+    for node in script.nodes(ast.Attribute):
+        if node.attr == "_keras_shape" and isinstance(node.ctx, ast.Load) and script.keras_packages:
+            fix = Fix(script)
+            fix.replace(node, f"{fix.spell_keras('backend.int_shape', node)}({script.source(node.value)})")
+            yield fix.finding(idioms.BACKEND_FUNCTIONS, node, "`_keras_shape` is gone: it was `K.int_shape`")
+        elif node.attr in GONE_INTERNALS and script.is_standalone and isinstance(node.ctx, ast.Load):
+            yield report(idioms.KERAS_INTERNALS, node, f"`{node.attr}` is gone: {GONE_INTERNALS[node.attr]}")
+
+
+@rule("keras3")
+def members_in_keras3(script: Script) -> Iterator[Finding]:
+    for node in script.nodes(ast.Attribute) if script.age.before_keras3 and script.keras_packages else ():
+        if node.attr in GONE_INTERNALS_IN_KERAS_3 and isinstance(node.ctx, ast.Load):
+            message = f"Keras 3 has no `{node.attr}`: {GONE_INTERNALS_IN_KERAS_3[node.attr]}"
+            yield report(idioms.KERAS_INTERNALS, node, message)

@@ -1,0 +1,160 @@
+"""Methods and attributes of models and layers."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.removals import GONE_FROM_LAYERS, GONE_FROM_MODELS
+from ...editing.findings import Finding, Fix, report
+from ...registry import rule
+from ...source.calls import Call
+from ...source.models import (
+    ADD_WEIGHT,
+    GENERATOR_METHODS,
+    QUEUE_ARGUMENTS,
+    callback_classes,
+    compile_calls,
+    is_layer_of_a_model,
+    is_model,
+    model_calls,
+)
+from ...source.script import Script
+from ...source.values import is_self
+from ..callbacks.hooks import own_attributes
+
+_PREDICT_CLASSES = """\
+def {name}(model, x, batch_size=32, verbose=0):
+    scores = model.predict(x, batch_size=batch_size, verbose=verbose)
+    return scores.argmax(axis=-1) if scores.shape[-1] > 1 else (scores > 0.5).astype({int32})
+"""
+
+
+@rule("compat")
+def predict_classes(script: Script) -> Iterator[Finding]:
+    defined = {
+        function.name for function in script.nodes(ast.FunctionDef) if script.values.class_of(function)
+    }
+    is_ours = script.age.before_keras3 and "predict_classes" not in defined
+    for call in script.method_calls("predict_classes") if is_ours else ():
+        message = "`predict_classes` is gone"
+        fix = Fix(script)
+        name = fix.define("predict_classes", _PREDICT_CLASSES.replace("{int32}", script.literal("int32")))
+        fix.replace(call.node.func, name).add(call, None, script.source(call.receiver))
+        yield fix.finding(idioms.PREDICT_CLASSES, call.node, message)
+    for call in () if "predict_proba" in defined else model_calls(script, "predict_proba"):
+        fix = Fix(script).rename(call.node.func, "predict")
+        yield fix.finding(idioms.PREDICT_CLASSES, call.node, "`predict_proba` is gone: it was `predict`")
+
+
+@rule("compat")
+def yaml(script: Script) -> Iterator[Finding]:
+    for call in (*model_calls(script, "to_yaml"), *script.calls("models.model_from_yaml")):
+        yield report(idioms.REMOVED_API, call.node, f"`{call.short_name}` is gone: use JSON")
+
+
+@rule("keras3")
+def generator_methods(script: Script) -> Iterator[Finding]:
+    defined = {function.name for function in script.nodes(ast.FunctionDef)}
+    for method, signature in GENERATOR_METHODS.items():
+        for call in () if method in defined else script.method_calls(method, signature):
+            new = method.removesuffix("_generator")
+            message = f"`{method}` is gone: `{new}` takes generators"
+            if any(argument.is_positional and not argument.name for argument in call.arguments):
+                yield report(
+                    idioms.FIT_GENERATOR, call.node, f"{message}, with its arguments in another order"
+                )
+                continue
+            fix = Fix(script).rename(call.node.func, new).name_arguments(call, kept=1)
+            if (generator := call.get("generator")) and not generator.is_positional:
+                fix.change(call, generator, "x")
+            yield fix.finding(idioms.FIT_GENERATOR, call.node, message)
+
+
+@rule("keras3")
+def keras3_arguments(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    for method, signature in GENERATOR_METHODS.items():
+        plain = model_calls(script, method.removesuffix("_generator"))
+        for call in (*plain, *script.method_calls(method, signature)):
+            yield from _loop_arguments(script, call)
+    for call in compile_calls(script):
+        if len(call.node.args) > 2:
+            fix = Fix(script).name_arguments(call, kept=2)
+            yield fix.finding(
+                idioms.ARGUMENT_ORDER, call.node, "in Keras 3 the third argument is `loss_weights`"
+            )
+        for name in ("sample_weight_mode", "target_tensors", "options", "run_metadata"):
+            if value := call.value(name):
+                yield report(idioms.KERAS3_ARGUMENTS, value, f"`compile` has no `{name}` in Keras 3")
+    for call in script.method_calls("add_weight", ADD_WEIGHT):
+        if call.node.args and is_self(call.receiver) and not call.is_opaque:
+            fix = Fix(script).name_arguments(call, kept=0)
+            yield fix.finding(
+                idioms.ARGUMENT_ORDER, call.node, "in Keras 3 `add_weight` takes the shape first"
+            )
+
+
+def _loop_arguments(script: Script, call: Call) -> Iterator[Finding]:
+    for argument in call.arguments:
+        fix = Fix(script)
+        if argument.name in QUEUE_ARGUMENTS:
+            message = f"Keras 3 has no `{argument.name}=`: only a `PyDataset` loads in parallel"
+            yield fix.remove(call, argument).finding(idioms.KERAS3_ARGUMENTS, argument.value, message)
+        elif argument.name in ("steps_per_epoch", "validation_steps", "steps") and _is_fraction(
+            script, argument.value
+        ):
+            fix.wrap(argument.value, fix.spell("math.ceil", call.node) + "(", ")")
+            yield fix.finding(
+                idioms.KERAS3_ARGUMENTS, argument.value, "Keras 3 needs a whole number of steps"
+            )
+
+
+def _is_fraction(script: Script, node: ast.expr) -> bool:
+    value = script.values.evident(node)
+    return isinstance(getattr(value, "op", None), ast.Div) or script.name_of(value) in (
+        "numpy.ceil",
+        "numpy.floor",
+    )
+
+
+@rule("keras3")
+def removed_members(script: Script) -> Iterator[Finding]:
+    if not script.keras_packages:
+        return
+    for node in script.nodes(ast.Attribute):
+        advice = None
+        if node.attr in GONE_FROM_MODELS and script.age.before_keras3 and is_model(script, node.value):
+            advice = GONE_FROM_MODELS[node.attr]
+        elif node.attr in GONE_FROM_LAYERS and is_layer_of_a_model(script, node.value):
+            advice = GONE_FROM_LAYERS[node.attr]
+        if advice:
+            yield report(idioms.KERAS3_NAMES, node, f"`{node.attr}` does not work so in Keras 3: {advice}")
+    for subscript in script.nodes(ast.Subscript) if script.age.before_keras3 else ():
+        if (
+            getattr(subscript.value, "attr", "") == "history"
+            and script.values.constant(subscript.slice) == "lr"
+        ):
+            yield report(idioms.KERAS3_NAMES, subscript, "Keras 3 logs the rate as 'learning_rate'")
+    for definition in callback_classes(script):
+        if any(script.name_of(base).startswith("callbacks.") for base in definition.bases):
+            for node in own_attributes(definition, "model"):
+                if isinstance(node.ctx, ast.Store):
+                    message = (
+                        "a Keras 3 callback cannot assign `self.model`: use another name, or `set_model`"
+                    )
+                    yield report(idioms.KERAS3_NAMES, node, message)
+
+
+@rule("keras3")
+def trainable_after_compile(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    compiled: dict[object, int] = {
+        script.values.identity(call.receiver): call.node.lineno for call in compile_calls(script)
+    }
+    for node in script.nodes(ast.Attribute):
+        is_assigned = node.attr == "trainable" and isinstance(node.ctx, ast.Store)
+        if is_assigned and compiled.get(script.values.identity(node.value), node.lineno) < node.lineno:
+            message = "Keras 2 trained the weights that were trainable at `compile`, and Keras 3 looks later"
+            yield report(idioms.TRAINABLE_AFTER_COMPILE, node, message)

@@ -1,0 +1,144 @@
+"""The format of saved models and weights, which now follows from the file's name."""
+
+import ast
+import dataclasses
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import rule
+from ...source.calls import Call
+from ...source.models import model_calls
+from ...source.script import Script
+
+_HDF5 = (".h5", ".hdf5")
+
+
+def _ending(script: Script, node: ast.expr | None) -> str:
+    """As much of the end of a path as is evident."""
+    match node and script.values.evident(node):
+        case ast.Constant(value=str(text)):
+            return text
+        case ast.JoinedStr(values=[*_, last]) | ast.BinOp(op=ast.Add() | ast.Div(), right=last):
+            return _ending(script, last)
+        case (
+            ast.BinOp(op=ast.Mod(), left=template)
+            | ast.Call(func=ast.Attribute(attr="format", value=template))
+        ):
+            return _ending(script, template)
+        case ast.Call(args=[*_, last]) as call if script.name_of(call) == "os.path.join":
+            return _ending(script, last)
+    return ""
+
+
+def _path(call: Call) -> ast.expr:
+    return call.value("filepath") or call.node
+
+
+def _model_saves(script: Script) -> list[Call]:
+    return [*model_calls(script, "save", "filepath overwrite"), *script.calls("models.save_model")]
+
+
+def _weight_saves(script: Script) -> list[Call]:
+    return list(model_calls(script, "save_weights", "filepath overwrite save_format"))
+
+
+def _checkpoints(script: Script, of_weights: bool) -> Iterator[Call]:
+    for call in script.calls("callbacks.ModelCheckpoint"):
+        if (script.values.constant(call.value("save_weights_only")) is True) == of_weights:
+            yield call
+
+
+def _keep_hdf5(script: Script, saves: list[Call], checkpoints: Iterator[Call]) -> Iterator[Finding]:
+    message = "this wrote HDF5 whatever the name, and now does so only for .h5 and .hdf5"
+    for call in saves:
+        if (
+            not _ending(script, _path(call)).endswith(_HDF5)
+            and not call.get("save_format")
+            and not call.is_opaque
+        ):
+            fix = Fix(script).add(call, "save_format", script.literal("h5"))
+            yield fix.finding(idioms.SAVE_FORMAT, call.node, message)
+    for call in checkpoints:
+        ending = _ending(script, _path(call))
+        if "." in ending and not ending.endswith(_HDF5):
+            yield report(idioms.SAVE_FORMAT, _path(call), f"{message}: rename the file")
+
+
+@rule("compat")
+def weights_format(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1 and script.is_standalone:
+        yield from _keep_hdf5(script, _weight_saves(script), _checkpoints(script, of_weights=True))
+
+
+@rule("compat")
+def new_format(script: Script) -> Iterator[Finding]:
+    for call in (
+        (*_weight_saves(script), *_checkpoints(script, of_weights=True)) if script.age.graph_mode else ()
+    ):
+        if _ending(script, _path(call)).endswith(".weights.h5"):
+            message = "this ending now picks a format that graph mode cannot write: rename the file"
+            yield dataclasses.replace(report(idioms.SAVE_FORMAT, _path(call), message), last_step="compat")
+
+
+@rule("eager")
+def model_format(script: Script) -> Iterator[Finding]:
+    if script.age.before_eager:
+        yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
+
+
+@rule("compat")
+def old_models(script: Script) -> Iterator[Finding]:
+    """A file that the program saves itself will be written anew."""
+    if script.age.is_tf1:
+        yield from _loads_of_old_files(script, "tf-keras", "--to tf-keras ")
+
+
+@rule("keras3")
+def keras2_models(script: Script) -> Iterator[Finding]:
+    if script.age.before_keras3:
+        yield from _loads_of_old_files(script, "Keras 3", "")
+
+
+def _loads_of_old_files(script: Script, target: str, option: str) -> Iterator[Finding]:
+    saves = [*_model_saves(script), *_checkpoints(script, of_weights=False)]
+    saved = {script.values.constant(_path(call)) for call in saves}
+    is_saved_elsewhere = (
+        not saves and script.context.is_in_project and script.mentions("save", "ModelCheckpoint")
+    )
+    for call in script.calls("models.load_model"):
+        path = script.values.constant(_path(call))
+        is_own = is_saved_elsewhere or (saved and (path is ... or path in saved or ... in saved))
+        if not is_own:
+            message = f"{target} may misread an old file: run `compat-callbacks convert {option}OLD NEW`"
+            has_lambdas = option and any(script.calls("layers.Lambda"))
+            finding = report(
+                idioms.LAMBDA_BYTECODE if has_lambdas else idioms.OLD_MODEL_FILES, call.node, message
+            )
+            yield dataclasses.replace(finding, last_step="eager" if option else "keras3")
+
+
+@rule("keras3")
+def format_argument(script: Script) -> Iterator[Finding]:
+    for call in (*_model_saves(script), *_weight_saves(script)):
+        if script.age.before_keras3 and (argument := call.get("save_format")):
+            fix = Fix(script).remove(call, argument)
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, argument.value, "in Keras 3 the name sets the format")
+
+
+@rule("keras3")
+def suffixes(script: Script) -> Iterator[Finding]:
+    """Never rewritten: whatever reads the file has its name too."""
+    demands = (
+        (_model_saves(script), (".keras", *_HDF5)),
+        (_checkpoints(script, of_weights=False), (".keras", ".h5")),
+        ([*_weight_saves(script), *_checkpoints(script, of_weights=True)], (".weights.h5",)),
+    )
+    for calls, allowed in demands:
+        for call in calls:
+            ending = _ending(script, _path(call))
+            is_whole = isinstance(script.values.constant(_path(call)), str)
+            is_evidently_wrong = is_whole or ending.endswith((".hdf5", ".h5", ".ckpt", ".model"))
+            if not ending.endswith(allowed) and (script.age.before_keras3 or is_evidently_wrong):
+                message = f"in Keras 3 this file's name must end in {' or '.join(allowed)}"
+                yield report(idioms.FILE_SUFFIXES, _path(call), message)

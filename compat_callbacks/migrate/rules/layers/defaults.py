@@ -1,0 +1,194 @@
+"""Layers whose defaults, names or behaviour changed."""
+
+import ast
+import dataclasses
+import re
+from collections.abc import Iterator, Mapping
+
+from ....old_apis import idioms
+from ....old_apis.defaults import (
+    CHANGED_DEFAULTS,
+    KERAS_2_3_RECURRENT_DEFAULTS,
+    KERAS_2_DEFAULTS,
+    RECURRENT_DEFAULTS,
+)
+from ....old_apis.idioms import Idiom
+from ....old_apis.keras_names import STANDALONE
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.masks import RECURRENT
+from ...source.script import Script
+
+_AUTOMATIC_NAME = re.compile(r"(?:val_)?(([a-z][a-z\d_]*?)_\d+)(?:_[a-z_]+)?")
+
+
+def _spell_defaults(
+    script: Script, table: Mapping[str, Mapping[str, object]], idiom: Idiom
+) -> Iterator[Finding]:
+    for call in script.calls(*table):
+        given = {argument.name for argument in call.arguments}
+        if "inner_activation" in given:
+            given.add("recurrent_activation")
+        missing = {key: script.literal(value) for key, value in table[call.name].items() if key not in given}
+        spelled = ", ".join(f"{keyword}={code}" for keyword, code in missing.items())
+        message = f"`{call.short_name}` had the default {spelled}"
+        if missing and call.is_opaque:
+            yield report(idiom, call.node, f"{message}: pass that, unless it is set")
+        elif missing:
+            fix = Fix(script)
+            for keyword, code in missing.items():
+                fix.add(call, keyword, code)
+            yield fix.finding(idiom, call.node, message)
+
+
+@rule("compat")
+def recurrent_defaults(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1:
+        return
+    table = KERAS_2_3_RECURRENT_DEFAULTS if script.age.keras_2_3 else RECURRENT_DEFAULTS
+    yield from _spell_defaults(script, table, idioms.RNN_DEFAULTS)
+    for reference in script.references:
+        if reference.name in table and not _is_accounted_for(script, reference.node):
+            message = f"`{reference.name}` had other default gates: pass them where it is called"
+            yield report(idioms.RNN_DEFAULTS, reference.node, message)
+
+
+def _is_accounted_for(script: Script, node: ast.expr) -> bool:
+    """Whether the class is called or tested here, or given a name whose uses are references themselves."""
+    parent = script.parent(node)
+    if isinstance(parent, ast.Assign):
+        aliases = {reference.binding.node for reference in script.references if reference.binding}
+        return aliases.issuperset(parent.targets)
+    return isinstance(parent, ast.Call) and (
+        parent.func is node or getattr(parent.func, "id", "") == "isinstance"
+    )
+
+
+@rule("compat")
+def cudnn_layers(script: Script) -> Iterator[Finding]:
+    """They are `LSTM` and `GRU` with today's defaults, so this must come after `recurrent_defaults`."""
+    for call in script.calls("layers.CuDNNLSTM", "layers.CuDNNGRU"):
+        plain, fix = call.short_name.removeprefix("CuDNN"), Fix(script)
+        fix.name_arguments(call, kept=1).replace(
+            call.node.func, fix.spell_keras(f"layers.{plain}", call.node)
+        )
+        yield fix.finding(idioms.REMOVED_API, call.node, f"`{call.short_name}` is now `{plain}`")
+
+
+@rule("compat")
+def other_defaults(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1:
+        yield from _spell_defaults(script, CHANGED_DEFAULTS, idioms.LAYER_DEFAULTS)
+
+
+@rule("compat")
+def numbering(script: Script) -> Iterator[Finding]:
+    """Never rewritten: the layer may come from a saved model, which keeps its old names."""
+    if not script.age.is_tf1 or STANDALONE not in script.keras_packages:
+        return
+    kinds = {"input", *(call.short_name.lower() for call in script.calls("layers."))}
+    given = {
+        script.values.constant(keyword.value)
+        for keyword in script.nodes(ast.keyword)
+        if keyword.arg == "name"
+    }
+    lookups = {value for call in script.method_calls("get_layer") for value in ast.walk(call.node)}
+    for node, text in script.strings():
+        match = _AUTOMATIC_NAME.fullmatch(text)
+        if not match or match[1] in given:
+            continue
+        if match[2].replace("_", "") in kinds or (
+            node in lookups and match[2] in ("dense", "conv2d", "lstm")
+        ):
+            message = f"the first is now `{match[2]}`, so `{match[1]}` is another layer: give it a `name=`"
+            yield report(idioms.LAYER_NUMBERING, node, message)
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def bilinear_resizing(script: Script) -> Iterator[Finding]:
+    for call in script.stock_calls("layers.UpSampling2D") if script.age.is_tf1 else ():
+        if (
+            call.is_standalone
+            and (kind := call.value("interpolation"))
+            and script.values.constant(kind) != "nearest"
+        ):
+            message = "bilinear resizing now samples half a pixel further on"
+            yield (
+                Fix(script)
+                .keep(call.node.func, "UpSampling2D")
+                .finding(idioms.BILINEAR_RESIZING, call.node, message)
+            )
+    for call in script.calls("backend.resize_images") if script.age.is_tf1 else ():
+        if (
+            call.is_standalone
+            and (kind := call.value("interpolation"))
+            and script.values.constant(kind) != "nearest"
+        ):
+            message = "bilinear resizing now samples half a pixel further on: use `tf.compat.v1.image.resize`"
+            yield report(idioms.BILINEAR_RESIZING, call.node, message)
+
+
+@rule("compat")
+def dot(script: Script) -> Iterator[Finding]:
+    for call in (
+        script.calls("layers.Dot", "layers.dot") if script.age.is_tf1 and not script.age.keras_2_3 else ()
+    ):
+        axes = call.value("axes")
+        numbers = [script.values.constant(axis) for axis in getattr(axes, "elts", [axes])]
+        if any(isinstance(number, int) and number > 2 for number in numbers):
+            yield report(idioms.BATCH_DOT, call.node, "above three axes, the result's shape changed")
+
+
+@rule("compat")
+def channels_first(script: Script) -> Iterator[Finding]:
+    """tf-keras 2.22 takes the bias of any layer built on `K.bias_add` for that of an image."""
+    settings = script.calls("backend.set_image_data_format", "backend.set_image_dim_ordering")
+    values = {script.values.constant(argument.value) for call in settings for argument in call.arguments}
+    if not script.age.is_tf1 or not values & {"channels_first", "th"}:
+        return
+    for reference in script.references:
+        if reference.name in RECURRENT:
+            message = "this fails if 'channels_first' is the default: give each layer its `data_format`"
+            yield dataclasses.replace(
+                report(idioms.BACKEND_FUNCTIONS, reference.node, message), last_step="compat"
+            )
+
+
+@rule("keras3")
+def hard_sigmoid(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    message = "`hard_sigmoid` had a slope of 0.2, and has 1/6 in Keras 3"
+    uses: list[ast.expr] = [
+        found.node for found in script.references if found.name == "activations.hard_sigmoid"
+    ]
+    for call in script.calls("layers."):
+        uses += [
+            found.value for found in call.arguments if script.values.constant(found.value) == "hard_sigmoid"
+        ]
+        if call.name == "layers.ConvLSTM2D" and not call.get("recurrent_activation") and not call.is_opaque:
+            fix = Fix(script)
+            fix.add(call, "recurrent_activation", fix.spell_kept("hard_sigmoid"))
+            yield fix.finding(idioms.HARD_SIGMOID, call.node, message)
+    for node in uses:
+        fix = Fix(script)
+        yield fix.replace(node, fix.spell_kept("hard_sigmoid")).finding(idioms.HARD_SIGMOID, node, message)
+
+
+@rule("keras3")
+def keras3_inputs(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    yield from _spell_defaults(script, KERAS_2_DEFAULTS, idioms.KERAS3_DEFAULTS)
+    for call in script.calls("layers.", "Input", "Model", "Sequential"):
+        shape, length, name = call.value("shape"), call.get("input_length"), call.value("name")
+        if call.name == "Input" and shape and isinstance(script.values.constant(shape), int):
+            fix = Fix(script).wrap(shape, "(", ",)")
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, shape, "in Keras 3 a shape must be a tuple")
+        if call.name == "layers.Embedding" and length and not call.get("input_shape"):
+            fix = Fix(script).change(call, length, "input_shape", f"({script.source(length.value)},)")
+            message = "Keras 3 ignores `input_length=`, and leaves the model unbuilt"
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, length.value, message)
+        texts = [node.value for node in ast.walk(name) if isinstance(node, ast.Constant)] if name else []
+        if name and any("/" in str(text) for text in texts):
+            yield report(idioms.KERAS3_ARGUMENTS, name, "Keras 3 refuses a name with a slash")

@@ -1,0 +1,136 @@
+"""Changes to a model that has been built."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import rule
+from ...source.calls import Call
+from ...source.models import is_layer_of_a_model, is_model, is_repeated
+from ...source.scopes import start
+from ...source.script import Script
+
+_LIST_EDITS = ("pop", "append", "insert", "remove", "extend")
+_READ_IN_CALL = ("activation", "rate", "stddev", "return_sequences", "dropout", "padding")
+_IS_A_COPY = "a model's `layers` is now a copy, so this changes nothing"
+
+
+def _model_of_layers(script: Script, node: ast.AST) -> ast.expr | None:
+    """`model`, for `model.layers`."""
+    if isinstance(node, ast.Attribute) and node.attr == "layers":
+        is_own_list = getattr(node.value, "id", "") == "self"
+        return None if is_own_list or script.reference(node) else node.value
+    return None
+
+
+@rule("compat")
+def layer_lists(script: Script) -> Iterator[Finding]:
+    """tf.keras handed out copies already, and so did standalone Keras's `Sequential`."""
+    if not script.age.is_tf1 or not script.is_standalone:
+        return
+    edits = [
+        call
+        for method in _LIST_EDITS
+        for call in script.method_calls(method)
+        if _model_of_layers(script, call.receiver)
+    ]
+    edits = [call for call in edits if not _is_sequential(script, _model_of_layers(script, call.receiver))]
+    for call in sorted(edits, key=lambda call: start(call.node)):
+        fix = _without_pops(script, call, edits)
+        yield (fix.finding if fix else report)(idioms.EDITED_LAYERS, call.node, _IS_A_COPY)
+    for node in script.nodes(ast.Subscript):
+        if not isinstance(node.ctx, ast.Load) and _model_of_layers(script, node.value):
+            yield report(idioms.EDITED_LAYERS, node, _IS_A_COPY)
+
+
+def _is_sequential(script: Script, model: ast.expr | None) -> bool:
+    return (
+        bool(model)
+        and model is not None
+        and all(script.name_of(origin) == "Sequential" for origin in script.values.origins(model))
+    )
+
+
+def _without_pops(script: Script, call: Call, edits: list[Call]) -> Fix | None:
+    """After `model.layers.pop()`, `model.layers[-1]` was the last layer but one. The output stayed."""
+    model = _model_of_layers(script, call.receiver)
+    assert model is not None
+    identity = script.values.identity(model)
+
+    def is_same(node: ast.AST) -> bool:
+        return (found := _model_of_layers(script, node)) is not None and script.values.identity(
+            found
+        ) == identity
+
+    pops = [other for other in edits if is_same(other.receiver)]
+    block = script.parent(script.scopes.statement_of(call.node))
+    for pop in pops:
+        statement = script.parent(pop.node)
+        is_plain = pop.name == "pop" and not pop.arguments and isinstance(statement, ast.Expr)
+        if (
+            not is_plain
+            or script.parent(statement) is not block
+            or isinstance(block, ast.For | ast.While | ast.If)
+        ):
+            return None
+    uses = [
+        node
+        for node in script.nodes(type(model))
+        if script.values.identity(node) == identity and start(node) > start(pops[0].node)
+    ]
+    fix = Fix(script)
+    for use in uses:
+        member = script.parent(use)
+        if any(member is pop.receiver for pop in pops) or getattr(member, "attr", "") in (
+            "input",
+            "inputs",
+            "summary",
+            "get_layer",
+        ):
+            continue
+        if not is_same(member):
+            return None
+        count, item = sum(start(pop.node) < start(use) for pop in pops), script.parent(member)
+        match item:
+            case ast.Subscript(
+                slice=ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(index)) as number)
+            ):
+                fix.replace(number, str(index + count))
+            case ast.Subscript(slice=ast.Constant()):
+                pass
+            case _:
+                fix.wrap(member, "", f"[:-{count}]")
+    for pop in pops:
+        fix.replace_statement(script.scopes.statement_of(pop.node))
+    return None if is_repeated(script, call.node) and not uses else fix
+
+
+def _assigned_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]:
+    return (
+        node for node in script.nodes(ast.Attribute) if node.attr in names and isinstance(node.ctx, ast.Store)
+    )
+
+
+@rule("compat")
+def attributes(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1:
+        return
+    for node in _assigned_attributes(script, "name"):
+        if is_layer_of_a_model(script, node.value) or is_model(script, node.value):
+            yield report(
+                idioms.EDITED_LAYERS, node, "`name` cannot be assigned now: pass `name=` to the constructor"
+            )
+    for node in _assigned_attributes(script, "outputs", "layers"):
+        if is_model(script, node.value):
+            yield report(
+                idioms.EDITED_LAYERS, node, f"assigning `{node.attr}` no longer works: make a new `Model`"
+            )
+
+
+@rule("eager")
+def settings(script: Script) -> Iterator[Finding]:
+    for node in _assigned_attributes(script, *_READ_IN_CALL) if script.age.graph_mode else ():
+        if is_layer_of_a_model(script, node.value):
+            message = f"a built graph ignored a new `{node.attr}`, and in eager mode it may take effect"
+            yield report(idioms.EDITED_LAYERS, node, message)

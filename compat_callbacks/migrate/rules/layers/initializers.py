@@ -1,0 +1,75 @@
+"""An initializer without a seed drew new numbers at each use. Now it repeats its first ones."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import rule
+from ...source.models import is_repeated
+from ...source.scopes import Function
+from ...source.script import Script
+
+_FIXED = ("Zeros", "Ones", "Constant", "Identity", "Initializer", "get", "serialize", "deserialize")
+_MESSAGE = "one initializer now gives the same numbers to every weight that it serves"
+
+
+@rule("compat")
+def shared(script: Script) -> Iterator[Finding]:
+    for call in script.calls("initializers.") if script.age.is_tf1 else ():
+        seed, parent = call.value("seed"), script.parent(call.node)
+        if call.short_name in _FIXED or (seed and script.values.constant(seed) is not None):
+            continue
+        if _is_used_at_once(script, call.node) or script.name_of(parent) == "initializers.serialize":
+            continue
+        uses = _uses(script, call.node)
+        if (
+            uses
+            and len(uses) == 1
+            and _is_used_at_once(script, uses[0])
+            and not _runs_more_often(script, uses[0], call.node)
+        ):
+            continue
+        if any(getattr(script.parent(use), "func", None) is use for use in uses or ()):
+            yield report(idioms.SHARED_INITIALIZER, call.node, f"{_MESSAGE}: make a new one for each")
+        elif uses != []:
+            fix = Fix(script)
+            fix.wrap(call.node, fix.spell_keras("initializers.serialize", call.node) + "(", ")")
+            yield fix.finding(idioms.SHARED_INITIALIZER, call.node, _MESSAGE)
+
+
+def _is_used_at_once(script: Script, node: ast.expr) -> bool:
+    """Whether it is called, or goes straight to a library or to `add_weight`."""
+    parent = script.parent(node)
+    user = script.parent(parent) if isinstance(parent, ast.keyword) else parent
+    if not isinstance(user, ast.Call):
+        return False
+    is_for_a_weight = getattr(user.func, "attr", "") == "add_weight"
+    return (
+        user.func is node
+        or is_for_a_weight
+        or script.name_of(user).startswith(("layers.", "tensorflow.", "initializers."))
+    )
+
+
+def _uses(script: Script, made: ast.Call) -> list[ast.expr] | None:
+    """Where the variable that gets it is read. None if they may not all be in sight."""
+    match script.parent(made):
+        case ast.Assign(targets=[ast.Name() as target]):
+            (binding, *_) = script.scopes.lookup(target.id, target)
+            uses: list[ast.expr] = list(script.values.uses(binding))
+            return uses or (None if script.context.is_in_project else [])
+        case ast.Assign(targets=[ast.Attribute(attr=name)]):
+            return [
+                node
+                for node in script.nodes(ast.Attribute)
+                if node.attr == name and isinstance(node.ctx, ast.Load)
+            ] or None
+    return None
+
+
+def _runs_more_often(script: Script, use: ast.expr, made: ast.Call) -> bool:
+    scope = script.scopes.scope_of(use)
+    return is_repeated(script, use) or (
+        isinstance(scope, Function) and scope is not script.scopes.scope_of(made)
+    )

@@ -1,0 +1,159 @@
+"""The script's own layers, and the functions that it gives to `Lambda`."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.models import ADD_WEIGHT, base_names, compile_calls, given_functions
+from ...source.script import Script
+from ...source.values import is_self
+
+_WEIGHT_LISTS = ("trainable_weights", "non_trainable_weights", "_trainable_weights", "_non_trainable_weights")
+_AS_TENSORS = {"zeros": "zeros", "ones": "ones", "eye": "eye"}
+_VARIABLES = (
+    "backend.variable",
+    "backend.random_normal_variable",
+    "backend.random_uniform_variable",
+    "tensorflow.Variable",
+)
+_WITH_WEIGHTS = (
+    "Dense",
+    "Conv",
+    "Separable",
+    "Depthwise",
+    "Embedding",
+    "LSTM",
+    "GRU",
+    "SimpleRNN",
+    "BatchNorm",
+    "PReLU",
+)
+
+
+def layer_classes(script: Script) -> Iterator[ast.ClassDef]:
+    for definition in script.nodes(ast.ClassDef):
+        if any(name.startswith("layers.") for name in base_names(script, definition)):
+            yield definition
+
+
+def _traced(script: Script) -> set[ast.AST]:
+    """The code that runs for each batch in eager mode, and ran once in graph mode."""
+    given = [call.value("function") for call in script.calls("layers.Lambda")]
+    given += [call.value(name) for call in compile_calls(script) for name in ("loss", "metrics")]
+    pending: list[ast.AST] = [
+        function for value in given if value for function in given_functions(script, value)
+    ]
+    pending += [
+        member
+        for owner in layer_classes(script)
+        for member in owner.body
+        if getattr(member, "name", "") == "call"
+    ]
+    nodes: set[ast.AST] = set()
+    for function in pending:
+        if function not in nodes:
+            nodes.update(inside := list(ast.walk(function)))
+            called = (script.values.definition(node.func) for node in inside if isinstance(node, ast.Call))
+            pending += [found for found in called if isinstance(found, ast.FunctionDef)]
+    return nodes
+
+
+def _is_stored(script: Script, call: Call) -> bool:
+    return any(
+        isinstance(target, ast.Attribute) for target in getattr(script.parent(call.node), "targets", ())
+    )
+
+
+def _has_weights(call: Call) -> bool:
+    return call.name.startswith("layers.") and call.short_name.startswith(_WITH_WEIGHTS)
+
+
+@rule("compat", Phase.OLD_SPELLINGS)
+def shape_first(script: Script) -> Iterator[Finding]:
+    for call in script.method_calls("add_weight", "shape initializer") if script.age.is_tf1 else ():
+        first = script.values.evident(call.node.args[0]) if call.node.args else None
+        is_named = any(keyword.arg == "name" for keyword in call.node.keywords)
+        if first and (isinstance(first, ast.Tuple | ast.List) or is_named):
+            fix = Fix(script).name_arguments(call, kept=0)
+            yield fix.finding(idioms.KERAS1_KEYWORDS, call.node, "`add_weight` now takes the name first")
+
+
+@rule("compat")
+def changed_weights(script: Script) -> Iterator[Finding]:
+    """`total = self.weight` and then `total += x` made a new tensor."""
+    if not script.age.is_tf1:
+        return
+    weights = {
+        call.node for call in (*script.method_calls("add_weight", ADD_WEIGHT), *script.calls(*_VARIABLES[:3]))
+    }
+    for node in script.nodes(ast.AugAssign) if weights else ():
+        if weights.intersection(script.values.origins(node.target)):
+            target = script.source(node.target)
+            operator = ast.unparse(ast.BinOp(ast.Name("a"), node.op, ast.Name("b")))[2:-2]
+            code = f"{target} = {target} {operator} {script.operand(node.value)}"
+            message = f"a weight now refuses `{operator}=`"
+            yield Fix(script).replace_statement(node, code).finding(idioms.OWN_LAYERS, node, message)
+
+
+@rule("compat")
+def weight_lists(script: Script) -> Iterator[Finding]:
+    for owner in layer_classes(script) if script.age.is_tf1 else ():
+        inside = set(ast.walk(owner))
+        lists = [
+            node
+            for node in script.nodes(ast.Attribute)
+            if node in inside and node.attr in _WEIGHT_LISTS and is_self(node.value)
+        ]
+        for node in lists:
+            if isinstance(node.ctx, ast.Store) and not node.attr.startswith("_"):
+                message = f"`{node.attr}` cannot be assigned now: make each weight with `add_weight`"
+                yield report(idioms.OWN_LAYERS, node, message)
+        is_managed = lists or any(getattr(member, "name", "") in _WEIGHT_LISTS for member in owner.body)
+        for call in () if is_managed or script.age.keras_2_3 else script.calls("layers."):
+            if call.node in inside and call.is_standalone and _has_weights(call) and _is_stored(script, call):
+                message = "a layer inside a layer was neither trained nor saved, and now it is"
+                yield report(idioms.OWN_LAYERS, call.node, message)
+
+
+@rule("eager")
+def variables_in_call(script: Script) -> Iterator[Finding]:
+    if not script.age.before_eager:
+        return
+    makers = [*(f"backend.{name}" for name in _AS_TENSORS), *_VARIABLES, "layers."]
+    traced = _traced(script)
+    for call in (call for call in script.calls(*makers) if call.node in traced):
+        message, fix = "in eager mode this would make a variable for each batch", Fix(script)
+        if call.name.startswith("layers.") and not _has_weights(call):
+            continue
+        if call.short_name in _AS_TENSORS and not _is_stored(script, call):
+            fix.replace(call.node.func, fix.spell(f"tensorflow.{call.short_name}", call.node))
+            if call.short_name == "eye" and (size := call.get("size")) and not size.is_positional:
+                fix.change(call, size, "num_rows")
+            yield fix.name_arguments(call, kept=1).finding(idioms.VARIABLES_IN_CALL, call.node, message)
+        elif call.name == "backend.variable" and not _is_stored(script, call) and not call.get("constraint"):
+            fix.replace(call.node.func, fix.spell("tensorflow.cast", call.node))
+            if (value := call.get("value")) and not value.is_positional:
+                fix.change(call, value, "x")
+            if not call.get("dtype"):
+                fix.add(call, "dtype", script.literal("float32"))
+            yield fix.finding(idioms.VARIABLES_IN_CALL, call.node, message)
+        else:
+            yield report(idioms.VARIABLES_IN_CALL, call.node, f"{message}: make it in a layer's `build`")
+
+
+@rule("keras3")
+def untracked_variables(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    inside = {node for owner in layer_classes(script) for node in ast.walk(owner)}
+    for call in script.calls(*_VARIABLES, *(f"backend.{name}" for name in _AS_TENSORS)):
+        if call.node in inside and _is_stored(script, call):
+            message = "Keras 3 neither trains nor saves this variable: make it with `add_weight`"
+            yield report(idioms.OWN_LAYERS, call.node, message)
+    for method in ("add_update", "add_metric"):
+        for call in script.method_calls(method):
+            if call.node in inside and is_self(call.receiver):
+                yield report(idioms.KERAS3_NAMES, call.node, f"Keras 3's layers have no working `{method}`")

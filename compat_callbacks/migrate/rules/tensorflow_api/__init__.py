@@ -1,0 +1,1 @@
+"""TensorFlow 1: its names, its graphs and its sessions."""

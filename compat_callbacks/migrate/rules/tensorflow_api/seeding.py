@@ -1,0 +1,29 @@
+"""Seeds. Keras now draws those of its initializers from Python's generator."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.keras_names import STANDALONE
+from ...editing.findings import Finding, Fix
+from ...registry import rule
+from ...source.script import Script
+from ...source.tensorflow_calls import v1_calls
+
+
+@rule("compat")
+def python_seed(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1 or not script.keras_packages or any(script.calls("random.seed")):
+        return
+    calls = list(v1_calls(script, "set_random_seed", "random.set_random_seed"))
+    if STANDALONE in script.keras_packages:
+        calls += script.calls("numpy.random.seed")
+    for call in calls:
+        statement, seed = script.parent(call.node), call.arguments and call.arguments[0].value
+        if isinstance(statement, ast.Expr) and isinstance(seed, ast.Constant | ast.Name | ast.Attribute):
+            fix = Fix(script)
+            code = f"{fix.spell('random.seed', call.node)}({script.source(seed)})"
+            fix.insert_after(statement, f"{code}  # Keras seeds its initializers from this")
+            message = "this no longer fixes the first weights: `random.seed` does, though to other values"
+            yield fix.finding(idioms.NUMPY_SEEDING, call.node, message)
+            return

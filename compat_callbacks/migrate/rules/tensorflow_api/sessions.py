@@ -1,0 +1,118 @@
+"""`set_session(tf.Session(config=...))`, whose settings belong to `tf.config` in eager mode."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ....old_apis import idioms
+from ....old_apis.tensorflow_names import v1_name
+from ...editing.findings import Finding, Fix
+from ...registry import rule
+from ...source.script import Script
+
+_SETTERS = {
+    "intra_op_parallelism_threads": "config.threading.set_intra_op_parallelism_threads",
+    "inter_op_parallelism_threads": "config.threading.set_inter_op_parallelism_threads",
+    "allow_soft_placement": "config.set_soft_device_placement",
+    "log_device_placement": "debugging.set_log_device_placement",
+}
+_GROWTH = "gpu_options.allow_growth"
+
+
+@dataclass
+class _Setup:
+    statement: ast.Expr
+    helpers: list[ast.stmt] = field(default_factory=list)  # the statements that only prepare it
+    options: dict[str, object] = field(default_factory=dict)
+
+
+@rule("eager")
+def configuration(script: Script) -> Iterator[Finding]:
+    for setup in _setups(script):
+        fix, place = Fix(script), setup.statement
+        for statement in (*setup.helpers, place):
+            fix.replace_statement(statement)
+        for option, value in setup.options.items():
+            if option in _SETTERS:
+                fix.insert_after(place, f"{fix.spell('tensorflow.' + _SETTERS[option], place)}({value!r})")
+        if setup.options.get(_GROWTH):
+            config, gpu = fix.spell("tensorflow.config", place), fix.free_name("gpu")
+            loop = f"for {gpu} in {config}.list_physical_devices({script.literal('GPU')}):"
+            fix.insert_after(place, f"{loop}\n    {config}.experimental.set_memory_growth({gpu}, True)")
+        yield fix.finding(
+            idioms.SESSION_CONFIG, place, "eager mode has no session: `tf.config` takes its settings"
+        )
+
+
+def translatable_parts(script: Script) -> set[ast.AST]:
+    """The nodes that `configuration` does away with."""
+    return {
+        node
+        for setup in _setups(script)
+        for part in (setup.statement, *setup.helpers)
+        for node in ast.walk(part)
+    }
+
+
+def _setups(script: Script) -> Iterator[_Setup]:
+    for call in script.calls("backend.set_session"):
+        statement = script.parent(call.node)
+        if isinstance(statement, ast.Expr) and len(call.arguments) == 1:
+            setup = _Setup(statement)
+            is_evident = _read(script, setup, call.arguments[0].value, "Session", "")
+            if is_evident and not (setup.options and _follows_a_layer(script, statement)):
+                yield setup
+
+
+def _follows_a_layer(script: Script, statement: ast.stmt) -> bool:
+    """`tf.config` refuses changes once TensorFlow has made a variable."""
+    scopes = (script.tree, script.scopes.scope_of(statement))
+    return any(
+        call.node.lineno < statement.lineno and script.scopes.scope_of(call.node) in scopes
+        for call in script.calls("layers.", "applications.", "models.", "Sequential")
+    )
+
+
+def _read(script: Script, setup: _Setup, node: ast.expr, kind: str, prefix: str) -> bool:
+    """Note the options of a Session, ConfigProto or GPUOptions. False if it is used for anything else."""
+    call = script.values.evident(node)
+    if not isinstance(call, ast.Call) or v1_name(script.name_of(call)) != kind or call.args:
+        return False
+    for keyword in call.keywords:
+        if keyword.arg == "config":
+            is_known = _read(script, setup, keyword.value, "ConfigProto", "")
+        elif keyword.arg == "gpu_options":
+            is_known = _read(script, setup, keyword.value, "GPUOptions", "gpu_options.")
+        elif keyword.arg == "graph":
+            is_known = v1_name(script.name_of(keyword.value)) == "get_default_graph"
+        else:
+            is_known = _note(script, setup, f"{prefix}{keyword.arg}", keyword.value)
+        if not is_known:
+            return False
+    return node is call or _read_variable(script, setup, node, call, prefix)
+
+
+def _read_variable(script: Script, setup: _Setup, node: ast.expr, call: ast.Call, prefix: str) -> bool:
+    assert isinstance(node, ast.Name)
+    (binding,) = script.scopes.lookup(node.id, node)
+    made = script.parent(binding.node)
+    if not isinstance(made, ast.Assign) or made.value is not call or len(made.targets) > 1:
+        return False
+    setup.helpers.append(made)
+    for use in script.values.uses(binding):
+        statement = script.scopes.statement_of(use)
+        if use is node:
+            continue
+        is_unconditional = script.parent(statement) is script.parent(made)
+        if not isinstance(statement, ast.Assign) or not is_unconditional:
+            return False
+        option = ast.unparse(statement.targets[0]).removeprefix(node.id + ".")
+        if not _note(script, setup, prefix + option, statement.value):
+            return False
+        setup.helpers.append(statement)
+    return True
+
+
+def _note(script: Script, setup: _Setup, option: str, node: ast.expr) -> bool:
+    setup.options[option] = script.values.constant(node)
+    return option in (*_SETTERS, _GROWTH) and setup.options[option] is not ...

@@ -1,0 +1,135 @@
+"""TensorFlow's own names."""
+
+import ast
+import functools
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.keras_names import keras_name
+from ....old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
+from ....old_apis.renames import TENSORFLOW_KEYWORDS
+from ....old_apis.tensorflow_names import COMPAT_V1, SAME_RESULT
+from ...editing.findings import Finding, Fix
+from ...editing.relocation import Move, relocate
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.references import Reference
+from ...source.script import Script
+
+_NOT_RECORDED = (
+    "compat",
+    "contrib",
+    "core",
+    "estimator",
+    "examples",
+    "experimental",
+    "python",
+    "raw_ops",
+    "tools",
+)
+_SEED_SETTERS = ("set_random_seed", "random.set_random_seed")
+_V1_ITERATORS = ("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes")
+
+
+def _path(dotted: str) -> str | None:
+    path = below(dotted, "tensorflow")
+    return None if not path or path.partition(".")[0] in _NOT_RECORDED or keras_name(dotted) else path
+
+
+@rule("compat", Phase.NAMES)
+def moves(script: Script) -> Iterator[Finding]:
+    switches = {
+        call.node.func for call in script.calls("tensorflow.enable_eager_execution") if not call.arguments
+    }
+    return relocate(script, functools.partial(_move, is_tf1=script.age.has_old_names), skipped=switches)
+
+
+def _move(dotted: str, is_tf1: bool) -> Move | None:
+    path = _path(dotted)
+    # TensorFlow 2 has `tf.losses`, `tf.metrics` and `tf.initializers` too, but they are Keras's.
+    if not path or TENSORFLOW.offers(path) or (not is_tf1 and TF_KERAS.offers(path)):
+        return None
+    if not TENSORFLOW.offers(f"compat.v1.{path}"):
+        return Move(None, idioms.REMOVED_API, f"`tf.{path}` is gone") if is_tf1 else None
+    exported, attributes = TENSORFLOW.split(f"compat.v1.{path}")
+    successor = "random.set_seed" if path in _SEED_SETTERS else TENSORFLOW.first_name(exported)
+    if successor.startswith("compat.") or "experimental" in successor:
+        successor = exported
+    message = f"`tf.{exported.removeprefix('compat.v1.')}` is now `tf.{successor}`"
+    return Move(join("tensorflow", successor, attributes), idioms.TF1_NAMES, message, keeps_import=False)
+
+
+@rule("compat")
+def changed_meanings(script: Script) -> Iterator[Finding]:
+    """Names that both versions have, for different things."""
+    if not script.age.has_old_names:
+        return
+    iterates_as_v1 = any(node.attr in _V1_ITERATORS for node in script.nodes(ast.Attribute))
+    for reference in script.references:
+        path = _path(reference.dotted)
+        name, _ = TENSORFLOW.split(path or "")
+        old, new = TENSORFLOW.signature(f"compat.v1.{name}"), TENSORFLOW.signature(name)
+        if not path or not old or not new or (name == "data.Dataset" and not iterates_as_v1):
+            continue
+        parent = script.parent(reference.node)
+        call = Call(parent, old) if isinstance(parent, ast.Call) and parent.func is reference.node else None
+        selects_rows = name == "where" and call and len(call.arguments) > 1
+        if (old == new and not selects_rows) or (call and _is_v2_call(call, new)):
+            continue
+        if SAME_RESULT.fullmatch(name) and (not call or _reaches_the_same(call, new)):
+            yield from _renamed_keywords(script, call, new) if call else ()
+        else:
+            yield _to_compat_v1(script, reference, path)
+
+
+def _is_v2_call(call: Call, new: Signature) -> bool:
+    return any(
+        found.name and found.name not in call.signature and found.name in new for found in call.arguments
+    )
+
+
+def _reaches_the_same(call: Call, new: Signature) -> bool:
+    count = len(call.node.args)
+    keywords = [TENSORFLOW_KEYWORDS.get(keyword.arg or "", keyword.arg) for keyword in call.node.keywords]
+    # The first parameter was often renamed, but it is the input in both.
+    return call.signature.positional[1:count] == new.positional[1:count] and all(
+        keyword and keyword in new for keyword in keywords
+    )
+
+
+def _renamed_keywords(script: Script, call: Call, new: Signature) -> Iterator[Finding]:
+    for argument in call.arguments:
+        if not argument.is_positional and argument.name in TENSORFLOW_KEYWORDS and argument.name not in new:
+            keyword = TENSORFLOW_KEYWORDS[argument.name]
+            fix = Fix(script).change(call, argument, keyword)
+            yield fix.finding(
+                idioms.RENAMED_KEYWORDS, argument.value, f"`{argument.name}=` is now `{keyword}=`"
+            )
+
+
+def _to_compat_v1(script: Script, reference: Reference, path: str) -> Finding:
+    message = f"`tf.{path}` has other arguments or results now: the old one is `tf.compat.v1.{path}`"
+    fix = Fix(script).respell(reference, join(COMPAT_V1, path))
+    return fix.finding(idioms.TF1_MEANINGS, reference.node, message)
+
+
+@rule("eager")
+def dimension_values(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    for node in script.nodes(ast.Attribute):
+        if node.attr == "value" and isinstance(node.ctx, ast.Load) and _is_dimension(script, node.value):
+            fix = Fix(script).replace(node, script.source(node.value))
+            yield fix.finding(idioms.DIMENSION_VALUE, node, "a dimension is now an integer, without `.value`")
+
+
+def _is_dimension(script: Script, node: ast.expr) -> bool:
+    value = script.values.evident(node)
+    shapes = [value.value] if isinstance(value, ast.Subscript) else script.values.loops_over(node)
+    for shape in shapes:
+        match script.values.evident(shape):
+            case ast.Attribute(attr="shape") | ast.Call(func=ast.Attribute(attr="get_shape")):
+                return True
+            case ast.Name(id="input_shape"):
+                return True
+    return False

@@ -1,0 +1,66 @@
+"""What old scripts did to use a model from another thread."""
+
+import ast
+import dataclasses
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.removals import FUNCTION_MAKERS
+from ...editing.findings import Finding, Fix, report
+from ...registry import rule
+from ...source.script import Script
+from ...source.tensorflow_calls import v1_calls
+
+_THREADS = ("Thread", "ThreadPool", "ThreadPoolExecutor", "Timer", "Flask", "start_new_thread")
+
+
+@rule("compat")
+def sessions(script: Script) -> Iterator[Finding]:
+    if not (
+        script.age.is_tf1 and script.age.graph_mode and script.is_standalone and not script.age.keras_2_3
+    ):
+        return
+    if not script.mentions(*_THREADS) or script.mentions("set_session"):
+        return
+    for call in (call for method in (*FUNCTION_MAKERS, "as_default") for call in script.method_calls(method)):
+        message = "each thread now gets a session of its own, without the weights: go on to `eager`"
+        yield dataclasses.replace(report(idioms.THREADS, call.node, message), last_step="compat")
+
+
+def preparations(script: Script) -> Iterator[tuple[ast.Call, Fix]]:
+    """The calls that eager mode does not need, each with its removal."""
+    for call in (call for method in FUNCTION_MAKERS for call in script.method_calls(method)):
+        if isinstance(statement := script.parent(call.node), ast.Expr):
+            yield call.node, Fix(script).replace_statement(statement)
+    for call in v1_calls(script, "get_default_graph") if script.keras_packages else ():
+        assignment = script.parent(call.node)
+        if not isinstance(assignment, ast.Assign) or len(assignment.targets) > 1:
+            continue
+        (target,) = assignment.targets
+        uses = [
+            node
+            for node in script.nodes(type(target))
+            if isinstance(getattr(node, "ctx", None), ast.Load)
+            and script.values.identity(node) == script.values.identity(target)
+        ]
+        entries = [
+            script.parent(script.parent(use))
+            for use in uses
+            if getattr(script.parent(use), "attr", "") == "as_default"
+        ]
+        if uses and len(entries) == len(uses) and all(_opens_a_block(script, entry) for entry in entries):
+            fix = Fix(script).replace_statement(assignment)
+            for entry in entries:
+                fix.replace(entry, fix.spell("contextlib.nullcontext", entry) + "()")
+            yield call.node, fix
+
+
+def _opens_a_block(script: Script, node: ast.AST) -> bool:
+    item = script.parent(node)
+    return isinstance(item, ast.withitem) and not item.optional_vars
+
+
+@rule("eager")
+def needless(script: Script) -> Iterator[Finding]:
+    for node, fix in preparations(script) if script.age.before_keras3 else ():
+        yield fix.finding(idioms.THREADS, node, "in eager mode any thread can use a model without this")

@@ -1,0 +1,281 @@
+"""Generators and their steps, and the weights of samples."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.models import (
+    GENERATOR_METHODS,
+    QUEUE_ARGUMENTS,
+    base_names,
+    called_name,
+    fit_calls,
+    model_calls,
+)
+from ...source.script import Script
+
+_DATA = ("x", "generator")
+
+
+def _is_wrapped(script: Script, data: ast.expr) -> bool:
+    return (
+        isinstance(data, ast.Call)
+        and bool(found := script.reference(data.func))
+        and found is not None
+        and found.is_kept
+    )
+
+
+def _is_generator(script: Script, data: ast.expr) -> bool:
+    def is_one(origin: ast.expr) -> bool:
+        function = isinstance(origin, ast.Call) and script.values.definition(origin.func)
+        yields = isinstance(function, ast.FunctionDef) and any(
+            isinstance(node, ast.Yield) for node in ast.walk(function)
+        )
+        return yields or isinstance(origin, ast.GeneratorExp)
+
+    return all(map(is_one, script.values.origins(data)))
+
+
+def _is_dataset(script: Script, data: ast.expr) -> bool:
+    names = (script.name_of(node) for node in script.values.ingredients(data))
+    return any(name.startswith("tensorflow.") and ".data." in name for name in names)
+
+
+def _is_length_of(script: Script, steps: ast.expr, data: ast.expr) -> bool:
+    match script.values.evident(steps):
+        case (
+            ast.Call(func=ast.Name(id="len"), args=[sized])
+            | ast.Call(func=ast.Attribute(attr="__len__", value=sized))
+        ):
+            return script.values.identity(sized) == script.values.identity(data)
+    return script.values.constant(steps) is None
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def validation(script: Script) -> Iterator[Finding]:
+    for call in fit_calls(script) if script.age.is_tf1 and script.is_standalone else ():
+        data, steps = call.value("validation_data"), call.get("validation_steps")
+        if (
+            not data
+            or not steps
+            or call.get("y")
+            or _is_wrapped(script, data)
+            or _is_length_of(script, steps.value, data)
+        ):
+            continue
+        message, fix = "each validation went on where the last one stopped, and now starts anew", Fix(script)
+        if isinstance(script.values.evident(data), ast.Tuple | ast.List):
+            fix.change(call, steps, code="None") if steps.is_positional else fix.remove(call, steps)
+            yield fix.finding(
+                idioms.GENERATOR_STEPS, steps.value, "arrays ignored `validation_steps`, and now obey it"
+            )
+        elif script.values.constant(call.value("use_multiprocessing")) is True:
+            yield report(idioms.GENERATOR_STEPS, data, f"{message}: leave `validation_steps` out")
+        else:
+            fix.wrap(data, fix.spell_kept("in_turns") + "(", f", {script.source(steps.value)})")
+            yield fix.finding(idioms.GENERATOR_STEPS, data, message)
+
+
+def _stepped(script: Script) -> Iterator[tuple[Call, ast.expr, ast.expr]]:
+    """Each `fit` whose epoch may end elsewhere than its `Sequence`, with the data and the steps."""
+    for call in fit_calls(script):
+        data, steps = call.value(*_DATA), call.value("steps_per_epoch", "samples_per_epoch")
+        if (
+            not data
+            or not steps
+            or call.get("y")
+            or _is_wrapped(script, data)
+            or _is_length_of(script, steps, data)
+        ):
+            continue
+        if not _is_generator(script, data) and not _is_dataset(script, data):
+            yield call, data, steps
+
+
+def _made_endless(script: Script, call: Call, data: ast.expr, more: str = "") -> Fix:
+    fix = Fix(script)
+    if shuffle := call.value("shuffle"):
+        more += f", shuffle={script.source(shuffle)}"
+    if workers := call.value("workers"):
+        more += f", workers={script.source(workers)}"
+    for argument in call.arguments:
+        if argument.name in QUEUE_ARGUMENTS:
+            fix.remove(call, argument)
+    return fix.wrap(data, fix.spell_kept("endless") + "(", f"{more})")
+
+
+@rule("eager", Phase.KEPT_PARTS)
+def continuing(script: Script) -> Iterator[Finding]:
+    if not script.age.before_eager:
+        return
+    for call, data, _ in _stepped(script):
+        message = (
+            "each epoch went on where the last one stopped, and now a `Sequence` starts anew or runs out"
+        )
+        yield _made_endless(script, call, data).finding(idioms.GENERATOR_STEPS, call.node, message)
+
+
+@rule("keras3", Phase.OLD_SPELLINGS)
+def restarting(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3 or script.age.before_eager:
+        return
+    for call, data, steps in _stepped(script):
+        message = "each epoch started a `Sequence` anew, and Keras 3 spends one on what the last left over"
+        fix = _made_endless(script, call, data, f", restart_after={script.source(steps)}")
+        yield fix.finding(idioms.GENERATOR_STEPS, call.node, message)
+
+
+@rule("eager")
+def other_steps(script: Script) -> Iterator[Finding]:
+    if not script.age.before_eager:
+        return
+    for call in fit_calls(script):
+        steps = call.value("steps_per_epoch")
+        if (
+            steps
+            and call.get("y")
+            and script.values.constant(steps) is not None
+            and not _is_dataset(script, call.value("x") or steps)
+        ):
+            message = "with `steps_per_epoch`, arrays were cut into other batches: give `batch_size` instead"
+            yield report(idioms.GENERATOR_STEPS, steps, message)
+    for method in ("evaluate_generator", "predict_generator"):
+        for call in script.method_calls(method, GENERATOR_METHODS[method]):
+            data = call.value("generator")
+            if (
+                data
+                and not _is_wrapped(script, data)
+                and True in script.observed(call.node, "runs_past_the_end")
+            ):
+                fix = _made_endless(script, call, data, ", shuffle=False")
+                yield fix.finding(
+                    idioms.GENERATOR_STEPS,
+                    call.node,
+                    "this went round its `Sequence`, and now stops at the end",
+                )
+
+
+def _batches(script: Script) -> list[ast.expr]:
+    """The expressions that give the batches of the script's generators and sequences."""
+    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
+    calls = [call for method in methods for call in script.method_calls(method, "x")]
+    sources = [
+        value for call in calls for value in (call.value(*_DATA), call.value("validation_data")) if value
+    ]
+    parts = {node for source in sources for node in script.values.ingredients(source)}
+    makers = {script.values.definition(node.func) for node in parts if isinstance(node, ast.Call)}
+    origins = (origin for source in sources for origin in script.values.origins(source))
+    batches: list[ast.expr | None] = [
+        origin.elt for origin in origins if isinstance(origin, ast.GeneratorExp)
+    ]
+    for function in script.nodes(ast.FunctionDef):
+        owner = script.values.class_of(function)
+        if function.name == "__getitem__" and (
+            owner in makers or "utils.Sequence" in base_names(script, owner)
+        ):
+            batches += [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
+        elif function in makers or (
+            script.context.is_in_project and script.mentions("fit_generator", "steps_per_epoch")
+        ):
+            yields = [node.value for node in ast.walk(function) if isinstance(node, ast.Yield)]
+            batches += [batch for batch in yields if function in makers or isinstance(batch, ast.Tuple)]
+    return [batch for batch in batches if batch]
+
+
+def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, message: str) -> Iterator[Finding]:
+    for node in dict.fromkeys(nodes):
+        made = script.values.evident(node)
+        is_written = isinstance(made, ast.List) and made.elts and not script.values.is_appended_to(node)
+        if is_written or (
+            idiom is idioms.GENERATOR_STEPS and isinstance(made, ast.Call) and called_name(made) == "list"
+        ):
+            yield Fix(script).wrap(node, "tuple(", ")").finding(idiom, node, message)
+
+
+@rule("compat")
+def batches_as_lists(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1 and script.is_standalone:
+        message = "a list was taken for inputs and targets, and is now taken for inputs alone"
+        yield from _as_tuples(script, _batches(script), idioms.GENERATOR_STEPS, message)
+
+
+@rule("keras3")
+def lists_in_batches(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    batches = [
+        batch.args[0]
+        if isinstance(batch, ast.Call) and called_name(batch) == "tuple" and batch.args
+        else batch
+        for batch in _batches(script)
+    ]
+    parts = [part for batch in batches for part in getattr(batch, "elts", ())]
+    yield from _as_tuples(
+        script,
+        [*_batches(script), *parts],
+        idioms.KERAS3_ARGUMENTS,
+        "Keras 3 wants tuples in a batch, not lists",
+    )
+
+
+@rule("compat")
+def weights(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1:
+        return
+    others = (
+        call
+        for method in ("train_on_batch", "evaluate", "test_on_batch")
+        for call in model_calls(script, method)
+    )
+    for call in (*fit_calls(script), *others):
+        if (argument := call.get("class_weight")) and _is_ignored(script, call, argument.value):
+            message = "a `class_weight` that is no dictionary was ignored, and is now refused"
+            fix = Fix(script)
+            fix.change(call, argument, code="None") if argument.is_positional else fix.remove(call, argument)
+            yield fix.finding(idioms.SAMPLE_WEIGHTS, argument.value, message)
+        if script.is_standalone and not script.age.keras_2_3 and _may_have_zeros(script, call):
+            message = "samples of weight 0 were left out of the loss's mean, and now count in it"
+            yield report(idioms.SAMPLE_WEIGHTS, call.node, message)
+
+
+def _is_ignored(script: Script, call: Call, value: ast.expr) -> bool:
+    if kinds := script.observed(call.node, "class_weight"):
+        return kinds == ["other"]
+
+    def is_no_dictionary(origin: ast.expr) -> bool:
+        if isinstance(origin, ast.List | ast.Tuple):
+            return all(isinstance(script.values.constant(item), int | float) for item in origin.elts)
+        name = script.name_of(origin)
+        return (
+            isinstance(script.values.constant(origin), str)
+            or name.startswith("numpy.")
+            or name.endswith("compute_class_weight")
+        )
+
+    return all(map(is_no_dictionary, script.values.origins(value)))
+
+
+def _may_have_zeros(script: Script, call: Call) -> bool:
+    if seen := script.observed(call.node, "has_zero_weights"):
+        return True in seen
+    classes = (value := call.value("class_weight")) and script.values.evident(value)
+    if isinstance(classes, ast.Dict) and any(
+        script.values.constant(weight) == 0 for weight in classes.values
+    ):
+        return True
+    samples = call.value("sample_weight")
+    if not samples or script.values.constant(samples) is None:
+        return False
+    made = script.values.evident(samples)
+    written = (
+        made.args[0]
+        if isinstance(made, ast.Call) and script.name_of(made) == "numpy.array" and made.args
+        else None
+    )
+    if isinstance(written, ast.List):
+        return not all(script.values.constant(item) not in (0, ...) for item in written.elts)
+    return not script.name_of(made).endswith(("numpy.ones", "compute_sample_weight"))

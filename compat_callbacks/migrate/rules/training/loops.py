@@ -1,0 +1,90 @@
+"""Calls that cost little in graph mode, and now build an input pipeline each time."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.models import FIT, GENERATOR_METHODS, is_repeated, model_calls
+from ...source.script import Script
+
+_PREDICT = "x batch_size verbose steps"
+_QUICK = {
+    "predict": {"x", "batch_size", "verbose"},
+    "fit": {"x", "y", "batch_size", "epochs", "verbose", "shuffle"},
+}
+_SLOWER = "each call now takes about 50 ms, however little it is given"
+_MANY_CALLS = 3
+
+
+def _is_in_a_loop(script: Script, call: Call) -> bool:
+    counts = script.observed(call.node, "call_number")
+    return is_repeated(script, call.node) or max(counts, default=0) >= _MANY_CALLS
+
+
+def _can_be_quick(script: Script, call: Call) -> bool:
+    verbose, epochs = (script.values.constant(call.value(name)) for name in ("verbose", "epochs"))
+    names = {"epochs" if argument.name == "nb_epoch" else argument.name for argument in call.arguments}
+    if not names <= _QUICK[call.name] or len(call.node.args) > 3 or verbose not in (0, ...):
+        return False
+    return call.name == "predict" or ({"y", "verbose"} <= names and epochs in (1, ...))
+
+
+def _gets_single_rows(script: Script, call: Call) -> bool:
+    if seen := script.observed(call.node, "is_one_batch"):
+        return True in seen
+    data = call.value("x")
+    for node in ast.walk(script.values.evident(data)) if data else ():
+        match node:
+            case (
+                ast.Slice(upper=ast.BinOp(op=ast.Add(), right=ast.Constant(value=1)))
+                | ast.Attribute(attr="expand_dims" | "newaxis")
+                | ast.Subscript(slice=ast.Constant(value=None))
+                | ast.Call(func=ast.Attribute(attr="array"), args=[ast.List(elts=[_])])
+                | ast.Call(func=ast.Attribute(attr="reshape"), args=[ast.Constant(value=1), *_])
+                | ast.Call(
+                    func=ast.Attribute(attr="reshape"),
+                    args=[
+                        *_,
+                        ast.Tuple(elts=[ast.Constant(value=1), *_])
+                        | ast.List(elts=[ast.Constant(value=1), *_]),
+                    ],
+                )
+            ):
+                return True
+    return False
+
+
+@rule("eager", Phase.KEPT_PARTS)
+def small_calls(script: Script) -> Iterator[Finding]:
+    if not script.age.before_eager:
+        return
+    calls = [
+        *model_calls(script, "predict", _PREDICT),
+        *model_calls(script, "fit", FIT),
+        *model_calls(script, "evaluate", "x"),
+    ]
+    for call in calls:
+        fix, is_repeated_call = Fix(script), _is_in_a_loop(script, call)
+        if is_repeated_call and call.name in _QUICK and _can_be_quick(script, call):
+            fix.replace(call.node.func, fix.spell_kept(call.name)).add(
+                call, None, script.source(call.receiver)
+            )
+            yield fix.finding(idioms.SMALL_CALLS, call.node, _SLOWER)
+        elif is_repeated_call and _gets_single_rows(script, call):
+            quicker = {"fit": "train", "evaluate": "test"}.get(call.name, call.name)
+            yield report(idioms.SMALL_CALLS, call.node, f"{_SLOWER}: use `{quicker}_on_batch`")
+        elif call.name == "predict":
+            yield from _silenced(script, call)
+    for call in script.method_calls("predict_generator", GENERATOR_METHODS["predict_generator"]):
+        yield from _silenced(script, call)
+
+
+def _silenced(script: Script, call: Call) -> Iterator[Finding]:
+    if not call.get("verbose") and all(argument.name for argument in call.arguments):
+        fix = Fix(script).add(call, "verbose", "0")
+        yield fix.finding(
+            idioms.SMALL_CALLS, call.node, f"`{call.name}` was silent, and now draws a progress bar"
+        )

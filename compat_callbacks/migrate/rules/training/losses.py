@@ -1,0 +1,216 @@
+"""Losses that are computed or scaled differently today."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.masks import masks_its_output
+from ...source.models import compile_calls, given_functions, last_activation, leaves
+from ...source.script import Script
+
+# Each crossentropy, with the activation whose logits tf.keras 1.15 used for it.
+_CROSSENTROPIES = {
+    "binary_crossentropy": "sigmoid",
+    "categorical_crossentropy": "softmax",
+    "sparse_categorical_crossentropy": "softmax",
+}
+
+
+_BY_CLASS = {name.title().replace("_", ""): name for name in _CROSSENTROPIES}
+_LOGITS = "this clipped the probabilities, and now looks behind a softmax or sigmoid for the logits"
+
+
+def on_probabilities(script: Script, name: str) -> str:
+    """Our part that computes a crossentropy as the script's Keras did."""
+    return f"offset_{name}" if name == "binary_crossentropy" and not script.is_standalone else name
+
+
+def loss_name(script: Script, node: ast.expr) -> str:
+    """`binary_crossentropy` for that string, for Keras's function, and for ours."""
+    if script.name_of(node).endswith(".MeanOfAllSteps") and isinstance(node, ast.Call):
+        node = node.args[0]
+    value = script.values.constant(node)
+    return (
+        value if isinstance(value, str) else script.name_of(node).rpartition(".")[2].removeprefix("offset_")
+    )
+
+
+def _is_ours(script: Script, node: ast.expr) -> bool:
+    reference = script.reference(node.func if isinstance(node, ast.Call) else node)
+    return reference is not None and reference.is_kept
+
+
+def _needs_probabilities(script: Script, call: Call, loss: ast.expr) -> bool | None:
+    """None if that is not evident."""
+    name = loss_name(script, loss)
+    if name not in _CROSSENTROPIES or isinstance(loss, ast.Call) or _is_ours(script, loss):
+        return False
+    return script.is_standalone or _follows_the_other_activation(script, call, name)
+
+
+def _follows_the_other_activation(script: Script, call: Call, name: str) -> bool | None:
+    (other,) = {"sigmoid", "softmax"} - {_CROSSENTROPIES[name]}
+    found = script.observed(call.node, "last_activation") or [last_activation(script, call.receiver)]
+    if found == [None]:
+        return None if script.mentions(other) and not script.mentions(_CROSSENTROPIES[name]) else False
+    # Above two axes, its softmax was no single op in which the logits could be found.
+    return found == [other] or (found == ["softmax"] and _gives_sequences(script, call))
+
+
+def _gives_sequences(script: Script, call: Call) -> bool:
+    if ranks := script.observed(call.node, "output_rank"):
+        return min(ranks) > 2
+    parts = script.values.ingredients(call.receiver)
+    layers = [found for found in script.calls("layers.", "Input") if found.node in parts]
+    shapes = (found.value("input_shape", "shape") for found in layers)
+    has_axes = any(isinstance(shape, ast.Tuple) and len(shape.elts) > 1 for shape in shapes)
+    ends_them = any(
+        found.short_name.startswith(("Flatten", "Global", "Reshape", "Lambda"))
+        or (found.short_name.endswith(("LSTM", "GRU", "RNN")) and not found.get("return_sequences"))
+        for found in layers
+    )
+    is_all_known = not any(
+        isinstance(node, ast.Call)
+        and not script.name_of(node).startswith(("layers.", "Input", "Model", "Sequential", "numpy."))
+        and not isinstance(node.func, ast.Call)
+        for node in parts
+    )
+    return (
+        is_all_known
+        and not ends_them
+        and (has_axes or any(found.short_name == "Embedding" for found in layers))
+    )
+
+
+def _counts_masked_steps(script: Script, call: Call) -> bool:
+    if script.is_standalone and not script.age.keras_2_3:
+        return False
+    seen = script.observed(call.node, "masks_its_output")
+    return True in seen if seen else masks_its_output(script, call.receiver)
+
+
+def is_replaced(script: Script, call: Call) -> bool:
+    """Whether the loss becomes a function of ours, from which Keras cannot tell what `'acc'` means."""
+    losses = leaves(script, call.value("loss"))
+    return script.age.is_tf1 and (
+        _counts_masked_steps(script, call) or any(_needs_probabilities(script, call, loss) for loss in losses)
+    )
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def crossentropies(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1:
+        return
+    message = _LOGITS
+    for call in compile_calls(script):
+        for loss in leaves(script, call.value("loss")):
+            if is_needed := _needs_probabilities(script, call, loss):
+                fix = Fix(script).keep(loss, on_probabilities(script, loss_name(script, loss)))
+                yield fix.finding(idioms.CROSSENTROPY, loss, message)
+            elif is_needed is None:
+                yield report(idioms.CROSSENTROPY, loss, f"after an activation of the other kind, {message}")
+        for node in (node for keyword in ("loss", "metrics") for node in leaves(script, call.value(keyword))):
+            name = _BY_CLASS.get(script.name_of(node).rpartition(".")[2])
+            if name and _follows_the_other_activation(script, call, name):
+                yield report(idioms.CROSSENTROPY, node, f"after an activation of the other kind, {message}")
+        for node in leaves(script, call.value("metrics")):
+            if script.values.constant(node) in _CROSSENTROPIES and _needs_probabilities(script, call, node):
+                fix = Fix(script).keep(node, loss_name(script, node))
+                yield fix.finding(idioms.CROSSENTROPY, node, message)
+    for call in script.stock_calls(
+        *(f"{module}.{name}" for module in ("losses", "metrics") for name in _CROSSENTROPIES)
+    ):
+        if call.is_standalone and len(call.arguments) == 2:
+            yield (
+                Fix(script)
+                .keep(call.node.func, call.short_name)
+                .finding(idioms.CROSSENTROPY, call.node, message)
+            )
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def masked(script: Script) -> Iterator[Finding]:
+    message = "masked steps counted as 0 in this loss's mean, and are now left out"
+    for call in compile_calls(script) if script.age.is_tf1 else ():
+        for loss in leaves(script, call.value("loss")) if _counts_masked_steps(script, call) else ():
+            if script.values.constant(loss) is not None and not script.name_of(loss).endswith(
+                ".MeanOfAllSteps"
+            ):
+                fix = Fix(script)
+                yield fix.wrap(loss, fix.spell_kept("MeanOfAllSteps") + "(", ")").finding(
+                    idioms.MASKED_STEPS, loss, message
+                )
+
+
+@rule("compat")
+def scaling(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1 or not script.is_standalone:
+        return
+    for call in script.calls("layers."):
+        penalty = call.value("activity_regularizer")
+        if call.name == "layers.ActivityRegularization" or (
+            penalty and script.values.constant(penalty) is not None
+        ):
+            message = (
+                "this penalty was summed over the batch, and is now averaged: multiply it by the batch size"
+            )
+            yield report(idioms.LOSS_SCALING, penalty or call.node, message)
+    for loss in (loss for call in compile_calls(script) for loss in leaves(script, call.value("loss"))):
+        if script.values.constant(loss) in ("cosine", "cosine_proximity"):
+            fix = Fix(script).replace(loss, script.literal("cosine_similarity"))
+            yield fix.finding(idioms.KERAS_MODULE_PATHS, loss, "this loss is now called 'cosine_similarity'")
+
+
+@rule("compat")
+def other_formulas(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script) if script.age.is_tf1 else ():
+        for node in (node for keyword in ("loss", "metrics") for node in leaves(script, call.value(keyword))):
+            name, is_loss = loss_name(script, node), node in leaves(script, call.value("loss"))
+            if name in ("hinge", "squared_hinge") and script.is_standalone and not script.age.keras_2_3:
+                yield report(
+                    idioms.LOSS_SCALING, node, "if its targets are 0 and 1, this now turns each 0 into -1"
+                )
+            elif name.lower().startswith("cosine") and is_loss and not script.is_standalone:
+                yield report(idioms.LOSS_SCALING, node, "tf.keras 1.15 gave this loss the opposite sign")
+            elif name in ("SensitivityAtSpecificity", "SpecificityAtSensitivity"):
+                yield report(
+                    idioms.METRIC_MEANS, node, "this took the nearest threshold, and now takes the best"
+                )
+
+
+def own_functions(script: Script, call: Call, keyword: str) -> Iterator[ast.expr]:
+    """The losses or metrics of a `compile` that the project wrote itself."""
+    for node in leaves(script, call.value(keyword)):
+        reference = script.reference(node.func if isinstance(node, ast.Call) else node)
+        is_imported = reference and not (
+            reference.keras or reference.dotted.startswith(("tensorflow", "compat_callbacks"))
+        )
+        if is_imported or any(given_functions(script, node)):
+            yield node
+
+
+@rule("keras3")
+def flat_targets(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script) if script.age.before_keras3 else ():
+        if script.observed(call.node, "has_flat_targets") == [False]:
+            continue
+        for node in (
+            node
+            for keyword in ("loss", "metrics", "weighted_metrics")
+            for node in own_functions(script, call, keyword)
+        ):
+            functions = list(given_functions(script, node))
+            if not functions or any(map(_reads_its_targets, functions)):
+                fix = Fix(script)
+                fix.wrap(node, fix.spell_kept("column_targets") + "(", ")")
+                yield fix.finding(
+                    idioms.FLAT_TARGETS, node, "Keras 2 made a column of flat targets, and Keras 3 does not"
+                )
+
+
+def _reads_its_targets(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> bool:
+    names = [parameter.arg for parameter in function.args.args if parameter.arg != "self"][:1]
+    return not names or any(getattr(node, "id", None) in names for node in ast.walk(function))

@@ -1,0 +1,209 @@
+"""The metrics given to `compile`."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.defaults import METRIC_NAMES
+from ....old_apis.renames import OBJECTIVES_RENAMED_IN_KERAS_3
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.masks import masks_its_output
+from ...source.models import compile_calls, given_functions, last_layer, leaves
+from ...source.script import Script
+from .losses import is_replaced, loss_name, on_probabilities, own_functions
+
+_KEYWORDS = ("metrics", "weighted_metrics")
+_GIVING_LISTS = ("evaluate", "evaluate_generator", "train_on_batch", "test_on_batch")
+_BY_LOSS = {"binary_crossentropy": "Binary", "sparse_categorical_crossentropy": "SparseCategorical"}
+_BY_NAME = {"acc": "Accuracy", "accuracy": "Accuracy", "ce": "Crossentropy", "crossentropy": "Crossentropy"}
+
+
+def _strings(script: Script, call: Call) -> Iterator[tuple[ast.expr, str]]:
+    for node in (node for keyword in _KEYWORDS for node in leaves(script, call.value(keyword))):
+        if isinstance(text := script.values.constant(node), str):
+            yield node, text
+
+
+def _logged_as(script: Script, text: str) -> str:
+    is_as_spelled = not script.age.is_tf1 or script.age.keras_2_3 or script.mentions(f"val_{text}")
+    return text if is_as_spelled else METRIC_NAMES.get(text, text)
+
+
+@rule("compat", Phase.ARGUMENTS)
+def names(script: Script) -> Iterator[Finding]:
+    """A metric is now logged as it is spelled. Spelling it as it was logged keeps every key that reads it."""
+    if not script.age.is_tf1:
+        return
+    for node, text in dict.fromkeys(
+        found for call in compile_calls(script) for found in _strings(script, call)
+    ):
+        old = _logged_as(script, text)
+        if "cosine" in text and text != "cosine_similarity":
+            yield report(idioms.REMOVED_API, node, "this is now `cosine_similarity`, with the opposite sign")
+        elif old != text:
+            message = f"{text!r} was logged as '{old}', and is now logged as it is spelled"
+            yield Fix(script).replace(node, script.literal(old)).finding(idioms.METRIC_NAMES, node, message)
+
+
+def _width(script: Script, call: Call) -> object:
+    if widths := script.observed(call.node, "output_width"):
+        return max(widths)
+    layer = last_layer(script, call.receiver, ignoring=("Activation", "Dropout", "Softmax"))
+    return script.values.constant(layer.value("units", "output_dim", "filters")) if layer else ...
+
+
+def _chosen_by_loss(script: Script, call: Call, kinds: tuple[str, ...]) -> Iterator[Finding]:
+    losses = {_BY_LOSS.get(loss_name(script, loss)) for loss in leaves(script, call.value("loss"))}
+    if not losses.intersection(kinds):
+        return
+    for node, text in _strings(script, call):
+        if text not in _BY_NAME or (losses == {"Binary"} and _width(script, call) == 1):
+            continue
+        message = f"{text!r} was chosen by the loss, and is now chosen by the output's shape"
+        if len(losses) > 1:
+            yield report(idioms.METRIC_NAMES, node, f"{message}: name each output's metric in full")
+            continue
+        fix = Fix(script)
+        metric = fix.spell_keras(f"metrics.{next(iter(losses))}{_BY_NAME[text]}", node) + "("
+        if _BY_NAME[text] == "Crossentropy" and is_replaced(script, call):
+            function = on_probabilities(script, loss_name(script, leaves(script, call.value("loss"))[0]))
+            metric = f"{fix.spell_keras('metrics.MeanMetricWrapper', node)}({fix.spell_kept(function)}, "
+        fix.replace(node, f"{metric}name={script.literal(_logged_as(script, text))})")
+        yield fix.finding(idioms.METRIC_NAMES, node, message)
+
+
+@rule("compat")
+def beside_our_loss(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script):
+        if is_replaced(script, call):
+            yield from _chosen_by_loss(script, call, tuple(_BY_LOSS.values()))
+
+
+@rule("eager")
+def multi_label_accuracy(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script) if script.age.before_eager else ():
+        if not is_replaced(script, call):
+            yield from _chosen_by_loss(script, call, ("Binary",))
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def batch_means(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
+        return
+    for call in compile_calls(script):
+        for node in own_functions(script, call, "metrics"):
+            if all(map(_may_give_one_number, given_functions(script, node))):
+                message = (
+                    "a batch's value counted by the batch's size, and now a short batch counts as a full one"
+                )
+                fix = Fix(script)
+                fix.wrap(node, fix.spell_kept("weighted_by_batch") + "(", ")")
+                yield fix.finding(idioms.METRIC_MEANS, node, message)
+
+
+def _may_give_one_number(function: ast.AST) -> bool:
+    returned = (
+        [function.body]
+        if isinstance(function, ast.Lambda)
+        else [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
+    )
+    return not all(
+        isinstance(node, ast.Call) and any(keyword.arg == "axis" for keyword in node.keywords)
+        for node in returned
+    )
+
+
+@rule("compat")
+def weighted(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
+        return
+    for call in compile_calls(script):
+        if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
+            message = (
+                "a weighted metric was divided by the number of samples, and now by the sum of their weights"
+            )
+            yield report(idioms.METRIC_MEANS, value, message)
+        if (
+            (value := call.value("metrics"))
+            and leaves(script, value)
+            and masks_its_output(script, call.receiver)
+        ):
+            message = "a masked metric was the mean of the batches' means, and is now that of all steps"
+            yield report(idioms.METRIC_MEANS, value, message)
+
+
+@rule("keras3")
+def spellings(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script) if script.age.before_keras3 else ():
+        for node in leaves(script, call.value("loss")):
+            if new := OBJECTIVES_RENAMED_IN_KERAS_3.get(str(text := script.values.constant(node))):
+                fix = Fix(script).replace(node, script.literal(new))
+                yield fix.finding(idioms.KERAS3_NAMES, node, f"Keras 3 calls {text!r} '{new}'")
+        for node, text in _strings(script, call):
+            new = OBJECTIVES_RENAMED_IN_KERAS_3.get(text)
+            if _BY_NAME.get(text) == "Crossentropy":
+                new = "binary_crossentropy" if _width(script, call) == 1 else "categorical_crossentropy"
+            if new:
+                fix = Fix(script)
+                wrapper = fix.spell_keras("metrics.MeanMetricWrapper", node)
+                function = f"{fix.spell_keras('losses.get', node)}({script.literal(new)})"
+                fix.replace(node, f"{wrapper}({function}, name={script.literal(text)})")
+                yield fix.finding(idioms.KERAS3_NAMES, node, f"Keras 3 has no metric {text!r}")
+
+
+@rule("keras3", Phase.MODE)
+def per_output(script: Script) -> Iterator[Finding]:
+    """Keras 2 applied a flat list of metrics to every output. Keras 3 wants an entry for each."""
+    for call in compile_calls(script) if script.age.before_keras3 else ():
+        counts = _output_counts(script, call)
+        for value in filter(None, map(call.value, _KEYWORDS)) if counts - {1} else ():
+            metrics = script.values.evident(value)
+            if (
+                not isinstance(metrics, ast.List)
+                or not metrics.elts
+                or any(isinstance(item, ast.List) for item in metrics.elts)
+            ):
+                continue
+            message = "in Keras 3 a model with several outputs needs a list of metrics for each"
+            has_state = any(
+                script.name_of(item).startswith("metrics.")
+                for item in metrics.elts
+                if isinstance(item, ast.Call)
+            )
+            if len(counts) > 1 or (has_state and metrics is not value):
+                yield report(idioms.KERAS3_ARGUMENTS, value, message)
+            else:
+                ending = f" for _ in range({min(counts)})]" if has_state else f"] * {min(counts)}"
+                yield Fix(script).wrap(value, "[", ending).finding(idioms.KERAS3_ARGUMENTS, value, message)
+
+
+@rule("keras3")
+def order_of_results(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script) if script.age.before_keras3 else ():
+        has_metrics = any(leaves(script, call.value(keyword)) for keyword in _KEYWORDS)
+        if has_metrics and _output_counts(script, call) - {1} and script.mentions(*_GIVING_LISTS):
+            message = (
+                "for several outputs, Keras 3 lists the metrics' values by name: pass `return_dict=True`"
+            )
+            yield report(idioms.RESULT_ORDER, call.node, message)
+
+
+def _output_counts(script: Script, call: Call) -> set[int]:
+    if seen := script.observed(call.node, "outputs"):
+        return set(seen)
+    for value in filter(None, (call.value("loss"), call.value("loss_weights"))):
+        if isinstance(listed := script.values.evident(value), ast.List):
+            return {len(listed.elts)}
+    origins = script.values.origins(call.receiver)
+    counts = {_output_count(script, model) for model in script.calls("Model") if model.node in origins}
+    loss = call.value("loss")
+    return counts or (
+        {len(named.keys)} if loss and isinstance(named := script.values.evident(loss), ast.Dict) else set()
+    )
+
+
+def _output_count(script: Script, model: Call) -> int:
+    outputs = model.value("outputs", "output") or next(iter(model.node.args[1:]), None)
+    return len(getattr(outputs and script.values.evident(outputs), "elts", [outputs]))

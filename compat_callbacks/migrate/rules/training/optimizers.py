@@ -1,0 +1,233 @@
+"""Optimizers, on the way to eager tf-keras."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.defaults import OPTIMIZER_DEFAULTS, STANDALONE_OPTIMIZERS, optimizer_arguments_moved
+from ....old_apis.recorded import TENSORFLOW, Signature
+from ....old_apis.renames import TF_TRAIN_OPTIMIZERS
+from ....old_apis.tensorflow_names import v1_name
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.calls import Call
+from ...source.models import base_names, compile_calls
+from ...source.script import Script
+
+RATE = ("learning_rate", "lr")
+_BY_STRING = {name.lower(): name for name in STANDALONE_OPTIMIZERS}
+_CLASSES = tuple(f"optimizers.{name}" for name in STANDALONE_OPTIMIZERS)
+_CLIPS = ("clipnorm", "clipvalue")
+_OTHER_FORMULA_TODAY = ("RMSprop", "Adagrad", "Nadam")
+
+
+def optimizer_calls(script: Script) -> Iterator[Call]:
+    return script.calls(*_CLASSES)
+
+
+def _standalone_calls(script: Script) -> Iterator[Call]:
+    return (call for call in optimizer_calls(script) if call.is_standalone and script.age.is_tf1)
+
+
+def optimizer_strings(script: Script) -> Iterator[tuple[ast.expr, str]]:
+    """Optimizers that `compile` is given by name, each with its class."""
+    for call in compile_calls(script):
+        value = call.value("optimizer")
+        for origin in script.values.origins(value) if value else ():
+            assert value is not None
+            if isinstance(origin, ast.Constant) and (name := _BY_STRING.get(str(origin.value).lower())):
+                yield value, name
+            elif isinstance(origin, ast.Attribute | ast.Subscript) and not script.reference(
+                origin
+            ):  # a setting
+                seen = script.observed(call.node, "optimizer_name")
+                texts = seen or [text for text in _BY_STRING if script.mentions(text)]
+                yield from ((value, _BY_STRING[text]) for text in texts if text in _BY_STRING)
+
+
+def _replace_string(script: Script, value: ast.expr, path: str, arguments: str = "") -> Fix | None:
+    if script.values.constant(value) is ...:
+        return None
+    fix = Fix(script)
+    return fix.replace(value, f"{fix.spell_keras(path, value)}({arguments})")
+
+
+@rule("compat", Phase.ARGUMENTS)
+def argument_order(script: Script) -> Iterator[Finding]:
+    for call in _standalone_calls(script):
+        message = f"`{call.short_name}` takes its positional arguments in another order"
+        if any(isinstance(value, ast.Starred) for value in call.node.args):
+            yield report(idioms.OPTIMIZER_ARGUMENT_ORDER, call.node, f"{message}: pass them by keyword")
+        elif not script.age.keras_2_3 and optimizer_arguments_moved(call.short_name, len(call.node.args)):
+            fix = Fix(script).name_arguments(call, kept=1)
+            yield fix.finding(idioms.OPTIMIZER_ARGUMENT_ORDER, call.node, message)
+
+
+def _spelled(values: dict[str, object]) -> str:
+    return ", ".join(f"{keyword}={value}" for keyword, value in values.items())
+
+
+@rule("compat")
+def defaults(script: Script) -> Iterator[Finding]:
+    for call in _standalone_calls(script):
+        missing = {
+            keyword: value
+            for keyword, value in OPTIMIZER_DEFAULTS.get(call.short_name, {}).items()
+            if not call.get(*(RATE if keyword in RATE else (keyword,)))
+        }
+        message = f"`{call.short_name}` had the default {_spelled(missing)}"
+        if missing and call.is_opaque:
+            yield report(idioms.OPTIMIZER_DEFAULTS, call.node, f"{message}: pass that, unless it is set")
+        elif missing:
+            fix = Fix(script)
+            for keyword, value in missing.items():
+                fix.add(call, keyword, repr(value))
+            yield fix.finding(idioms.OPTIMIZER_DEFAULTS, call.node, message)
+    is_built_on_tf_keras = any(
+        not call.is_standalone for call in script.calls("layers.", "Model", "Sequential")
+    )
+    if not script.age.is_tf1 or is_built_on_tf_keras or not script.is_standalone:
+        return
+    for node, name in optimizer_strings(script):
+        if old := _spelled(OPTIMIZER_DEFAULTS.get(name, {})):
+            message = f"'{name.lower()}' meant `{name}({old})`"
+            mended = _replace_string(script, node, f"optimizers.legacy.{name}", old)
+            yield (mended.finding if mended else report)(idioms.OPTIMIZER_DEFAULTS, node, message)
+    for reference in script.references:
+        name, parent = reference.name.removeprefix("optimizers."), script.parent(reference.node)
+        is_called = isinstance(parent, ast.Call) and parent.func is reference.node
+        if name in OPTIMIZER_DEFAULTS and not is_called:
+            message = (
+                f"`{name}` had the default {_spelled(OPTIMIZER_DEFAULTS[name])}: pass that where it is called"
+            )
+            yield report(idioms.OPTIMIZER_DEFAULTS, reference.node, message)
+
+
+@rule("compat")
+def adagrad_by_name(script: Script) -> Iterator[Finding]:
+    for node, name in (
+        optimizer_strings(script) if script.age.has_old_names and not script.is_standalone else ()
+    ):
+        if name == "Adagrad":
+            fix = _replace_string(script, node, "optimizers.legacy.Adagrad", "initial_accumulator_value=0.0")
+            yield (fix.finding if fix else report)(
+                idioms.OPTIMIZER_DEFAULTS, node, "'adagrad' began its sums at 0"
+            )
+
+
+@rule("compat")
+def clipping(script: Script) -> Iterator[Finding]:
+    for call in _standalone_calls(script):
+        limits = {
+            argument: script.values.constant(argument.value)
+            for argument in call.arguments
+            if argument.name in _CLIPS
+        }
+        for argument, limit in limits.items():
+            fix = Fix(script)
+            if limit == 0:
+                message = f"`{argument.name}=0` meant no limit, and now makes every gradient 0"
+                yield fix.remove(call, argument).finding(idioms.GRADIENT_CLIPPING, argument.value, message)
+                continue
+            if limit is ...:
+                fix.wrap(
+                    argument.value,
+                    "" if script.operand(argument.value) == script.source(argument.value) else "(",
+                    (
+                        " or None"
+                        if script.operand(argument.value) == script.source(argument.value)
+                        else ") or None"
+                    ),
+                )
+            if argument.name == "clipnorm":
+                message = (
+                    "`clipnorm=` limited the norm of all gradients together, as `global_clipnorm=` does now"
+                )
+                yield fix.change(call, argument, "global_clipnorm").finding(
+                    idioms.GRADIENT_CLIPPING, argument.value, message
+                )
+            elif fix.edits:
+                yield fix.finding(
+                    idioms.GRADIENT_CLIPPING, argument.value, "a `clipvalue` of 0 meant no limit"
+                )
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def both_limits(script: Script) -> Iterator[Finding]:
+    for call in script.stock_calls(*_CLASSES) if script.age.is_tf1 else ():
+        if call.get("clipvalue") and call.get("clipnorm", "global_clipnorm"):
+            message = "the norm was limited before the values, and now it is the other way round"
+            yield kept_optimizer(script, call).finding(idioms.GRADIENT_CLIPPING, call.node, message)
+
+
+def kept_optimizer(script: Script, call: Call) -> Fix:
+    """Ours have standalone Keras's defaults, so a call that leans on tf.keras's must spell those out."""
+    fix = Fix(script).keep(call.node.func, call.short_name)
+    for keyword in (
+        ()
+        if call.is_opaque or (call.is_standalone and script.age.is_tf1)
+        else OPTIMIZER_DEFAULTS.get(call.short_name, ())
+    ):
+        if not call.get(*(RATE if keyword in RATE else (keyword,))):
+            fix.add(call, keyword, "0.001" if keyword in RATE else "0.1")
+    return fix
+
+
+@rule("compat")
+def subclasses(script: Script) -> Iterator[Finding]:
+    for definition in script.nodes(ast.ClassDef):
+        overrides = any(getattr(member, "name", "") == "get_updates" for member in definition.body)
+        if overrides and any(name.startswith("optimizers.") for name in base_names(script, definition)):
+            message = "optimizers no longer work through `get_updates`: port this one to `update_step`"
+            yield report(idioms.KERAS_INTERNALS, definition, message)
+
+
+@rule("eager")
+def learning_rate_keyword(script: Script) -> Iterator[Finding]:
+    for call in optimizer_calls(script):
+        argument = call.get("lr")
+        if argument and not argument.is_positional and not call.get("learning_rate"):
+            fix = Fix(script).change(call, argument, "learning_rate")
+            message = "today's optimizers ignore or refuse `lr=`: it is `learning_rate=`"
+            yield fix.finding(idioms.OPTIMIZER_LR, argument.value, message)
+
+
+@rule("eager")
+def named_by_string(script: Script) -> Iterator[Finding]:
+    """In graph mode a string gives the legacy optimizer, and in eager mode the new one."""
+    if not script.age.before_eager:
+        return
+    for node, name in optimizer_strings(script):
+        if name in _OTHER_FORMULA_TODAY:
+            message = f"in eager mode '{name.lower()}' has another formula than `optimizers.legacy.{name}`"
+            fix = _replace_string(script, node, f"optimizers.legacy.{name}")
+            yield (fix.finding if fix else report)(idioms.OPTIMIZER_FORMULAS, node, message)
+
+
+@rule("eager")
+def from_tf_train(script: Script) -> Iterator[Finding]:
+    values = filter(None, (call.value("optimizer") for call in compile_calls(script)))
+    for origin in dict.fromkeys(origin for value in values for origin in script.values.origins(value)):
+        name = v1_name(script.name_of(origin))
+        if isinstance(origin, ast.Call) and name.startswith("train."):
+            signature = TENSORFLOW.signature(f"compat.v1.{name}") or Signature()
+            yield _keras_optimizer(script, Call(origin, signature, script.reference(origin.func)))
+
+
+def _keras_optimizer(script: Script, call: Call) -> Finding:
+    message = f"`compile` no longer takes `tf.train.{call.short_name}`"
+    name, renamed, old_defaults = TF_TRAIN_OPTIMIZERS.get(call.short_name, ("", {}, {}))
+    rate = call.value("learning_rate")
+    is_scheduled = rate and any(v1_name(script.name_of(node)) for node in script.values.ingredients(rate))
+    is_understood = all(argument.name in ("learning_rate", *renamed) for argument in call.arguments)
+    if not name or is_scheduled or not is_understood:
+        return report(idioms.TF_TRAIN_OPTIMIZER, call.node, f"{message}, and no Keras optimizer is the same")
+    fix = Fix(script)
+    fix.replace(call.node.func, fix.spell_keras(f"optimizers.legacy.{name}", call.node))
+    for argument in call.arguments:
+        if argument.name in renamed:
+            fix.change(call, argument, renamed[argument.name])
+    for keyword, value in old_defaults.items():
+        if not call.get(keyword):
+            fix.add(call, keyword, repr(value))
+    return fix.finding(idioms.TF_TRAIN_OPTIMIZER, call.node, message)

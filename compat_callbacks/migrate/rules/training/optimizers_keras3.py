@@ -1,0 +1,137 @@
+"""Optimizers, from tf-keras's legacy classes to those of Keras 3."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.keras_names import TF_KERAS_PACKAGE
+from ...editing.findings import Finding, Fix, report
+from ...registry import rule
+from ...source.calls import Call
+from ...source.models import compile_calls, is_model
+from ...source.script import Script
+from .optimizers import RATE, kept_optimizer, optimizer_calls
+
+_RATE_SETTERS = ("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler")
+
+
+def _legacy_calls(script: Script) -> Iterator[Call]:
+    for call in optimizer_calls(script):
+        keras = call.reference and call.reference.keras
+        if (
+            keras
+            and script.age.before_keras3
+            and (keras.package != TF_KERAS_PACKAGE or "legacy" in keras.written)
+        ):
+            yield call
+
+
+def _rate_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]:
+    return (
+        node
+        for node in script.nodes(ast.Attribute)
+        if node.attr in names and _is_optimizer(script, node.value)
+    )
+
+
+def _is_optimizer(script: Script, node: ast.expr) -> bool:
+    node = script.values.evident(node)
+    if isinstance(node, ast.Attribute) and node.attr == "optimizer" and is_model(script, node.value):
+        return True
+    return any(script.name_of(origin).startswith("optimizers.") for origin in script.values.origins(node))
+
+
+@rule("keras3")
+def decay(script: Script) -> Iterator[Finding]:
+    rate_is_set = any(script.calls(*_RATE_SETTERS)) or any(_rate_attributes(script, *RATE))
+    rate_is_set |= script.context.is_in_project and script.mentions(
+        "ReduceLROnPlateau", "LearningRateScheduler", "set_value"
+    )
+    for call in optimizer_calls(script):
+        if not (argument := call.get("decay")) or (call.reference and call.reference.is_kept):
+            continue
+        message, fix = "Keras 3 ignores `decay=`", Fix(script).remove(call, argument)
+        if script.values.constant(argument.value) == 0:
+            yield fix.finding(idioms.OPTIMIZER_DECAY, argument.value, message)
+            continue
+        rate = call.get(*RATE)
+        if _formula_changed(script, call):
+            continue
+        if rate_is_set or (call.is_opaque and not rate):
+            message += ", and other code may set the rate"
+            yield kept_optimizer(script, call).finding(idioms.OPTIMIZER_DECAY, argument.value, message)
+            continue
+        first = script.source(rate.value) if rate else ("0.01" if call.short_name == "SGD" else "0.001")
+        schedule = fix.spell_keras("optimizers.schedules.InverseTimeDecay", call.node)
+        code = f"{schedule}({first}, 1, {script.source(argument.value)})"
+        if rate:
+            fix.change(call, rate, code=code)
+        else:
+            fix.add(call, "learning_rate", code)
+        yield fix.finding(idioms.OPTIMIZER_DECAY, argument.value, f"{message}: it needs a schedule")
+
+
+@rule("keras3")
+def no_epsilon(script: Script) -> Iterator[Finding]:
+    for call in optimizer_calls(script) if script.age.before_keras3 else ():
+        epsilon = call.get("epsilon")
+        if epsilon and script.values.constant(epsilon.value) is None:
+            fix = Fix(script).change(call, epsilon, code="1e-7")
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, epsilon.value, "Keras 3 does not take `epsilon=None`")
+
+
+@rule("keras3")
+def formulas(script: Script) -> Iterator[Finding]:
+    for call in _legacy_calls(script):
+        if _formula_changed(script, call):
+            message = (
+                f"Keras 3's {call.short_name} adds epsilon under the square root, which damps small gradients"
+            )
+            if call.short_name == "Nadam":
+                message = "Keras 3's Nadam warms its momentum up 250 times faster"
+            yield kept_optimizer(script, call).finding(idioms.OPTIMIZER_FORMULAS, call.node, message)
+
+
+def _formula_changed(script: Script, call: Call) -> bool:
+    is_legacy = any(call.node is found.node for found in _legacy_calls(script))
+    return is_legacy and (call.short_name == "Nadam" or _epsilon_matters(script, call))
+
+
+def _epsilon_matters(script: Script, call: Call) -> bool:
+    if call.short_name == "RMSprop":  # with momentum, epsilon was under the root already
+        momentum = script.values.constant(call.value("momentum"))
+        return not (isinstance(momentum, float) and momentum > 0)
+    if call.short_name == "Adagrad" and call.get("epsilon"):
+        return True
+    if start := call.value("initial_accumulator_value"):  # any other start dwarfs epsilon
+        return script.values.constant(start) in (0, ...)
+    return call.short_name == "Adagrad" and call.is_standalone and script.age.is_tf1
+
+
+@rule("keras3")
+def rate_attribute(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    for node in _rate_attributes(script, "lr", "decay"):
+        if node.attr == "lr":
+            fix = Fix(script).rename(node, "learning_rate")
+            yield fix.finding(idioms.KERAS3_NAMES, node, "an optimizer's `lr` is now `learning_rate`")
+        else:
+            yield report(idioms.OPTIMIZER_DECAY, node, "Keras 3's own optimizers have no `decay`")
+
+
+@rule("keras3")
+def shared(script: Script) -> Iterator[Finding]:
+    owners: dict[object, object] = {}
+    for call in compile_calls(script):
+        value = call.value("optimizer")
+        if not isinstance(value, ast.Name | ast.Attribute):
+            continue
+        origins = script.values.origins(value)
+        model = script.values.identity(call.receiver)
+        is_one_object = len(origins) == 1 and script.name_of(origins[0]).startswith("optimizers.")
+        if is_one_object and owners.setdefault(script.values.identity(value), model) != model:
+            message = (
+                f"`{script.source(value)}` already serves another model: give this one its own optimizer"
+            )
+            yield report(idioms.SHARED_OPTIMIZER, value, message)

@@ -1,0 +1,40 @@
+"""Where a script's masks may go."""
+
+import ast
+from collections.abc import Iterator
+
+from .calls import Call
+from .script import Script
+
+RECURRENT = ("layers.LSTM", "layers.GRU", "layers.SimpleRNN", "layers.RNN")
+_ENDING = (*RECURRENT, "layers.GlobalAveragePooling1D", "layers.GlobalMaxPooling1D", "layers.Flatten")
+
+
+def mask_makers(script: Script) -> list[Call]:
+    return [
+        call
+        for call in script.calls("layers.Masking", "layers.Embedding")
+        if call.name == "layers.Masking"
+        or (call.get("mask_zero") and script.values.constant(call.value("mask_zero")) is not False)
+    ]
+
+
+def masked_calls(script: Script, *names: str) -> Iterator[Call]:
+    """Calls of Keras's own layers that a mask may reach."""
+    if mask_makers(script) or script.mentions("masks()"):
+        yield from script.stock_calls(*names)
+
+
+def masks_its_output(script: Script, model: ast.expr | None = None) -> bool:
+    """Whether a mask may last to the output of a model, or of any model of the script."""
+    parts = script.values.ingredients(model) if model else set(script.scopes.nodes)
+    if model and not any(call.node in parts for call in script.calls("layers.")):
+        return script.mentions("masked_output()") or masks_its_output(script)
+    if not any(call.node in parts for call in mask_makers(script)):
+        return False
+    # An encoder that hands on its state ends only its own mask.
+    ending = [call for call in script.calls(*_ENDING) if call.node in parts and not call.get("return_state")]
+    return all(
+        call.get("return_sequences") and script.values.constant(call.value("return_sequences")) is not False
+        for call in ending
+    )
