@@ -4,6 +4,7 @@ import linecache
 import os
 import sys
 import textwrap
+from collections.abc import Iterable
 
 from ..internals.frames import is_users
 from ..old_apis import idioms, keras_signs
@@ -17,6 +18,10 @@ _used: set[Idiom] = set()
 def record(*used: Idiom) -> None:
     assert all(idiom.restored for idiom in used), "the catalogue says that `run` does not restore this"
     _used.update(used)
+
+
+def has(idioms: Iterable[Idiom]) -> bool:
+    return _used.issuperset(idioms)
 
 
 def show(owner_pid: int) -> None:

@@ -9,7 +9,7 @@ from tensorflow.python.framework import ops
 
 from ...internals.patching import Function, around
 from ...internals.shapes import Logs
-from . import callbacks, hooks, saving, watching
+from . import callbacks, hooks, saving, step_count, watching
 
 
 def prepare_tensorflow() -> None:
@@ -24,6 +24,7 @@ def prepare_tensorflow() -> None:
 def apply(keras: ModuleType) -> None:
     _mend_device_probe(keras.backend.tensorflow_backend)
     _sum_in_double_precision(keras.callbacks.BaseLogger)
+    step_count.apply(keras)
     hooks.apply(keras)
     callbacks.apply(keras)
     saving.apply(keras)

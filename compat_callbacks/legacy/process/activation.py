@@ -43,8 +43,9 @@ def activate() -> None:
 
 
 def _patch() -> None:
-    from ..tensorflow_1 import behaviour
+    from ..tensorflow_1 import behaviour, short_steps
     from ..tf_keras_1_15 import patches
 
     behaviour.restore()
+    short_steps.apply()
     patches.apply()

@@ -39,13 +39,18 @@ def link(target: str) -> Callable[[], Any]:
 class Facade(ModuleType):
     """Looks each name up afresh, so that an assignment through one old path shows through all of them."""
 
-    __slots__ = ("_make_recipe", "_replaced", "_submodule")
+    __slots__ = ("_found", "_make_recipe", "_replaced", "_submodule")
 
     def __init__(
         self, name: str, recipe: Callable[[], Recipe], submodule: Callable[[str], ModuleType | None]
     ) -> None:
         super().__init__(name)
-        for slot, value in {"_make_recipe": recipe, "_submodule": submodule, "_replaced": {}}.items():
+        for slot, value in {
+            "_make_recipe": recipe,
+            "_submodule": submodule,
+            "_replaced": {},
+            "_found": {},
+        }.items():
             object.__setattr__(self, slot, value)
         vars(self).update(__path__=[], __file__=__file__)
 
@@ -77,18 +82,30 @@ class Facade(ModuleType):
         return name in vars(self) or self._lookup(name)[0] is not _ABSENT
 
     def __getattr__(self, name: str) -> Any:
+        # Keras asks for several names on every batch, so the search for their source is made once.
+        source, idioms = self._found.get(name, (None, ()))
+        value = _ABSENT if source is None else getattr(source, name, _ABSENT)
+        if value is _ABSENT:
+            value, idioms = self._find(name)
+        if idioms and not notice.has(idioms):
+            asker = sys._getframe(1)
+            if owner(asker.f_globals) != "original" and not is_star_import(asker):
+                notice.record(*idioms)
+        return value
+
+    def _find(self, name: str) -> tuple[Any, tuple[Idiom, ...]]:
         if name == "__all__":
-            return [name for name in dir(self) if name[0] != "_" and self._has(name)]
+            return [name for name in dir(self) if name[0] != "_" and self._has(name)], ()
         if name.startswith("__") and name not in _MODULE_FACTS:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        value, _ = self._lookup(name)
+        value, source = self._lookup(name)
         if value is _ABSENT:
             reason = self._recipe.explain_missing(f"{self.__name__}.{name}")
             raise AttributeError(reason or f"module {self.__name__!r} has no attribute {name!r}")
-        asker = sys._getframe(1)
-        if owner(asker.f_globals) != "original" and not is_star_import(asker):
-            notice.record(*filter(None, (self._recipe.idiom, self._recipe.name_idioms(name))))
-        return value
+        idioms = tuple(filter(None, (self._recipe.idiom, self._recipe.name_idioms(name))))
+        if source is not None and not isinstance(source, Facade):
+            self._found[name] = source, idioms
+        return value, idioms
 
     def __dir__(self) -> list[str]:
         if self._recipe.star is not None:

@@ -1,7 +1,8 @@
 """Patches that change nothing. They let the closing notice name what the script relied on."""
 
-import inspect
-from collections.abc import Iterable
+import functools
+from collections.abc import Iterable, Iterator
+from types import FunctionType
 from typing import Any
 
 import tensorflow.compat.v1 as tf
@@ -15,6 +16,7 @@ from ...internals.frames import called_by_user, is_users
 from ...internals.patching import Function, around
 from ...internals.shapes import Model
 from ...old_apis import idioms
+from ...old_apis.idioms import Idiom
 from ...old_apis.removals import BATCH_HOOKS
 from ...old_apis.renames import TENSORFLOW_KEYWORDS
 from .. import notice, settings
@@ -24,12 +26,21 @@ from . import eager_models
 def note_callbacks(given: Iterable[object]) -> None:
     """A NumPy scalar's `.item()` cannot be watched, so look for that name in the user's methods."""
     for callback in given:
-        members = (member for owner in (callback, *type(callback).__mro__) for member in vars(owner).values())
-        functions = [found for found in members if inspect.isfunction(found) and is_users(found.__globals__)]
-        if any("item" in found.__code__.co_names for found in functions):
-            notice.record(idioms.NUMPY_LOG_VALUES)
-        if any(found.__name__ in BATCH_HOOKS for found in functions):
-            notice.record(idioms.BATCH_LOGS)
+        notice.record(*_idioms_in(vars(callback).values()), *_idioms_of_class(type(callback)))
+
+
+@functools.lru_cache(maxsize=100)  # a loop may call `fit` for each row
+def _idioms_of_class(cls: type) -> tuple[Idiom, ...]:
+    return tuple(_idioms_in(member for owner in cls.__mro__ for member in vars(owner).values()))
+
+
+def _idioms_in(members: Iterable[object]) -> Iterator[Idiom]:
+    for member in members:
+        if type(member) is FunctionType and is_users(member.__globals__):
+            if "item" in member.__code__.co_names:
+                yield idioms.NUMPY_LOG_VALUES
+            if member.__name__ in BATCH_HOOKS:
+                yield idioms.BATCH_LOGS
 
 
 def _watch_dimensions() -> None:
