@@ -159,7 +159,7 @@ def restore_feature_names(base: ModuleType) -> None:
 
 def tag_wrappers(wrappers: ModuleType) -> None:
     """Today's scikit-learn asks the real Keras's wrappers what the imitation's answer."""
-    from ..tf_keras_1_15.scikit_learn import BaseWrapper
+    from ...kept.scikit_learn import BaseWrapper
 
     for name in ("__sklearn_tags__", "__sklearn_is_fitted__"):
         setattr(wrappers.BaseWrapper, name, getattr(BaseWrapper, name))
