@@ -1,49 +1,95 @@
 """`compat-callbacks check`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from ..errors import BadInputError
 from ..old_apis.idioms import STEPS
 from . import reporting
 from .checking import check_files
 from .project.dating import set_ages
-from .project.files import Failure, load
+from .project.files import Failure, File, load
 from .project.programs import with_neighbours
 from .project.workers import Workers
+from .proving.trial import Trial, is_plain_python, observe
 from .reporting import Located, count
 
 
 def main(argv: Sequence[str]) -> int:
     parser = reporting.parser_for(
         "check",
-        description="List the old idioms in scripts and notebooks, without running them.",
+        description="List the old idioms in scripts and notebooks.",
         epilog="Exit code: 0 if nothing is found, 1 for findings, 2 for bad input.",
     )
     parser.add_argument(
         "--to", choices=STEPS, default=STEPS[-1], help="leave out what matters only after this step"
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument(
+        "--observe",
+        type=Trial.parse,
+        metavar='"SCRIPT ARGS"',
+        help="run the old script briefly in a scratch view, and check with what that shows",
+    )
     options = parser.parse_args(argv)
 
     with Workers() as workers:
         files, failures = load(options.paths, workers)
-        set_ages(with_neighbours(files), options.assume_old)
+        try:
+            files = (
+                _observed(options.observe, files, options.assume_old)
+                if options.observe
+                else with_neighbours(files)
+            )
+        except BadInputError as error:
+            reporting.print_error("check", error)
+            return 2
+        set_ages(files, options.assume_old)
         files = [file for file in files if file.is_given]
         for file, findings in zip(files, check_files(files, options.to, workers), strict=True):
             file.findings = findings
     found = reporting.locate(files)
     reporting.print_failures(failures)
+    seen = [place for file in files for place in _observations(file)]
     if options.json:
         result = {"findings": [*map(_finding_json, found)], "errors": [*map(_failure_json, failures)]}
-        reporting.show([json.dumps(result, indent=2)])
+        reporting.show([json.dumps(result | ({"observations": seen} if options.observe else {}), indent=2)])
     else:
-        reporting.show(
-            [
-                *(reporting.describe(located, marks_manual=True) for located in found),
-                _summary(found, len(files)),
-            ]
-        )
+        lines = [
+            *map(_describe_observation, seen),
+            *(reporting.describe(each, marks_manual=True) for each in found),
+        ]
+        unproved = reporting.printable(reporting.unproved(options.to, options.paths, files))
+        reporting.show([*lines, f"{_summary(found, len(files))} {unproved}"])
     return reporting.exit_code(found, failures)
+
+
+def _observed(trial: Trial, given: list[File], assume_old: bool) -> list[File]:
+    files, entry = trial.among(given)
+    if is_plain_python(entry, files, assume_old):
+        raise BadInputError(
+            f"--observe runs an old script, and {trial.script} has been migrated or is modern"
+        )
+    observe(trial, entry, files)
+    return files
+
+
+def _observations(file: File) -> Iterator[dict[str, Any]]:
+    """Each place once, with all the values that each fact had there."""
+    places: dict[tuple[int, str], dict[str, list[object]]] = {}
+    for seen in file.context.observations:
+        for name, value in seen.facts.items():
+            values = places.setdefault((seen.line, seen.method), {}).setdefault(name, [])
+            values += [value] * (value not in values)
+    for (line, method), facts in sorted(places.items()):
+        del facts["call_number"]
+        yield {"file": str(file.path), "line": line, "method": method, "facts": facts}
+
+
+def _describe_observation(seen: dict[str, Any]) -> str:
+    facts = "".join(f" {name}={'|'.join(map(str, values))}" for name, values in seen["facts"].items())
+    return reporting.printable(f"{seen['file']}:{seen['line']}: ran `{seen['method']}`{facts}")
 
 
 def _summary(found: Sequence[Located], file_count: int) -> str:

@@ -3,14 +3,19 @@
 import argparse
 import io
 import os
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..errors import BadInputError
+from ..old_apis.idioms import Step
 from .editing.findings import Finding
 from .project.files import Failure, File
 from .source.documents import Place
+
+_TRAINING = {"fit", "fit_generator", "train_on_batch", "minimize"}
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,26 @@ def print_failures(failures: Sequence[Failure]) -> None:
         print(
             printable(f"{where(failure.path, failure.error.place)}: error: {failure.error}"), file=sys.stderr
         )
+
+
+def print_error(command: str, error: BadInputError) -> None:
+    print(f"compat-callbacks {command}: error:", "\n".join(map(printable, error.args)), file=sys.stderr)
+
+
+def unproved(step: Step, paths: Sequence[Path], files: Sequence[File], was_written: bool = False) -> str:
+    """The last line of a command that ran nothing."""
+    signs = {
+        file: (
+            file.path.stem in ("train", "main"),
+            file.survey.has_main_guard,
+            bool(file.survey.words & _TRAINING),
+        )
+        for file in files
+    }
+    likeliest = max((file for file in files if any(signs[file])), key=signs.__getitem__, default=None)
+    script = shlex.quote(str(likeliest.path)) if likeliest else "SCRIPT"
+    words = ["compat-callbacks", "migrate", "--to", step, *map(str, paths), "--prove", f"{script} ARGS"]
+    return f"This is unproved. To prove it, run{' on the old files' * was_written}: {shlex.join(words)}"
 
 
 def count(number: int, noun: str) -> str:

@@ -31,7 +31,8 @@ def _as_tuples(batch: Nested) -> Nested:
     if not isinstance(batch, list | tuple):
         return batch
     return tuple(
-        tuple(part) if isinstance(part, list) and hasattr(part[0], "shape") else part for part in batch
+        tuple(part) if isinstance(part, list) and all(hasattr(each, "shape") for each in part) else part
+        for part in batch
     )
 
 

@@ -24,13 +24,15 @@ class Program:
     files: tuple[File, ...]
 
 
-def programs_of(files: Sequence[File]) -> list[Program]:
+def programs_of(files: Sequence[File], only: File | None = None) -> list[Program]:
     imported = _imports_among(files)
     modules = {module for found in imported.values() for module in found}
     programs, covered = [], set[File]()
     entries = [file for file in files if file not in modules or file.survey.has_main_guard]
     # Files that only import one another in a circle have no entry.
-    for entry in itertools.chain(entries, (file for file in files if file not in covered)):
+    for entry in (
+        [only] if only else itertools.chain(entries, (file for file in files if file not in covered))
+    ):
         members = {entry: None}
         pending = [entry]
         while pending:

@@ -193,7 +193,8 @@ def is_model(script: Script, node: ast.expr) -> bool:
         and script.mentions(f"holds_a_model({node.attr})")
     ):
         return True
-    for origin in script.values.origins(node):
+    listed = [item for source in script.values.loops_over(node) for item in getattr(source, "elts", ())]
+    for origin in (origin for each in (node, *listed) for origin in script.values.origins(each)):
         if isinstance(origin, ast.Call):
             name = script.name_of(origin)
             if name in _MODEL_MAKERS or is_application(name):

@@ -1,6 +1,7 @@
 """The TensorBoard callback: to `compat_callbacks.TensorBoard`, and from there to `TensorBoardV2`."""
 
 import ast
+import dataclasses
 import math
 from collections.abc import Iterator
 
@@ -42,6 +43,25 @@ def v1_callback(script: Script) -> Iterator[Finding]:
         yield from relocate(script, _to_v1)
         for call in script.calls(_STOCK):  # the cure may be in an import, but this is the line to look at
             yield Fix(script).finding(idioms.TENSORBOARD_CALLBACK, call.node, _STOCK_CHANGED)
+
+
+def _log_readers(script: Script, message: str) -> Iterator[Finding]:
+    readers = (call for call in script.calls() if call.short_name in ("summary_iterator", "EventAccumulator"))
+    for call in readers if script.mentions("TensorBoard", "TensorBoardV2") else ():
+        yield report(idioms.TENSORBOARD_CALLBACK, call.node, f"if this reads the callback's logs, {message}")
+
+
+@rule("compat")
+def readers(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1 and script.is_standalone:
+        for finding in _log_readers(script, "their tags now start with `epoch_` or `batch_`"):
+            yield dataclasses.replace(finding, last_step="eager")
+
+
+@rule("keras3")
+def readers_of_v2(script: Script) -> Iterator[Finding]:
+    if script.age.before_keras3:
+        yield from _log_readers(script, "they are now tensors, in the folders `train` and `validation`")
 
 
 def _to_v1(dotted: str) -> Move | None:

@@ -8,6 +8,7 @@ from ....old_apis.removals import GONE_INTERNALS, GONE_INTERNALS_IN_KERAS_3
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.script import Script
+from ...source.values import is_self
 
 
 @rule("compat")
@@ -19,8 +20,31 @@ def members(script: Script) -> Iterator[Finding]:
             fix = Fix(script)
             fix.replace(node, f"{fix.spell_keras('backend.int_shape', node)}({script.source(node.value)})")
             yield fix.finding(idioms.BACKEND_FUNCTIONS, node, "`_keras_shape` is gone: it was `K.int_shape`")
-        elif node.attr in GONE_INTERNALS and script.is_standalone and isinstance(node.ctx, ast.Load):
+        elif node.attr in GONE_INTERNALS and script.is_standalone and _is_from_keras(script, node):
             yield report(idioms.KERAS_INTERNALS, node, f"`{node.attr}` is gone: {GONE_INTERNALS[node.attr]}")
+
+
+def _is_from_keras(script: Script, node: ast.Attribute) -> bool:
+    """Old layers set the flags of the learning phase themselves, which does no harm."""
+    return isinstance(node.ctx, ast.Load) or ("learning_phase" not in node.attr and not is_self(node.value))
+
+
+@rule("compat")
+def class_names(script: Script) -> Iterator[Finding]:
+    for node in script.nodes(ast.Compare) if script.age.is_tf1 else ():
+        match node:
+            case ast.Compare(
+                left=ast.Attribute(attr="__name__"),
+                ops=[ast.Eq() | ast.NotEq() as operator],
+                comparators=[ast.Constant(value="Model")],
+            ):
+                test = "in" if isinstance(operator, ast.Eq) else "not in"
+                fix = Fix(script).replace(
+                    node, f"{script.source(node.left)} {test} {script.literal(('Model', 'Functional'))}"
+                )
+                yield fix.finding(
+                    idioms.EDITED_LAYERS, node, "the class of `Model(inputs, outputs)` is now `Functional`"
+                )
 
 
 @rule("keras3")

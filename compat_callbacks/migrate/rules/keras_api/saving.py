@@ -119,6 +119,27 @@ def _loads_of_old_files(script: Script, target: str, option: str) -> Iterator[Fi
 
 
 @rule("keras3")
+def lambdas(script: Script) -> Iterator[Finding]:
+    for call in (
+        script.calls("models.load_model") if script.age.before_keras3 and script.mentions("Lambda") else ()
+    ):
+        if not any(keyword.arg == "safe_mode" for keyword in call.node.keywords):
+            message = "Keras 3 refuses to load a `Lambda`'s code: build the model and call `load_weights`"
+            yield report(idioms.LAMBDA_BYTECODE, call.node, message)
+
+
+@rule("keras3")
+def weight_files(script: Script) -> Iterator[Finding]:
+    for call in script.method_calls("load_weights", "filepath") if script.age.before_keras3 else ():
+        ending = _ending(script, _path(call))
+        is_evident = "." in ending or isinstance(script.values.constant(_path(call)), str)
+        if is_evident and not ending.endswith((*_HDF5, ".keras")):
+            yield report(
+                idioms.FILE_SUFFIXES, _path(call), "Keras 3 loads weights only from .h5, .hdf5 or .keras"
+            )
+
+
+@rule("keras3")
 def format_argument(script: Script) -> Iterator[Finding]:
     for call in (*_model_saves(script), *_weight_saves(script)):
         if script.age.before_keras3 and (argument := call.get("save_format")):

@@ -214,6 +214,8 @@ def lists_in_batches(script: Script) -> Iterator[Finding]:
         for batch in _batches(script)
     ]
     parts = [part for batch in batches for part in getattr(batch, "elts", ())]
+    for part in (part for part in parts if isinstance(part, ast.List) and not part.elts):
+        yield report(idioms.KERAS3_ARGUMENTS, part, "Keras 3 takes no empty targets: give `(inputs,)`")
     yield from _as_tuples(
         script,
         [*_batches(script), *parts],

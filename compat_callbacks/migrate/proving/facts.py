@@ -1,0 +1,91 @@
+"""What a call of a model's method shows that its source does not. This runs inside the old script."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...internals.private import private
+from ...internals.shapes import Layer, Model, Nested
+
+Facts = dict[str, object]
+_DEFAULT_BATCH_SIZE = 32
+
+
+def of_compile(model: Model, arguments: Mapping[str, Any]) -> Facts:
+    facts: Facts = {"frozen_batch_norms": _frozen_batch_norms(model)}
+    if isinstance(optimizer := arguments.get("optimizer"), str):
+        facts["optimizer_name"] = optimizer.lower()
+    outputs = getattr(model, "outputs", None)
+    if not outputs:  # it will be built from its first batch
+        return facts
+    last_layers = [private(output, "_keras_history")[0] for output in outputs]
+    shapes = [output.shape.as_list() for output in outputs if output.shape.rank]
+    facts |= {"outputs": len(outputs), "masks_its_output": _masks_its_output(model, outputs)}
+    if len(shapes) == len(outputs) and all(shape[-1] for shape in shapes):
+        facts |= {"output_width": max(shape[-1] for shape in shapes), "output_rank": min(map(len, shapes))}
+    if len(outputs) == 1:
+        facts["last_activation"] = _activation(last_layers[0])
+    return facts
+
+
+def _masks_its_output(model: Model, outputs: list[Any]) -> bool:
+    if any(getattr(output, "_keras_mask", None) is not None for output in outputs):
+        return True
+    # Standalone Keras keeps the masks on the nodes.
+    histories = (private(output, "_keras_history") for output in outputs)
+    nodes = [(getattr(layer, "_inbound_nodes", ())[node], index) for layer, node, index in histories]
+    return any(
+        hasattr(node, "output_masks") and node.output_masks[index] is not None for node, index in nodes
+    )
+
+
+def _activation(layer: Layer) -> str:
+    while inner := getattr(layer, "layers", None):
+        layer = inner[-1]
+    return getattr(getattr(layer, "activation", type(layer)), "__name__", "").lower()
+
+
+def _frozen_batch_norms(layer: Layer, is_frozen: bool = False) -> int:
+    is_frozen = is_frozen or not layer.trainable
+    inner = getattr(layer, "layers", None) or filter(None, [getattr(layer, "layer", None)])
+    return (is_frozen and hasattr(layer, "moving_mean")) + sum(
+        _frozen_batch_norms(each, is_frozen) for each in inner
+    )
+
+
+def of_data(arguments: Mapping[str, Any]) -> Facts:
+    """For `fit`, `evaluate`, `predict` and their kin."""
+    data = arguments.get("generator", arguments.get("x"))
+    steps = arguments.get("steps_per_epoch") or arguments.get("steps")
+    facts: Facts = {}
+    if hasattr(data, "on_epoch_end"):
+        facts["batches"] = len(data)
+        facts |= {"steps": float(steps), "runs_past_the_end": bool(steps > len(data))} if steps else {}
+        facts |= {"batch_size": size} if isinstance(size := getattr(data, "batch_size", None), int) else {}
+    elif arrays := _arrays(data):
+        size = int(arguments.get("batch_size") or _DEFAULT_BATCH_SIZE)
+        facts |= {"batch_size": size, "is_one_batch": len(arrays[0]) <= size}
+    weights = _arrays(arguments.get("sample_weight"))
+    if (classes := arguments.get("class_weight")) is not None:
+        is_by_output = isinstance(classes, list) and any(isinstance(each, dict) for each in classes)
+        facts["class_weight"] = "dictionary" if isinstance(classes, dict) or is_by_output else "other"
+        values = classes.values() if isinstance(classes, dict) else ()
+        weights += [np.atleast_1d(value) for value in values if np.isscalar(value)]
+    if weights:
+        facts["has_zero_weights"] = any(not array.all() for array in weights)
+    return facts
+
+
+def of_targets(arguments: Mapping[str, Any]) -> Facts:
+    """These belong to the model's `compile`, where the losses and metrics are named."""
+    targets = _arrays(arguments.get("y"))
+    return {"has_flat_targets": any(array.ndim == 1 for array in targets)} if targets else {}
+
+
+def _arrays(data: Nested) -> list[np.ndarray]:
+    parts = (
+        list(data.values()) if isinstance(data, dict) else data if isinstance(data, list | tuple) else [data]
+    )
+    arrays = [getattr(part, "values", part) if hasattr(part, "iloc") else part for part in parts[:100]]
+    return arrays if all(isinstance(array, np.ndarray) and array.ndim for array in arrays) else []
