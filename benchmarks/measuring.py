@@ -52,25 +52,7 @@ def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
         return pool.apply(_quietly, (function, arguments))
 
 
-def _keep_iterators() -> None:
-    """Deleting Keras's data iterator can block for as long as it has lived, with or without a callback.
-
-    That pause is erratic, and longer than most of what is measured here.
-    """
-    from tensorflow.python.data.ops.iterator_ops import OwnedIterator
-
-    kept, create = [], OwnedIterator.__init__
-
-    def create_and_keep(iterator: Any, dataset: Any = None, **parts: Any) -> None:
-        create(iterator, dataset, **parts)
-        if dataset is not None:
-            kept.append(iterator)
-
-    OwnedIterator.__init__ = create_and_keep
-
-
 def timed(action: Callable[[], object]) -> Cost:
-    _keep_iterators()
     start = time.perf_counter()
     action()
     return Cost(time.perf_counter() - start, peak_megabytes())

@@ -1,6 +1,10 @@
-"""Whether time grows no faster than the work, and memory stays flat over long runs."""
+"""Whether time grows no faster than the work, and memory stays flat over long runs.
+
+The argument `time` or `memory` chooses one of the two.
+"""
 
 import gc
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,13 +41,15 @@ def growth(runtime, dialect, whose, unit):
     return sizes[1] - sizes[0]
 
 
-def main():
+def print_time():
     print_header("ten times the", "ours adds", "and then", "factor")
     for name, pair in TENFOLD.items():
         costs = median_costs(fit_cost, [(workload, whose) for workload in pair for whose in ("none", "ours")])
         small, large = ((costs[i + 1] - costs[i]).seconds for i in (0, 2))
         print_row(name, f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}")
 
+
+def print_memory():
     print_header(f"memory gained over {LONG_RUN}", "runtime", "no callback", "ours")
     for unit in ("epochs", "fits"):
         for runtime, dialect in (("graph", "v1"), ("eager", "v1"), ("keras3", "v2")):
@@ -52,4 +58,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or ("time", "memory"):
+        {"time": print_time, "memory": print_memory}[name]()

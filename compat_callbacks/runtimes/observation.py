@@ -29,6 +29,8 @@ class ObservationRequest:
     summarize: Callable[[Observation], bytes]
     # Whether the result is a v1 `merged`: merged with the user's summary ops, and part of theirs.
     shares_summary_ops: bool
+    # Whether a batch may be summarized on another thread, and delivered during the next one.
+    may_lag: bool = False
 
 
 class Observer(abc.ABC):
@@ -42,6 +44,9 @@ class Observer(abc.ABC):
     @abc.abstractmethod
     def attach(self, deliver: Callable[[bytes], None], merged: Any = None) -> None:
         """Deliver each validation batch's Summary from now on. `merged` replaces the observer's own."""
+
+    def catch_up(self) -> None:  # noqa: B027
+        """Deliver what is still being summarized."""
 
     @abc.abstractmethod
     def detach(self) -> None: ...

@@ -3,7 +3,6 @@
 Arrays are read in chunks that fit the CPU's cache, so no array is copied whole.
 """
 
-import functools
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -62,20 +61,12 @@ def chunks(values: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], value_count: int) -> list[Result]:
-    """Training waits for the histograms, so its cores are free, and NumPy releases the GIL."""
+    """NumPy releases the GIL, so threads help once there are enough values to pay for them."""
     threads = min(os.cpu_count() or 1, _MOST_THREADS, value_count // (2 * _CHUNK))
     if threads < 2:
         return list(map(work, items))
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
-
-
-@functools.cache
-def _limits_in(dtype: np.dtype) -> np.ndarray:
-    """The limits rounded up to `dtype`, so that `value < limit` holds for the same values."""
-    with np.errstate(over="ignore"):
-        limits = _LIMITS.astype(dtype)
-        return np.where(limits < _LIMITS, np.nextafter(limits, dtype.type(np.inf)), limits)
 
 
 def exponential_histograms(arrays: Sequence[np.ndarray]) -> list[ExponentialHistogram]:
@@ -124,11 +115,14 @@ def _count_together(arrays: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 
 def _count_by_sorting(chunk: np.ndarray) -> tuple[np.ndarray, list[float]]:
     """Sorting a chunk and searching it for the limits beats searching the limits for each value."""
-    ordered = np.sort(chunk)
-    below = ordered.searchsorted(_limits_in(chunk.dtype))
+    # TensorFlow's threads take denormals for zero, and then NumPy 2's sort of floats is several times slower
+    # on the many zeros of a ReLU. As integers, floats sort alike, but the negative ones come in reverse.
+    bits = np.sort(chunk.view(f"i{chunk.itemsize}"))
+    ordered, negatives = bits.view(chunk.dtype), bits.searchsorted(bits.dtype.type(0))
+    wide = np.concatenate([ordered[:negatives][::-1], ordered[negatives:]], dtype=np.float64)
+    below = wide.searchsorted(_LIMITS)
     below[-1] = chunk.size
     below[1:] -= below[:-1].copy()
-    wide = ordered.astype(np.float64, copy=False)
     return below, [
         float(x) for x in (wide[0], wide[-1], np.einsum("i->", wide), np.einsum("i,i", wide, wide))
     ]

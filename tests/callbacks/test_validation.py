@@ -1,10 +1,12 @@
 """Each kind of validation data, and the promise that logging changes no result."""
 
+import math
+
 import numpy as np
 import pytest
 import tensorflow as tf
 
-from compat_callbacks import LoggingWarning
+from compat_callbacks import LoggingWarning, compare_logs
 from tests.models import chain, compiled, fit, rows
 
 
@@ -123,3 +125,16 @@ def test_weights_and_history_are_bit_identical_to_a_run_without_logging(keras, r
     both = boards(histogram_freq=2, update_freq="batch", write_graph=True, write_images=True, **projector)
     assert in_a_fresh_graph([both, [], both]) == in_a_fresh_graph([[], [], []])
     assert all("always_out" in log.activations for log in both.logged())
+
+
+@pytest.mark.parametrize("runtime", ["keras3", pytest.param("eager", marks=pytest.mark.slow)])
+def test_counting_beside_validation_writes_the_same_logs(keras, boards, tmp_path, monkeypatch):
+    """Only large batches are counted on a thread, so this takes every batch for large."""
+    model, logs = chain(keras, rate=0.0), []
+    for name, threshold in {"at once": math.inf, "aside": 0}.items():
+        monkeypatch.setattr("compat_callbacks.runtimes.eager.observer._VALUES_WORTH_A_THREAD", threshold)
+        both = boards(tmp_path / name)
+        fit(model, both, epochs=2)
+        logs.append([{**log.weights, **log.activations, **log.gradients} for log in both.logged()])
+    assert repr(logs[0]) == repr(logs[1])
+    assert compare_logs(tmp_path / "at once", tmp_path / "aside", ignore=["*iterations"], strict=True).ok

@@ -117,6 +117,7 @@ class TensorBoardBase(Callback, abc.ABC):
         self._start_observing()
 
     def on_test_begin(self, logs: Logs = None) -> None:
+        self._catch_up()
         if self._awaits_weights:
             self._awaits_weights = False
             self._start_observing()
@@ -250,6 +251,7 @@ class TensorBoardBase(Callback, abc.ABC):
             activations=activations,
             summarize=self._summarize_safely,
             shares_summary_ops=not self._dialect.train_run,
+            may_lag=not self._follows_validation_batches(),
         )
         serves = self._runtime.observer_identity(request)
         if self._observer is None or serves != self._observer_serves:
@@ -261,6 +263,14 @@ class TensorBoardBase(Callback, abc.ABC):
         if self._is_histogram_epoch(self._epoch):
             with self._warner.instead_of_failing("histograms"):
                 self._attach_observer()
+
+    def _follows_validation_batches(self) -> bool:
+        """Whether code of the user's may count on a batch's histograms being written when the batch ends."""
+        return False
+
+    def _catch_up(self) -> None:
+        if self._observer is not None:
+            self._observer.catch_up()
 
     def _detach_observer(self) -> None:
         if self._observer is not None:

@@ -105,6 +105,7 @@ class TensorBoard(TensorBoardBase):
                 self._histogram_observer()
 
     def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
+        self._catch_up()
         self._has_epoch_histograms = self._is_validating = False
         super().on_epoch_begin(epoch, logs)
 
@@ -150,10 +151,12 @@ class TensorBoard(TensorBoardBase):
         self._is_validating, self._weights_summary = True, None
 
     def on_test_end(self, logs: Logs = None) -> None:
+        self._catch_up()
         self._is_validating, self._weights_summary = False, None
         self._end_unless_training()
 
     def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
+        self._catch_up()
         self._epoch = epoch
         self._write_graph_if_ready()
         if self._is_histogram_epoch(epoch):
@@ -207,6 +210,9 @@ class TensorBoard(TensorBoardBase):
 
     def _has_own_batch_hooks(self) -> bool:
         return self._overrides("on_batch", TensorBoard) or self._overrides("on_train_batch", TensorBoard)
+
+    def _follows_validation_batches(self) -> bool:
+        return self._overrides("on_test_batch")
 
     def _histogram_observer(self) -> Observer:
         is_on = bool(self.histogram_freq)

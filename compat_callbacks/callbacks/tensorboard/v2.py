@@ -140,6 +140,7 @@ class TensorBoardV2(TensorBoardBase):
 
     def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
         self._epoch_steps, self._epoch_began = 0, time.perf_counter()
+        self._catch_up()
         self._pools.clear()
         self._has_epoch_histograms = False
         super().on_epoch_begin(epoch, logs)

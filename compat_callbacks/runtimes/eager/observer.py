@@ -1,7 +1,9 @@
 """The eager twin of a fetch callback: a wrapper of `test_function` that sees each batch on its way in."""
 
+import dataclasses
 import itertools
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,9 @@ from ...internals.shapes import Nested, Tensor, Variable
 from ..observation import Observation, ObservationRequest, Observer, as_optimizer_sees
 from .model import EagerModel
 from .side_pass import Insides, SidePass
+
+# Fewer are counted in less time than handing them to a thread takes.
+_VALUES_WORTH_A_THREAD = 1 << 17
 
 
 class EagerObserver(Observer):
@@ -26,6 +31,7 @@ class EagerObserver(Observer):
         self._runtime = runtime
         self._request = request
         self._warner = warner
+        self._lagging: tuple[Future[bytes], Callable[[bytes], None]] | None = None
         paths = list(runtime.layers()) if request.activations else []
         variables = [weight.variable for weight in request.gradients]
         # A model with its own `test_step` may have no loss that we can call, and still show activations.
@@ -38,21 +44,33 @@ class EagerObserver(Observer):
 
     def attach(self, deliver: Callable[[bytes], None], merged: Any = None) -> None:
         runtime = self._runtime
+        may_lag = self._request.may_lag and runtime.loop() is not None
 
         def intercept(test_function: Callable[[Any], Any], iterator: Any) -> Any:
             batches = list(itertools.islice(iterator, runtime.steps_per_execution))
             if not batches:
                 return test_function(iterator)
             for batch in batches:
-                deliver(self._summarize(batch))
+                observation = self._observe(batch)
+                self.catch_up()
+                if may_lag and _size(observation) >= _VALUES_WORTH_A_THREAD:
+                    self._lagging = self._summarize_aside(observation), deliver
+                else:
+                    deliver(self._request.summarize(observation))
             return test_function(runtime.replay(batches, iterator))
 
         if not runtime.why_unobservable() and getattr(runtime.model, "optimizer", None) is not None:
             runtime.make_step_function("test")
             runtime.intercepted("test_function").add(self, intercept, runtime.loop())
 
+    def catch_up(self) -> None:
+        if self._lagging is not None:
+            (summary, deliver), self._lagging = self._lagging, None
+            deliver(summary.result())
+
     def detach(self) -> None:
         self._runtime.intercepted("test_function").remove(self)
+        self.catch_up()
 
     def observe(self, x: list[Any], y: list[Any], sample_weights: list[Any], merged: Any = None) -> bytes:
         def tensors(arrays: list[Any]) -> Any:
@@ -62,10 +80,23 @@ class EagerObserver(Observer):
         return self._summarize((tensors(x), tensors(y), tensors(sample_weights)))
 
     def _summarize(self, batch: Nested) -> bytes:
+        self.catch_up()
+        return self._request.summarize(self._observe(batch))
+
+    def _summarize_aside(self, observation: Observation) -> Future[bytes]:
+        """Keras validates meanwhile. Eager tensors never change, so their arrays need no copy."""
+        weights = observation.read_weights()
+        thread = ThreadPoolExecutor(1)
+        observation = dataclasses.replace(observation, read_weights=lambda: weights)
+        summary = thread.submit(self._request.summarize, observation)
+        thread.shutdown(wait=False)
+        return summary
+
+    def _observe(self, batch: Nested) -> Observation:
         runtime, request = self._runtime, self._request
         replicas = self._insides(batch)
         gradients, activations = replicas[0]
-        observation = Observation(
+        return Observation(
             lambda: runtime.read([weight.variable for weight in request.weights]),
             {
                 weight.name: as_optimizer_sees(
@@ -76,7 +107,6 @@ class EagerObserver(Observer):
             },
             {name: _joined([found[name] for _, found in replicas]) for name in activations},
         )
-        return request.summarize(observation)
 
     def _insides(self, batch: Nested) -> list[Insides]:
         while self._passes:
@@ -85,6 +115,10 @@ class EagerObserver(Observer):
                 return side_pass(batch)
             del self._passes[0]
         return [({}, {})]
+
+
+def _size(observation: Observation) -> int:
+    return sum(array.size for array in (*observation.gradients.values(), *observation.activations.values()))
 
 
 def _joined(tensors: list[Tensor]) -> np.ndarray:
