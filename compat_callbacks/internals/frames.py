@@ -59,6 +59,9 @@ def _is_installed(file: str) -> bool:
 @functools.cache
 def _owner(name: str, spec_name: str | None, file: str | None) -> Owner:
     real_name = spec_name or name
+    # Estimator's last release is fetched like an original, but was written for TensorFlow 2.
+    if real_name.partition(".")[0] == "tensorflow_estimator" and ".contrib." not in real_name:
+        return "library"
     if file and _is_original(file):
         return "original"
     if real_name.partition(".")[0] in _LIBRARIES:

@@ -10,6 +10,10 @@ def explain(problem: str, way_forward: str, idiom: Idiom) -> str:
     return f"{problem}{f' (used at {place})' if place else ''}. {way_forward} See `{idiom.command}`."
 
 
+class NotRestoredError(RuntimeError):
+    """The script has used something that today's TensorFlow cannot do."""
+
+
 class GraphOnlyError(RuntimeError):
     """The script needs a graph and a session, and is running eagerly."""
 

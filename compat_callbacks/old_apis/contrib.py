@@ -1,4 +1,4 @@
-"""The parts of `tf.contrib` that live on elsewhere."""
+"""The parts of `tf.contrib`, and where they live on."""
 
 from .recorded import TF_SLIM, below, join
 
@@ -43,6 +43,24 @@ CONTRIB_NAMES = {
     ),
     "signal": names_in(f"{V1}:signal", "frame hann_window inverse_stft linear_to_mel_weight_matrix stft"),
     "util": names_in(V1, "make_ndarray make_tensor_proto"),
+}
+
+_PLAIN_PARTS = """
+    autograph batching bayesflow checkpoint compiler constrained_optimization copy_graph crf cudnn_rnn
+    data deprecated distribute distributions factorization feature_column framework graph_editor grid_rnn
+    image input_pipeline integrate kernel_methods labeled_tensor layers learn legacy_seq2seq
+    linear_optimizer lookup losses metrics mixed_precision model_pruning nn opt predictor proto
+    quantization quantize resampler rnn seq2seq session_bundle signal slim solvers sparsemax staging
+    stateless testing timeseries training util
+"""
+# The parts that `run` takes from 1.15's files -> the module that `tf.contrib` showed under that name.
+ORIGINAL_PARTS = {
+    **{part: part for part in _PLAIN_PARTS.split()},
+    "eager": "eager.python.tfe",
+    "optimizer_v2": "optimizer_v2.optimizer_v2_symbols",
+    "receptive_field": "receptive_field.receptive_field_api",
+    "recurrent": "recurrent.python.recurrent_api",
+    "specs": "specs.python",
 }
 
 # Modules that the tf-slim package took over whole.

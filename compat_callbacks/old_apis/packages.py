@@ -66,5 +66,29 @@ def keras_packages(version: str) -> tuple[Package, ...]:
     )
 
 
+CONTRIB = Package(
+    "tensorflow",
+    "1.15.5",
+    "29831dda98d668067de75403b2fca0d06a2f026ef6f217fa2ca873c20b4ee4d3",
+    (
+        "tensorflow_core/contrib/*.py",
+        "tensorflow_core/contrib/learn/*.csv",
+        "tensorflow_core/python/ops/distributions/transformed_distribution.py",
+    ),
+    python_and_platform=("3.7", "manylinux2010_x86_64"),
+)
+ESTIMATOR = Package(
+    "tensorflow-estimator",
+    "2.15.0",
+    "aedf21eec7fb2dc91150fc91a1ce12bc44dbb72278a08b58e79ff87c9e28f153",
+    ("tensorflow_estimator/*.py",),
+)
+CONTRIB_ESTIMATOR = Package(
+    "tensorflow-estimator",
+    "1.15.1",
+    "8853bfb7c3c96fbdc80b3d66c37a10af6ccbcd235dc87474764270c02a0f86b9",
+    ("tensorflow_estimator/contrib/*.py",),
+)
+
 # What `run` may need besides Keras. `compat-callbacks fetch` gets them all.
-TENSORFLOW_PARTS: tuple[Package, ...] = ()
+TENSORFLOW_PARTS: tuple[Package, ...] = (CONTRIB, ESTIMATOR, CONTRIB_ESTIMATOR)

@@ -1,6 +1,5 @@
 """The closing notice, and the errors for what is not restored."""
 
-import importlib.util
 import re
 
 import pytest
@@ -42,16 +41,7 @@ def test_there_is_no_notice_when_quiet_or_when_nothing_is_old(tmp_path):
 @pytest.mark.parametrize(
     ("line", "parts"),
     [
-        ("tf.contrib.seq2seq.BasicDecoder", ["`tf.contrib.seq2seq.BasicDecoder`", "explain tf-contrib"]),
-        ("from tensorflow.contrib.rnn import NASCell", ["ImportError", "`tf.contrib.rnn.NASCell`"]),
-        ("import tensorflow.contrib.crf", ["ModuleNotFoundError", "`tf.contrib.crf`"]),
-        pytest.param(
-            "tf.estimator.Estimator",
-            ["`tf.estimator`", "2.15", "explain tf-estimator"],
-            marks=pytest.mark.skipif(
-                bool(importlib.util.find_spec("tensorflow_estimator")), reason="it is there"
-            ),
-        ),
+        ("tf.contrib.tensor_forest", ["`tf.contrib.tensor_forest`", "explain tf-contrib"]),
         (
             f"import keras; keras.models.load_model({str(DATA / 'legacy_files' / 'lambda.h5')!r})",
             ["`Lambda`", "`load_weights`", "explain lambda-bytecode"],

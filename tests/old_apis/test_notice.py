@@ -88,6 +88,7 @@ USES = {
     "star-imports": "from keras.layers import *; K",
     "tensorboard-callback": "keras.callbacks.TensorBoard('logs')",
     "tf-contrib": "tf.contrib.rnn.GRUCell",
+    "tf-estimator": "tf.estimator.ModeKeys",
     "tf-train-optimizer": "model(optimizer=tf.train.AdamOptimizer())",
     "tf1-meanings": "tf.nn.dropout(x, 0.9)",
     "tf1-names": "tf.log",

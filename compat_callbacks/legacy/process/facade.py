@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from opcode import opmap
 from types import ModuleType
@@ -23,13 +23,23 @@ _MODULE_FACTS = ("__version__", "__git_version__", "__compiler_version__")
 class Recipe:
     """What an old module holds. Objects are named as `module` or `module:attribute`, and loaded on use."""
 
-    sources: Sequence[str] = ()  # searched in order
+    sources: Iterable[str] = ()  # searched in order, and no further than needed
     links: Mapping[str, Callable[[], Any]] = field(default_factory=dict)  # single names, tried first
     homes: Mapping[str, str] = field(default_factory=dict)  # names that another old module defines
     star: Sequence[str] | None = None  # what `import *` gives, if not everything
     idiom: Idiom | None = None  # to record when anything in the module is used
     name_idioms: Callable[[str], Idiom | None] = lambda name: None
     explain_missing: Callable[[str], str | None] = lambda path: None
+
+
+@dataclass(frozen=True)
+class Lazy:
+    """Sources that cost something to get, such as a download."""
+
+    generate: Callable[[], Iterator[str]]
+
+    def __iter__(self) -> Iterator[str]:
+        return self.generate()
 
 
 def link(target: str) -> Callable[[], Any]:

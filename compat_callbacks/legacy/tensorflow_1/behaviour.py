@@ -1,10 +1,7 @@
 """Switches TensorFlow to its version 1 behaviour."""
 
-import importlib
 import logging
 import os
-import pkgutil
-import sys
 import warnings
 from typing import Any
 
@@ -13,8 +10,9 @@ from tensorflow.python.util import deprecation
 
 from ...internals.patching import Function, around
 from ...internals.private import private
-from ...old_apis.source_names import MOVED_SOURCE_NAMES
 from .. import settings
+from . import source_tree, writers
+from .estimator import release, tpu
 
 # Each says that an old API is old. The closing notice says so once, for all of them.
 _DEPRECATIONS = (
@@ -28,22 +26,6 @@ _DEPRECATIONS = (
 
 def _is_no_deprecation(record: logging.LogRecord) -> bool:
     return not (f"{os.sep}tf_keras{os.sep}" in record.pathname and " is deprecated" in str(record.msg))
-
-
-def _mend_legacy_layers() -> None:
-    """`tensorflow.python.layers`, which tf-slim builds on, looks for these modules in the wrong place."""
-    for part in ("", ".base", ".convolutional", ".core", ".normalization", ".pooling"):
-        module = importlib.import_module(f"tf_keras.src.legacy_tf_layers{part}")
-        sys.modules.setdefault(f"tf_keras.legacy_tf_layers{part}", module)
-
-
-def _restore_source_names() -> None:
-    """They go on the real modules, since tf-slim still reads them there too."""
-    for path, targets in MOVED_SOURCE_NAMES.items():
-        module = importlib.import_module(path)
-        for name, target in targets.items():
-            if not hasattr(module, name):
-                setattr(module, name, pkgutil.resolve_name(target))
 
 
 def _leave_control_inputs_unmarked() -> None:
@@ -61,9 +43,11 @@ def restore() -> None:
     for message in _DEPRECATIONS:
         warnings.filterwarnings("ignore", message, UserWarning)
     tf.get_logger().addFilter(_is_no_deprecation)
-    _mend_legacy_layers()
-    _restore_source_names()
     _leave_control_inputs_unmarked()
     tf.disable_v2_behavior()
+    source_tree.restore()
+    writers.restore()
+    release.offer()
+    tpu.refuse()
     if settings.current.mode == "eager":
         tf.enable_eager_execution()

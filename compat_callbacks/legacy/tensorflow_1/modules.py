@@ -1,6 +1,5 @@
 """The `tensorflow` that the user's code imports: `tf.compat.v1`, with what that lacks put back."""
 
-import dataclasses
 import functools
 import importlib
 import importlib.util
@@ -15,10 +14,10 @@ from ...old_apis.recorded import join
 from ...old_apis.tensorflow_names import means_something_else
 from ...old_apis.versions import TENSORFLOW_VERSION
 from .. import settings
-from ..errors import explain
 from ..process.facade import OURS, Facade, Recipe, link
 from ..tf_keras_1_15 import modules as keras_modules
-from . import contrib_modules
+from .contrib import modules as contrib_modules
+from .estimator import modules as estimator_modules
 
 _LEGACY_LAYERS = "tf_keras.api._v1.keras.__internal__.legacy"
 _API_PACKAGES = ("tensorflow._api.", "tensorflow.compat.v1")
@@ -28,16 +27,6 @@ _SOURCE_PACKAGES = ("python", "core", "compiler", "tools", "dtensor", "_api")
 
 def _root() -> ModuleType:
     return import_module("tensorflow")
-
-
-def _explain_missing(path: str) -> str | None:
-    if not f"{path}.".startswith(("tensorflow.estimator.", "tensorflow.python.estimator.")):
-        return None
-    return explain(
-        f"`tf.estimator` is not part of TensorFlow {sys.modules['tensorflow'].__version__}",
-        "Install tensorflow==2.15.* and tf-keras==2.15.*, the last with it, or port the model to Keras.",
-        idioms.TF_ESTIMATOR,
-    )
 
 
 def _ours(target: str) -> Any:
@@ -53,7 +42,6 @@ def _additions(path: str) -> dict[str, Any]:
         "tensorflow.version": {"VERSION": lambda: TENSORFLOW_VERSION},
         "tensorflow.compat": {"v1": _root, "v2": link("tensorflow.compat.v2")},
         "tensorflow.config": {"experimental_list_devices": _ours("removed:list_devices")},
-        "tensorflow.summary": {"FileWriter": _ours("writers:FileWriter")},
     }
     links = additions.get(path, {})
     if settings.current.mode == "eager":
@@ -71,7 +59,7 @@ def _attribute(path: str, root: Any) -> Any:
 @functools.cache
 def _name_idiom(path: str, name: str) -> Idiom | None:
     """For a name that today's `tensorflow` lacks, or has redefined."""
-    if name in ("contrib", "examples", "python", "v1", "v2"):
+    if name in ("contrib", "estimator", "examples", "python", "v1", "v2"):
         return None
     if not hasattr(_attribute(path, sys.modules["tensorflow"]), name):
         return idioms.TF1_NAMES
@@ -79,17 +67,16 @@ def _name_idiom(path: str, name: str) -> Idiom | None:
 
 
 def _recipe(path: str) -> Recipe | None:
-    if recipe := keras_modules.recipe(path) or contrib_modules.recipe(path):
+    if recipe := keras_modules.recipe(path) or contrib_modules.recipe(path) or estimator_modules.recipe(path):
         return recipe
     if path == "tensorflow.python":
-        return Recipe([path], explain_missing=_explain_missing)
+        return Recipe([path])
     if path in ("tensorflow.layers", "tensorflow.nn.rnn_cell"):
         return Recipe([f"{_LEGACY_LAYERS}.{path.rpartition('.')[2]}"], idiom=idioms.TF1_NAMES)
     module = _attribute(path, importlib.import_module("tensorflow.compat.v1"))
     if not (isinstance(module, ModuleType) and module.__name__.startswith(_API_PACKAGES)):
         return None
-    recipe = Recipe([module.__name__], _additions(path), name_idioms=functools.partial(_name_idiom, path))
-    return dataclasses.replace(recipe, explain_missing=_explain_missing)
+    return Recipe([module.__name__], _additions(path), name_idioms=functools.partial(_name_idiom, path))
 
 
 @functools.cache
@@ -104,7 +91,10 @@ def import_module(path: str, fromlist: Sequence[str] = ()) -> ModuleType:
     module: Any = _facade(path) if not parent_path else None
     if module is None:
         parent = import_module(parent_path)
-        module = _child(parent, name) if isinstance(parent, Facade) else importlib.import_module(path)
+        if contrib_modules.holds(path):
+            module = _facade(path) or contrib_modules.submodule(path)
+        if module is None:
+            module = _child(parent, name) if isinstance(parent, Facade) else importlib.import_module(path)
     if not isinstance(module, ModuleType):
         reason = parent._recipe.explain_missing(path)
         raise ModuleNotFoundError(reason or f"No module named {path!r}", name=path)
@@ -122,4 +112,5 @@ def _child(parent: Facade, name: str) -> Any:
     is_source = path.split(".")[1] in _SOURCE_PACKAGES and path.count(".") <= 2
     if is_source and _facade(path) is None and importlib.util.find_spec(path):
         setattr(parent, name, importlib.import_module(path))
-    return getattr(parent, name, None)
+    child = getattr(parent, name, None)
+    return contrib_modules.submodule(path) if child is None and contrib_modules.holds(path) else child

@@ -4,23 +4,28 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
+from ...internals.frames import called_by_old
+from ...internals.patching import Function, around
 from ...internals.shapes import Graph, Session
 from ...summaries.writer import EventWriter
 from .. import log_dirs
 
 
-class FileWriter(tf.summary.FileWriter):
-    """TensorFlow's own refuses to run eagerly. There, this gives a writer with the same methods."""
+def restore() -> None:
+    """In place, so that the writers which TensorFlow hands out are of the class that scripts know."""
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        return (
-            _eager_writer(*args, **kwargs)
-            if cls is FileWriter and tf.executing_eagerly()
-            else super().__new__(cls)
-        )
+    def new(cls: type, *args: Any, **kwargs: Any) -> Any:
+        """TensorFlow's own refuses to run eagerly. There, this gives a writer with the same methods."""
+        if cls is tf.summary.FileWriter and tf.executing_eagerly() and called_by_old():
+            return _eager_writer(*args, **kwargs)
+        return object.__new__(cls)
 
-    def __init__(self, logdir: Any, *args: Any, **kwargs: Any) -> None:
-        super().__init__(log_dirs.redirect(logdir), *args, **kwargs)
+    tf.summary.FileWriter.__new__ = staticmethod(new)
+
+    @around(tf.summary.FileWriter, "__init__")
+    def initialize(original: Function, writer: Any, logdir: Any, *args: Any, **kwargs: Any) -> None:
+        # Estimator's own writers stay put: its exporters and early stopping read their files back.
+        original(writer, log_dirs.redirect(logdir) if called_by_old(2) else logdir, *args, **kwargs)
 
 
 def _eager_writer(

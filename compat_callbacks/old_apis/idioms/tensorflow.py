@@ -68,7 +68,8 @@ TF_CONTRIB = Idiom(
     automatic=True,
     summary="`tf.contrib` is gone",
     explanation="""
-        `tf.contrib` is gone. `migrate` moves the plain RNN cells, the projector, `xavier_initializer` and, in
+        `tf.contrib` is gone. `run` fetches its Python files from TensorFlow 1.15 and runs them.
+        `migrate` moves the plain RNN cells, the projector, `xavier_initializer` and, in
         eager scripts, `summary`. It moves `slim`, and the `layers` and `framework` names that `tf_slim` has,
         to that package: `pip install tf-slim`. The rest is reported.
     """,
@@ -99,11 +100,12 @@ TF_ESTIMATOR = Idiom(
     "tf-estimator",
     "compat",
     silent=False,
-    restored=False,
+    restored=True,
     automatic=False,
     summary="`tf.estimator` is gone after TensorFlow 2.15",
     explanation="""
-        TensorFlow 2.15 was the last to have it. Stay on that release, or rebuild the model in Keras.
+        TensorFlow 2.15 was the last to have it. `run` fetches that release of Estimator and runs it on later
+        TensorFlows, without boosted trees or TPUs. To do without it, rebuild the model in Keras.
     """,
     example="""
 -model = tf.estimator.LinearRegressor(columns)

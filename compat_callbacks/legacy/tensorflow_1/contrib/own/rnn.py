@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from ...internals.shapes import Nested, Tensor
+from .....internals.shapes import Nested, Tensor
 
 
 def stack_bidirectional_dynamic_rnn(

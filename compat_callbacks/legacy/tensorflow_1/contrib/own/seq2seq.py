@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 
-from ...internals.shapes import Tensor
+from .....internals.shapes import Tensor
 
 
 def sequence_loss(

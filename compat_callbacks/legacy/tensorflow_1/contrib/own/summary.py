@@ -4,7 +4,7 @@ from typing import Any
 
 from tensorflow.python.ops import summary_ops_v2 as ops
 
-from .. import log_dirs
+from .... import log_dirs
 
 all_summary_ops = ops.all_v2_summary_ops
 always_record_summaries = ops.always_record_summaries

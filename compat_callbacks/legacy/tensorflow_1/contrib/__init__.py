@@ -1,0 +1,1 @@
+"""`tf.contrib`: today's successors, then the Python files of TensorFlow 1.15."""

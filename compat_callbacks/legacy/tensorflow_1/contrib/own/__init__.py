@@ -1,0 +1,1 @@
+"""Parts of `tf.contrib` that we wrote. They need no download."""

@@ -1,0 +1,1 @@
+"""`tf.estimator`, from its last release."""

@@ -1,0 +1,30 @@
+"""Where `tf.estimator` finds its names."""
+
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...errors import explain
+from ...process.facade import Lazy, Recipe
+from . import release
+
+API = f"{release.NAME}.python.estimator.api._v1.estimator"
+
+
+def sources(*names: str) -> Iterator[str]:
+    if release.is_available():
+        yield from names
+
+
+def explain_missing(path: str) -> str | None:
+    if not release.is_available():
+        return release.explain_absence()
+    if "BoostedTrees" not in path:
+        return None
+    problem = f"`{path.replace('tensorflow', 'tf', 1)}` is not restored, since TensorFlow has lost its ops"
+    return explain(problem, "Use TensorFlow Decision Forests.", idioms.TF_ESTIMATOR)
+
+
+def recipe(path: str) -> Recipe | None:
+    if path != "tensorflow.estimator":
+        return None
+    return Recipe(Lazy(lambda: sources(API)), idiom=idioms.TF_ESTIMATOR, explain_missing=explain_missing)

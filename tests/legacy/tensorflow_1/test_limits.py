@@ -1,0 +1,115 @@
+"""What `tf.contrib` and `tf.estimator` refuse, and what they do without a network."""
+
+import importlib.util
+import json
+
+import pytest
+
+from compat_callbacks.originals import cache
+from tests.legacy.scripts import output_of, run_source, write
+from tests.legacy.test_behaviour import CASES, close_to, recorded
+from tests.processes import run_python
+
+ERRORS = """
+import json, sys
+import tensorflow as tf
+
+def no_network(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        sys.exit("it reached for the network")
+
+sys.addaudithook(no_network)
+errors = {}
+for line in LINES:
+    try:
+        exec(line)
+    except Exception as error:
+        errors[line] = f"{type(error).__name__}: {error}"
+print(json.dumps(errors))
+"""
+TPU_ESTIMATOR = "TPUEstimator(print, config=tf.contrib.tpu.RunConfig(), train_batch_size=8"
+REFUSED = {
+    "tf.contrib.tensor_forest": ["AttributeError", "`tf.contrib.tensor_forest`", "not restored"],
+    "import tensorflow.contrib.ffmpeg": ["ModuleNotFoundError", "`tf.contrib.ffmpeg`"],
+    "from tensorflow.contrib.crf import Nothing": ["ImportError", "was not part of TensorFlow 1.15"],
+    "tf.contrib.image.single_image_random_dot_stereograms([[1.0]])": ["NotRestoredError", "compiled"],
+    "tf.contrib.eager.seterr('raise')": ["NotRestoredError", "enable_check_numerics"],
+    "tf.estimator.BoostedTreesClassifier": ["AttributeError", "Decision Forests"],
+    f"tf.contrib.tpu.{TPU_ESTIMATOR})": ["NoTpuError", "`use_tpu=False`"],
+    f"tf.estimator.tpu.{TPU_ESTIMATOR}, use_tpu=True)": ["NoTpuError", "`use_tpu=False`"],
+    # This name is the one for which a resolver would ask no host, were the refusal ever lost.
+    "tf.contrib.cluster_resolver.TPUClusterResolver('local')": ["NoTpuError", "`TPUClusterResolver`"],
+    "tf.distribute.cluster_resolver.TPUClusterResolver('local')": ["NoTpuError", "CPUs and GPUs"],
+    "tf.contrib.tpu.keras_to_tpu_model": ["AttributeError", "CPUs and GPUs"],
+}
+NEED_A_DOWNLOAD = {
+    "tf.contrib.seq2seq.BasicDecoder": ["AttributeError", "`tf.contrib.seq2seq.BasicDecoder`"],
+    "from tensorflow.contrib.rnn import NASCell": ["ImportError", "`tf.contrib.rnn.NASCell`"],
+    "import tensorflow.contrib.crf": ["ModuleNotFoundError", "`tf.contrib.crf`"],
+    "import tensorflow.contrib.seq2seq.python.ops.helper": ["ModuleNotFoundError"],
+}
+if not importlib.util.find_spec("tensorflow_estimator"):
+    NEED_A_DOWNLOAD["tf.estimator.Estimator"] = ["AttributeError", "`tf.estimator`"]
+    NEED_A_DOWNLOAD["tf.contrib.tpu.RunConfig"] = ["AttributeError", "`tf.estimator`"]
+    NEED_A_DOWNLOAD["tf.contrib.estimator.stop_if_lower_hook"] = ["`tf.estimator`"]
+
+
+def offline(folder, *arguments):
+    env = {
+        cache.ENVIRONMENT_VARIABLE: str(folder / "cache"),
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": str(folder),
+    }
+    return run_python("-m", "compat_callbacks", "run", *arguments, cwd=folder, env=env)
+
+
+def assert_errors(done, expected, *common):
+    errors = json.loads(output_of(done))
+    for line, parts in expected.items():
+        assert [part for part in (*parts, *common, "used at") if part not in errors.get(line, "")] == [], (
+            errors
+        )
+
+
+@pytest.mark.versions
+def test_what_cannot_work_says_so_when_used(tmp_path):
+    assert_errors(run_source(tmp_path, f"LINES = {list(REFUSED)}{ERRORS}"), REFUSED)
+
+
+def test_what_needs_a_download_says_how_to_get_it(tmp_path):
+    done = offline(tmp_path, write(tmp_path / "script.py", f"LINES = {list(NEED_A_DOWNLOAD)}{ERRORS}"))
+    assert_errors(done, NEED_A_DOWNLOAD, "`compat-callbacks fetch`")
+    assert done.stderr.count("fetching tensorflow 1.15.5") == 1
+
+
+def test_successors_and_plain_functions_fetch_nothing(tmp_path):
+    source = """
+        import tensorflow as tf
+        from tensorflow.contrib import layers, rnn, seq2seq
+        from tensorflow.contrib.learn.python.learn.datasets.mnist import read_data_sets
+        from tensorflow.contrib.tensorboard.plugins import projector
+        layers.xavier_initializer, rnn.GRUCell, seq2seq.sequence_loss, projector.ProjectorConfig
+        tf.contrib.summary.scalar, tf.contrib.data.map_and_batch, tf.contrib.framework.nest.is_sequence
+    """
+    done = offline(tmp_path, write(tmp_path / "script.py", source))
+    assert output_of(done) == "" and "fetching" not in done.stderr
+
+
+@pytest.mark.slow
+def test_without_a_download_our_own_parts_and_tf_slim_give_the_same_values(tmp_path):
+    done = offline(tmp_path, CASES / "sessions.py", "results.json")
+    assert "tf-slim stands in" in done.stderr
+    assert json.loads((tmp_path / "results.json").read_text()) == close_to(recorded("sessions"))
+
+
+@pytest.mark.versions
+def test_contrib_leaves_the_tensorflow_of_libraries_whole(tmp_path):
+    source = """
+        import sys
+        import tensorflow as tf
+        from tensorflow.python.util import nest
+        names = set(dir(nest))
+        tf.contrib.framework.arg_scope, tf.contrib.image.rotate
+        print(names <= set(dir(nest)), hasattr(sys.modules["tensorflow"], "contrib"))
+    """
+    assert output_of(run_source(tmp_path, source)) == "True False"

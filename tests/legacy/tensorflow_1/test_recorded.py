@@ -1,0 +1,54 @@
+"""`tf.contrib`, `tf.estimator` and whole projects on them give what the real TensorFlow 1.15.5 gave."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from tests.legacy.scripts import DATA, output_of, run
+from tests.legacy.test_behaviour import CASES, close_to, recorded
+
+NUMBER = re.compile(r"-?\d+\.?\d*")
+
+
+def assert_prints_as_recorded(folder, scratch):
+    shutil.copytree(folder, scratch, dirs_exist_ok=True)
+    found, expected = output_of(run("main.py", cwd=scratch)), (folder / "expected.txt").read_text().strip()
+    assert NUMBER.sub("#", found) == NUMBER.sub("#", expected)
+    found, expected = ([float(each) for each in NUMBER.findall(text)] for text in (found, expected))
+    assert found == pytest.approx(expected, rel=1e-3, abs=1.5e-4)
+
+
+@pytest.mark.versions
+@pytest.mark.parametrize("name", ["beam_search", "estimator", "saved_graphs"])
+def test_a_small_program(name, tmp_path):
+    assert_prints_as_recorded(DATA / "tensorflow_cases" / name, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.versions
+@pytest.mark.parametrize("name", ["bert_classifier", "tagger", "translator"])
+def test_a_project_trains_saves_reloads_and_predicts(name, tmp_path):
+    assert_prints_as_recorded(DATA / "projects" / name, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("family", "cases"),
+    [
+        pytest.param(
+            "contrib_parts",
+            ["one_class_by_every_path", "gather_tree", "crossed_columns", "image_matching", "hparams"],
+            marks=pytest.mark.versions,
+        ),
+        pytest.param("contrib_parts", [], marks=pytest.mark.slow),
+        pytest.param("estimators", [], marks=pytest.mark.slow),
+    ],
+)
+def test_a_family(family, cases, tmp_path, subtests):
+    output_of(run(CASES / f"{family}.py", "results.json", *cases, cwd=tmp_path))
+    found = json.loads((tmp_path / "results.json").read_text())
+    for case in cases or recorded(family):
+        with subtests.test(case):
+            assert "traceback" not in str(found[case]), found[case]["traceback"]
+            assert found[case] == close_to(recorded(family)[case])
