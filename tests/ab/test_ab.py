@@ -196,6 +196,13 @@ def test_a_traced_gan_step_with_an_augmenting_dataset(plain_ab, edit, kind):
     assert (comparison.ok, comparison.cause and comparison.cause.kind) == (not kind, kind), str(comparison)
 
 
+@pytest.mark.slow
+def test_weights_may_be_loaded_after_a_call_that_builds_them(plain_ab):
+    rest = "net.set_weights([np.eye(2) / 2, np.ones(2)])\nnet.train_on_batch(x, x)\n"
+    comparison = plain_ab(("graph", scripts.TINY + rest), ("keras3", scripts.TINY + "net(x)\n" + rest))
+    assert comparison.ok, str(comparison)
+
+
 _ONE_STEP = scripts.TINY + "net.train_on_batch(x, x)\n"
 
 

@@ -22,7 +22,9 @@ class Record:
                 topic, content = json.loads(line)
                 self._entries[topic].append(content)
         self.steps: list[Entry] = self["step"]
-        self.weights: list[Described] = self["weight"]
+        # A weight that is set after its first use is told of twice.
+        self.weights: list[Described] = list({weight["number"]: weight for weight in self["weight"]}.values())
+        self._entries["pair"] = list({pair["b"]: pair for pair in self["pair"]}.values())
         self.trained = {number for numbers in self["trained"] for number in numbers}
 
     def __getitem__(self, topic: str) -> list[Any]:

@@ -11,7 +11,7 @@ from typing import Any, Hashable, Iterable, Sequence
 import numpy as np
 
 from .chance.draws import Draws
-from .chance.origins import Origins, is_drawn
+from .chance.origins import Origins, checksum, is_drawn
 from .chance.streams import is_scripts
 from .lockstep import weights as variables
 from .lockstep.partners import Alone, Follower, Leader
@@ -70,6 +70,8 @@ class Recorder:
         self.settle: Function = lambda: None
         self.weights: list[Weight] = []
         self._bystanders: set[Weight] = set()
+        # Weights that were used before any training. The script may yet load others into them.
+        self._untrained: dict[Weight, int] = {}
         self._models: dict[frozenset[Weight], int] = {}
         self._steps_of_model: collections.Counter[int] = collections.Counter()
         self._handed_over: set[str] = set()
@@ -104,15 +106,20 @@ class Recorder:
             met = []
             for weight in dict.fromkeys(weights):
                 is_sure = trains and (weight.is_trained or weight.role)
-                if weight.number is not None or (weight in self._bystanders and not is_sure):
+                is_known = weight.number is not None and not (trains and weight in self._untrained)
+                if is_known or (weight in self._bystanders and not is_sure):
                     continue
                 (value,) = variables.read([weight])
+                if weight in self._untrained and self._untrained.pop(weight) == checksum(value):
+                    continue
                 weight.origin = self.origins.of(value, weight.role)
-                if not is_sure and not is_drawn(weight.origin):
+                if weight.number is None and not is_sure and not is_drawn(weight.origin):
                     self._bystanders.add(weight)
                     continue
-                weight.number, weight.last_step = len(self.weights), self.steps
-                self.weights.append(weight)
+                if weight.number is None:
+                    weight.number = len(self.weights)
+                    self.weights.append(weight)
+                weight.last_step = self.steps
                 facts = ("number", "name", "role", "birth", "origin", "is_trained")
                 described = {name: getattr(weight, name) for name in facts}
                 described.update(shape=value.shape, step=self.steps)
@@ -120,6 +127,8 @@ class Recorder:
                 met.append((weight, value, described))
             if met:
                 self._partner.meet(met, self.steps, is_late)
+            if not trains:
+                self._untrained.update({w: checksum(variables.read([w])[0]) for w, _, _ in met})
 
     def note_places(self, weights: Sequence[Weight]) -> None:
         self.journal.add_once("places", [weight.number for weight in weights if weight.number is not None])
@@ -129,6 +138,8 @@ class Recorder:
             if moment not in self._handed_over:
                 self._handed_over.add(moment)
                 readable = [weight for weight in weights if weight.number is not None and weight.store]
+                # Eager code hands over all weights, before it is known which the step uses.
+                self.meet([w for w in readable if w in self._untrained and moment == "step"], trains=True)
                 self._partner.hand_over(self.steps, moment, readable)
 
     def begin_evaluation(self, weights: Sequence[Weight]) -> None:

@@ -34,11 +34,11 @@ class Origins:
 
     def adopt(self, value: np.ndarray, origin: Origin) -> None:
         """`value` is A's, and takes the place of a draw with this origin."""
-        self._adopted[_checksum(value)] = origin
+        self._adopted[checksum(value)] = origin
 
     def of(self, value: np.ndarray, role: str) -> Origin:
-        if self._adopted and _checksum(value) in self._adopted:
-            return self._adopted[_checksum(value)]
+        if self._adopted and checksum(value) in self._adopted:
+            return self._adopted[checksum(value)]
         flat = value.ravel()
         if not flat.size or (flat == flat[0]).all():
             return {"kind": "constant", "numbers": flat[:1].tolist()}
@@ -51,7 +51,7 @@ class Origins:
         if role == "recurrent_kernel" or flat.size in self.orthogonal_sizes:
             gain = _orthogonal_gain(value)
             if gain:
-                return {"kind": "orthogonal", "numbers": [gain], "draw": [_checksum(value)]}
+                return {"kind": "orthogonal", "numbers": [gain], "draw": [checksum(value)]}
         return {"kind": SET, "numbers": []}
 
 
@@ -59,7 +59,7 @@ def is_drawn(origin: Origin) -> bool:
     return "draw" in origin
 
 
-def _checksum(value: np.ndarray) -> int:
+def checksum(value: np.ndarray) -> int:
     return zlib.crc32(np.ascontiguousarray(value).tobytes())
 
 

@@ -23,8 +23,8 @@ _IMAGE_MODULES = (
     "keras.src.legacy.preprocessing.image tf_keras.src.preprocessing.image"
 )
 _END = object()
-# More than any Keras reads ahead.
-_LONGEST_QUEUE = 256
+# More than Keras reads ahead, unless it is told to.
+_LONGEST_QUEUE = 32
 
 
 def shuffling(rows: int | None, arrays: int | None = None) -> str:
@@ -54,25 +54,27 @@ class Cursor:
         self._first = 0
         self._lock = threading.Lock()
 
-    def read(self, index: int) -> Any:
+    def read(self, index: int, is_counted: bool = True) -> Any:
+        """`is_counted`: someone keeps `used` up to date meanwhile."""
         with self._lock:
             while self._first + len(self._waiting) <= index:
                 batch = next(self._batches, _END)
                 if batch is _END:
                     return _END
                 self._waiting.append(batch)
-            while len(self._waiting) > 1 and self._first < max(self.used, index - _LONGEST_QUEUE):
+            oldest = self.used if is_counted else max(self.used, index - _LONGEST_QUEUE)
+            while len(self._waiting) > 1 and self._first < oldest:
                 self._waiting.popleft()
                 self._first += 1
             # Only a reader that Keras has abandoned asks for one that is gone.
             return self._waiting[max(0, index - self._first)]
 
-    def onwards(self, most: int | None = None) -> Iterator[Any]:
-        return self._from(self.used, most)
+    def onwards(self, most: int | None = None, is_counted: bool = False) -> Iterator[Any]:
+        return self._from(self.used, most, is_counted)
 
-    def _from(self, start: int, most: int | None) -> Iterator[Any]:
+    def _from(self, start: int, most: int | None, is_counted: bool) -> Iterator[Any]:
         for index in itertools.islice(itertools.count(start), most):
-            batch = self.read(index)
+            batch = self.read(index, is_counted)
             if batch is _END:
                 return
             yield batch

@@ -78,6 +78,8 @@ class Follower(Alone):
         self._known_in_a = 0
         self._unclaimed: dict[int, Described] = {}
         self._waiting: dict[Weight, Described] = {}
+        self._claimed: dict[Weight, int] = {}
+        # Those of them that follow A. A weight that the script gave other values keeps them.
         self._partners: dict[Weight, int] = {}
         # What each weight was last given: both sides' next updates start from it.
         self._given: dict[Weight, np.ndarray] = {}
@@ -85,8 +87,12 @@ class Follower(Alone):
         self._updates = open(plan.file("updates"), "wb", buffering=0)  # noqa: SIM115
 
     def meet(self, met: Sequence[tuple[Weight, np.ndarray, Described]], step: int, is_late: bool) -> None:
-        self._waiting.update({weight: described for weight, _, described in met})
         self._trace.wait_past(step)
+        for weight, _, described in met:
+            if weight in self._claimed:  # the script has given it a new first value
+                self._start(weight, self._claimed[weight], is_late)
+            else:
+                self._waiting[weight] = described
         while self._trace.weight(self._known_in_a).exists():
             described = read_header(self._trace.weight(self._known_in_a))
             if described["step"] > step + 1:
@@ -102,28 +108,30 @@ class Follower(Alone):
         for weight, described in list(self._waiting.items()):
             number = found.get(described["number"])
             if number is not None:
-                self._start(weight, self._unclaimed.pop(number), is_late)
-                del self._waiting[weight]
+                self._start(weight, number, is_late)
+                del self._waiting[weight], self._unclaimed[number]
         if any(weight.is_trained for weight in self._waiting) and self._trace.state(step, "step").exists():
             self._journal.add("gave up", step)
             raise OtherShapes()
 
-    def _start(self, weight: Weight, in_a: Described, is_late: bool) -> None:
+    def _start(self, weight: Weight, number: int, is_late: bool) -> None:
+        self._claimed[weight], in_a = number, read_header(self._trace.weight(number))
+        self._partners.pop(weight, None)
         (own,) = variables.read([weight])
-        first = _like(own, read_arrays(self._trace.weight(in_a["number"]))["value"])
+        first = _like(own, read_arrays(self._trace.weight(number))["value"])
         gap, size, other_size = _norm(own, first), _norm(own), _norm(first)
         is_alike = gap <= _LOADED_ALIKE * max(size, other_size)
         are_drawn = is_drawn(weight.origin) and is_drawn(in_a["origin"])
         note = {
             "b": weight.number,
-            "a": in_a["number"],
+            "a": number,
             "is_alike": bool(is_alike),
             "sizes": [other_size, size],
         }
         self._journal.add("pair", {**note, "is_late": bool(is_late and are_drawn and not is_alike)})
         is_loaded = SET in (weight.origin["kind"], in_a["origin"]["kind"])
         if is_alike or not is_loaded or self._plan.overwrites_loaded:
-            self._partners[weight], self._given[weight] = in_a["number"], first
+            self._partners[weight], self._given[weight] = number, first
             if gap:
                 variables.assign([(weight, first)])
 

@@ -20,7 +20,7 @@ _USUAL_ROLES.update(running_mean="moving_mean", running_std="moving_variance")
 
 def role_of(name: str) -> str:
     """What a weight is to its layer, if its name says so."""
-    scope, _, last = name.rpartition("/")
+    scope, _, last = re.sub(r"_(running_\w+)$", r"/\1", name).rpartition("/")  # Keras 1 had no scopes
     found = _ROLE.fullmatch(last) if scope else None
     return _USUAL_ROLES.get(found[1], found[1]) if found else ""
 

@@ -35,7 +35,7 @@ class Layers:
         self, original, layer, args = given[0], given[1], given[2], given[3:]
         tf = sys.modules.get("tensorflow")
         if tf.executing_eagerly() and not self._inside.value and self._recorder.is_here:  # type: ignore[union-attr]
-            data = [part for part in _flat(args) if hasattr(part, "numpy") or hasattr(part, "strides")]
+            data = [part for part in _flat(args) if type(part).__name__ in ("EagerTensor", "ndarray")]
             if data:
                 return self._call_on_data(original, layer, data, args, kwargs)
         return self._noted(layer, original(layer, *args, **kwargs))

@@ -152,8 +152,8 @@ class Models:
             else:
                 arguments["validation_data"] = cursor.onwards(None if steps else self._plan.steps)
         if training:
-            is_counted = arguments.get("steps_per_epoch") or arguments.get("samples_per_epoch")
-            arguments["x"] = training.onwards(None if is_counted else self._plan.steps)
+            has_length = arguments.get("steps_per_epoch") or arguments.get("samples_per_epoch")
+            arguments["x"] = training.onwards(None if has_length else self._plan.steps, is_counted=True)
             listener = functools.partial(_use_up, training)
             recorder.after_step.append(listener)
             stack.callback(recorder.after_step.remove, listener)
