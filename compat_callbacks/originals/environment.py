@@ -16,8 +16,8 @@ from .pip import run_pip
 
 _WAY_FORWARD = "If you have an old environment, name its Python with --original-python."
 _PINS = "pins.txt"
-# They would bring today's packages, or `run`'s layer, into the old Python.
-_NOT_INHERITED = ("PYTHONHOME", "TF_USE_LEGACY_KERAS", "VIRTUAL_ENV")
+# They would bring today's packages, TensorFlow 2's eager mode or `run`'s layer into the old Python.
+_NOT_INHERITED = ("PYTHONHOME", "TF2_BEHAVIOR", "TF_USE_LEGACY_KERAS", "VIRTUAL_ENV")
 
 
 def obstacle() -> str | None:

@@ -135,6 +135,29 @@ for real in data.map(lambda row: row + tf.random.uniform([3], 0, 0.1), 2).batch(
     step(real)
 """
 
+FLOWS = """
+class Noisy(keras.utils.Sequence):
+    x = np.random.rand(20, 3).astype("float32")
+    def __len__(self):
+        return 5
+    def __getitem__(self, index):
+        x = self.x[4 * index : 4 * index + 4]
+        return x + np.random.rand(4, 3).astype("float32"), x[:, :1]
+    def on_epoch_end(self):
+        np.random.shuffle(self.x)
+
+def batches():
+    while True:
+        x = np.random.rand(4, 3).astype("float32")
+        yield x, x[:, :1]
+
+net = keras.Sequential([L.Dense(4, input_shape=(3,)), L.Dense(1)])
+net.compile("sgd", "mse")
+for train in (Noisy(), batches()):
+    held_out = batches()
+    net.fit_generator(train, steps_per_epoch=3, epochs=2, validation_data=held_out, validation_steps=2)
+"""
+
 BRANCHES = """
 rows = keras.Input((3,))
 left, right = L.Dense(4, activation="relu")(rows), L.Dense(4, activation="tanh")(rows)

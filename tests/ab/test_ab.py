@@ -203,6 +203,16 @@ def test_weights_may_be_loaded_after_a_call_that_builds_them(plain_ab):
     assert comparison.ok, str(comparison)
 
 
+@pytest.mark.slow
+def test_kept_flows_are_proved_against_fit_generator(tmp_path):
+    (tmp_path / "old.py").write_text(f"import keras, numpy as np\nL = keras.layers\n{scripts.FLOWS}")
+    body = scripts.FLOWS.replace("fit_generator(train,", "fit(kept.endless(train),")
+    body = body.replace("=held_out,", "=kept.in_turns(held_out, 2),")
+    new = scripts.write_script(tmp_path, "keras3", f"from compat_callbacks import kept\n{body}")
+    comparison = ab("old.py", new, cwd=tmp_path)
+    assert comparison.ok and by_name(comparison)["model/val_loss"].points_compared == 4, str(comparison)
+
+
 _ONE_STEP = scripts.TINY + "net.train_on_batch(x, x)\n"
 
 

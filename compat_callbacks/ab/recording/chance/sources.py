@@ -109,15 +109,14 @@ class Sequences:
 
     def pin_subclasses(self, base: Any) -> None:
         for kind in base.__subclasses__():
-            if (
-                kind not in self._pinned
-                and kind.__name__ != "Passes"
-                and not hasattr(kind, "_set_index_array")
-            ):
-                self._pinned.add(kind)
-                wrap(kind, "__getitem__", _item)
-                wrap(kind, "on_epoch_end", functools.partial(self._reordering, "shuffling at epoch end"))
+            self.pin(kind)
             self.pin_subclasses(kind)
+
+    def pin(self, kind: type) -> None:
+        if kind not in self._pinned and kind.__name__ != "Passes" and not hasattr(kind, "_set_index_array"):
+            self._pinned.add(kind)
+            wrap(kind, "__getitem__", _item)
+            wrap(kind, "on_epoch_end", functools.partial(self._reordering, "shuffling at epoch end"))
 
     def _new_flow(self, original: Function, flow: Any, *args: Any, **kwargs: Any) -> None:
         original(flow, *args, **kwargs)

@@ -129,8 +129,7 @@ def _keeps_order(stream: Stream, caller: FrameType, rows: int) -> bool:
         stream.shuffles.append(rows)
         return True
     # Graph mode shuffles validation arrays even under `shuffle=False`.
-    module = str(caller.f_globals.get("__name__"))
-    return ".engine.training" in module or module.startswith(f"{PACKAGE}.kept")
+    return ".engine.training" in str(caller.f_globals.get("__name__"))
 
 
 def _shuffle_together(original: Function, *arrays: Any, **options: Any) -> Any:

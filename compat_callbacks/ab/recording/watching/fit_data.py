@@ -11,9 +11,11 @@ import numpy as np
 
 from ..chance.sources import Cursor, shuffling
 from ..chance.streams import Stream
+from ..patching import PACKAGE
 
 # By name, with the data as "x" whatever the method calls it, and with the defaults filled in.
 Arguments = Dict[str, Any]
+KEPT_FLOWS = f"{PACKAGE}.kept.training.flows"
 _DEFAULT_BATCH_SIZE = 32
 _TRAINING_ARRAYS = ("x", "y", "sample_weight")
 
@@ -23,17 +25,29 @@ class Generators:
         self._cursors: dict[int, Cursor] = {}
 
     def cursor(self, source: Any, trains: bool) -> Cursor:
-        if id(source) not in self._cursors:
+        key = id(_behind_endless(source))
+        if key not in self._cursors:
             # A loop of the script's own would draw the training batches from the global generators.
-            stream = Stream.going_on_from_here() if trains else Stream("generator", len(self._cursors))
-            self._cursors[id(source)] = Cursor(source, stream)
-        return self._cursors[id(source)]
+            self._cursors[key] = Cursor(
+                source, Stream.going_on_from_here() if trains else Stream("validation")
+            )
+        return self._cursors[key]
 
     def set_apart(self, cursor: Cursor, count: int) -> Cursor:
         """For a generator that serves training and validation, whose threads would race for its batches."""
         batches = list(cursor.onwards(count))
         cursor.used += count
         return Cursor(itertools.cycle(batches), Stream())
+
+
+def _behind_endless(source: Any) -> Any:
+    """`kept.endless` wraps a generator anew for each `fit`, in an expression whose first variable it is."""
+    frame = getattr(source, "gi_frame", None)
+    return (
+        frame.f_locals.get(".0", source)
+        if frame and frame.f_globals.get("__name__") == KEPT_FLOWS
+        else source
+    )
 
 
 def is_sequence(data: Any) -> bool:

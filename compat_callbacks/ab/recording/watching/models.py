@@ -57,6 +57,7 @@ class Models:
 
     def install(self) -> None:
         self._sequences.install()
+        on_import(fit_data.KEPT_FLOWS, self._watch_kept_flows)
         self._recorder.after_step.append(self._check_fit_is_seen)
         for path, keras in _CLASSES.items():
             module, _, name = path.rpartition(".")
@@ -68,6 +69,22 @@ class Models:
             for method in ("evaluate", "predict"):
                 wrap(getattr(module, name), method + suffix, functools.partial(self._use, keras, method))
         wrap(getattr(module, name), "compile", _compile)
+
+    def _watch_kept_flows(self, flows: Any) -> None:
+        """They do for a migrated script what the old `fit_generator` did, and are pinned as that is."""
+
+        def passes(original: Function, sequence: Any, shuffle: bool, *args: Any) -> Any:
+            self._sequences.pin(type(sequence))
+            self._journal.add_once("shuffling", fit_data.shuffling_of({"x": sequence, "shuffle": shuffle}))
+            return original(sequence, False, *args)
+
+        def endless(original: Function, data: Any, *args: Any, **kwargs: Any) -> Any:
+            if sys._getframe(2).f_code.co_name == "in_turns" and fit_data.is_generator(data):
+                data = _used_as_read(self._generators.cursor(data, trains=False))
+            return original(data, *args, **kwargs)
+
+        wrap(flows, "_passes", passes)
+        wrap(flows, "endless", endless)
 
     def _check_fit_is_seen(self) -> None:
         if self._recorder.steps == 1 and not self._busy:
@@ -213,6 +230,12 @@ class _Call:
             if name != "x" and (name in self._given or value is not self._defaults.get(name))
         }
         return self._method(model, self.arguments["x"], **changed)
+
+
+def _used_as_read(cursor: Cursor) -> Iterator[Any]:
+    for batch in cursor.onwards():
+        _use_up(cursor)
+        yield batch
 
 
 def _use_up(cursor: Cursor) -> None:

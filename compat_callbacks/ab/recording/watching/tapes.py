@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import itertools
 import sys
 import time
@@ -169,9 +170,7 @@ class Tapes:
 
     @property
     def _op_callbacks(self) -> Any:
-        import tensorflow.python.framework.op_callbacks as op_callbacks
-
-        return op_callbacks
+        return importlib.import_module("tensorflow.python.framework.op_callbacks")
 
     def _note_op(
         self, kind: Any, inputs: Any, attrs: Any, outputs: Any, op_name: Any = None, graph: Any = None
