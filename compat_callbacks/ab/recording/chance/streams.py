@@ -128,8 +128,9 @@ def _keeps_order(stream: Stream, caller: FrameType, rows: int) -> bool:
     if stream.shuffles is not None:
         stream.shuffles.append(rows)
         return True
-    # Graph mode shuffles validation arrays even under `shuffle=False`.
-    return ".engine.training" in str(caller.f_globals.get("__name__"))
+    # Graph mode shuffles validation arrays even under `shuffle=False`, and `kept.fit` its one batch.
+    module = str(caller.f_globals.get("__name__"))
+    return ".engine.training" in module or module.startswith(f"{PACKAGE}.kept")
 
 
 def _shuffle_together(original: Function, *arrays: Any, **options: Any) -> Any:

@@ -75,15 +75,17 @@ def _training_rows(arguments: Arguments) -> int:
 
 
 def shuffled_rows(arguments: Arguments) -> int | None:
-    return _training_rows(arguments) if arguments.get("shuffle") and _are_arrays(arguments["x"]) else None
+    """The order within a single batch is of no account."""
+    is_shuffled = arguments.get("shuffle") and _are_arrays(arguments["x"]) and planned_batches(arguments) != 1
+    return _training_rows(arguments) if is_shuffled else None
 
 
 def shuffling_of(arguments: Arguments) -> str | None:
     x, shuffle = arguments["x"], arguments.get("shuffle")
     if not shuffle:
         return None
-    if _are_arrays(x):
-        return "whole batches of " * (shuffle == "batch") + shuffling(_training_rows(arguments))
+    if shuffled_rows(arguments):
+        return "whole batches of " * (shuffle == "batch") + shuffling(shuffled_rows(arguments))
     # An image flow that shuffles its rows has no order of batches to lose.
     if is_sequence(x) and not (hasattr(x, "index_array") and getattr(x, "shuffle", False)):
         return "the order of a Sequence's batches"
