@@ -105,7 +105,7 @@ class Redirection:
         text = os.fsdecode(path)
         scheme = "file://" if text.startswith("file://") else ""
         text = text[len(scheme) :]
-        if not text or "://" in text or text == ":memory:":
+        if not text or "://" in text or text == ":memory:" or self._view.is_plainly_exempt(text):
             return path
         with self._inside.set_to(True):
             moved = getattr(self._view, use)(text, *options)

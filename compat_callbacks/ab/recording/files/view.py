@@ -30,6 +30,7 @@ class View:
     def __init__(self, root: str, exempt: Sequence[str] = ()) -> None:
         self.root = os.path.realpath(root)
         self._exempt = {*_NO_FILES, *exempt, *map(os.path.realpath, exempt)}
+        self._exempt_starts = tuple(folder + os.sep for folder in self._exempt)
         # Real paths that are read from the view: with all below them, and alone.
         self._trees: set[str] = set()
         self._folders: set[str] = set()
@@ -41,6 +42,12 @@ class View:
     def twin(self, path: str) -> str:
         path = os.path.abspath(path)
         return path if self._holds(path) else self.root + os.path.splitdrive(path)[1].rstrip(os.sep)
+
+    def is_plainly_exempt(self, path: str) -> bool:
+        """A quick test, for the trace's files."""
+        return (
+            path.startswith(self._exempt_starts) and not path.startswith(self.root) and os.pardir not in path
+        )
 
     def for_reading(self, path: str) -> str:
         if not os.path.isabs(path) or self._holds(path):

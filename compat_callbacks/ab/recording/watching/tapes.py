@@ -22,6 +22,7 @@ from ..recorder import Recorder, Step
 from . import places
 from .sessions import note_gradients
 
+_VARIABLE_OPS = "tensorflow.python.ops.gen_resource_variable_ops"
 _OPTIMIZERS = {
     "keras.src.optimizers.base_optimizer": "BaseOptimizer.apply",
     "keras.src.optimizers.optimizer tf_keras.src.optimizers.optimizer": "_BaseOptimizer.apply_gradients",
@@ -32,14 +33,17 @@ _OPTIMIZERS = {
 
 
 class _Store:
+    """Through the bare ops, since this happens for every weight in every step."""
+
     @staticmethod
     def read(references: Sequence[Any]) -> list[np.ndarray]:
-        return [reference().read_value().numpy() for reference in references]
+        read = sys.modules[_VARIABLE_OPS].read_variable_op
+        return [read(reference().handle, reference().dtype).numpy() for reference in references]
 
     @staticmethod
     def assign(pairs: Sequence[tuple[Any, np.ndarray]]) -> None:
         for reference, value in pairs:
-            reference().assign(value, read_value=False)
+            sys.modules[_VARIABLE_OPS].assign_variable_op(reference().handle, value)
 
 
 class _EagerOp:
