@@ -55,7 +55,11 @@ net.save_weights(outside + "/weights")
 net.load_weights(outside + "/weights")
 net.load_weights(outside + "/model.h5")
 tf.compat.v1.summary.FileWriter(outside + "/events").close()
+saver.save(session, outside + "/data/")
 tf.io.gfile.rmtree(outside + "/data")
+tf.io.gfile.rmtree("../outside/more")
+tf.io.gfile.rmtree("linked")
+assert not any(map(os.path.exists, (outside + "/data", outside + "/more", "linked")))
 with tf.io.gfile.GFile(outside + "/notes.txt", "w") as file:
     file.write("gone")
 """
@@ -64,7 +68,7 @@ with tf.io.gfile.GFile(outside + "/notes.txt", "w") as file:
 @pytest.fixture
 def project(tmp_path):
     names = "project/small.txt project/backup/epoch outside/notes.txt outside/absolute.txt outside/model.h5"
-    for name in [*names.split(), "outside/saved.index", "outside/data/cats/image"]:
+    for name in [*names.split(), "outside/saved.index", "outside/more/deep/file", "outside/data/cats/image"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("a week of training")
     (tmp_path / "project/large.bin").write_bytes(LARGE)

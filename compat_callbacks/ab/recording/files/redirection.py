@@ -20,6 +20,7 @@ _READ, _ENTRY, _WRITE, _PREFIX, _FOLDER = (
     "for_prefix",
     "for_folder",
 )
+_TREE = "for_removing"
 # For each function, the position, name and use of its paths.
 _OS: dict[str, list[tuple[int, str, str]]] = {
     "stat access listdir scandir readlink listxattr getxattr": [(0, "path", _READ)],
@@ -33,8 +34,8 @@ _OS: dict[str, list[tuple[int, str, str]]] = {
 }
 _GFILE: dict[str, list[tuple[int, str, str]]] = {
     "FileExists GetChildren GetMatchingFiles IsDirectory Stat": [(0, "path", _READ)],
-    "CreateDir DeleteFile DeleteRecursively": [(0, "path", _ENTRY)],
-    "RecursivelyCreateDir": [(0, "path", _ENTRY)],
+    "CreateDir RecursivelyCreateDir DeleteFile": [(0, "path", _ENTRY)],
+    "DeleteRecursively": [(0, "path", _TREE)],
     "CopyFile": [(0, "src", _READ), (1, "dst", _WRITE)],
     "RenameFile": [(0, "src", _ENTRY), (1, "dst", _ENTRY)],
 }
@@ -75,6 +76,9 @@ class Redirection:
         io.open = builtins.open
         wrap(os, "open", self._open_descriptor)
         wrap(shutil, "rmtree", self._remove_tree)
+        # These keep the `open` that they found.
+        on_import("bz2", lambda bz2: setattr(bz2, "_builtin_open", builtins.open))
+        on_import("tarfile", lambda tarfile: setattr(tarfile, "bltn_open", builtins.open))
         self._patch_table(os, _OS)
         _update_pathlib()
         on_import(_in_tensorflow("lib.io.file_io"), self._patch_gfile)
@@ -144,13 +148,9 @@ class Redirection:
         return original(path, flags, *args, **kwargs)
 
     def _remove_tree(self, original: Function, path: Any, *args: Any, **kwargs: Any) -> None:
-        """It works by descriptors, so it must never be let through a link."""
-        path = self._moved(path, _ENTRY)
+        path = self._moved(path, _TREE)
         with self._inside.set_to(True):
-            if os.path.islink(os.path.abspath(path)) and os.path.isdir(path):
-                os.unlink(os.path.abspath(path))
-            else:
-                original(path, *args, **kwargs)
+            original(path, *args, **kwargs)
 
 
 def _in_tensorflow(modules: str) -> str:

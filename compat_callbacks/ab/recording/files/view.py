@@ -80,12 +80,26 @@ class View:
 
     def for_prefix(self, prefix: str) -> str:
         """For a checkpoint, whose files all start with `prefix`."""
+        if prefix.endswith(("/", os.sep)):  # the files' names then start with a dot
+            return self.for_prefix(prefix + "_")[:-1]
         prefix = self.for_entry(prefix)
         if self._holds(os.path.abspath(prefix)):
             self._trees.add(os.path.dirname(self._real(os.path.abspath(prefix))))
             for path in glob.glob(glob.escape(prefix) + ".*"):
                 self.for_writing(path)
         return prefix
+
+    def for_removing(self, path: str) -> str:
+        """For deleting a whole folder. TensorFlow would follow our links, and delete the real files."""
+        path = self.for_entry(path)
+        twin = os.path.abspath(path)
+        if self._leads_out(twin) and os.path.isdir(twin):
+            os.unlink(twin)
+            os.mkdir(twin)
+        for folder, folders, files in os.walk(twin) if self._holds(twin) else ():
+            for link in filter(os.path.islink, (os.path.join(folder, name) for name in folders + files)):
+                os.unlink(link)
+        return path
 
     def for_folder(self, path: str) -> str:
         """For working in a folder, with writers that we may not see."""
