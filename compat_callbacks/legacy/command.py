@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..errors import BadInputError
 from ..originals import choice
 from .launch import run_script
-from .settings import MODES, Settings
+from .settings import DEFAULT_MODE, MODES, Settings
 
 
 def _on_original(parser: argparse.ArgumentParser, options: argparse.Namespace, command: list[str]) -> int:
@@ -15,6 +15,12 @@ def _on_original(parser: argparse.ArgumentParser, options: argparse.Namespace, c
 
     if options.mode != "graph" or options.log_dir or options.keras == "imitation":
         parser.error("--original runs the script as it is: with no --mode, --log-dir or imitation of Keras")
+    if (
+        options.tensorflow
+        and not options.original_python
+        and not options.tensorflow.startswith(("1.15", "1.x"))
+    ):
+        parser.error("--original is TensorFlow 1.15. For another release, give --original-python")
     try:
         return run_on_original(
             command[0],
@@ -32,14 +38,24 @@ def _on_original(parser: argparse.ArgumentParser, options: argparse.Namespace, c
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="compat-callbacks run",
-        usage="%(prog)s [--mode graph|eager] [--keras VERSION] [--log-dir DIR] [--include PACKAGE]\n"
-        "                            [--original] [--quiet] (SCRIPT | -m MODULE) [ARGS...]",
+        usage="%(prog)s [--mode graph|eager] [--tensorflow VERSION] [--keras VERSION]\n"
+        "                            [--log-dir DIR] [--include PACKAGE] [--original] [--quiet]\n"
+        "                            (SCRIPT | NOTEBOOK | -m MODULE) [ARGS...]",
         description="Run a script written for TensorFlow 1.15 or standalone Keras, without changing it.",
         epilog="Everything after SCRIPT or MODULE goes to the script.",
         allow_abbrev=False,
     )
     parser.add_argument(
-        "--mode", choices=MODES, default="graph", help="the runtime to train on (default: graph)"
+        "--mode",
+        choices=MODES,
+        default=DEFAULT_MODE,
+        help="the runtime to train on (default: graph, but eager for TensorFlow 2)",
+    )
+    parser.add_argument(
+        "--tensorflow",
+        metavar="VERSION",
+        help="the release that the script was written for, from 1.0 to 2.15 "
+        "(default: the project's pin, or else 1.15)",
     )
     parser.add_argument(
         "--keras",
@@ -66,8 +82,8 @@ def main(argv: Sequence[str]) -> int:
     if options.original or options.original_with or options.original_python:
         return _on_original(parser, options, command)
     try:
-        Settings(options.mode, include=(*options.include, *command[: options.is_module])).with_keras(
-            options.keras, "."
+        Settings(options.mode, include=(*options.include, *command[: options.is_module])).with_versions(
+            options.tensorflow, options.keras, "."
         )
     except ValueError as error:
         parser.error(str(error))
@@ -80,4 +96,5 @@ def main(argv: Sequence[str]) -> int:
         quiet=options.quiet,
         is_module=options.is_module,
         keras=options.keras,
+        tensorflow=options.tensorflow,
     )

@@ -9,7 +9,8 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 
 from ..errors import BadInputError
-from ..internals.locations import absolute
+from ..sources.cells import run as run_cells
+from ..sources.notebooks import NotebookFile
 from . import notice, settings
 from .process import failures, installation
 
@@ -18,21 +19,30 @@ def run_script(
     script: str | os.PathLike[str],
     args: Sequence[str],
     *,
-    mode: str = "graph",
+    mode: str = settings.DEFAULT_MODE,
     log_dir: str | os.PathLike[str] | None = None,
     include: Iterable[str] = (),
     quiet: bool = False,
     is_module: bool = False,
     keras: str | None = None,
+    tensorflow: str | None = None,
 ) -> int:
     """Make `script` this process's main module, run it, and give its exit code."""
     script = os.fspath(script)
     packages = (*include, script.partition(".")[0]) if is_module else tuple(include)
-    installation.install(
-        settings.Settings(
-            mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages
-        ).with_keras(keras, os.getcwd() if is_module else script)
-    )
+    is_notebook = script.endswith(".ipynb") and not is_module
+    try:
+        cells, named = _read_notebook(script) if is_notebook else ([], None)
+        wanted = settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
+        wanted = wanted.with_versions(tensorflow or named, keras, os.getcwd() if is_module else script)
+    except ValueError as error:
+        if not is_notebook:
+            raise
+        place = getattr(error, "place", None)
+        where = f", cell {place.cell}, line {place.line}" if place and place.cell else ""
+        print(f"compat-callbacks run: {script}{where}: {error}", file=sys.stderr)
+        return 2
+    installation.install(wanted)
     main = ModuleType("__main__")
     vars(main).update(__builtins__=builtins, __annotations__={}, __cached__=None)
     pid = os.getpid()
@@ -40,13 +50,18 @@ def run_script(
     failure: BaseException | None = None
     code = None
     try:
-        code = _load_module(script, main) if is_module else _load_file(script, main)
+        if is_notebook:
+            # Jupyter starts in the notebook's folder.
+            os.chdir(os.path.dirname(os.path.abspath(script)))
+            _set_first_path(os.getcwd())
+        else:
+            code = _load_module(script, main) if is_module else _load_file(script, main)
         _warn_of_absent(packages)
         # The old main module stays alive, since functions of it are still running.
         _previous_main, sys.modules["__main__"] = sys.modules["__main__"], main
-        exec(code, vars(main))
+        exec(code, vars(main)) if code else run_cells(script, cells, vars(main))
     except BaseException as error:
-        if code is None and isinstance(error, BadInputError):
+        if code is None and not is_notebook and isinstance(error, BadInputError):
             print(f"compat-callbacks run: {error}", file=sys.stderr)
             return 1 if is_module else 2
         failure = error
@@ -62,17 +77,25 @@ def _set_first_path(folder: str) -> None:
     sys.path[0] = folder
 
 
-def _load_file(script: str, main: ModuleType) -> CodeType:
-    path = os.path.abspath(os.path.join(script, "__main__.py") if os.path.isdir(script) else script)
-    if path.endswith(".ipynb"):
-        raise BadInputError(
-            f"{script!r} is a notebook. Call compat_callbacks.enable() in its first cell instead."
-        )
+def _read(path: str) -> bytes:
     try:
         with open(path, "rb") as file:
-            source = file.read()
+            return file.read()
     except OSError as error:
         raise BadInputError(f"can't open file {path!r}: [Errno {error.errno}] {error.strerror}") from None
+
+
+def _read_notebook(path: str) -> tuple[list[tuple[int, str]], str | None]:
+    """Its cells, and the TensorFlow that it names."""
+    notebook = NotebookFile(_read(path))
+    if not notebook.cells:
+        raise BadInputError("it has no cells of Python")
+    return notebook.runnable(), notebook.tensorflow_version()
+
+
+def _load_file(script: str, main: ModuleType) -> CodeType:
+    path = os.path.abspath(os.path.join(script, "__main__.py") if os.path.isdir(script) else script)
+    source = _read(path)
     _set_first_path(os.path.dirname(os.path.realpath(path)))
     vars(main).update(__file__=path, __loader__=SourceFileLoader("__main__", path))
     return compile(source, path, "exec", dont_inherit=True)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from ..internals.frames import is_users
 from ..old_apis import idioms, keras_signs
 from ..old_apis.idioms import IDIOMS, Idiom
+from ..old_apis.tensorflow_pins import DEFAULT_REASON
 from ..old_apis.versions import KERAS_VERSION
 from . import settings
 
@@ -26,7 +27,9 @@ def has(idioms: Iterable[Idiom]) -> bool:
 
 def show(owner_pid: int) -> None:
     """Print the notice, unless this is a fork of the process that should."""
-    if not _used or os.getpid() != owner_pid:
+    chosen = settings.current
+    is_default = chosen.tensorflow_reason == DEFAULT_REASON
+    if (not _used and is_default) or os.getpid() != owner_pid:
         return
     used = [idiom for idiom in IDIOMS.values() if idiom in _used]
     lines = [f"compat-callbacks restored these old behaviours (--mode {settings.current.mode}):"]
@@ -39,6 +42,8 @@ def show(owner_pid: int) -> None:
                 subsequent_indent="    ",
                 break_on_hyphens=False,
             )
+    if not is_default:
+        lines.append(f"  TensorFlow: {chosen.tensorflow}, {chosen.tensorflow_reason}")
     if idioms.STANDALONE_KERAS in _used:
         lines += _about_keras()
     lines.append("`compat-callbacks explain NAME` describes each.")

@@ -5,13 +5,20 @@ import json
 import os
 from dataclasses import dataclass
 
-from ..old_apis import pins
+from ..old_apis import pins, tensorflow_pins
 from ..old_apis.packages import KERAS_VERSIONS
 from ..old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
 
 IMITATION = "imitation"
 MODES = ("graph", "eager")
 ENVIRONMENT_VARIABLE = "COMPAT_CALLBACKS_RUN"
+
+
+class _Unchosen(str):
+    """The released default of `mode`, told apart from a choice, which TensorFlow 2 does not overrule."""
+
+
+DEFAULT_MODE: str = _Unchosen("graph")
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Settings:
     keras_reason: str = "the default"
     keras_may_fall_back: bool = True
     tensorflow: str = TENSORFLOW_VERSION
+    tensorflow_reason: str = tensorflow_pins.DEFAULT_REASON
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:
@@ -30,6 +38,20 @@ class Settings:
         for package in self.include:
             if not all(part.isidentifier() for part in package.split(".")):
                 raise ValueError(f"{package!r} is not a name that can be imported")
+
+    def with_versions(
+        self, tensorflow: str | None, keras: str | None, script: str | os.PathLike[str]
+    ) -> "Settings":
+        """These settings, with the releases that were asked for, or else those that the project pins."""
+        version, reason = tensorflow_pins.tensorflow_for(script, tensorflow)
+        chosen = dataclasses.replace(self, tensorflow=version, tensorflow_reason=reason)
+        if version.startswith("1."):
+            return chosen.with_keras(keras, script)
+        if keras and tensorflow:
+            raise ValueError(f"With TensorFlow {tensorflow}, `keras` is its own, so no other can be chosen.")
+        if keras:
+            return self.with_keras(keras, script)
+        return dataclasses.replace(chosen, mode="eager" if self.mode is DEFAULT_MODE else self.mode)
 
     def with_keras(self, asked: str | None, script: str | os.PathLike[str]) -> "Settings":
         """These settings, with the Keras that was asked for, or else the one that the project pins."""

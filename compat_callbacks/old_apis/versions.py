@@ -3,6 +3,12 @@
 TENSORFLOW_VERSION = "1.15.5"
 TF_KERAS_VERSION = "2.2.4-tf"
 KERAS_VERSION = "2.2.4"
+# Those that `--tensorflow` takes, each with its last patch.
+TENSORFLOW_RELEASES = (
+    *("1.0.1", "1.1.0", "1.2.1", "1.3.0", "1.4.1", "1.5.1", "1.6.0", "1.7.1", "1.8.0", "1.9.0", "1.10.1"),
+    *("1.11.0", "1.12.3", "1.13.2", "1.14.0", "1.15.5", "2.0.4", "2.1.4", "2.2.3", "2.3.4", "2.4.4", "2.5.3"),
+    *("2.6.5", "2.7.4", "2.8.4", "2.9.3", "2.10.1", "2.11.1", "2.12.1", "2.13.1", "2.14.1", "2.15.1"),
+)
 
 # What the real TensorFlow 1.15 is built with. Its neighbours are from before they dropped old names.
 ORIGINAL_PYTHON = "3.7"

@@ -24,6 +24,11 @@ def model(*hidden, optimizer="sgd", **options):
 def fit(built, **options):
     built.fit(x, x, verbose=0, **options)
 
+def bundled(*hidden, **options):
+    built = tf.keras.Sequential([*hidden, tf.keras.layers.Dense(2, input_dim=2)])
+    built.compile("sgd", "mse")
+    fit(built, **options)
+
 def frozen():
     layer = layers.BatchNormalization()
     layer.trainable = False
@@ -43,6 +48,10 @@ USES = {
     "batch-logs": "fit(model(), callbacks=[Reader()])",
     "batch-norm-averages": "fit(model(layers.BatchNormalization()))",
     "callback-validation-data": "fit(model(), validation_data=(x, x), callbacks=[Reader()])",
+    "crossentropy-on-probabilities": "tf.keras.losses.binary_crossentropy(x, tf.keras.activations.softmax("
+    "tf.constant(x)))",
+    "masked-steps": "bundled(tf.keras.layers.Masking(input_shape=(2,)))",
+    "save-frequency": "bundled(callbacks=[tf.keras.callbacks.ModelCheckpoint('m.h5', save_freq=9)])",
     "dimension-value": "K.ones((2,)).shape[0].value",
     "embedding-gradients": "fit(model(layers.Embedding(3, 2), layers.Flatten()))",
     "fit-generator": "model().fit_generator(iter([(x, x)] * 20), 1, verbose=0)",

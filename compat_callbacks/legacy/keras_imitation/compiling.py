@@ -13,7 +13,7 @@ from tf_keras.src.engine import data_adapter, training_v1
 
 from ...internals.frames import called_by_user
 from ..errors import GraphOnlyError
-from ..tf_keras_1_15.eager_models import refuse_symbolic_tensors
+from ..tf_keras_1_15.eager.models import refuse_symbolic_tensors
 from . import losses, optimizers, sessions
 from .batches import Batch
 from .objective import Objective

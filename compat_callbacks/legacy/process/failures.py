@@ -9,11 +9,16 @@ from types import TracebackType
 from ...internals.frames import is_old
 from ...old_apis import idioms
 from ...old_apis.python2 import is_python2
+from ...old_apis.versions import Until
 from .. import settings
+from ..release import predates
 
 _PLUMBING = (os.path.dirname(os.path.abspath(__file__)) + os.sep, "<frozen importlib")
-_OUR_PACKAGES = ("compat_callbacks.legacy.", "compat_callbacks.internals.")
-_PLUMBING_FILES = ("launch.py", "modules.py", "loading.py", "watching.py", "patching.py")
+_OUR_PACKAGES = ("compat_callbacks.sources.", "compat_callbacks.legacy.", "compat_callbacks.internals.")
+_PLUMBING_FILES = (
+    *("restoring.py", "neighbours.py", "old_numpy.py", "numpy_scalars.py", "pandas_views.py"),
+    *("launch.py", "modules.py", "cells.py", "loading.py", "watching.py", "patching.py"),
+)
 _OFFER = "`compat-callbacks run --original` runs the script on the real TensorFlow 1.15 instead."
 
 
@@ -24,7 +29,7 @@ def report(error: BaseException) -> None:
     sys.excepthook(type(error), error, error.__traceback__)
     if advice:
         print(f"compat-callbacks: {advice}", file=sys.stderr)
-    if is_refusal:
+    if is_refusal and predates(Until.VERSION_1):
         print(f"compat-callbacks: {_OFFER}", file=sys.stderr)
 
 
@@ -35,6 +40,8 @@ def _is_refusal(error: BaseException) -> bool:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     module = str(frames[-1].f_globals.get("__name__")) if frames else ""
     # Our import hook and our wrappers pass the errors of others on.
+    if module.startswith("compat_callbacks.legacy.libraries."):
+        module = ""
     is_ours = module.startswith("compat_callbacks.") and not module.endswith(
         (".imports", ".patching", ".launch")
     )

@@ -17,10 +17,13 @@ from typing import Any
 import wrapt
 
 from ...internals.frames import is_old, is_users, stack
+from ...old_apis.versions import Until
 from .. import keras_usage
 from ..keras_imitation import modules as keras_modules
 from ..original_keras import loading as original_keras
+from ..release import predates
 from ..tensorflow_1 import modules as tensorflow_modules
+from ..tensorflow_2 import modules as tensorflow_2
 from . import activation, former_modules
 
 _real_import = builtins.__import__
@@ -35,7 +38,8 @@ class _KerasFinder(MetaPathFinder, Loader):
     _home: Path | None = None
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        is_ours = name in keras_modules.ROOTS or (self._home is None and keras_modules.exists(name))
+        exists = keras_modules.exists if predates(Until.VERSION_1) else tensorflow_2.keras_exists
+        is_ours = name in keras_modules.ROOTS or (self._home is None and exists(name))
         return ModuleSpec(name, self, is_package=True) if is_ours else None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType | None:
@@ -43,7 +47,10 @@ class _KerasFinder(MetaPathFinder, Loader):
             # TensorFlow 2.15 tries it, and wants today's. Ours needs a TensorFlow that has loaded.
             if any(map(_is_loading_tensorflow, stack())):
                 raise ModuleNotFoundError(f"No module named {spec.name!r} yet", name=spec.name)
-            self._home, self.has_served = original_keras.folder(), True
+            self._home = original_keras.folder() if predates(Until.VERSION_1) else None
+            self.has_served = True
+        if not predates(Until.VERSION_1):
+            return tensorflow_2.create_keras(spec.name)
         if self._home is None:
             return keras_modules.create(spec.name)
         activation.activate()
@@ -76,7 +83,7 @@ def _prepare(name: str, fromlist: Sequence[str], importer: Mapping[str, Any]) ->
     if root not in _WATCHED or not is_old(importer):
         return False
     activation.activate()
-    if root != "tensorflow" and is_users(importer):
+    if root != "tensorflow" and is_users(importer) and predates(Until.VERSION_1):
         keras_usage.note_import(name, fromlist, sys._getframe(2).f_code)
     return root == "tensorflow"
 

@@ -18,6 +18,11 @@ def install(wanted: settings.Settings) -> None:
             f"This process already runs old code in {settings.current.mode} mode, and TensorFlow cannot "
             f"change that. Start a new process for {wanted.mode} mode."
         )
+    if activation.is_active() and wanted.tensorflow != settings.current.tensorflow:
+        raise RuntimeError(
+            f"This process stands in for TensorFlow {settings.current.tensorflow} already. Start a new one "
+            f"for {wanted.tensorflow}."
+        )
     if imports.has_served_keras() and wanted.keras != settings.current.keras:
         raise RuntimeError(
             f"This process has Keras {settings.current.keras} already. Start a new one for {wanted.keras}."

@@ -9,7 +9,9 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
+from ...old_apis.versions import Until
 from .. import notice, settings
+from ..release import predates
 from ..tensorflow_1 import modules as tensorflow_modules
 from . import activation, imports, installation
 
@@ -18,24 +20,27 @@ _START_AGAIN = "Make enable() the first line, and restart the process or the not
 
 
 def enable(
-    mode: str = "graph",
+    mode: str = settings.DEFAULT_MODE,
     *,
     log_dir: str | os.PathLike[str] | None = None,
     include: str | Iterable[str] = (),
     quiet: bool = False,
     keras: str | None = None,
+    tensorflow: str | None = None,
 ) -> None:
     """Give the code that follows TensorFlow 1.15's behaviour and the old Keras, as `run` does.
 
     It lasts as long as the process. Call it before importing Keras.
 
     Args:
-        mode: The runtime to train on: `"graph"` or `"eager"`.
+        mode: The runtime to train on: `"graph"` or `"eager"`. For TensorFlow 2 it defaults to eager.
         log_dir: Write the script's TensorBoard folders under this one.
         include: An installed package, or several, to give the old names too.
         quiet: Whether to leave out the list of restored behaviours at exit.
         keras: The standalone Keras: `"1.2.2"`, a release from `"2.0.8"` to `"2.3.1"`, or `"imitation"`.
             Defaults to the project's pin, or else 2.2.4.
+        tensorflow: The release that the code was written for, from `"1.0"` to `"2.15"`. Defaults to the
+            project's pin, or else 1.15.
 
     Raises:
         RuntimeError: If it is too late: the calling file has imported something from Keras, or a layer or a
@@ -54,7 +59,11 @@ def enable(
     packages = (include,) if isinstance(include, str) else tuple(include)
     wanted = settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
     callers_names = sys._getframe(1).f_globals
-    wanted = wanted.with_keras(keras, callers_names.get("__file__") or os.getcwd())
+    is_settled = tensorflow is None and imports.is_installed()
+    script = callers_names.get("__file__") or os.getcwd()
+    wanted = wanted.with_versions(settings.current.tensorflow if is_settled else tensorflow, keras, script)
+    if is_settled:
+        wanted = dataclasses.replace(wanted, tensorflow_reason=settings.current.tensorflow_reason)
     if keras is None and imports.is_installed() and mode == settings.current.mode:
         kept = {name: value for name, value in vars(settings.current).items() if name.startswith("keras")}
         wanted = dataclasses.replace(wanted, **kept)
@@ -65,11 +74,25 @@ def enable(
     if imported_early:
         activation.activate()
         for name, value in list(callers_names.items()):
-            if value is sys.modules["tensorflow"] or value is sys.modules["tensorflow.compat.v1"]:
+            is_v1 = value is sys.modules["tensorflow.compat.v1"] and predates(Until.VERSION_1)
+            if value is sys.modules["tensorflow"] or is_v1:
                 callers_names[name] = tensorflow_modules.import_module("tensorflow")
+    _accept_colabs_magic()
     atexit.unregister(notice.show)
     if not quiet:
         atexit.register(notice.show, os.getpid())
+
+
+def _accept_colabs_magic() -> None:
+    def tensorflow_version(line: str) -> None:
+        if line.strip()[:1] not in ("", settings.current.tensorflow[0]):
+            raise RuntimeError(
+                f"enable() chose TensorFlow {settings.current.tensorflow}. Restart the kernel, and call "
+                f"enable(tensorflow={line.strip()!r})."
+            )
+
+    if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+        shell.register_magic_function(tensorflow_version)
 
 
 def _refuse_if_late(callers_names: dict[str, Any]) -> None:

@@ -7,12 +7,15 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 from tensorflow.python.util import deprecation
+from tf_keras.src.engine import keras_tensor
 
 from ...internals.patching import Function, around
 from ...internals.private import private
-from .. import settings
 from . import source_tree, writers
 from .estimator import release, tpu
+from ...old_apis.versions import Until
+from .. import settings
+from ..release import predates
 
 # Each says that an old API is old. The closing notice says so once, for all of them.
 _DEPRECATIONS = (
@@ -37,6 +40,16 @@ def _leave_control_inputs_unmarked() -> None:
             original(operation, attr_name, attr_value)
 
 
+def _choose_version() -> None:
+    if predates(Until.VERSION_1):
+        tf.disable_v2_behavior()
+    elif settings.current.mode == "graph":
+        tf.disable_eager_execution()
+    if predates(Until.TENSORS_WITHOUT_LEN):
+        # Scripts tell one output from a list by `hasattr(output, "__len__")`. Eager tensors keep their own.
+        del tf.Tensor.__len__, keras_tensor.KerasTensor.__len__
+
+
 def restore() -> None:
     private(deprecation, "_PRINT_DEPRECATION_WARNINGS")
     deprecation._PRINT_DEPRECATION_WARNINGS = False
@@ -44,10 +57,10 @@ def restore() -> None:
         warnings.filterwarnings("ignore", message, UserWarning)
     tf.get_logger().addFilter(_is_no_deprecation)
     _leave_control_inputs_unmarked()
-    tf.disable_v2_behavior()
+    _choose_version()
     source_tree.restore()
     writers.restore()
     release.offer()
     tpu.refuse()
-    if settings.current.mode == "eager":
+    if settings.current.mode == "eager" and predates(Until.VERSION_1):
         tf.enable_eager_execution()

@@ -12,9 +12,11 @@ from ...old_apis import idioms
 from ...old_apis.idioms import Idiom
 from ...old_apis.recorded import join
 from ...old_apis.tensorflow_names import means_something_else
-from ...old_apis.versions import TENSORFLOW_VERSION
+from ...old_apis.versions import Until
 from .. import settings
 from ..process.facade import OURS, Facade, Recipe, link
+from ..release import predates
+from ..tensorflow_2 import modules as tensorflow_2
 from ..tf_keras_1_15 import modules as keras_modules
 from .contrib import modules as contrib_modules
 from .estimator import modules as estimator_modules
@@ -36,10 +38,10 @@ def _ours(target: str) -> Any:
 def _additions(path: str) -> dict[str, Any]:
     additions: dict[str, dict[str, Any]] = {
         "tensorflow": {
-            "__version__": lambda: TENSORFLOW_VERSION,
-            "VERSION": lambda: TENSORFLOW_VERSION,
+            "__version__": lambda: settings.current.tensorflow,
+            "VERSION": lambda: settings.current.tensorflow,
         },
-        "tensorflow.version": {"VERSION": lambda: TENSORFLOW_VERSION},
+        "tensorflow.version": {"VERSION": lambda: settings.current.tensorflow},
         "tensorflow.compat": {"v1": _root, "v2": link("tensorflow.compat.v2")},
         "tensorflow.config": {"experimental_list_devices": _ours("removed:list_devices")},
     }
@@ -67,6 +69,9 @@ def _name_idiom(path: str, name: str) -> Idiom | None:
 
 
 def _recipe(path: str) -> Recipe | None:
+    is_shared = path.startswith(("tensorflow.keras", "tensorflow.python", "tensorflow.estimator"))
+    if not is_shared and not predates(Until.VERSION_1):
+        return tensorflow_2.recipe(path, _root)
     if recipe := keras_modules.recipe(path) or contrib_modules.recipe(path) or estimator_modules.recipe(path):
         return recipe
     if path == "tensorflow.python":

@@ -9,9 +9,12 @@ import numpy as np
 from tf_keras.src import callbacks
 
 from ...callbacks.tensorboard import v1 as tensorboard_v1
+from ...internals.patching import Function, around
 from ...internals.shapes import Logs
 from ...old_apis import idioms
+from ...old_apis.versions import Until
 from .. import log_dirs, notice
+from ..release import predates
 
 
 def direction(monitor: str, mode: str) -> Any:
@@ -76,6 +79,24 @@ class EarlyStopping(callbacks.Callback):
     def on_train_end(self, logs: Logs = None) -> None:
         if self.stopped_epoch and self.verbose:
             print(f"Epoch {self.stopped_epoch + 1:05d}: early stopping")
+
+
+def counts_samples(callback: object) -> bool:
+    return isinstance(callback, callbacks.ModelCheckpoint) and isinstance(callback.save_freq, int)
+
+
+def restore_save_freq() -> None:
+    """`ModelCheckpoint`'s counted samples."""
+    if not predates(Until.OLD_TRAINING_LOOP):
+        return
+
+    @around(callbacks.ModelCheckpoint, "on_train_batch_end")
+    def count_samples(end_batch: Function, saver: Any, batch: int, logs: Logs = None) -> None:
+        if counts_samples(saver):
+            notice.record(idioms.SAVE_FREQUENCY)
+            saver._batches_seen_since_last_saving += int((logs or {}).get("size", 1)) - 1
+            saver._last_batch_seen = batch - 1  # so that Keras adds the 1
+        end_batch(saver, batch, logs)
 
 
 def take_charge_of(board: Any) -> None:

@@ -10,8 +10,10 @@ from typing import Any
 from ...old_apis import defaults, idioms
 from ...old_apis.keras_names import PRIVATE_ROOTS, name_idiom
 from ...old_apis.module_paths import MOVED_MODULES
-from ...old_apis.versions import TF_KERAS_VERSION
+from ...old_apis.versions import TF_KERAS_VERSION, Until
+from .. import settings
 from ..process.facade import OURS, Recipe, link
+from ..release import predates
 
 API = "tf_keras.api._v1.keras"
 API_2 = "tf_keras.api._v2.keras"
@@ -44,6 +46,11 @@ LINKS = {
         for name in ("BaseWrapper", "KerasClassifier", "KerasRegressor")
     },
 }
+_OURS_UNTIL = {
+    "batch_dot": Until.BATCH_AXES_IN_DOT,
+    "EarlyStopping": Until.OLD_EARLY_STOPPING,
+    "apply_affine_transform": Until.KERAS_PREPROCESSING,
+}
 _RENAMED_SOURCES = {
     "optimizers": "optimizers.optimizer_v1",
     "optimizer_v2": "optimizers.legacy",
@@ -66,6 +73,8 @@ def _old_function(path: str) -> Any:
 def links(part: str) -> dict[str, Callable[[], Any]]:
     """The names in `keras.<part>` that differ from tf-keras's own."""
     found = {name: link(target) for name, target in LINKS.get(part, {}).items()}
+    if not predates(Until.VERSION_1):
+        return _links_in_version_2(part, found)
     for path in defaults.CHANGED_SIGNATURES:
         module, _, name = path.rpartition(".")
         if module == part and name[0].islower():
@@ -73,6 +82,24 @@ def links(part: str) -> dict[str, Callable[[], Any]]:
     if part == "backend":
         found.update(importlib.import_module(f"{_OURS}backend").eager_guards())
     return found
+
+
+def _links_in_version_2(part: str, old: dict[str, Callable[[], Any]]) -> dict[str, Callable[[], Any]]:
+    found = {name: get for name, get in old.items() if name not in _OURS_UNTIL or predates(_OURS_UNTIL[name])}
+    if part == "callbacks":
+        found["TensorBoard"] = link(f"{OURS}tensorflow_2.logging:TensorBoard")
+    if part == "optimizers" and predates(Until.LEGACY_OPTIMIZERS):
+        names = (*defaults.STANDALONE_OPTIMIZERS, "Ftrl", "Optimizer")
+        found.update({name: link(f"{API_2}.optimizers.legacy:{name}") for name in names})
+    return found
+
+
+def _api() -> str:
+    return API if predates(Until.VERSION_1) else API_2
+
+
+def _version() -> str:
+    return TF_KERAS_VERSION if predates(Until.OLD_TRAINING_LOOP) else settings.current.tensorflow
 
 
 def existing(package: str, part: str) -> list[str]:
@@ -87,10 +114,10 @@ def existing(package: str, part: str) -> list[str]:
 
 
 def _public(part: str) -> Recipe | None:
-    sources = existing(API, part)
+    sources = existing(_api(), part)
     if not sources and part not in LINKS:
         return None
-    version = {} if part else {"__version__": lambda: TF_KERAS_VERSION}
+    version = {} if part else {"__version__": _version}
     return Recipe(sources, {**links(part), **version}, name_idioms=functools.partial(name_idiom, part))
 
 
@@ -110,7 +137,8 @@ def _private(part: str) -> Recipe | None:
         return None
     public = public or Recipe()
     # `tensorflow.python.keras.optimizers` held the classes with standalone Keras's defaults.
-    sources = [*source, *public.sources] if part == "optimizers" else [*public.sources, *source]
+    is_standalones = part == "optimizers" and predates(Until.VERSION_1)
+    sources = [*source, *public.sources] if is_standalones else [*public.sources, *source]
     extra = {"Network": link(f"{API}:Model")} if part.startswith("engine") else {}
     return Recipe(
         sources,
@@ -128,7 +156,7 @@ def recipe(path: str) -> Recipe | None:
             parent, _, name = part.rpartition(".")
             is_function = any(
                 callable(getattr(importlib.import_module(found), name, None))
-                for found in existing(API, parent)
+                for found in existing(_api(), parent)
             )
             return None if is_function else _public(part) if root == "tensorflow.keras" else _private(part)
     return None

@@ -48,6 +48,8 @@ def _restore_logits() -> None:
     def by_op(_: Function, output: Tensor, from_logits: bool, op_type: str, name: str) -> tuple[Tensor, bool]:
         if not from_logits and tf.is_symbolic_tensor(output) and output.op.type == op_type:
             return output.op.inputs[0], True
+        if hasattr(output, "_keras_logits"):
+            notice.record(idioms.CROSSENTROPY)
         return output, from_logits
 
     todays = activations.softmax
@@ -56,7 +58,11 @@ def _restore_logits() -> None:
     def softmax(x: Tensor, axis: int = -1) -> Tensor:
         """Above rank 2 it was made of plain ops, which hid its logits."""
         result = todays(x, axis)
-        return result if result.shape.rank == 2 else tf.identity(result)
+        if result.shape.rank == 2:
+            return result
+        hidden = tf.identity(result)
+        hidden._keras_logits = x  # only so that the notice knows
+        return hidden
 
     _replace_everywhere("activations", todays, softmax)
 
@@ -80,7 +86,7 @@ def _restore_masked_means() -> None:
         _: Function, losses: Nested, weights: Tensor, mask: Tensor, reduction: Any
     ) -> Any:
         if mask is not None:
-            notice.record(idioms.LOSS_SCALING)
+            notice.record(idioms.LOSS_SCALING, idioms.MASKED_STEPS)
         return losses_utils.apply_mask(losses, weights, mask)
 
 

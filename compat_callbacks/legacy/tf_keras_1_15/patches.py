@@ -16,7 +16,9 @@ from ...old_apis.versions import Until
 from .. import notice
 from ..release import predates
 from ..signatures import with_old_signature
-from . import checkpoints, eager_models, images, layers, objectives, saving, watching
+from . import images, layers, objectives, saving, watching
+from .callbacks import restore_save_freq
+from .eager import models as eager_models
 from .modules import API
 
 
@@ -25,7 +27,7 @@ def apply() -> None:
         _restore_signatures()
     layers.apply()
     objectives.apply()
-    checkpoints.apply()
+    restore_save_freq()
     _restore_models()
     if predates(Until.KERAS_PREPROCESSING):
         image.apply_affine_transform = images.apply_affine_transform

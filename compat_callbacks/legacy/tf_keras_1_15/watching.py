@@ -20,7 +20,7 @@ from ...old_apis.idioms import Idiom
 from ...old_apis.removals import BATCH_HOOKS
 from ...old_apis.renames import TENSORFLOW_KEYWORDS
 from .. import notice, settings
-from . import eager_models
+from .eager import models as eager_models
 
 
 def note_callbacks(given: Iterable[object]) -> None:

@@ -6,7 +6,7 @@ CROSSENTROPY = Idiom(
     "crossentropy-on-probabilities",
     "compat",
     silent=True,
-    restored=False,
+    restored=True,
     automatic=True,
     summary="Crossentropy looks behind the last activation for its logits",
     explanation="""
@@ -25,7 +25,7 @@ MASKED_STEPS = Idiom(
     "masked-steps",
     "compat",
     silent=True,
-    restored=False,
+    restored=True,
     automatic=True,
     summary="Layers and losses treat masked steps differently",
     explanation="""
@@ -276,7 +276,7 @@ SAVE_FREQUENCY = Idiom(
     "save-frequency",
     "compat",
     silent=True,
-    restored=False,
+    restored=True,
     automatic=True,
     summary="`ModelCheckpoint`'s `save_freq` counts batches, not samples",
     explanation="""

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from ....old_apis import idioms
+from ....old_apis.versions import Until
+from ...release import predates
 from ...errors import explain
 from ...process.facade import Lazy, Recipe
 from . import release
@@ -27,4 +29,5 @@ def explain_missing(path: str) -> str | None:
 def recipe(path: str) -> Recipe | None:
     if path != "tensorflow.estimator":
         return None
-    return Recipe(Lazy(lambda: sources(API)), idiom=idioms.TF_ESTIMATOR, explain_missing=explain_missing)
+    api = API if predates(Until.VERSION_1) else API.replace("_v1", "_v2")
+    return Recipe(Lazy(lambda: sources(api)), idiom=idioms.TF_ESTIMATOR, explain_missing=explain_missing)

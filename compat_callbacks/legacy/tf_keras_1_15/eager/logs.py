@@ -9,9 +9,9 @@ import numpy as np
 import tensorflow as tf
 from tf_keras.src.callbacks import Callback
 
-from ...old_apis.removals import BATCH_HOOKS
-from ...runtimes import runtime_for
-from .checkpoints import counts_samples
+from ....old_apis.removals import BATCH_HOOKS
+from ....runtimes import runtime_for
+from ..callbacks import counts_samples
 
 
 def as_numpy(value: Any, kind: type) -> Any:

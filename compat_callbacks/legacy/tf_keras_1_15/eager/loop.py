@@ -7,10 +7,10 @@ import tensorflow as tf
 from tf_keras.src import losses, metrics
 from tf_keras.src.engine import compile_utils, training
 
-from ...internals.patching import Function, around
-from ...internals.shapes import Metric, Model, Nested, Tensor
-from ...old_apis.versions import Until
-from ..release import predates
+from ....internals.patching import Function, around
+from ....internals.shapes import Metric, Model, Nested, Tensor
+from ....old_apis.versions import Until
+from ...release import predates
 
 _BINARY_METRICS = {
     **dict.fromkeys(("acc", "accuracy"), metrics.binary_accuracy),

@@ -9,16 +9,17 @@ import tensorflow.compat.v1 as tf
 from tf_keras.src import callbacks, metrics
 from tf_keras.src.engine import training
 
-from ...internals.patching import Function, around
-from ...internals.shapes import Metric, Model, Optimizer
-from ...old_apis import idioms
-from ...old_apis.defaults import METRIC_NAMES
-from ...old_apis.versions import Until
-from .. import notice
-from ..errors import GraphOnlyError
-from ..release import predates
-from . import eager_logs, eager_loop
-from .tf_optimizer import TrainOptimizer
+from ....internals.patching import Function, around
+from ....internals.shapes import Metric, Model, Optimizer
+from ....old_apis import idioms
+from ....old_apis.defaults import METRIC_NAMES
+from ....old_apis.versions import Until
+from ... import notice
+from ...errors import GraphOnlyError
+from ...release import predates
+from ..tf_optimizer import TrainOptimizer
+from . import logs as eager_logs
+from . import loop as eager_loop
 
 _COMPILE_ORDER = (
     "optimizer",

@@ -1,0 +1,54 @@
+"""The `tensorflow` and the `keras` that such a script imports."""
+
+import dataclasses
+import functools
+import importlib
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from .. import settings
+from ..process import activation
+from ..process.facade import OURS, Facade, Recipe, link
+from ..tf_keras_1_15 import modules as keras_modules
+
+# `tf.optimizers` is `tf.keras.optimizers`.
+_KERAS_ALIASES = ("initializers", "losses", "metrics", "optimizers")
+
+
+def recipe(path: str, root: Callable[[], ModuleType]) -> Recipe | None:
+    """For the few modules that are not today's own."""
+
+    def version() -> str:
+        return settings.current.tensorflow
+
+    if path.removeprefix("tensorflow.").partition(".")[0] in _KERAS_ALIASES:
+        return keras_modules.recipe(path.replace("tensorflow.", "tensorflow.keras.", 1))
+    links: dict[str, dict[str, Callable[[], Any]]] = {
+        "tensorflow": {"__version__": version},
+        "tensorflow.compat": {"v2": root},
+        "tensorflow.summary": {"create_file_writer": link(f"{OURS}tensorflow_2.logging:create_file_writer")},
+        "tensorflow.version": {"VERSION": version},
+    }
+    return Recipe([path.replace(".", ":", 1)], links[path]) if path in links else None
+
+
+@functools.cache
+def _keras_recipe(name: str) -> Recipe | None:
+    """`keras` had the layout of `tensorflow.python.keras`."""
+    activation.activate()
+    found = keras_modules.recipe(f"tensorflow.python.{name.replace('keras_', 'keras.', 1)}")
+    return found and dataclasses.replace(found, idiom=None)
+
+
+def keras_exists(name: str) -> bool:
+    is_below = name.startswith(("keras.", "keras_preprocessing.", "keras_applications."))
+    return is_below and _keras_recipe(name) is not None
+
+
+def create_keras(name: str) -> ModuleType:
+    return Facade(
+        name,
+        lambda: _keras_recipe(name) or Recipe(),
+        lambda child: importlib.import_module(child) if keras_exists(child) else None,
+    )
