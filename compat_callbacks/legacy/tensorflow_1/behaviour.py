@@ -11,11 +11,11 @@ from tf_keras.src.engine import keras_tensor
 
 from ...internals.patching import Function, around
 from ...internals.private import private
-from . import source_tree, writers
-from .estimator import release, tpu
 from ...old_apis.versions import Until
 from .. import settings
 from ..release import predates
+from . import source_tree, writers
+from .estimator import release, tpu
 
 # Each says that an old API is old. The closing notice says so once, for all of them.
 _DEPRECATIONS = (

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ....old_apis import idioms
 from ....old_apis.versions import Until
-from ...release import predates
 from ...errors import explain
 from ...process.facade import Lazy, Recipe
+from ...release import predates
 from . import release
 
 API = f"{release.NAME}.python.estimator.api._v1.estimator"
