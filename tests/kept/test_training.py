@@ -1,0 +1,46 @@
+"""The parts that feed and stop a training. Those of losses and metrics are held to the original in migrate/."""
+
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.versions
+
+
+def line(keras, metrics=None):
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, kernel_initializer="ones")])
+    model.compile("sgd", "mse", metrics=metrics)
+    return model
+
+
+def test_training_and_validation_go_on_where_they_stopped(keras, kept):
+    class Numbers(keras.utils.Sequence):
+        def __len__(self):
+            return 3
+
+        def __getitem__(self, index):
+            return np.zeros((2, 1)), np.full((2, 1), 10.0**index)
+
+    def target(truth, guess):
+        return truth
+
+    history = line(keras, [target]).fit(
+        kept.endless(Numbers(), shuffle=False, workers=2),
+        steps_per_epoch=2,
+        validation_data=kept.in_turns(Numbers(), 2),
+        validation_steps=2,
+        epochs=3,
+        verbose=0,
+    )
+    assert history.history["target"] == history.history["val_target"] == [5.5, 50.5, 55]
+
+
+def test_one_batch_gives_what_keras_gives(keras, kept):
+    quick, plain = line(keras), line(keras)
+    x, y = np.arange(3.0)[:, None], np.ones(3)
+    for _ in range(2):
+        losses = kept.fit(quick, x, y, verbose=0).history["loss"]
+        assert losses == pytest.approx(plain.fit(x, y, verbose=0).history["loss"])
+    np.testing.assert_allclose(kept.predict(quick, x), plain.predict(x, verbose=0), rtol=1e-6)
+    quick.compile("sgd", "mae")
+    expected = np.abs(kept.predict(quick, x) - 1).mean()
+    assert kept.fit(quick, x, y, verbose=0).history["loss"] == pytest.approx([expected])
