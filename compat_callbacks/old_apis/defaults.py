@@ -96,7 +96,10 @@ RECURRENT_DEFAULTS = {
 KERAS_2_3_RECURRENT_DEFAULTS = {f"layers.{name}": {"reset_after": False} for name in ("GRU", "GRUCell")}
 
 # Those that changed only with Keras 3.
-KERAS_2_DEFAULTS: dict[str, dict[str, object]] = {"regularizers.l1_l2": {"l1": 0.01, "l2": 0.01}}
+KERAS_2_DEFAULTS: dict[str, dict[str, object]] = {
+    "regularizers.l1_l2": {"l1": 0.01, "l2": 0.01},
+    **{f"layers.AveragePooling{rank}D": {"pool_size": 2} for rank in (1, 2, 3)},
+}
 
 CHANGED_SIGNATURES = sorted({*INSERTED_PARAMETERS, *RENAMED_PARAMETERS, *CHANGED_DEFAULTS})
 

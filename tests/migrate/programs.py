@@ -11,7 +11,9 @@ from tests.processes import PythonProcess
 
 def outcomes(step, *patterns):
     """For each program: automatic, reported, wrong, or needless if it was reported and gave the same."""
-    texts = {name: migrated(source, step) for name, source in programs.programs(*patterns).items()}
+    texts = {
+        name: migrated(source, step, assume_old=True) for name, source in programs.programs(*patterns).items()
+    }
     with tempfile.TemporaryDirectory() as folder:
         found = programs.results({name: text for name, (text, _) in texts.items()}, folder, _start)
     recorded = programs.recorded()

@@ -238,6 +238,10 @@ CASES = {
          stack = [Dense(n, kernel_initializer=looped, bias_initializer=seeded) for n in sizes]
          a, b = called((2, 2)), called((2, 2))
     """,
+    "a model's class": """
+        -is_nested = type(layer).__name__ == 'Model'
+        +is_nested = type(layer).__name__ in ('Model', 'Functional')
+    """,
     "edited layers": """
         -base.layers.pop()
         -base.layers.pop()

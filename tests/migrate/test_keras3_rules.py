@@ -77,6 +77,20 @@ CASES = {
         +keras.layers.Embedding(9, 2)  # left: embedding-gradients
          keras.optimizers.SGD(momentum=0.9)
     """,
+    "masks": """
+         words = keras.layers.Masking()(x)
+        -steps = keras.layers.SimpleRNN(2, return_sequences=True)(words)
+        -both = keras.layers.concatenate([words, steps], axis=2), keras.layers.Add(name='sum')([a, b])
+        +steps = kept.SimpleRNN(2, return_sequences=True)(words)
+        +both = kept.Merge('concatenate', axis=2)([words, steps]), kept.Merge('add', name='sum')([a, b])
+         last = keras.layers.SimpleRNN(2)(steps)
+    """,
+    "a Sequential's ends, and a default that went": """
+        -net = keras.Sequential([keras.layers.AveragePooling2D()])
+        -keras.Model(net.input, net.layers[0].output)
+        +net = keras.Sequential([keras.layers.AveragePooling2D(pool_size=2)])
+        +keras.Model(net.inputs[0], net.layers[0].output)
+    """,
     "add_weight": """
          class Gate(keras.layers.Layer):
              def build(self, shape):

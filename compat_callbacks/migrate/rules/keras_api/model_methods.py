@@ -147,6 +147,27 @@ def removed_members(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3")
+def ends_of_a_sequential(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3 or not script.mentions("Sequential"):
+        return
+    with_layers = {
+        script.values.identity(node.value) for node in script.nodes(ast.Attribute) if node.attr == "layers"
+    }
+    for node in script.nodes(ast.Attribute):
+        if node.attr not in ("input", "output") or not isinstance(node.ctx, ast.Load):
+            continue
+        origins, message = (
+            script.values.origins(node.value),
+            f"in Keras 3 a `Sequential` has no `{node.attr}`",
+        )
+        if origins and all(script.name_of(origin) == "Sequential" for origin in origins):
+            fix = Fix(script).rename(node, f"{node.attr}s").wrap(node, "", "[0]")
+            yield fix.finding(idioms.KERAS3_NAMES, node, message)
+        elif origins == [node.value] and script.values.identity(node.value) in with_layers:
+            yield report(idioms.KERAS3_NAMES, node, f"{message}: if this is one, use `{node.attr}s[0]`")
+
+
+@rule("keras3")
 def trainable_after_compile(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return

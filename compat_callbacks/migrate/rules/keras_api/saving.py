@@ -8,7 +8,7 @@ from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.calls import Call
-from ...source.models import model_calls
+from ...source.models import fit_calls, model_calls
 from ...source.script import Script
 
 _HDF5 = (".h5", ".hdf5")
@@ -126,6 +126,19 @@ def lambdas(script: Script) -> Iterator[Finding]:
         if not any(keyword.arg == "safe_mode" for keyword in call.node.keywords):
             message = "Keras 3 refuses to load a `Lambda`'s code: build the model and call `load_weights`"
             yield report(idioms.LAMBDA_BYTECODE, call.node, message)
+
+
+@rule("keras3")
+def resumed(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    trained = [call.receiver for call in (*fit_calls(script), *model_calls(script, "train_on_batch"))]
+    origins = {origin for receiver in trained for origin in script.values.origins(receiver)}
+    for call in script.calls("models.load_model"):
+        is_compiled = script.values.constant(call.value("compile")) is not False
+        if call.node in origins and is_compiled and not _ending(script, _path(call)).endswith(".keras"):
+            message = "Keras 3 cannot go on with the optimizer of an .h5 file: save and load a .keras file"
+            yield report(idioms.FILE_SUFFIXES, call.node, message)
 
 
 @rule("keras3")

@@ -244,6 +244,19 @@ def weights(script: Script) -> Iterator[Finding]:
             yield report(idioms.SAMPLE_WEIGHTS, call.node, message)
 
 
+@rule("eager")
+def weighted_validation(script: Script) -> Iterator[Finding]:
+    for call in fit_calls(script) if script.age.before_eager else ():
+        classes, split = call.value("class_weight"), call.value("validation_split")
+        if not classes or not split or _is_ignored(script, call, classes):
+            continue
+        if script.values.constant(classes) is not None and script.values.constant(split) != 0:
+            message = (
+                "`class_weight` weighted the validation split too, and no longer does: use `sample_weight`"
+            )
+            yield report(idioms.SAMPLE_WEIGHTS, classes, message)
+
+
 def _is_ignored(script: Script, call: Call, value: ast.expr) -> bool:
     if kinds := script.observed(call.node, "class_weight"):
         return kinds == ["other"]

@@ -183,7 +183,12 @@ def per_output(script: Script) -> Iterator[Finding]:
 def order_of_results(script: Script) -> Iterator[Finding]:
     for call in compile_calls(script) if script.age.before_keras3 else ():
         has_metrics = any(leaves(script, call.value(keyword)) for keyword in _KEYWORDS)
-        if has_metrics and _output_counts(script, call) - {1} and script.mentions(*_GIVING_LISTS):
+        if not _output_counts(script, call) - {1} or not script.mentions(*_GIVING_LISTS):
+            continue
+        if any(script.values.constant(loss) is None for loss in leaves(script, call.value("loss"))):
+            message = "with an output that has no loss, Keras 3 lists other values: pass `return_dict=True`"
+            yield report(idioms.RESULT_ORDER, call.node, message)
+        elif has_metrics:
             message = (
                 "for several outputs, Keras 3 lists the metrics' values by name: pass `return_dict=True`"
             )
