@@ -1,4 +1,4 @@
-"""The parts that feed and stop a training. Those of losses and metrics are held to the original in migrate/."""
+"""The parts that feed and stop a training."""
 
 import numpy as np
 import pytest

@@ -150,7 +150,7 @@ def channels_first(script: Script) -> Iterator[Finding]:
         if reference.name in RECURRENT:
             message = "this fails if 'channels_first' is the default: give each layer its `data_format`"
             yield dataclasses.replace(
-                report(idioms.BACKEND_FUNCTIONS, reference.node, message), last_step="compat"
+                report(idioms.BACKEND_FUNCTIONS, reference.node, message), last_step="eager"
             )
 
 

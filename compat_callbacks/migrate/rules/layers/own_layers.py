@@ -7,7 +7,7 @@ from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
-from ...source.models import ADD_WEIGHT, base_names, compile_calls, given_functions
+from ...source.models import ADD_WEIGHT, base_names, compile_calls, given_functions, leaves
 from ...source.script import Script
 from ...source.values import is_self
 
@@ -116,6 +116,43 @@ def weight_lists(script: Script) -> Iterator[Finding]:
             if call.node in inside and call.is_standalone and _has_weights(call) and _is_stored(script, call):
                 message = "a layer inside a layer was neither trained nor saved, and now it is"
                 yield report(idioms.OWN_LAYERS, call.node, message)
+
+
+@rule("compat")
+def scalar_outputs(script: Script) -> Iterator[Finding]:
+    """A `Lambda` that computes the whole batch's loss, as an output of the model."""
+    if not script.age.is_tf1 or not script.age.graph_mode:
+        return
+    judged = [
+        call
+        for call in compile_calls(script)
+        if any(script.values.constant(loss) is not None for loss in leaves(script, call.value("loss")))
+    ]
+    outputs = [
+        call.value("outputs", "output") or next(iter(call.node.args[1:]), None)
+        for call in script.calls("Model")
+    ]
+    origins = [
+        origin
+        for output in outputs
+        if judged
+        for leaf in leaves(script, output)
+        for origin in script.values.origins(leaf)
+    ]
+    for call in script.calls("layers.Lambda"):
+        function = call.value("function")
+        if not function or all(getattr(origin, "func", None) is not call.node for origin in origins):
+            continue
+        for definition in given_functions(script, function):
+            returns = [node.value for node in ast.walk(definition) if isinstance(node, ast.Return)]
+            for value in [definition.body] if isinstance(definition, ast.Lambda) else returns:
+                is_reduction = isinstance(value, ast.Call) and len(value.args) == 1 and not value.keywords
+                if value and is_reduction and script.name_of(value).endswith(("sum", "mean")):
+                    fix = Fix(script)
+                    fix.wrap(value, fix.spell_keras("backend.reshape", value) + "(", ", (1, 1))")
+                    yield fix.finding(
+                        idioms.OWN_LAYERS, value, "an output that has a loss now needs a batch axis"
+                    )
 
 
 @rule("eager")
