@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         ModelTrainingStatusTrackerCallback as ModelTrainingStatusTrackerCallback,
     )
     from .compare import compare_logs as compare_logs
+    from .convert.sessions.checkpoints import load_checkpoint as load_checkpoint
     from .errors import LoggingWarning as LoggingWarning
     from .legacy.process.notebook import enable as enable
     from .summaries.writer import FileWriter as FileWriter
@@ -55,6 +56,7 @@ _HOMES = {
     "enable": "legacy.process.notebook",
     "get_callbacks": "callbacks.standard_set",
     "get_profiler_callback": "callbacks.profiler",
+    "load_checkpoint": "convert.sessions.checkpoints",
 }
 __all__ = sorted(_HOMES)
 

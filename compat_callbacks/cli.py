@@ -12,6 +12,7 @@ _COMMANDS = {
     "ab": ("ab.command", "run two sides of a migration and compare their logs"),
     "check": ("migrate.check_command", "list the old idioms in scripts and notebooks"),
     "migrate": ("migrate.migrate_command", "rewrite scripts and notebooks for a migration step"),
+    "convert": ("convert.command", "convert an old model, checkpoint or log folder, and check it"),
     "explain": ("old_apis.explain_command", "describe an old idiom, with a before and after"),
     "fetch": ("originals.command", "fill the cache of old packages, for use without a network"),
 }

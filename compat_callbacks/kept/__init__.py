@@ -16,7 +16,16 @@ from typing import Any
 
 from ..internals.patching import when_imported
 from ..internals.private import KERAS_PACKAGES
-from . import activations, batch_normalization, losses, optimizers, registry, resizing  # noqa: F401
+from . import (  # noqa: F401
+    activations,
+    batch_normalization,
+    formula_layer,
+    losses,
+    masked_layers,
+    optimizers,
+    registry,
+    resizing,
+)
 from . import training as _training  # noqa: F401
 
 __all__ = registry.names()

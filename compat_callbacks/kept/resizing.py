@@ -1,11 +1,22 @@
 """Bilinear resizing on TensorFlow 1's grid."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import tensorflow as tf
 
 from ..internals.shapes import Tensor
 from . import registry
+
+
+def enlarged(inputs: Tensor, factors: Sequence[int], data_format: str, interpolation: str) -> Tensor:
+    is_first = data_format == "channels_first"
+    images = tf.transpose(inputs, [0, 2, 3, 1]) if is_first else inputs
+    resize = tf.raw_ops.ResizeBilinear if interpolation == "bilinear" else tf.raw_ops.ResizeNearestNeighbor
+    resized = tf.cast(resize(images=images, size=tf.shape(images)[1:3] * tuple(factors)), inputs.dtype)
+    sizes = zip(images.shape.as_list(), (1, *factors, 1), strict=True)
+    resized.set_shape([size and size * factor for size, factor in sizes])
+    return tf.transpose(resized, [0, 3, 1, 2]) if is_first else resized
 
 
 @registry.subclass_of("layers.UpSampling2D")
@@ -25,9 +36,4 @@ class UpSampling2D:
     def call(self: Any, inputs: Tensor) -> Tensor:
         if self.interpolation != "bilinear":
             return super().call(inputs)  # type: ignore[misc]
-        is_first = self.data_format == "channels_first"
-        images = tf.transpose(inputs, [0, 2, 3, 1]) if is_first else inputs
-        resized = tf.raw_ops.ResizeBilinear(images=images, size=tf.shape(images)[1:3] * tuple(self.size))
-        resized = tf.cast(tf.transpose(resized, [0, 3, 1, 2]) if is_first else resized, inputs.dtype)
-        resized.set_shape(self.compute_output_shape(inputs.shape))
-        return resized
+        return enlarged(inputs, self.size, self.data_format, self.interpolation)

@@ -2,7 +2,7 @@
 
 import functools
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -64,9 +64,14 @@ class TensorEncoding:
     def pictures(self, summary: Any, name: str, pictures: Sequence[np.ndarray]) -> None:
         if pictures:
             height, width = pictures[0].shape
-            strings = [b"%d" % width, b"%d" % height, *map(encode_png, pictures)]
-            value = _add_tensor(summary, self._dialect.image_tag(name, 0), "images", _STRING, [len(strings)])
-            value.tensor.string_val.extend(strings)
+            self.encoded_pictures(summary, name, width, height, map(encode_png, pictures))
+
+    def encoded_pictures(
+        self, summary: Any, name: str, width: int, height: int, pngs: Iterable[bytes]
+    ) -> None:
+        strings = [b"%d" % width, b"%d" % height, *pngs]
+        value = _add_tensor(summary, self._dialect.image_tag(name, 0), "images", _STRING, [len(strings)])
+        value.tensor.string_val.extend(strings)
 
     def keras_model(self, summary: Any, model_json: str) -> None:
         _add_graph(summary, "keras", "graph_keras_model", model_json.encode())

@@ -38,4 +38,4 @@ def test_the_logging_examples_write_each_step(tmp_path, page, tags):
 
 
 def test_the_checkpoint_example_reads_the_variables(tmp_path):
-    assert "('out/kernel', [3, 1])" in run_example("checkpoints.md", tmp_path)
+    assert "'head/kernel': 'out/weights'" in run_example("checkpoints.md", tmp_path)

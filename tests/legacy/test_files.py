@@ -60,3 +60,14 @@ def test_log_dir_keeps_the_projectors_labels(tmp_path):
     labels = config.partition('metadata_path: "')[2].partition('"')[0]
     assert (folder / labels).read_text() == (tmp_path / "logs" / "baskets.tsv").read_text()
     assert event_files(tmp_path / "logs") == []
+
+
+@pytest.mark.parametrize("setup", EACH_SETUP)
+def test_another_pythons_lambda_is_recovered_and_can_be_saved_again(setup, tmp_path):
+    source = f"""
+        import keras, numpy as np, tensorflow as tf
+        for models in (keras.models, tf.keras.models):
+            models.load_model({str(DATA / "legacy_files" / "lambda.h5")!r}).save("again.h5")
+            print(models.load_model("again.h5").predict(np.array([[3.0]]))[0, 0])
+    """
+    assert output_of(run_source(tmp_path, source, *SETUPS[setup])).split() == ["6.0", "6.0"]

@@ -43,7 +43,8 @@ def test_there_is_no_notice_when_quiet_or_when_nothing_is_old(tmp_path):
     [
         ("tf.contrib.tensor_forest", ["`tf.contrib.tensor_forest`", "explain tf-contrib"]),
         (
-            f"import keras; keras.models.load_model({str(DATA / 'legacy_files' / 'lambda.h5')!r})",
+            f"import keras; keras.models.load_model({str(DATA / 'convert/saved/own_objects.h5')!r}, "
+            "{'Attention': keras.layers.Layer, 'swish': abs})",
             ["`Lambda`", "`load_weights`", "explain lambda-bytecode"],
         ),
         (

@@ -6,7 +6,7 @@ import pytest
 
 from compat_callbacks.cli import main
 from compat_callbacks.old_apis.idioms import IDIOMS
-from tests.legacy.scripts import EACH_SETUP, SETUPS, output_of, run_source, write
+from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, output_of, run_source, write
 
 PREAMBLE = """
 import collections, json
@@ -92,6 +92,7 @@ USES = {
     "removed-api": "keras.utils.HDF5Matrix",
     "renamed-keywords": "tf.reduce_sum(x, keep_dims=True)",
     "rnn-defaults": "layers.LSTM(2)",
+    "lambda-bytecode": f"keras.models.load_model({str(DATA / 'legacy_files' / 'lambda.h5')!r})",
     "save-format": "model().save('digits')",
     "standalone-keras": "import keras",
     "star-imports": "from keras.layers import *; K",

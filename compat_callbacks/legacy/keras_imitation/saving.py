@@ -19,8 +19,9 @@ from tf_keras.src.saving.legacy import hdf5_format
 from tf_keras.src.saving.legacy.saved_model import json_utils
 from tf_keras.src.utils import io_utils
 
+from ...internals.old_yaml import parse_yaml
 from ...old_apis.versions import KERAS_VERSION
-from ..tf_keras_1_15.saving import note_file_name, parse_yaml
+from ..tf_keras_1_15.saving import note_file_name
 from . import optimizers
 
 

@@ -8,11 +8,15 @@ from typing import Any
 
 from ...internals.patching import Function, around, wrap
 from ...old_apis.defaults import KEYS_THAT_TF_KERAS_ADDED
-from ..saved_functions import load_function
+from ..saved_functions import dump_function, load_function
 
 
 def apply(keras: ModuleType) -> None:
-    wrap(keras.layers.core, "func_load", load_function)
+    # `Merge` saved functions too.
+    for name in ("keras.layers.core", "keras.engine.topology", "keras.legacy.layers"):
+        if hasattr(module := sys.modules.get(name), "func_load"):
+            wrap(module, "func_load", load_function)
+            wrap(module, "func_dump", dump_function)
     if keras.__version__.startswith("1."):
         return
 

@@ -9,32 +9,17 @@ import tensorflow.compat.v1 as tf
 from tf_keras.src import backend
 
 from ...internals.shapes import Nested, Session
+from ...kept import products
 from ...old_apis import idioms
 from .. import notice, settings
 from ..tensorflow_1 import graph_only
 
 
 def batch_dot(x: Nested, y: Nested, axes: Any = None) -> Any:
-    """Every axis but the last two is a batch axis. Today only the first is."""
     x, y = (tensor if tf.is_tensor(tensor) else tf.convert_to_tensor(tensor) for tensor in (x, y))
-    x_rank, y_rank = backend.ndim(x), backend.ndim(y)
-    x_axis, y_axis = (
-        (x_rank - 1, y_rank - 2) if axes is None else (axes, axes) if isinstance(axes, int) else axes
-    )
-    if isinstance(x_axis, list | tuple) or isinstance(y_axis, list | tuple):
-        raise ValueError(f"batch_dot takes one axis of each tensor, not {axes!r}")
-    rank, padding = max(x_rank, y_rank), abs(x_rank - y_rank)
-    if rank > 3:
+    if max(backend.ndim(x), backend.ndim(y)) > 3:
         notice.record(idioms.BATCH_DOT)
-    if rank == 2:
-        product = x * y if x_axis == y_axis else tf.transpose(x) * y
-        return tf.expand_dims(tf.reduce_sum(product, y_axis), 1)
-    x, y = x[(..., *[None] * (rank - x_rank))], y[(..., *[None] * (rank - y_rank))]
-    product = tf.matmul(x, y, adjoint_a=x_axis != rank - 1, adjoint_b=y_axis == rank - 1)
-    if padding:
-        first = x_rank + y_rank - 3 if x_rank > y_rank else x_rank - 1
-        product = tf.squeeze(product, list(range(first, first + padding)))
-    return tf.expand_dims(product, 1) if backend.ndim(product) == 1 else product
+    return products.batch_dot(x, y, axes)
 
 
 def _get_session(*args: Any) -> Any:

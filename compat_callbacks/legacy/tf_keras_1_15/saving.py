@@ -11,13 +11,14 @@ from tf_keras.src.saving.legacy import model_config
 from tf_keras.src.saving.legacy import save as old_format
 from tf_keras.src.utils import generic_utils
 
+from ...internals.old_yaml import parse_yaml
 from ...internals.patching import Function, around, wrap
 from ...internals.shapes import Model
 from ...old_apis import idioms
 from ...old_apis.versions import Until
 from .. import notice
 from ..release import predates
-from ..saved_functions import load_function
+from ..saved_functions import dump_function, load_function
 from .tf_optimizer import TrainOptimizer
 
 
@@ -25,20 +26,6 @@ def to_yaml(model: Model, **kwargs: Any) -> str:
     import yaml
 
     return str(yaml.safe_dump(json.loads(model.to_json()), **kwargs))
-
-
-def parse_yaml(text: str) -> Any:
-    import yaml
-
-    # The old files mark shapes as tuples. Nothing else of Python's is let through.
-    class Loader(yaml.SafeLoader):
-        pass
-
-    Loader.add_constructor(
-        "tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_sequence(node)
-    )
-    Loader.add_constructor("tag:yaml.org,2002:python/unicode", yaml.SafeLoader.construct_yaml_str)
-    return yaml.load(text, Loader)
 
 
 def model_from_yaml(yaml_string: str, custom_objects: Any = None) -> Any:
@@ -99,3 +86,4 @@ def apply() -> None:
         )
 
     wrap(generic_utils, "func_load", load_function)
+    wrap(generic_utils, "func_dump", dump_function)

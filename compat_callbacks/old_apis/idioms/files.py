@@ -6,12 +6,12 @@ LAMBDA_BYTECODE = Idiom(
     "lambda-bytecode",
     "compat",
     silent=False,
-    restored=False,
+    restored=True,
     automatic=False,
     summary="`Lambda` layers saved by an older Python cannot be loaded",
     explanation="""
-        A saved `Lambda` layer holds the bytecode of the Python that saved it. See [old
-        files](checkpoints.md).
+        A saved `Lambda` layer holds the bytecode of the Python that saved it. `run` and `convert` recover the
+        usual ones from it, without executing it. See [old files](checkpoints.md).
     """,
     example="""
  def build():

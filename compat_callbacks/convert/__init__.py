@@ -1,0 +1,1 @@
+"""`convert`: brings old models, checkpoints and logs along."""

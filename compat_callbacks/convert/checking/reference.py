@@ -1,0 +1,86 @@
+"""Starts the old side, and reads what it found."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...originals import environment
+from ...originals.cache import UnavailableError
+from . import old_side
+
+_SCRIPT = "old_side.py"
+
+
+class CannotCheckError(Exception):
+    """The old model did not run. The message says why."""
+
+
+@dataclass(frozen=True)
+class Results:
+    outputs: list[np.ndarray]
+    # A few values of each output of each call of a layer, in the order of the calls.
+    layers: list[tuple[str, list[np.ndarray]]]
+
+
+def original_launcher(keras: str) -> list[str]:
+    try:
+        return [str(environment.original_python(keras=keras))]
+    except UnavailableError as error:
+        raise CannotCheckError(str(error).partition(" If you have an old")[0]) from error
+
+
+def run_launcher(*options: str) -> list[str]:
+    return [sys.executable, "-m", "compat_callbacks", "run", "--quiet", *options]
+
+
+def write_task(folder: Path, task: dict[str, Any], inputs: Sequence[np.ndarray]) -> None:
+    (folder / "task.json").write_text(json.dumps(task), encoding="utf-8")
+    np.savez(folder / "inputs.npz", *inputs)
+
+
+def read_results(folder: Path) -> Results:
+    counts = json.loads((folder / "layers.json").read_text(encoding="utf-8"))
+    with np.load(folder / "results.npz") as saved:
+        arrays = (saved[f"arr_{place}"] for place in range(len(saved.files)))
+        outputs = [next(arrays) for _ in range(counts["outputs"])]
+        return Results(
+            outputs, [(name, [next(arrays) for _ in range(count)]) for name, count in counts["layers"]]
+        )
+
+
+def run_old_side(launcher: Sequence[str], task: dict[str, Any], inputs: Sequence[np.ndarray]) -> Results:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # `run` gives the old names to the user's code, and not to ours.
+        shutil.copy(old_side.__file__, folder / _SCRIPT)
+        write_task(folder, task, inputs)
+        variables = dict(os.environ) if launcher[0] == sys.executable else environment.process_environment()
+        done = subprocess.run(
+            [*launcher, str(folder / _SCRIPT), name],
+            # A GPU's products are less exact, and its memory may be taken by the new side.
+            env={**variables, "CUDA_VISIBLE_DEVICES": "-1"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if done.returncode:
+            raise CannotCheckError(f"the old model did not run ({_cause(done)}).")
+        return read_results(folder)
+
+
+def _cause(done: subprocess.CompletedProcess[str]) -> str:
+    lines = done.stderr.rpartition("Traceback (most recent call last):")[2].splitlines()
+    errors = [line for line in lines if line[:1].strip() and "Error" in line.partition(": ")[0]]
+    return (
+        errors[:1] or [line for line in lines[-1:] if done.returncode > 0] or [f"exit {done.returncode}"]
+    )[0][:300]

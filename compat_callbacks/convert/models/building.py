@@ -1,0 +1,171 @@
+"""Connects the new layers as the old ones were."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import tensorflow as tf
+
+from ...errors import BadInputError
+from ...internals.shapes import Nested, Tensor
+from ..request import first_line
+from .files import Spec
+from .layers import RECURRENT, BlockedError, Context, Part, new_part, on_any_device
+
+MODELS = ("Model", "Functional", "Sequential")
+# `model.add_loss` and `model.add_metric` of tf.keras made these.
+ADDED_BY_HAND = ("AddLoss", "AddMetric")
+
+
+def build(spec: Spec, context: Context) -> Part | None:
+    """The whole model, or None if `context.supplied` has problems to report."""
+    if spec["class_name"] not in MODELS:
+        raise BadInputError(
+            f"The file holds a {spec['class_name']}, and not a Sequential or functional model."
+        )
+    try:
+        return _Builder(context).model(spec, is_outermost=True)
+    except BlockedError:
+        return None
+
+
+def references(value: Any) -> Iterator[list[Any]]:
+    """Each `[layer, node, tensor]` in a node, which has the call's keyword arguments behind it."""
+    if _is_reference(value):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in [value[key] for key in sorted(value)] if isinstance(value, dict) else value:
+            yield from references(part)
+
+
+def _is_reference(value: Any) -> bool:
+    return isinstance(value, list) and [type(each) for each in value[:3]] == [str, int, int]
+
+
+def input_config(model: Spec) -> dict[str, Any] | None:
+    """What a `Sequential` knows of its input."""
+    if shape := model["config"].get("build_input_shape"):
+        return {"batch_input_shape": shape}
+    first = next(iter(model["config"]["layers"]), None)
+    if first is None or first["config"].get("batch_input_shape"):
+        return first and first["config"]
+    return input_config(first) if first["class_name"] in MODELS else None
+
+
+def _label(spec: Spec) -> str:
+    return f"the layer {spec['config'].get('name')!r} ({spec['class_name']})"
+
+
+class _Builder:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._keras = context.keras
+
+    def _blocked(self, spec: Spec, error: Exception) -> BlockedError:
+        self._context.supplied.refuse(f"{_label(spec)}: {first_line(error).removeprefix('ValueError: ')}")
+        return BlockedError()
+
+    def part(self, spec: Spec) -> Part:
+        try:
+            if spec["class_name"] in MODELS:
+                return self.model(spec)
+            return new_part(spec, self._context, self.part)
+        except BlockedError:
+            raise
+        except Exception as error:  # Keras's, or that of the user's class
+            raise self._blocked(spec, error) from error
+
+    def model(self, spec: Spec, is_outermost: bool = False) -> Part:
+        parts, is_blocked = [], False
+        for layer in spec["config"]["layers"]:
+            try:
+                if layer["class_name"] not in ("InputLayer", *ADDED_BY_HAND):
+                    parts.append(self.part(layer))
+            except BlockedError:
+                is_blocked = True  # go on, to find all problems at once
+        if is_blocked or self._context.supplied.has_problems:
+            raise BlockedError
+        name = self._context.new_name(spec["config"].get("name") or spec.get("name"))
+        if spec["class_name"] == "Sequential":
+            return Part(spec, self._sequential(spec, parts, name), parts)
+        return Part(spec, self._functional(spec, parts, name, is_outermost), parts)
+
+    def _input(self, config: dict[str, Any], name: str) -> Tensor:
+        batch, *shape = config["batch_input_shape"]
+        dtype = config.get("dtype") if isinstance(config.get("dtype"), str) else self._context.old.floatx
+        name = str(self._context.new_name(name))
+        return self._keras.Input(
+            tuple(shape), batch, name=name, dtype=dtype, sparse=config.get("sparse", False)
+        )
+
+    def _sequential(self, spec: Spec, parts: list[Part], name: str | None) -> Any:
+        model = self._keras.Sequential(name=name)
+        if config := input_config(spec):
+            first = spec["config"]["layers"][0]
+            suffix = "" if first["class_name"] == "InputLayer" else "_input"
+            model.add(self._input(config, f"{first['config'].get('name') or 'model'}{suffix}"))
+        for part in parts:
+            try:
+                # Keras 3 would connect all earlier layers anew for each further one.
+                is_last = part is parts[-1] or not self._context.is_keras_3
+                model.add(part.layer, **({} if is_last else {"rebuild": False}))
+            except Exception as error:  # Keras's, or that of the user's class
+                failed = next((each for each in parts if not each.layer.built), part)
+                raise self._blocked(failed.spec, error) from error
+        return model
+
+    def _functional(self, spec: Spec, parts: list[Part], name: str | None, is_outermost: bool) -> Any:
+        config = spec["config"]
+        results: dict[tuple[str, int], list[Tensor]] = {
+            (layer["name"], 0): [self._input(layer["config"], layer["name"])]
+            for layer in config["layers"]
+            if layer["class_name"] == "InputLayer"
+        }
+        every_node = [layer["inbound_nodes"] for layer in config["layers"]]
+        used = {tuple(found[:2]) for found in references([every_node, config["output_layers"]])}
+
+        def tensors(value: Any) -> Any:
+            if _is_reference(value):
+                return results[value[0], value[1]][value[2]]
+            if isinstance(value, dict):
+                return {key: tensors(each) for key, each in value.items()}
+            return [tensors(each) for each in value] if isinstance(value, list) else value
+
+        waiting = [
+            # An inner model's first node is mostly its own, from its inputs to its outputs.
+            (part, number + (part.spec["class_name"] in MODELS and (part.spec["name"], 0) not in used), node)
+            for part in parts
+            for number, node in enumerate(part.spec["inbound_nodes"])
+        ]
+        while waiting:
+            count = len(waiting)
+            for entry in list(waiting):
+                part, number, node = entry
+                keywords = next((found[3] for found in references(node) if len(found) > 3), None) or {}
+                if all(tuple(found[:2]) in results for found in references([node, keywords])):
+                    waiting.remove(entry)
+                    outputs = self._call(part, tensors(node), tensors(keywords), is_outermost)
+                    results[part.spec["name"], number] = tf.nest.flatten(outputs)
+            if len(waiting) == count:
+                raise self._blocked(waiting[0][0].spec, ValueError("its input comes from no layer"))
+        inputs, outputs = (_unlisted(tensors(config[key])) for key in ("input_layers", "output_layers"))
+        return self._keras.Model(inputs, outputs, name=name)
+
+    def _call(self, part: Part, inputs: Nested, keywords: dict[str, Any], is_outermost: bool) -> Nested:
+        inputs, spec = _unlisted(inputs), part.spec
+        keywords = {name: value for name, value in keywords.items() if value is not None}
+        if on_any_device(spec)["class_name"] in (*RECURRENT, "Bidirectional") and isinstance(inputs, list):
+            inputs, keywords = inputs[0], {**keywords, "initial_state": inputs[1:]}
+        if spec["config"].get("causal") and self._context.is_keras_3:
+            keywords = {**keywords, "use_causal_mask": True}
+        is_masked = any(getattr(each, "_keras_mask", None) is not None for each in tf.nest.flatten(inputs))
+        # An inner model does not know yet which masks it will get.
+        if part.without_masks and is_outermost and not is_masked and len(spec["inbound_nodes"]) == 1:
+            part.layer = part.without_masks
+        try:
+            return part.layer(inputs, **keywords)
+        except Exception as error:  # Keras's, or that of the user's class
+            raise self._blocked(spec, error) from error
+
+
+def _unlisted(tensors: Nested) -> Nested:
+    return tensors[0] if isinstance(tensors, list) and len(tensors) == 1 else tensors

@@ -1,0 +1,134 @@
+"""Turns the saved arguments of `compile` into today's."""
+
+from typing import Any
+
+from ...internals.shapes import Model, Optimizer
+from ...old_apis.defaults import METRIC_NAMES, STANDALONE_OPTIMIZERS
+from ...old_apis.saved_layers import LOSSES, METRIC_CLASSES
+from .layers import Context
+
+_CROSSENTROPIES = ("binary_crossentropy", "categorical_crossentropy", "sparse_categorical_crossentropy")
+_UNSET = (("reduction", "auto"), ("name", None))
+_NO_SOURCE = " (or give --no-compile)"
+
+
+class Compilation:
+    """Reads the settings before the model exists, so that all missing objects are named at once."""
+
+    def __init__(self, saved: dict[str, Any], output_names: list[str], context: Context) -> None:
+        self._context, self._keras, self._names = context, context.keras, output_names
+        self._saved_losses = self._per_output(saved["loss"], None)
+        self._losses = [self._loss(loss) for loss in self._saved_losses]
+        self._loss_weights = saved.get("loss_weights") and self._per_output(saved["loss_weights"], 1.0)
+        self._metrics = {
+            key: [[self._metric(each) for each in own] for own in self._metric_lists(saved[key])]
+            for key in ("metrics", "weighted_metrics")
+            if saved.get(key)
+        }
+        self.optimizer = self._optimizer(saved["optimizer_config"])
+
+    def apply_to(self, model: Model) -> None:
+        metrics = {
+            key: self._for_model(
+                [
+                    [self._resolved(each, loss, output) for each in own]
+                    for own, loss, output in zip(lists, self._saved_losses, model.outputs, strict=True)
+                ]
+            )
+            for key, lists in self._metrics.items()
+        }
+        weights = self._loss_weights and [float(weight) for weight in self._loss_weights]
+        model.compile(self.optimizer, self._for_model(self._losses), loss_weights=weights or None, **metrics)
+
+    def _for_model(self, per_output: list[Any]) -> Any:
+        return per_output[0] if len(per_output) == 1 else per_output
+
+    def _per_output(self, value: Any, absent: Any) -> list[Any]:
+        if isinstance(value, dict) and "class_name" not in value:
+            return [value.get(name, absent) for name in self._names]
+        return value if isinstance(value, list) else [value] * len(self._names)
+
+    def _metric_lists(self, saved: Any) -> list[list[Any]]:
+        is_shared = isinstance(saved, list) and not any(isinstance(each, list) for each in saved)
+        lists = [saved] * len(self._names) if is_shared else self._per_output(saved, [])
+        return [each if isinstance(each, list) else [each] for each in lists]
+
+    def _instance(self, saved: dict[str, Any], module: str) -> Any:
+        name, supplied = saved["class_name"], self._context.supplied
+        own = None if supplied.overrides(name) else getattr(getattr(self._keras, module), name, None)
+        cls: Any = own if isinstance(own, type) else supplied.get(name, f"one of the {module}{_NO_SOURCE}")
+        config = {key: value for key, value in saved["config"].items() if (key, value) not in _UNSET}
+        return cls and cls.from_config(config)
+
+    def _loss(self, saved: Any) -> Any:
+        old = self._context.old
+        saved_name = saved["class_name"] if isinstance(saved, dict) else saved or ""
+        if old.is_tf_keras and old.version < (2, 3) and saved_name.lower().startswith("cosine"):
+            own = self._context.supplied.get(
+                saved_name, f"a loss whose sign tf.keras has changed{_NO_SOURCE}"
+            )
+            return own() if isinstance(own, type) else own
+        if not isinstance(saved, str):
+            return saved and self._instance(saved, "losses")
+        name = METRIC_NAMES.get(saved, saved)
+        if self._context.supplied.overrides(saved) or name not in LOSSES:
+            return self._context.supplied.get(saved, f"a loss{_NO_SOURCE}")
+        # tf.keras looked behind a softmax for its logits, as today's do.
+        is_on_probabilities = not old.is_tf_keras or name == "binary_crossentropy"
+        return (
+            getattr(self._context.kept, name)
+            if name in _CROSSENTROPIES and is_on_probabilities
+            else LOSSES[name]
+        )
+
+    def _metric(self, saved: Any) -> Any:
+        if not isinstance(saved, str):
+            return self._instance(saved, "metrics")
+        is_known = METRIC_NAMES.get(saved, saved) in ("acc", "ce", *METRIC_CLASSES)
+        if self._context.supplied.overrides(saved) or not is_known:
+            return self._context.supplied.get(saved, f"a metric{_NO_SOURCE}")
+        return saved
+
+    def _resolved(self, metric: Any, loss: Any, output: Any) -> Any:
+        """The old Keras chose an accuracy by the loss, where today's goes by the shapes."""
+        if not isinstance(metric, str):
+            return metric
+        old, name = self._context.old, METRIC_NAMES.get(metric, metric)
+        logged_as = metric if old.version >= (2, 3) else name
+        if name in ("acc", "ce"):
+            loss_name = (
+                (loss["class_name"] if isinstance(loss, dict) else loss or "").lower().replace("_", "")
+            )
+            is_binary = output.shape[-1] == 1 or loss_name == "binarycrossentropy"
+            is_sparse = loss_name == "sparsecategoricalcrossentropy"
+            kind = "binary" if is_binary else "sparse_categorical" if is_sparse else "categorical"
+            name = f"{kind}_{'accuracy' if name == 'acc' else 'crossentropy'}"
+        return getattr(self._keras.metrics, METRIC_CLASSES[name])(name=logged_as)
+
+    def _optimizer(self, saved: dict[str, Any]) -> Optimizer:
+        name, context = saved["class_name"], self._context
+        config = {key: value for key, value in saved["config"].items() if key != "name" and value is not None}
+        is_first_generation = "lr" in config
+        rate = config.pop("lr", None) if is_first_generation else config["learning_rate"]
+        if isinstance(rate, dict):
+            with self._keras.saving.custom_object_scope(context.supplied.members):
+                own = {key: value for key, value in rate["config"].items() if (key, value) not in _UNSET}
+                rate = self._keras.optimizers.schedules.deserialize({**rate, "config": own})
+        config["learning_rate"] = rate
+        if context.supplied.overrides(name) or name not in (*STANDALONE_OPTIMIZERS, "Ftrl"):
+            own = context.supplied.get(name, f"the optimizer{_NO_SOURCE}")
+            return own and own.from_config(config)
+        config = {
+            key: value for key, value in config.items() if value or key not in ("clipnorm", "clipvalue")
+        }
+        if "clipnorm" in config and not context.old.is_tf_keras:
+            config["global_clipnorm"] = config.pop("clipnorm")
+        if name == "Nadam" and "decay" in config:
+            config["schedule_decay"] = config.pop("decay")
+        if name != "Ftrl":
+            return getattr(context.kept, name)(**config)
+        if context.is_keras_3 and config.pop("decay", 0):
+            context.note("Training will differ: Keras 3's Ftrl has no `decay`.")
+        return (self._keras.optimizers if context.is_keras_3 else self._keras.optimizers.legacy).Ftrl(
+            **config
+        )

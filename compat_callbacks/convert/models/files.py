@@ -1,0 +1,159 @@
+"""Reads an old model's description and finds its weights, whichever way it was saved."""
+
+import contextlib
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import yaml
+
+from ...errors import BadInputError
+from ...internals.old_yaml import parse_yaml
+from ..kinds import model_format
+from ..request import Request, first_line
+from .pickles import unpickle_to_hdf5
+
+# A layer as Keras saved it: its `class_name`, its `config` and, inside a graph, its `inbound_nodes`.
+Spec = dict[str, Any]
+_MOST_PIECES = 3_000_000
+
+
+@dataclass(frozen=True)
+class OldModel:
+    spec: Spec
+    version: tuple[int, ...]
+    is_tf_keras: bool
+    is_from_theano: bool
+    training: dict[str, Any] | None
+    weights_file: Path
+    # For each layer that has any, in the model's order.
+    weights: list[list[h5py.Dataset]]
+    optimizer_weights: list[h5py.Dataset]
+
+    @property
+    def floatx(self) -> str:
+        found = (
+            dataset.dtype.name for layer in self.weights for dataset in layer if dataset.dtype.kind == "f"
+        )
+        return next(found, "float32")
+
+
+def specs_in(value: Any) -> Iterator[Spec]:
+    """Every description of an object in `value`, outer ones first."""
+    if isinstance(value, dict) and isinstance(value.get("class_name"), str) and "config" in value:
+        yield value
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from specs_in(part)
+
+
+@contextlib.contextmanager
+def open_model(request: Request, scratch: Path) -> Iterator[OldModel]:
+    form, path, spec = model_format(request.old), request.old, None
+    if form == "pickle":
+        if not request.trust:
+            raise BadInputError(
+                f"{path} is a pickle, and reading one runs its code. If you trust it, add --trust."
+            )
+        path = unpickle_to_hdf5(path, scratch / "unpickled.h5")
+    elif form != "hdf5":
+        with _reading(path):
+            text = path.read_text(encoding="utf-8-sig")
+            spec = json.loads(text) if form == "json" else _without_aliases(parse_yaml(text))
+        _require_model(spec, path)
+        if not request.weights:
+            raise BadInputError(f"{path} describes a model without its weights. Name them with --weights.")
+    with contextlib.ExitStack() as files:
+        with _reading(path):
+            whole = None if spec else files.enter_context(h5py.File(path, "r"))
+        with _reading(request.weights or path):
+            weights = files.enter_context(h5py.File(request.weights, "r")) if request.weights else whole
+            model = _model(request, spec, whole, weights)
+        yield model
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (BadInputError, FileNotFoundError, PermissionError):
+        raise
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, yaml.YAMLError) as error:
+        raise BadInputError(f"{path} is cut off, damaged or no Keras file ({first_line(error)}).") from error
+
+
+def _without_aliases(document: Any) -> Any:
+    """A few lines of YAML aliases can stand for gigabytes."""
+    pieces = list(itertools.islice(json.JSONEncoder().iterencode(document), _MOST_PIECES + 1))
+    if len(pieces) > _MOST_PIECES:
+        raise ValueError(f"it has more than {_MOST_PIECES:,} parts")
+    return json.loads("".join(pieces))
+
+
+def _require_model(spec: Any, path: Path) -> None:
+    if next(specs_in(spec), None) is not spec or spec is None:
+        raise BadInputError(f"{path} does not describe a Keras model: it has no `class_name` and `config`.")
+
+
+def _text(value: Any) -> str:
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _model(request: Request, spec: Spec | None, whole: h5py.File | None, weights: h5py.File) -> OldModel:
+    facts = {**(spec or {}), **(whole.attrs if whole else {})}
+    if spec is None:
+        if "model_config" not in facts:
+            holds = "only weights" if "layer_names" in facts else "no Keras model"
+            raise BadInputError(
+                f"{request.old} holds {holds}. Give the model's JSON or YAML as OLD, and its weights with "
+                "--weights; or build the model in code and call `load_weights`."
+            )
+        spec = json.loads(_text(facts["model_config"]))
+        _require_model(spec, request.old)
+    written_by = _text(facts.get("keras_version") or weights.attrs.get("keras_version") or "1.2.2")
+    version = tuple(int(number) for number in re.findall(r"\d+", written_by)[:3])
+    if version >= (3,):
+        raise BadInputError(f"{request.old} was saved by Keras {written_by}, and needs no converting.")
+    group = weights if "layer_names" in weights.attrs else _member(weights, "model_weights")
+    by_layer = [_datasets(_member(group, name)) for name in _names(group, "layer_names")]
+    by_layer = [datasets for datasets in by_layer if datasets]
+    # Keras 1 recorded no back end, but only TensorFlow numbers a variable's name.
+    is_numbered = all(":" in dataset.name for datasets in by_layer for dataset in datasets)
+    backend = _text(group.attrs.get("backend", "tensorflow" if is_numbered or version >= (2,) else "theano"))
+    has_state = whole and not request.weights and "optimizer_weights" in whole
+    return OldModel(
+        spec={"class_name": spec["class_name"], "config": spec["config"]},
+        version=version,
+        is_tf_keras="tf" in written_by or version >= (2, 4),
+        is_from_theano=backend == "theano",
+        training=json.loads(_text(facts["training_config"])) if "training_config" in facts else None,
+        weights_file=Path(weights.filename).absolute(),
+        weights=by_layer,
+        optimizer_weights=_datasets(_member(whole, "optimizer_weights")) if has_state else [],
+    )
+
+
+def _names(group: h5py.Group, key: str) -> list[str]:
+    """A long list is split over numbered attributes."""
+    numbered = itertools.takewhile(group.attrs.__contains__, (f"{key}{n}" for n in itertools.count()))
+    return [_text(name) for part in ([key] if key in group.attrs else numbered) for name in group.attrs[part]]
+
+
+def _member(group: h5py.Group, name: str) -> Any:
+    """HDF5 can point at any other file of this machine, whose bytes would then end up in NEW."""
+    for step in filter(None, name.split("/")):
+        if not isinstance(group.get(step, getlink=True), h5py.HardLink):
+            raise KeyError(f"{name} is missing, or is a link")
+        group = group[step]
+    if isinstance(group, h5py.Dataset) and (group.external or group.is_virtual):
+        raise KeyError(f"{name} is stored in another file")
+    return group
+
+
+def _datasets(group: h5py.Group) -> list[h5py.Dataset]:
+    return [_member(group, name) for name in _names(group, "weight_names")]

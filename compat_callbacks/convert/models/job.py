@@ -1,0 +1,189 @@
+"""Converts a Keras model, and checks the file that was written."""
+
+import copy
+import gc
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from ...errors import BadInputError
+from ...internals.shapes import Model
+from ...old_apis.packages import KERAS_VERSIONS
+from ...old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
+from ..checking import inputs, old_side, reference
+from ..checking.judging import judge
+from ..checking.reference import CannotCheckError, Results
+from ..request import Outcome, Request, Verdict, first_line
+from . import keras_1, lambda_layers
+from .files import OldModel, open_model, specs_in
+from .layers import on_any_device
+from .supplied import Supplied, module_file
+from .writing import Written, target_keras, write
+
+
+def convert(request: Request, draft: Path) -> Outcome:
+    notes: list[str] = []
+    keras, _ = target_keras(request)
+    tf.config.experimental.enable_tensor_float_32_execution(False)
+    with tempfile.TemporaryDirectory() as scratch, open_model(request, Path(scratch)) as old:
+        if request.original and not request.trust and lambda_layers.has_bytecode(old.spec):
+            raise BadInputError(
+                "The real TensorFlow 1.15 would run the bytecode of the Lambda layers in "
+                f"{request.old}. If you "
+                "trust the file, add --trust; otherwise leave out --original."
+            )
+        supplied = Supplied(request.custom_objects)
+        written = write(request, old, supplied, draft, notes)
+        gc.collect()
+        try:
+            arrays, new = _new_results(request, _reloaded(keras, draft, supplied, written), written)
+            gc.collect()
+            version = _keras_version(old)
+            task = _task(request, old, written, supplied, arrays)
+            results = reference.run_old_side(_launcher(request, old, version), task, arrays)
+        except CannotCheckError as error:
+            advice = " Name your layers' old code with --old-custom-objects." * (
+                _has_only_port(request, supplied)
+            )
+            return Outcome(Verdict.UNCHECKED, f"{error}{advice}", notes)
+        notes += _limits_of_check(request, old, supplied)
+    library = "tf.keras 1.15" if old.is_tf_keras else f"Keras {version}"
+    runner = f"on TensorFlow {TENSORFLOW_VERSION}" if request.original else "under `run`"
+    verdict, summary = judge(results, new, f"the predictions of {library} {runner}")
+    return Outcome(verdict, f"on {len(arrays[0])} samples, {summary}", notes)
+
+
+def _has_only_port(request: Request, supplied: Supplied) -> bool:
+    return any(map(callable, supplied.used.values())) and not request.old_custom_objects
+
+
+def _reloaded(keras: Any, draft: Path, supplied: Supplied, written: Written) -> Model:
+    try:
+        model = keras.models.load_model(str(draft), custom_objects=supplied.used)
+    except Exception as error:  # Keras's, or that of the user's class
+        raise BadInputError(f"The converted model does not load again ({first_line(error)}).") from error
+    if len(model.trainable_weights) != written.trainable_count:
+        raise BadInputError("This Keras does not keep the model's frozen layers frozen when it loads them.")
+    return model
+
+
+def _new_results(request: Request, model: Model, written: Written) -> tuple[list[np.ndarray], Results]:
+    candidates: Iterable[list[np.ndarray]]
+    if request.inputs:
+        candidates = [inputs.read(request.inputs, written.inputs)]
+    elif inputs.can_generate(written.inputs):
+        is_open = any(None in (each.shape or ())[1:] for each in written.inputs)
+        sizes = inputs.OPEN_SIZES if is_open else inputs.OPEN_SIZES[:1]
+        candidates = (inputs.generate(written.inputs, size) for size in sizes)
+    else:
+        raise CannotCheckError("inputs of this type cannot be generated. Give some with --inputs.")
+    for arrays in candidates:
+        try:
+            return arrays, predict(model, arrays)
+        except Exception as error:  # Keras's, TensorFlow's, or that of the user's class
+            cause = first_line(error)
+    if request.inputs:
+        raise BadInputError(f"The converted model does not run on {request.inputs} ({cause}).")
+    raise CannotCheckError(
+        f"the new model does not run on generated inputs ({cause}). Give some with --inputs."
+    )
+
+
+def predict(model: Model, arrays: Sequence[np.ndarray]) -> Results:
+    size = model.inputs[0].shape[0] or old_side.BATCH_SIZE
+
+    def batch(rows: slice) -> Any:
+        return tf.nest.pack_sequence_as(
+            model.input if len(arrays) > 1 else 0, [each[rows] for each in arrays]
+        )
+
+    layers = list(old_side.leaves(model))
+    with old_side.fixed_noise():
+        probes = old_side.probe_layers(model)
+        try:
+            model(tf.nest.map_structure(tf.constant, batch(slice(size))), training=False)
+        finally:
+            for layer in layers:
+                vars(layer).pop("call", None)
+        for layer in layers:
+            if getattr(layer, "stateful", False):
+                layer.reset_states()
+        outputs = tf.nest.flatten(model.predict(batch(slice(None)), batch_size=size, verbose=0))
+    return Results(outputs, [(name, [value.numpy() for value in values]) for name, values in probes])
+
+
+def _keras_version(old: OldModel) -> str:
+    """The release that saved the file, or the next that can be had."""
+    has_cudnn = any(spec["class_name"].startswith("CuDNN") for spec in specs_in(old.spec))
+    # Earlier ones cannot load CuDNN's weights into a layer that runs on a CPU.
+    if old.is_tf_keras or (has_cudnn and old.version < (2, 2, 4)):
+        return KERAS_VERSION
+    numbered = {tuple(map(int, version.split("."))): version for version in KERAS_VERSIONS}
+    return next((name for numbers, name in numbered.items() if numbers >= old.version), KERAS_VERSIONS[-1])
+
+
+def _launcher(request: Request, old: OldModel, version: str) -> list[str]:
+    if request.original:
+        return reference.original_launcher(version)
+    return reference.run_launcher(*(() if old.is_tf_keras else ("--keras", version)))
+
+
+def _task(
+    request: Request, old: OldModel, written: Written, supplied: Supplied, arrays: Sequence[np.ndarray]
+) -> dict[str, Any]:
+    runs_bytecode = request.original and request.trust
+    model = copy.deepcopy(old.spec if runs_bytecode else written.harmless_spec)
+    for spec in specs_in(model):
+        spec.update(on_any_device(spec))
+    config = model["config"]
+    if model["class_name"] == "Sequential" and isinstance(config, dict):
+        first = config["layers"][0]
+        if first["class_name"] not in ("Model", "Sequential"):
+            first["config"].setdefault(
+                "batch_input_shape", config.pop("build_input_shape", [None, *arrays[0].shape[1:]])
+            )
+    module = request.old_custom_objects or (
+        request.custom_objects if supplied.used or runs_bytecode else None
+    )
+    return {
+        "model": model,
+        "weights": str(old.weights_file),
+        "is_tf_keras": old.is_tf_keras,
+        "is_from_theano": old.is_from_theano,
+        "floatx": old.floatx,
+        "image_ordering": old.version < (2,) and keras_1.image_ordering(old.spec),
+        "module": module and str(module_file(module)),
+        "is_ported": not request.old_custom_objects,
+        "custom_objects": list(supplied.used),
+        "runs_bytecode": runs_bytecode,
+    }
+
+
+def _limits_of_check(request: Request, old: OldModel, supplied: Supplied) -> list[str]:
+    notes = []
+    if lambda_layers.has_bytecode(old.spec) and not request.original:
+        notes.append(
+            "Not checked: that the Lambda layers' functions are the old ones, since both sides used "
+            "the same. "
+            "Read them above, or give --original --trust."
+        )
+    if _has_only_port(request, supplied):
+        notes.append(
+            f"Not checked: your port of {', '.join(supplied.used)}, since both sides used it. "
+            "--old-custom-objects takes the old code."
+        )
+    if supplied.used:
+        notes.append(f"To load it, give `load_model` the custom objects {', '.join(supplied.used)}.")
+    if old.is_from_theano:
+        notes.append(
+            "Not checked: Theano's own results. Its kernels were flipped for TensorFlow, on both sides."
+        )
+    if any(spec["class_name"] == "CuDNNLSTM" for spec in specs_in(old.spec)):
+        notes.append(
+            "Training will differ: CuDNNLSTM's two biases are one now, which moves half as fast as their sum."
+        )
+    return notes

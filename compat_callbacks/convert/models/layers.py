@@ -1,0 +1,252 @@
+"""Makes a new layer that computes what an old one did."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any
+
+from ...internals.shapes import Layer
+from ...old_apis.saved_layers import ACTIVATIONS, is_built_in
+from . import lambda_layers
+from .files import OldModel, Spec, specs_in
+from .supplied import Supplied
+
+_MERGES = ("Add", "Subtract", "Multiply", "Average", "Maximum", "Minimum", "Concatenate")
+RECURRENT = ("RNN", "SimpleRNN", "GRU", "LSTM", "ConvLSTM2D")
+_NO_EFFECT = ("batch_input_shape", "trainable", "dynamic")
+_NO_EFFECT_IN_KERAS_3 = ("implementation", "input_length", "fused")
+# Keras 3 lacks these, or did at first. They have no effect when they are false.
+_SWITCHES = ("time_major", "output_padding", "noise_shape", "renorm", "virtual_batch_size", "causal")
+_CUDNN: dict[str, tuple[str, dict[str, Any]]] = {
+    "CuDNNLSTM": ("LSTM", {"activation": "tanh", "recurrent_activation": "sigmoid"}),
+    "CuDNNGRU": ("GRU", {"activation": "tanh", "recurrent_activation": "sigmoid", "reset_after": True}),
+}
+_OBJECT_MODULES = {
+    "_initializer": "initializers",
+    "_regularizer": "regularizers",
+    "_constraint": "constraints",
+}
+
+
+class BlockedError(Exception):
+    """The cause is on `Supplied`'s list of problems."""
+
+
+@dataclass(eq=False)
+class Part:
+    """An old layer with its new one. `children` are in the order in which their weights were saved."""
+
+    spec: Spec
+    layer: Layer
+    children: list["Part"] = field(default_factory=list)
+    # Keras's own layer, which does as well where no mask arrives.
+    without_masks: Layer = None
+
+
+@dataclass
+class Context:
+    old: OldModel
+    keras: ModuleType
+    kept: ModuleType
+    supplied: Supplied
+    notes: list[str]
+
+    def __post_init__(self) -> None:
+        self.is_keras_3 = hasattr(self.keras, "ops")
+        self.has_masks = any(
+            spec["class_name"] in ("Masking", *self.supplied.members) or "mask_zero" in _true_keys(spec)
+            for spec in specs_in(self.old.spec)
+        )
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def new_name(self, name: str | None) -> str | None:
+        if name and self.is_keras_3 and "/" in name:
+            self.note('Keras 3 allows no "/" in a layer\'s name, so each became "_".')
+            return name.replace("/", "_")
+        return name
+
+
+def _true_keys(spec: Spec) -> list[str]:
+    return [key for key in spec["config"] if isinstance(spec["config"], dict) and spec["config"][key]]
+
+
+def on_any_device(spec: Spec) -> Spec:
+    """The layer that computes what a CuDNN one did."""
+    name, config = _CUDNN.get(spec["class_name"], (spec["class_name"], {}))
+    return {**spec, "class_name": name, "config": {**spec["config"], **config}} if config else spec
+
+
+def new_part(spec: Spec, context: Context, part_of: Callable[[Spec], Part]) -> Part:
+    """`part_of` makes the layers inside this one."""
+    name = spec["class_name"]
+    if context.supplied.overrides(name) or not is_built_in(name, context.old.is_tf_keras):
+        own = context.supplied.get(name, f"the class of the layer {spec['config'].get('name')!r}")
+        config, children = _arguments(spec, context, part_of)
+        if own is None:
+            raise BlockedError
+        # Its `from_config` expects to find inner layers described.
+        for key in ("layer", "cell"):
+            if isinstance(config.get(key), context.keras.layers.Layer):
+                config[key] = context.keras.layers.serialize(config[key])
+        with context.keras.saving.custom_object_scope(context.supplied.used):
+            return Part(spec, own.from_config(config))
+    if name in ("Lambda", "TensorFlowOpLayer"):
+        return Part(spec, _lambda(spec, context))
+    config, children = _arguments(on_any_device(spec), context, part_of)
+    name = on_any_device(spec)["class_name"]
+    if context.is_keras_3:
+        name = _for_keras_3(name, config)
+    if not hasattr(context.keras.layers, name) or name == "DenseFeatures":
+        other = "; --to tf-keras keeps it" if name.startswith("LocallyConnected") else ""
+        raise ValueError(f"today's Keras has no such layer. Supply a class of this name{other}")
+    layer, plain = _layer(name, config, context)
+    return Part(spec, layer, children, plain)
+
+
+def _lambda(spec: Spec, context: Context) -> Layer:
+    config = spec["config"]
+    common = {"name": context.new_name(config["name"]), "dtype": _dtype(config, context)}
+    if spec["class_name"] == "TensorFlowOpLayer":
+        return context.kept.Lambda(lambda_layers.formula_of_op(config), **common)
+    if config["function"][0] == lambda_layers.FORMULA:
+        return context.kept.Lambda(**lambda_layers.lambda_arguments(config), **common)
+    if context.supplied.has_problems:
+        raise BlockedError
+    arguments = lambda_layers.supplied_lambda_arguments(config, context.supplied)
+    return context.keras.layers.Lambda(**arguments, **common)
+
+
+def _dtype(config: dict[str, Any], context: Context) -> str:
+    """A first layer's was that of the model's input."""
+    own = config.get("dtype")
+    is_own = isinstance(own, str) and own.startswith("float") and context.old.is_tf_keras
+    return str(own) if is_own else context.old.floatx
+
+
+def _arguments(spec: Spec, context: Context, part_of: Callable[[Spec], Part]) -> tuple[Any, list[Part]]:
+    config: dict[str, Any] = {}
+    children = []
+    for key, value in spec["config"].items():
+        if key in _NO_EFFECT:
+            continue
+        if key in ("layer", "backward_layer", "cell", "cells") and value:
+            made = [part_of(each) for each in (value if isinstance(value, list) else [value])]
+            children += made
+            config[key] = [part.layer for part in made] if isinstance(value, list) else made[0].layer
+        else:
+            config[key] = _value(key, value, context, part_of)
+    config.update(name=context.new_name(config.get("name")), dtype=_dtype(config, context))
+    if config.get("activity_regularizer") or spec["class_name"] == "ActivityRegularization":
+        _note_activity(context)
+    return config, children
+
+
+def _note_activity(context: Context) -> None:
+    if not context.old.is_tf_keras:
+        context.note(
+            "Training will differ: standalone Keras summed an activity regularizer over the batch, "
+            "and today's "
+            "takes the mean. Multiply its factors by the batch size."
+        )
+
+
+def _value(key: str, value: Any, context: Context, part_of: Callable[[Spec], Part]) -> Any:
+    if value and key in ("activation", "recurrent_activation"):
+        return part_of(value).layer if isinstance(value, dict) else _activation(value, context)
+    for suffix, module in _OBJECT_MODULES.items():
+        if value and key.endswith(suffix):
+            return _weight_helper(value, module, context)
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    """JSON made lists of tuples, and Keras dictionaries of arrays."""
+    if isinstance(value, dict) and value.get("type") == "ndarray":
+        return value["value"]
+    return tuple(map(_plain, value)) if isinstance(value, list) else value
+
+
+def _activation(name: str, context: Context) -> Any:
+    if context.supplied.overrides(name) or name not in ACTIVATIONS:
+        return context.supplied.get(name, "an activation")
+    return context.kept.hard_sigmoid if name == "hard_sigmoid" and context.is_keras_3 else ACTIVATIONS[name]
+
+
+def _weight_helper(saved: Any, module_name: str, context: Context) -> Any:
+    """An initializer, a regularizer or a constraint."""
+    name, config = (saved, None) if isinstance(saved, str) else (saved["class_name"], dict(saved["config"]))
+    found = (
+        None if context.supplied.overrides(name) else getattr(getattr(context.keras, module_name), name, None)
+    )
+    if not isinstance(found, type):
+        own = context.supplied.get(name, f"one of the {module_name}")
+        return own(**(config or {})) if isinstance(own, type) else own
+    config = {key: _plain(value) for key, value in (config or {}).items() if key != "dtype"}
+    if config.get("distribution") == "normal":
+        config["distribution"] = "truncated_normal"
+    return found(**config)
+
+
+def _for_keras_3(name: str, config: dict[str, Any]) -> str:
+    """Changes `config` to today's keywords, and gives today's name."""
+    for key in (*_NO_EFFECT_IN_KERAS_3, "causal", *(key for key in _SWITCHES if not config.get(key))):
+        config.pop(key, None)
+    if name.startswith(("Separable", "Depthwise")):
+        for key in ("kernel_initializer", "kernel_regularizer", "kernel_constraint", "groups"):
+            config.pop(key, None)
+    if name.endswith("Transpose"):
+        config.pop("groups", None)
+    if name == "LeakyReLU":
+        config["negative_slope"] = config.pop("alpha")
+    if name == "LayerNormalization":
+        config["axis"] = list(config["axis"]) if isinstance(config["axis"], tuple) else config["axis"]
+    if name == "ThresholdedReLU":
+        config["threshold"] = config.pop("theta")
+        return "ReLU"
+    return name
+
+
+def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, Layer]:
+    """The layer, and perhaps one that does as well without masks."""
+    kept, old, plain = context.kept, context.old, getattr(context.keras.layers, name)
+    if name in ("GRU", "GRUCell"):
+        config.setdefault("reset_after", False)
+    if name == "Flatten":
+        config.setdefault("data_format", "channels_last")
+    if name == "BatchNormalization":
+        axes = config["axis"] if isinstance(config["axis"], tuple) else (config["axis"],)
+        if len(axes) > 1 or config.get("renorm"):
+            return plain(**{**config, "axis": list(axes) if len(axes) > 1 else axes[0]}), None
+        is_sampled = not old.is_tf_keras and old.version >= (2, 1, 3)
+        # The correction of the averages for their start had faded, and was not saved.
+        return kept.BatchNormalization(
+            **{**config, "axis": axes[0]}, debias=False, sample_variance=is_sampled
+        ), None
+    if name == "UpSampling2D" and config.get("interpolation") == "bilinear":
+        if not old.is_tf_keras:
+            return kept.UpSampling2D(**config), None
+        context.note(
+            "Not checked: that TensorFlow 1.15 saved this file. Before it, bilinear `UpSampling2D` "
+            "was that of "
+            "`kept.UpSampling2D`, and the file does not say which it is."
+        )
+    if name == "Bidirectional" and context.has_masks and (context.is_keras_3 or not old.is_tf_keras):
+        return kept.Bidirectional(**config, zero_output_for_mask=old.is_tf_keras), None
+    if not context.is_keras_3:
+        return plain(**config), None
+    if name in RECURRENT and context.has_masks:
+        return getattr(kept, name)(**config), None
+    if name == "TimeDistributed" and (
+        context.has_masks or type(config["layer"]) is not context.keras.layers.Dense
+    ):
+        return kept.TimeDistributed(**config), None
+    if name in _MERGES and context.has_masks:
+        return kept.Merge(name.lower(), **config), plain(**config)
+    if name == "Softmax" and context.has_masks:
+        # Today's gives masked steps no probability.
+        function, common = f"lambda x: K.softmax(x, {int(config['axis'])})", {"name": config["name"]}
+        return kept.Lambda(function, mask="lambda x, mask: mask", **common), plain(**config)
+    return plain(**config), None

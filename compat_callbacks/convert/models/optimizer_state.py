@@ -1,0 +1,120 @@
+"""Carries over an optimizer's count of steps and its slots.
+
+Every old optimizer saved up to two scalars, and then each slot for all trained weights in turn.
+"""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...internals.private import private
+from ...internals.shapes import Model, Optimizer, Variable
+from .building import MODELS
+from .layers import Context, Part
+from .weights import Source, Weights
+
+# Each slot's name in Keras 2's legacy optimizers, and the list that holds it in Keras 3's.
+_SLOTS = {
+    "SGD": [("momentum", "momentums")],
+    "Adagrad": [("accumulator", "_accumulators")],
+    "Adadelta": [("accum_grad", "_accumulated_grads"), ("accum_var", "_accumulated_delta_vars")],
+    "Adam": [("m", "_momentums"), ("v", "_velocities"), ("vhat", "_velocity_hats")],
+    "Adamax": [("m", "_m"), ("v", "_u")],
+    "Nadam": [("m", "_momentums"), ("v", "_velocities")],
+    "RMSprop": [("rms", "_velocities"), ("momentum", "_momentums"), ("mg", "_average_gradients")],
+    "Ftrl": [("accumulator", "_accumulators"), ("linear", "_linears")],
+}
+_SWITCHED_BY = {"vhat": "amsgrad", "mg": "centered", "momentum": "momentum"}
+
+
+class OptimizerState:
+    def __init__(self, model: Part, weights: Weights, context: Context) -> None:
+        """Also freezes the inner models that the state shows to have been frozen."""
+        self._context, self._weights = context, weights
+        saved: Any = context.old.training
+        self._name, self._config = (
+            saved["optimizer_config"]["class_name"],
+            saved["optimizer_config"]["config"],
+        )
+        self._datasets = context.old.optimizer_weights
+        if self._name == "Ftrl":  # it alone saved both slots of each weight together
+            self._datasets = [*self._datasets[:1], *self._datasets[1::2], *self._datasets[2::2]]
+        self._trained: list[Source] | None = None
+        self._scalar_count = 0
+        if not self._datasets or self._name not in _SLOTS or context.supplied.overrides(self._name):
+            return
+        for frozen, trained in self._guesses(model):
+            if (count := self._scalars_before(trained)) is not None:
+                self._trained, self._scalar_count = trained, count
+                for part in frozen:
+                    part.layer.trainable = False
+                    context.note(f"The optimizer did not train {part.layer.name!r}, so it stays frozen.")
+                return
+
+    def _guesses(self, model: Part) -> Iterator[tuple[list[Part], list[Source]]]:
+        """Standalone Keras did not save whether an inner model was frozen."""
+        sources = [source for source in self._weights.sources if source.is_trainable]
+        if self._context.old.version < (2, 0, 5):
+            sources.sort(key=lambda source: source.dataset.name.split("/", 3)[-1])
+        inner = [part for part in model.children if part.spec["class_name"] in MODELS]
+        for frozen in ([], *([part] for part in inner), inner):
+            yield frozen, [source for source in sources if source.part not in frozen]
+
+    def _slots(self) -> list[tuple[str, str]]:
+        return [
+            slot
+            for slot in _SLOTS[self._name]
+            if self._config.get(_SWITCHED_BY.get(slot[0], ""), slot[0] not in _SWITCHED_BY)
+        ]
+
+    def _scalars_before(self, trained: list[Source]) -> int | None:
+        shapes = [dataset.shape for dataset in self._datasets]
+        own = [source.dataset.shape for source in trained]
+        # Standalone Keras also saved a momentum that was off, and stand-ins for AMSGrad's slot.
+        endings: tuple[list[Any], ...] = ([], [(1,)] * len(own), [()] * len(own), own)
+        for count, ending in itertools.product((0, 1, 2), endings):
+            if shapes == [()] * count + own * len(self._slots()) + ending:
+                return count
+        return None
+
+    def restore(self, model: Model) -> None:
+        context, optimizer = self._context, model.optimizer
+        if self._trained is None:
+            reason = "does not fit the trainable weights" if self._datasets else "is not in the file"
+            context.note(f"The optimizer starts afresh: its state {reason}.")
+            return
+        if context.is_keras_3:
+            optimizer.build(model.trainable_weights)
+        else:
+            private(optimizer, "_create_all_weights")(model.trainable_weights)
+        places = {id(variable): place for place, variable in enumerate(model.trainable_weights)}
+        remaining = iter(self._datasets[self._scalar_count :])
+        for name, list_name in self._slots():
+            for variable, value in self._weights.slots(dict(zip(self._trained, remaining, strict=False))):
+                if id(variable) in places and context.is_keras_3:
+                    private(optimizer, list_name)[places[id(variable)]].assign(value)
+                elif id(variable) in places:
+                    optimizer.get_slot(variable, name).assign(value)
+        self._restore_count(optimizer)
+
+    def _restore_count(self, optimizer: Optimizer) -> None:
+        if not self._scalar_count:
+            if self._config.get("decay"):
+                self._context.note("The file has no count of steps, so the rate's decay starts again.")
+            return
+        steps = int(self._datasets[0][()])
+        optimizer.iterations.assign(steps)
+        self._context.note(f"The optimizer goes on from step {steps}.")
+        if self._name == "Nadam":
+            self._momentum_product(optimizer).assign(self._product_after(steps))
+
+    def _momentum_product(self, optimizer: Optimizer) -> Variable:
+        return private(optimizer, "_u_product" if self._context.is_keras_3 else "_m_cache")
+
+    def _product_after(self, steps: int) -> float:
+        """Keras 2.2 did not save it. It is zero in float32 long before the limit."""
+        pace = self._config.get("schedule_decay", self._config.get("decay"))
+        numbers = np.arange(1, min(steps, 100_000) + 1)
+        return float(np.prod(self._config["beta_1"] * (1 - 0.5 * 0.96 ** (numbers * pace))))

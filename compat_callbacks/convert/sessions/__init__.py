@@ -1,0 +1,1 @@
+"""Models of `Session` scripts: `Saver` checkpoints and frozen graphs."""
