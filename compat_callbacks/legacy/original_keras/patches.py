@@ -8,7 +8,7 @@ import tensorflow.compat.v1 as tf
 from tensorflow.python.framework import ops
 
 from ...internals.patching import Function, around
-from ...internals.shapes import Logs
+from ...internals.shapes import Logs, Optimizer, Tensor
 from . import callbacks, hooks, saving, step_count, watching
 
 
@@ -25,6 +25,7 @@ def apply(keras: ModuleType) -> None:
     _mend_device_probe(keras.backend.tensorflow_backend)
     _sum_in_double_precision(keras.callbacks.BaseLogger)
     step_count.apply(keras)
+    _update_after_all_gradients(keras.optimizers.Optimizer)
     hooks.apply(keras)
     callbacks.apply(keras)
     saving.apply(keras)
@@ -36,6 +37,17 @@ def _mend_device_probe(backend: ModuleType) -> None:
     probe = getattr(backend, "_TfDeviceCaptureOp", None)
     if probe and not hasattr(probe, "_set_device_from_string"):
         probe._set_device_from_string = lambda op, device: op._set_device(tf.DeviceSpec.from_string(device))
+
+
+def _update_after_all_gradients(optimizer_class: type) -> None:
+    """Nothing kept a weight from changing before an earlier layer's gradient had read it, so runs differed."""
+
+    @around(optimizer_class, "get_gradients")
+    def together(get_gradients: Function, optimizer: Optimizer, loss: Tensor, params: Any) -> list[Tensor]:
+        gradients = get_gradients(optimizer, loss, params)
+        if all(gradient is None for gradient in gradients):
+            return gradients
+        return tf.tuple(gradients, control_inputs=[loss] if isinstance(loss, tf.Tensor) else None)
 
 
 def _sum_in_double_precision(base_logger: type) -> None:
