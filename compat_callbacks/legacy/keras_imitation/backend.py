@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend as current
 
+from ...internals.patching import around
 from ...old_apis.keywords import KERAS1_VALUES
 from ..tf_keras_1_15.backend import eager_guards
 from . import seeds, sessions
@@ -53,6 +54,36 @@ def get_variable_shape(x: Any) -> Any:
 
 def slice(x: Any, start: Any, size: Any) -> Any:
     return tf.slice(x, start, size)
+
+
+def switch(condition: Any, then_expression: Any, else_expression: Any) -> Any:
+    """A condition of a lower rank chooses rows. tf-keras spreads it over the columns."""
+    if not current.ndim(condition):
+        return current.switch(condition, then_expression, else_expression)
+    then, otherwise = (each() if callable(each) else each for each in (then_expression, else_expression))
+    by_row = tf.cast(condition, tf.bool)[(..., *[None] * (current.ndim(then) - current.ndim(condition)))]
+    return tf.where_v2(by_row, then, otherwise)
+
+
+def resize_images(
+    x: Any, height_factor: int, width_factor: int, data_format: str, interpolation: str = "nearest"
+) -> Any:
+    """Bilinear resizing put a pixel's value at its corner, not at its centre."""
+    if interpolation != "bilinear":
+        return current.resize_images(x, height_factor, width_factor, data_format, interpolation)
+    if data_format == "channels_first":
+        last = resize_images(tf.transpose(x, (0, 2, 3, 1)), height_factor, width_factor, "channels_last", interpolation)
+        return tf.transpose(last, (0, 3, 1, 2))
+    resized = tf.image.resize_bilinear(x, tf.shape(x)[1:3] * (height_factor, width_factor))
+    batch, height, width, channels = current.int_shape(x)
+    resized.set_shape((batch, height and height * height_factor, width and width * width_factor, channels))
+    return resized
+
+
+@around(current, "bias_add")
+def _add_to_rows(bias_add: Any, x: Any, bias: Any, data_format: str | None = None) -> Any:
+    """A matrix has one layout. With channels first, tf-keras refuses it, and so every recurrent layer."""
+    return bias_add(x, bias, "channels_last" if current.ndim(x) == 2 else data_format)
 
 
 def _get_available_gpus() -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from tf_keras.src import callbacks as current
+from tf_keras.src.utils.generic_utils import default
 
 from ...callbacks.tensorboard.keras_2_2 import StandaloneTensorBoard
 from .. import keras_usage
@@ -16,6 +17,19 @@ from .old_logs import ProgbarLogger as ProgbarLogger
 class Callback(current.Callback, metaclass=Twin):
     _stands_for = current.Callback
     validation_data = keras_usage.VALIDATION_DATA
+
+    # tf-keras passes `logs` by name, and old hooks call it what they like.
+    @default
+    def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
+        self.on_batch_begin(batch, logs)
+
+    @default
+    def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        self.on_batch_end(batch, logs)
+
+
+class LambdaCallback(Callback, current.LambdaCallback):
+    pass
 
 
 class TensorBoard(StandaloneTensorBoard, current.Callback):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow.compat.v1 as tf
+from tensorflow.python.ops.resource_variable_ops import BaseResourceVariable
 from tf_keras.src import backend as current
 from tf_keras.src.engine import base_layer, keras_tensor
 
@@ -89,6 +90,11 @@ def _keras_shape() -> property:
 
 for _tensor_class in (tf.Tensor, tf.compat.v2.Variable, keras_tensor.KerasTensor):
     _tensor_class._keras_shape = _keras_shape()
+
+
+# `total = weight; total += x` made a new tensor. Today's variables refuse it.
+for _operation in ("add", "sub", "mul", "truediv"):
+    setattr(BaseResourceVariable, f"__i{_operation}__", getattr(BaseResourceVariable, f"__{_operation}__"))
 
 
 def _weight_list(name: str) -> property:

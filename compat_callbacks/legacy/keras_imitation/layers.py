@@ -57,6 +57,18 @@ class _OldDot:
         return batch_dot(inputs[0], inputs[1], axes)
 
 
+class _OldUpSampling2D:
+    def call(self: Any, inputs: Any) -> Any:
+        return old_backend.resize_images(inputs, self.size[0], self.size[1], self.data_format, self.interpolation)
+
+
+class _OldBidirectional:
+    def build(self: Any, input_shape: Any) -> None:
+        """A masked step repeated the last output. Today it gives zeros."""
+        self.forward_layer.zero_output_for_mask = self.backward_layer.zero_output_for_mask = False
+        super().build(input_shape)  # type: ignore[misc]
+
+
 class _ConvRNN2D(base_conv_rnn.ConvRNN):
     def __init__(self, cell: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(2, cell, *args, **kwargs)
@@ -77,7 +89,7 @@ class _Pooling2DBase(base_pooling2d.Pooling2D):
         return self._pooling_function(inputs=inputs, **settings)
 
 
-_BEHAVIOUR = {"BatchNormalization": OldBatchNormalization, "Dot": _OldDot, "Lambda": _OldLambda}
+_BEHAVIOUR = {"BatchNormalization": OldBatchNormalization, "Bidirectional": _OldBidirectional, "Dot": _OldDot, "Lambda": _OldLambda, "UpSampling2D": _OldUpSampling2D,}
 _RENAMED_BASES = {
     "ConvRNN2D": _ConvRNN2D,
     "ConvLSTM2DCell": _ConvLSTM2DCell,

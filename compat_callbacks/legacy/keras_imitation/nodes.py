@@ -23,3 +23,10 @@ def give_lists(old_layer: type) -> None:
     """tf-keras gives a single item bare, and goes on relying on that."""
     for name in ("inbound_layers", "input_tensors", "output_tensors"):
         setattr(Node, name, _as_list(name, old_layer))
+    Node.input_masks, Node.output_masks = _masks_of("input_tensors"), _masks_of("output_tensors")
+
+
+def _masks_of(tensors: str) -> property:
+    return property(
+        lambda node: [getattr(tensor, "_keras_mask", None) for tensor in tf.nest.flatten(getattr(node, tensors))]
+    )

@@ -1,0 +1,44 @@
+"""Small old programs and projects print under `run` what they printed on TensorFlow 1.15.5."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.legacy.scripts import DATA, SETUPS, output_of
+from tests.processes import PythonProcess
+
+CASES = sorted(script.parent for script in (DATA / "cases").glob("*/main.py"))
+PROJECTS = [DATA / "projects" / name for name in ("detector", "dqn")]
+NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
+# What the imitation does not do in graph mode. docs/coverage.md lists these too.
+GAPS = {}
+
+
+def words_and_numbers(text):
+    return NUMBER.sub("#", text).split(), [float(number) for number in NUMBER.findall(text)]
+
+
+def uses_standalone_keras(case):
+    return re.search("^(from keras|import .*(?<!\\.)keras)", (case / "main.py").read_text(), re.MULTILINE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("setup", "cases"),
+    [("original", CASES), ("original", PROJECTS), ("imitation", list(filter(uses_standalone_keras, CASES)))],
+    ids=["original", "projects", "imitation"],
+)
+def test_each_prints_what_it_printed(setup, cases, tmp_path, subtests):
+    folders = [shutil.copytree(case, tmp_path / case.name) for case in cases]
+    command = ["run", "--quiet", *SETUPS[setup], DATA / "cases" / "each.py", *folders]
+    output_of(PythonProcess("-m", "compat_callbacks", *command, cwd=tmp_path).wait(timeout=60 * len(cases)))
+    for folder in folders:
+        with subtests.test(folder.name):
+            words, numbers = words_and_numbers((folder / "expected.txt").read_text())
+            is_same = words_and_numbers((folder / "stdout").read_text()) == (
+                words,
+                pytest.approx(numbers, rel=1e-3, abs=1.5e-4),
+            )
+            is_known_gap = setup == "imitation" and folder.name in GAPS
+            assert is_same != is_known_gap, (folder / "stdout").read_text() + (folder / "stderr").read_text()

@@ -1,0 +1,44 @@
+"""Keras 2.2.4's own tests, from its source package, under `run`."""
+
+import json
+import shutil
+
+import pytest
+
+from compat_callbacks.old_apis.packages import Package
+from compat_callbacks.originals import packages
+from tests.legacy.scripts import DATA, output_of
+from tests.processes import PythonProcess
+
+SUITE = Package(
+    "Keras",
+    "2.2.4",
+    "90b610a3dbbf6d257b20a079eba3fdf2eed2158f64066a7c6f7227023fd60bc9",
+    keep=("tests/*.py",),
+    is_source=True,
+)
+LEFT_OUT = [
+    # These download.
+    "--ignore=tests/integration_tests/test_datasets.py",
+    "--deselect=tests/integration_tests/imagenet_utils_test.py::test_decode_predictions",
+    # It tests the generator of Keras's web site.
+    "--ignore=tests/test_doc_auto_generation.py",
+]
+# The suite's own switches for its test that builds six ImageNet networks.
+SWITCHES = {"CORE_CHANGED": "False", "APP_CHANGED": "False"}
+XFAILS = {}
+
+
+@pytest.mark.slow
+def test_at_least_98_percent_pass_and_each_failure_has_a_reason(tmp_path):
+    shutil.copytree(packages.fetch(SUITE) / "tests", tmp_path / "tests")
+    command = ["run", "--quiet", DATA / "original_keras" / "own_suite.py", "results", "tests", *LEFT_OUT]
+    env = {**SWITCHES, "KERAS_HOME": str(tmp_path / "home")}
+    output_of(PythonProcess("-m", "compat_callbacks", *command, cwd=tmp_path, env=env).wait(timeout=3600))
+
+    results = [json.loads(line) for line in (tmp_path / "results").read_text().splitlines()]
+    failed = {result["test"]: result["why"] for result in results if result["outcome"] == "failed"}
+    passed = [result for result in results if result["outcome"] == "passed"]
+    assert {test: why for test, why in failed.items() if test not in XFAILS} == {}
+    assert len(passed) > 600
+    assert len(passed) >= 0.98 * (len(passed) + len(failed))
