@@ -9,6 +9,7 @@ from compat_callbacks.old_apis.keras_signs import suggestion
 from compat_callbacks.old_apis.packages import KERAS_VERSIONS
 from compat_callbacks.originals import cache
 from tests.legacy.scripts import DATA, output_of, run, run_source, write
+from tests.legacy.test_behaviour import close_to
 from tests.processes import run_python
 
 RELEASES = DATA / "original_keras" / "releases.py"
@@ -25,11 +26,12 @@ def offline(folder, *options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", KERAS_VERSIONS)
-def test_each_release_trains_saves_and_reloads_as_it_did(version, tmp_path):
-    found = json.loads(output_of(run("--keras", version, RELEASES, cwd=tmp_path)))
-    expected = json.loads(RELEASES.with_suffix(".json").read_text())[version]
-    assert found == {"names": expected["names"], "values": pytest.approx(expected["values"], rel=1e-3)}
+def test_each_release_trains_saves_and_reloads_as_it_did(tmp_path):
+    assert main(["fetch", "--keras", "all"]) == 0
+    done = run(RELEASES, *KERAS_VERSIONS, cwd=tmp_path)
+    found = {key: value for line in output_of(done).splitlines() for key, value in json.loads(line).items()}
+    assert list(found) == list(KERAS_VERSIONS), done.stderr
+    assert found == close_to(json.loads(RELEASES.with_suffix(".json").read_text()))
 
 
 @pytest.mark.versions

@@ -1,5 +1,6 @@
 """What the original needs of today's TensorFlow and NumPy, and the order in which it is patched."""
 
+import sys
 from types import ModuleType
 from typing import Any
 
@@ -9,6 +10,7 @@ from tensorflow.python.framework import ops
 
 from ...internals.patching import Function, around
 from ...internals.shapes import Logs, Optimizer, Tensor
+from ..tf_keras_1_15.kernels import convert_kernel
 from . import callbacks, hooks, saving, step_count, watching
 
 
@@ -26,6 +28,10 @@ def apply(keras: ModuleType) -> None:
     _sum_in_double_precision(keras.callbacks.BaseLogger)
     step_count.apply(keras)
     _update_after_all_gradients(keras.optimizers.Optimizer)
+    for name in ("keras.utils.conv_utils", "keras.utils.layer_utils"):
+        # It indexes with a list of slices, which NumPy 1.23 stopped taking for a tuple.
+        if keras.__version__ >= "2" and hasattr(sys.modules[name], "convert_kernel"):
+            vars(sys.modules[name])["convert_kernel"] = convert_kernel
     hooks.apply(keras)
     callbacks.apply(keras)
     saving.apply(keras)

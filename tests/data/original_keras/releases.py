@@ -1,11 +1,14 @@
-"""Trains, saves and reloads a seeded model on the Keras at hand, and prints the results as JSON.
+"""Trains, saves and reloads a seeded model on each Keras, and prints a line of JSON: releases.py VERSION...
 
-To record releases.json, on TensorFlow 1.15.5: python releases.py FOLDER_OF_EACH_KERAS...
+To record releases.json, on TensorFlow 1.15.5: python releases.py record FOLDER_OF_EACH_KERAS...
 """
+import gc
 import json
+import multiprocessing
 import sys
 
 import numpy as np
+import tensorflow  # noqa: F401 (once, for all the forks)
 
 
 def results():
@@ -27,9 +30,17 @@ def results():
     return {'names': sorted(history), 'values': [float('%.6g' % value) for value in values]}, keras.__version__
 
 
-if sys.argv[1:]:
+def print_results(version):
+    import compat_callbacks
+
+    compat_callbacks.enable(keras=version, quiet=True)
+    found, version = results()
+    print(json.dumps({version: found}), flush=True)
+
+
+if sys.argv[1] == 'record':
     recorded = {}
-    for folder in sys.argv[1:]:
+    for folder in sys.argv[2:]:
         sys.path.insert(0, folder)
         for name in [name for name in sys.modules if name.startswith('keras')]:
             del sys.modules[name]
@@ -37,4 +48,8 @@ if sys.argv[1:]:
         recorded[version] = found
     print('{\n%s\n}' % ',\n'.join(' "%s": %s' % (key, json.dumps(value)) for key, value in recorded.items()))
 else:
-    print(json.dumps(results()[0]))
+    gc.freeze()
+    for version in sys.argv[1:]:
+        process = multiprocessing.get_context('fork').Process(target=print_results, args=(version,))
+        process.start()
+        process.join()
