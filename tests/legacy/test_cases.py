@@ -11,8 +11,7 @@ from tests.processes import PythonProcess
 CASES = sorted(script.parent for script in (DATA / "cases").glob("*/main.py"))
 PROJECTS = [DATA / "projects" / name for name in ("detector", "dqn")]
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
-# What the imitation does not do in graph mode. docs/coverage.md lists these too.
-GAPS = {}
+
 
 
 def words_and_numbers(text):
@@ -40,5 +39,4 @@ def test_each_prints_what_it_printed(setup, cases, tmp_path, subtests):
                 words,
                 pytest.approx(numbers, rel=1e-3, abs=1.5e-4),
             )
-            is_known_gap = setup == "imitation" and folder.name in GAPS
-            assert is_same != is_known_gap, (folder / "stdout").read_text() + (folder / "stderr").read_text()
+            assert is_same, (folder / "stdout").read_text() + (folder / "stderr").read_text()

@@ -9,7 +9,6 @@ from compat_callbacks.old_apis.keras_signs import suggestion
 from compat_callbacks.old_apis.packages import KERAS_VERSIONS
 from compat_callbacks.originals import cache
 from tests.legacy.scripts import DATA, output_of, run, run_source, write
-from tests.legacy.test_behaviour import close_to
 from tests.processes import run_python
 
 RELEASES = DATA / "original_keras" / "releases.py"
@@ -26,12 +25,14 @@ def offline(folder, *options):
 
 
 @pytest.mark.slow
-def test_each_release_trains_saves_and_reloads_as_it_did(tmp_path):
+def test_each_release_trains_saves_and_reloads(tmp_path):
     assert main(["fetch", "--keras", "all"]) == 0
     done = run(RELEASES, *KERAS_VERSIONS, cwd=tmp_path)
     found = {key: value for line in output_of(done).splitlines() for key, value in json.loads(line).items()}
     assert list(found) == list(KERAS_VERSIONS), done.stderr
-    assert found == close_to(json.loads(RELEASES.with_suffix(".json").read_text()))
+    assert "LoggingWarning" not in done.stderr
+    # Each step halves the error: two losses, two validation losses, and the prediction.
+    assert found == dict.fromkeys(KERAS_VERSIONS, pytest.approx([1, 1 / 4, 1 / 4, 1 / 16, 3 / 4], rel=1e-5))
 
 
 @pytest.mark.versions

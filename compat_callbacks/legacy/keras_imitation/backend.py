@@ -86,6 +86,9 @@ def _add_to_rows(bias_add: Any, x: Any, bias: Any, data_format: str | None = Non
     return bias_add(x, bias, "channels_last" if current.ndim(x) == 2 else data_format)
 
 
+bias_add = current.bias_add
+
+
 def _get_available_gpus() -> list[str]:
     return [device.name for device in tf.config.list_logical_devices("GPU")]
 

@@ -11,7 +11,7 @@ from typing import Any
 import tensorflow.compat.v1 as tf
 from tensorflow.python.ops.resource_variable_ops import BaseResourceVariable
 from tf_keras.src import backend as current
-from tf_keras.src.engine import base_layer, keras_tensor
+from tf_keras.src.engine import base_layer, base_layer_utils, keras_tensor
 
 from ...internals.frames import called_by_user
 from ...old_apis import idioms
@@ -82,6 +82,11 @@ def _declaring_its_shape(call: Callable[..., Any]) -> Callable[..., Any]:
     # Keras reads the signature to learn whether to pass `mask` and `training`.
     wrapper.__signature__ = inspect.signature(call)  # type: ignore[attr-defined]
     return wrapper
+
+
+def _is_in_a_loop() -> bool:
+    context = None if tf.executing_eagerly() else tf.get_default_graph()._get_control_flow_context()
+    return context is not None and context.GetWhileContext() is not None
 
 
 def _keras_shape() -> property:
@@ -188,6 +193,9 @@ class OldLayer(metaclass=Twin):
                 if not current.global_learning_phase_is_set():
                     # A graph holds the training branch from the start, and its seeds were drawn then.
                     stack.enter_context(current.deprecated_internal_learning_phase_scope(1))
+            elif _is_in_a_loop() and not (context := base_layer_utils.call_context()).in_call:
+                # Outside a call, tf-keras would run the session for the inputs' history, and deadlock.
+                stack.enter_context(context.enter(self, None, build_graph=False, training=None))
             stack.enter_context(call_seeds.for_call())
             # Old Keras ran `call` as plain Python.
             return tf.autograph.experimental.do_not_convert(super().__call__)(*args, **kwargs)  # type: ignore[misc]

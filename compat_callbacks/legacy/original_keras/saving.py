@@ -1,5 +1,6 @@
 """Lets the original load what the imitation saved, and the `Lambda` layers of another Python."""
 
+import importlib
 import inspect
 import re
 import sys
@@ -17,6 +18,8 @@ def apply(keras: ModuleType) -> None:
         if hasattr(module := sys.modules.get(name), "func_load"):
             wrap(module, "func_load", load_function)
             wrap(module, "func_dump", dump_function)
+    # The pickles of releases before 2.1.3 lack it.
+    importlib.import_module("keras.preprocessing.text").Tokenizer.oov_token = None
     if keras.__version__.startswith("1."):
         return
 

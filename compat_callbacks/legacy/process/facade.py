@@ -9,7 +9,7 @@ from opcode import opmap
 from types import ModuleType
 from typing import Any
 
-from ...internals.frames import owner
+from ...internals.frames import owner, stack
 from ...old_apis.idioms import Idiom
 from .. import notice
 
@@ -98,8 +98,8 @@ class Facade(ModuleType):
         if value is _ABSENT:
             value, idioms = self._find(name)
         if idioms and not notice.has(idioms):
-            asker = sys._getframe(1)
-            if owner(asker.f_globals) != "original" and not is_star_import(asker):
+            asker = next(frame for frame in stack() if not str(frame.f_globals.get("__name__")).startswith(OURS))
+            if owner(asker.f_globals) != "original" and not is_star_import(sys._getframe(1)):
                 notice.record(*idioms)
         return value
 

@@ -7,6 +7,7 @@ from typing import Any
 import h5py
 from tf_keras.src.engine import training
 from tf_keras.src.saving import saving_api
+from tf_keras.src.preprocessing.text import Tokenizer
 from tf_keras.src.saving.legacy import model_config
 from tf_keras.src.saving.legacy import save as old_format
 from tf_keras.src.utils import generic_utils
@@ -57,6 +58,8 @@ def _restore_weight_files() -> None:
 
 
 def apply() -> None:
+    # Old pickles lack these.
+    Tokenizer.analyzer = Tokenizer.oov_token = None
     training.Model.to_yaml = to_yaml
     _restore_weight_files()
 

@@ -19,7 +19,7 @@ def build(*more):
     K.clear_session()
     np.random.seed(0)
     model = keras.models.Sequential([
-        layers.Embedding(5, 2, input_length=3, name='words'), layers.Flatten(name='flat'), *more, layers.Dense(1, name='top')])
+        layers.Embedding(5, 2, input_length=3, name='words'), layers.Reshape((6,), name='flat'), *more, layers.Dense(1, name='top')])
     model.compile(keras.optimizers.Adam(lr=0.05), 'mse', metrics=['mae'])
     return model
 
@@ -86,7 +86,7 @@ def case_rates_and_times():
     status = ours.ModelTrainingStatus()
     fit(model, [
         ours.LearningRateBatchScheduler(lambda epoch, batch, *_: 1 / (1 + 3 * epoch + batch), 4, steps_per_epoch=3),
-        keras.callbacks.LambdaCallback(on_batch_end=lambda *_: rates.append(K.get_value(model.optimizer.lr))),
+        keras.callbacks.LambdaCallback(on_batch_end=lambda batch, logs: rates.append(K.get_value(model.optimizer.lr))),
         ours.ModelTrainingStatusTrackerCallback(status),
         ours.ModelTrainingProgressLoggerCallback(config, status),
         *callbacks,
