@@ -13,7 +13,6 @@ PROJECTS = [DATA / "projects" / name for name in ("detector", "dqn")]
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
-
 def words_and_numbers(text):
     return NUMBER.sub("#", text).split(), [float(number) for number in NUMBER.findall(text)]
 

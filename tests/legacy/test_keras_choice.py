@@ -15,13 +15,20 @@ RELEASES = DATA / "original_keras" / "releases.py"
 WHICH = """
     import keras, subprocess, sys
     print(keras.__version__, "compat_callbacks/legacy" in keras.__file__.replace("\\\\", "/"), flush=True)
-    subprocess.run([sys.executable, "-c", "from compat_callbacks.legacy import settings; print(settings.current.keras)"])
+    child = "from compat_callbacks.legacy import settings; print(settings.current.keras)"
+    subprocess.run([sys.executable, "-c", child])
 """
 
 
 def offline(folder, *options):
-    env = {cache.ENVIRONMENT_VARIABLE: str(folder / "cache"), "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(folder)}
-    return run_python("-m", "compat_callbacks", "run", *options, write(folder / "a.py", WHICH), cwd=folder, env=env)
+    env = {
+        cache.ENVIRONMENT_VARIABLE: str(folder / "cache"),
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": str(folder),
+    }
+    return run_python(
+        "-m", "compat_callbacks", "run", *options, write(folder / "a.py", WHICH), cwd=folder, env=env
+    )
 
 
 @pytest.mark.slow
@@ -89,7 +96,10 @@ def test_later_spellings_work_or_name_the_way_forward(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--keras", "2.4.3"], "one of 1.2.2, 2.0.8"), (["--keras", "2.3.1", "--mode", "eager"], "graph mode only")],
+    [
+        (["--keras", "2.4.3"], "one of 1.2.2, 2.0.8"),
+        (["--keras", "2.3.1", "--mode", "eager"], "graph mode only"),
+    ],
 )
 def test_a_release_that_cannot_be_had_is_refused(options, cause, capsys):
     with pytest.raises(SystemExit, match="2"):

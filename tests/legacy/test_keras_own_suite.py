@@ -28,7 +28,15 @@ LEFT_OUT = [
 SWITCHES = {"CORE_CHANGED": "False", "APP_CHANGED": "False"}
 _BACKEND = "tests/keras/backend/backend_test.py::TestBackend::test_"
 _NEED_THEANO = (
-    *("batchnorm", "function", "gradient", "in_top_k", "resize_images_bilinear", "sparse_concat", "sparse_dot"),
+    *(
+        "batchnorm",
+        "function",
+        "gradient",
+        "in_top_k",
+        "resize_images_bilinear",
+        "sparse_concat",
+        "sparse_dot",
+    ),
     *("spatial_2d_padding", "spatial_3d_padding"),
 )
 XFAILS = {

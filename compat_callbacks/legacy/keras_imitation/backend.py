@@ -72,7 +72,9 @@ def resize_images(
     if interpolation != "bilinear":
         return current.resize_images(x, height_factor, width_factor, data_format, interpolation)
     if data_format == "channels_first":
-        last = resize_images(tf.transpose(x, (0, 2, 3, 1)), height_factor, width_factor, "channels_last", interpolation)
+        last = resize_images(
+            tf.transpose(x, (0, 2, 3, 1)), height_factor, width_factor, "channels_last", interpolation
+        )
         return tf.transpose(last, (0, 3, 1, 2))
     resized = tf.image.resize_bilinear(x, tf.shape(x)[1:3] * (height_factor, width_factor))
     batch, height, width, channels = current.int_shape(x)

@@ -59,7 +59,9 @@ class _OldDot:
 
 class _OldUpSampling2D:
     def call(self: Any, inputs: Any) -> Any:
-        return old_backend.resize_images(inputs, self.size[0], self.size[1], self.data_format, self.interpolation)
+        return old_backend.resize_images(
+            inputs, self.size[0], self.size[1], self.data_format, self.interpolation
+        )
 
 
 class _OldBidirectional:
@@ -89,7 +91,13 @@ class _Pooling2DBase(base_pooling2d.Pooling2D):
         return self._pooling_function(inputs=inputs, **settings)
 
 
-_BEHAVIOUR = {"BatchNormalization": OldBatchNormalization, "Bidirectional": _OldBidirectional, "Dot": _OldDot, "Lambda": _OldLambda, "UpSampling2D": _OldUpSampling2D,}
+_BEHAVIOUR = {
+    "BatchNormalization": OldBatchNormalization,
+    "Bidirectional": _OldBidirectional,
+    "Dot": _OldDot,
+    "Lambda": _OldLambda,
+    "UpSampling2D": _OldUpSampling2D,
+}
 _RENAMED_BASES = {
     "ConvRNN2D": _ConvRNN2D,
     "ConvLSTM2DCell": _ConvLSTM2DCell,

@@ -28,5 +28,7 @@ def give_lists(old_layer: type) -> None:
 
 def _masks_of(tensors: str) -> property:
     return property(
-        lambda node: [getattr(tensor, "_keras_mask", None) for tensor in tf.nest.flatten(getattr(node, tensors))]
+        lambda node: [
+            getattr(tensor, "_keras_mask", None) for tensor in tf.nest.flatten(getattr(node, tensors))
+        ]
     )

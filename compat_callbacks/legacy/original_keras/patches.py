@@ -46,7 +46,7 @@ def _mend_device_probe(backend: ModuleType) -> None:
 
 
 def _update_after_all_gradients(optimizer_class: type) -> None:
-    """Nothing kept a weight from changing before an earlier layer's gradient had read it, so runs differed."""
+    """A weight could change before an earlier layer's gradient had read it, so runs differed."""
 
     @around(optimizer_class, "get_gradients")
     def together(get_gradients: Function, optimizer: Optimizer, loss: Tensor, params: Any) -> list[Tensor]:

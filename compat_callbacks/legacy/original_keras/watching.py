@@ -1,6 +1,7 @@
 """Patches that let the closing notice name what the script relied on."""
 
 import importlib
+import importlib.util
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from ...old_apis import idioms
 from ...old_apis.defaults import METRIC_NAMES, STANDALONE_OPTIMIZERS
 from ...old_apis.idioms import Idiom
 from ...old_apis.keras_names import name_idiom
+from ...old_apis.module_paths import MOVED_MODULES
 from ...runtimes.structure import sublayers
 from .. import keras_usage, notice
 from ..process.facade import is_star_import
@@ -35,6 +37,14 @@ class _WatchedModule(ModuleType):
         if name[0] != "_" and called_by_user() and not is_star_import(sys._getframe(1)):
             notice.record(*filter(None, [name_idiom(self.__name__.partition(".")[2], name)]))
         return value
+
+    def __getattr__(self, name: str) -> ModuleType:
+        """Scripts of other releases use `keras.engine.topology` and its like without importing them."""
+        path = f"{self.__name__}.{name}"
+        if path in MOVED_MODULES and called_by_user() and importlib.util.find_spec(path):
+            notice.record(idioms.KERAS_MODULE_PATHS)
+            return importlib.import_module(path)
+        raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
 
 
 def start(keras: ModuleType) -> None:

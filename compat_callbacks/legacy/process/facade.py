@@ -98,7 +98,9 @@ class Facade(ModuleType):
         if value is _ABSENT:
             value, idioms = self._find(name)
         if idioms and not notice.has(idioms):
-            asker = next(frame for frame in stack() if not str(frame.f_globals.get("__name__")).startswith(OURS))
+            asker = next(
+                frame for frame in stack() if not str(frame.f_globals.get("__name__")).startswith(OURS)
+            )
             if owner(asker.f_globals) != "original" and not is_star_import(sys._getframe(1)):
                 notice.record(*idioms)
         return value

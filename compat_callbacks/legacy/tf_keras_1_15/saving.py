@@ -6,8 +6,8 @@ from typing import Any
 
 import h5py
 from tf_keras.src.engine import training
-from tf_keras.src.saving import saving_api
 from tf_keras.src.preprocessing.text import Tokenizer
+from tf_keras.src.saving import saving_api
 from tf_keras.src.saving.legacy import model_config
 from tf_keras.src.saving.legacy import save as old_format
 from tf_keras.src.utils import generic_utils
