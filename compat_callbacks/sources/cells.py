@@ -35,7 +35,7 @@ _OTHERS = (
     "%file",
 )
 _INSTALLATION = re.compile(
-    r"\b(pip[\d.]*|conda|mamba|apt|apt-get)\s+(-\S+\s+)*(install|uninstall|remove|update|upgrade)\b"
+    r"\b(pip[\d.]*|conda|mamba|apt|apt-get|setup\.py)\s+(-\S+\s+)*(install|uninstall|remove|update|upgrade)\b"
 )
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 

@@ -106,3 +106,16 @@ def test_a_scripts_own_patch_of_a_restored_function_works(tmp_path):
         print(np.load is load, pickle.loads(cloudpickle.dumps(lambda: np.vstack([1]).shape))())
     """
     assert output_of(run_source(tmp_path, source)) == "True\nTrue (1, 1)"
+
+
+def test_converted_functions_and_eager_tensors_count_as_the_users_code(tmp_path):
+    source = """
+        import numpy as np, tensorflow as tf
+
+        @tf.function
+        def size():
+            return int(np.ones(1)) + len(np.array([[1], [2, 3]]))
+
+        print(int(size()), int(tf.constant([4])))
+    """
+    assert output_of(run_source(tmp_path, source, "--mode", "eager")) == "3 4"

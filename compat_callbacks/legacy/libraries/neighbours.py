@@ -116,10 +116,7 @@ def _translate(
     if (kept := call.positions_kept) is not None and kept < len(args) <= len(call.names):
         given = dict(**dict(zip(call.names[kept:], args[kept:], strict=False)), **given)
         args = args[:kept]
-    # The installed release may be one that still has the keyword.
-    for name in [
-        name for name in call.keywords & given.keys() if name not in inspect.signature(todays).parameters
-    ]:
+    for name in [name for name in call.keywords & given.keys() if not _still_takes(todays, name)]:
         value = given.pop(name)
         if name in call.renamed:
             given[call.renamed[name]] = value
@@ -128,6 +125,12 @@ def _translate(
     if call.defaults and predates(Until.NEIGHBOURS_OF_2019):
         given = {**{k: v for k, v in call.defaults.items() if k not in call.names[: len(args)]}, **given}
     return args, given
+
+
+def _still_takes(function: Function, keyword: str) -> bool:
+    """The installed release may be one that has the old keyword. A C function may have no signature."""
+    is_compiled = inspect.isbuiltin(inspect.unwrap(function))
+    return not is_compiled and keyword in inspect.signature(function).parameters
 
 
 class _FormerModules(MetaPathFinder, Loader):

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...internals.patching import Function
 from ...old_apis import idioms
-from .restoring import caller, grant, note, set_member
+from .restoring import AUTOGRAPH, caller, grant, note, set_member
 
 # An eager tensor hands these conversions to its array.
-_TENSORS = ("tensorflow.python.framework.ops.__", "numpy.")
+_TENSORS = (AUTOGRAPH, "tensorflow.python.framework.ops.__", "numpy.")
 _NARROW = (np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32, np.float16, np.float32)
 _OPERATORS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift")
 

@@ -12,7 +12,7 @@ import numpy as np
 from ...internals.patching import Function, around, when_imported
 from ...old_apis import aliases, idioms
 from . import numpy_scalars
-from .restoring import add_members, add_names, grant, note, replace_function
+from .restoring import AUTOGRAPH, add_members, add_names, grant, note, replace_function
 
 _REMOVALS = {
     "NINF": float("-inf"),
@@ -25,7 +25,13 @@ _REMOVALS = {
 }
 _MAKERS = ("array", "asarray", "asanyarray")
 # NumPy's own functions make their arrays on behalf of their caller.
-_ON_BEHALF = ("numpy.", f"{__package__}.restoring.", f"{__name__}.", f"{__package__}.neighbours.translated")
+_ON_BEHALF = (
+    AUTOGRAPH,
+    "numpy.",
+    f"{__package__}.restoring.",
+    f"{__name__}.",
+    f"{__package__}.neighbours.translated",
+)
 _array = np.array
 
 

@@ -19,7 +19,9 @@ from .. import notice
 
 _IMMUTABLE_TYPE = 1 << 8
 _FIELDS_BEFORE_FLAGS = 19  # of a C type, after the header that every object has
-_OURS = (f"{__name__}.either", f"{__package__}.neighbours.translated")
+# In a function that AutoGraph has converted, it makes each call.
+AUTOGRAPH = "tensorflow.python.autograph."
+_OURS = (AUTOGRAPH, f"{__name__}.either", f"{__package__}.neighbours.translated")
 # A name that a module lacks is looked up through these.
 _LOOKUPS = (f"{__name__}.old_attribute", f"{__package__}.neighbours.forwarded", "pkgutil.resolve_name")
 

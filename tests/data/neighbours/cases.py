@@ -3,18 +3,29 @@
 cases.json is the output on the original (NumPy 1.18, SciPy 1.2, h5py 2.10, Pillow 6.2, pandas 0.25, PyYAML 5.4),
 with scikit-image 0.15.0 and scikit-learn 0.19.2 in front of it on PYTHONPATH. Give it a folder to work in.
 """
-
-import io
-import json
-import math
-import sys
-import traceback
-import warnings
+# ruff: noqa
+import base64, inspect, io, json, math, pickle, random, sys, traceback, warnings
+import xml.etree.ElementTree as ET
 
 import h5py
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageDraw
+import scipy.integrate, scipy.misc, scipy.ndimage, scipy.sparse, scipy.stats
+import skimage.color, skimage.draw, skimage.filters, skimage.io, skimage.measure
+import skimage.morphology, skimage.transform
+import yaml
+from PIL import Image, ImageDraw, ImageFont
+from scipy.misc import imread, imresize, imsave, toimage
+from scipy.ndimage.interpolation import zoom
+from sklearn import cross_validation, metrics, model_selection, preprocessing
+from sklearn.externals import joblib
+from sklearn.externals.six import StringIO
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.grid_search import GridSearchCV
+from sklearn.linear_model import Ridge
+from sklearn.svm import SVC
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.linear_assignment_ import linear_assignment
 
 warnings.simplefilter("ignore")
 grey = np.sin(np.arange(48.0) ** 1.3).reshape(6, 8)
