@@ -40,6 +40,10 @@ _NEED_THEANO = (
     *("spatial_2d_padding", "spatial_3d_padding"),
 )
 XFAILS = {
+    "tests/keras/activations_test.py::test_selu": "it asks for more than float32's precision",
+    "tests/keras/engine/test_topology.py::test_constant_initializer_with_numpy": (
+        "its YAML calls a function, which `yaml.load` no longer allows"
+    ),
     "tests/keras/test_callbacks.py::test_TensorBoard_histogram_freq_must_have_validation_data": (
         "our callback writes the histograms that it can, and does not end the run"
     ),

@@ -39,6 +39,7 @@ class _Keras1TensorBoard(_TensorBoard):
 def apply(keras: ModuleType) -> None:
     ours = _Keras1TensorBoard if keras.__version__.startswith("1.") else _TensorBoard
     home = sys.modules[keras.callbacks.TensorBoard.__module__]
-    board = type("TensorBoard", (ours, keras.callbacks.Callback), {"__module__": keras.callbacks.__name__})
+    facts = {"__module__": keras.callbacks.__name__, "__doc__": keras.callbacks.TensorBoard.__doc__}
+    board = type("TensorBoard", (ours, keras.callbacks.Callback), facts)
     for module in (home, keras.callbacks):
         vars(module)["TensorBoard"] = board

@@ -58,7 +58,9 @@ def _listeners() -> list[Callback]:
         if is_users(frame.f_globals) or "callbacks" in str(frame.f_globals.get("__name__")).split("."):
             break
         if frame.f_code.co_name in STANDALONE_LOOPS:
-            return [each for each in frame.f_locals["callbacks"].callbacks if isinstance(each, _WithLaterHooks)]
+            return [
+                each for each in frame.f_locals["callbacks"].callbacks if isinstance(each, _WithLaterHooks)
+            ]
     return []
 
 

@@ -123,7 +123,9 @@ class _GraphControl(FitControl):
 
     def _base_loggers(self) -> list[Any]:
         """They sum up the epoch's loss."""
-        return [callback for callback in self._call["callbacks"].callbacks if is_keras(callback, "BaseLogger")]
+        return [
+            callback for callback in self._call["callbacks"].callbacks if is_keras(callback, "BaseLogger")
+        ]
 
     def _drop_from_stream(self, batches: int) -> None:
         if self._call["reset_dataset_after_each_epoch"]:

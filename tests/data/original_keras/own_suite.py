@@ -35,7 +35,13 @@ class Recorder:
         print(json.dumps(line), file=self.file, flush=True)
 
 
+def warns(category, _warns=pytest.warns, **options):
+    """Before pytest 8, None recorded whatever warnings came."""
+    return pytest.WarningsRecorder(_ispytest=True) if category is None else _warns(category, **options)
+
+
 if __name__ == '__main__':
+    pytest.warns = warns
     with open(sys.argv[1], 'w') as results:
         options = ['-q', '--tb=short', '--assert=plain', '-p', 'no:cacheprovider', '-p', 'no:warnings', '--rootdir=.']
         pytest.main([*options, '--continue-on-collection-errors', *sys.argv[2:]], [Recorder(results)])
