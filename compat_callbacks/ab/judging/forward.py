@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...compare.facts import SeriesResult
 from ...compare.judging.outcome import differ
 from ...compare.measured import measured_series
 from ...compare.settings import Settings
@@ -48,6 +49,24 @@ def judge_losses(a: Record, b: Record, settings: Settings, found: Findings) -> N
         if not np.isfinite(in_a).all():
             step = int(steps[np.isfinite(in_a).argmin()])
             found.doubts.append(f"the loss is NaN or infinite on both sides at batch {step:,}")
+
+
+def trace_back(a: Record, b: Record, settings: Settings, found: Findings) -> None:
+    """An untrained model's loss may be within the tolerance, though its outputs and updates are not."""
+    first = min((d for d in found.differences if d.step is not None), key=lambda d: d.rank, default=None)
+    if first is None or first.kind != "updates" or first.step is None:
+        return
+    in_a, in_b = a.steps[first.step], b.steps[first.step]
+    if in_a["losses"] and in_b["losses"]:
+        losses = _furthest(in_a["losses"], in_b["losses"])
+        words = "{:.7g} in A and {:.7g} in B".format(*losses)
+        kind, place, detail, suspects = _cause(in_a, in_b, words, settings.rtol)
+        if kind != "loss" and not math.isclose(*losses, rel_tol=_SAME_DATA, abs_tol=settings.atol):
+            name = f"the output of {place}" if place else "the batch"
+            series = SeriesResult(name, "other", "differs", name, name, note=detail)
+            found.differences.append(
+                Difference(kind, first.step, place, detail, series, suspects, kind != "batches")
+            )
 
 
 def _furthest(in_a: list[float], in_b: list[float]) -> tuple[float, float]:

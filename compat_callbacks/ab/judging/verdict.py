@@ -91,6 +91,7 @@ def _findings(
     lengths.judge_lengths(a, b, found)
     forward.judge_losses(a, b, settings, found)
     updates.judge_updates(a, b, settings, found)
+    forward.trace_back(a, b, settings, found)
     results.judge_metrics(a, b, settings, found)
     results.judge_calls(a, b, settings, found)
     known = {part for weight in a.weights for part in weight["name"].split("/")}
