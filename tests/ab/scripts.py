@@ -82,7 +82,7 @@ for step in range(5):
 # The convolution's bias has no gradient but rounding noise, and the last batches are short.
 NORMALIZED = """
 image = keras.Input((8, 8, 1))
-hidden = L.Flatten()(L.ReLU()(L.BatchNormalization()(L.Conv2D(8, 3)(L.RandomFlip()(image)))))
+hidden = L.Flatten()(L.ReLU()(L.BatchNormalization()(L.Conv2D(8, 3)(image))))
 net = keras.Model(image, [L.Dense(1)(hidden), L.Dense(2)(hidden)])
 net.compile(keras.optimizers.legacy.Adam(), ["mse", "mse"])
 x, y = np.random.rand(300, 8, 8, 1), [np.random.rand(300, 1), np.random.rand(300, 2)]

@@ -57,11 +57,11 @@ def test_a_slightly_changed_small_rate_is_the_cause(plain_ab):
 
 
 @pytest.mark.slow
-def test_rounding_noise_that_adam_magnifies_is_no_difference(plain_ab):
-    body = scripts.NORMALIZED.replace("L.RandomFlip()(image)", "image")
-    comparison = plain_ab(("graph", body), ("eager", body))
+def test_rounding_noise_that_adam_magnifies_and_uneven_batches_are_no_difference(plain_ab):
+    body = scripts.NORMALIZED + "net.evaluate(x, y, verbose=0)"
+    comparison = plain_ab(("graph", body), ("keras3", body.replace("legacy.", "")))
     assert comparison.ok, str(comparison)
-    assert {"model/conv2d/kernel/update", "model/val_dense_1_loss"} <= with_status(comparison, "agrees")
+    assert {"model/conv2d/kernel/update", "model/val_loss", "evaluate"} <= with_status(comparison, "agrees")
 
 
 @pytest.mark.slow

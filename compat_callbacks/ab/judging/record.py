@@ -11,6 +11,7 @@ from ..recording.lockstep.partners import UPDATE
 from ..recording.plan import Plan
 
 Entry = dict[str, Any]
+_FEWEST_STEPS_TO_TIME = 5
 
 
 class Record:
@@ -52,4 +53,6 @@ class Record:
 
     @property
     def seconds_per_step(self) -> float | None:
-        return float(np.median([step["seconds"] for step in self.steps])) if self.steps else None
+        """The lower quartile, since first steps build the graph and the sides compete for the machine."""
+        seconds = [step["seconds"] for step in self.steps]
+        return float(np.quantile(seconds, 0.25)) if len(seconds) >= _FEWEST_STEPS_TO_TIME else None

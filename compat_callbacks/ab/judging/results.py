@@ -17,6 +17,7 @@ from .record import Entry, Record
 
 _ROUNDING_OF_LARGEST = 1e-6
 _VALIDATION = "val_"
+_TOTALS = ("loss", "val_loss")
 
 
 def judge_metrics(a: Record, b: Record, settings: Settings, found: Findings) -> None:
@@ -59,6 +60,8 @@ def _judge_model(
 ) -> None:
     in_a, in_b = ([_Metric(key, s) for key in dict.fromkeys(k for e in s for k in e["logs"])] for s in (a, b))
     partners = _pair(in_a, in_b, settings)
+    totals = [metric for metric in partners if metric.name in _TOTALS]
+    totals_agree = totals and not any(total.differs_from(partners[total], settings).any() for total in totals)
     for metric in in_a:
         name = f"{model}/{metric.name}"
         if metric not in partners:
@@ -67,6 +70,12 @@ def _judge_model(
         other = partners[metric]
         shown = metric.is_there | other.is_there
         differs = metric.differs_from(other, settings)
+        if differs.any() and totals_agree and metric.name.endswith("_loss"):
+            note = (
+                "the total agrees, and Kerases average an output's loss over uneven batches in different ways"
+            )
+            found.series.append(SeriesResult(name, "scalar", "not comparable", name, name, note=note))
+            continue
         is_reweighted = ~differs & differ(metric.values, other.values, settings.allowance(abs(metric.values)))
         values = [np.where(is_reweighted, side.weighted, side.values)[shown] for side in (metric, other)]
         note = "graph mode's mean is weighted here by the batches' sizes" * bool(is_reweighted.any())

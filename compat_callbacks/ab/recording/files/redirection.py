@@ -46,7 +46,8 @@ _TENSORFLOW = [
     ("training.saver", "Saver.restore", (2, "save_path", _READ)),
     (_CHECKPOINTS, "TrackableSaver.save", (1, "file_prefix", _PREFIX)),
     (_CHECKPOINTS, "TrackableSaver.restore", (1, "save_path", _READ)),
-    ("training.py_checkpoint_reader pywrap_tensorflow", "NewCheckpointReader", (0, "filepattern", _READ)),
+    ("training.py_checkpoint_reader", "NewCheckpointReader", (0, "filepattern", _READ)),
+    ("pywrap_tensorflow_internal", "CheckpointReader.__init__", (1, "filename", _READ)),
     ("saved_model.save", "save_and_return_nodes", (1, "export_dir", _FOLDER)),
     ("saved_model.load", "load_partial", (0, "export_dir", _READ)),
     ("summary.writer.event_file_writer", "EventFileWriter.__init__", (1, "logdir", _FOLDER)),
@@ -154,7 +155,10 @@ class Redirection:
 
 
 def _in_tensorflow(modules: str) -> str:
-    return " ".join(f"tensorflow.python.{module}" for module in modules.split())
+    """TensorFlow 1.15 loads some of its modules under a second name."""
+    return " ".join(
+        f"{top}.python.{name}" for top in ("tensorflow", "tensorflow_core") for name in modules.split()
+    )
 
 
 def _patch(dotted_name: str, replacement: Function, module: Any) -> None:

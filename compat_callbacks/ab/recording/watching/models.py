@@ -197,8 +197,7 @@ class Models:
         if not is_within_fit:
             parts = sys.modules["tensorflow"].nest.flatten(result)
             if method == "evaluate":
-                named = result if isinstance(result, Mapping) else {str(i): v for i, v in enumerate(parts)}
-                values: Any = list(numbers_in(named).values())
+                values: Any = _results_of(model, result, parts)
             else:
                 values = [digest(part, _EVERY_VALUE) for part in parts]
             self._journal.add(method, {"step": recorder.steps, "values": values})
@@ -230,6 +229,15 @@ class _Call:
             if name != "x" and (name in self._given or value is not self._defaults.get(name))
         }
         return self._method(model, self.arguments["x"], **changed)
+
+
+def _results_of(model: Any, result: Any, parts: list[Any]) -> list[float]:
+    """Without the loss of each output, which Kerases average in different ways. The total stands for them."""
+    names = model.metrics_names if len(model.metrics_names) == len(parts) else map(str, range(len(parts)))
+    named = (
+        result if isinstance(result, Mapping) else {f"{i} {name}": parts[i] for i, name in enumerate(names)}
+    )
+    return [value for name, value in numbers_in(named).items() if not name.endswith("_loss")]
 
 
 def _used_as_read(cursor: Cursor) -> Iterator[Any]:
