@@ -29,6 +29,7 @@ from .recording.plan import Plan
 from .sides import Side, SideFailedError, Starter, cleaning_up_when_ended, run_together, start_process
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
+_WAYS = {"plain": "plain Python", "run": "run"}
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def run_briefly(
     start: Starter = start_process,
 ) -> None:
     """Runs one script under `run`, in a scratch view. The side first calls `preload.install(results)`."""
-    experiment = Experiment(script, args=args, include=include, steps=steps)
+    experiment = Experiment(script, script, args=args, include=include, steps=steps)
     _check(experiment)
     with scratch_folder() as scratch:
         side, _ = sides_of(experiment, Settings(), scratch)
@@ -123,7 +124,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
     def side(name: str, script: str, folder: str, mode: str, replaced: Mapping[str | Path, bytes]) -> Side:
         folder = os.path.realpath(folder)
         texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
-        label, python = f"{script} ({'plain Python' if mode == 'plain' else f'run --mode {mode}'})", None
+        label, python = f"{script} ({_WAYS.get(mode, f'run --mode {mode}')})", None
         (scratch / name).mkdir()
         if script.endswith(".ipynb"):
             script, folder = _notebook_as_script(
@@ -157,8 +158,12 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         )
         return Side(plan, label, python)
 
-    old_mode = "original" if experiment.uses_original else "plain" if experiment.plain_old else "graph"
-    new_mode = "plain" if experiment.new else "graph" if experiment.uses_original else "eager"
+    if experiment.uses_original:
+        old_mode, new_mode = "original", "plain" if experiment.new else "run"
+    elif experiment.new:
+        old_mode, new_mode = "plain" if experiment.plain_old else "run", "plain"
+    else:
+        old_mode, new_mode = "graph", "eager"
     new_folder = experiment.new_folder if experiment.new else experiment.old_folder
     b = side("B", experiment.new or experiment.old, new_folder, new_mode, experiment.replaced)
     return side("A", experiment.old, experiment.old_folder, old_mode, {}), b

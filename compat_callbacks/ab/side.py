@@ -24,8 +24,11 @@ def _run(plan: Plan, script: str) -> int:
     if plan.mode == "plain":
         return run_as_python(script, plan.args)
     from ..legacy.launch import run_script
+    from ..legacy.settings import DEFAULT_MODE
 
-    return run_script(script, plan.args, mode=plan.mode, include=plan.include, quiet=True)
+    # Left to itself, `run` follows the TensorFlow that the project pins.
+    mode = DEFAULT_MODE if plan.mode == "run" else plan.mode
+    return run_script(script, plan.args, mode=mode, include=plan.include, quiet=True)
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def test_the_command_proves_run_against_the_original(tmp_path, old_script, origi
     assert finished.returncode == 0, finished.stdout + finished.stderr
     result = json.loads(finished.stdout)
     assert result["a"] == "old script.py (TensorFlow 1.15.5, Keras 2.2.4)"
-    assert result["b"] == "old script.py (run --mode graph)"
+    assert result["b"] == "old script.py (run)"
     statuses = {series["name"]: series["status"] for series in result["series"]}
     assert {statuses[name] for name in ("model/batch_loss", "logs/val_loss", "logs/dense_1/kernel_grad")} == {
         "agrees"

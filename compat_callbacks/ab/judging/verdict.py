@@ -55,7 +55,7 @@ def judge(
         extent = f"only {overlap} were compared" if overlap else counted(shared, "training step")
         summary = f"{extent}, with {weights}"
         summary += f", apart from {', '.join(dict.fromkeys(allowed.values()))}." if allowed else "."
-    if a.plan.mode == "graph":
+    if a.plan.mode in ("run", "graph"):
         summary += " A was `run`, not the real TensorFlow 1.15: add --original for that."
     lead = failing[0] if failing else None
     return Comparison(

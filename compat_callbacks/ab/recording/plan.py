@@ -14,7 +14,7 @@ from typing import Any
 class Plan:
     name: str  # "A" or "B"
     script: str
-    mode: str  # "original", "plain", or `run`'s "graph" or "eager"
+    mode: str  # "original", "plain", "run", or `run`'s "graph" or "eager"
     args: list[str]
     folder: str  # the working folder
     scratch: str  # the side's own

@@ -154,7 +154,9 @@ class Tapes:
                 self.settle()
                 self._begin([weight for weight in self._recorder.weights if weight.store is _Store])
                 self._recorder.draws.doing, self._made_by = "training", None
-                if self._has_new_variables or not self._recorder.steps:
+                # On 1.15, which cannot tell us of its ops, weights keep the order of their gradients.
+                can_note = hasattr(self._op_callbacks, "add_op_callback")
+                if can_note and (self._has_new_variables or not self._recorder.steps):
                     self._made_by, self._has_new_variables = {}, False
                     self._op_callbacks.add_op_callback(self._note_op)
                     self._is_noting = True
