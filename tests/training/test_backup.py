@@ -188,6 +188,9 @@ def test_keras3_dropout_goes_on_with_its_seed(keras, tmp_path):
     check_resume(tmp_path, new_model(), (1, 2), 1, successor=new_model())
 
 
+@pytest.mark.parametrize(
+    "runtime", ["graph", *(pytest.param(name, marks=pytest.mark.slow) for name in ("eager", "keras3"))]
+)
 def test_the_states_of_rnns_inside_other_layers(keras, tmp_path):
     def new_model():
         rnn = keras.layers.SimpleRNN(1, stateful=True)

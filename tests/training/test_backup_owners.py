@@ -40,6 +40,7 @@ def script(keras, tmp_path):
     return run
 
 
+@pytest.mark.parametrize("runtime", ["graph", pytest.param("eager", marks=pytest.mark.slow), "keras3"])
 def test_folds(script, tmp_path):
     script("arrays", folds=(0, 1), dies_in=1)
     with pytest.warns(UserWarning, match="starts afresh.*kept for that fit"):
@@ -48,6 +49,7 @@ def test_folds(script, tmp_path):
 
 
 @one_runtime
+@pytest.mark.slow
 @pytest.mark.parametrize("loop", ["datasets", "rates", "nothing"])
 def test_other_loops(script, loop):
     script(loop, dies_in=1)
@@ -55,13 +57,14 @@ def test_other_loops(script, loop):
 
 
 @one_runtime
-@pytest.mark.parametrize("loop", ["arrays", "rates"])
+@pytest.mark.parametrize("loop", ["arrays", pytest.param("rates", marks=pytest.mark.slow)])
 def test_a_script_that_skips_its_finished_fits(script, loop):
     script(loop, dies_in=1)
     assert script(loop, folds=(1, 2)) == [[2], WHOLE]
 
 
 @one_runtime
+@pytest.mark.slow
 def test_a_notebook_cell_that_runs_again(script):
     script("arrays", dies_in=1)
     assert script("arrays", new_process=False) == [WHOLE, [2], WHOLE]

@@ -12,7 +12,7 @@ from ..facts import Facts, SeriesResult
 from . import wording
 
 _COLOURS = {"agree": "green", "agrees": "green", "differ": "red", "differs": "red"}
-_MOST_ROWS, _MOST_NAMES, _WIDEST_NAME = 60, 40, 44
+_MOST_ROWS, _MOST_AGREEING_ROWS, _MOST_NAMES, _WIDEST_NAME = 60, 12, 40, 44
 
 
 def show(comparison: Facts) -> None:
@@ -41,14 +41,17 @@ def _lines(comparison: Facts) -> Iterator[Text]:
         yield _text(slowdown, "yellow")
     sides = [f"{name}: {wording.side(comparison, name)}" for name in "AB"]
     yield from map(_text, ["", *sides, *comparison.notes, ""])
-    # Beside a difference, what agrees is only named.
-    tabled = "differs" if comparison.verdict == "differ" else "agrees"
-    if rows := [result for result in comparison.series if result.status == tabled]:
-        yield from _table(rows[:_MOST_ROWS])
-        if len(rows) > _MOST_ROWS:
-            yield _text(f"... and {len(rows) - _MOST_ROWS:,} more, which --json and --html list.")
+    # What agrees takes little room, so that the verdict stays on the screen.
+    status, most = (
+        ("differs", _MOST_ROWS) if comparison.verdict == "differ" else ("agrees", _MOST_AGREEING_ROWS)
+    )
+    rows = [result for result in comparison.series if result.status == status]
+    if rows:
+        yield from _table(rows[:most])
+        if len(rows) > most:
+            yield _text(f"... and {len(rows) - most:,} more, which --json and --html list.")
         yield Text()
-    yield from _lists([result for result in comparison.series if result.status != tabled])
+    yield from _lists([result for result in comparison.series if result.status != status])
     yield _text(wording.tally(comparison))
 
 
