@@ -195,7 +195,9 @@ class OldLayer(metaclass=Twin):
                     stack.enter_context(current.deprecated_internal_learning_phase_scope(1))
             elif _is_in_a_loop() and not (context := base_layer_utils.call_context()).in_call:
                 # Outside a call, tf-keras would run the session for the inputs' history, and deadlock.
-                stack.enter_context(context.enter(self, None, build_graph=False, training=None))
+                # Later releases take a dictionary of arguments where tf-keras 2.15 takes `training`.
+                nothing: Any = None if "training" in inspect.signature(context.enter).parameters else {}
+                stack.enter_context(context.enter(self, None, False, nothing))
             stack.enter_context(call_seeds.for_call())
             # Old Keras ran `call` as plain Python.
             return tf.autograph.experimental.do_not_convert(super().__call__)(*args, **kwargs)  # type: ignore[misc]

@@ -19,6 +19,7 @@ _READERS = ("collections.abc.", "h5py._hl.base.__iter__", "h5py._hl.dataset.__it
 
 def restore(_: ModuleType) -> None:
     add_members(h5py.Dataset, idioms.H5PY_2, value=property(_value))
+    add_members(h5py.File, idioms.H5PY_2, fid=property(lambda file: file.id))
     _restore_reading()
 
     @for_old_code(h5py.File, "__init__")
