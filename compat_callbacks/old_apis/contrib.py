@@ -46,7 +46,7 @@ CONTRIB_NAMES = {
 }
 
 _PLAIN_PARTS = """
-    autograph batching bayesflow checkpoint compiler constrained_optimization copy_graph crf cudnn_rnn
+    batching bayesflow checkpoint compiler constrained_optimization copy_graph crf cudnn_rnn
     data deprecated distribute distributions factorization feature_column framework graph_editor grid_rnn
     image input_pipeline integrate kernel_methods labeled_tensor layers learn legacy_seq2seq
     linear_optimizer lookup losses metrics mixed_precision model_pruning nn opt predictor proto

@@ -15,6 +15,7 @@ from ...old_apis.versions import Until
 from .. import settings
 from ..release import predates
 from . import source_tree, writers
+from .contrib import saved_graphs
 from .estimator import release, tpu
 
 # Each says that an old API is old. The closing notice says so once, for all of them.
@@ -59,6 +60,7 @@ def restore() -> None:
     _leave_control_inputs_unmarked()
     _choose_version()
     source_tree.restore()
+    saved_graphs.restore()
     writers.restore()
     release.offer()
     tpu.refuse()

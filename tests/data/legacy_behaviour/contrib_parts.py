@@ -104,6 +104,21 @@ def case_gather_tree():
     return run(seq2seq.gather_tree(ids, parents, [5, 3, 0, 9, 1], 5), seq2seq.gather_tree(ids[:0], parents[:0], [0] * 5, 5))
 
 
+def case_saved_graph_with_gather_tree():
+    seq2seq.gather_tree  # In 1.15, this loaded the op.
+    inputs = [np.random.randint(top, size=(4, 2, 3), dtype='int32') for top in (6, 3)] + [[4, 2], 5]
+    with tf.Graph().as_default() as graph:
+        names = [tf.constant(each).op.name for each in inputs]
+    saved = graph.as_graph_def()
+    saved.node.add(name='beams', op='GatherTree', input=names).attr['T'].type = tf.int32.as_datatype_enum
+    beams = [tf.import_graph_def(saved, return_elements=['beams:0'], name=name)[0] for name in 'ab']
+    again = tf.train.export_meta_graph()
+    results = run(*beams)
+    tf.reset_default_graph()
+    tf.train.import_meta_graph(again)
+    return results, run('a/beams:0')
+
+
 def case_legacy_seq2seq():
     steps = [tf.constant([1, 2]), tf.constant([3, 0])]
     return each_in_a_scope({'model': lambda: tf.contrib.legacy_seq2seq.embedding_attention_seq2seq(

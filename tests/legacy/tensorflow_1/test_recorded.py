@@ -21,7 +21,10 @@ def assert_prints_as_recorded(folder, scratch):
 
 
 @pytest.mark.versions
-@pytest.mark.parametrize("name", ["beam_search", "estimator", "saved_graphs"])
+@pytest.mark.parametrize(
+    "name",
+    [*(pytest.param(name, marks=pytest.mark.slow) for name in ("eager", "estimator")), "beam_search", "saved_graphs"],
+)
 def test_a_small_program(name, tmp_path):
     assert_prints_as_recorded(DATA / "tensorflow_cases" / name, tmp_path)
 
@@ -38,7 +41,7 @@ def test_a_project_trains_saves_reloads_and_predicts(name, tmp_path):
     [
         pytest.param(
             "contrib_parts",
-            ["one_class_by_every_path", "gather_tree", "crossed_columns", "image_matching", "hparams"],
+            ["one_class_by_every_path", "saved_graph_with_gather_tree", "crossed_columns", "image_matching", "hparams"],
             marks=pytest.mark.versions,
         ),
         pytest.param("contrib_parts", [], marks=pytest.mark.slow),
@@ -52,3 +55,11 @@ def test_a_family(family, cases, tmp_path, subtests):
         with subtests.test(case):
             assert "traceback" not in str(found[case]), found[case]["traceback"]
             assert found[case] == close_to(recorded(family)[case])
+
+
+@pytest.mark.slow
+def test_the_docs_count_the_names_that_are_offered(tmp_path):
+    found = json.loads(output_of(run(DATA / "legacy_api" / "contrib_names.py", cwd=tmp_path)))
+    offered = found["total"] - sum(map(len, found["missing"].values()))
+    docs = (DATA.parents[1] / "docs" / "coverage.md").read_text()
+    assert f"| {offered} of {found['total']} |" in docs, found

@@ -48,7 +48,11 @@ _SLIM_SOURCE_FOLDERS = {
 _ESTIMATOR = f"{release.NAME}.python.estimator"
 # Parts that only showed names of TensorFlow and Estimator.
 _VIEWS = {
-    "cluster_resolver": (f"{V1}:distribute.cluster_resolver",),
+    "autograph": (f"{V1}:autograph", f"{V1}:autograph.experimental", "tensorflow.python.autograph.impl.api"),
+    "cluster_resolver": (
+        f"{V1}:distribute.cluster_resolver",
+        "tensorflow.python.distribute.cluster_resolver.cluster_resolver",
+    ),
     "tpu": (
         f"{estimator_modules.API}.tpu",
         f"{V1}:tpu",
@@ -93,7 +97,8 @@ def _explain_missing(path: str) -> str:
     elif part == "estimator" and not original.estimator_is_available():
         problem, way_forward = f"`{name}` needs files that could not be fetched", fetched.WAY_FORWARD
     elif part in ORIGINAL_PARTS:
-        problem, way_forward = f"`{name}` was not part of TensorFlow 1.15", "Use the name that 1.15 had."
+        problem = f"`{name}` was not part of TensorFlow 1.15, or has lost what it was built on"
+        way_forward = "Replace it with its successor."
     else:
         problem = f"`{name}` was removed with `tf.contrib` and is not restored"
         way_forward = NO_TPU if part == "tpu" else "Replace it with its successor, if it has one."

@@ -9,6 +9,7 @@ from .... import log_dirs
 all_summary_ops = ops.all_v2_summary_ops
 always_record_summaries = ops.always_record_summaries
 audio = ops.audio
+eval_dir = ops.eval_dir
 flush = ops.legacy_raw_flush
 generic = ops.generic
 graph = ops.graph_v1
