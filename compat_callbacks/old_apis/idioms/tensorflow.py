@@ -68,10 +68,10 @@ TF_CONTRIB = Idiom(
     automatic=True,
     summary="`tf.contrib` is gone",
     explanation="""
-        `tf.contrib` is gone. `run` fetches its Python files from TensorFlow 1.15 and runs them.
-        `migrate` moves the plain RNN cells, the projector, `xavier_initializer` and, in
-        eager scripts, `summary`. It moves `slim`, and the `layers` and `framework` names that `tf_slim` has,
-        to that package: `pip install tf-slim`. The rest is reported.
+        `tf.contrib` is gone. `run` fetches its Python files from TensorFlow 1.15 and runs them. `migrate`
+        moves the plain RNN cells, the projector, `xavier_initializer` and, in eager scripts, `summary`. It
+        moves `slim`, and the `layers` and `framework` names that `tf_slim` has, to that package:
+        `pip install tf-slim`. The rest is reported.
     """,
     example="""
 -cell = tf.contrib.rnn.GRUCell(8)

@@ -1,6 +1,6 @@
 import tensorflow as tf
-import tensorflow.contrib.eager as tfe
 
+tfe = tf.contrib.eager
 tf.enable_eager_execution()
 weight, mean = tfe.Variable([1.0, 2.0]), tfe.metrics.Mean()
 optimizer = tf.train.GradientDescentOptimizer(0.1)
