@@ -113,3 +113,22 @@ def test_contrib_leaves_the_tensorflow_of_libraries_whole(tmp_path):
         print(names <= set(dir(nest)), hasattr(sys.modules["tensorflow"], "contrib"))
     """
     assert output_of(run_source(tmp_path, source)) == "True False"
+
+
+@pytest.mark.parametrize("mode", ["graph", "eager"])
+def test_log_dir_moves_the_scripts_writers_and_not_those_that_estimator_reads_back(mode, tmp_path):
+    source = """
+        import tensorflow as tf
+        own = tf.summary.FileWriter("own")
+        own.add_summary(tf.Summary(value=[tf.Summary.Value(tag="one", simple_value=1)]), 0)
+        own.close()
+        with tf.Graph().as_default():
+            cached = tf.summary.FileWriterCache.get("model")
+        cached.close()
+        print(isinstance(cached, tf.summary.FileWriter))
+    """
+    assert output_of(run_source(tmp_path, source, "--mode", mode, "--log-dir", "moved")) == "True"
+    assert {path.parent for path in tmp_path.rglob("events.*")} == {
+        tmp_path / "moved/own",
+        tmp_path / "model",
+    }

@@ -1,32 +1,29 @@
 """`tf.contrib`, `tf.estimator` and whole projects on them give what the real TensorFlow 1.15.5 gave."""
 
 import json
-import re
 import shutil
 
 import pytest
 
 from tests.legacy.scripts import DATA, output_of, run
 from tests.legacy.test_behaviour import CASES, close_to, recorded
-
-NUMBER = re.compile(r"-?\d+\.?\d*")
+from tests.legacy.test_cases import words_and_numbers
 
 
 def assert_prints_as_recorded(folder, scratch):
     shutil.copytree(folder, scratch, dirs_exist_ok=True)
-    found, expected = output_of(run("main.py", cwd=scratch)), (folder / "expected.txt").read_text().strip()
-    assert NUMBER.sub("#", found) == NUMBER.sub("#", expected)
-    found, expected = ([float(each) for each in NUMBER.findall(text)] for text in (found, expected))
-    assert found == pytest.approx(expected, rel=1e-3, abs=1.5e-4)
+    words, numbers = words_and_numbers((folder / "expected.txt").read_text())
+    found = words_and_numbers(output_of(run("main.py", cwd=scratch)))
+    assert found == (words, pytest.approx(numbers, rel=1e-3, abs=1.5e-4))
 
 
 @pytest.mark.versions
 @pytest.mark.parametrize(
-    "name",
-    [*(pytest.param(name, marks=pytest.mark.slow) for name in ("eager", "estimator")), "beam_search", "saved_graphs"],
+    "folder",
+    ["cases/beam_search", "cases/saved_graphs", pytest.param("contrib_eager", marks=pytest.mark.slow)],
 )
-def test_a_small_program(name, tmp_path):
-    assert_prints_as_recorded(DATA / "tensorflow_cases" / name, tmp_path)
+def test_a_small_program(folder, tmp_path):
+    assert_prints_as_recorded(DATA / folder, tmp_path)
 
 
 @pytest.mark.slow
@@ -41,7 +38,13 @@ def test_a_project_trains_saves_reloads_and_predicts(name, tmp_path):
     [
         pytest.param(
             "contrib_parts",
-            ["one_class_by_every_path", "saved_graph_with_gather_tree", "crossed_columns", "image_matching", "hparams"],
+            [
+                "one_class_by_every_path",
+                "saved_graph_with_gather_tree",
+                "crossed_columns",
+                "image_matching",
+                "hparams",
+            ],
             marks=pytest.mark.versions,
         ),
         pytest.param("contrib_parts", [], marks=pytest.mark.slow),
