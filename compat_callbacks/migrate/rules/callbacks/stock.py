@@ -1,5 +1,6 @@
 """Keras's callbacks that watch a metric or save a model."""
 
+import ast
 import math
 from collections.abc import Iterator
 
@@ -90,3 +91,17 @@ def monitor_mode(script: Script) -> Iterator[Finding]:
             is_maximized = _is_maximized_in_tf_keras(call, monitor)
             message = f"Keras 2 chose the mode from the name '{monitor}', and Keras 3 does not go by names"
             yield _with_mode(script, call, is_maximized).finding(idioms.KERAS3_DEFAULTS, call.node, message)
+
+
+@rule("keras3")
+def logged_rate(script: Script) -> Iterator[Finding]:
+    """Reading `history['lr']` has a finding of its own. This is for scripts that take the logs whole."""
+    setters = list(script.calls("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler"))
+    if not script.age.before_keras3 or not setters:
+        return
+    histories = (node for node in script.nodes(ast.Attribute) if node.attr == "history")
+    is_whole = any(not isinstance(script.parent(node), ast.Subscript | ast.Attribute) for node in histories)
+    if is_whole or script.mentions("CSVLogger"):
+        yield report(
+            idioms.KERAS3_NAMES, setters[0].node, "Keras 3 logs the rate as 'learning_rate', not 'lr'"
+        )
