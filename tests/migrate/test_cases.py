@@ -1,0 +1,49 @@
+"""The recorded cases and projects, migrated and then run as plain Python."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from compat_callbacks.cli import main
+from compat_callbacks.old_apis.idioms import STEPS
+from tests.legacy.test_cases import words_and_numbers
+from tests.processes import run_python
+
+DATA = Path(__file__).resolve().parents[1] / "data"
+CASES = sorted(
+    path.parent.name for path in DATA.glob("cases/*/main.py") if "run only" not in path.read_text()
+)
+REPORTED = {
+    "channels_first_rnn": ("compat", "eager"),
+    "evaluate_order": ("keras3",),
+    "metrics_tensors": ("eager", "keras3"),
+    "predict_in_threads": ("compat",),
+    "save_freq_in_samples": ("compat",),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("name", CASES)
+def test_a_case_prints_what_the_original_did_or_is_reported(tmp_path, name, step):
+    folder = shutil.copytree(DATA / "cases" / name, tmp_path / name)
+    code = main(["migrate", "--to", step, "--assume-old", "--write", str(folder)])
+    if step in REPORTED.get(name, ()):
+        assert code == 1
+        return
+    done = run_python("main.py", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    found, expected = map(words_and_numbers, (done.stdout, (folder / "expected.txt").read_text()))
+    assert found[0] == expected[0]
+    assert found[1] == pytest.approx(expected[1], rel=1e-3, abs=1.5e-4)
+
+
+@pytest.mark.parametrize("name", ["bert_classifier", "detector", "dqn", "tagger", "translator"])
+def test_a_project_that_needs_the_old_libraries_only_gains_enable(tmp_path, name):
+    folder = shutil.copytree(DATA / "projects" / name, tmp_path / name)
+    assert main(["migrate", "--to", "compat", "--write", str(folder)]) == 1
+    for path in folder.glob("*.py"):
+        before, _, after = path.read_text().partition("import compat_callbacks\ncompat_callbacks.enable()\n")
+        assert before + after == (DATA / "projects" / name / path.name).read_text()
+        assert bool(after) == (path.name == "main.py")
