@@ -52,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _convert(options: argparse.Namespace) -> Outcome:
-    kind = kind_of(options.old)
+    kind = kind_of(options.old, names_tensors=bool(options.input or options.output))
     others = {name for names in _OPTIONS.values() for name in names} - set(_OPTIONS[kind])
     if given := sorted(f"--{name.replace('_', '-')}" for name in others if getattr(options, name)):
         raise BadInputError(f"{options.old} is {kind.value}, which takes no {', '.join(given)}.")

@@ -35,9 +35,9 @@ def checkpoint_prefix(path: Path) -> Path | None:
     return prefix if any(Path(f"{prefix}{suffix}").is_file() for suffix in (".meta", ".index")) else None
 
 
-def kind_of(path: Path) -> Kind:
+def kind_of(path: Path, names_tensors: bool) -> Kind:
     if path.is_dir():
-        return _kind_of_folder(path)
+        return _kind_of_folder(path, names_tensors)
     if (
         path.is_file()
         and model_format(path)
@@ -59,11 +59,13 @@ def kind_of(path: Path) -> Kind:
     )
 
 
-def _kind_of_folder(path: Path) -> Kind:
+def _kind_of_folder(path: Path, names_tensors: bool) -> Kind:
+    """One folder often holds both a run's logs and its checkpoints."""
     if (path / "saved_model.pb").exists():
         raise BadInputError(f"{path} is a SavedModel already: `tf.saved_model.load` reads it.")
-    if any(path.rglob("*tfevents*")):
-        return Kind.LOGS
-    if any(path.glob("*.meta")):
+    has_logs = any(path.rglob("*tfevents*"))
+    if any(path.glob("*.meta")) and (names_tensors or not has_logs):
         return Kind.GRAPH
+    if has_logs:
+        return Kind.LOGS
     raise BadInputError(f"{path} holds no event files, and no checkpoint with a .meta file.")

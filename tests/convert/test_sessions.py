@@ -93,3 +93,9 @@ def test_nothing_is_guessed_or_half_loaded(keras, build, name, message):
     with pytest.raises(BadInputError, match=message):
         load_checkpoint(model, SAVED / f"{name}.ckpt")
     assert all(map(np.array_equal, before, model.get_weights()))
+
+
+def test_a_folder_of_several_checkpoints_is_not_guessed_at(tmp_path, capsys):
+    code, text = convert(capsys, SAVED, tmp_path / "new", "--input", "x", "--output", "y")
+    assert code == 2
+    assert "Name one of cells.ckpt, dense.ckpt" in text

@@ -5,6 +5,7 @@ from typing import Any
 from ...internals.shapes import Model, Optimizer
 from ...old_apis.defaults import METRIC_NAMES, STANDALONE_OPTIMIZERS
 from ...old_apis.saved_layers import LOSSES, METRIC_CLASSES
+from .files import specs_in
 from .layers import Context
 
 _CROSSENTROPIES = ("binary_crossentropy", "categorical_crossentropy", "sparse_categorical_crossentropy")
@@ -125,6 +126,12 @@ class Compilation:
             config["global_clipnorm"] = config.pop("clipnorm")
         if name == "Nadam" and "decay" in config:
             config["schedule_decay"] = config.pop("decay")
+        is_lazy = name in ("Adadelta", "Adamax", "Nadam") or (name == "SGD" and config.get("momentum"))
+        has_embedding = any(spec["class_name"] == "Embedding" for spec in specs_in(context.old.spec))
+        if is_lazy and has_embedding and context.old.is_tf_keras and not is_first_generation:
+            context.note(
+                f"Training will differ: tf.keras's {name} moved only the batch's rows of an embedding."
+            )
         if name != "Ftrl":
             return getattr(context.kept, name)(**config)
         if context.is_keras_3 and config.pop("decay", 0):

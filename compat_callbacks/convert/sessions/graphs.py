@@ -115,7 +115,11 @@ def _shape(node: Any) -> str:
 def read_graph(path: Path) -> OldGraph:
     if path.is_dir():
         latest = tf.train.get_checkpoint_state(str(path))
-        path = path / Path(latest.model_checkpoint_path).name if latest else max(path.glob("*.meta"))
+        graphs = sorted(path.glob("*.meta"))
+        if not latest and len(graphs) > 1:
+            names = listed([graph.stem for graph in graphs], most=_MOST_CANDIDATES)
+            raise BadInputError(f"{path} does not say which checkpoint is the latest. Name one of {names}.")
+        path = path / Path(latest.model_checkpoint_path).name if latest else graphs[0]
     prefix = checkpoint_prefix(path)
     if prefix and not Path(f"{prefix}.meta").is_file():
         raise BadInputError(
