@@ -119,3 +119,14 @@ def test_converted_functions_and_eager_tensors_count_as_the_users_code(tmp_path)
         print(int(size()), int(tf.constant([4])))
     """
     assert output_of(run_source(tmp_path, source, "--mode", "eager")) == "3 4"
+
+
+def test_tf_keras_gives_losses_in_doubles_as_on_numpy_1(tmp_path):
+    source = """
+        import json, numpy as np, tensorflow as tf
+        model = tf.keras.Sequential([tf.keras.layers.Activation("linear", input_shape=(1,))])
+        model.compile("sgd", "mse")
+        x, y = np.ones(2), np.zeros(2)
+        print(json.dumps([model.fit(x, y, verbose=0).history, model.evaluate(x, y, verbose=0)]))
+    """
+    assert output_of(run_source(tmp_path, source)) == '[{"loss": [1.0]}, 1.0]'

@@ -3,9 +3,10 @@
 import pkgutil
 from typing import Any
 
+import numpy as np
 import tensorflow.compat.v1 as tf
 from tf_keras.src import callbacks
-from tf_keras.src.engine import sequential
+from tf_keras.src.engine import sequential, training_utils_v1
 from tf_keras.src.preprocessing import image
 
 from ...internals.patching import Function, around
@@ -56,6 +57,18 @@ def _predict_classes(model: Model, x: Nested, batch_size: int = 32, verbose: int
 def _restore_models() -> None:
     sequential.Sequential.predict_proba = _predict_proba
     sequential.Sequential.predict_classes = _predict_classes
+
+    @around(training_utils_v1.MetricsAggregator, "finalize")
+    def loss_in_doubles(finalize: Function, aggregator: Any) -> None:
+        """NumPy 1 widened the sum, so that `json.dump` took a history of losses."""
+        finalize(aggregator)
+        aggregator.results[0] = np.float64(aggregator.results[0])
+
+    @around(callbacks.BaseLogger, "on_epoch_end")
+    def log_in_doubles(end_epoch: Function, logger: Any, epoch: int, logs: Logs = None) -> None:
+        end_epoch(logger, epoch, logs)
+        if logs and isinstance(logs.get("loss"), np.float32):
+            logs["loss"] = np.float64(logs["loss"])
 
     @around(callbacks.CallbackList, "_process_logs")
     def keep_numpy_values(
