@@ -101,7 +101,8 @@ def _cause(a: Entry, b: Entry, losses: str, rtol: float) -> tuple[str, str, str,
             suspects = (
                 found for kinds, found in _IDIOMS_OF_LAYERS.items() if any(part in kind for part in kinds)
             )
-            detail = f"this {kind} has the same weights, and no layer before it differs. The loss is {losses}"
+            source = outputs[index - 1][0] if index else "the batch"
+            detail = f"look at this {kind}, and at what lies between it and {source}. The loss is {losses}"
             return "outputs", name, detail, next(suspects, ())
     # B may have a layer that A lacks, at the very end.
     if outputs and others and not any(is_same(others[-1][2], own[2], rtol / 10) for own in outputs):

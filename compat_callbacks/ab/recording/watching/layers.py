@@ -70,7 +70,9 @@ class Layers:
             if self._tapes.step:
                 self._tapes.step.outputs.append((layer.name, kind, output))
         elif hasattr(output, "graph"):
-            places.notes_on(output.graph, "outputs").append((layer.name, kind, output))
+            # A layer of `tf.layers` goes by its scope, as its variables do.
+            name = getattr(getattr(layer, "_scope", None), "name", None) or layer.name
+            places.notes_on(output.graph, "outputs").append((name, kind, output))
         return result
 
 
