@@ -52,7 +52,7 @@ def _call_training_hooks(callback_list: type) -> None:
         set_model(callbacks, model)
 
 
-def _listeners() -> list[Callback]:
+def _listeners() -> list[_WithLaterHooks]:
     """Our callbacks, if it is a running fit that asks for this evaluation."""
     for frame in stack():
         if is_users(frame.f_globals) or "callbacks" in str(frame.f_globals.get("__name__")).split("."):
@@ -65,7 +65,7 @@ def _listeners() -> list[Callback]:
 
 
 def _evaluate(
-    evaluate: Function, model: Model, args: Sequence[Any], kwargs: Any, listeners: list[Callback]
+    evaluate: Function, model: Model, args: Sequence[Any], kwargs: Any, listeners: list[_WithLaterHooks]
 ) -> Any:
     if not hasattr(model, "test_function"):  # not compiled, as Keras is about to say
         return evaluate(model, *args, **kwargs)

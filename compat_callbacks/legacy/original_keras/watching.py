@@ -94,9 +94,9 @@ def _watch_layers(keras: ModuleType) -> None:
             lambda *a, **k: len(a) < 4 and "recurrent_activation" not in k,
         )
 
-    def warn(message: str, *args: Any, stacklevel: int = 1, **kwargs: Any) -> None:
+    def warn(message: str, category: type[Warning] = UserWarning, stacklevel: int = 1) -> None:
         notice.record(idioms.KERAS1_KEYWORDS)
-        warnings.warn(message, *args, **kwargs, stacklevel=stacklevel + 1)  # type: ignore[misc]
+        warnings.warn(message, category, stacklevel=stacklevel + 1)
 
     # Each of its warnings is about a Keras 1 spelling.
     if interfaces := sys.modules.get("keras.legacy.interfaces"):
