@@ -15,7 +15,7 @@ import keras
 keras.Sequential([keras.layers.Dense(1, input_shape=(1,))]).save("tiny.h5")
 keras.applications.ResNet50(weights=None).save("resnet50.h5")
 """
-# The old model runs in a child process.
+# The old model runs in a child process, whose peak on Linux is never below its parent's at the start.
 CONVERT = """
 import resource, sys
 from compat_callbacks import cli
