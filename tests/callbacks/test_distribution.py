@@ -10,6 +10,8 @@ import pytest
 from tests.logs import Logged, event_files
 from tests.processes import PythonProcess, run_python
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = Path(__file__).with_name("distributed_fit.py")
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

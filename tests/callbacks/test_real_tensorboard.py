@@ -17,6 +17,8 @@ import tensorflow as tf
 from compat_callbacks import LoggingWarning
 from tests.models import chain, fit
 
+pytestmark = pytest.mark.slow
+
 TOKENS = np.arange(16 * 2, dtype="int32").reshape(16, 2) % 5
 WORDS = ["zéro", "one", "two", "three", "four"]
 

@@ -32,6 +32,7 @@ def test_migrate_produces_the_script_and_the_page_shows_its_diff(before, step, p
     assert changes(shown.splitlines()) == changes(diff)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("before", "step"), [("original", None), *(step[:2] for step in STEPS)])
 def test_each_step_trains_as_the_one_before(tmp_path, before, step):
     old, new = SCRIPTS / f"{before}.py", step and SCRIPTS / f"{step}.py"

@@ -8,6 +8,8 @@ import pytest
 
 from tests.legacy.scripts import DATA, SETUPS, output_of, run
 
+pytestmark = pytest.mark.slow
+
 CASES = DATA / "legacy_behaviour"
 RUNS = [
     *(

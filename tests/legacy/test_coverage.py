@@ -3,7 +3,11 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.legacy.scripts import DATA, output_of, run
+
+pytestmark = pytest.mark.slow
 
 API = DATA / "legacy_api"
 PAGE = Path(__file__).parents[2] / "docs" / "coverage.md"

@@ -9,6 +9,8 @@ from compat_callbacks.old_apis.idioms import STEPS
 from tests.compare.ab_support import ab
 from tests.migrate.support import findings, migrated
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 KERAS_SCRIPTS = {

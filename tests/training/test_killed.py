@@ -1,9 +1,12 @@
 import signal
 
 import numpy as np
+import pytest
 
 from tests.processes import run_python
 from tests.training.runs import assert_same_weights, model_of, train
+
+pytestmark = pytest.mark.slow
 
 # Each start goes on from the one before: the moment of its death, and its first epoch and batch.
 STARTS = [

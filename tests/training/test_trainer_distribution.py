@@ -11,6 +11,8 @@ from tests.logs import Logged, event_files
 from tests.processes import PythonProcess
 from tests.training.runs import assert_same_weights, batches, linear
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def start(pytestconfig, tmp_path):

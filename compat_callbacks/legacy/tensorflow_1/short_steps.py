@@ -100,7 +100,7 @@ def apply() -> None:
     ) -> Any:
         if handle is not None or options is not None or not _may_choose(running):
             return original(running, handle, targets, fetches, feeds, options, metadata)
-        paces: dict[Hashable, Pace] = vars(running).setdefault(_PACES, {})
+        paces: dict[Hashable, Pace] = running.__dict__.setdefault(_PACES, {})
         if len(paces) > _MOST_KNOWN_STEPS:
             paces.clear()
         pace = paces.setdefault(tuple(map(id, (*targets, *fetches))), Pace())

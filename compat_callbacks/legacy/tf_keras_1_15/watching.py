@@ -26,7 +26,8 @@ from .eager import models as eager_models
 def note_callbacks(given: Iterable[object]) -> None:
     """A NumPy scalar's `.item()` cannot be watched, so look for that name in the user's methods."""
     for callback in given:
-        notice.record(*_idioms_in(vars(callback).values()), *_idioms_of_class(type(callback)))
+        cls: type = type(callback)
+        notice.record(*_idioms_in(vars(callback).values()), *_idioms_of_class(cls))
 
 
 @functools.lru_cache(maxsize=100)  # a loop may call `fit` for each row
