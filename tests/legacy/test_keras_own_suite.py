@@ -40,6 +40,13 @@ _NEED_THEANO = (
     *("spatial_2d_padding", "spatial_3d_padding"),
 )
 XFAILS = {
+    **{
+        f"tests/keras/metrics_test.py::test_stateful_metrics[{form}]": (
+            "its metric reads and raises a variable in no set order"
+        )
+        for form in ("list", "dict")
+    },
+    "tests/integration_tests/preprocessing/text_test.py::test_tokenizer": "it takes `np.max` of ragged lists",
     "tests/keras/activations_test.py::test_selu": "it asks for more than float32's precision",
     "tests/keras/engine/test_topology.py::test_constant_initializer_with_numpy": (
         "its YAML calls a function, which `yaml.load` no longer allows"

@@ -72,6 +72,8 @@ def watch() -> None:
         add_names(importlib.import_module(module), idioms.PYTHON_ALIASES, table)
     for module in {dotted.rpartition(".")[0] for dotted in (*RENAMED, *REMOVED)} - FORMER_MODULES.keys():
         when_imported(module, _restore_names)
+    # Importing `scipy.signal`, among others, loaded it too.
+    when_imported("scipy", lambda scipy: add_names(scipy, idiom_of("scipy.misc"), {"misc": "scipy.misc"}))
     for dotted, call in CALLS.items():
         module, name = re.split(r"\.(?=[A-Z]|\w+$)", dotted, maxsplit=1)
         when_imported(module, functools.partial(_restore_call, name, call))
