@@ -14,11 +14,14 @@ class UnsupportedVersionError(RuntimeError):
     pass
 
 
+def installed_versions() -> str:
+    return described(versions_of(*TENSORFLOW_PACKAGES, *KERAS_PACKAGES))
+
+
 def unsupported(problem: str) -> UnsupportedVersionError:
     """The error to raise. `problem` goes on from "compat_callbacks"."""
-    installed = described(versions_of(*TENSORFLOW_PACKAGES, *KERAS_PACKAGES))
     return UnsupportedVersionError(
-        f"compat_callbacks {problem}. Installed: {installed}. Supported: {SUPPORTED}."
+        f"compat_callbacks {problem}. Installed: {installed_versions()}. Supported: {SUPPORTED}."
     )
 
 

@@ -260,3 +260,11 @@ def test_a_notebook_against_a_replaced_script(tmp_path):
 def test_bad_input_is_refused_before_anything_runs(arguments, message, capsys):
     assert main(["ab", *arguments]) == 2
     assert capsys.readouterr().err.startswith(f"compat-callbacks ab: error: {message}")
+
+
+@pytest.mark.slow
+def test_a_fit_that_ab_cannot_hook_gives_no_proof_and_names_the_versions(plain_ab):
+    unhooked = "keras.Model.fit = keras.Model.fit.__wrapped__\n" + scripts.ARRAYS
+    comparison = plain_ab(("keras3", scripts.ARRAYS), ("keras3", unhooked))
+    assert comparison.verdict == "nothing in common"
+    assert "cannot watch B" in comparison.summary and "tensorflow 2." in comparison.summary

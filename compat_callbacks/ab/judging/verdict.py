@@ -10,6 +10,7 @@ from ...compare.facts import Cause, SeriesResult, Status, Verdict
 from ...compare.judging.outcome import counted
 from ...compare.result import Comparison
 from ...compare.settings import Settings
+from ...internals.private import installed_versions
 from ...internals.progress import Progress
 from . import forward, lengths, own_logs, results, starts, updates
 from .differences import CHILD_PROCESSES, KINDS, Difference, Findings
@@ -126,7 +127,7 @@ def _accepted(series: SeriesResult, name: str) -> SeriesResult:
 def _doubts(a: Record, b: Record, allow: Sequence[str]) -> Iterator[str]:
     for side in (a, b):
         for what in side["unseen"]:
-            yield f"ab cannot watch {side.name}: {what}"
+            yield f"ab cannot watch {side.name}: {what} (installed: {installed_versions()})"
     for side in (a, b):
         if not side.steps and not b["gave up"]:
             yield f"no training step of TensorFlow was seen in {side.name}'s own process"

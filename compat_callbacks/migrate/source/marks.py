@@ -1,4 +1,7 @@
-"""Comments in which `migrate` leaves what a file's code no longer shows."""
+"""Comments in which `migrate` leaves what a file's code no longer shows.
+
+This is format 1. Users' files keep it, so a later format adds spellings and changes none.
+"""
 
 import dataclasses
 import re
