@@ -9,6 +9,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 
 from ..errors import BadInputError
+from ..internals.locations import absolute
 from ..sources.cells import run as run_cells
 from ..sources.notebooks import NotebookFile
 from . import notice, settings
@@ -33,7 +34,7 @@ def run_script(
     is_notebook = script.endswith(".ipynb") and not is_module
     try:
         cells, named = _read_notebook(script) if is_notebook else ([], None)
-        wanted = settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
+        wanted = settings.Settings(mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages)
         wanted = wanted.with_versions(tensorflow or named, keras, os.getcwd() if is_module else script)
     except ValueError as error:
         if not is_notebook:

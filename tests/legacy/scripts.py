@@ -39,3 +39,8 @@ def run_fresh(*arguments, cwd, **options):
 def output_of(done):
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def last_words(done):
+    """The error or the advice that a failed run ends with, before any offer of the original."""
+    return next(line for line in reversed(done.stderr.splitlines()) if "run --original` runs" not in line)

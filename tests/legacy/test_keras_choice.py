@@ -8,7 +8,7 @@ from compat_callbacks.cli import main
 from compat_callbacks.old_apis.keras_signs import suggestion
 from compat_callbacks.old_apis.packages import KERAS_VERSIONS
 from compat_callbacks.originals import cache
-from tests.legacy.scripts import DATA, output_of, run, run_source, write
+from tests.legacy.scripts import DATA, last_words, output_of, run, run_source, write
 from tests.processes import run_python
 
 RELEASES = DATA / "original_keras" / "releases.py"
@@ -91,7 +91,7 @@ def test_later_spellings_work_or_name_the_way_forward(tmp_path):
     done = run_source(tmp_path, source)
     assert done.stdout == "0.5\n"
     assert "try `--keras 2.3.1`" in done.stderr
-    assert "`--keras imitation`" in done.stderr.splitlines()[-1]
+    assert "`--keras imitation`" in last_words(done)
 
 
 @pytest.mark.parametrize(

@@ -55,8 +55,9 @@ def test_there_is_no_notice_when_quiet_or_when_nothing_is_old(tmp_path):
 )
 def test_what_is_not_restored_is_named_with_its_line(line, parts, tmp_path):
     done = run_source(tmp_path, f"import tensorflow as tf\n{line}")
-    error = done.stderr.splitlines()[-1]
+    error, offer = done.stderr.splitlines()[-2:]
     assert done.returncode == 1
+    assert "run --original" in offer
     assert [part for part in [*parts, "script.py:2"] if part not in error] == []
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, output_of, run
+from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, last_words, output_of, run
 from tests.logs import Logged
 
 SCRIPTS = sorted((DATA / "legacy_scripts").glob("*.py"))
@@ -22,7 +22,7 @@ def test_a_script_logs_its_old_series(script, setup, tmp_path):
     if setup == "eager" and script.stem in GRAPH_ONLY:
         construct = GRAPH_ONLY[script.stem]
         line = script.read_text().partition(construct)[0].count("\n") + 1
-        error = done.stderr.splitlines()[-1]
+        error = last_words(done)
         assert done.returncode == 1
         assert all(
             part in error for part in (construct, f"{script}:{line}", "--mode graph", "explain graph-only")

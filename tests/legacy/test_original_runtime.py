@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, output_of, run, run_source
+from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, last_words, output_of, run, run_source
 from tests.logs import Logged
 
 # Each has loops, hooks or functions of another kind.
@@ -53,10 +53,7 @@ def test_the_trainer_refuses_it_with_a_way_forward(setup, tmp_path):
         trainer = KerasTrainer(tf.distribute.get_strategy(), model_dir="logs")
         trainer.train(keras.Sequential, lambda context: tf.data.Dataset.range(1))
     """
-    assert (
-        "Build the model with tf.keras"
-        in run_source(tmp_path, source, *SETUPS[setup]).stderr.splitlines()[-1]
-    )
+    assert "Build the model with tf.keras" in last_words(run_source(tmp_path, source, *SETUPS[setup]))
 
 
 @pytest.mark.parametrize("setup", [pytest.param(setup, marks=pytest.mark.slow) for setup in SETUPS])

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.legacy.scripts import output_of, run, run_fresh, run_source, write
+from tests.legacy.scripts import last_words, output_of, run, run_fresh, run_source, write
 
 FACTS = """
     import pickle, sys, sibling
@@ -131,7 +131,7 @@ def test_installed_packages_get_the_old_names_only_when_included(tmp_path):
     script = write(tmp_path / "own" / "script.py", source)
     refused = run(script, cwd=tmp_path)
     assert refused.stdout == "placeholder\n"
-    assert "--include old_addon" in refused.stderr.splitlines()[-1]
+    assert "--include old_addon" in last_words(refused)
     assert output_of(run("--include", "old_addon", script, cwd=tmp_path)).split() == ["placeholder", "log"]
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
+from ...internals.locations import absolute
 from ...old_apis.versions import Until
 from .. import notice, settings
 from ..release import predates
@@ -57,7 +58,7 @@ def enable(
     ```
     """
     packages = (include,) if isinstance(include, str) else tuple(include)
-    wanted = settings.Settings(mode, None if log_dir is None else os.path.abspath(log_dir), packages)
+    wanted = settings.Settings(mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages)
     callers_names = sys._getframe(1).f_globals
     is_settled = tensorflow is None and imports.is_installed()
     script = callers_names.get("__file__") or os.getcwd()
