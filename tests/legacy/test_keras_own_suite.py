@@ -1,14 +1,16 @@
 """Keras 2.2.4's own tests, from its source package, under `run`."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from compat_callbacks.old_apis.packages import Package
 from compat_callbacks.originals import packages
 from tests.legacy.scripts import DATA, output_of
-from tests.processes import PythonProcess
 
 SUITE = Package(
     "Keras",
@@ -69,8 +71,12 @@ XFAILS = {
 def test_at_least_98_percent_pass_and_each_failure_has_a_reason(tmp_path):
     shutil.copytree(packages.fetch(SUITE) / "tests", tmp_path / "tests")
     command = ["run", "--quiet", DATA / "original_keras" / "own_suite.py", "results", "tests", *LEFT_OUT]
-    env = {**SWITCHES, "KERAS_HOME": str(tmp_path / "home")}
-    output_of(PythonProcess("-m", "compat_callbacks", *command, cwd=tmp_path, env=env).wait(timeout=3600))
+    env = {**os.environ, **SWITCHES, "KERAS_HOME": str(tmp_path / "home")}
+    # Not forked: the suite is a package named `tests` too.
+    command = [sys.executable, "-m", "compat_callbacks", *command]
+    output = output_of(
+        subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=3600)
+    )
 
     results = [json.loads(line) for line in (tmp_path / "results").read_text().splitlines()]
     needs_theano = [f"{_BACKEND}{name}" for name in _NEED_THEANO]
@@ -78,5 +84,5 @@ def test_at_least_98_percent_pass_and_each_failure_has_a_reason(tmp_path):
     failed = {result["test"]: result["why"] for result in results if result["outcome"] == "failed"}
     passed = [result for result in results if result["outcome"] == "passed"]
     assert {test: why for test, why in failed.items() if test not in XFAILS} == {}
-    assert len(passed) > 600
+    assert len(passed) > 600, output
     assert len(passed) >= 0.98 * (len(passed) + len(failed))
