@@ -14,7 +14,7 @@ class Recorder:
     def __init__(self, file):
         self.file = file
 
-    def pytest_runtest_setup(self):
+    def pytest_runtest_logstart(self):
         random.seed(0)
         np.random.seed(0)
         self.start = time.process_time()
