@@ -10,7 +10,7 @@ from tests.logs import Logged
 
 SCRIPTS = sorted((DATA / "legacy_scripts").glob("*.py"))
 GRAPH_ONLY = {"custom_layer_with_summaries": "tf.summary.scalar", "session_rnn_summaries": "tf.placeholder"}
-pytestmark = pytest.mark.versions
+pytestmark = [pytest.mark.slow, pytest.mark.versions]
 
 
 @pytest.mark.parametrize("setup", EACH_SETUP)

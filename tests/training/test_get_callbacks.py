@@ -53,6 +53,7 @@ def test_only_rank_0_writes(keras, runtime, tmp_path):
     assert_same_weights(loaded.get_weights(), model.get_weights())
 
 
+@pytest.mark.slow
 def test_pruning_follows_the_librarys_own_run_in_both_modes(tmp_path, pytestconfig):
     # Importing the library switches tf.keras to tf-keras for the whole process.
     result = run_python("-m", "tests.training.pruned_fit", tmp_path, cwd=pytestconfig.rootpath)
