@@ -65,3 +65,51 @@ def test_what_the_first_release_stored_still_loads(setup, tmp_path):
     assert found["steps"] == [1, 1]
     assert found["others"] == [["loss", "mean_absolute_error"], [[3, 1]]]
     assert found["parts"] == [2, 0.5, "mean_squared_error", True]
+
+
+_INTERRUPTED = """
+import json
+import keras
+import numpy as np
+from compat_callbacks import BackupAndRestore
+
+x = np.sin(np.arange(30.0)).reshape(10, 3)
+
+
+def batches():
+    while True:
+        for n in range(5):
+            yield x[2 * n:2 * n + 2], x[2 * n:2 * n + 2, :1]
+
+
+def train(save_freq='epoch', folder=None, stop_after=None):
+    model = keras.Sequential([keras.layers.Dense(1, input_shape=(3,), kernel_initializer='ones')])
+    model.compile(keras.optimizers.SGD(0.1, momentum=0.9), 'mse')
+    begun = []
+
+    def begin(batch, logs):
+        if len(begun) == stop_after:
+            raise KeyboardInterrupt
+        begun.append(batch)
+
+    callbacks = [keras.callbacks.LambdaCallback(on_batch_begin=begin)]
+    callbacks += [BackupAndRestore(folder, save_freq)] if folder else []
+    try:
+        model.fit_generator(batches(), 3, epochs=3, verbose=0, workers=0, callbacks=callbacks)
+    except (KeyboardInterrupt, ValueError) as error:
+        return str(error)
+    return len(begun), model.get_weights()[0].ravel().tolist()
+
+
+train('epoch', 'between', stop_after=4)
+train(1, 'inside', stop_after=4)
+print(json.dumps([train(), train('epoch', 'between'), train(1, 'inside')]))
+"""
+
+
+@pytest.mark.parametrize("setup", ["imitation", "eager"])
+def test_the_imitation_resumes_between_epochs_and_refuses_inside_one(setup, tmp_path):
+    whole, resumed, refusal = json.loads(output_of(run_source(tmp_path, _INTERRUPTED, *SETUPS[setup])))
+    assert (whole[0], resumed[0]) == (9, 6)
+    assert resumed[1] == pytest.approx(whole[1], rel=1e-6)
+    assert "--keras 2.2.4" in refusal

@@ -21,7 +21,8 @@ class Feed:
         x, steps, shuffle = arguments["x"], arguments["steps_per_epoch"], arguments["shuffle"]
         self.epochs = range(arguments["initial_epoch"], arguments["epochs"])
         self._batches: Iterator[Batch]
-        if batches.is_generator(x):
+        self._is_stream = batches.is_generator(x)
+        if self._is_stream:
             fetching = {
                 name: arguments[name] for name in ("workers", "use_multiprocessing", "max_queue_size")
             }
@@ -36,6 +37,14 @@ class Feed:
             steps = steps or batches.count_batches(data, size)
         self.steps = steps
         vars(model)["_feed"] = self
+
+    def start_at(self, epoch: int) -> None:
+        self.epochs = range(epoch, self.epochs.stop)
+
+    def drop_from_stream(self, count: int) -> None:
+        """Arrays start anew in each epoch, so only a generator has batches to drop."""
+        for _ in range(count if self._is_stream else 0):
+            self.advance()
 
     def advance(self) -> None:
         batch = next(self._batches, None)

@@ -37,6 +37,9 @@ class FitControl(abc.ABC):
     def start_at(self, epoch: int) -> None:
         self._replace_until_undone("_training_state", _StartingPoint(epoch, self._loop))
 
+    def check_start_inside_epoch(self) -> None:  # noqa: B027
+        """Refuse, where the loop cannot pass over batches."""
+
     def undo(self) -> None:
         """Give the model and the callbacks back to Keras."""
         self._patches.close()
@@ -221,6 +224,22 @@ class _StandaloneControl(_GraphControl):
         """It takes no datasets."""
 
 
+class _ImitationControl(FitControl):
+    """The imitation of standalone Keras takes its epochs and batches from a feed, in both modes."""
+
+    def start_at(self, epoch: int) -> None:
+        self._runtime.model._feed.start_at(epoch)
+
+    def check_start_inside_epoch(self) -> None:
+        raise ValueError(
+            "Cannot resume inside an epoch on the imitation of Keras. The backup is kept. "
+            "Resume it on a real release: `compat-callbacks run --keras 2.2.4`."
+        )
+
+    def _drop_from_stream(self, batches: int) -> None:
+        self._runtime.model._feed.drop_from_stream(batches)
+
+
 class _StartingPoint:
     """Answers tf-keras, in both modes. If an exception leaves it on the model, later fits ignore it."""
 
@@ -254,6 +273,8 @@ def fit_control(runtime: Runtime) -> FitControl | None:
     loop = runtime.loop()
     if loop is None:
         return None
+    if getattr(runtime.model, "gives_old_logs", False):
+        return _ImitationControl(runtime, loop)
     if isinstance(runtime, GraphRuntime):
         return (_StandaloneControl if isinstance(runtime, StandaloneRuntime) else _GraphControl)(
             runtime, loop
