@@ -4,7 +4,8 @@ BIN := $(VENV)/bin
 DEMO := logs/demo
 
 # For `test-versions`: a Python, and the packages that its user has before installing ours.
-VERSIONS := tf2.15 tf2.16 tf2.19 py3.13
+# Each takes five minutes, so one runs unless you name more.
+VERSIONS ?= tf2.15
 has.tf2.15 := 3.10 "tensorflow==2.15.*"
 has.tf2.16 := 3.11 "tensorflow==2.16.*"
 has.tf2.19 := 3.12 "tensorflow-cpu==2.19.*" "numpy<2"
