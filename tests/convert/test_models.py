@@ -5,7 +5,7 @@ import h5py
 import numpy as np
 import pytest
 
-from tests.convert.support import DATA, SAVED, assert_behaves_as_recorded, convert, converted
+from tests.convert.support import DATA, SAVED, assert_behaves_as_recorded, convert, converted, recorded
 from tests.processes import run_python
 
 slow = pytest.mark.slow
@@ -52,7 +52,9 @@ def test_tf_keras_loads_its_file_in_graph_mode(keras, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     import compat_callbacks.kept  # noqa: F401
 
-    inputs, expected = np.load(SAVED / "masked_bilstm.npz").values()
+    [inputs], [expected] = (
+        recorded(SAVED / "masked_bilstm.h5", key) for key in (("input", "arr"), "predictions")
+    )
     np.testing.assert_allclose(
         keras.models.load_model(tmp_path / "new.keras").predict(inputs), expected, atol=1e-5
     )

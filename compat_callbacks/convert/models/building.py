@@ -155,7 +155,7 @@ class _Builder:
         keywords = {name: value for name, value in keywords.items() if value is not None}
         if on_any_device(spec)["class_name"] in (*RECURRENT, "Bidirectional") and isinstance(inputs, list):
             inputs, keywords = inputs[0], {**keywords, "initial_state": inputs[1:]}
-        if spec["config"].get("causal") and self._context.is_keras_3:
+        if spec["class_name"] in ("Attention", "AdditiveAttention") and spec["config"].get("causal"):
             keywords = {**keywords, "use_causal_mask": True}
         is_masked = any(getattr(each, "_keras_mask", None) is not None for each in tf.nest.flatten(inputs))
         # An inner model does not know yet which masks it will get.

@@ -192,7 +192,7 @@ def _weight_helper(saved: Any, module_name: str, context: Context) -> Any:
 
 def _for_keras_3(name: str, config: dict[str, Any]) -> str:
     """Changes `config` to today's keywords, and gives today's name."""
-    for key in (*_NO_EFFECT_IN_KERAS_3, "causal", *(key for key in _SWITCHES if not config.get(key))):
+    for key in (*_NO_EFFECT_IN_KERAS_3, *(key for key in _SWITCHES if not config.get(key))):
         config.pop(key, None)
     if name.startswith(("Separable", "Depthwise")):
         for key in ("kernel_initializer", "kernel_regularizer", "kernel_constraint", "groups"):
@@ -214,6 +214,8 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
     kept, old, plain = context.kept, context.old, getattr(context.keras.layers, name)
     if name in ("GRU", "GRUCell"):
         config.setdefault("reset_after", False)
+    # It is an argument of the call now: tf-keras still takes it here, but does not save it.
+    config.pop("causal", None)
     if name == "Flatten":
         config.setdefault("data_format", "channels_last")
     if name == "BatchNormalization":
@@ -235,6 +237,10 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
         )
     if name == "Bidirectional" and context.has_masks and (context.is_keras_3 or not old.is_tf_keras):
         return kept.Bidirectional(**config, zero_output_for_mask=old.is_tf_keras), None
+    if name == "Softmax" and context.has_masks:
+        # Today's gives masked steps no probability.
+        function, common = f"lambda x: K.softmax(x, {int(config['axis'])})", {"name": config["name"]}
+        return kept.Lambda(function, mask="lambda x, mask: mask", **common), plain(**config)
     if not context.is_keras_3:
         return plain(**config), None
     if name in RECURRENT and context.has_masks:
@@ -245,8 +251,4 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
         return kept.TimeDistributed(**config), None
     if name in _MERGES and context.has_masks:
         return kept.Merge(name.lower(), **config), plain(**config)
-    if name == "Softmax" and context.has_masks:
-        # Today's gives masked steps no probability.
-        function, common = f"lambda x: K.softmax(x, {int(config['axis'])})", {"name": config["name"]}
-        return kept.Lambda(function, mask="lambda x, mask: mask", **common), plain(**config)
     return plain(**config), None

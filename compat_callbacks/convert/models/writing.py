@@ -2,10 +2,14 @@
 
 import copy
 import importlib
+import json
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
+from typing import Any
+
+import h5py
 
 from ...errors import BadInputError
 from ...internals.shapes import Model
@@ -81,7 +85,17 @@ def _save_hdf5(model: Model, path: Path, context: Context) -> None:
     """Graph mode reads no other format, and `load_model` reads this one under any name."""
     interim = path.with_name("interim.h5")
     context.keras.models.save_model(model, str(interim), save_format="h5")
+    with h5py.File(interim, "r+") as file:
+        described = json.loads(file.attrs["model_config"], object_hook=_under_registered_name)
+        file.attrs["model_config"] = json.dumps(described)
     interim.replace(path)
+
+
+def _under_registered_name(described: dict[str, Any]) -> dict[str, Any]:
+    """tf-keras writes a nested layer's registered name apart, and reads only its class name from HDF5."""
+    if "class_name" in described and ">" in (described.get("registered_name") or ""):
+        described["class_name"] = described["registered_name"]
+    return described
 
 
 def _give_input_shape(spec: Spec, request: Request) -> None:

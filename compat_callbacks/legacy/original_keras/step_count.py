@@ -28,7 +28,7 @@ def apply(keras: ModuleType) -> None:
 
 def _get_updates(get_updates: Function, optimizer: Optimizer, *args: Any, **kwargs: Any) -> Any:
     count = getattr(optimizer, "iterations", None)
-    if not isinstance(count, tf.Variable) or tf.executing_eagerly():
+    if not isinstance(count, tf.compat.v2.Variable) or tf.executing_eagerly():
         return get_updates(optimizer, *args, **kwargs)
     known = len(count.graph.get_operations())
     updates = get_updates(optimizer, *args, **kwargs)

@@ -21,7 +21,7 @@ from .estimator import release, tpu
 # Each says that an old API is old. The closing notice says so once, for all of them.
 _DEPRECATIONS = (
     r"`[\w.]+(\(\))?` (is deprecated|will be removed)",
-    r"(The `lr`|`epsilon`) argument is deprecated",
+    r"The `lr` argument is deprecated",
     r"You are saving your model as an HDF5 file",
     r"The `keras.initializers.serialize\(\)` API should only",
     r"The initializer \w+ is unseeded",
