@@ -11,6 +11,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, TypeVar
 
+from ..internals.patching import Function, wrap
 from ..internals.private import private, unsupported
 
 PACKAGE = "compat_callbacks"
@@ -103,4 +104,12 @@ def _parts_for(keras: ModuleType) -> dict[str, Any]:
             importlib.import_module(f"{keras.__name__}.src.activations"), "_TF_ACTIVATIONS_V2"
         )
         plain_names[_functions["hard_sigmoid"].__name__] = saved_name("hard_sigmoid")
+        serialization = importlib.import_module(f"{keras.__name__}.src.saving.serialization_lib")
+        wrap(serialization, "_get_class_or_fn_config", _under_saved_name)
     return parts
+
+
+def _under_saved_name(describe: Function, part: Any) -> Any:
+    """Keras 2.15 saves a function's bare name, and so loads its own function of that name."""
+    is_ours = any(part is each for each in _functions.values())
+    return saved_name(part.__name__) if is_ours else describe(part)

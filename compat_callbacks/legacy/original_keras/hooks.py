@@ -28,7 +28,7 @@ def apply(keras: ModuleType) -> None:
     has_later_hooks = hasattr(keras.callbacks.Callback, "on_test_begin")
     if not has_later_hooks:
         _call_training_hooks(keras.callbacks.CallbackList)
-    if function_class := getattr(keras.backend, "Function", None):
+    if function_class := getattr(keras.backend.tensorflow_backend, "Function", None):
         _allow_fetch_callbacks(function_class)
 
     def validate(evaluate: Function, model: Model, *args: Any, **kwargs: Any) -> Any:

@@ -2,16 +2,19 @@
 
 A folder's output and errors go to `stdout` and `stderr` in it. A process each would take four times as long.
 """
+import contextlib
 import gc
 import multiprocessing
 import os
 import runpy
+import signal
 import sys
 
 import keras  # noqa: F401
 
 
 def run(folder):
+    os.setsid()
     os.chdir(folder)
     for descriptor, name in ((1, 'stdout'), (2, 'stderr')):
         os.dup2(os.open(name, os.O_WRONLY | os.O_CREAT), descriptor)
@@ -25,4 +28,6 @@ if __name__ == '__main__':
         process = multiprocessing.get_context('fork').Process(target=run, args=(os.path.abspath(folder),))
         process.start()
         process.join(120)
-        process.kill()
+        # A pool's idle workers would hold the output open for minutes.
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)

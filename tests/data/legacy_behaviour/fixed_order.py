@@ -24,5 +24,13 @@ def apply():
     def cast_in_order(value, dtype):
         return cast(counted[value] - 1 if isinstance(value, tf.Variable) and value in counted else value, dtype)
 
+    def states_last(inputs, outputs, updates=None, **options):
+        """A stateful RNN's new state comes as a pair, and would overwrite one that the gradients still read."""
+        others = [each for each in updates or () if not isinstance(each, tuple)]
+        with tf.control_dependencies(others):
+            states = [(each[0], tf.identity(each[1])) for each in updates or () if isinstance(each, tuple)]
+        return function(inputs, outputs, updates=others + states, **options)
+
+    function, K.function = K.function, states_last
     keras.optimizers.Optimizer.get_gradients = all_gradients_first
     K.update_add, K.cast = remembered_update_add, cast_in_order
