@@ -12,6 +12,8 @@ has.tf2.19 := 3.12 "tensorflow-cpu==2.19.*" "numpy<2"
 has.py3.13 := 3.13
 
 export TF_CPP_MIN_LOG_LEVEL ?= 3
+# Without cached bytecode, each of the tests' many processes compiles all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-all test-slow test-versions lint bench guide
 

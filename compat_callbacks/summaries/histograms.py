@@ -31,6 +31,7 @@ def _exponential_limits() -> np.ndarray:
 
 
 _LIMITS = _exponential_limits()
+_BUCKET_OF_ZERO = _LIMITS.searchsorted(0.0, "right")
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,15 @@ def _count_by_sorting(chunk: np.ndarray) -> tuple[np.ndarray, list[float]]:
     # TensorFlow's threads take denormals for zero, and then NumPy 2's sort of floats is several times slower
     # on the many zeros of a ReLU. As integers, floats sort alike, but the negative ones come in reverse.
     bits = np.sort(chunk.view(f"i{chunk.itemsize}"))
-    ordered, negatives = bits.view(chunk.dtype), bits.searchsorted(bits.dtype.type(0))
-    wide = np.concatenate([ordered[:negatives][::-1], ordered[negatives:]], dtype=np.float64)
+    first_zero, end_of_zeros = bits.searchsorted(np.array([0, 1], bits.dtype))
+    # One zero stands for all in the extremes and the sums.
+    skipped = max(end_of_zeros - first_zero - 1, 0)
+    ordered = bits.view(chunk.dtype)
+    wide = np.concatenate([ordered[:first_zero][::-1], ordered[first_zero + skipped :]], dtype=np.float64)
     below = wide.searchsorted(_LIMITS)
-    below[-1] = chunk.size
+    below[-1] = wide.size
     below[1:] -= below[:-1].copy()
+    below[_BUCKET_OF_ZERO] += skipped
     return below, [
         float(x) for x in (wide[0], wide[-1], np.einsum("i->", wide), np.einsum("i,i", wide, wide))
     ]

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from opcode import opmap
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
-from ...internals.frames import owner, stack
+from ...internals.frames import owner
 from ...old_apis.idioms import Idiom
 from .. import notice
 
@@ -97,12 +97,8 @@ class Facade(ModuleType):
         value = _ABSENT if source is None else getattr(source, name, _ABSENT)
         if value is _ABSENT:
             value, idioms = self._find(name)
-        if idioms and not notice.has(idioms):
-            asker = next(
-                frame for frame in stack() if not str(frame.f_globals.get("__name__")).startswith(OURS)
-            )
-            if owner(asker.f_globals) != "original" and not is_star_import(sys._getframe(1)):
-                notice.record(*idioms)
+        if idioms and not notice.has(idioms) and _is_use(sys._getframe(1)):
+            notice.record(*idioms)
         return value
 
     def _find(self, name: str) -> tuple[Any, tuple[Idiom, ...]]:
@@ -157,6 +153,14 @@ class Facade(ModuleType):
 def _is_tool(value: Any) -> bool:
     """Whether a module of ours only imported this. Its `Sequence` must not hide Keras's."""
     return isinstance(value, ModuleType) or getattr(value, "__module__", "") in ("typing", "collections.abc")
+
+
+def _is_use(caller: FrameType) -> bool:
+    """Whether a lookup shows that the script needs the name. An original's own lookups do not."""
+    asker = caller
+    while asker.f_back and str(asker.f_globals.get("__name__")).startswith(OURS):
+        asker = asker.f_back
+    return owner(asker.f_globals) != "original" and not is_star_import(caller)
 
 
 def is_star_import(frame: Any) -> bool:
