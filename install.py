@@ -8,6 +8,7 @@ Plain pip takes the newest tf-keras, which replaces an older TensorFlow, and put
 
 import argparse
 import configparser
+import importlib.metadata
 import re
 import runpy
 import subprocess
@@ -19,6 +20,9 @@ PROJECT = Path(__file__).resolve().parent
 INSTALLED = runpy.run_path(str(PROJECT / "compat_callbacks" / "internals" / "installed.py"))
 # TensorFlow and TensorBoard were built against these.
 KEPT = ("numpy", "protobuf", "tensorboard")
+PRUNING = "tensorflow-model-optimization"
+# With their dependencies, these would bring the package named `tensorflow`.
+BRING_TENSORFLOW = ("tensorflow", "tf-keras", PRUNING)
 
 
 def requirements_in(text: str) -> list[str]:
@@ -27,6 +31,10 @@ def requirements_in(text: str) -> list[str]:
 
 def name_of(requirement: str) -> str:
     return re.split(r"[^\w.-]", requirement)[0]
+
+
+def without_tensorflow(requirements: list[str]) -> list[str]:
+    return [line for line in requirements if name_of(line) not in BRING_TENSORFLOW]
 
 
 def pip_install(*arguments: str) -> None:
@@ -56,17 +64,18 @@ def main() -> None:
         sys.exit(f"install.py: {problem} Nothing was changed. Use a new virtual environment.")
 
     listed = [setup["options"]["install_requires"], *(known_extras[extra] for extra in options.extras)]
-    wanted = [
-        line for line in requirements_in("\n".join(listed)) if name_of(line) not in ("tensorflow", "tf-keras")
-    ]
+    wanted = requirements_in("\n".join(listed))
     kept = [
         f"{name}=={version}" for name, version in {**tensorflows, **INSTALLED["versions_of"](*KEPT)}.items()
     ]
     print(f"Keeping {', '.join(kept)}", flush=True)
-    pip_install(*pip_options, *kept, *wanted)
-    # Both would ask for the package named `tensorflow`.
+    pip_install(*pip_options, *kept, *without_tensorflow(wanted))
     release = INSTALLED["release_of"](next(iter(tensorflows.values())))
-    pip_install(*pip_options, "--no-deps", "tf-keras=={}.{}.*".format(*release), *editable, str(PROJECT))
+    pruning = [line for line in wanted if name_of(line) == PRUNING]
+    tf_keras = "tf-keras=={}.{}.*".format(*release)
+    pip_install(*pip_options, "--no-deps", tf_keras, *pruning, *editable, str(PROJECT))
+    if pruning:
+        pip_install(*pip_options, *kept, *without_tensorflow(importlib.metadata.requires(PRUNING) or []))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 
 from compat_callbacks import TensorBoardV2
 from tests.logs import Logged, event_files
-from tests.models import chain, fit, rows
+from tests.models import chain, compiled, fit, rows
 
 
 @pytest.mark.versions
@@ -67,3 +67,26 @@ def test_a_live_tensorboard_sees_a_subclasss_own_summaries(keras, tmp_path):
 
     fit(chain(keras), [Board(tmp_path, profile_batch=2)], epochs=3, validation_data=None)
     assert [len(live.Tensors(tag)) for tag in ("epoch_loss", "mine")] == [3, 3]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runtime", ["eager", "keras3"])
+@pytest.mark.parametrize("kind", ["sequential", "subclass"])
+def test_it_writes_the_stock_callbacks_tags_at_their_steps(keras, tmp_path, kind):
+    class Net(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.dense = keras.layers.Dense(2)
+
+        def call(self, x):
+            return self.dense(x)
+
+    model = compiled(keras, Net() if kind == "subclass" else keras.Sequential([keras.layers.Dense(2)]))
+    options = {"histogram_freq": 1, "write_images": True, "write_steps_per_second": True, "update_freq": 1}
+    classes = {"stock": keras.callbacks.TensorBoard, "ours": TensorBoardV2}
+    fit(model, [board(str(tmp_path / name), **options) for name, board in classes.items()], epochs=2)
+    stock, ours = (Logged(tmp_path / name) for name in classes)
+    assert "train/batch_loss" in stock.series
+    assert {tag: set(ours.steps(tag)) for tag in ours.series} == {
+        tag: set(stock.steps(tag)) for tag in stock.series
+    }
