@@ -95,21 +95,21 @@ def train(save_freq='epoch', folder=None, stop_after=None):
     callbacks = [keras.callbacks.LambdaCallback(on_batch_begin=begin)]
     callbacks += [BackupAndRestore(folder, save_freq)] if folder else []
     try:
-        model.fit_generator(batches(), 3, epochs=3, verbose=0, workers=0, callbacks=callbacks)
-    except (KeyboardInterrupt, ValueError) as error:
-        return str(error)
-    return len(begun), model.get_weights()[0].ravel().tolist()
+        fitted = model.fit_generator(batches(), 3, epochs=3, verbose=0, workers=0, callbacks=callbacks)
+    except KeyboardInterrupt:
+        return None
+    return len(begun), model.get_weights()[0].ravel().tolist() + fitted.history['loss'][-2:]
 
 
 train('epoch', 'between', stop_after=4)
-train(1, 'inside', stop_after=4)
+train(1, 'inside', stop_after=5)
 print(json.dumps([train(), train('epoch', 'between'), train(1, 'inside')]))
 """
 
 
 @pytest.mark.parametrize("setup", ["imitation", "eager"])
-def test_the_imitation_resumes_between_epochs_and_refuses_inside_one(setup, tmp_path):
-    whole, resumed, refusal = json.loads(output_of(run_source(tmp_path, _INTERRUPTED, *SETUPS[setup])))
-    assert (whole[0], resumed[0]) == (9, 6)
-    assert resumed[1] == pytest.approx(whole[1], rel=1e-6)
-    assert "--keras 2.2.4" in refusal
+def test_the_imitation_resumes_between_epochs_and_inside_one(setup, tmp_path):
+    whole, between, inside = json.loads(output_of(run_source(tmp_path, _INTERRUPTED, *SETUPS[setup])))
+    assert (whole[0], between[0], inside[0]) == (9, 6, 4)
+    assert between[1] == pytest.approx(whole[1], rel=1e-6)
+    assert inside[1] == pytest.approx(whole[1], rel=1e-6)

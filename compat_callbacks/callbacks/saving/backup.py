@@ -91,8 +91,6 @@ class BackupAndRestore(CountingCallback):
         if backup is not None:
             self._check_model(backup)
             self._check_position(backup)
-            if backup.batch and self._control is not None:
-                self._control.check_start_inside_epoch()
         self._begin_turn(turn)
         if backup is None:
             return

@@ -36,6 +36,9 @@ class Feed:
             self._batches = itertools.repeat(data) if steps else batches.epochs_of(data, size, shuffle)
             steps = steps or batches.count_batches(data, size)
         self.steps = steps
+        # A resumed fit replaces graph mode's hooks and step while it passes over finished batches.
+        self.graph_hooks: Any = None
+        self.run_in_session = model._run_in_session
         vars(model)["_feed"] = self
 
     def start_at(self, epoch: int) -> None:
@@ -74,14 +77,14 @@ class GraphLoop:
         feed = Feed(model, arguments)
         model._make_train_function()
         hooks = current_callbacks.CallbackList(callbacks, add_history=True, model=model, verbose=0)
-        model.stop_training = False
+        feed.graph_hooks, model.stop_training = hooks, False
         hooks.on_train_begin()
         for epoch in feed.epochs:
             hooks.on_epoch_begin(epoch)
             for step in range(feed.steps):
                 feed.advance()
                 hooks.on_train_batch_begin(step)
-                results = model._run_in_session(feed.batch)
+                results = feed.run_in_session(feed.batch)
                 hooks.on_train_batch_end(step, dict(zip(model.metrics_names, results, strict=True)))
                 if model.stop_training:
                     break

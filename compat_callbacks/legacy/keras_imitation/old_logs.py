@@ -50,7 +50,7 @@ class OldLogs(callbacks.Callback):
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
         self._trained._objective.reset_stateful_metrics()
-        self._averages = Averages(self._trained.stateful_metric_names)
+        self.averages = Averages(self._trained.stateful_metric_names)
 
     def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
         logs.update(batch=batch, size=self._trained._batch_size_ahead())
@@ -60,7 +60,7 @@ class OldLogs(callbacks.Callback):
         self._size = self._trained._batch_size_ahead()
         logs.clear()
         logs.update(batch=batch, size=self._size, **values)
-        self._averages.add(values, self._size)
+        self.averages.add(values, self._size)
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         logs.clear()
@@ -70,7 +70,7 @@ class OldLogs(callbacks.Callback):
         self._last_epoch_logs = logs
         if not self._trained.stop_training:
             logs.update({f"val_{name}": value for name, value in self._validate(epoch, self._size).items()})
-        logs.update(self._averages.result())
+        logs.update(self.averages.result())
 
 
 class ProgbarLogger(callbacks.Callback):

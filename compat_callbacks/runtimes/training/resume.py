@@ -37,9 +37,6 @@ class FitControl(abc.ABC):
     def start_at(self, epoch: int) -> None:
         self._replace_until_undone("_training_state", _StartingPoint(epoch, self._loop))
 
-    def check_start_inside_epoch(self) -> None:  # noqa: B027
-        """Refuse, where the loop cannot pass over batches."""
-
     def undo(self) -> None:
         """Give the model and the callbacks back to Keras."""
         self._patches.close()
@@ -68,8 +65,11 @@ class FitControl(abc.ABC):
     def _replace_until_undone(self, name: str, value: Any) -> None:
         self._patches.enter_context(replaced(self._runtime.model, name, value))
 
+    def _callback_list(self) -> Any:
+        return self._call["callbacks"]
+
     def _mute_hooks(self, after_execution: Callable[..., None]) -> None:
-        callbacks = self._call["callbacks"]
+        callbacks = self._callback_list()
         self._patches.enter_context(replaced(callbacks, "on_train_batch_begin", lambda *_, **__: None))
         self._patches.enter_context(replaced(callbacks, "on_train_batch_end", after_execution))
 
@@ -230,11 +230,33 @@ class _ImitationControl(FitControl):
     def start_at(self, epoch: int) -> None:
         self._runtime.model._feed.start_at(epoch)
 
-    def check_start_inside_epoch(self) -> None:
-        raise ValueError(
-            "Cannot resume inside an epoch on the imitation of Keras. The backup is kept. "
-            "Resume it on a real release: `compat-callbacks run --keras 2.2.4`."
-        )
+    def epoch_logs(self, batch_logs: LogValues) -> LogValues:
+        return {**batch_logs, **self._old_logs().averages.result()}
+
+    def _callback_list(self) -> Any:
+        return self._runtime.model._feed.graph_hooks or super()._callback_list()
+
+    def _old_logs(self) -> Any:
+        """It sums up the epoch's results."""
+        return next(each for each in self._callback_list().callbacks if type(each).__name__ == "OldLogs")
+
+    def _mute_hooks(self, after_execution: Callable[..., None]) -> None:
+        def sum_up(batch: int, logs: LogValues) -> None:
+            self._old_logs().on_train_batch_end(batch, logs)
+            after_execution()
+
+        super()._mute_hooks(sum_up)
+
+    def _replace_step(self, logs: dict[str, float]) -> None:
+        results = {name: logs.get(name, 0.0) for name in self._runtime.model.metrics_names}
+        if not isinstance(self._runtime, GraphRuntime):
+            return super()._replace_step(results)
+
+        def take_data(batch: Any) -> list[float]:
+            self._batches_to_pass -= 1
+            return list(results.values())
+
+        self._patches.enter_context(replaced(self._runtime.model._feed, "run_in_session", take_data))
 
     def _drop_from_stream(self, batches: int) -> None:
         self._runtime.model._feed.drop_from_stream(batches)
