@@ -4,8 +4,7 @@ BIN := $(VENV)/bin
 DEMO := logs/demo
 
 # For `test-versions`: a Python, and the packages that its user has before installing ours.
-# Each takes five minutes, so one runs unless you name more.
-VERSIONS ?= tf2.15
+VERSIONS ?= tf2.15 tf2.19 py3.13
 has.tf2.15 := 3.10 "tensorflow==2.15.*"
 has.tf2.16 := 3.11 "tensorflow==2.16.*"
 has.tf2.19 := 3.12 "tensorflow-cpu==2.19.*" "numpy<2"
@@ -50,7 +49,7 @@ bench: $(VENV)/installed
 
 $(VENV)/installed: setup.cfg
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[test,lint]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[test,lint]"
 	touch $@
 
 .venv-%/installed: setup.cfg | $(VENV)/installed

@@ -16,7 +16,7 @@ RECURRENT = ("RNN", "SimpleRNN", "GRU", "LSTM", "ConvLSTM2D")
 _NO_EFFECT = ("batch_input_shape", "trainable", "dynamic")
 _NO_EFFECT_IN_KERAS_3 = ("implementation", "input_length", "fused")
 # Keras 3 lacks these, or did at first. They have no effect when they are false.
-_SWITCHES = ("time_major", "output_padding", "noise_shape", "renorm", "virtual_batch_size", "causal")
+_SWITCHES = ("time_major", "output_padding", "noise_shape", "renorm", "virtual_batch_size")
 _CUDNN: dict[str, tuple[str, dict[str, Any]]] = {
     "CuDNNLSTM": ("LSTM", {"activation": "tanh", "recurrent_activation": "sigmoid"}),
     "CuDNNGRU": ("GRU", {"activation": "tanh", "recurrent_activation": "sigmoid", "reset_after": True}),
