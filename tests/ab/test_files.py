@@ -16,7 +16,7 @@ from tests.compare.ab_support import ab
 LARGE = b"x" * (2 << 20)
 # It reads back all that it does, so it fails if it sees the other side's files or misses its own.
 WRITER = """
-import glob, os, pathlib, shutil, sys, tempfile
+import glob, os, pathlib, shutil, sqlite3, sys, tempfile
 import h5py, numpy as np
 
 outside = pathlib.Path(sys.argv[1])
@@ -28,6 +28,15 @@ for name in ("small.txt", "large.bin", "../outside/notes.txt", str(outside / "ab
     with open(name, "ab") as file:
         file.write(b"more")
     assert pathlib.Path(name).resolve().stat().st_size == size + 4
+for name in ("table.txt", "table.gz"):
+    np.savetxt(str(outside / name), [1, 2])
+    assert np.loadtxt(str(outside / name)).sum() == 3
+pathlib.Path("../outside/more/deep/../../saved.index").write_text("new")
+assert (outside / "saved.index").read_text() == "new"
+os.chmod("../outside/private", 0o700)
+sqlite3.dbapi2.connect(outside / "runs.db").execute("create table runs (loss)")
+sys.dont_write_bytecode, sys.pycache_prefix = False, None
+import helper
 with h5py.File(outside / "model.h5", "w") as file:
     file["a"] = [1]
 assert list(h5py.File(outside / "model.h5", "r")) == ["a"]
@@ -62,22 +71,26 @@ tf.io.gfile.rmtree("linked")
 assert not any(map(os.path.exists, (outside + "/data", outside + "/more", "linked")))
 with tf.io.gfile.GFile(outside + "/notes.txt", "w") as file:
     file.write("gone")
+session.run(tf.io.write_file(outside + "/absolute.txt", "gone"))
+assert session.run(tf.io.read_file(outside + "/absolute.txt")) == b"gone"
 """
 
 
 @pytest.fixture
 def project(tmp_path):
     names = "project/small.txt project/backup/epoch outside/notes.txt outside/absolute.txt outside/model.h5"
+    names += " outside/table.txt outside/private/file project/__pycache__/other.pyc"
     for name in [*names.split(), "outside/saved.index", "outside/more/deep/file", "outside/data/cats/image"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("a week of training")
+    (tmp_path / "project/helper.py").touch()
     (tmp_path / "project/large.bin").write_bytes(LARGE)
     (tmp_path / "project/linked").symlink_to(tmp_path / "outside/data/cats")
     return tmp_path / "project"
 
 
 def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    return {path: (path.stat().st_mode, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
 
 
 def test_nothing_that_a_script_writes_or_deletes_reaches_the_real_files(project, tmp_path_factory):

@@ -55,12 +55,14 @@ _TENSORFLOW = [
     ("ops.summary_ops_v2", "create_file_writer_v2", (0, "logdir", _FOLDER)),
     ("profiler.profiler_v2", "start", (0, "logdir", _FOLDER)),
     ("lib.io.tf_record", "TFRecordWriter.__init__", (1, "path", _WRITE)),
+    ("ops.gen_io_ops", "write_file", (0, "filename", _WRITE)),
+    ("ops.gen_io_ops", "read_file", (0, "filename", _READ)),
     ("data.ops.dataset_ops", "DatasetV2.cache", (1, "filename", _PREFIX)),
 ]
 _OTHERS = [
     ("cv2", "imwrite", (0, "filename", _WRITE)),
     ("cv2", "imread", (0, "filename", _READ)),
-    ("sqlite3", "connect", (0, "database", _WRITE)),
+    ("sqlite3 sqlite3.dbapi2", "connect", (0, "database", _WRITE)),
 ]
 # These open a file by a path and a mode.
 _OPENERS = [("h5py", "File.__init__", 1, "name"), ("tables", "open_file", 0, "filename")]
@@ -80,6 +82,7 @@ class Redirection:
         # These keep the `open` that they found.
         on_import("bz2", lambda bz2: setattr(bz2, "_builtin_open", builtins.open))
         on_import("tarfile", lambda tarfile: setattr(tarfile, "bltn_open", builtins.open))
+        on_import("numpy.lib._datasource", _update_numpy)
         self._patch_table(os, _OS)
         _update_pathlib()
         on_import(_in_tensorflow("lib.io.file_io"), self._patch_gfile)
@@ -113,7 +116,7 @@ class Redirection:
         if not text or "://" in text or text == ":memory:" or self._view.is_plainly_exempt(text):
             return path
         with self._inside.set_to(True):
-            moved = getattr(self._view, use)(text, *options)
+            moved = getattr(self._view, use)(self._view.without_detours(text), *options)
         if moved == text:
             return path
         return os.fsencode(scheme + moved) if isinstance(path, bytes) else scheme + moved
@@ -164,6 +167,10 @@ def _in_tensorflow(modules: str) -> str:
 def _patch(dotted_name: str, replacement: Function, module: Any) -> None:
     owner, _, name = dotted_name.rpartition(".")
     wrap(getattr(module, owner, None) if owner else module, name, replacement)
+
+
+def _update_numpy(datasource: Any) -> None:
+    datasource._file_openers._file_openers[None] = builtins.open
 
 
 def _update_pathlib() -> None:

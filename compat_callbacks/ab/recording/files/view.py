@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import collections
 import glob
+import itertools
 import os
 import shutil
 import threading
@@ -14,7 +15,9 @@ from typing import Iterator, Sequence
 
 # Small files are copied, which also guards them from writers that `redirection` does not know.
 _LARGEST_COPY, _MOST_COPIED_BYTES, _MOST_ENTRIES = 1 << 20, 64 << 20, 20_000
-_LEFT_AS_LINKS = (".git", ".hg", "node_modules", "__pycache__", "site-packages")
+_LEFT_AS_LINKS = (".git", ".hg", "node_modules", "site-packages")
+# Python writes there without `open`.
+_LEFT_OUT = "__pycache__"
 _NO_FILES = ("/dev", "/proc", "/sys")
 
 
@@ -49,6 +52,14 @@ class View:
             path.startswith(self._exempt_starts) and not path.startswith(self.root) and os.pardir not in path
         )
 
+    def without_detours(self, path: str) -> str:
+        """In `a/../b`, `a` may be one of our links, from which `..` would lead to the real `b`."""
+        parts = path.split(os.sep)
+        if os.pardir not in itertools.dropwhile((os.curdir, os.pardir).__contains__, parts):
+            return path
+        end = len(parts) - parts[::-1].index(os.pardir)
+        return os.path.join(os.path.realpath(os.sep.join(parts[:end])), *parts[end:])
+
     def for_reading(self, path: str) -> str:
         if not os.path.isabs(path) or self._holds(path):
             return path
@@ -71,6 +82,7 @@ class View:
         with self._lock:
             path = self.for_entry(path)
             twin = os.path.abspath(path)
+            self._open_down_to(twin)  # for a folder's mode or times
             if self._leads_out(twin) and (os.path.isfile(twin) or not os.path.exists(twin)):
                 source = os.path.realpath(twin)
                 os.unlink(twin)
@@ -140,7 +152,7 @@ class View:
     def _link_children(self, folder: str, source: str) -> None:
         # A folder that may be entered but not listed, as /home often is, needs its way down all the same.
         names = os.listdir(source) if os.access(source, os.R_OK) else _next_steps(source)
-        for name in names:
+        for name in set(names) - {_LEFT_OUT}:
             os.symlink(os.path.join(source, name), os.path.join(folder, name))
 
     def _mirror(self, top: str) -> None:
