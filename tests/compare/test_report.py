@@ -45,6 +45,12 @@ def test_the_report_opens_with_the_cause_and_its_chart(watched):
     assert json.loads(json.dumps(watched.to_dict()))["cause"]["place"] == "d/kernel"
 
 
+def test_the_headline_is_one_sentence_and_shows_code_as_code(watched):
+    page = as_html(dataclasses.replace(watched, summary="in `<fit>`. A was `run`."))
+    assert "<h1>DIFFER: in <code>&lt;fit&gt;</code>.</h1>" in page
+    assert page.index("Cause:") < page.index("<p>A was <code>run</code>.</p>")
+
+
 def test_twice_as_slow_is_no_warning(watched):
     assert "Warning" not in str(dataclasses.replace(watched, seconds_per_step_b=0.004))
 
