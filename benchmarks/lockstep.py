@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -33,23 +34,37 @@ def write_pair(folder: Path, body: str) -> None:
         (folder / name).write_text(f"import numpy as np\n{line}\nL = keras.layers\n{body}")
 
 
-def run(command: list[str], folder: Path) -> tuple[float, float, float, float]:
-    """Seconds, CPU seconds, and in MB the largest process's peak memory and the trace's peak size."""
+def memory_of(pid: int) -> int:
+    """Of a process and all below it, in bytes. A page that they share counts once. Needs Linux."""
+    folder = Path("/proc", str(pid))
+    try:
+        own = sum(map(int, re.findall(r"^Pss: +(\d+)", (folder / "smaps_rollup").read_text(), re.MULTILINE)))
+        children = (folder / "task" / str(pid) / "children").read_text().split()
+    except (FileNotFoundError, ProcessLookupError):  # it has just ended
+        return 0
+    return 1024 * own + sum(memory_of(int(child)) for child in children)
+
+
+def run(command: list[str], folder: Path, watches_size: bool) -> tuple[float, ...]:
+    """Seconds, CPU seconds, and peaks in MB: the largest process, all processes, and the trace."""
     scratch = Path(tempfile.mkdtemp(dir=folder.parent))
-    began, disk = time.perf_counter(), 0
+    began, memory, disk = time.perf_counter(), 0, 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen(command, cwd=folder, env={**os.environ, "TMPDIR": str(scratch)}, **quiet)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         with contextlib.suppress(FileNotFoundError):  # a side has just deleted it
             disk = max(disk, sum(file.stat().st_size for file in scratch.glob("ab-*/trace/*")))
+        if watches_size:  # this takes time itself
+            memory = max(memory, memory_of(process.pid))
         time.sleep(0.05)
     if ended[1]:
         raise SystemExit(f"{' '.join(command)} failed")
     usage = ended[2]
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, disk / 2**20
+    sizes = (size / 1e6 for size in (1024 * usage.ru_maxrss, memory, disk))
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, *sizes
 
 
-def measure(title: str, body: str, repeats: int) -> None:
+def measure(title: str, body: str, repeats: int, watches_size: bool) -> None:
     commands = {
         "A alone": [*OURS, "run", "old.py"],
         "B alone": [sys.executable, "new.py"],
@@ -59,18 +74,21 @@ def measure(title: str, body: str, repeats: int) -> None:
         folder = Path(name, "project")
         folder.mkdir()
         write_pair(folder, body)
-        rounds = [[run(command, folder) for command in commands.values()] for _ in range(repeats)]
+        rounds = [
+            [run(command, folder, watches_size) for command in commands.values()] for _ in range(repeats)
+        ]
     a, b, both = costs = [
         list(map(statistics.median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)
     ]
-    print_header(title, "time", "CPU time", "largest process", "trace on disk")
-    for label, (seconds, cpu, memory, disk) in zip(commands, costs, strict=True):
-        print_row(label, f"{seconds:.1f} s", f"{cpu:.1f} s", f"{memory:.0f} MB", f"{disk:.0f} MB")
-    print_row("`ab` over A and B", *(f"{both[i] / (a[i] + b[i]):.2f}" for i in range(2)), "", "")
+    sizes = ("largest process", "all processes", "trace on disk") if watches_size else ()
+    print_header(title, "time", "CPU time", *sizes)
+    for label, (seconds, cpu, *peaks) in zip(commands, costs, strict=True):
+        print_row(label, f"{seconds:.1f} s", f"{cpu:.1f} s", *(f"{mb:.0f} MB" for mb in peaks[: len(sizes)]))
+    print_row("`ab` over A and B", *(f"{both[i] / (a[i] + b[i]):.2f}" for i in range(2)), *[""] * len(sizes))
 
 
 if __name__ == "__main__":
     if "large" not in sys.argv:
-        measure("1,600 weights, 180 steps", SMALL, REPEATS)
+        measure("1,600 weights, 180 steps", SMALL, REPEATS, watches_size=False)
     if "small" not in sys.argv:
-        measure(f"25 million weights, {STEPS} steps", LARGE, 1)
+        measure(f"25 million weights, {STEPS} steps", LARGE, 1, watches_size=True)

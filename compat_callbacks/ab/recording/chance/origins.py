@@ -60,7 +60,7 @@ def is_drawn(origin: Origin) -> bool:
 
 
 def checksum(value: np.ndarray) -> int:
-    return zlib.crc32(np.ascontiguousarray(value).tobytes())
+    return zlib.crc32(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
 
 
 def _fitted(flat: np.ndarray, key: Key, head: np.ndarray) -> Origin | None:

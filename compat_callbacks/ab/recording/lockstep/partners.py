@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Sequence
+from typing import Iterator, Sequence
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from .weights import Weight
 UPDATE = np.dtype(
     [("step", "<i4"), ("weight", "<i4"), *((name, "<f4") for name in ["a", "b", "gap", "grain"])]
 )
-_BLOCK = 1 << 18
+_BLOCK, _PORTION_BYTES = 1 << 18, 16 << 20
 _LOADED_ALIKE = 1e-4
 
 
@@ -138,8 +138,26 @@ class Follower(Alone):
     def hand_over(self, step: int, moment: str, weights: Sequence[Weight]) -> None:
         if any(weight in self._waiting for weight in weights):
             self.meet([], step, is_late=False)
-        state = self._trace.get(step, moment) or {}
-        shared = [weight for weight in weights if str(self._partners.get(weight)) in state]
+        file = self._trace.get(step, moment)
+        if file:
+            for portion in self._portions(weights):
+                self._follow(portion, file)
+
+    def _portions(self, weights: Sequence[Weight]) -> Iterator[list[Weight]]:
+        """All weights at once would be two more copies of the model, and one at a time is slow."""
+        portion, size = [], 0
+        for weight in (weight for weight in weights if weight in self._partners):
+            portion.append(weight)
+            size += self._given[weight].nbytes
+            if size >= _PORTION_BYTES:
+                yield portion
+                portion, size = [], 0
+        yield portion
+
+    def _follow(self, weights: Sequence[Weight], file: Path) -> None:
+        numbers = [self._partners[weight] for weight in weights]
+        state = read_arrays(file, {name for number in numbers for name in (str(number), f"quiet {number}")})
+        shared = [weight for weight, number in zip(weights, numbers) if str(number) in state]
         variables.assign(self._compare(shared, variables.read(shared), state))
 
     def _compare(

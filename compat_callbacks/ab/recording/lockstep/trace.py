@@ -7,7 +7,7 @@ import json
 import os
 import time
 from pathlib import Path
-from typing import Any, Callable, Mapping
+from typing import Any, Callable, Container, Mapping
 
 import numpy as np
 
@@ -36,11 +36,16 @@ def read_header(path: Path) -> Any:
         return json.loads(file.readline())[0]
 
 
-def read_arrays(path: Path) -> dict[str, np.ndarray]:
+def read_arrays(path: Path, only: Container[str] | None = None) -> dict[str, np.ndarray]:
+    arrays = {}
     with open(path, "rb") as file:
-        arrays = {name: np.empty(shape, dtype) for name, dtype, shape in json.loads(file.readline())[1]}
-        for array in arrays.values():
-            file.readinto(array.reshape(-1).view(np.uint8).data)
+        for name, dtype, shape in json.loads(file.readline())[1]:
+            array = np.empty(shape, dtype)  # it takes no memory until it is filled
+            if only is None or name in only:
+                file.readinto(array.reshape(-1).view(np.uint8).data)
+                arrays[name] = array
+            else:
+                file.seek(array.nbytes, os.SEEK_CUR)
     return arrays
 
 
@@ -80,12 +85,12 @@ class Trace:
             self._bytes -= self._written.popleft()[2]
         return self._bytes < _MOST_WAITING_BYTES or self._written[0][0] >= step - _LOOKAHEAD
 
-    def get(self, step: int, moment: str) -> dict[str, np.ndarray] | None:
-        """A's weights at that moment, or None if it had no such moment."""
+    def get(self, step: int, moment: str) -> Path | None:
+        """The file with A's weights at that moment, or None if it had no such moment."""
         self._discard_before(step)
         path, sure_to_follow = self.state(step, moment), self.state(step + (moment == "end"), "step")
         _wait_until(lambda: path.exists() or sure_to_follow.exists() or self.has_ended("A"))
-        return read_arrays(path) if path.exists() else None
+        return path if path.exists() else None
 
     def wait_past(self, step: int) -> None:
         self._discard_before(step)
