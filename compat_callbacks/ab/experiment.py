@@ -210,7 +210,10 @@ def best_comparison(
         and not a.plan.in_place
         and (rows := rows_shuffled_by_a_loop(Record(a.plan), Record(b.plan)))
     ):
-        print("One side shuffles in a loop of its own. Trying again, with that pinned too.", file=sys.stderr)
+        print(
+            "Only one side has `fit` shuffle. Trying again, with the other's own shuffles pinned.",
+            file=sys.stderr,
+        )
         a, b = (_again(side, "s", trace=f"{side.plan.trace}s", loop_rows=rows) for side in (a, b))
         run_sides([a, b], start)
         best = compared(a, b), a, b

@@ -109,6 +109,34 @@ with tf.Session() as session:
             session.run(step, {rows: x[chosen]})
 """
 
+NORMALIZING_SESSION = """
+tf = tf.compat.v1
+x = np.random.rand(8, 3).astype("float32")
+norm = L.BatchNormalization()
+loss = tf.reduce_mean((norm(tf.constant(x), training=True) - x) ** 2)
+step = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    for _ in range(3):
+        session.run([step, norm.updates])
+"""
+
+NORMALIZING_TAPE = """
+x = np.random.rand(8, 3).astype("float32")
+norm, optimizer = L.BatchNormalization(), SGD(0.1)
+for _ in range(3):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean((norm(x, training=True) - x) ** 2)
+    optimizer.apply_gradients(zip(tape.gradient(loss, norm.trainable_weights), norm.trainable_weights))
+"""
+
+CALLBACKS = """
+C = keras.callbacks
+stop = C.EarlyStopping("loss", patience=4)
+rates = C.LearningRateScheduler(lambda epoch, rate: rate / 2 if epoch == 9 else rate)
+net.fit(x, x, epochs=12, callbacks=[stop, rates], verbose=0)
+"""
+
 FIT_OF_SESSION = """
 x = np.random.rand(24, 3).astype("float32")
 net = keras.Sequential([L.Dense(2, kernel_initializer=keras.initializers.RandomNormal(stddev=0.1))])

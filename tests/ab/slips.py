@@ -119,6 +119,33 @@ net.set_weights([weight * 0.5 for weight in net.get_weights()])
     ported=[("fit_generator", "fit")],
 )
 
+PIPELINE = _keras(
+    """
+x = random.rand(16, 4, 4, 1).astype("float32")
+flip = tf.image.random_flip_left_right
+flip_both = lambda image, mask: (flip(image, seed=1), flip(mask, seed=1))
+net = keras.Sequential([L.Conv2D(1, 1, input_shape=(4, 4, 1))])
+net.compile("sgd", "mse")
+rows = tf.data.Dataset.from_tensor_slices((x, 2 * x))
+flipped = rows.cache().shuffle(16).map(flip_both)
+best = keras.callbacks.ModelCheckpoint("best.h5", save_best_only=True)
+net.fit(flipped.batch(8), epochs=2, validation_data=rows.take(9).shuffle(9).batch(9), callbacks=[best], verbose=0)
+net.save("last.h5")
+net = keras.models.load_model("last.h5")
+net.fit(rows.shuffle(16).batch(16), verbose=0)
+net.evaluate(x, x, verbose=0)
+net.predict_on_batch(random.randn(4000, 4, 4, 1))
+""",
+    ("cached noise", "cache().shuffle(16).map(flip_both)", "map(flip_both).cache().shuffle(16)", "setup", "noise"),
+    ("cached order", "cache().shuffle(16)", "shuffle(16).cache()", "setup", "shuffling"),
+    ("unpaired flips", "mask, seed=1", "mask", "batch", ""),
+    ("second fit unshuffled", "shuffle(16).batch(16)", "batch(16)", "setup", "fit 2"),
+    ("last for best", ", save_best_only=True", "", "ending", "ModelCheckpoint"),
+    ("test data", "net.evaluate(x, x,", "net.evaluate(x, 3 * x)\nnet.evaluate(x, 2 * x,", "ending", "evaluate"),
+    ("inputs of predict", "4, 4, 1))\n", "4, 4, 1) + 0.1 * random.randn(4000, 4, 4, 1))\n", "ending", "predict"),
+    ported=[(".h5", ".keras"), (".shuffle(9)", "")],
+)  # fmt: skip
+
 _ROWS = 'x = random.randn(32, 5).astype("float32")\ny = x[:, :1] * 2\n'
 SESSION = Model(
     f"""{_DATA}{_ROWS}
@@ -159,4 +186,11 @@ for _ in range(8):
     ),
 )  # fmt: skip
 
-MODELS = {"mlp": MLP, "convnet": CONVNET, "recurrent": RECURRENT, "two heads": TWO_HEADS, "session": SESSION}
+MODELS = {
+    "mlp": MLP,
+    "convnet": CONVNET,
+    "recurrent": RECURRENT,
+    "two heads": TWO_HEADS,
+    "session": SESSION,
+    "pipeline": PIPELINE,
+}

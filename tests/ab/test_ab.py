@@ -140,6 +140,41 @@ def test_a_limit_does_not_hide_another_number_of_epochs(plain_ab):
     assert comparison.cause.detail == "without the limit, it would be 2 in A and 3 in B"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("edit", "detail"),
+    [
+        (("epoch, rate: rate / 2 if epoch == 9 else rate", "epoch: 0.01 if epoch < 9 else 0.005"), None),
+        (("== 9", "== 10"), "the rate of epoch 9 would be 0.005 in A and 0.01 in B"),
+        (("patience=4", "patience=5"), "its `patience` is 4 in A and 5 in B"),
+        (("[stop, ", "["), "only A has one"),
+    ],
+)
+def test_a_limit_does_not_hide_what_callbacks_would_do(plain_ab, edit, detail):
+    body = scripts.TINY + scripts.CALLBACKS
+    comparison = plain_ab(("graph", body), ("graph", body.replace(*edit)), epochs=2)
+    assert (comparison.ok, comparison.cause and comparison.cause.detail) == (not detail, detail)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("updates", "build", "verdict", "words"),
+    [
+        ("norm.updates", "", "agree", "4 weights"),
+        ("norm.updates", "norm.build(x.shape)\n", "agree", "4 weights"),
+        ("[]", "", "differ", "in B, and not at all in A"),
+        ("norm.updates, average", "", "nothing in common", "--allow lone-averages"),
+    ],
+)
+def test_the_moving_averages_of_a_session_against_a_tape(plain_ab, updates, build, verdict, words):
+    average = "average = tf.train.ExponentialMovingAverage(0.9).apply([norm.gamma])\n"
+    old = scripts.NORMALIZING_SESSION.replace("norm.updates", updates).replace("with ", average + "with ")
+    comparison = plain_ab(
+        ("graph", old), ("keras3", scripts.NORMALIZING_TAPE.replace("for ", build + "for "))
+    )
+    assert comparison.verdict == verdict and words in str(comparison), str(comparison)
+
+
 def test_an_endless_loop_is_cut(plain_ab):
     body = scripts.TINY + "while True:\n    net.train_on_batch(x, x)\n"
     comparison = plain_ab(("graph", body), ("graph", body), steps=4)
@@ -166,15 +201,16 @@ def test_a_side_that_crashes_shows_its_own_error(plain_ab):
 @pytest.mark.parametrize(
     ("loop", "fit", "verdict"),
     [
-        ("permutation", "", "agree"),
-        ("arange", "shuffle=False, ", "agree"),
-        ("permutation", "shuffle=False, ", "differ"),
+        ("np.random.permutation", "", "agree"),
+        ("np.random.RandomState(epoch).permutation", "", "agree"),
+        ("np.random.default_rng().permutation", "", "agree"),
+        ("np.arange", "shuffle=False, ", "agree"),
+        ("np.arange", "", "differ"),
+        ("np.random.permutation", "shuffle=False, ", "differ"),
     ],
 )
 def test_a_session_loop_against_its_port_to_fit(plain_ab, loop, fit, verdict):
-    old = scripts.SESSION.replace(
-        "np.random.permutation", "np.arange" if loop == "arange" else "np.random.permutation"
-    )
+    old = scripts.SESSION.replace("np.random.permutation", loop)
     comparison = plain_ab(
         ("graph", old), ("keras3", scripts.FIT_OF_SESSION.replace("verbose", fit + "verbose"))
     )

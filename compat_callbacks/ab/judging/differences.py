@@ -8,7 +8,7 @@ from ...compare.facts import CauseKind, SeriesResult
 from ...errors import BadInputError
 from ...old_apis.idioms import IDIOMS, Idiom
 
-LOADED_WEIGHTS, CHILD_PROCESSES = "loaded-weights", "child-processes"
+LOADED_WEIGHTS, CHILD_PROCESSES, LONE_AVERAGES = "loaded-weights", "child-processes", "lone-averages"
 # In the order in which one causes the next, within a step.
 KINDS: dict[str, CauseKind] = {
     "shapes": "setup",
@@ -23,6 +23,7 @@ KINDS: dict[str, CauseKind] = {
     "updates": "update",
     "metrics": "ending",
     "predictions": "ending",
+    "callbacks": "ending",
     "logs": "ending",
 }
 
@@ -66,7 +67,7 @@ class Findings:
 
 
 def check_allowed(names: Iterable[str]) -> None:
-    kinds = [kind for kind in (*KINDS, CHILD_PROCESSES) if kind != "shapes"]
+    kinds = [kind for kind in (*KINDS, CHILD_PROCESSES, LONE_AVERAGES) if kind != "shapes"]
     for name in names:
         if name not in kinds and name not in IDIOMS:
             near = difflib.get_close_matches(name, [*kinds, *IDIOMS], n=1)

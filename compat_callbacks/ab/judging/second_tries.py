@@ -10,10 +10,10 @@ from .record import Record
 
 
 def rows_shuffled_by_a_loop(a: Record, b: Record) -> int | None:
-    """Where one side shuffles its rows by itself, and the other leaves that to `fit`."""
+    """Where one side leaves the shuffling to `fit`, and the other may do it by itself."""
     for loop, other in ((a, b), (b, a)):
-        for fit in other["fit"] if not loop["fit"] else ():
-            if fit["rows"] in loop["own shuffle"]:
+        for fit in other["fit"] if not loop["fit"] and not loop["shuffling"] else ():
+            if fit["rows"]:
                 return fit["rows"]
     return None
 

@@ -14,6 +14,10 @@ from .differences import LOADED_WEIGHTS, Findings
 from .record import Record
 
 _AT_EPOCH_END = "shuffling at epoch end"
+_REPEATED_NOISE = {
+    "fixed noise": "a random op has a fixed seed, so every step gets the same numbers",
+    "cached noise": "a dataset is cached after its random ops, so every epoch gets the same numbers",
+}
 
 
 def judge_weights(a: Record, b: Record, settings: Settings, found: Findings) -> None:
@@ -106,28 +110,39 @@ def judge_shuffling(a: Record, b: Record, found: Findings) -> None:
             facts.add(shuffling(loop.plan.loop_rows))
     if any(words.startswith("rows") for words in in_a | in_b):  # one side does not know how many
         in_a, in_b = ({re.sub(r"\d+ rows", "rows", words) for words in side} for side in (in_a, in_b))
-    if in_a != in_b:
+    # The order of validation data that is read whole is of no account.
+    harmless = {words for side in (a, b) for words in side["shuffling to no effect"]}
+    if (in_a ^ in_b) - harmless:
         lists = ("; ".join(sorted(side)) or "nothing" for side in (in_a, in_b))
         detail = "Keras and tf.data shuffle {} in A, and {} in B".format(*lists)
         found.differs("shuffling", "the shuffling", detail)
-    elif not a["shuffling"] and not b["shuffling"]:
-        for number, fits in enumerate(zip(a["fit"], b["fit"], strict=False), start=1):
-            if fits[0]["step"] == fits[1]["step"] and bool(fits[0]["shuffling"]) != bool(
-                fits[1]["shuffling"]
-            ):
-                detail = f"only {'A' if fits[0]['shuffling'] else 'B'} shuffles"
-                found.differs("shuffling", f"the shuffling of fit {number}", detail)
+    else:
+        _judge_shuffling_of_fits(a, b, found)
+
+
+def _judge_shuffling_of_fits(a: Record, b: Record, found: Findings) -> None:
+    """Both sides shuffle the same things somewhere, but perhaps not in the same epochs."""
+
+    def shuffles(side: Record, number: int) -> bool | None:
+        fit = side["fit"][number]
+        if fit["shuffling"] or fit["source_shuffling"]:
+            return True
+        return None if fit["source_shuffling"] is None and side["shuffling"] else False
+
+    fits_in_b = {epoch["step"]: epoch["fit"] for epoch in b["epoch"]}
+    for epoch in (epoch for epoch in a["epoch"] if epoch["step"] in fits_in_b):
+        in_a, in_b = shuffles(a, epoch["fit"]), shuffles(b, fits_in_b[epoch["step"]])
+        if None not in (in_a, in_b) and in_a != in_b:
+            detail = f"only {'A' if in_a else 'B'} shuffles"
+            found.differs("shuffling", f"the shuffling of fit {epoch['fit'] + 1}", detail)
+            return
 
 
 def judge_noise(a: Record, b: Record, found: Findings) -> None:
     """The loss shows all other differences in noise, since both sides get the same random numbers."""
-    if bool(a["fixed noise"]) != bool(b["fixed noise"]):
-        side = "A" if a["fixed noise"] else "B"
-        found.differs(
-            "noise",
-            "the noise",
-            f"in {side} a random op has a fixed seed, so every step gets the same numbers",
-        )
+    for topic, words in _REPEATED_NOISE.items():
+        if bool(a[topic]) != bool(b[topic]):
+            found.differs("noise", "the noise", f"in {'A' if a[topic] else 'B'} {words}")
     for step, (in_a, in_b) in enumerate(zip(a.steps, b.steps, strict=False)):
         for draw, count in in_a["draws"].items():
             if count and in_b["draws"].get(draw) not in (None, 0, count):

@@ -12,8 +12,8 @@ from ...compare.result import Comparison
 from ...compare.settings import Settings
 from ...internals.private import installed_versions
 from ...internals.progress import Progress
-from . import forward, lengths, own_logs, results, starts, updates
-from .differences import CHILD_PROCESSES, KINDS, Difference, Findings
+from . import callbacks, calls, forward, lengths, metrics, own_logs, starts, updates
+from .differences import CHILD_PROCESSES, KINDS, LONE_AVERAGES, Difference, Findings
 from .record import Record
 
 _FORWARD = ("batches", "outputs", "loss")
@@ -57,7 +57,7 @@ def judge(
         summary = f"{extent}, with {weights}"
         summary += f", apart from {', '.join(dict.fromkeys(allowed.values()))}." if allowed else "."
     if a.plan.mode in ("run", "graph"):
-        summary += " A was `run`, not the real TensorFlow 1.15: add --original for that."
+        summary += " A was `run`, not the real TensorFlow 1.15: add `--original` for that."
     lead = failing[0] if failing else None
     return Comparison(
         verdict,
@@ -93,8 +93,9 @@ def _findings(
     forward.judge_losses(a, b, settings, found)
     updates.judge_updates(a, b, settings, found)
     forward.trace_back(a, b, settings, found)
-    results.judge_metrics(a, b, settings, found)
-    results.judge_calls(a, b, settings, found)
+    metrics.judge_metrics(a, b, settings, found)
+    calls.judge_calls(a, b, settings, found)
+    callbacks.judge_callbacks(a, b, settings, found)
     known = {part for weight in a.weights for part in weight["name"].split("/")}
     own_logs.judge_logs(
         logs, settings, known.union(*(epoch["logs"] for epoch in a["epoch"])), progress, found
@@ -113,7 +114,7 @@ def _allowed(differences: list[Difference], allow: Sequence[str]) -> tuple[dict[
     cause = next((d for d in differences if d.kind in _FORWARD and id(d) in allowed), None)
     if cause is None:
         return allowed, None
-    later = [d for d in differences if d.rank > cause.rank and d.kind not in ("steps", "noise")]
+    later = [d for d in differences if d.rank > cause.rank and d.kind not in ("steps", "noise", "callbacks")]
     if not any(d.kind == "updates" for d in later):
         return allowed, None
     return {**{id(d): allowed[id(cause)] for d in later}, **allowed}, cause.step
@@ -139,6 +140,15 @@ def _doubts(a: Record, b: Record, allow: Sequence[str]) -> Iterator[str]:
             )
         if not side["end"] and not b["gave up"]:
             yield f"{side.name} ended before its last weights could be read"
+    for side, paired in ((a, set(b.partners.values())), (b, set(b.partners))):
+        lone = [
+            w["name"] for w in side.weights if w["role"].startswith("moving_") and w["number"] not in paired
+        ]
+        if lone and LONE_AVERAGES not in allow and not b["gave up"]:
+            yield (
+                f"the moving average {lone[0]} of {side.name} has no partner. "
+                f"To compare all else, add `--allow {LONE_AVERAGES}`"
+            )
     if len(a.steps) == len(b.steps) > 0 and not b["last weights compared"] and not b["gave up"]:
         yield "the last weights were not compared"
 

@@ -94,7 +94,6 @@ class Recorder:
 
     def leaves_unshuffled(self, rows: int) -> bool:
         """Called when the script itself is about to shuffle."""
-        self.journal.add_once("own shuffle", rows)
         if rows == self.plan.loop_rows:
             self.settle()
             self.journal.add("loop shuffle", self.steps)

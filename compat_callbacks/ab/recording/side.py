@@ -20,6 +20,7 @@ from .patching import on_import
 from .plan import Journal, Plan
 from .recorder import Recorder
 from .watching import children
+from .watching.callback_settings import CallbackSettings
 from .watching.layers import Layers
 from .watching.models import Models
 from .watching.sessions import Sessions
@@ -46,11 +47,14 @@ def run_side(plan: Plan, run: Runner) -> int:
         tapes.install(tf)
 
     streams.pin(plan.include, recorder.leaves_unshuffled)
+    if plan.loop_rows:
+        streams.watch_own_generators(recorder.leaves_unshuffled)
     races.pin(journal)
     children.watch(journal)
     on_import("tensorflow", watch)
     Layers(recorder, tapes).install()
-    Models(recorder).install()
+    callbacks = CallbackSettings(journal)
+    Models(recorder, callbacks).install()
     code = run(script)
     if not code and recorder.is_here:
         for thread in threading.enumerate():
@@ -58,6 +62,7 @@ def run_side(plan: Plan, run: Runner) -> int:
             if is_scripts and thread is not threading.current_thread() and "Executor" not in thread.name:
                 thread.join()
         recorder.end()
+        callbacks.end()
     return code
 
 

@@ -13,6 +13,8 @@ from .draws import Element, element
 from .sources import isolated, shuffling
 from .streams import Stream, is_scripts
 
+_SAME_WAY = ", the same way in each epoch"
+
 
 def pin(tf: Any, journal: Journal) -> None:
     numbers = itertools.count()
@@ -26,15 +28,20 @@ def pin(tf: Any, journal: Journal) -> None:
         )
 
     wrap(tf.compat.v2.data.Dataset, "shuffle", functools.partial(_unshuffled, tf, journal))
+    wrap(tf.compat.v2.data.Dataset, "cache", functools.partial(_cache, journal))
     for dataset in (tf.compat.v1.data.Dataset, tf.compat.v2.data.Dataset):
         wrap(dataset, "map", _map)
         wrap(dataset, "from_generator", from_generator)
         dataset.from_generator = staticmethod(dataset.from_generator)
 
 
+def _sources(dataset: Any) -> list[Any]:
+    return [dataset._dataset] if "Adapter" in type(dataset).__name__ else dataset._inputs()
+
+
 def _upstream(dataset: Any) -> Iterator[Any]:
     yield dataset
-    for source in [dataset._dataset] if "Adapter" in type(dataset).__name__ else dataset._inputs():
+    for source in _sources(dataset):
         yield from _upstream(source)
 
 
@@ -54,14 +61,38 @@ def _unshuffled(
         words = f"whole batches of {words}"
     words += "" if is_whole else f", in a buffer of {buffer}"
     words += ", across epochs" * repeats
-    words += ", the same way in each epoch" * (argument(args, kwargs, 2, "reshuffle_each_iteration") is False)
-    journal.add_once("shuffling", words)
+    words += _SAME_WAY * (argument(args, kwargs, 2, "reshuffle_each_iteration") is False)
+    # A stage that does nothing, to carry the words.
+    return _marked(journal, dataset.skip(0), [*shuffles_of(dataset), words])
+
+
+def _marked(journal: Journal, dataset: Any, shuffles: list[str]) -> Any:
+    for words in shuffles:
+        journal.add_once("shuffling", words)
+    dataset._ab_shuffles = shuffles
     return dataset
+
+
+def shuffles_of(dataset: Any) -> list[str]:
+    own = vars(dataset).get("_ab_shuffles")
+    return own or [words for source in _sources(dataset) for words in shuffles_of(source)]
+
+
+def _draws_in(dataset: Any) -> int:
+    return max(vars(stage).get("_draws_so_far", 0) for stage in _upstream(dataset))
+
+
+def _cache(journal: Journal, original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+    """A cache repeats its first epoch. So do our pins, which would hide that."""
+    if _draws_in(dataset):
+        journal.add_once("cached noise", True)
+    shuffles = [words.replace(_SAME_WAY, "") + _SAME_WAY for words in shuffles_of(dataset)]
+    return _marked(journal, original(dataset, *args, **kwargs), shuffles)
 
 
 def _map(original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
     """Elements are made ahead of time and in parallel, so their random numbers go by their position."""
-    earlier = max(vars(stage).get("_draws_so_far", 0) for stage in _upstream(dataset))
+    earlier = _draws_in(dataset)
     with element.set_to(Element(0, earlier)):
         mapped, has_drawn = original(dataset, *args, **kwargs), element.value.draws > earlier
     if not has_drawn:
@@ -70,7 +101,7 @@ def _map(original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
     counted = Element(None, earlier)
 
     def with_position(position: Any, item: Any) -> Any:
-        vars(counted).update(position=position, draws=earlier)
+        counted.begin(position, earlier)
         return function(*item) if type(item) is tuple else function(item)
 
     numbered = dataset.enumerate()

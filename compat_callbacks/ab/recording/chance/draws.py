@@ -13,7 +13,7 @@ import inspect
 import itertools
 import sys
 import threading
-from typing import Any, Hashable
+from typing import Any, Hashable, Sequence
 
 import numpy as np
 
@@ -51,13 +51,31 @@ _SEEDED = {
 }
 _MAKERS_OF_WEIGHTS = ("add_weight", "add_variable", "get_variable", "_init_from_args")
 _MANY = 1 << 20
+# Parallel calls may race to the same seed, but hardly this many.
+_ELEMENTS_TO_TELL = 8
 # While a dataset's map function is traced: its `Element`.
 element = Scope()
 
 
 class Element:
     def __init__(self, position: Any, draws: int) -> None:
+        self.begin(position, draws)
+
+    def begin(self, position: Any, draws: int) -> None:
         self.position, self.draws = position, draws
+        self._seeded: list[tuple[Any, Any]] = []
+
+    def next_ordinal(self, tf: Any, seeds: list[Any], named: Any) -> Any:
+        """Ops with one seed draw alike, which is how an image and its mask get the same flip."""
+        ordinal, self.draws = tf.constant(self.draws), self.draws + 1
+        if seeds or named:
+            parts = seeds or [np.int64(part or 0) for part in named]
+            seed = tf.concat([tf.reshape(tf.cast(part, tf.int64), [-1]) for part in parts], 0)
+            for other, its_ordinal in self._seeded:
+                if other.graph is seed.graph and other.shape == seed.shape:
+                    ordinal = tf.where(tf.reduce_all(tf.equal(seed, other)), its_ordinal, ordinal)
+            self._seeded.append((seed, ordinal))
+        return ordinal
 
 
 class Site:
@@ -67,6 +85,7 @@ class Site:
         self.kind, self.size = kind, size
         self.is_initializer = self.is_gate_mask = self.is_orthogonal = False
         self.moment = self.ordinal = self.runs = 0
+        self.first_seeds: dict[int, bytes] = {}  # by the position of a dataset's element
         for frame in itertools.islice(callers(), 40):
             name, module = frame.f_code.co_name, str(frame.f_globals.get("__name__"))
             is_initializer = "initializers" in module or "init_ops" in module
@@ -148,8 +167,9 @@ class Draws:
         static = sys.modules["tensorflow.python.framework.tensor_util"].constant_value_as_shape(shape)
         site = Site(kind, static.num_elements())
         if element.value:
-            site.ordinal, element.value.draws = element.value.draws, element.value.draws + 1
-            draw, inputs = functools.partial(_for_element, site), [shape, element.value.position]
+            ordinal = element.value.next_ordinal(tf, seeds, named)
+            draw = functools.partial(self._for_element, site)
+            inputs = [shape, element.value.position, ordinal, *seeds]
         else:
             site.moment, site.ordinal = self.step, self._next(("op", kind, site.size))
             draw, inputs = functools.partial(self._run, site, named), [shape, *seeds]
@@ -163,7 +183,7 @@ class Draws:
 
     def _run(self, site: Site, named: Hashable, shape: np.ndarray, *seeds: np.ndarray) -> np.ndarray:
         size = int(np.prod(shape))
-        seed = b"".join(np.asarray(part).tobytes() for part in seeds) or named
+        seed = _as_bytes(seeds) or named
         with self._lock:
             if self.doing in ("training", "evaluating") and not site.is_initializer:
                 if self.doing == "training":
@@ -189,10 +209,19 @@ class Draws:
         site.runs += 1
         return Key(site.kind, size, moment, ordinal)
 
+    def _for_element(
+        self, site: Site, shape: np.ndarray, position: Any, ordinal: Any, *seeds: Any
+    ) -> np.ndarray:
+        if seeds and position < _ELEMENTS_TO_TELL:
+            site.first_seeds[int(position)] = _as_bytes(seeds)
+            if len(site.first_seeds) == _ELEMENTS_TO_TELL and len(set(site.first_seeds.values())) == 1:
+                self._journal.add_once("fixed noise", True)
+        key = Key(site.kind, int(np.prod(shape)), -1 - int(position), int(ordinal))
+        return numbers_for(key).reshape(tuple(shape))
 
-def _for_element(site: Site, shape: np.ndarray, position: np.ndarray) -> np.ndarray:
-    key = Key(site.kind, int(np.prod(shape)), -1 - int(position), site.ordinal)
-    return numbers_for(key).reshape(tuple(shape))
+
+def _as_bytes(seeds: Sequence[Any]) -> bytes:
+    return b"".join(np.asarray(part).tobytes() for part in seeds)
 
 
 def _with_fixed_seeds(original: Function, *args: Any, **kwargs: Any) -> Any:

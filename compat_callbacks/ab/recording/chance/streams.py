@@ -21,7 +21,7 @@ import numpy as np
 from ..patching import PACKAGE, Function, Scope, on_import, wrap
 
 _SEED = 0
-_KERAS = ("keras", "tf_keras", "keras_preprocessing", "tensorflow", "tensorflow_core", PACKAGE)
+FRAMEWORKS = ("keras", "tf_keras", "keras_preprocessing", "tensorflow", "tensorflow_core", PACKAGE)
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _included: list[str] = []
 # The stream that this thread is drawing from, if one was chosen for it.
@@ -62,7 +62,7 @@ def package_of(frame: FrameType) -> str:
 
 def is_scripts(frame: FrameType) -> bool:
     package, file = package_of(frame), frame.f_code.co_filename
-    if package in _KERAS or package in _included:
+    if package in FRAMEWORKS or package in _included:
         return package in _included
     return not (file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file)
 
@@ -79,7 +79,43 @@ def pin(include: Sequence[str], leaves_unshuffled: Callable[[int], bool]) -> Non
     for name in ("numpy.random.bit_generator", "numpy.random._bit_generator"):
         if name in sys.modules:
             vars(sys.modules[name])["randbits"] = functools.partial(_bits, entropy)
-    on_import("sklearn.utils", lambda utils: wrap(utils, "shuffle", _shuffle_together))
+    together = functools.partial(_shuffle_together, leaves_unshuffled)
+    on_import("sklearn.utils", lambda utils: wrap(utils, "shuffle", together))
+
+
+def watch_own_generators(leaves_unshuffled: Callable[[int], bool]) -> None:
+    """NumPy's generators cannot be patched, so the script gets subclasses."""
+
+    class Watched:
+        def shuffle(self, rows: Any, *args: Any, **kwargs: Any) -> None:
+            if not leaves_unshuffled(len(rows)):
+                super().shuffle(rows, *args, **kwargs)  # type: ignore[misc]
+
+        def permutation(self, rows: Any, *args: Any, **kwargs: Any) -> Any:
+            order = _in_order(rows)
+            self.shuffle(order, *args, **kwargs)
+            return order
+
+    class StandIn(type):
+        def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+            is_watched = is_scripts(sys._getframe(1))
+            return (super().__call__ if is_watched else cls.__bases__[-1])(*args, **kwargs)
+
+        def __instancecheck__(cls, instance: Any) -> bool:
+            return isinstance(instance, cls.__bases__[-1])
+
+    def default_rng(original: Function, *args: Any, **kwargs: Any) -> Any:
+        made = original(*args, **kwargs)
+        is_watched = is_scripts(sys._getframe(2))
+        return type("Generator", (Watched, type(made)), {})(made.bit_generator) if is_watched else made
+
+    vars(np.random)["RandomState"] = StandIn("RandomState", (Watched, np.random.RandomState), {})
+    wrap(np.random, "default_rng", default_rng)
+
+
+def _in_order(rows: Any) -> np.ndarray:
+    """What `permutation` gives, unshuffled."""
+    return np.array(rows) if np.iterable(rows) else np.arange(rows)
 
 
 def _bits(entropy: random.Random, count: int) -> int:
@@ -109,9 +145,7 @@ def _routed(module: ModuleType, name: str, leaves_unshuffled: Callable[[int], bo
         if name in ("shuffle", "permutation") and args:
             rows = len(args[0]) if hasattr(args[0], "__len__") else int(args[0])
             if _keeps_order(stream, caller, rows) if stream else leaves_unshuffled(rows):
-                return (
-                    None if name == "shuffle" else np.array(args[0] if np.iterable(args[0]) else range(rows))
-                )
+                return None if name == "shuffle" else _in_order(args[0])
         if name == "seed" and stream and stream.is_fixed:
             return stream.restart()
         if name == "seed" and all(value is None for value in (*args, *kwargs.values())):
@@ -133,9 +167,11 @@ def _keeps_order(stream: Stream, caller: FrameType, rows: int) -> bool:
     return ".engine.training" in module or module.startswith(f"{PACKAGE}.kept")
 
 
-def _shuffle_together(original: Function, *arrays: Any, **options: Any) -> Any:
-    if chosen.value and chosen.value.shuffles is not None:
-        chosen.value.shuffles.append(len(arrays[0]))
+def _shuffle_together(
+    leaves_unshuffled: Callable[[int], bool], original: Function, *arrays: Any, **options: Any
+) -> Any:
+    rows = arrays[0].shape[0] if hasattr(arrays[0], "shape") else len(arrays[0])
+    if _keeps_order(chosen.value, sys._getframe(2), rows) if chosen.value else leaves_unshuffled(rows):
         return arrays[0] if len(arrays) == 1 else list(arrays)
     if chosen.value and options.get("random_state") is None:
         options["random_state"] = chosen.value.generators[np.random]

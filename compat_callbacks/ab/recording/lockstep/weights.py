@@ -12,10 +12,11 @@ from ..chance.origins import Origin
 
 _ROLE = re.compile(
     r"(recurrent_kernel|depthwise_kernel|pointwise_kernel|kernel|weights|bias|biases|gamma|beta|embeddings"
-    r"|moving_mean|moving_variance|running_mean|running_std|alpha)(_\d+)?"
+    r"|moving_mean|moving_variance|running_mean|running_std|ExponentialMovingAverage|alpha)(_\d+)?"
 )
 _USUAL_ROLES = {"weights": "kernel", "biases": "bias", "depthwise_kernel": "kernel"}
 _USUAL_ROLES.update(running_mean="moving_mean", running_std="moving_variance")
+_USUAL_ROLES.update(ExponentialMovingAverage="moving_average")
 
 
 def role_of(name: str) -> str:

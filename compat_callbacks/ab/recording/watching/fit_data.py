@@ -9,6 +9,7 @@ from typing import Any, Dict, Iterator, Mapping
 
 import numpy as np
 
+from ..chance.datasets import shuffles_of
 from ..chance.sources import Cursor, shuffling
 from ..chance.streams import Stream
 from ..patching import PACKAGE
@@ -90,6 +91,15 @@ def shuffling_of(arguments: Arguments) -> str | None:
     if is_sequence(x) and not (hasattr(x, "index_array") and getattr(x, "shuffle", False)):
         return "the order of a Sequence's batches"
     return None
+
+
+def own_shuffling(data: Any) -> list[str] | None:
+    """What a dataset or an image flow shuffles by itself. None if the data may hide one that does."""
+    if is_dataset(data):
+        return shuffles_of(data)
+    if is_sequence(data) and hasattr(data, "index_array"):
+        return [shuffling(getattr(data, "n", None))] if getattr(data, "shuffle", False) else []
+    return [] if _are_arrays(data) else None
 
 
 def planned_batches(arguments: Arguments) -> int | None:

@@ -44,7 +44,7 @@ class Layers:
         tapes, draws = self._tapes, self._recorder.draws
         tapes.settle()
         if layer.built:
-            tapes.meet(tapes.weights_of(layer.weights), trains=False)
+            tapes.meet_before_call(tapes.weights_of(layer.weights))
         if tapes.step and not any(part is output[2] for part in data for output in tapes.step.outputs):
             tapes.step.batch += data
         before, draws.doing = draws.doing, draws.doing or "evaluating"

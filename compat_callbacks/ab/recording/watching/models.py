@@ -11,10 +11,13 @@ import itertools
 import sys
 from typing import Any, Hashable, Iterator, Mapping, NamedTuple
 
+import numpy as np
+
 from ..chance.sources import Cursor, Passes, Sequences
 from ..patching import PACKAGE, Function, callers, on_import, wrap
 from ..recorder import Recorder, digest, scripts_place
 from . import fit_data
+from .callback_settings import CallbackSettings
 from .epochs import Epochs, GraphModeEpochs, numbers_in
 from .fit_data import Arguments
 
@@ -42,11 +45,16 @@ _CLASSES = {
     ),
     f"{PACKAGE}.legacy.keras_imitation.fitting.Fitting": Keras("tf_keras.src", is_standalone=True),
 }
-_EVERY_VALUE = sys.maxsize
+_USES = {
+    "evaluate": ("evaluate", "evaluate_generator", "test_on_batch"),
+    "predict": ("predict", "predict_generator", "predict_on_batch"),
+}
+_EVERY_VALUE, _SAMPLED_PREDICTIONS = sys.maxsize, 64
 
 
 class Models:
-    def __init__(self, recorder: Recorder) -> None:
+    def __init__(self, recorder: Recorder, callbacks: CallbackSettings) -> None:
+        self._callbacks = callbacks
         self._recorder, self._plan, self._journal = recorder, recorder.plan, recorder.journal
         self._sequences, self._generators = Sequences(recorder.journal), fit_data.Generators()
         self._busy: set[int] = set()
@@ -64,11 +72,14 @@ class Models:
             on_import(module, functools.partial(self._watch, name, keras))
 
     def _watch(self, name: str, keras: Keras, module: Any) -> None:
-        for suffix in ("", "_generator"):
-            wrap(getattr(module, name), "fit" + suffix, functools.partial(self._fit, keras))
-            for method in ("evaluate", "predict"):
-                wrap(getattr(module, name), method + suffix, functools.partial(self._use, keras, method))
-        wrap(getattr(module, name), "compile", _compile)
+        for method in ("fit", "fit_generator"):
+            wrap(getattr(module, name), method, functools.partial(self._fit, keras))
+        for use, methods in _USES.items():
+            for method in methods:
+                wrap(getattr(module, name), method, functools.partial(self._use, keras, use))
+        # Keras 3 would take it for an override on `Model`, and load every model uncompiled.
+        kinds = getattr(module, name).__mro__
+        wrap(next((kind for kind in kinds if "compile" in vars(kind)), None), "compile", _compile)
 
     def _watch_kept_flows(self, flows: Any) -> None:
         """They do for a migrated script what the old `fit_generator` did, and are pinned as that is."""
@@ -113,6 +124,8 @@ class Models:
         call = _Call(original, args, kwargs)
         arguments = call.arguments
         with self._during("validation", model, keras), contextlib.ExitStack() as stack:
+            fit, given = next(self._fits), _listed(arguments.get("callbacks"))
+            stack.enter_context(self._callbacks.watching(given, fit, _last_epoch(arguments)))
             first_step, place = recorder.steps, self._within_limits(model, arguments)
             if "shuffle" in arguments:
                 arguments["shuffle"] = False
@@ -120,7 +133,7 @@ class Models:
             is_graph_mode = not keras.is_standalone and not sys.modules["tensorflow"].executing_eagerly()
             bases = (GraphModeEpochs if is_graph_mode else Epochs, keras.find("callbacks.Callback"))
             last_step = self._plan.steps and first_step + self._plan.steps - self._steps_run[place]
-            epochs = type("Epochs", bases, {})().watch(recorder, next(self._fits), last_step, passes)
+            epochs = type("Epochs", bases, {})().watch(recorder, fit, last_step, passes)
             arguments["callbacks"] = _with_callback(arguments.get("callbacks"), epochs, model)
             history = call.run(model)
         if bool(epochs.count) != (recorder.steps > first_step) and _has_trainable_weights(model):
@@ -135,12 +148,8 @@ class Models:
         limits = (plan.epochs, self._epochs_run), (plan.steps, self._steps_run)
         if any(limit and done[place] >= limit for limit, done in limits):
             self._recorder.end_script()
-        name = "nb_epoch" if "nb_epoch" in arguments else "epochs"
-        initial = arguments.get("initial_epoch") or 0
-        told: dict[str, Any] = {"step": self._recorder.steps, "epochs": int(arguments.get(name, 1) - initial)}
-        told.update(batches=fit_data.planned_batches(arguments), shuffling=fit_data.shuffling_of(arguments))
-        told["rows"] = fit_data.shuffled_rows(arguments)
-        self._journal.add("fit", {**told, "optimizer": type(getattr(model, "optimizer", None)).__name__})
+        self._describe(model, arguments)
+        name, initial = _epochs_name(arguments), arguments.get("initial_epoch") or 0
         if plan.epochs:
             arguments[name] = min(arguments[name], initial + plan.epochs - self._epochs_run[place])
         if plan.steps:
@@ -148,6 +157,26 @@ class Models:
         if plan.epochs or plan.steps:  # so that no later model gets its id
             self._held.append(model)
         return place
+
+    def _describe(self, model: Any, arguments: Arguments) -> None:
+        optimizer = getattr(model, "optimizer", None)
+        told = {
+            "step": self._recorder.steps,
+            "epochs": _last_epoch(arguments) - int(arguments.get("initial_epoch") or 0),
+            "batches": fit_data.planned_batches(arguments),
+            "rows": fit_data.shuffled_rows(arguments),
+            "shuffling": fit_data.shuffling_of(arguments),
+            "source_shuffling": fit_data.own_shuffling(arguments["x"]),
+            "optimizer": type(optimizer).__name__,
+            "has_schedule": _has_schedule(optimizer),
+        }
+        self._journal.add("fit", told)
+        if not arguments.get("validation_steps"):
+            self._note_whole_pass(arguments.get("validation_data"))
+
+    def _note_whole_pass(self, data: Any) -> None:
+        for words in fit_data.own_shuffling(data) or ():
+            self._journal.add_once("shuffling to no effect", words)
 
     def _pin_generators(
         self, keras: Keras, arguments: Arguments, stack: contextlib.ExitStack
@@ -185,6 +214,8 @@ class Models:
         if id(model) in self._busy or not recorder.is_here:
             return original(model, *args, **kwargs)
         call, is_within_fit = _Call(original, args, kwargs), recorder.moment is not None
+        if method == "evaluate" and not call.arguments.get("steps"):
+            self._note_whole_pass(call.arguments["x"])
         cursor = None
         if fit_data.is_generator(call.arguments["x"]):
             cursor = self._generators.cursor(call.arguments["x"], trains=False)
@@ -194,12 +225,17 @@ class Models:
             result = call.run(model)
         if cursor:
             cursor.used += int(call.arguments.get("steps") or 0)
-        if not is_within_fit:
-            parts = sys.modules["tensorflow"].nest.flatten(result)
-            if method == "evaluate":
-                values: Any = _results_of(model, result, parts)
+        parts = sys.modules["tensorflow"].nest.flatten(result)
+        # tf.keras lets a script call `test_on_batch` in a function that it traces.
+        if not is_within_fit and not any(hasattr(part, "graph") for part in parts):
+            values: list[Any]
+            if original.__name__ == "test_on_batch":
+                # On 1.15 its metrics go on from the last `fit` or `evaluate`, so only the loss counts.
+                method, values = "test_on_batch", _results_of(model, result, parts)[:1]
+            elif method == "evaluate":
+                values = _results_of(model, result, parts)
             else:
-                values = [digest(part, _EVERY_VALUE) for part in parts]
+                values = list(map(_prediction, parts))
             self._journal.add(method, {"step": recorder.steps, "values": values})
         return result
 
@@ -240,6 +276,13 @@ def _results_of(model: Any, result: Any, parts: list[Any]) -> list[float]:
     return [value for name, value in numbers_in(named).items() if not name.endswith("_loss")]
 
 
+def _prediction(values: Any) -> dict[str, list[float]]:
+    """In the digest of many values, errors cancel. In a sample, a few wrong ones are missed."""
+    flat = np.asarray(values).reshape(-1)
+    sample = flat[:: flat.size // _SAMPLED_PREDICTIONS | 1] if flat.dtype.kind in "fiub" else flat[:0]
+    return {"digest": digest(flat, _EVERY_VALUE), "sample": sample.astype(float).tolist()}
+
+
 def _used_as_read(cursor: Cursor) -> Iterator[Any]:
     for batch in cursor.onwards():
         _use_up(cursor)
@@ -265,14 +308,33 @@ def _compile(original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
     return original(model, *args, **kwargs)
 
 
+def _epochs_name(arguments: Arguments) -> str:
+    return "nb_epoch" if "nb_epoch" in arguments else "epochs"
+
+
+def _last_epoch(arguments: Arguments) -> int:
+    return int(arguments.get(_epochs_name(arguments), 1))
+
+
+def _has_schedule(optimizer: Any) -> bool:
+    optimizer = getattr(optimizer, "inner_optimizer", optimizer)
+    rate = getattr(optimizer, "_hyper", {}).get("learning_rate", getattr(optimizer, "_learning_rate", None))
+    return callable(rate)
+
+
 def _has_trainable_weights(model: Any) -> bool:
     return bool(getattr(model, "_collected_trainable_weights", None) or model.trainable_weights)
+
+
+def _listed(callbacks: Any) -> list[Any]:
+    callbacks = getattr(callbacks, "callbacks", callbacks)
+    return list(callbacks if isinstance(callbacks, (list, tuple)) else filter(None, [callbacks]))
 
 
 def _with_callback(given: Any, ours: Any, model: Any) -> Any:
     """Ours goes first, to see the logs before other callbacks change them."""
     if not hasattr(given, "callbacks"):
-        return [ours, *(given if isinstance(given, (list, tuple)) else filter(None, [given]))]
+        return [ours, *_listed(given)]
     # Keras takes a ready CallbackList as it is.
     return type(given)(
         [ours, *given.callbacks], add_history=True, model=model, **getattr(given, "params", None) or {}

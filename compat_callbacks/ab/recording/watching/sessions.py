@@ -9,7 +9,8 @@ from typing import Any, Callable, Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ..lockstep.weights import Weight
+from ..lockstep.pairing import layer_of
+from ..lockstep.weights import Weight, role_of
 from ..patching import Function, Scope, wrap
 from ..recorder import Recorder, Step
 from . import places
@@ -19,6 +20,7 @@ _OPTIMIZING = re.compile(r"(Resource)?(Sparse)?Apply")
 _WRITING = re.compile(r"(Resource)?((Sparse)?Apply|Scatter)|Assign")
 # Asking whether a variable has a value, or saving it, is no use of it.
 _NO_USE = re.compile(rf"{_WRITING.pattern}|.*Initialized|Save|.*Summary")
+_NORMALIZING = ("moving_mean", "moving_variance")
 _CALLS = ("StatefulPartitionedCall", "If")
 # Set during the recorder's own runs.
 _unwatched = Scope()
@@ -46,6 +48,16 @@ class Store:
             if op not in self._weights:
                 self._weights[op] = self._new_weight(op)
         return [weight for weight in map(self._weights.get, ops) if weight]
+
+    def averages_beside(self, trained: Sequence[Weight]) -> list[Weight]:
+        """A script that forgets the UPDATE_OPS never touches them, and its port does."""
+        layers = {layer_of(weight.name) for weight in trained if weight.role in ("gamma", "beta")}
+        ops = (
+            op
+            for op in (self.session.graph.get_operations() if layers else ())
+            if layer_of(op.name) in layers and role_of(op.name) in _NORMALIZING and places.variable_behind(op)
+        )
+        return self.weights(ops)
 
     def _new_weight(self, op: Node) -> Weight | None:
         users = sorted(op.outputs[0].consumers(), key=lambda user: user._id)
@@ -103,7 +115,7 @@ class Program:
         found = store.weights(places.variables_in(used))
         if self.trained and not losses:  # these would include the optimizer's own
             found = [weight for weight in found if weight.role or weight in self.trained]
-        self.weights = list(dict.fromkeys([*found, *also]))
+        self.weights = list(dict.fromkeys([*found, *also, *store.averages_beside(self.trained)]))
         is_complete = all(op.type != "Placeholder" for op in used)
         self._losses = [loss for loss in losses if is_complete and self._graph.is_fetchable(loss)]
         self._gradients = [

@@ -102,6 +102,8 @@ class Tapes:
         first = self._recorder.plan.first_values.get(weight.key)
         if first and kind == "ResourceVariable":
             self._start_from(Path(first), weight)
+        if self._tf.executing_eagerly():
+            self._meet_averages([weight])
 
     def _start_from(self, file: Path, weight: Weight) -> None:
         (own,) = variables.read([weight])
@@ -122,6 +124,15 @@ class Tapes:
         if not all(weight in self._held for weight in weights):
             self._held.update({weight: weight.variable() for weight in weights})
         self._recorder.meet(weights, trains=trains, is_late=is_late)
+
+    def meet_before_call(self, weights: Sequence[Weight]) -> None:
+        self.meet(weights, trains=False)
+        self._meet_averages(weights)
+
+    def _meet_averages(self, weights: Sequence[Weight]) -> None:
+        """The forward pass updates them, so they would have moved when the gradients are taken."""
+        if self._open_tapes:
+            self.meet([weight for weight in weights if weight.is_average], trains=True)
 
     @property
     def step(self) -> Step | None:
@@ -309,7 +320,7 @@ class Tapes:
             return original(function, *args, **kwargs)
         weights = self.weights_of(argument(args, kwargs, 1, "captured_inputs"))
         if self._open_tapes:
-            self.meet(weights, trains=False)
+            self.meet_before_call(weights)
             return original(function, *args, **kwargs)
         if taps:
             self._begin_function(function.graph, taps, weights)

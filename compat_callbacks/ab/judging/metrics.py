@@ -1,4 +1,4 @@
-"""Judges what Keras reports: each epoch's metrics, and the results of `evaluate` and `predict`."""
+"""Judges the metrics that `fit` reports after each epoch."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,6 @@ from ...compare.reading.meaning import full_metric_name
 from ...compare.settings import Settings
 from ...old_apis import idioms
 from .differences import Difference, Findings
-from .forward import is_same
 from .record import Entry, Record
 
 _ROUNDING_OF_LARGEST = 1e-6
@@ -122,50 +121,3 @@ def _pair(in_a: list[_Metric], in_b: list[_Metric], settings: Settings) -> Mappi
             if b := next((b for b in in_b if b not in partners.values() and rule(a, b)), None):
                 partners[a] = b
     return partners
-
-
-def judge_calls(a: Record, b: Record, settings: Settings, found: Findings) -> None:
-    """Calls are partners if both sides make equally many after the same step."""
-    for method, kind in (("evaluate", "metrics"), ("predict", "predictions")):
-        by_step: list[dict[int, list[list]]] = [{}, {}]
-        for calls, side in zip(by_step, (a, b), strict=True):
-            for call in side[method]:
-                calls.setdefault(call["step"], []).append(call["values"])
-        pairs = [
-            (step, *pair)
-            for step, calls in by_step[0].items()
-            if len(calls) == len(by_step[1].get(step, []))
-            for pair in zip(calls, by_step[1][step], strict=True)
-        ]
-        for side in (side for side in (a, b) if len(side[method]) > len(pairs)):
-            name, note = f"{method} in {side.name}", "the other side has no such call at that step"
-            found.series.append(
-                SeriesResult(name, "other", "only in A" if side is a else "only in B", name, name, note=note)
-            )
-        if not pairs:
-            continue
-        points = [_furthest(method, in_a, in_b, settings) for _, in_a, in_b in pairs]
-        in_a, in_b, differs = (np.array(part) for part in zip(*points, strict=True))
-        quantity = "result" if method == "evaluate" else "mean magnitude"
-        steps = [step for step, _, _ in pairs]
-        series = measured_series(method, steps, in_a, in_b, differs=differs, quantity=quantity)
-        if differs.any():
-            first = differs.argmax()
-            detail = f"its {quantity} is {in_a[first]:.7g} in A and {in_b[first]:.7g} in B"
-            place = f"the result of `{method}`"
-            found.differences.append(Difference(kind, max(steps[first] - 1, 0), place, detail, series))
-        else:
-            found.series.append(series)
-
-
-def _furthest(method: str, a: list, b: list, settings: Settings) -> tuple[float, float, bool]:
-    """The first of A's values that is none of B's, or else the first. Keras 3 has them in another order."""
-    if not a or not b:
-        return 0.0, 0.0, bool(a or b)
-    for index, own in enumerate(a):
-        other = b[min(index, len(b) - 1)]
-        if method == "predict" and not any(is_same(own, each, settings.rtol) for each in b):
-            return own[1], other[1], True
-        if method == "evaluate" and differ(own, np.array(b), settings.allowance(abs(own))).all():
-            return own, other, True
-    return (a[0], b[0], False) if method == "evaluate" else (a[0][1], b[0][1], False)
