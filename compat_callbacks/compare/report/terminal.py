@@ -12,7 +12,7 @@ from ..facts import Facts, SeriesResult
 from . import wording
 
 _COLOURS = {"agree": "green", "agrees": "green", "differ": "red", "differs": "red"}
-_MOST_ROWS, _MOST_AGREEING_ROWS, _MOST_NAMES, _WIDEST_NAME = 60, 12, 40, 44
+_MOST_ROWS, _MOST_AGREEING_ROWS, _MOST_NAMES, _WIDEST_NAME = 60, 12, 40, 56
 
 
 def show(comparison: Facts) -> None:
