@@ -1,17 +1,16 @@
 """The closing lines that tell which old behaviours this script used."""
 
-import linecache
 import os
 import sys
 import textwrap
 from collections.abc import Iterable
 
-from ..internals.frames import is_users
 from ..old_apis import idioms, keras_signs
 from ..old_apis.idioms import IDIOMS, Idiom
 from ..old_apis.tensorflow_pins import DEFAULT_REASON
 from ..old_apis.versions import KERAS_VERSION
 from . import settings
+from .process import users_code
 
 _used: set[Idiom] = set()
 
@@ -55,10 +54,7 @@ def _about_keras() -> list[str]:
     is_imitated = chosen.keras == settings.IMITATION
     version = KERAS_VERSION if is_imitated else chosen.keras
     lines = [f"  Keras: the {'imitation of' if is_imitated else 'original'} {version}, {chosen.keras_reason}"]
-    modules = [vars(module) for module in list(sys.modules.values()) if type(module) is type(sys)]
-    files = [names["__file__"] for names in modules if names.get("__file__") and is_users(names)]
-    texts = ("".join(linecache.getlines(file)) for file in files if file.endswith((".py", ".ipynb")))
-    if found := keras_signs.suggestion(texts, version):
+    if found := keras_signs.suggestion(map(users_code.text_of, users_code.loaded_files()), version):
         words, other = found
         mode = "--mode graph " * (chosen.mode == "eager")
         lines.append(f"    `{words}` is a sign of another release: try `{mode}--keras {other}`")

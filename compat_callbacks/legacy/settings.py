@@ -28,7 +28,7 @@ class Settings:
     include: tuple[str, ...] = ()
     keras: str = KERAS_VERSION  # or IMITATION
     keras_reason: str = "the default"
-    keras_may_fall_back: bool = True
+    keras_was_asked_for: bool = False
     tensorflow: str = TENSORFLOW_VERSION
     tensorflow_reason: str = tensorflow_pins.DEFAULT_REASON
 
@@ -63,10 +63,7 @@ class Settings:
         is_imitated = choice.version in (KERAS_VERSION, IMITATION)
         if self.mode != "eager":
             return dataclasses.replace(
-                self,
-                keras=choice.version,
-                keras_reason=choice.reason,
-                keras_may_fall_back=is_imitated or not asked,
+                self, keras=choice.version, keras_reason=choice.reason, keras_was_asked_for=bool(asked)
             )
         if asked and not is_imitated:
             raise ValueError(

@@ -1,10 +1,12 @@
 """Which standalone Keras `run` provides, and what it says about that."""
 
+import ast
 import json
 
 import pytest
 
 from compat_callbacks.cli import main
+from compat_callbacks.legacy.original_keras.later_names import first_obstacle
 from compat_callbacks.old_apis.keras_signs import suggestion
 from compat_callbacks.old_apis.packages import KERAS_VERSIONS
 from compat_callbacks.originals import cache
@@ -84,14 +86,94 @@ def test_enable_takes_a_release_and_keeps_it(tmp_path):
 @pytest.mark.slow
 def test_later_spellings_work_or_name_the_way_forward(tmp_path):
     source = """
-        import keras
+        import keras, numpy as np
         print(keras.backend.get_value(keras.optimizers.SGD(learning_rate=0.5).learning_rate))
-        keras.layers.LayerNormalization
+        model = keras.Sequential([keras.layers.Dense(1, input_dim=1, kernel_initializer="zeros")])
+        model.compile(keras.optimizers.SGD(0.125), "mse")
+        batches = iter(lambda: (np.ones((2, 1)), np.ones((2, 1))), None)
+        print(model.fit(batches, epochs=2, steps_per_epoch=1, verbose=0, workers=0).history["loss"])
+        print(model.evaluate(x=batches, steps=1, verbose=0), model.predict(batches, None, 0, 1).tolist())
+        model.fit(np.ones(2), np.ones(2), verbose=0, workers=2)
+        try:
+            model.fit(np.ones(2), np.ones(2), validation_data=batches, validation_steps=1)
+        except ValueError as error:
+            assert "--keras imitation" in str(error)
+            keras.layers.LayerNormalization
     """
-    done = run_source(tmp_path, source)
-    assert done.stdout == "0.5\n"
+    done = run_source(tmp_path, source, "--keras", "2.2.4")
+    assert done.stdout == "0.5\n[1.0, 0.25]\n0.0625 [[0.75], [0.75]]\n", done.stderr
     assert "try `--keras 2.3.1`" in done.stderr
+    assert "fit-generator" not in done.stderr
     assert "`--keras imitation`" in last_words(done)
+
+
+@pytest.mark.slow
+def test_an_op_between_layers_names_the_imitation(tmp_path):
+    done = run_source(tmp_path, "import keras\nx = keras.Input((1,))\nkeras.Model(x, 2 * x)")
+    assert "`--keras imitation`" in last_words(done)
+
+
+def test_a_program_that_needs_tf_keras_gets_the_imitation(tmp_path):
+    write(tmp_path / "net" / "__init__.py", "from .parts import deep")
+    write(tmp_path / "net" / "parts" / "deep.py", "import keras.layers as L\nnorm = L.LayerNormalization()")
+    done = run_source(tmp_path, f"{WHICH}    import net")
+    assert output_of(done).split() == ["2.2.4", "True", "imitation"]
+    place = tmp_path / "net" / "parts" / "deep.py"
+    assert f"since the original 2.2.4 lacks `keras.layers.LayerNormalization` at {place}:2" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_later_cell_decides_but_another_script_does_not(tmp_path):
+    cells = [{"cell_type": "code", "source": text} for text in ("import keras", "keras.activations.swish")]
+    notebook = write(tmp_path / "a.ipynb", json.dumps({"nbformat": 4, "metadata": {}, "cells": cells}))
+    done = run(notebook, cwd=tmp_path)
+    assert (done.returncode, "a.ipynb, cell 2:1" in done.stderr) == (0, True), done.stderr
+    write(tmp_path / "other.py", "from keras.layers import LayerNormalization")
+    assert output_of(run_source(tmp_path, WHICH)).split() == ["2.2.4", "False", "2.2.4"]
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("from keras.utils import pad_sequences as pad", "keras.utils.pad_sequences"),
+        ("from keras.optimizers import schedules", "keras.optimizers.schedules"),
+        ("from keras.layers.core import Attention", "keras.layers.core.Attention"),
+        ("keras.metrics.AUC().name", "keras.metrics.AUC"),
+        ("from keras.layers import *\nConv2D(4, 3, groups=p['groups'])", "Conv2D(groups=)"),
+        ("keras.utils.plot_model(model, dpi=50)", "plot_model(dpi=)"),
+        ("keras.layers.Activation('gelu')", "'gelu'"),
+        ("model.compile('sgd', loss='mse', metrics=['acc', 'AUC'])", "'AUC'"),
+        ("model.fit(x, y, validation_freq=2)", "validation_freq="),
+        ("try: keras.layers.Attention()\nexcept KeyboardInterrupt: pass", "keras.layers.Attention"),
+        ("model.add_metric(loss, name='kl')", "add_metric"),
+        ("class C(keras.callbacks.Callback):\n def on_train_batch_end(*_): pass", "on_train_batch_end"),
+        ("import tensorflow as tf\nkeras.Sequential([tf.keras.layers.Dense(1)])", "tf.keras.layers.Dense"),
+        (
+            "from tensorflow.keras import Model\nModel().compile(keras.optimizers.SGD())",
+            "keras.optimizers.SGD",
+        ),
+        ("import tensorflow as tf\nkeras.Model(), tf.keras.Sequential([tf.keras.layers.Dense(1)])", None),
+        ("class Log:\n def add_metric(self): pass\nLog().add_metric()", None),
+        ("class C(keras.callbacks.Callback):\n def on_train_batch_end(): 1\n def on_batch_end(): 1", None),
+        ("keras.layers.Dense(1, name='a', input_shape=(1,), activation='selu')", None),
+        ("keras.optimizers.Adam(learning_rate=1, clipnorm=1); keras.backend.tf.nn.swish", None),
+        ("keras.layers.Merge, keras.layers.Misspelt, tf.keras.layers.Attention", None),
+        ("from tensorflow import keras\nkeras.layers.Attention", None),
+        ("try: from keras.layers import Attention\nexcept: pass", None),
+        ("if hasattr(keras.layers, 'Attention'): keras.layers.Attention", None),
+        ("keras.activations.swish = f\nkeras.layers.Dense(1, activation='swish')", None),
+        ("get_custom_objects().update({'gelu': f})\nkeras.layers.Activation('gelu')", None),
+    ],
+)
+def test_what_only_the_imitation_has(source, shown, tmp_path):
+    found = first_obstacle({"a.py": ast.parse(f"import keras\n{source}")}, "2.2.4", tmp_path)
+    assert (found and found.split("`")[1]) == shown
+
+
+def test_a_pinned_release_keeps_the_names_that_it_has(tmp_path):
+    write(tmp_path / "keras" / "metrics.py", "class AUC: pass")
+    trees = {"a.py": ast.parse("from keras.metrics import AUC\nfrom keras.layers import Attention")}
+    assert first_obstacle(trees, "2.3.1", tmp_path) == "lacks `keras.layers.Attention` at a.py:2"
 
 
 @pytest.mark.parametrize(

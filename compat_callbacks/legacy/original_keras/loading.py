@@ -16,6 +16,8 @@ from ...old_apis.packages import keras_packages
 from ...old_apis.versions import KERAS_VERSION
 from ...originals import cache, packages
 from .. import settings
+from ..process import users_code
+from . import later_names
 
 _OTHER_BACK_ENDS = ("theano", "cntk", "mxnet", "plaidml")
 
@@ -25,10 +27,11 @@ def folder() -> Path | None:
     chosen = settings.current
     if chosen.keras == settings.IMITATION:
         return None
+    may_fall_back = chosen.keras == KERAS_VERSION or not chosen.keras_was_asked_for
     try:
-        return packages.fetch(*keras_packages(chosen.keras), patient=not chosen.keras_may_fall_back)
+        home = packages.fetch(*keras_packages(chosen.keras), patient=not may_fall_back)
     except cache.UnavailableError as error:
-        if not chosen.keras_may_fall_back:
+        if not may_fall_back:
             raise ImportError(
                 f"Keras {chosen.keras} cannot be had. {error}\nRun `compat-callbacks fetch --keras "
                 f"{chosen.keras}` where there is a network, or use `--keras imitation`, which is of "
@@ -39,7 +42,13 @@ def folder() -> Path | None:
             f"{chosen.keras} cannot be had. `compat-callbacks fetch` fills the cache ahead of time. {error}",
             file=sys.stderr,
         )
-    reason = f"since {chosen.keras} could not be fetched"
+        reason = f"since {chosen.keras} could not be fetched"
+    else:
+        if chosen.keras_was_asked_for:
+            return home
+        if (obstacle := later_names.first_obstacle(users_code.trees(), chosen.keras, home)) is None:
+            return home
+        reason = f"since the original {chosen.keras} {obstacle}"
     settings.use(dataclasses.replace(chosen, keras=settings.IMITATION, keras_reason=reason))
     return None
 

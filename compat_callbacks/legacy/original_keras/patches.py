@@ -11,7 +11,7 @@ from tensorflow.python.framework import ops
 from ...internals.patching import Function, around
 from ...internals.shapes import Logs, Optimizer, Tensor
 from ..tf_keras_1_15.kernels import convert_kernel
-from . import callbacks, hooks, saving, step_count, watching
+from . import callbacks, generators, hooks, saving, step_count, watching
 
 
 def prepare_tensorflow() -> None:
@@ -32,6 +32,7 @@ def apply(keras: ModuleType) -> None:
         # It indexes with a list of slices, which NumPy 1.23 stopped taking for a tuple.
         if keras.__version__ >= "2" and hasattr(sys.modules[name], "convert_kernel"):
             vars(sys.modules[name])["convert_kernel"] = convert_kernel
+    generators.apply(keras)
     hooks.apply(keras)
     callbacks.apply(keras)
     saving.apply(keras)

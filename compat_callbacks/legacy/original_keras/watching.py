@@ -105,8 +105,10 @@ def _watch_layers(keras: ModuleType) -> None:
 
 def _watch_models(keras: ModuleType) -> None:
     model_class = keras.models.Model
-    for name in ("fit_generator", "evaluate_generator", "predict_generator"):
-        _note(model_class, name, idioms.FIT_GENERATOR)
+    # Not where `fit` passes a generator on. `_note` puts two frames between the caller and the test.
+    for cls in (model_class, keras.models.Sequential):
+        names = " ".join({"fit_generator", "evaluate_generator", "predict_generator"} & vars(cls).keys())
+        _note(cls, names, idioms.FIT_GENERATOR, lambda *_, **__: called_by_user(depth=3))
     _note(keras.models.Sequential, "predict_classes predict_proba", idioms.PREDICT_CLASSES)
     _note(model_class, "fit", idioms.KERAS1_KEYWORDS, lambda *_, **kwargs: "nb_epoch" in kwargs)
 

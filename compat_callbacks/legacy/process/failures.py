@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import traceback
-from types import TracebackType
+from types import FrameType, TracebackType
 
 from ...internals.frames import is_old
 from ...old_apis import idioms
@@ -17,7 +17,7 @@ _PLUMBING = (os.path.dirname(os.path.abspath(__file__)) + os.sep, "<frozen impor
 _OUR_PACKAGES = ("compat_callbacks.sources.", "compat_callbacks.legacy.", "compat_callbacks.internals.")
 _PLUMBING_FILES = (
     *("restoring.py", "neighbours.py", "old_numpy.py", "numpy_scalars.py", "pandas_views.py"),
-    *("launch.py", "modules.py", "cells.py", "loading.py", "watching.py", "patching.py"),
+    *("launch.py", "modules.py", "cells.py", "loading.py", "watching.py", "patching.py", "generators.py"),
 )
 _OFFER = "`compat-callbacks run --original` runs the script on the real TensorFlow 1.15 instead."
 
@@ -90,6 +90,13 @@ def _advice(error: BaseException) -> str | None:
             f"this is the original Keras {settings.current.keras}, which lacks that name. `--keras VERSION` "
             "chooses another release, and `--keras imitation` has the names of tf-keras too."
         )
+    if settings.current.keras != settings.IMITATION and frames and _is_foreign_to_keras(error, frames[-1][0]):
+        return (
+            f"the original Keras {settings.current.keras} takes only its own layers and optimizers. Put "
+            "other ops in a `Lambda`, or use `--keras imitation`, which takes them and tf.keras's parts."
+        )
+    if predates(Until.VERSION_1) and "len is not well defined for" in str(error):
+        return "TensorFlow 1.15 raised this too. If the script is older, add `--tensorflow 1.14`."
     if frames and not is_old(frames[-1][0].f_globals) and _misses_an_old_name(error):
         package = str(frames[-1][0].f_globals.get("__name__")).partition(".")[0]
         if package not in ("tensorflow", "tf_keras", "compat_callbacks"):
@@ -99,6 +106,11 @@ def _advice(error: BaseException) -> str | None:
 
 def _misses_a_keras_name(error: BaseException) -> bool:
     return isinstance(error, AttributeError | ImportError) and bool(re.search(r"'keras[.']", str(error)))
+
+
+def _is_foreign_to_keras(error: BaseException, frame: FrameType) -> bool:
+    words = "inbound_nodes|_keras_history|Output tensors to a Model|<tf_keras\\."
+    return str(frame.f_globals.get("__name__")).startswith("keras.") and bool(re.search(words, str(error)))
 
 
 def _misses_an_old_name(error: BaseException) -> bool:
