@@ -44,3 +44,13 @@ def test_one_batch_gives_what_keras_gives(keras, kept):
     quick.compile("sgd", "mae")
     expected = np.abs(kept.predict(quick, x) - 1).mean()
     assert kept.fit(quick, x, y, verbose=0).history["loss"] == pytest.approx([expected])
+
+
+@pytest.mark.parametrize(("monitor", "values"), [("acc", (0.5, 0.51)), ("loss", (0.51, 0.5))])
+def test_a_gain_of_exactly_min_delta_is_no_gain(keras, kept, monitor, values):
+    stop, model = kept.EarlyStopping(monitor, min_delta=0.01), line(keras)
+    stop.set_model(model)
+    stop.on_train_begin()
+    for epoch, value in enumerate(values):
+        stop.on_epoch_end(epoch, {monitor: value})
+    assert (stop.best, stop.stopped_epoch) == (values[0], 1)

@@ -46,10 +46,14 @@ class EarlyStopping:
         self.wait = self.stopped_epoch = 0
         self.best = -self._sign * math.inf if self.baseline is None else self.baseline
 
+    def _is_better(self: Any, value: float) -> bool:
+        # In the original's order of operations, which decides a gain of exactly `min_delta`.
+        return self._sign * value - self._margin > self._sign * self.best
+
     def on_epoch_end(self: Any, epoch: int, logs: Any = None) -> None:
         if (value := self.get_monitor_value(logs)) is None:
             return
-        if self._sign * (value - self.best) > self._margin:
+        if self._is_better(value):
             self.best, self.wait = value, 0
             self.best_weights = self.model.get_weights() if self.restore_best_weights else None
             return

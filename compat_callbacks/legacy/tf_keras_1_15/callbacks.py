@@ -1,6 +1,5 @@
 """Callbacks that tf.keras 1.15 and Keras 2.2.4 had in another form."""
 
-import math
 import os
 import warnings
 from typing import Any
@@ -11,6 +10,7 @@ from tf_keras.src import callbacks
 from ...callbacks.tensorboard import v1 as tensorboard_v1
 from ...internals.patching import Function, around
 from ...internals.shapes import Logs
+from ...kept.training import stopping
 from ...old_apis import idioms
 from ...old_apis.versions import Until
 from .. import log_dirs, notice
@@ -33,8 +33,8 @@ def monitored_value(monitor: str, logs: dict[str, Any] | None) -> Any:
     return value
 
 
-class EarlyStopping(callbacks.Callback):
-    """Today's differs at a baseline, at the first epoch, and in restoring weights when it did not stop."""
+class EarlyStopping(stopping.EarlyStopping, callbacks.Callback):
+    """The kept rule, with the old attributes that scripts and subclasses read and change."""
 
     def __init__(
         self,
@@ -46,39 +46,20 @@ class EarlyStopping(callbacks.Callback):
         baseline: float | None = None,
         restore_best_weights: bool = False,
     ) -> None:
-        super().__init__()
+        callbacks.Callback.__init__(self)
         self.monitor, self.patience, self.verbose, self.baseline = monitor, patience, verbose, baseline
         self.restore_best_weights = restore_best_weights
         self.monitor_op = direction(monitor, mode)
-        self.min_delta = min_delta if self.monitor_op is np.greater else -min_delta
+        self._sign = 1 if self.monitor_op is np.greater else -1
+        self.min_delta = self._sign * min_delta
         self.best_weights: Any = None
         self.wait = self.stopped_epoch = 0
-
-    def on_train_begin(self, logs: Logs = None) -> None:
-        self.wait = self.stopped_epoch = 0
-        worst = math.inf if self.monitor_op is np.less else -math.inf
-        self.best = worst if self.baseline is None else self.baseline
 
     def get_monitor_value(self, logs: Logs) -> Any:
         return monitored_value(self.monitor, logs)
 
-    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
-        value = self.get_monitor_value(logs)
-        if value is None:
-            return
-        if self.monitor_op(value - self.min_delta, self.best):
-            self.best, self.wait = value, 0
-            self.best_weights = self.model.get_weights() if self.restore_best_weights else None
-            return
-        self.wait += 1
-        if self.wait >= self.patience:
-            self.stopped_epoch, self.model.stop_training = epoch, True
-            if self.best_weights is not None:
-                self.model.set_weights(self.best_weights)
-
-    def on_train_end(self, logs: Logs = None) -> None:
-        if self.stopped_epoch and self.verbose:
-            print(f"Epoch {self.stopped_epoch + 1:05d}: early stopping")
+    def _is_better(self, value: float) -> bool:
+        return self.monitor_op(value - self.min_delta, self.best)
 
 
 def counts_samples(callback: object) -> bool:
