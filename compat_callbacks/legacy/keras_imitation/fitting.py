@@ -298,10 +298,8 @@ class Fitting:
         use_multiprocessing: bool = False,
         verbose: int = 0,
     ) -> Any:
-        notice.record(idioms.FIT_GENERATOR)
-        steps = batches.steps_of(generator, steps, "steps")
-        with batches.reading(generator, workers, use_multiprocessing, max_queue_size) as items:
-            pieces = map(self._batch_from_item, itertools.islice(items, steps))
+        with _drawing(generator, steps, workers, use_multiprocessing, max_queue_size) as (items, steps):
+            pieces = map(self._batch_from_item, items)
             return _unpacked(list(self._average(pieces, Progbar(steps) if verbose == 1 else None).values()))
 
     def _predictions(self: Any, inputs: Iterator[Any], steps: int, verbose: int) -> Any:
@@ -333,11 +331,18 @@ class Fitting:
         use_multiprocessing: bool = False,
         verbose: int = 0,
     ) -> Any:
-        notice.record(idioms.FIT_GENERATOR)
-        steps = batches.steps_of(generator, steps, "steps")
-        with batches.reading(generator, workers, use_multiprocessing, max_queue_size) as items:
-            inputs = (item[0] if isinstance(item, tuple) else item for item in itertools.islice(items, steps))
+        with _drawing(generator, steps, workers, use_multiprocessing, max_queue_size) as (items, steps):
+            inputs = (item[0] if isinstance(item, tuple) else item for item in items)
             return self._predictions(inputs, steps, verbose)
+
+
+@contextlib.contextmanager
+def _drawing(generator: Any, steps: int | None, *fetching: Any) -> Iterator[tuple[Iterator[Any], int]]:
+    """The items of one pass over a generator, and their number."""
+    notice.record(idioms.FIT_GENERATOR)
+    count = batches.steps_of(generator, steps, "steps")
+    with batches.reading(generator, *fetching) as items:
+        yield itertools.islice(items, count), count
 
 
 def _pieces(data: Batch, batch_size: int | None, steps: int | None) -> Iterator[Batch]:

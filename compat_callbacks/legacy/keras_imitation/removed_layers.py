@@ -11,15 +11,27 @@ from .layer_base import Layer
 
 
 class _Keras1Dense(Layer):
-    def __init__(self, options: dict[str, Any], input_dim: int | None, **kwargs: Any) -> None:
-        super().__init__(**({"input_shape": (input_dim,)} if input_dim else {}), **kwargs)
-        self.init, self.bias = initializers.get(options["init"]), options["bias"]
-        self.W_regularizer, self.b_regularizer, self.activity_regularizer = (
-            regularizers.get(options[f"{name}_regularizer"]) for name in ("W", "b", "activity")
+    """Both signatures end in the arguments from `weights` on."""
+
+    def __init__(
+        self,
+        init: Any,
+        weights: Any = None,
+        W_regularizer: Any = None,
+        b_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        W_constraint: Any = None,
+        b_constraint: Any = None,
+        bias: bool = True,
+        input_dim: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**({"input_shape": (input_dim,)} if input_dim else {}), weights=weights, **kwargs)
+        self.init, self.bias = initializers.get(init), bias
+        self.W_regularizer, self.b_regularizer, self.activity_regularizer = map(
+            regularizers.get, (W_regularizer, b_regularizer, activity_regularizer)
         )
-        self.W_constraint, self.b_constraint = (
-            constraints.get(options[f"{name}_constraint"]) for name in "Wb"
-        )
+        self.W_constraint, self.b_constraint = map(constraints.get, (W_constraint, b_constraint))
 
     def _add_weights(self, shape: tuple[int, ...]) -> None:
         self.W = self.add_weight("W", shape, None, self.init, self.W_regularizer, True, self.W_constraint)
@@ -49,21 +61,9 @@ class _Keras1Dense(Layer):
 
 class MaxoutDense(_Keras1Dense):
     def __init__(
-        self,
-        output_dim: int,
-        nb_feature: int = 4,
-        init: Any = "glorot_uniform",
-        weights: Any = None,
-        W_regularizer: Any = None,
-        b_regularizer: Any = None,
-        activity_regularizer: Any = None,
-        W_constraint: Any = None,
-        b_constraint: Any = None,
-        bias: bool = True,
-        input_dim: int | None = None,
-        **kwargs: Any,
+        self, output_dim: int, nb_feature: int = 4, init: Any = "glorot_uniform", *args: Any, **kwargs: Any
     ) -> None:
-        super().__init__(dict(locals()), input_dim, weights=weights, **kwargs)
+        super().__init__(init, *args, **kwargs)
         self.output_dim, self.nb_feature = output_dim, nb_feature
 
     def build(self, input_shape: Any) -> None:
@@ -82,21 +82,10 @@ class MaxoutDense(_Keras1Dense):
 
 class Highway(_Keras1Dense):
     def __init__(
-        self,
-        init: Any = "glorot_uniform",
-        activation: Any = None,
-        weights: Any = None,
-        W_regularizer: Any = None,
-        b_regularizer: Any = None,
-        activity_regularizer: Any = None,
-        W_constraint: Any = None,
-        b_constraint: Any = None,
-        bias: bool = True,
-        input_dim: int | None = None,
-        **kwargs: Any,
+        self, init: Any = "glorot_uniform", activation: Any = None, *args: Any, **kwargs: Any
     ) -> None:
         kwargs.pop("transform_bias", None)
-        super().__init__(dict(locals()), input_dim, weights=weights, **kwargs)
+        super().__init__(init, *args, **kwargs)
         self.activation = activations.get(activation)
 
     def build(self, input_shape: Any) -> None:
