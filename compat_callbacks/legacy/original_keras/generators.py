@@ -1,4 +1,4 @@
-"""Lets `fit`, `evaluate` and `predict` take a generator before Keras 2.2.5, as the imitation's do."""
+"""Lets `fit`, `evaluate` and `predict` take any generator or iterator, as the imitation's do."""
 
 import inspect
 from types import ModuleType
@@ -13,7 +13,7 @@ _FOR_GENERATORS = ("max_queue_size", "workers", "use_multiprocessing")
 
 
 def apply(keras: ModuleType) -> None:
-    if not "2" <= keras.__version__ < "2.2.5":
+    if keras.__version__.startswith("1."):
         return
 
     def is_generator(data: object) -> bool:
@@ -29,16 +29,18 @@ def apply(keras: ModuleType) -> None:
             return method(
                 model, *args, **{name: kwargs[name] for name in kwargs if name not in _FOR_GENERATORS}
             )
-        positional = list(inspect.signature(method).parameters)[1:]
-        given = dict(zip(positional, args, strict=False), **kwargs)
+        parameters = inspect.signature(method).parameters
+        given = dict(zip(list(parameters)[1:], args, strict=False), **kwargs)
         for name in _FOR_ARRAYS:
             value = given.pop(name, None)
             if value is not None and (name != "validation_split" or value):
                 raise ValueError(f"`{method.__name__}` takes no `{name}` with a generator.")
         given.pop("batch_size", None)
-        if method.__name__ == "evaluate" and keras.__version__ < "2.1.6":
-            given.pop("verbose", None)
-        return getattr(model, f"{method.__name__}_generator")(given.pop("x"), **given)
+        on_generator = getattr(model, f"{method.__name__}_generator")
+        verbose = given.pop("verbose", parameters["verbose"].default)
+        if "verbose" in inspect.signature(on_generator).parameters:
+            given["verbose"] = verbose
+        return on_generator(given.pop("x"), **given)
 
     for cls in (keras.models.Model, keras.models.Sequential):
         for name in {"fit", "evaluate", "predict"} & vars(cls).keys():

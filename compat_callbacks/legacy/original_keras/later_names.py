@@ -75,7 +75,7 @@ def _aliases(nodes: list[ast.AST]) -> dict[str, str]:
             paths.setdefault(node.arg, set())
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             paths.setdefault(node.name, set()).add("")
-    return {name: min(found, default="") for name, found in paths.items()}
+    return {name: min(found) if len(set(map(_api_of, found))) == 1 else "" for name, found in paths.items()}
 
 
 def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import re
 import sys
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -22,6 +23,8 @@ def apply(keras: ModuleType) -> None:
     importlib.import_module("keras.preprocessing.text").Tokenizer.oov_token = None
     if keras.__version__.startswith("1."):
         return
+    if keras.__version__ == "2.2.3":
+        wrap(keras.utils.io_utils.H5Dict, "__init__", _open_anew)
 
     @around(keras.layers, "deserialize")
     def read_layer(deserialize: Function, config: Any, custom_objects: Any = None) -> Any:
@@ -46,6 +49,13 @@ def apply(keras: ModuleType) -> None:
             if re.fullmatch("(glorot|he|lecun)_(normal|uniform)", function):
                 config = {"class_name": function, "config": {"seed": config["config"].get("seed")}}
         return deserialize(config, custom_objects)
+
+
+def _open_anew(initialize: Function, group: Any, path: Any, mode: str = "a") -> None:
+    """This release forgot the mode, and so could not save over a file."""
+    if mode == "w" and isinstance(path, str):
+        Path(path).unlink(missing_ok=True)
+    initialize(group, path, mode)
 
 
 def _is_unknown(config: Any, module: ModuleType, custom_objects: Any) -> bool:

@@ -1,5 +1,6 @@
 """Trains, saves and reloads a line on each Keras, and prints a line of JSON for each: releases.py VERSION..."""
 import gc
+import itertools
 import json
 import multiprocessing
 import sys
@@ -21,6 +22,9 @@ def print_results(version):
     x = np.ones((2, 1))
     board = keras.callbacks.TensorBoard(version, histogram_freq=1)
     history = model.fit(x, x, 2, 2, verbose=0, validation_data=(x, x), callbacks=[board]).history
+    if version >= '2':
+        assert np.isclose(model.evaluate(itertools.repeat((x, x)), steps=1, verbose=0), history['val_loss'][-1])
+    model.save(version + '.h5')
     model.save(version + '.h5')
     reloaded = keras.models.load_model(version + '.h5')
     print(json.dumps({keras.__version__: history['loss'] + history['val_loss'] + reloaded.predict(x)[0].tolist()}))
