@@ -51,7 +51,7 @@ _PLAIN_PARTS = """
     image input_pipeline integrate kernel_methods labeled_tensor layers learn legacy_seq2seq
     linear_optimizer lookup losses metrics mixed_precision model_pruning nn opt predictor proto
     quantization quantize resampler rnn seq2seq session_bundle signal slim solvers sparsemax staging
-    stateless testing timeseries training util
+    stateless testing tfprof timeseries training util
 """
 # The parts that `run` takes from 1.15's files -> the module that `tf.contrib` showed under that name.
 ORIGINAL_PARTS = {

@@ -30,7 +30,9 @@ MOVED_SOURCE_NAMES = {
     },
     f"{_SOURCE}.framework.graph_util": names_in(f"{V1}:graph_util", "convert_variables_to_constants"),
     f"{_SOURCE}.framework.graph_util_impl": names_in(f"{V1}:graph_util", "convert_variables_to_constants"),
-    f"{_SOURCE}.framework.tensor_util": names_in(f"{_SOURCE}.ops.shape_util", "shape_tensor"),
+    f"{_SOURCE}.framework.tensor_util": names_in(
+        f"{_SOURCE}.ops.shape_util", "maybe_set_static_shape shape_tensor"
+    ),
     f"{_SOURCE}.layers.layers": names_in(
         "tf_keras.api._v1.keras.__internal__.legacy.layers",
         "BatchNormalization InputSpec batch_normalization",
@@ -53,7 +55,15 @@ MOVED_SOURCE_NAMES = {
         "VariableV1": f"{V1}:Variable",
         **names_in(V1, "is_variable_initialized"),
     },
-    f"{_SOURCE}.pywrap_tensorflow": names_in(f"{V1}:train", "NewCheckpointReader"),
+    f"{_SOURCE}.pywrap_tensorflow": {
+        **names_in(f"{V1}:train", "NewCheckpointReader"),
+        **names_in(f"{_SOURCE}.client._pywrap_events_writer", "EventsWriter"),
+    },
+    f"{_SOURCE}.saved_model.utils_impl": names_in(
+        f"{_SOURCE}.saved_model.path_helpers",
+        "get_assets_dir get_or_create_assets_dir get_or_create_variables_dir get_variables_dir "
+        "get_variables_path",
+    ),
     f"{_SOURCE}.training": {"training_ops": f"{_SOURCE}.ops.gen_training_ops"},
     f"{_SOURCE}.util.nest": {"is_sequence": f"{_SOURCE}.util.nest:is_nested"},
 }
@@ -74,6 +84,23 @@ MOVED_SOURCE_MODULES = {
             "util": "checkpoint.checkpoint",
         }.items()
     },
+}
+
+# The modules that `tensorflow.python` itself offered, by folder.
+LIFTED_SOURCE_MODULES = {
+    name: f"{_SOURCE}.{folder}.{name}"
+    for folder, names in {
+        "eager": "context wrap_function",
+        "framework": "common_shapes constant_op dtypes errors errors_impl graph_util random_seed "
+        "sparse_tensor tensor_shape tensor_spec tensor_util",
+        "lib.io": "file_io",
+        "ops": "array_ops check_ops clip_ops control_flow_ops control_flow_util gen_array_ops gen_math_ops "
+        "gen_nn_ops list_ops math_ops nn_ops random_ops resource_variable_ops rnn rnn_cell sparse_ops "
+        "state_ops tensor_array_ops",
+        "platform": "tf_logging",
+        "util": "deprecation nest tf_inspect",
+    }.items()
+    for name in names.split()
 }
 
 _LAYERS = "tf_keras.src.legacy_tf_layers"
@@ -110,6 +137,7 @@ GONE_SOURCE_MODULES = {
     },
     f"{_SOURCE}.data.experimental.ops.threadpool": "Set `tf.data.Options().threading`.",
     f"{_SOURCE}.eager.execution_callbacks": "Use `tf.debugging.enable_check_numerics`.",
+    f"{_SOURCE}.profiler.profile_context": "Use `tf.profiler.Profiler`.",
     "tensorflow.tools.graph_transforms": "Use `optimize_for_inference_lib`.",
     "tensorflow_estimator.python.estimator.canned.boosted_trees": "Use TensorFlow Decision Forests.",
 }

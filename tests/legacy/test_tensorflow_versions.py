@@ -44,6 +44,12 @@ def test_before_1_15_tensors_have_no_length(tmp_path):
     assert "TensorFlow: 1.13.1, for tensorflow==1.13.1 in" in done.stderr
 
 
+@pytest.mark.slow
+def test_on_1_15_a_tensors_length_points_to_the_release_before(tmp_path):
+    done = run_source(tmp_path, "import tensorflow as tf\nlen(tf.ones(2))")
+    assert "`--tensorflow 1.14`" in done.stderr
+
+
 @pytest.mark.versions
 def test_version_2_has_its_own_names_keras_2_and_eager_mode(tmp_path):
     source = """

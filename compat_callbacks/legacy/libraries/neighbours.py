@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Callable
 from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -18,6 +18,7 @@ from ...old_apis import aliases, idioms
 from ...old_apis.neighbours import CALLS, FORMER_MODULES, REMOVED, RENAMED, OldCall, idiom_of
 from ...old_apis.versions import Until
 from ..release import predates
+from . import old_protobuf
 from .restoring import add_names, for_old_code, grant, note, replace_function
 
 # The module here that has the code for each library's removed names.
@@ -65,6 +66,7 @@ _IMPORTERS = (
 @functools.cache
 def watch() -> None:
     sys.meta_path.append(_FormerModules())
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), old_protobuf.Finder())
     # The tables' forms come later and so go around these, which then see today's keywords only.
     for module, target in _RESTORERS.items():
         when_imported(module, functools.partial(_restore, target))

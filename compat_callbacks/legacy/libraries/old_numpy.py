@@ -47,6 +47,7 @@ def restore(_: ModuleType) -> None:
     )
     _restore_makers()
     _restore_arguments()
+    _restore_lists()
     _restore_loading()
     numpy_scalars.restore()
     when_imported("numpy.random", _restore_random)
@@ -76,7 +77,20 @@ def _restore_makers() -> None:
             names.update({name: lenient[name] for name in _MAKERS if names.get(name) is getattr(np, name)})
             if "_array_converter" in names:
                 names["_array_converter"] = _lenient(names["_array_converter"], updated=())
+            if "_wrapreduction" in names:
+                around(module, "_wrapreduction")(_reduce_any_list)
     vars(np).update(lenient)
+
+
+def _reduce_any_list(reduce: Function, values: Any, *args: Any, **kwargs: Any) -> Any:
+    """`np.sum` and its like make their array in C, out of the makers' reach."""
+    try:
+        return reduce(values, *args, **kwargs)
+    except (ValueError, NotImplementedError) as error:
+        retry = _old_way(str(error), (values,), {})
+        if not (retry and grant(idioms.NUMPY_ARRAYS, (*_ON_BEHALF, "compat_callbacks.internals."))):
+            raise
+    return reduce(*retry[0], *args, **kwargs)
 
 
 def _lenient(make: Function, updated: Sequence[str] = ("__dict__",)) -> Function:
@@ -84,7 +98,7 @@ def _lenient(make: Function, updated: Sequence[str] = ("__dict__",)) -> Function
     def lenient(*args: Any, **kwargs: Any) -> Any:
         try:
             return make(*args, **kwargs)
-        except (ValueError, OverflowError) as error:
+        except (ValueError, OverflowError, NotImplementedError) as error:
             retry = args and _old_way(str(error), args, kwargs)
             if not (retry and grant(idioms.NUMPY_ARRAYS, _ON_BEHALF)):
                 raise
@@ -98,11 +112,24 @@ def _old_way(refusal: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any
     dtype = args[1] if len(args) > 1 else kwargs.get("dtype")
     if "inhomogeneous" in refusal and dtype is None:
         return (_array(args[0], object), *args[1:]), kwargs
+    if (
+        "Cannot convert a symbolic" in refusal
+        and dtype in (None, object)
+        and isinstance(args[0], list | tuple)
+    ):
+        return (_of_objects(args[0]), *args[1:]), kwargs
     if "avoid copy" in refusal and kwargs.get("copy") is False:
         return args, {**kwargs, "copy": None}
     if "Python integer" in refusal and dtype is not None:
         return (_array(args[0]).astype(dtype), *args[1:]), kwargs
     return None
+
+
+def _of_objects(items: Sequence[Any]) -> np.ndarray:
+    """Before 1.20, NumPy took each symbolic tensor in a list for one object."""
+    if all(isinstance(item, list | tuple) for item in items) and len(set(map(len, items))) == 1:
+        return np.stack([_of_objects(item) for item in items])
+    return np.fromiter(items, object, len(items))
 
 
 def _restore_arguments() -> None:
@@ -135,6 +162,17 @@ def _restore_arguments() -> None:
     def with_flat_inverse(unique: Function, *args: Any, **kwargs: Any) -> Any:
         found = unique(*args, **kwargs)
         return tuple(found[:1] + tuple(map(np.ravel, found[1:]))) if kwargs.get("return_inverse") else found
+
+
+def _restore_lists() -> None:
+    """NumPy 2 returns tuples. Most scripts only unpack them, so the notice says nothing."""
+
+    def as_list(function: Function, *args: Any, **kwargs: Any) -> Any:
+        found = function(*args, **kwargs)
+        return list(found) if isinstance(found, tuple) else found
+
+    for name in ("atleast_1d", "atleast_2d", "atleast_3d", "broadcast_arrays", "gradient", "meshgrid"):
+        replace_function(np, name)(as_list)
 
 
 class _OnlyData:

@@ -14,7 +14,7 @@ from ...internals.private import private
 from ...old_apis.versions import Until
 from .. import settings
 from ..release import predates
-from . import source_tree, writers
+from . import regularizers, source_tree, writers
 from .contrib import saved_graphs
 from .estimator import release, tpu
 
@@ -62,6 +62,8 @@ def restore() -> None:
     source_tree.restore()
     saved_graphs.restore()
     writers.restore()
+    if predates(Until.VERSION_1):
+        regularizers.restore()
     release.offer()
     tpu.refuse()
     if settings.current.mode == "eager" and predates(Until.VERSION_1):

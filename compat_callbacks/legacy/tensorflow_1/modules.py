@@ -11,6 +11,7 @@ from typing import Any
 from ...old_apis import idioms
 from ...old_apis.idioms import Idiom
 from ...old_apis.recorded import join
+from ...old_apis.source_names import LIFTED_SOURCE_MODULES
 from ...old_apis.tensorflow_names import means_something_else
 from ...old_apis.versions import Until
 from .. import settings
@@ -40,6 +41,8 @@ def _additions(path: str) -> dict[str, Any]:
         "tensorflow": {
             "__version__": lambda: settings.current.tensorflow,
             "VERSION": lambda: settings.current.tensorflow,
+            # A star import takes only the names that are listed.
+            "estimator": lambda: _facade("tensorflow.estimator"),
         },
         "tensorflow.version": {"VERSION": lambda: settings.current.tensorflow},
         "tensorflow.compat": {"v1": _root, "v2": link("tensorflow.compat.v2")},
@@ -75,7 +78,9 @@ def _recipe(path: str) -> Recipe | None:
     if recipe := keras_modules.recipe(path) or contrib_modules.recipe(path) or estimator_modules.recipe(path):
         return recipe
     if path == "tensorflow.python":
-        return Recipe([path])
+        # Its star imports gave it the public names too.
+        lifted = {name: link(module) for name, module in LIFTED_SOURCE_MODULES.items()}
+        return Recipe([path, "tensorflow.compat.v1"], lifted)
     if path in ("tensorflow.layers", "tensorflow.nn.rnn_cell"):
         return Recipe([f"{_LEGACY_LAYERS}.{path.rpartition('.')[2]}"], idiom=idioms.TF1_NAMES)
     module = _attribute(path, importlib.import_module("tensorflow.compat.v1"))

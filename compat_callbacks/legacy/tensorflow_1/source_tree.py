@@ -23,6 +23,7 @@ from ...old_apis.source_names import (
     SPLIT_SOURCE_MODULES,
     SPLIT_SOURCE_NAMES,
 )
+from ..libraries.restoring import add_names
 from ..process.facade import OURS
 from .refusals import refusal, refuse_the_rest
 
@@ -89,6 +90,15 @@ def _replace(targets: dict[str, str], module: ModuleType) -> None:
         setattr(module, name, pkgutil.resolve_name(target))
 
 
+def _lend_framework_names(package: ModuleType) -> None:
+    """`from tensorflow.python import ops` gave `framework.ops`, which hid the package of that name."""
+    taken = {module.name for module in pkgutil.iter_modules(package.__path__)}
+    names = vars(importlib.import_module("tensorflow.python.framework.ops")).items()
+    add_names(
+        package, idioms.TF1_NAMES, {name: it for name, it in names if callable(it) and name not in taken}
+    )
+
+
 def restore() -> None:
     sys.meta_path.insert(0, _Finder())
     # `tensorflow.python.layers.normalization` looks for its contents in the wrong place.
@@ -106,3 +116,4 @@ def restore() -> None:
     ):
         for path, row in table.items():
             when_imported(path, functools.partial(apply, row))
+    when_imported("tensorflow.python.ops", _lend_framework_names)

@@ -246,7 +246,8 @@ def case_training():
     weight = tf.get_variable('weight', initializer=[1.0, 2.0])
     step = tf.contrib.training.create_train_op(tf.nn.l2_loss(weight), tf.train.GradientDescentOptimizer(0.1),
                                                transform_grads_fn=tf.contrib.training.clip_gradient_norms_fn(1.0))
-    return tf.contrib.training.train(step, 'model', hooks=[tf.train.StopAtStepHook(3)])
+    tf.contrib.training.train(step, 'model', hooks=[tf.train.StopAtStepHook(3)])
+    return tf.train.load_variable('model', 'weight')  # the last loss races with the last update
 
 
 def case_lookup():

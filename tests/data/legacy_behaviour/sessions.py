@@ -161,4 +161,52 @@ def case_hyperparameters():
     return settings.to_json(sort_keys=True), settings.get('width', 7), 'rate' in settings, refused
 
 
+def case_a_regularizer_runs_once():
+    def penalty(weights):
+        tf.add_to_collection('own', tf.reduce_sum(weights))
+        return tf.nn.l2_loss(weights)
+
+    for _ in range(2):
+        with tf.variable_scope('a', reuse=tf.AUTO_REUSE, regularizer=penalty):
+            tf.get_variable('w', initializer=[1., 2.])
+            tf.get_variable('free', initializer=[3.], regularizer=tf.no_regularizer)
+    losses = tf.get_collection(tf.GraphKeys.REGULARIZATION_LOSSES)
+    tf.train.ExponentialMovingAverage(0.9).apply(losses)
+    saved = tf.train.export_meta_graph().collection_def['regularization_losses'].node_list.value
+    return run([tf.add_n(losses), tf.add_n(tf.get_collection('own'))]), list(saved)
+
+
+def case_names_at_the_top_of_the_source():
+    from tensorflow.python import confusion_matrix, math_ops, ops, pywrap_tensorflow, state_ops
+    from tensorflow.python.ops import array_ops
+
+    writer = pywrap_tensorflow.EventsWriter(b'events')
+    writer.WriteEvent(tf.Event(step=3))
+    writer.Close()
+    with ops.control_dependencies([state_ops.assign(tf.Variable(0.), 1.)]):
+        root = array_ops.identity(math_ops.sqrt(ops.convert_to_tensor(4.)))
+    steps = [event.step for event in tf.train.summary_iterator(os.listdir('.')[0])]
+    return run([root, confusion_matrix([0, 1], [1, 1])]), steps
+
+
+def case_parameters_counted_by_tfprof():
+    tf.get_variable('w', [2, 3])
+    analyzer = tf.contrib.tfprof.model_analyzer
+    options = analyzer.TRAINABLE_VARS_PARAMS_STAT_OPTIONS
+    return analyzer.print_model_analysis(tf.get_default_graph(), tfprof_options=options).total_parameters
+
+
+def case_lists_of_tensors_in_numpy():
+    losses = [tf.constant([1., 2.]), tf.constant([3., 4.])]
+    towers = np.array([losses, losses[::-1], losses])
+    ragged = np.sum([[np.ones(1), np.ones(2)]] * 2, axis=0)
+    return towers.shape, run([np.sum(losses), np.prod([tf.size(losses[0]), 3]), list(towers.sum(0))]), list(ragged)
+
+
+def case_star_import():
+    names = {}
+    exec('from tensorflow.compat.v1 import *', names)
+    return [name in names for name in ('Session', 'estimator', 'keras', 'layers', 'contrib')]
+
+
 harness.main(globals(), tf.reset_default_graph)

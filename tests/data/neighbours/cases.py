@@ -61,6 +61,7 @@ def drawn(statements):
 
 CASES = """
 np.array([[1, 2], [3]])
+np.block([np.meshgrid([0], [1, 2])] * 2), np.gradient(np.eye(2)) + np.broadcast_arrays(1, [2]) + np.atleast_1d(1, 2)
 np.array([(np.ones(3), np.ones(2))] * 2).shape
 np.asarray([(np.ones(2), 1, 0.5, True)] * 3)[:, 1]
 np.shape([[1, 2], [3]]), np.mean([[np.ones(2), np.ones(3)]] * 2, axis=0)[1]

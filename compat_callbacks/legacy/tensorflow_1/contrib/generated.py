@@ -1,13 +1,10 @@
-"""Stands in for the generated files of `tf.contrib`, whose generators' runtimes are gone."""
+"""Stands in for the generated ops of `tf.contrib`, whose compiled libraries are gone."""
 
-import ast
 import os
 import re
 from types import ModuleType
 
 import tensorflow as tf
-from google.protobuf import descriptor_pool
-from google.protobuf.internal import builder
 
 from ....old_apis import idioms
 from ....originals import cache
@@ -23,21 +20,6 @@ _WRITTEN = {
     "gen_sparse_feature_cross_op": crosses,
     "gen_variable_ops": variables,
 }
-
-
-def define_messages(module: ModuleType, source: str) -> None:
-    """Today's protobuf refuses the old generated code, but takes the file descriptor that it holds."""
-    tree = ast.parse(source)
-    for statement in tree.body:
-        if isinstance(statement, ast.ImportFrom) and statement.names[0].name.endswith("_pb2"):
-            __import__(f"{statement.module}.{statement.names[0].name}")
-    keywords = (node for node in ast.walk(tree) if isinstance(node, ast.keyword))
-    call = next(keyword.value for keyword in keywords if keyword.arg == "serialized_pb")
-    assert isinstance(call, ast.Call)
-    descriptor = descriptor_pool.Default().AddSerializedFile(ast.literal_eval(call.args[0]).encode("latin1"))
-    vars(module)["DESCRIPTOR"] = descriptor
-    builder.BuildMessageAndEnumDescriptors(descriptor, vars(module))
-    builder.BuildTopDescriptorsAndMessages(descriptor, module.__name__, vars(module))
 
 
 def define_ops(module: ModuleType, source: str) -> None:

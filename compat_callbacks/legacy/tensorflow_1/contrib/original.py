@@ -20,6 +20,7 @@ from ....old_apis.packages import CONTRIB, CONTRIB_ESTIMATOR
 from ....old_apis.recorded import below
 from ....originals import packages
 from ...errors import explain
+from ...libraries.old_protobuf import define_messages
 from .. import fetched
 from ..estimator import release
 
@@ -44,7 +45,7 @@ class _Loader(SourceFileLoader):
         if self.name in _LEFT_EMPTY:
             return
         if self.name.endswith("_pb2"):
-            generated.define_messages(module, Path(self.path).read_text("utf-8"))
+            define_messages(module, Path(self.path).read_text("utf-8"))
         elif self.name.rpartition(".")[2].startswith("gen_"):
             generated.define_ops(module, Path(self.path).read_text("utf-8"))
         else:
