@@ -57,6 +57,27 @@ _RENAMED_SOURCES = {
     "engine.network": "engine.functional",
     "layers.convolutional": "layers.convolutional.base_conv",
     "layers.merge": "layers.merging.base_merge",
+    "optimizer_v2.learning_rate_schedule": "optimizers.schedules.learning_rate_schedule",
+    **{
+        f"saving.{name}": f"saving.legacy.{name}"
+        for name in ("hdf5_format", "model_config", "save", "saved_model", "saving_utils")
+    },
+}
+# An old source module -> those that have taken over more of its names, such as its base classes.
+_SPLIT_SOURCES = {
+    "engine.training_utils": "engine.training_utils_v1",
+    "layers.convolutional": "layers.convolutional.base_separable_conv",
+    "layers.dense_attention": "layers.attention.attention layers.attention.additive_attention "
+    "layers.attention.base_dense_attention",
+    "layers.normalization": "layers.normalization.batch_normalization",
+    "layers.normalization_v2": "layers.normalization.batch_normalization",
+    "layers.pooling": " ".join(
+        f"layers.pooling.base_{kind}pooling{rank}d" for kind in ("", "global_") for rank in (1, 2, 3)
+    ),
+    "layers.recurrent": "layers.rnn.dropout_rnn_cell_mixin",
+    "layers.recurrent_v2": "layers.rnn.lstm layers.rnn.gru",
+    "utils.generic_utils": "saving.legacy.serialization",
+    "utils.tf_utils": "utils.control_flow_util",
 }
 
 
@@ -127,12 +148,13 @@ def _private(part: str) -> Recipe | None:
     source_part = next(
         (
             new + part.removeprefix(old)
-            for old, new in _RENAMED_SOURCES.items()
+            for old, new in sorted(_RENAMED_SOURCES.items(), reverse=True)  # a module before its package
             if f"{part}.".startswith(f"{old}.")
         ),
         part,
     )
     public, source = _public(public_part), existing(_SOURCE, source_part)
+    source += [f"{_SOURCE}.{heir}" for heir in _SPLIT_SOURCES.get(part, "").split()]
     if public is None and not source:
         return None
     public = public or Recipe()

@@ -110,4 +110,23 @@ def case_private_bases():
     return issubclass(Conv2D, Conv), issubclass(Add, _Merge)
 
 
+def case_helpers_in_the_source_tree():
+    from tensorflow.python.keras.engine.training_utils import standardize_single_array
+    from tensorflow.python.keras.layers import convolutional, dense_attention, normalization_v2, pooling, recurrent, recurrent_v2
+    from tensorflow.python.keras.optimizer_v2.learning_rate_schedule import ExponentialDecay
+    from tensorflow.python.keras.saving import hdf5_format, save
+    from tensorflow.python.keras.utils import generic_utils, tf_utils
+
+    own = tf.keras.layers
+    pairs = [(own.SeparableConv2D, convolutional.SeparableConv), (own.MaxPool2D, pooling.Pooling2D),
+             (own.GlobalMaxPool1D, pooling.GlobalPooling1D), (own.GRUCell, recurrent.DropoutRNNCellMixin),
+             (own.Attention, dense_attention.BaseDenseAttention), (own.BatchNormalization, normalization_v2.BatchNormalization),
+             (tf.keras.optimizers.schedules.ExponentialDecay, ExponentialDecay)]
+    model = tf.keras.Sequential([own.Dense(2, input_dim=1)])
+    hdf5_format.save_model_to_hdf5(model, 'a.h5')
+    return ([issubclass(*pair) for pair in pairs], [module.LSTM(1).get_config()['recurrent_activation'] for module in (recurrent, recurrent_v2)],
+            tf_utils.smart_cond(False, lambda: 1, lambda: 2), tf_utils.constant_value(1), standardize_single_array(np.ones(2)).shape,
+            generic_utils.serialize_keras_class_and_config('A', {}), save.load_model('a.h5').count_params())
+
+
 harness.main(globals(), K.clear_session)
