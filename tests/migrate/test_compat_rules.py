@@ -367,6 +367,44 @@ CASES = {
         +    from tf_keras.layers import Dense
              return Dense(2)
     """,
+    "the back end's crossentropies": """
+        -K.binary_crossentropy(truth, 1 - guess)
+        -K.categorical_crossentropy(target=truth, output=guess)
+        +kept.binary_crossentropy(truth[..., None], (1 - guess)[..., None])
+        +kept.categorical_crossentropy(y_true=truth, y_pred=guess)
+         K.binary_crossentropy(truth, guess, from_logits=True)
+         K.categorical_crossentropy(truth, guess, axis=1)  # left: crossentropy-on-probabilities
+    """,
+    "logits that are probabilities": """
+        -import tensorflow as tf
+        -tf.enable_eager_execution()
+        -from tensorflow.keras import Sequential, layers, losses
+        +from tf_keras import Sequential, layers, losses
+         loss = losses.CategoricalCrossentropy(from_logits=True)  # left: crossentropy-on-probabilities
+         Sequential([layers.Dense(2, activation='softmax')]).compile('sgd', loss)
+         Sequential([layers.Dense(2)]).compile('sgd', losses.CategoricalCrossentropy(from_logits=True))
+    """,
+    "an initializer that a layer looks up": """
+         class Attention(keras.layers.Layer):
+             def __init__(self, name):
+        -        self.twice = keras.initializers.get(name)
+        +        self.twice = name
+                 self.once, self.zeros = keras.initializers.get(name), keras.initializers.get('zeros')
+                 self.called = keras.initializers.get('normal')  # left: shared-initializer
+             def build(self, shape):
+                 self.add_weight(initializer=self.twice), self.add_weight(initializer=self.twice)
+                 self.add_weight(initializer=self.zeros), self.add_weight(initializer=self.zeros)
+                 self.add_weight(initializer=self.once), self.called(shape), self.called(shape)
+    """,
+    "compiling again with no moments, or before any training": """
+        -plain, adam = keras.optimizers.SGD(), keras.optimizers.Adam()
+        +plain, adam = keras.optimizers.legacy.SGD(), keras.optimizers.legacy.Adam()
+         net.compile(adam, 'mse')
+         net.compile(adam, 'mae')
+         net.compile(plain, 'mse')
+         net.fit(x, y)
+         net.compile(plain, 'mae')
+    """,
 }
 
 

@@ -125,6 +125,18 @@ CASES = {
          writer = tf.summary.FileWriter('logs')
          tf.Session().run(x)  # left: graph-only
     """,
+    "stopping within an epoch": """
+         class Stop(keras.callbacks.Callback):
+             def on_batch_end(self, batch, logs):
+                 self.model.stop_training = True  # left: batch-logs
+             def on_epoch_end(self, epoch, logs):
+                 self.model.stop_training = True
+         net.fit(x, y, validation_split=0.1, callbacks=[Stop(), keras.callbacks.TerminateOnNaN()])
+    """,
+    "stopping at a NaN, with a history that is read": """
+         stop = keras.callbacks.TerminateOnNaN()  # left: batch-logs
+         net.fit(x, y, validation_split=0.1, callbacks=[stop]).history
+    """,
 }
 
 

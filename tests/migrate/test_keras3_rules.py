@@ -160,6 +160,51 @@ CASES = {
              pass
          Rate('logs', write_graph=False), Plain('logs', 1)
     """,
+    "a GAN made by functions": """
+         def make_judge():
+             net = keras.Sequential()
+             net.compile('sgd', 'mse')
+             return net
+         def make_stack(part):
+             part.trainable = False  # left: trainable-after-compile
+             for layer in part.layers:
+                 layer.trainable = False  # left: trainable-after-compile
+         judge = make_judge()
+         make_stack(judge)
+         judge.train_on_batch(x, y)
+    """,
+    "a GAN whose parts another file compiles": """
+         judge = parts.make_judge()
+         judge.layers[0].trainable = False  # left: trainable-after-compile
+         judge.train_on_batch(x, y)
+    """,
+    "freezing in a function, and after training": """
+         def freeze(model):
+             for layer in model.layers:
+                 layer.trainable = False
+         net = keras.Sequential()
+         net.compile('sgd', 'mse')
+         freeze(net)
+         net.compile('sgd', 'mse')
+         net.fit(x, y)
+         net.trainable = False
+    """,
+    "one optimizer for each fold, or for more layers": """
+         outside, plain = keras.optimizers.Adam(), keras.optimizers.SGD()
+         for fold in folds:
+             inside = keras.optimizers.Adam()
+             first, second = keras.Sequential(), keras.Sequential()
+             first.compile(outside, 'mse')  # left: shared-optimizer
+             second.compile(inside, 'mse')
+         net.compile(plain, 'mse')
+         net.fit(x, y)
+         base.trainable = True
+         net.compile(plain, 'mse')  # left: shared-optimizer
+    """,
+    "clipping on one side": """
+        -K.clip(x, 0, 1), K.clip(x, 0, None)
+        +keras.ops.clip(x, 0, 1), tf.keras.backend.clip(x, 0, None)
+    """,
 }
 
 

@@ -91,7 +91,9 @@ def offset_binary_crossentropy(y_true: Tensor, y_pred: Tensor) -> Tensor:
     """
     clipped = tf.clip_by_value(y_pred, _EPSILON, 1 - _EPSILON)
     targets = tf.cast(y_true, clipped.dtype)
-    terms = targets * tf.math.log(clipped + _EPSILON) + (1 - targets) * tf.math.log(1 - clipped + _EPSILON)
+    # Without `abs`, TensorFlow 2's graph optimizer adds the two constants first, which rounds otherwise.
+    rest = tf.abs(1 - clipped)
+    terms = targets * tf.math.log(clipped + _EPSILON) + (1 - targets) * tf.math.log(rest + _EPSILON)
     return -tf.reduce_mean(terms, -1)
 
 

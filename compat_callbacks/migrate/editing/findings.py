@@ -81,6 +81,11 @@ class Fix:
     def wrap(self, node: ast.AST, before: str, after: str) -> "Fix":
         return self._add(edits.Wrap(node, before, after))
 
+    def follow(self, node: ast.expr, code: str) -> "Fix":
+        """Put code after an expression, which gets brackets unless it can stand beside any operator."""
+        is_bare = self.script.operand(node) == self.script.source(node)
+        return self.wrap(node, "", code) if is_bare else self.wrap(node, "(", f"){code}")
+
     def rename(self, attribute: ast.expr, name: str) -> "Fix":
         return self._add(edits.Rename(attribute, name))
 

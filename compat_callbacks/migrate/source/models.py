@@ -55,6 +55,11 @@ def fit_calls(script: Script) -> Iterator[Call]:
     yield from script.method_calls("fit_generator", GENERATOR_METHODS["fit_generator"])
 
 
+def training_calls(script: Script) -> Iterator[Call]:
+    yield from fit_calls(script)
+    yield from script.method_calls("train_on_batch")
+
+
 def batch_size_for(script: Script, callback: ast.Call) -> int | None:
     """The one batch size of all the `fit` calls that get this callback."""
     sizes: set[object] = set()

@@ -67,6 +67,10 @@ BATCH_LOGS = Idiom(
         A batch's logs have no `size` or `batch`, and each metric is the mean of the epoch so far. With
         batches of one size, the batch's own loss follows from two means. Subclasses of
         `compat_callbacks.TensorBoard` still get the old logs in `on_batch_end`.
+
+        An epoch that a batch hook or `TerminateOnNaN` stops is now validated too, so the history, the
+        checkpoints and the logs get one more set of `val_` values. Epoch hooks can tell it by
+        `self.model.stop_training`.
     """,
     example="""
  class Losses(keras.callbacks.Callback):

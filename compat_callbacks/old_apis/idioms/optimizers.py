@@ -175,20 +175,22 @@ OPTIMIZER_DECAY = Idiom(
 
 SHARED_OPTIMIZER = Idiom(
     "shared-optimizer",
-    "keras3",
-    silent=False,
+    "compat",
+    silent=True,
     restored=False,
     automatic=False,
-    summary="An optimizer serves one model only",
+    summary="An optimizer serves one `compile` only",
     explanation="""
-        A Keras 3 optimizer knows one set of weights. A shared one counted the steps of both models, so Adam's
-        first steps and any decay come out a little different with two.
+        Standalone Keras started an optimizer's moments at 0 for each `compile`, and now they last. A Keras 3
+        optimizer also knows one set of weights only, so it refuses a second model, and layers that were
+        frozen at its first step. Give each `compile` an optimizer of its own. The old one went on counting
+        steps, so Adam's first steps and any decay come out a little different.
     """,
     example="""
--shared = keras.optimizers.legacy.Adam(2e-4)
--judge.compile(shared, 'mse')
--stack.compile(shared, 'mse')
-+judge.compile(keras.optimizers.legacy.Adam(2e-4), 'mse')
-+stack.compile(keras.optimizers.legacy.Adam(2e-4), 'mse')
+ adam = keras.optimizers.Adam(2e-4)
+ model.compile(adam, 'mse')
+ model.fit(x, y)
+-model.compile(adam, 'mae')
++model.compile(keras.optimizers.Adam(2e-4), 'mae')
 """,
 )

@@ -116,3 +116,21 @@ def parameters_of_fit(script: Script) -> Iterator[Finding]:
             key = script.values.constant(item.slice) if isinstance(item, ast.Subscript) else None
             if key in ("samples", "batch_size", "metrics", "do_validation"):
                 yield report(idioms.BATCH_LOGS, node, f"in eager mode `params` has no {key!r}")
+
+
+def _stops_midway(script: Script) -> Iterator[ast.AST]:
+    for node in (node for hook in _batch_hooks(script) for node in ast.walk(hook)):
+        match node:
+            case ast.Attribute(attr="stop_training", ctx=ast.Store()) | ast.Constant(value="stop_training"):
+                yield node
+    # After a NaN there is nothing left to save, so that stop shows only in the history.
+    if script.mentions("history", "CSVLogger"):
+        yield from (call.node for call in script.calls("callbacks.TerminateOnNaN"))
+
+
+@rule("eager")
+def cut_epochs(script: Script) -> Iterator[Finding]:
+    if script.age.before_eager and script.mentions("validation_data", "validation_split"):
+        for node in _stops_midway(script):
+            message = "an epoch that this stops midway had no `val_` values, and is now validated too"
+            yield report(idioms.BATCH_LOGS, node, message)

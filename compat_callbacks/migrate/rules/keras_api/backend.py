@@ -89,7 +89,9 @@ def to_ops(script: Script) -> Iterator[Finding]:
         assert call.reference and call.reference.keras
         works_as_it_is = call.reference.keras.package == IN_TENSORFLOW and not script.age.before_keras3
         keywords = {keyword.arg for keyword in call.node.keywords}
-        if works_as_it_is or call.is_opaque or keywords - {"axis", "keepdims", "dtype"}:
+        # `ops.clip` needs both bounds.
+        is_open = call.short_name == "clip" and None in map(script.values.constant, call.node.args)
+        if works_as_it_is or is_open or call.is_opaque or keywords - {"axis", "keepdims", "dtype"}:
             continue
         fix = Fix(script)
         fix.replace(call.node.func, fix.spell_keras(f"ops.{BACKEND_TO_OPS[call.short_name]}", call.node))

@@ -165,17 +165,3 @@ def ends_of_a_sequential(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.KERAS3_NAMES, node, message)
         elif origins == [node.value] and script.values.identity(node.value) in with_layers:
             yield report(idioms.KERAS3_NAMES, node, f"{message}: if this is one, use `{node.attr}s[0]`")
-
-
-@rule("keras3")
-def trainable_after_compile(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
-    compiled: dict[object, int] = {
-        script.values.identity(call.receiver): call.node.lineno for call in compile_calls(script)
-    }
-    for node in script.nodes(ast.Attribute):
-        is_assigned = node.attr == "trainable" and isinstance(node.ctx, ast.Store)
-        if is_assigned and compiled.get(script.values.identity(node.value), node.lineno) < node.lineno:
-            message = "Keras 2 trained the weights that were trainable at `compile`, and Keras 3 looks later"
-            yield report(idioms.TRAINABLE_AFTER_COMPILE, node, message)

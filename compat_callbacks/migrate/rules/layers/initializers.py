@@ -11,16 +11,17 @@ from ...source.scopes import Function
 from ...source.script import Script
 
 _FIXED = ("Zeros", "Ones", "Constant", "Identity", "Initializer", "get", "serialize", "deserialize")
+_FIXED_BY_NAME = ("zero", "one", "constant", "identity")
 _MESSAGE = "one initializer now gives the same numbers to every weight that it serves"
 
 
 @rule("compat")
 def shared(script: Script) -> Iterator[Finding]:
     for call in script.calls("initializers.") if script.age.is_tf1 else ():
-        seed, parent = call.value("seed"), script.parent(call.node)
+        seed = call.value("seed")
         if call.short_name in _FIXED or (seed and script.values.constant(seed) is not None):
             continue
-        if _is_used_at_once(script, call.node) or script.name_of(parent) == "initializers.serialize":
+        if _is_used_at_once(script, call.node) or _is_described(script, call.node):
             continue
         uses = _uses(script, call.node)
         if (
@@ -36,6 +37,32 @@ def shared(script: Script) -> Iterator[Finding]:
             fix = Fix(script)
             fix.wrap(call.node, fix.spell_keras("initializers.serialize", call.node) + "(", ")")
             yield fix.finding(idioms.SHARED_INITIALIZER, call.node, _MESSAGE)
+
+
+@rule("compat")
+def looked_up(script: Script) -> Iterator[Finding]:
+    """A layer keeps what `get` makes of a name. Given the name, each `add_weight` makes its own."""
+    for call in script.calls("initializers.get") if script.age.is_tf1 else ():
+        if len(call.node.args) != 1 or _is_used_at_once(script, call.node):
+            continue
+        name = script.values.constant(call.node.args[0])
+        if name is None or (isinstance(name, str) and name.lower().startswith(_FIXED_BY_NAME)):
+            continue
+        owner = script.values.class_of(call.node)
+        uses = [use for use in _uses(script, call.node) or () if script.values.class_of(use) is owner]
+        drawing = [use for use in uses if _is_used_at_once(script, use) and not _is_described(script, use)]
+        if len(drawing) < 2 and not any(is_repeated(script, use) for use in drawing):
+            continue
+        is_called = any(getattr(script.parent(use), "func", None) is use for use in drawing)
+        if is_called or not all(_is_used_at_once(script, use) for use in uses):
+            yield report(idioms.SHARED_INITIALIZER, call.node, f"{_MESSAGE}: make a new one for each")
+        else:
+            fix = Fix(script).replace(call.node, script.source(call.node.args[0]))
+            yield fix.finding(idioms.SHARED_INITIALIZER, call.node, _MESSAGE)
+
+
+def _is_described(script: Script, node: ast.expr) -> bool:
+    return script.name_of(script.parent(node)) == "initializers.serialize"
 
 
 def _is_used_at_once(script: Script, node: ast.expr) -> bool:

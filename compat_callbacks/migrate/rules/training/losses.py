@@ -17,8 +17,19 @@ _CROSSENTROPIES = {
     "categorical_crossentropy": "softmax",
     "sparse_categorical_crossentropy": "softmax",
 }
-
-
+# A `Dense` without an activation goes by its own name.
+_REACHING_1 = (
+    "dense",
+    "linear",
+    "relu",
+    "leakyrelu",
+    "prelu",
+    "elu",
+    "selu",
+    "softplus",
+    "tanh",
+    "hard_sigmoid",
+)
 _BY_CLASS = {name.title().replace("_", ""): name for name in _CROSSENTROPIES}
 _LOGITS = "this clipped the probabilities, and now looks behind a softmax or sigmoid for the logits"
 
@@ -48,12 +59,23 @@ def _needs_probabilities(script: Script, call: Call, loss: ast.expr) -> bool | N
     name = loss_name(script, loss)
     if name not in _CROSSENTROPIES or isinstance(loss, ast.Call) or _is_ours(script, loss):
         return False
-    return script.is_standalone or _follows_the_other_activation(script, call, name)
+    if script.is_standalone or (name == "binary_crossentropy" and _may_reach_1(script, call)):
+        return True
+    return _follows_the_other_activation(script, call, name)
+
+
+def _last_activations(script: Script, call: Call) -> list[str | None]:
+    return script.observed(call.node, "last_activation") or [last_activation(script, call.receiver)]
+
+
+def _may_reach_1(script: Script, call: Call) -> bool:
+    """Such outputs are clipped, and each Keras gives those another loss."""
+    return all(name in _REACHING_1 for name in _last_activations(script, call))
 
 
 def _follows_the_other_activation(script: Script, call: Call, name: str) -> bool | None:
     (other,) = {"sigmoid", "softmax"} - {_CROSSENTROPIES[name]}
-    found = script.observed(call.node, "last_activation") or [last_activation(script, call.receiver)]
+    found = _last_activations(script, call)
     if found == [None]:
         return None if script.mentions(other) and not script.mentions(_CROSSENTROPIES[name]) else False
     # Above two axes, its softmax was no single op in which the logits could be found.
@@ -129,6 +151,39 @@ def crossentropies(script: Script) -> Iterator[Finding]:
                 .keep(call.node.func, call.short_name)
                 .finding(idioms.CROSSENTROPY, call.node, message)
             )
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def backend_crossentropies(script: Script) -> Iterator[Finding]:
+    """As the script's own losses call them."""
+    for call in script.calls(*(f"backend.{name}" for name in _CROSSENTROPIES)) if script.age.is_tf1 else ():
+        logits, tensors = call.get("from_logits"), [call.get("target"), call.get("output")]
+        if not call.is_standalone or (logits and script.values.constant(logits.value) is True):
+            continue
+        is_plain = not logits or script.values.constant(logits.value) is False
+        if not is_plain or not all(tensors) or call.get("axis"):
+            yield report(idioms.CROSSENTROPY, call.node, f"{_LOGITS}: pass `tf.identity` of them")
+            continue
+        fix = Fix(script).keep(call.node.func, call.short_name)
+        for argument, keyword in zip(filter(None, tensors), ("y_true", "y_pred"), strict=True):
+            if not argument.is_positional:
+                fix.change(call, argument, keyword)
+            if call.short_name == "binary_crossentropy":  # ours takes the mean of the last axis
+                fix.follow(argument.value, "[..., None]")
+        yield (fix.remove(call, logits) if logits else fix).finding(idioms.CROSSENTROPY, call.node, _LOGITS)
+
+
+@rule("compat")
+def logits_twice(script: Script) -> Iterator[Finding]:
+    """`from_logits=True` after a softmax was a common mistake, and trained another model."""
+    for call in compile_calls(script) if script.age.is_tf1 else ():
+        given = {script.values.evident(node) for node in leaves(script, call.value("loss"))}
+        for loss in script.calls(*(f"losses.{name}" for name in _BY_CLASS)):
+            own = _CROSSENTROPIES[_BY_CLASS[loss.short_name]]
+            is_of_logits = loss.node in given and script.values.constant(loss.value("from_logits")) is True
+            if is_of_logits and _last_activations(script, call) == [own]:
+                message = f"this applied a second {own}, and now looks behind the first for the logits"
+                yield report(idioms.CROSSENTROPY, loss.node, message)
 
 
 @rule("compat", Phase.KEPT_PARTS)

@@ -130,15 +130,7 @@ def clipping(script: Script) -> Iterator[Finding]:
                 yield fix.remove(call, argument).finding(idioms.GRADIENT_CLIPPING, argument.value, message)
                 continue
             if limit is ...:
-                fix.wrap(
-                    argument.value,
-                    "" if script.operand(argument.value) == script.source(argument.value) else "(",
-                    (
-                        " or None"
-                        if script.operand(argument.value) == script.source(argument.value)
-                        else ") or None"
-                    ),
-                )
+                fix.follow(argument.value, " or None")
             if argument.name == "clipnorm":
                 message = (
                     "`clipnorm=` limited the norm of all gradients together, as `global_clipnorm=` does now"

@@ -8,7 +8,7 @@ from ....old_apis.keras_names import TF_KERAS_PACKAGE
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.calls import Call
-from ...source.models import compile_calls, is_model
+from ...source.models import is_model
 from ...source.script import Script
 from .optimizers import RATE, kept_optimizer, optimizer_calls
 
@@ -118,20 +118,3 @@ def rate_attribute(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.KERAS3_NAMES, node, "an optimizer's `lr` is now `learning_rate`")
         else:
             yield report(idioms.OPTIMIZER_DECAY, node, "Keras 3's own optimizers have no `decay`")
-
-
-@rule("keras3")
-def shared(script: Script) -> Iterator[Finding]:
-    owners: dict[object, object] = {}
-    for call in compile_calls(script):
-        value = call.value("optimizer")
-        if not isinstance(value, ast.Name | ast.Attribute):
-            continue
-        origins = script.values.origins(value)
-        model = script.values.identity(call.receiver)
-        is_one_object = len(origins) == 1 and script.name_of(origins[0]).startswith("optimizers.")
-        if is_one_object and owners.setdefault(script.values.identity(value), model) != model:
-            message = (
-                f"`{script.source(value)}` already serves another model: give this one its own optimizer"
-            )
-            yield report(idioms.SHARED_OPTIMIZER, value, message)
