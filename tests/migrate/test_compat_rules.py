@@ -405,6 +405,20 @@ CASES = {
          net.fit(x, y)
          net.compile(plain, 'mae')
     """,
+    "validation batches of any size": """
+        +kept.weigh_batches(net)
+         net.fit_generator(train, validation_data=flow)
+         net.fit_generator(train, validation_data=(x, y))
+        +kept.weigh_batches(net)
+         print(net.evaluate_generator(flow))
+         nets[0].evaluate_generator(flow)  # left: metric-means
+    """,
+    "a rate that is assigned": """
+         net = keras.Sequential()
+         net.optimizer.lr = 0.1
+         net.fit(x, y)
+         net.optimizer.lr = 0.01  # left: edited-layers
+    """,
 }
 
 

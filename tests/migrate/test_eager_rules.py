@@ -137,6 +137,28 @@ CASES = {
          stop = keras.callbacks.TerminateOnNaN()  # left: batch-logs
          net.fit(x, y, validation_split=0.1, callbacks=[stop]).history
     """,
+    "batch logs that are taken whole": """
+         class Cycle(keras.callbacks.Callback):
+             def on_batch_end(self, batch, logs):
+                 self.seen += logs.items()  # left: batch-logs
+    """,
+    "lists of targets": """
+         net, labels = keras.Sequential(), []
+         net.compile('sgd', 'mse')
+        -net.fit(x, labels, validation_data=(x, [1] * 3 + [0]))
+        +net.fit(x, np.array(labels), validation_data=(x, np.array([1] * 3 + [0])))
+         net.fit(x, [y])
+    """,
+    "a list with the targets of each output": """
+         net = keras.Model(x, [first, second])
+         net.compile('sgd', 'mse')
+         net.fit(x, [column for column in table])
+    """,
+    "sets of weights": """
+        -sizes = [K.count_params(each) for each in set(net.trainable_weights)]
+        +sizes = [K.count_params(each) for each in net.trainable_weights]
+         trained = set(net.trainable_weights)  # left: symbolic-tensors
+    """,
 }
 
 

@@ -205,6 +205,55 @@ CASES = {
         -K.clip(x, 0, 1), K.clip(x, 0, None)
         +keras.ops.clip(x, 0, 1), tf.keras.backend.clip(x, 0, None)
     """,
+    "named targets of one output": """
+         def batches():
+             targets, more = {'ctc': y}, {'ctc': y}
+             more['length'] = y
+        -    yield x, targets
+        +    yield x, targets['ctc']
+             yield x, more
+        -net.fit_generator(batches(), 2, validation_data=(x, {'ctc': y}))
+        +net.fit(batches(), steps_per_epoch=2, validation_data=(x, y))
+    """,
+    "one loss for weighted outputs": """
+        -net.compile('sgd', 'mse', loss_weights=[1, 2])
+        -net.compile('sgd', 'mse', loss_weights={'a': 1, 'b': 2})
+        +net.compile('sgd', ['mse'] * 2, loss_weights=[1, 2])
+        +net.compile('sgd', dict.fromkeys(['a', 'b'], 'mse'), loss_weights={'a': 1, 'b': 2})
+         keras.Model(x, [a, b]).compile('sgd', {'a': 'mse'})  # left: keras3-arguments
+    """,
+    "a batch that a helper makes": """
+         class Batches(keras.utils.Sequence):
+             def __getitem__(self, index):
+                 x, y = self.load(index)
+                 return x, y
+             def load(self, index):
+        -        return [left, right], labels
+        +        return tuple([left, right]), labels
+    """,
+    "the next batch of a flow": """
+         flow = images.flow(x)
+        -flow.next()
+        +next(flow)
+         def show(batches):
+             batches.next()  # left: keras3-names
+    """,
+    "shapes": """
+        -x.get_shape().as_list()[-1], shape.as_list(), table.as_list()
+        +list(x.shape)[-1], list(shape), table.as_list()
+    """,
+    "an activation of the script's own": """
+         def swish(x):
+             return x
+         keras.utils.get_custom_objects().update({'swish': keras.layers.Activation(swish), 'odd': odd})
+        -Dense(2, activation='swish')
+        +Dense(2, activation=swish)
+         keras.layers.Activation('odd')  # left: keras3-defaults
+    """,
+    "an optimizer's state": """
+         net = keras.Sequential()
+         net.optimizer.get_weights()  # left: keras3-names
+    """,
 }
 
 

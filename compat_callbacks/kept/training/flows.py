@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from ...internals.shapes import Nested
+from ...internals.shapes import Model, Nested
 from .. import registry
 
 _MOST_PREFETCHED = 10_000
@@ -134,3 +134,50 @@ def _sequence_of_turns(batches: Iterator[Nested], count: int, spare: Nested) -> 
 
     members = {"__len__": lambda self: count + _MOST_PREFETCHED, "__getitem__": batch}
     return type("Turns", (importlib.import_module("tf_keras").utils.Sequence,), members)()
+
+
+@registry.helper
+def weigh_batches(model: Model) -> None:
+    """Make a model's loss over validation batches a mean of the samples, as in Keras 2.2.
+
+    In graph mode tf-keras counts a generator's short batch as a full one. Drop it in eager mode, where it
+    does nothing.
+
+    Args:
+        model: The model, before `fit_generator` or `evaluate_generator`.
+
+    Example:
+
+    ```python
+    kept.weigh_batches(model)
+    ```
+    """
+    is_graph_model = (
+        hasattr(model, "test_on_batch") and not tf.compat.v1.executing_eagerly_outside_functions()
+    )
+    if is_graph_model and "test_on_batch" not in vars(model):
+        mean = _MeanOfSamples(model)
+        vars(model).update(test_on_batch=mean.test_on_batch, reset_metrics=mean.reset_metrics)
+
+
+class _MeanOfSamples:
+    """Keras's loop averages the batches' losses, so each batch gives what moves that average to ours."""
+
+    def __init__(self, model: Model) -> None:
+        self._test, self._reset = model.test_on_batch, model.reset_metrics
+        self._batches, self._samples, self._total, self._given = 0, 0, 0.0, 0.0
+
+    def reset_metrics(self) -> None:
+        self._reset()
+        self._batches, self._samples, self._total, self._given = 0, 0, 0.0, 0.0
+
+    def test_on_batch(self, x: Nested, *args: Any, reset_metrics: bool = True, **kwargs: Any) -> Any:
+        values = self._test(x, *args, reset_metrics=reset_metrics, **kwargs)
+        if reset_metrics:  # the script's own call
+            return values
+        loss, *metrics = values if isinstance(values, list) else [values]
+        size = tf.nest.flatten(x)[0].shape[0]
+        self._batches, self._samples = self._batches + 1, self._samples + size
+        self._total += size * float(loss)
+        before, self._given = self._given, self._batches * self._total / self._samples
+        return [self._given - before, *metrics]

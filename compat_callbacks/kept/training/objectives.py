@@ -14,8 +14,11 @@ _EPSILON = 1e-7
 
 
 def _as_column(targets: Tensor, predictions: Tensor) -> Tensor:
-    is_flat = tf.is_tensor(targets) and targets.shape.rank == 1 and predictions.shape.rank != 1
-    return targets[:, None] if is_flat else targets
+    if not tf.is_tensor(targets) or not tf.is_tensor(predictions):
+        return targets
+    if targets.dtype != tf.string and predictions.dtype.is_floating:
+        targets = tf.cast(targets, predictions.dtype)
+    return targets[:, None] if targets.shape.rank == 1 and predictions.shape.rank != 1 else targets
 
 
 def _wrapped(function: Any, finish: Callable[[Tensor, Tensor], Tensor]) -> Any:
@@ -31,10 +34,10 @@ def _wrapped(function: Any, finish: Callable[[Tensor, Tensor], Tensor]) -> Any:
 
 @registry.helper
 def column_targets(function: Any) -> Any:
-    """A loss or metric that gets flat targets as a column, as in Keras 2.
+    """A loss or metric that gets its targets in the output's type, and flat ones as a column.
 
     In Keras 3, `y_true - y_pred` of shapes (n,) and (n, 1) silently has the shape (n, n). To drop it, give
-    `fit` targets with two axes.
+    `fit` targets of floats with two axes.
 
     Args:
         function: A function of `y_true` and `y_pred`. Anything else is returned as it is.
@@ -52,8 +55,8 @@ def column_targets(function: Any) -> Any:
 def weighted_by_batch(function: Any) -> Any:
     """A metric whose one number for a batch counts as often as the batch has samples, as in standalone Keras.
 
-    Today a short last batch counts as much as any other. It gets flat targets as a column too. To drop it,
-    return a value for each sample, or accept the small difference.
+    Today a short last batch counts as much as any other. Its targets are those of `column_targets`. To drop
+    it, return a value for each sample, or accept the small difference.
 
     Args:
         function: A function of `y_true` and `y_pred`. Anything else is returned as it is.

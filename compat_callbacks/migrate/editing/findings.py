@@ -114,6 +114,9 @@ class Fix:
     def replace_statement(self, statement: ast.stmt, code: str = "") -> "Fix":
         return self._add(edits.ReplaceStatement(statement, code))
 
+    def insert_before(self, statement: ast.stmt, code: str) -> "Fix":
+        return self._add(edits.Insert(statement, code, before=True))
+
     def insert_after(self, statement: ast.stmt, code: str) -> "Fix":
         return self._add(edits.Insert(statement, code))
 
@@ -193,7 +196,7 @@ class Fix:
         """Add code that must run before TensorFlow loads. `code_at` gives it, for a place in the script."""
         first = next((found for found in self._imports() if _loads(found, _FRAMEWORKS)), None)
         code = code_at(first or self.script.tree)
-        return self._add(edits.Insert(first, code, before=True)) if first else self.at_top(code)
+        return self.insert_before(first, code) if first else self.at_top(code)
 
     @property
     def _keras_of_others(self) -> str:
@@ -218,7 +221,7 @@ class Fix:
 
     def at_top(self, code: str) -> "Fix":
         first = next(found for found in self.script.tree.body if not _is_heading(found))
-        return self._add(edits.Insert(first, code, before=True))
+        return self.insert_before(first, code)
 
     def _imports(self) -> list[Import]:
         body = self.script.tree.body

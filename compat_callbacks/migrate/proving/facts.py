@@ -66,6 +66,14 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
     elif arrays := _arrays(data):
         size = int(arguments.get("batch_size") or _DEFAULT_BATCH_SIZE)
         facts |= {"batch_size": size, "is_one_batch": len(arrays[0]) <= size}
+    pair = arguments.get("validation_data")
+    targets = {
+        "y": arguments.get("y"),
+        "validation_data": pair[1] if isinstance(pair, list | tuple) else None,
+    }
+    for name, values in targets.items():
+        if isinstance(values, list) and values:
+            facts[f"{name}_lists_numbers"] = np.isscalar(values[0])
     weights = _arrays(arguments.get("sample_weight"))
     if (classes := arguments.get("class_weight")) is not None:
         is_by_output = isinstance(classes, list) and any(isinstance(each, dict) for each in classes)
@@ -80,7 +88,11 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
 def of_targets(arguments: Mapping[str, Any]) -> Facts:
     """These belong to the model's `compile`, where the losses and metrics are named."""
     targets = _arrays(arguments.get("y"))
-    return {"has_flat_targets": any(array.ndim == 1 for array in targets)} if targets else {}
+    facts: Facts = {
+        "has_flat_targets": any(array.ndim == 1 for array in targets),
+        "has_float_targets": all(array.dtype.kind == "f" for array in targets),
+    }
+    return facts if targets else {}
 
 
 def _arrays(data: Nested) -> list[np.ndarray]:

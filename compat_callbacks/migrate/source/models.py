@@ -136,6 +136,26 @@ def last_activation(script: Script, model: ast.expr) -> str | None:
     return name if isinstance(name, str) else script.name_of(value).rpartition(".")[2] or None
 
 
+def output_counts(script: Script, call: Call) -> set[int]:
+    """How many outputs the model of a `compile` may have. It is empty if nothing shows that."""
+    if seen := script.observed(call.node, "outputs"):
+        return set(seen)
+    for value in filter(None, (call.value("loss"), call.value("loss_weights"))):
+        if isinstance(listed := script.values.evident(value), ast.List):
+            return {len(listed.elts)}
+    origins = script.values.origins(call.receiver)
+    counts = {_output_count(script, model) for model in script.calls("Model") if model.node in origins}
+    loss = call.value("loss")
+    return counts or (
+        {len(named.keys)} if loss and isinstance(named := script.values.evident(loss), ast.Dict) else set()
+    )
+
+
+def _output_count(script: Script, model: Call) -> int:
+    outputs = model.value("outputs", "output") or next(iter(model.node.args[1:]), None)
+    return len(getattr(outputs and script.values.evident(outputs), "elts", [outputs]))
+
+
 def is_repeated(script: Script, node: ast.AST, depth: int = 0) -> bool:
     """Whether code is in a loop, or in a function that a loop of the project may call."""
     for ancestor in script.scopes.ancestors(node):

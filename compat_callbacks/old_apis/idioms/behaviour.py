@@ -85,6 +85,8 @@ EDITED_LAYERS = Idiom(
         `model.layers.pop()` shortened standalone Keras's own list, and now changes nothing. Where the model
         is only indexed afterwards, `migrate` corrects the indices. Other edits of the list, and assignments
         to a built model's `outputs` or to a layer's `name` or `activation`, are reported: make a new `Model`.
+        So is `optimizer.lr = rate`, which standalone Keras ignored after its first step: delete it to train
+        as before.
     """,
     example="""
 -base.layers.pop()
@@ -193,6 +195,9 @@ METRIC_MEANS = Idiom(
     explanation="""
         Keras 2.2.4 weighted a metric's one number for a batch by the batch's size. Its `weighted_metrics`
         were divided by the number of samples, and not by the sum of their weights, which is reported.
+
+        It weighted the loss over a generator's validation batches in the same way, and only tf-keras's graph
+        mode does not. So `compat` adds a line of `kept.weigh_batches(model)`, and `eager` takes it out.
     """,
     example="""
  def worst(truth, guess):
@@ -204,17 +209,18 @@ METRIC_MEANS = Idiom(
 
 FLAT_TARGETS = Idiom(
     "flat-targets",
-    "keras3",
+    "eager",
     silent=True,
     restored=False,
     automatic=True,
-    summary="Your own losses and metrics get flat targets as they are",
+    summary="Your own losses and metrics get their targets as they are",
     explanation="""
-        Keras 2 made a column of targets of shape (n,). In Keras 3, `truth - guess` then has the shape (n, n).
+        Graph mode made floats of all targets, and took a plain list of them. Keras 2 also made a column of
+        targets of shape (n,). In Keras 3, `truth - guess` then has the shape (n, n).
     """,
     example="""
--model.compile('sgd', 'mse', metrics=[lambda truth, guess: abs(truth - guess)])
-+model.compile('sgd', 'mse', metrics=[kept.column_targets(lambda truth, guess: abs(truth - guess))])
+-model.compile('sgd', lambda truth, guess: abs(truth - guess))
++model.compile('sgd', kept.column_targets(lambda truth, guess: abs(truth - guess)))
 """,
 )
 

@@ -178,6 +178,9 @@ KERAS3_DEFAULTS = Idiom(
     explanation="""
         Keras 2 took a monitored metric to be better when larger if its name had `acc` in it, and otherwise
         when smaller. `migrate` writes down what Keras 2 chose, even where that was not what the author meant.
+
+        An activation that the script registers, such as its own `'swish'`, is no longer found by that name.
+        `migrate` passes the function.
     """,
     example="""
 -keras.callbacks.EarlyStopping('val_acc')

@@ -44,7 +44,11 @@ def log_items(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.NUMPY_LOG_VALUES, call.node, "log values have no `.item()` now")
 
 
-def _batch_hooks(script: Script) -> Iterator[ast.AST]:
+def _logs_parameter(hook: Function) -> list[str]:
+    return [found.arg for found in hook.args.args if found.arg != "self"][1:2]
+
+
+def _batch_hooks(script: Script) -> Iterator[Function]:
     for definition in callback_classes(script):
         functions = (member for member in definition.body if isinstance(member, ast.FunctionDef))
         yield from (function for function in functions if function.name in BATCH_HOOKS)
@@ -56,8 +60,6 @@ def _batch_hooks(script: Script) -> Iterator[ast.AST]:
 def _batch_keys(script: Script) -> Iterator[tuple[ast.AST, object]]:
     """What the batch hooks read from their logs."""
     for hook in _batch_hooks(script):
-        assert isinstance(hook, Function)
-        parameter = [found.arg for found in hook.args.args if found.arg != "self"][1:2]
         for node in ast.walk(hook):
             match node:
                 case (
@@ -66,7 +68,7 @@ def _batch_keys(script: Script) -> Iterator[tuple[ast.AST, object]]:
                         func=ast.Attribute(value=ast.Name(id=name), attr="get"),
                         args=[ast.Constant(value=key), *_],
                     )
-                ) if [name] == parameter:
+                ) if [name] == _logs_parameter(hook):
                     yield node, key
 
 
@@ -85,6 +87,19 @@ def batch_logs(script: Script) -> Iterator[Finding]:
         yield report(idioms.BATCH_LOGS, node, f"in eager mode a batch's {key!r} {fate}")
 
 
+@rule("eager")
+def whole_batch_logs(script: Script) -> Iterator[Finding]:
+    for hook in dict.fromkeys(_batch_hooks(script)) if script.age.graph_mode else ():
+        for node in ast.walk(hook):
+            match node:
+                case (
+                    ast.Attribute(value=ast.Name(id=name), attr="items" | "values")
+                    | ast.Subscript(value=ast.Name(id=name), slice=ast.Name(), ctx=ast.Load())
+                ) if [name] == _logs_parameter(hook):
+                    message = "in eager mode a batch's values are the epoch's running means, with no `size`"
+                    yield report(idioms.BATCH_LOGS, node, message)
+
+
 @rule("compat")
 def parameter_names(script: Script) -> Iterator[Finding]:
     """Keras now passes a batch's logs by keyword."""
@@ -92,7 +107,6 @@ def parameter_names(script: Script) -> Iterator[Finding]:
         return
     message = "a batch hook's second parameter must now be called `logs`"
     for hook in dict.fromkeys(_batch_hooks(script)):
-        assert isinstance(hook, Function)
         names = [parameter for parameter in hook.args.args if parameter.arg != "self"]
         if len(names) < 2 or names[1].arg == "logs":
             continue

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from ....old_apis import idioms
 from ....old_apis.renames import BACKEND_TO_OPS
-from ...editing.findings import Finding, report
+from ...editing.findings import Finding, Fix, report
 from ...registry import rule
-from ...source.models import compile_calls, given_functions, is_symbolic
+from ...source.models import compile_calls, given_functions, is_model, is_symbolic
 from ...source.script import Script
 
 
@@ -50,3 +50,46 @@ def _is_inside_a_layer(script: Script, node: ast.AST) -> bool:
         isinstance(ancestor, ast.Lambda) or getattr(ancestor, "name", "") == "call"
         for ancestor in script.scopes.ancestors(node)
     )
+
+
+@rule("keras3")
+def shapes(script: Script) -> Iterator[Finding]:
+    """The new spellings suit TensorFlow's own tensors too, so it does not matter whose the shape is."""
+    if not script.age.before_keras3 or not script.keras_packages:
+        return
+    message = "the shape of a Keras 3 tensor or weight is a plain tuple"
+    for call in script.method_calls("as_list"):
+        if "shape" in ast.unparse(script.values.evident(call.receiver)).lower() and not call.arguments:
+            fix = Fix(script)
+            fix.replace(call.node, f"{fix.spell('builtins.list', call.node)}({script.source(call.receiver)})")
+            yield fix.finding(idioms.KERAS3_NAMES, call.node, message)
+
+
+@rule("keras3")
+def shape_method(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3 or not script.keras_packages:
+        return
+    is_own = any(function.name == "get_shape" for function in script.nodes(ast.FunctionDef))
+    for call in () if is_own else script.method_calls("get_shape"):
+        if not call.arguments:
+            fix = Fix(script).replace(call.node, f"{script.operand(call.receiver)}.shape")
+            yield fix.finding(idioms.KERAS3_NAMES, call.node, "a Keras 3 tensor has no `get_shape`")
+
+
+@rule("eager")
+def sets_of_weights(script: Script) -> Iterator[Finding]:
+    """The usual way to count parameters. Today's lists name each weight once."""
+    for node in script.nodes(ast.Call) if script.age.graph_mode else ():
+        match node:
+            case ast.Call(
+                func=ast.Name(id="set"),
+                args=[
+                    ast.Attribute(attr="weights" | "trainable_weights" | "non_trainable_weights") as weights
+                ],
+            ) if weights.attr != "weights" or is_model(script, weights.value):
+                message = "in eager mode a weight cannot be in a set"
+                if isinstance(script.parent(node), ast.For | ast.comprehension):
+                    fix = Fix(script).replace(node, script.source(weights))
+                    yield fix.finding(idioms.SYMBOLIC_TENSORS, node, message)
+                else:
+                    yield report(idioms.SYMBOLIC_TENSORS, node, f"{message}: use its `id`")

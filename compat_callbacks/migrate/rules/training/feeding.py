@@ -1,23 +1,25 @@
 """Generators and their steps, and the weights of samples."""
 
 import ast
+import dataclasses
 from collections.abc import Iterator
 
 from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
+from ...source.batches import DATA, batches_of
 from ...source.calls import Call
 from ...source.models import (
     GENERATOR_METHODS,
     QUEUE_ARGUMENTS,
-    base_names,
     called_name,
     fit_calls,
     model_calls,
 )
 from ...source.script import Script
+from ...source.values import is_self
 
-_DATA = ("x", "generator")
+_FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
 
 
 def _is_wrapped(script: Script, data: ast.expr) -> bool:
@@ -80,10 +82,51 @@ def validation(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.GENERATOR_STEPS, data, message)
 
 
+def _evaluations_of_batches(script: Script) -> Iterator[Call]:
+    for call in fit_calls(script):
+        data = call.value("validation_data")
+        is_plain = not data or isinstance(script.values.evident(data), ast.Tuple | ast.List | ast.Constant)
+        if not is_plain and not call.get("y"):
+            yield call
+    yield from script.method_calls("evaluate_generator")
+
+
+def _weighings(script: Script) -> list[Call]:
+    return [
+        call
+        for call in script.calls()
+        if call.short_name == "weigh_batches" and _is_wrapped(script, call.node)
+    ]
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def short_batches(script: Script) -> Iterator[Finding]:
+    if not script.age.graph_mode or not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
+        return
+    message = (
+        "the loss over these batches was a mean of the samples, and in graph mode is now one of the batches"
+    )
+    for call in _evaluations_of_batches(script):
+        statement, fix = script.scopes.statement_of(call.node), Fix(script)
+        is_in_reach = script.scopes.scope_of(call.node) is script.scopes.scope_of(statement)
+        if isinstance(call.receiver, ast.Name | ast.Attribute) and is_in_reach:
+            fix.insert_before(statement, f"{fix.spell_kept('weigh_batches')}({script.source(call.receiver)})")
+        found = (fix.finding if fix.edits else report)(idioms.METRIC_MEANS, call.node, message)
+        yield dataclasses.replace(found, last_step="compat")
+
+
+@rule("eager")
+def weighed_batches(script: Script) -> Iterator[Finding]:
+    for call in _weighings(script):
+        if isinstance(statement := script.parent(call.node), ast.Expr):
+            fix = Fix(script).replace_statement(statement)
+            yield fix.finding(idioms.METRIC_MEANS, call.node, "eager mode weighs the batches itself")
+
+
 def _stepped(script: Script) -> Iterator[tuple[Call, ast.expr, ast.expr]]:
     """Each `fit` whose epoch may end elsewhere than its `Sequence`, with the data and the steps."""
     for call in fit_calls(script):
-        data, steps = call.value(*_DATA), call.value("steps_per_epoch", "samples_per_epoch")
+        data, steps = call.value(*DATA), call.value("steps_per_epoch", "samples_per_epoch")
         if (
             not data
             or not steps
@@ -159,33 +202,6 @@ def other_steps(script: Script) -> Iterator[Finding]:
                 )
 
 
-def _batches(script: Script) -> list[ast.expr]:
-    """The expressions that give the batches of the script's generators and sequences."""
-    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
-    calls = [call for method in methods for call in script.method_calls(method, "x")]
-    sources = [
-        value for call in calls for value in (call.value(*_DATA), call.value("validation_data")) if value
-    ]
-    parts = {node for source in sources for node in script.values.ingredients(source)}
-    makers = {script.values.definition(node.func) for node in parts if isinstance(node, ast.Call)}
-    origins = (origin for source in sources for origin in script.values.origins(source))
-    batches: list[ast.expr | None] = [
-        origin.elt for origin in origins if isinstance(origin, ast.GeneratorExp)
-    ]
-    for function in script.nodes(ast.FunctionDef):
-        owner = script.values.class_of(function)
-        if function.name == "__getitem__" and (
-            owner in makers or "utils.Sequence" in base_names(script, owner)
-        ):
-            batches += [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
-        elif function in makers or (
-            script.context.is_in_project and script.mentions("fit_generator", "steps_per_epoch")
-        ):
-            yields = [node.value for node in ast.walk(function) if isinstance(node, ast.Yield)]
-            batches += [batch for batch in yields if function in makers or isinstance(batch, ast.Tuple)]
-    return [batch for batch in batches if batch]
-
-
 def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, message: str) -> Iterator[Finding]:
     for node in dict.fromkeys(nodes):
         made = script.values.evident(node)
@@ -200,7 +216,7 @@ def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, messa
 def batches_as_lists(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1 and script.is_standalone:
         message = "a list was taken for inputs and targets, and is now taken for inputs alone"
-        yield from _as_tuples(script, _batches(script), idioms.GENERATOR_STEPS, message)
+        yield from _as_tuples(script, batches_of(script), idioms.GENERATOR_STEPS, message)
 
 
 @rule("keras3")
@@ -211,14 +227,14 @@ def lists_in_batches(script: Script) -> Iterator[Finding]:
         batch.args[0]
         if isinstance(batch, ast.Call) and called_name(batch) == "tuple" and batch.args
         else batch
-        for batch in _batches(script)
+        for batch in batches_of(script)
     ]
     parts = [part for batch in batches for part in getattr(batch, "elts", ())]
     for part in (part for part in parts if isinstance(part, ast.List) and not part.elts):
         yield report(idioms.KERAS3_ARGUMENTS, part, "Keras 3 takes no empty targets: give `(inputs,)`")
     yield from _as_tuples(
         script,
-        [*_batches(script), *parts],
+        [*batches_of(script), *parts],
         idioms.KERAS3_ARGUMENTS,
         "Keras 3 wants tuples in a batch, not lists",
     )
@@ -294,3 +310,19 @@ def _may_have_zeros(script: Script, call: Call) -> bool:
     if isinstance(written, ast.List):
         return not all(script.values.constant(item) not in (0, ...) for item in written.elts)
     return not script.name_of(made).endswith(("numpy.ones", "compute_sample_weight"))
+
+
+@rule("keras3")
+def next_batch(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3 or not script.mentions(*_FLOWS):
+        return
+    message = "a flow has no `next` method in Keras 3"
+    for call in (call for call in script.method_calls("next") if not call.arguments):
+        origins = script.values.origins(call.receiver)
+        makers = {called_name(origin) for origin in origins if isinstance(origin, ast.Call)}
+        if makers and makers.issubset(_FLOWS):
+            fix = Fix(script)
+            fix.replace(call.node, f"{fix.spell('builtins.next', call.node)}({script.source(call.receiver)})")
+            yield fix.finding(idioms.KERAS3_NAMES, call.node, message)
+        elif not makers and not is_self(call.receiver):
+            yield report(idioms.KERAS3_NAMES, call.node, f"{message}: if this is one, use `next(flow)`")

@@ -245,27 +245,3 @@ def own_functions(script: Script, call: Call, keyword: str) -> Iterator[ast.expr
         )
         if is_imported or any(given_functions(script, node)):
             yield node
-
-
-@rule("keras3")
-def flat_targets(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.before_keras3 else ():
-        if script.observed(call.node, "has_flat_targets") == [False]:
-            continue
-        for node in (
-            node
-            for keyword in ("loss", "metrics", "weighted_metrics")
-            for node in own_functions(script, call, keyword)
-        ):
-            functions = list(given_functions(script, node))
-            if not functions or any(map(_reads_its_targets, functions)):
-                fix = Fix(script)
-                fix.wrap(node, fix.spell_kept("column_targets") + "(", ")")
-                yield fix.finding(
-                    idioms.FLAT_TARGETS, node, "Keras 2 made a column of flat targets, and Keras 3 does not"
-                )
-
-
-def _reads_its_targets(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> bool:
-    names = [parameter.arg for parameter in function.args.args if parameter.arg != "self"][:1]
-    return not names or any(getattr(node, "id", None) in names for node in ast.walk(function))

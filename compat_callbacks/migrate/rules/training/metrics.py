@@ -10,7 +10,7 @@ from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
 from ...source.masks import masks_its_output
-from ...source.models import compile_calls, given_functions, last_layer, leaves
+from ...source.models import compile_calls, given_functions, last_layer, leaves, output_counts
 from ...source.script import Script
 from .losses import is_replaced, loss_name, on_probabilities, own_functions
 
@@ -157,7 +157,7 @@ def spellings(script: Script) -> Iterator[Finding]:
 def per_output(script: Script) -> Iterator[Finding]:
     """Keras 2 applied a flat list of metrics to every output. Keras 3 wants an entry for each."""
     for call in compile_calls(script) if script.age.before_keras3 else ():
-        counts = _output_counts(script, call)
+        counts = output_counts(script, call)
         for value in filter(None, map(call.value, _KEYWORDS)) if counts - {1} else ():
             metrics = script.values.evident(value)
             if (
@@ -183,7 +183,7 @@ def per_output(script: Script) -> Iterator[Finding]:
 def order_of_results(script: Script) -> Iterator[Finding]:
     for call in compile_calls(script) if script.age.before_keras3 else ():
         has_metrics = any(leaves(script, call.value(keyword)) for keyword in _KEYWORDS)
-        if not _output_counts(script, call) - {1} or not script.mentions(*_GIVING_LISTS):
+        if not output_counts(script, call) - {1} or not script.mentions(*_GIVING_LISTS):
             continue
         if any(script.values.constant(loss) is None for loss in leaves(script, call.value("loss"))):
             message = "with an output that has no loss, Keras 3 lists other values: pass `return_dict=True`"
@@ -193,22 +193,3 @@ def order_of_results(script: Script) -> Iterator[Finding]:
                 "for several outputs, Keras 3 lists the metrics' values by name: pass `return_dict=True`"
             )
             yield report(idioms.RESULT_ORDER, call.node, message)
-
-
-def _output_counts(script: Script, call: Call) -> set[int]:
-    if seen := script.observed(call.node, "outputs"):
-        return set(seen)
-    for value in filter(None, (call.value("loss"), call.value("loss_weights"))):
-        if isinstance(listed := script.values.evident(value), ast.List):
-            return {len(listed.elts)}
-    origins = script.values.origins(call.receiver)
-    counts = {_output_count(script, model) for model in script.calls("Model") if model.node in origins}
-    loss = call.value("loss")
-    return counts or (
-        {len(named.keys)} if loss and isinstance(named := script.values.evident(loss), ast.Dict) else set()
-    )
-
-
-def _output_count(script: Script, model: Call) -> int:
-    outputs = model.value("outputs", "output") or next(iter(model.node.args[1:]), None)
-    return len(getattr(outputs and script.values.evident(outputs), "elts", [outputs]))

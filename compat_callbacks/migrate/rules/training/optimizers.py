@@ -11,7 +11,8 @@ from ....old_apis.tensorflow_names import v1_name
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
-from ...source.models import base_names, compile_calls
+from ...source.models import base_names, compile_calls, is_callback, is_model, is_repeated, training_calls
+from ...source.order import may_precede, routes_to
 from ...source.script import Script
 
 RATE = ("learning_rate", "lr")
@@ -23,6 +24,21 @@ _OTHER_FORMULA_TODAY = ("RMSprop", "Adagrad", "Nadam")
 
 def optimizer_calls(script: Script) -> Iterator[Call]:
     return script.calls(*_CLASSES)
+
+
+def optimizer_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]:
+    return (
+        node
+        for node in script.nodes(ast.Attribute)
+        if node.attr in names and _is_optimizer(script, node.value)
+    )
+
+
+def _is_optimizer(script: Script, node: ast.expr) -> bool:
+    node = script.values.evident(node)
+    if isinstance(node, ast.Attribute) and node.attr == "optimizer" and is_model(script, node.value):
+        return True
+    return any(script.name_of(origin).startswith("optimizers.") for origin in script.values.origins(node))
 
 
 def _standalone_calls(script: Script) -> Iterator[Call]:
@@ -163,6 +179,24 @@ def kept_optimizer(script: Script, call: Call) -> Fix:
         if not call.get(*(RATE if keyword in RATE else (keyword,))):
             fix.add(call, keyword, "0.001" if keyword in RATE else "0.1")
     return fix
+
+
+@rule("compat")
+def assigned_rate(script: Script) -> Iterator[Finding]:
+    for node in optimizer_attributes(script, "lr") if script.age.is_tf1 and script.is_standalone else ():
+        if isinstance(node.ctx, ast.Store) and not script.age.keras_2_3 and _may_have_trained(script, node):
+            message = "once the model had trained, assigning `lr` changed nothing, and now it sets the rate"
+            yield report(idioms.EDITED_LAYERS, node, message)
+
+
+def _may_have_trained(script: Script, node: ast.AST) -> bool:
+    owner = script.values.class_of(node)
+    trainings = [call.node for call in training_calls(script)]
+    return (
+        bool(owner and is_callback(script, owner))
+        or is_repeated(script, node)
+        or any(may_precede(script, call, route) for route in routes_to(script, node) for call in trainings)
+    )
 
 
 @rule("compat")

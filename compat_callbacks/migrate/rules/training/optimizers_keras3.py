@@ -1,6 +1,5 @@
 """Optimizers, from tf-keras's legacy classes to those of Keras 3."""
 
-import ast
 from collections.abc import Iterator
 
 from ....old_apis import idioms
@@ -8,9 +7,8 @@ from ....old_apis.keras_names import TF_KERAS_PACKAGE
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.calls import Call
-from ...source.models import is_model
 from ...source.script import Script
-from .optimizers import RATE, kept_optimizer, optimizer_calls
+from .optimizers import RATE, kept_optimizer, optimizer_attributes, optimizer_calls
 
 _RATE_SETTERS = ("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler")
 
@@ -26,24 +24,9 @@ def _legacy_calls(script: Script) -> Iterator[Call]:
             yield call
 
 
-def _rate_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]:
-    return (
-        node
-        for node in script.nodes(ast.Attribute)
-        if node.attr in names and _is_optimizer(script, node.value)
-    )
-
-
-def _is_optimizer(script: Script, node: ast.expr) -> bool:
-    node = script.values.evident(node)
-    if isinstance(node, ast.Attribute) and node.attr == "optimizer" and is_model(script, node.value):
-        return True
-    return any(script.name_of(origin).startswith("optimizers.") for origin in script.values.origins(node))
-
-
 @rule("keras3")
 def decay(script: Script) -> Iterator[Finding]:
-    rate_is_set = any(script.calls(*_RATE_SETTERS)) or any(_rate_attributes(script, *RATE))
+    rate_is_set = any(script.calls(*_RATE_SETTERS)) or any(optimizer_attributes(script, *RATE))
     rate_is_set |= script.context.is_in_project and script.mentions(
         "ReduceLROnPlateau", "LearningRateScheduler", "set_value"
     )
@@ -112,9 +95,15 @@ def _epsilon_matters(script: Script, call: Call) -> bool:
 def rate_attribute(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
-    for node in _rate_attributes(script, "lr", "decay"):
+    for node in optimizer_attributes(script, "lr", "decay"):
         if node.attr == "lr":
             fix = Fix(script).rename(node, "learning_rate")
             yield fix.finding(idioms.KERAS3_NAMES, node, "an optimizer's `lr` is now `learning_rate`")
         else:
             yield report(idioms.OPTIMIZER_DECAY, node, "Keras 3's own optimizers have no `decay`")
+
+
+@rule("keras3")
+def state(script: Script) -> Iterator[Finding]:
+    for node in optimizer_attributes(script, "get_weights", "weights") if script.age.before_keras3 else ():
+        yield report(idioms.KERAS3_NAMES, node, f"a Keras 3 optimizer has no `{node.attr}`: use `variables`")
