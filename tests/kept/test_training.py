@@ -44,3 +44,25 @@ def test_one_batch_gives_what_keras_gives(keras, kept):
     quick.compile("sgd", "mae")
     expected = np.abs(kept.predict(quick, x) - 1).mean()
     assert kept.fit(quick, x, y, verbose=0).history["loss"] == pytest.approx([expected])
+
+
+def test_an_own_metric_gets_whole_numbers_as_a_column_of_floats(keras, kept):
+    def error(truth, guess):
+        return abs(guess - truth)
+
+    x = np.arange(3.0)[:, None]
+    assert line(keras, [kept.column_targets(error)]).evaluate(x, np.arange(3) + 2, verbose=0) == [4, 2]
+
+
+def test_a_short_validation_batch_counts_by_its_size(keras, kept):
+    def batches():
+        while True:
+            yield np.zeros((3, 1)), np.full((3, 1), 2.0)
+            yield np.zeros((1, 1)), np.full((1, 1), 4.0)
+
+    model = line(keras)
+    for _ in range(2):
+        kept.weigh_batches(model)
+        assert model.evaluate(batches(), steps=2, verbose=0) == pytest.approx(7)
+    model.reset_metrics()
+    assert model.test_on_batch(*next(batches())) == pytest.approx(4)

@@ -419,6 +419,37 @@ CASES = {
          net.fit(x, y)
          net.optimizer.lr = 0.01  # left: edited-layers
     """,
+    "initializers that take no dtype": """
+        -def start(shape, name=None):
+        +def start(shape, name=None, dtype=None):
+             pass
+        -Dense(2, kernel_initializer=start, bias_initializer=lambda shape: 0)
+        +Dense(2, kernel_initializer=start, bias_initializer=lambda shape, dtype=None: 0)
+    """,
+    "a model that is thawed whole": """
+         for layer in base.layers[:3]:
+             layer.trainable = False
+         base.trainable = True  # left: edited-layers
+         other.trainable = True
+         for layer in other.layers:
+             layer.trainable = False
+    """,
+    "a batch's number in a checkpoint's name": """
+         keras.callbacks.ModelCheckpoint('{batch}.h5', save_freq=rate)  # left: save-frequency
+    """,
+    "a frozen model among thawed layers": """
+         for layer in base.layers:
+             layer.trainable = False
+         net, flat = keras.Sequential([base]), keras.Model(base.input, base.output)
+         for layer in net.layers:
+             layer.trainable = True  # left: edited-layers
+         for layer in flat.layers:
+             layer.trainable = True
+    """,
+    "a metric that is logged under another name": """
+        -net.compile('sgd', 'logcosh', metrics=['logcosh'])
+        +net.compile('sgd', 'logcosh', metrics=[keras.metrics.LogCoshError(name='logcosh')])
+    """,
 }
 
 

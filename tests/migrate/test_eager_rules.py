@@ -117,7 +117,8 @@ CASES = {
          mean = Dense(2)(x)
          def loss(truth, guess):
              return K.mean(truth - guess) + scale * K.sum(mean)  # left: symbolic-tensors
-         net.compile('sgd', loss)
+        -net.compile('sgd', loss)
+        +net.compile('sgd', kept.column_targets(loss))
     """,
     "a script without Keras stays in graph mode": """
          import tensorflow.compat.v1 as tf
@@ -158,6 +159,41 @@ CASES = {
         -sizes = [K.count_params(each) for each in set(net.trainable_weights)]
         +sizes = [K.count_params(each) for each in net.trainable_weights]
          trained = set(net.trainable_weights)  # left: symbolic-tensors
+    """,
+    "lists of numbers": """
+         net = keras.Sequential()
+        -net.fit([-1.0, 2.0], y), net.predict([3.0], verbose=1)
+        +net.fit(np.array([-1.0, 2.0]), y), net.predict(np.array([3.0]), verbose=1)
+    """,
+    "outputs without targets": """
+         net.compile('sgd', ['mse', None])  # left: flat-targets
+         net.add_loss(size)
+         net.compile(optimizer='sgd')  # left: metric-means
+    """,
+    "a variable in a regularizer": """
+        -Dense(2, kernel_regularizer=lambda w: K.sum(w - K.eye(2)))
+        +Dense(2, kernel_regularizer=lambda w: K.sum(w - tf.eye(2)))
+    """,
+    "short batches in tf.keras": """
+         import tensorflow as tf
+         import tf_keras as keras
+        -tf.compat.v1.disable_v2_behavior()
+         net = keras.Sequential()
+         net.fit(tf.data.Dataset.range(9).batch(4))  # left: metric-means
+         net.fit(tf.data.Dataset.range(9).repeat().batch(4))
+         net.evaluate(tf.data.Dataset.range(9).batch(4, drop_remainder=True))
+         net.evaluate_generator(flow)  # left: metric-means
+    """,
+    "tf.keras's generators and weighted metrics": """
+         import tf_keras as keras
+        -import tensorflow as tf
+        -tf.compat.v1.disable_v2_behavior()
+         def batches():
+             yield [x, y]  # left: generator-steps
+         net = keras.Sequential()
+         net.compile('sgd', 'mse', weighted_metrics=['mae'])  # left: metric-names
+        -net.fit(batches(), workers=0)
+        +net.fit(batches())
     """,
 }
 

@@ -254,6 +254,16 @@ CASES = {
          net = keras.Sequential()
          net.optimizer.get_weights()  # left: keras3-names
     """,
+    "a trainable layer in a frozen model": """
+         base.trainable = False  # left: edited-layers
+         base.layers[-1].trainable = True
+         other.trainable = False
+         other.trainable = True
+         other.layers[-1].trainable = True
+    """,
+    "weights by the outputs' names": """
+         keras.Sequential().fit(x, y, sample_weight={'a': w, 'b': w})  # left: keras3-arguments sample-weights
+    """,
 }
 
 

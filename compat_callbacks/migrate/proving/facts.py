@@ -66,14 +66,7 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
     elif arrays := _arrays(data):
         size = int(arguments.get("batch_size") or _DEFAULT_BATCH_SIZE)
         facts |= {"batch_size": size, "is_one_batch": len(arrays[0]) <= size}
-    pair = arguments.get("validation_data")
-    targets = {
-        "y": arguments.get("y"),
-        "validation_data": pair[1] if isinstance(pair, list | tuple) else None,
-    }
-    for name, values in targets.items():
-        if isinstance(values, list) and values:
-            facts[f"{name}_lists_numbers"] = np.isscalar(values[0])
+    facts |= _of_lists(arguments)
     weights = _arrays(arguments.get("sample_weight"))
     if (classes := arguments.get("class_weight")) is not None:
         is_by_output = isinstance(classes, list) and any(isinstance(each, dict) for each in classes)
@@ -83,6 +76,14 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
     if weights:
         facts["has_zero_weights"] = any(not array.all() for array in weights)
     return facts
+
+
+def _of_lists(arguments: Mapping[str, Any]) -> Facts:
+    given = {name: arguments.get(name) for name in "xy"}
+    if isinstance(pair := arguments.get("validation_data"), list | tuple):
+        given |= zip(("validation_x", "validation_y"), pair, strict=False)
+    lists = {name: values for name, values in given.items() if isinstance(values, list) and values}
+    return {f"{name}_lists_numbers": np.isscalar(values[0]) for name, values in lists.items()}
 
 
 def of_targets(arguments: Mapping[str, Any]) -> Facts:

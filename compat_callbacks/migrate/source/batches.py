@@ -51,3 +51,8 @@ def _from_helpers(script: Script, batch: ast.expr) -> Iterator[ast.expr]:
     for source in sources:
         if isinstance(script.values.evident(source), ast.Call):
             yield from (found for found in script.values.origins(source) if isinstance(found, ast.Tuple))
+
+
+def is_dataset(script: Script, data: ast.expr) -> bool:
+    names = (script.name_of(node) for node in script.values.ingredients(data))
+    return any(name.startswith("tensorflow.") and ".data." in name for name in names)

@@ -128,7 +128,7 @@ def last_layer(script: Script, model: ast.expr, ignoring: tuple[str, ...] = ()) 
 
 
 def last_activation(script: Script, model: ast.expr) -> str | None:
-    layer = last_layer(script, model)
+    layer = last_layer(script, model, ignoring=("Dropout",))
     if not layer:
         return None
     value = layer.value("activation")
@@ -239,6 +239,14 @@ def is_model(script: Script, node: ast.expr) -> bool:
     return any(
         script.values.identity(call.receiver) == identity for call in (*telling, *compile_calls(script))
     )
+
+
+def may_be_one_model(script: Script, first: ast.expr, second: ast.expr) -> bool:
+    if script.values.identity(first) == script.values.identity(second):
+        return True
+    # Two names in one function are two models, even if one function of the script's made both.
+    is_elsewhere = script.scopes.scope_of(first) is not script.scopes.scope_of(second)
+    return is_elsewhere and not set(script.values.origins(first)).isdisjoint(script.values.origins(second))
 
 
 def is_application(name: str) -> bool:

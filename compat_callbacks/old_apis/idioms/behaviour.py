@@ -87,6 +87,9 @@ EDITED_LAYERS = Idiom(
         to a built model's `outputs` or to a layer's `name` or `activation`, are reported: make a new `Model`.
         So is `optimizer.lr = rate`, which standalone Keras ignored after its first step: delete it to train
         as before.
+
+        A model's `trainable = True` now reaches its frozen layers, which Keras 2.2.4's did not. In Keras 3 a
+        trainable layer also trains inside a frozen model. Both are reported: set each layer's flag.
     """,
     example="""
 -base.layers.pop()
@@ -161,6 +164,7 @@ GENERATOR_STEPS = Idiom(
     """,
     example="""
 -model.fit_generator(train, len(train), validation_data=flow, validation_steps=5)
++kept.weigh_batches(model)
 +model.fit_generator(train, len(train), validation_data=kept.in_turns(flow, 5), validation_steps=5)
 """,
 )
@@ -198,6 +202,8 @@ METRIC_MEANS = Idiom(
 
         It weighted the loss over a generator's validation batches in the same way, and only tf-keras's graph
         mode does not. So `compat` adds a line of `kept.weigh_batches(model)`, and `eager` takes it out.
+        tf.keras 1.15 counted a short batch of a generator or a dataset as a full one. That is reported at
+        `eager`: the training is the same, and the new figure is the better one.
     """,
     example="""
  def worst(truth, guess):
@@ -215,7 +221,7 @@ FLAT_TARGETS = Idiom(
     automatic=True,
     summary="Your own losses and metrics get their targets as they are",
     explanation="""
-        Graph mode made floats of all targets, and took a plain list of them. Keras 2 also made a column of
+        Graph mode made floats of all targets, and took a plain list of samples. Keras 2 also made a column of
         targets of shape (n,). In Keras 3, `truth - guess` then has the shape (n, n).
     """,
     example="""

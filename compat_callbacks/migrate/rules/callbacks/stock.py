@@ -74,6 +74,8 @@ def save_frequency(script: Script) -> Iterator[Finding]:
         argument = call.get("save_freq")
         if not argument or (samples := script.values.constant(argument.value)) == "epoch":
             continue
+        if "{batch" in str(script.values.constant(path := call.value("filepath"))):
+            yield report(idioms.SAVE_FREQUENCY, path or call.node, "`{batch}` counted from 0, and now from 1")
         message = "`save_freq` counted samples, and now counts batches"
         if isinstance(samples, int) and (size := batch_size_for(script, call.node)):
             fix = Fix(script).change(call, argument, code=str(math.ceil(samples / size)))

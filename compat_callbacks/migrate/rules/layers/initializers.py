@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
-from ...source.models import is_repeated
+from ...source.models import base_names, given_functions, is_repeated
 from ...source.scopes import Function
 from ...source.script import Script
 
@@ -59,6 +59,29 @@ def looked_up(script: Script) -> Iterator[Finding]:
         else:
             fix = Fix(script).replace(call.node, script.source(call.node.args[0]))
             yield fix.finding(idioms.SHARED_INITIALIZER, call.node, _MESSAGE)
+
+
+def _own_initializers(script: Script) -> Iterator[Function]:
+    for keyword in script.nodes(ast.keyword):
+        if (keyword.arg or "").endswith("initializer") or keyword.arg == "init":
+            yield from given_functions(script, keyword.value)
+    for owner in script.nodes(ast.ClassDef):
+        if any(name.startswith("initializers.") for name in base_names(script, owner)):
+            methods = (member for member in owner.body if isinstance(member, ast.FunctionDef))
+            yield from (method for method in methods if method.name == "__call__")
+
+
+@rule("compat")
+def without_dtype(script: Script) -> Iterator[Finding]:
+    for function in (
+        dict.fromkeys(_own_initializers(script)) if script.age.is_tf1 and script.is_standalone else ()
+    ):
+        parameters = function.args
+        names = [parameter.arg for parameter in (*parameters.args, *parameters.kwonlyargs)]
+        if parameters.args and "dtype" not in names and not parameters.kwarg:
+            last = (parameters.defaults or parameters.args)[-1]
+            fix = Fix(script).wrap(last, "", ", dtype=None")
+            yield fix.finding(idioms.OWN_LAYERS, last, "an initializer is now given `dtype=` too")
 
 
 def _is_described(script: Script, node: ast.expr) -> bool:

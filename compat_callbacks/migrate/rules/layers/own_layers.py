@@ -43,6 +43,12 @@ def _traced(script: Script) -> set[ast.AST]:
     """The code that runs for each batch in eager mode, and ran once in graph mode."""
     given = [call.value("function") for call in script.calls("layers.Lambda")]
     given += [call.value(name) for call in compile_calls(script) for name in ("loss", "metrics")]
+    given += [
+        argument.value
+        for call in script.calls("layers.")
+        for argument in call.arguments
+        if (argument.name or "").endswith(("regularizer", "constraint", "activation"))
+    ]
     pending: list[ast.AST] = [
         function for value in given if value for function in given_functions(script, value)
     ]

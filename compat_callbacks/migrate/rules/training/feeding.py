@@ -1,13 +1,12 @@
 """Generators and their steps, and the weights of samples."""
 
 import ast
-import dataclasses
 from collections.abc import Iterator
 
 from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
-from ...source.batches import DATA, batches_of
+from ...source.batches import DATA, batches_of, is_dataset
 from ...source.calls import Call
 from ...source.models import (
     GENERATOR_METHODS,
@@ -40,11 +39,6 @@ def _is_generator(script: Script, data: ast.expr) -> bool:
         return yields or isinstance(origin, ast.GeneratorExp)
 
     return all(map(is_one, script.values.origins(data)))
-
-
-def _is_dataset(script: Script, data: ast.expr) -> bool:
-    names = (script.name_of(node) for node in script.values.ingredients(data))
-    return any(name.startswith("tensorflow.") and ".data." in name for name in names)
 
 
 def _is_length_of(script: Script, steps: ast.expr, data: ast.expr) -> bool:
@@ -82,47 +76,6 @@ def validation(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.GENERATOR_STEPS, data, message)
 
 
-def _evaluations_of_batches(script: Script) -> Iterator[Call]:
-    for call in fit_calls(script):
-        data = call.value("validation_data")
-        is_plain = not data or isinstance(script.values.evident(data), ast.Tuple | ast.List | ast.Constant)
-        if not is_plain and not call.get("y"):
-            yield call
-    yield from script.method_calls("evaluate_generator")
-
-
-def _weighings(script: Script) -> list[Call]:
-    return [
-        call
-        for call in script.calls()
-        if call.short_name == "weigh_batches" and _is_wrapped(script, call.node)
-    ]
-
-
-@rule("compat", Phase.KEPT_PARTS)
-def short_batches(script: Script) -> Iterator[Finding]:
-    if not script.age.graph_mode or not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
-        return
-    message = (
-        "the loss over these batches was a mean of the samples, and in graph mode is now one of the batches"
-    )
-    for call in _evaluations_of_batches(script):
-        statement, fix = script.scopes.statement_of(call.node), Fix(script)
-        is_in_reach = script.scopes.scope_of(call.node) is script.scopes.scope_of(statement)
-        if isinstance(call.receiver, ast.Name | ast.Attribute) and is_in_reach:
-            fix.insert_before(statement, f"{fix.spell_kept('weigh_batches')}({script.source(call.receiver)})")
-        found = (fix.finding if fix.edits else report)(idioms.METRIC_MEANS, call.node, message)
-        yield dataclasses.replace(found, last_step="compat")
-
-
-@rule("eager")
-def weighed_batches(script: Script) -> Iterator[Finding]:
-    for call in _weighings(script):
-        if isinstance(statement := script.parent(call.node), ast.Expr):
-            fix = Fix(script).replace_statement(statement)
-            yield fix.finding(idioms.METRIC_MEANS, call.node, "eager mode weighs the batches itself")
-
-
 def _stepped(script: Script) -> Iterator[tuple[Call, ast.expr, ast.expr]]:
     """Each `fit` whose epoch may end elsewhere than its `Sequence`, with the data and the steps."""
     for call in fit_calls(script):
@@ -135,7 +88,7 @@ def _stepped(script: Script) -> Iterator[tuple[Call, ast.expr, ast.expr]]:
             or _is_length_of(script, steps, data)
         ):
             continue
-        if not _is_generator(script, data) and not _is_dataset(script, data):
+        if not _is_generator(script, data) and not is_dataset(script, data):
             yield call, data, steps
 
 
@@ -182,7 +135,7 @@ def other_steps(script: Script) -> Iterator[Finding]:
             steps
             and call.get("y")
             and script.values.constant(steps) is not None
-            and not _is_dataset(script, call.value("x") or steps)
+            and not is_dataset(script, call.value("x") or steps)
         ):
             message = "with `steps_per_epoch`, arrays were cut into other batches: give `batch_size` instead"
             yield report(idioms.GENERATOR_STEPS, steps, message)
@@ -202,13 +155,16 @@ def other_steps(script: Script) -> Iterator[Finding]:
                 )
 
 
+def _is_a_list(script: Script, node: ast.expr) -> bool:
+    made = script.values.evident(node)
+    if isinstance(made, ast.List):
+        return bool(made.elts) and not script.values.is_appended_to(node)
+    return isinstance(made, ast.Call) and called_name(made) == "list"
+
+
 def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, message: str) -> Iterator[Finding]:
     for node in dict.fromkeys(nodes):
-        made = script.values.evident(node)
-        is_written = isinstance(made, ast.List) and made.elts and not script.values.is_appended_to(node)
-        if is_written or (
-            idiom is idioms.GENERATOR_STEPS and isinstance(made, ast.Call) and called_name(made) == "list"
-        ):
+        if _is_a_list(script, node):
             yield Fix(script).wrap(node, "tuple(", ")").finding(idiom, node, message)
 
 
@@ -217,6 +173,25 @@ def batches_as_lists(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1 and script.is_standalone:
         message = "a list was taken for inputs and targets, and is now taken for inputs alone"
         yield from _as_tuples(script, batches_of(script), idioms.GENERATOR_STEPS, message)
+
+
+@rule("eager")
+def lists_as_inputs(script: Script) -> Iterator[Finding]:
+    is_standalone = script.age.is_tf1 and script.is_standalone
+    if script.age.graph_mode and not is_standalone and not script.mentions("predict_generator"):
+        message = "tf.keras 1.15 took a list for the inputs alone, and eager mode does not: give a tuple"
+        for batch in batches_of(script) if any(fit_calls(script)) else ():
+            if _is_a_list(script, batch):
+                yield report(idioms.GENERATOR_STEPS, batch, message)
+
+
+@rule("eager")
+def no_workers(script: Script) -> Iterator[Finding]:
+    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS) if script.age.before_eager else ()
+    for call in (call for method in methods for call in model_calls(script, method)):
+        if (argument := call.get("workers")) and script.values.constant(argument.value) == 0:
+            fix = Fix(script).remove(call, argument)
+            yield fix.finding(idioms.GENERATOR_STEPS, argument.value, "eager mode refuses `workers=0`")
 
 
 @rule("keras3")

@@ -42,6 +42,10 @@ def names(script: Script) -> Iterator[Finding]:
         old = _logged_as(script, text)
         if "cosine" in text and text != "cosine_similarity":
             yield report(idioms.REMOVED_API, node, "this is now `cosine_similarity`, with the opposite sign")
+        elif text == "logcosh":
+            fix = Fix(script)
+            fix.replace(node, f"{fix.spell_keras('metrics.LogCoshError', node)}(name={script.literal(text)})")
+            yield fix.finding(idioms.METRIC_NAMES, node, "'logcosh' is now logged as 'log_cosh'")
         elif old != text:
             message = f"{text!r} was logged as '{old}', and is now logged as it is spelled"
             yield Fix(script).replace(node, script.literal(old)).finding(idioms.METRIC_NAMES, node, message)
@@ -132,6 +136,14 @@ def weighted(script: Script) -> Iterator[Finding]:
         ):
             message = "a masked metric was the mean of the batches' means, and is now that of all steps"
             yield report(idioms.METRIC_MEANS, value, message)
+
+
+@rule("eager")
+def weighted_names(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script) if script.age.graph_mode else ():
+        if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
+            message = "these were logged as `weighted_NAME`, and now are so only if `metrics` has NAME too"
+            yield report(idioms.METRIC_NAMES, value, message)
 
 
 @rule("keras3")

@@ -1,6 +1,7 @@
-"""The shape, type and nesting in which targets reach a model."""
+"""The shape, type and nesting in which arrays, and above all targets, reach a model."""
 
 import ast
+import dataclasses
 from collections.abc import Iterator
 
 from ....old_apis import idioms
@@ -8,7 +9,14 @@ from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.batches import batches_of
 from ...source.calls import Call
-from ...source.models import compile_calls, given_functions, model_calls, output_counts
+from ...source.models import (
+    compile_calls,
+    given_functions,
+    leaves,
+    model_calls,
+    output_counts,
+    training_calls,
+)
 from ...source.scopes import Function
 from ...source.script import Script
 from .losses import own_functions
@@ -45,39 +53,53 @@ def flat_targets(script: Script) -> Iterator[Finding]:
             yield from _with_old_targets(script, call, keyword, message)
 
 
-def _given_targets(script: Script) -> Iterator[tuple[Call, ast.expr, str]]:
-    """Each expression for the targets of arrays, with the parameter that it goes to."""
-    for method in ("fit", "evaluate", "train_on_batch", "test_on_batch"):
-        for call in model_calls(script, method, "x y"):
-            if targets := call.value("y"):
-                yield call, targets, "y"
+def _given(script: Script, part: str) -> Iterator[tuple[Call, ast.expr, str]]:
+    """Each expression for the inputs (`x`) or targets (`y`) of arrays, with the name of its facts."""
+    for method in ("fit", "evaluate", "train_on_batch", "test_on_batch", "predict"):
+        for call in model_calls(script, method, "x" if method == "predict" else "x y"):
+            if value := call.value(part):
+                yield call, value, part
             pair = (data := call.value("validation_data")) and script.values.evident(data)
             if isinstance(pair, ast.Tuple | ast.List) and len(pair.elts) > 1:
-                yield call, pair.elts[1], "validation_data"
+                yield call, pair.elts["xy".index(part)], f"validation_{part}"
 
 
-def _lists_samples(script: Script, targets: ast.expr) -> bool:
-    """Whether it is a list with an item for each sample, and not one for each output."""
+def _lists_numbers(script: Script, node: ast.expr) -> bool:
+    match script.values.evident(node):
+        case ast.BinOp(left=left):  # as in `[1] * good + [0] * bad`
+            return _lists_numbers(script, left)
+        case ast.List(elts=[_, *_] as items):
+            numbers = (script.values.constant(getattr(item, "operand", item)) for item in items)
+            return all(isinstance(number, int | float) for number in numbers)
+    return False
+
+
+def _collects_samples(script: Script, targets: ast.expr) -> bool:
+    """Whether a list is filled in a loop, and no model here has several outputs for it to feed."""
     made = script.values.evident(targets)
-    if isinstance(made, ast.BinOp):  # as in `[1] * good + [0] * bad`
-        return _lists_samples(script, made.left)
-    if isinstance(made, ast.List) and made.elts:
-        return all(isinstance(script.values.constant(item), int | float) for item in made.elts)
-    has_one_output = all(output_counts(script, call) <= {1} for call in compile_calls(script))
-    is_built_here = any(compile_calls(script)) and any(script.calls("Model", "Sequential"))
-    return isinstance(made, ast.List | ast.ListComp) and has_one_output and is_built_here
+    is_collected = isinstance(made, ast.ListComp) or (isinstance(made, ast.List) and not made.elts)
+    compiles = list(compile_calls(script))
+    is_built_here = bool(compiles) and any(script.calls("Model", "Sequential"))
+    return is_collected and is_built_here and all(output_counts(script, call) <= {1} for call in compiles)
 
 
 @rule("eager", Phase.ARGUMENTS)
-def lists_of_samples(script: Script) -> Iterator[Finding]:
-    for call, targets, parameter in _given_targets(script) if script.age.before_eager else ():
-        is_seen = script.observed(call.node, f"{parameter}_lists_numbers") == [True]
-        if script.name_of(targets) != "numpy.array" and (is_seen or _lists_samples(script, targets)):
-            fix = Fix(script)
-            fix.wrap(targets, fix.spell("numpy.array", targets) + "(", ")")
-            yield fix.finding(
-                idioms.FLAT_TARGETS, targets, "a plain list of targets is now refused beside arrays"
-            )
+def plain_lists(script: Script) -> Iterator[Finding]:
+    found: list[ast.expr] = []
+    for part in "xy" if script.age.before_eager else ():
+        found += [
+            node
+            for call, node, name in _given(script, part)
+            if script.observed(call.node, f"{name}_lists_numbers") == [True]
+            or _lists_numbers(script, node)
+            or (part == "y" and _collects_samples(script, node))
+        ]
+    for node in (node for node in dict.fromkeys(found) if script.name_of(node) != "numpy.array"):
+        fix = Fix(script)
+        fix.wrap(node, fix.spell("numpy.array", node) + "(", ")")
+        yield fix.finding(
+            idioms.FLAT_TARGETS, node, "a plain list of samples is no longer taken for an array"
+        )
 
 
 @rule("keras3")
@@ -86,7 +108,7 @@ def named_single_targets(script: Script) -> Iterator[Finding]:
         return
     in_batches = [batch.elts[1] for batch in batches_of(script) if len(getattr(batch, "elts", ())) > 1]
     message = "Keras 3 takes no dictionary for the targets of a single output"
-    for targets in dict.fromkeys([*in_batches, *(node for _, node, _ in _given_targets(script))]):
+    for targets in dict.fromkeys([*in_batches, *(node for _, node, _ in _given(script, "y"))]):
         match script.values.evident(targets):
             case ast.Dict(keys=[ast.expr() as key], values=[value]) as made:
                 fix = Fix(script)
@@ -102,6 +124,35 @@ def _gains_entries(script: Script, table: ast.expr) -> bool:
     members = [node for node in script.nodes(ast.Subscript) if isinstance(node.ctx, ast.Store)]
     changed = [node.value for node in members] + [call.receiver for call in script.method_calls("update")]
     return script.values.identity(table) in map(script.values.identity, changed)
+
+
+@rule("keras3")
+def named_weights(script: Script) -> Iterator[Finding]:
+    for call in training_calls(script) if script.age.before_keras3 else ():
+        if (weights := call.value("sample_weight")) and isinstance(script.values.evident(weights), ast.Dict):
+            message = "Keras 3 takes the samples' weights as a list, with an entry for each output"
+            yield report(idioms.KERAS3_ARGUMENTS, weights, message)
+
+
+@rule("eager")
+def missing_targets(script: Script) -> Iterator[Finding]:
+    """Keras 3 has findings of its own for both."""
+    for call in compile_calls(script) if script.age.graph_mode else ():
+        losses = call.value("loss")
+        absent = [script.values.constant(loss) is None for loss in leaves(script, losses)]
+        if (
+            losses
+            and any(absent)
+            and not all(absent)
+            and not isinstance(script.values.evident(losses), ast.Dict)
+        ):
+            message = (
+                "in eager mode an output without a loss needs targets too, or a dictionary of the others"
+            )
+            yield dataclasses.replace(report(idioms.FLAT_TARGETS, call.node, message), last_step="eager")
+        elif all(absent) and script.mentions("add_loss"):
+            message = "without targets, the logged loss now counts a short batch as a full one"
+            yield dataclasses.replace(report(idioms.METRIC_MEANS, call.node, message), last_step="eager")
 
 
 @rule("keras3", Phase.MODE)

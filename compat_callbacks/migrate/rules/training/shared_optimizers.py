@@ -1,4 +1,4 @@
-"""What `compile` fixed, and what it started anew."""
+"""An optimizer that is given to more than one `compile`."""
 
 import ast
 from collections.abc import Iterator
@@ -7,73 +7,10 @@ from ....old_apis import idioms
 from ...editing.findings import Finding, report
 from ...registry import rule
 from ...source.calls import Call
-from ...source.models import compile_calls, is_repeated, training_calls
-from ...source.order import Route, may_follow, may_precede, routes_to
+from ...source.models import compile_calls, is_repeated, may_be_one_model, training_calls
+from ...source.order import routes_to
 from ...source.script import Script
-from ...source.values import is_self
 from .optimizers import optimizer_calls
-
-
-def _owner(script: Script, node: ast.expr) -> ast.expr:
-    """The model from which a layer was taken. Anything else stands for itself."""
-    for source in (script.values.evident(node), *script.values.loops_over(node)):
-        match source.value if isinstance(source, ast.Subscript) else source:
-            case (
-                ast.Attribute(attr="layers", value=model)
-                | ast.Call(func=ast.Attribute(attr="get_layer", value=model))
-            ):
-                return model
-    return node
-
-
-def _may_be_one(script: Script, first: ast.expr, second: ast.expr) -> bool:
-    if script.values.identity(first) == script.values.identity(second):
-        return True
-    # Two names in one function are two models, even if one function of the script's made both.
-    is_elsewhere = script.scopes.scope_of(first) is not script.scopes.scope_of(second)
-    return is_elsewhere and not set(script.values.origins(first)).isdisjoint(script.values.origins(second))
-
-
-def _is_stale(script: Script, model: ast.expr, route: Route) -> bool:
-    """Whether a model that was compiled before this place may train after it without a new `compile`."""
-    compiles, trainings = (
-        [call.node for call in calls if _may_be_one(script, call.receiver, model)]
-        for calls in (compile_calls(script), training_calls(script))
-    )
-    if any(may_follow(script, node, route) for node in compiles):
-        return False
-    is_over = [
-        may_precede(script, node, route)
-        and not may_follow(script, node, route)
-        and not is_repeated(script, node)
-        for node in trainings
-    ]
-    if trainings and all(is_over):
-        return False
-    if compiles:
-        return any(may_precede(script, node, route) for node in compiles)
-    # Another file compiles it, and may train it too.
-    return bool(trainings) or (script.mentions("train_on_batch") and _is_handed_in(script, model))
-
-
-def _is_handed_in(script: Script, model: ast.expr) -> bool:
-    """Whether it is a parameter of a function that only other files call."""
-    bindings = script.scopes.lookup(model.id, model) if isinstance(model, ast.Name) else []
-    return script.context.is_in_project and any(
-        isinstance(binding.node, ast.arg) and not script.values.calls_of(binding.scope)
-        for binding in bindings
-    )
-
-
-@rule("keras3")
-def trainable_after_compile(script: Script) -> Iterator[Finding]:
-    for node in script.nodes(ast.Attribute) if script.age.before_keras3 else ():
-        if node.attr != "trainable" or not isinstance(node.ctx, ast.Store) or is_self(node.value):
-            continue
-        model = _owner(script, node.value)
-        if any(_is_stale(script, model, route) for route in routes_to(script, node)):
-            message = "Keras 2 trained the weights that were trainable at `compile`, and Keras 3 looks later"
-            yield report(idioms.TRAINABLE_AFTER_COMPILE, node, message)
 
 
 def _users(script: Script) -> Iterator[tuple[Call, list[tuple[Call, ast.expr]]]]:
@@ -105,7 +42,7 @@ def _compiled_again(script: Script, users: list[tuple[Call, ast.expr]]) -> Itera
         ]
         if lines and any(
             lines[-1] < training.node.lineno < call.node.lineno
-            and _may_be_one(script, training.receiver, call.receiver)
+            and may_be_one_model(script, training.receiver, call.receiver)
             for training in training_calls(script)
         ):
             yield value

@@ -1,0 +1,106 @@
+"""How much a short batch counts in the loss that is logged."""
+
+import ast
+import dataclasses
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ....old_apis.recorded import Signature
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.batches import DATA, is_dataset
+from ...source.calls import Call
+from ...source.models import called_name, fit_calls, model_calls
+from ...source.script import Script
+
+
+def _evaluations(script: Script) -> Iterator[tuple[Call, ast.expr]]:
+    """Each call that evaluates a model on ready batches, with those."""
+    for call in fit_calls(script):
+        data = call.value("validation_data")
+        is_plain = data and isinstance(script.values.evident(data), ast.Tuple | ast.List | ast.Constant)
+        if data and not is_plain and not call.get("y"):
+            yield call, data
+    for call in (
+        *script.method_calls("evaluate_generator", "generator"),
+        *model_calls(script, "evaluate", "x y"),
+    ):
+        if (data := call.value(*DATA)) and not call.get("y") and not call.is_opaque:
+            yield call, data
+
+
+def _weighed_by_size(script: Script) -> bool:
+    return script.age.is_tf1 and script.is_standalone and not script.age.keras_2_3
+
+
+@rule("compat", Phase.KEPT_PARTS)
+def short_batches(script: Script) -> Iterator[Finding]:
+    if not script.age.graph_mode or not _weighed_by_size(script):
+        return
+    message = (
+        "the loss over these batches was a mean of the samples, and in graph mode is now one of the batches"
+    )
+    for call in (call for call, _ in _evaluations(script) if call.name.endswith("_generator")):
+        statement, fix = script.scopes.statement_of(call.node), Fix(script)
+        is_in_reach = script.scopes.scope_of(call.node) is script.scopes.scope_of(statement)
+        if isinstance(call.receiver, ast.Name | ast.Attribute) and is_in_reach:
+            fix.insert_before(statement, f"{fix.spell_kept('weigh_batches')}({script.source(call.receiver)})")
+        found = (fix.finding if fix.edits else report)(idioms.METRIC_MEANS, call.node, message)
+        yield dataclasses.replace(found, last_step="compat")
+
+
+def _is_even(script: Script, data: ast.expr) -> bool:
+    """Whether the source shows that no batch is short."""
+    calls = [node for node in script.values.ingredients(data) if isinstance(node, ast.Call)]
+    if batchings := [
+        Call(node, Signature.parse("batch_size drop_remainder"))
+        for node in calls
+        if called_name(node) == "batch"
+    ]:
+        return all(
+            script.values.constant(call.value("drop_remainder")) is True or _repeats(script, call.receiver)
+            for call in batchings
+            if isinstance(call.node.func, ast.Attribute)
+        )
+    lengths = [
+        member
+        for owner in (script.values.definition(node.func) for node in calls)
+        for member in (owner.body if isinstance(owner, ast.ClassDef) else ())
+        if getattr(member, "name", "") == "__len__"
+    ]
+    return any(
+        isinstance(node, ast.FloorDiv) or getattr(node, "attr", "") == "floor"
+        for length in lengths
+        for node in ast.walk(length)
+    )
+
+
+def _repeats(script: Script, data: ast.expr) -> bool:
+    while isinstance(data := script.values.evident(data), ast.Call) and isinstance(data.func, ast.Attribute):
+        if data.func.attr == "repeat":
+            return True
+        data = data.func.value
+    return False
+
+
+@rule("eager")
+def means_of_batches(script: Script) -> Iterator[Finding]:
+    if not script.age.graph_mode or _weighed_by_size(script) or script.mentions("weigh_batches"):
+        return
+    trainings = [
+        (call, data) for call in fit_calls(script) if (data := call.value("x")) and is_dataset(script, data)
+    ]
+    for call in dict.fromkeys(
+        call.node for call, data in (*trainings, *_evaluations(script)) if not _is_even(script, data)
+    ):
+        message = "if a batch here is short, it counted as a full one in the logged loss, and no longer does"
+        yield report(idioms.METRIC_MEANS, call, message)
+
+
+@rule("eager")
+def weighed_batches(script: Script) -> Iterator[Finding]:
+    for call in script.calls():
+        is_ours = call.short_name == "weigh_batches" and call.reference and call.reference.is_kept
+        if is_ours and isinstance(statement := script.parent(call.node), ast.Expr):
+            fix = Fix(script).replace_statement(statement)
+            yield fix.finding(idioms.METRIC_MEANS, call.node, "eager mode weighs the batches itself")
