@@ -62,7 +62,6 @@ def test_a_short_validation_batch_counts_by_its_size(keras, kept):
 
     model = line(keras)
     for _ in range(2):
-        kept.weigh_batches(model)
-        assert model.evaluate(batches(), steps=2, verbose=0) == pytest.approx(7)
+        assert kept.weigh_batches(model).evaluate(batches(), steps=2, verbose=0) == pytest.approx(7)
     model.reset_metrics()
     assert model.test_on_batch(*next(batches())) == pytest.approx(4)

@@ -406,12 +406,11 @@ CASES = {
          net.compile(plain, 'mae')
     """,
     "validation batches of any size": """
-        +kept.weigh_batches(net)
-         net.fit_generator(train, validation_data=flow)
+        -net.fit_generator(train, validation_data=flow)
+        -nets[0].evaluate_generator(flow)
+        +kept.weigh_batches(net).fit_generator(train, validation_data=flow)
+        +kept.weigh_batches(nets[0]).evaluate_generator(flow)
          net.fit_generator(train, validation_data=(x, y))
-        +kept.weigh_batches(net)
-         print(net.evaluate_generator(flow))
-         nets[0].evaluate_generator(flow)  # left: metric-means
     """,
     "a rate that is assigned": """
          net = keras.Sequential()

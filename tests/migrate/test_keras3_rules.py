@@ -264,6 +264,10 @@ CASES = {
     "weights by the outputs' names": """
          keras.Sequential().fit(x, y, sample_weight={'a': w, 'b': w})  # left: keras3-arguments sample-weights
     """,
+    "a copy of a model with a lambda": """
+         keras.layers.Lambda(lambda x: x)
+         keras.models.clone_model(net)  # left: lambda-bytecode
+    """,
 }
 
 

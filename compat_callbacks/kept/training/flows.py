@@ -137,19 +137,19 @@ def _sequence_of_turns(batches: Iterator[Nested], count: int, spare: Nested) -> 
 
 
 @registry.helper
-def weigh_batches(model: Model) -> None:
-    """Make a model's loss over validation batches a mean of the samples, as in Keras 2.2.
+def weigh_batches(model: Model) -> Model:
+    """The model, whose loss over validation batches is now a mean of the samples, as in Keras 2.2.
 
     In graph mode tf-keras counts a generator's short batch as a full one. Drop it in eager mode, where it
     does nothing.
 
     Args:
-        model: The model, before `fit_generator` or `evaluate_generator`.
+        model: The model.
 
     Example:
 
     ```python
-    kept.weigh_batches(model)
+    kept.weigh_batches(model).evaluate(flow)
     ```
     """
     is_graph_model = (
@@ -158,6 +158,7 @@ def weigh_batches(model: Model) -> None:
     if is_graph_model and "test_on_batch" not in vars(model):
         mean = _MeanOfSamples(model)
         vars(model).update(test_on_batch=mean.test_on_batch, reset_metrics=mean.reset_metrics)
+    return model
 
 
 class _MeanOfSamples:

@@ -101,6 +101,10 @@ class _Relocation:
                 if target and target.endswith("." + alias.name)
             ]
             module = collections.Counter(homes).most_common(1)[0][0] if homes else None
+            # A name that is left for a person stays on the line that is reported.
+            left = (alias for alias in statement.names if alias in self._moves and alias.name != "*")
+            if any(self._bindings.get(alias) not in self._moved for alias in left):
+                module = statement.module
         dropped, added = [], []
         for index, (alias, target) in enumerate(zip(statement.names, targets, strict=True)):
             is_untouched_import = isinstance(statement, ast.Import) and alias not in self._moves

@@ -163,9 +163,8 @@ GENERATOR_STEPS = Idiom(
         becomes `kept.endless(flow)`. Standalone Keras's validation went on in the same way.
     """,
     example="""
--model.fit_generator(train, len(train), validation_data=flow, validation_steps=5)
-+kept.weigh_batches(model)
-+model.fit_generator(train, len(train), validation_data=kept.in_turns(flow, 5), validation_steps=5)
+-model.fit_generator(train, validation_data=flow, validation_steps=5)
++kept.weigh_batches(model).fit_generator(train, validation_data=kept.in_turns(flow, 5), validation_steps=5)
 """,
 )
 
@@ -201,7 +200,7 @@ METRIC_MEANS = Idiom(
         were divided by the number of samples, and not by the sum of their weights, which is reported.
 
         It weighted the loss over a generator's validation batches in the same way, and only tf-keras's graph
-        mode does not. So `compat` adds a line of `kept.weigh_batches(model)`, and `eager` takes it out.
+        mode does not. So `compat` calls `kept.weigh_batches(model)`, and `eager` takes it out.
         tf.keras 1.15 counted a short batch of a generator or a dataset as a full one. That is reported at
         `eager`: the training is the same, and the new figure is the better one.
     """,

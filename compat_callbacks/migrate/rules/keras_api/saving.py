@@ -129,6 +129,17 @@ def lambdas(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3")
+def copied_lambdas(script: Script) -> Iterator[Finding]:
+    functions = [call.value("function") for call in script.calls("layers.Lambda")]
+    is_written_here = any(node and isinstance(script.values.evident(node), ast.Lambda) for node in functions)
+    if script.age.before_keras3 and (is_written_here or (not functions and script.mentions("Lambda"))):
+        for call in script.calls("models.clone_model", "models.model_from_json"):
+            if not call.get("clone_function"):
+                message = "Keras 3 refuses to copy a `Lambda` of a `lambda`: build the model a second time"
+                yield report(idioms.LAMBDA_BYTECODE, call.node, message)
+
+
+@rule("keras3")
 def resumed(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return

@@ -41,12 +41,9 @@ def short_batches(script: Script) -> Iterator[Finding]:
         "the loss over these batches was a mean of the samples, and in graph mode is now one of the batches"
     )
     for call in (call for call, _ in _evaluations(script) if call.name.endswith("_generator")):
-        statement, fix = script.scopes.statement_of(call.node), Fix(script)
-        is_in_reach = script.scopes.scope_of(call.node) is script.scopes.scope_of(statement)
-        if isinstance(call.receiver, ast.Name | ast.Attribute) and is_in_reach:
-            fix.insert_before(statement, f"{fix.spell_kept('weigh_batches')}({script.source(call.receiver)})")
-        found = (fix.finding if fix.edits else report)(idioms.METRIC_MEANS, call.node, message)
-        yield dataclasses.replace(found, last_step="compat")
+        fix = Fix(script)
+        fix.wrap(call.receiver, fix.spell_kept("weigh_batches") + "(", ")")
+        yield dataclasses.replace(fix.finding(idioms.METRIC_MEANS, call.node, message), last_step="compat")
 
 
 def _is_even(script: Script, data: ast.expr) -> bool:
@@ -97,10 +94,10 @@ def means_of_batches(script: Script) -> Iterator[Finding]:
         yield report(idioms.METRIC_MEANS, call, message)
 
 
-@rule("eager")
+@rule("eager", Phase.OLD_SPELLINGS)
 def weighed_batches(script: Script) -> Iterator[Finding]:
     for call in script.calls():
         is_ours = call.short_name == "weigh_batches" and call.reference and call.reference.is_kept
-        if is_ours and isinstance(statement := script.parent(call.node), ast.Expr):
-            fix = Fix(script).replace_statement(statement)
+        if is_ours and len(call.node.args) == 1 and isinstance(script.parent(call.node), ast.Attribute):
+            fix = Fix(script).replace(call.node, script.operand(call.node.args[0]))
             yield fix.finding(idioms.METRIC_MEANS, call.node, "eager mode weighs the batches itself")
