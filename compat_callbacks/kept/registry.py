@@ -98,18 +98,20 @@ def _parts_for(keras: ModuleType) -> dict[str, Any]:
         if name not in _unsaved:
             keras.saving.register_keras_serializable(PACKAGE, name)(made)
     if not is_keras_3:
-        # Keras 2.13 and later write a custom activation to HDF5 in a form that they cannot read, unless this
-        # table gives them a plain name for it.
-        plain_names = private(
-            importlib.import_module(f"{keras.__name__}.src.activations"), "_TF_ACTIVATIONS_V2"
-        )
-        plain_names[_functions["hard_sigmoid"].__name__] = saved_name("hard_sigmoid")
-        serialization = importlib.import_module(f"{keras.__name__}.src.saving.serialization_lib")
-        wrap(serialization, "_get_class_or_fn_config", _under_saved_name)
+        _save_functions_by_name(f"{keras.__name__}.src")
     return parts
 
 
+def _save_functions_by_name(source: str) -> None:
+    """Keras 2 describes activations in one place and other functions in another, each with its own fault."""
+    # From 2.13 on it writes a custom activation to HDF5 in a form that it cannot read, unless it is listed.
+    plain_names = private(importlib.import_module(f"{source}.activations"), "_TF_ACTIVATIONS_V2")
+    plain_names[_functions["hard_sigmoid"].__name__] = saved_name("hard_sigmoid")
+    # 2.15 saves a loss's bare name, and so loads its own function of that name.
+    serialization = importlib.import_module(f"{source}.saving.serialization_lib")
+    wrap(serialization, "_get_class_or_fn_config", _under_saved_name)
+
+
 def _under_saved_name(describe: Function, part: Any) -> Any:
-    """Keras 2.15 saves a function's bare name, and so loads its own function of that name."""
     is_ours = any(part is each for each in _functions.values())
     return saved_name(part.__name__) if is_ours else describe(part)
