@@ -23,6 +23,14 @@ REPORTED = {
 }
 
 
+def assert_prints_as_the_original(folder):
+    done = run_python("main.py", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    found, expected = map(words_and_numbers, (done.stdout, (folder / "expected.txt").read_text()))
+    assert found[0] == expected[0]
+    assert found[1] == pytest.approx(expected[1], rel=1e-3, abs=1.5e-4)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("step", STEPS)
 @pytest.mark.parametrize("name", CASES)
@@ -32,11 +40,7 @@ def test_a_case_prints_what_the_original_did_or_is_reported(tmp_path, name, step
     if step in REPORTED.get(name, ()):
         assert code == 1
         return
-    done = run_python("main.py", cwd=folder)
-    assert done.returncode == 0, done.stderr
-    found, expected = map(words_and_numbers, (done.stdout, (folder / "expected.txt").read_text()))
-    assert found[0] == expected[0]
-    assert found[1] == pytest.approx(expected[1], rel=1e-3, abs=1.5e-4)
+    assert_prints_as_the_original(folder)
 
 
 @pytest.mark.parametrize("name", ["bert_classifier", "detector", "dqn", "tagger", "translator"])
@@ -47,3 +51,11 @@ def test_a_project_that_needs_the_old_libraries_only_gains_enable(tmp_path, name
         before, _, after = path.read_text().partition("import compat_callbacks\ncompat_callbacks.enable()\n")
         assert before + after == (DATA / "projects" / name / path.name).read_text()
         assert bool(after) == (path.name == "main.py")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["dqn", "tagger"])
+def test_such_a_project_then_prints_as_plain_python_what_the_original_did(tmp_path, name):
+    folder = shutil.copytree(DATA / "projects" / name, tmp_path / name)
+    main(["migrate", "--to", "compat", "--write", str(folder)])
+    assert_prints_as_the_original(folder)
