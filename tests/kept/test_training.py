@@ -65,3 +65,13 @@ def test_a_short_validation_batch_counts_by_its_size(keras, kept):
         assert kept.weigh_batches(model).evaluate(batches(), steps=2, verbose=0) == pytest.approx(7)
     model.reset_metrics()
     assert model.test_on_batch(*next(batches())) == pytest.approx(4)
+
+
+@pytest.mark.parametrize("targets", [np.eye(2)[[0, 1, 1]], np.array([0, 1, 1]), np.array([[0.0], [1], [1]])])
+def test_classes_become_the_weights_of_samples(targets):
+    from compat_callbacks import kept
+
+    batches = kept.endless(iter([(0, targets), (0, targets, np.arange(3))]), class_weight={0: 3, 1: 0.5})
+    assert [list(weights) for _, _, weights in batches] == [[3, 0.5, 0.5], [0, 0.5, 1]]
+    with pytest.raises(ValueError, match="give `class_weight` to `fit`"):
+        kept.endless(targets, class_weight={0: 3})

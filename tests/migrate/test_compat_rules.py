@@ -449,6 +449,20 @@ CASES = {
         -net.compile('sgd', 'logcosh', metrics=['logcosh'])
         +net.compile('sgd', 'logcosh', metrics=[keras.metrics.LogCoshError(name='logcosh')])
     """,
+    "what compile is given by a table": """
+         keras.Sequential().compile(**options)  # left: optimizer-defaults
+         keras.Sequential().compile('sgd', 'mse', **options)
+    """,
+    "a function that only updates, and a fixed phase": """
+        -K.function([x], [], updates=updates)
+        +K.function([x], [K.constant(0)], updates=updates)
+         K.set_learning_phase(0)  # left: edited-layers
+         net.train_on_batch(x, y)
+    """,
+    "a loss for each sample": """
+         net.add_loss(0.5 * K.sum(x, axis=-1))  # left: loss-scaling
+         net.add_loss(K.mean(K.sum(x, axis=-1)))
+    """,
 }
 
 

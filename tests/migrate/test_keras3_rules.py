@@ -268,6 +268,20 @@ CASES = {
          keras.layers.Lambda(lambda x: x)
          keras.models.clone_model(net)  # left: lambda-bytecode
     """,
+    "classes' weights with a generator": """
+         def batches():
+             yield x, y
+        -net.fit_generator(batches(), 2, class_weight=table)
+        -net.fit_generator(flow, 2, class_weight=table)
+        +net.fit(kept.endless(batches(), class_weight=table), steps_per_epoch=2)
+        +net.fit(kept.endless(flow, class_weight=table), steps_per_epoch=2)
+    """,
+    "a layer's loss with its inputs": """
+         class Penalty(keras.layers.Layer):
+             def call(self, x):
+        -        self.add_loss(size, inputs=x)
+        +        self.add_loss(size)
+    """,
 }
 
 

@@ -61,7 +61,13 @@ def _in_threads(sequence: Any, indices: list[int], workers: int) -> Iterator[Nes
 
 
 @registry.helper
-def endless(data: Any, shuffle: bool = True, restart_after: int | None = None, workers: int = 1) -> Any:
+def endless(
+    data: Any,
+    shuffle: bool = True,
+    restart_after: int | None = None,
+    workers: int = 1,
+    class_weight: Any = None,
+) -> Any:
     """A `Sequence` or an image flow as a generator, for a `fit` with `steps_per_epoch`.
 
     Each epoch goes on where the last one stopped. Keras 3 would end an epoch early at the flow's end, and
@@ -72,6 +78,7 @@ def endless(data: Any, shuffle: bool = True, restart_after: int | None = None, w
         shuffle: Whether each pass takes the batches in a new order.
         restart_after: Start a new pass after so many batches, as tf.keras 2 did after each epoch.
         workers: The number of threads that load batches.
+        class_weight: As for `fit`, which in Keras 3 takes none with a generator. It becomes samples' weights.
 
     Example:
 
@@ -79,12 +86,25 @@ def endless(data: Any, shuffle: bool = True, restart_after: int | None = None, w
     model.fit(kept.endless(flow), steps_per_epoch=samples // batch_size, epochs=10)
     ```
     """
+    is_weighted = isinstance(class_weight, dict)  # Keras 2.2 ignored anything else
     if not _is_sequence(data) and not _is_generator(data):
+        if is_weighted:
+            raise ValueError(f"A {type(data).__name__} needs no `endless`: give `class_weight` to `fit`.")
         return data
     batches = (
         _passes(data, shuffle, restart_after and int(restart_after), workers) if _is_sequence(data) else data
     )
-    return (_as_tuples(batch) for batch in batches)
+    return (_as_tuples(_weighted(batch, class_weight) if is_weighted else batch) for batch in batches)
+
+
+def _weighted(batch: Nested, class_weight: dict[int, float]) -> Nested:
+    inputs, targets, *given = batch
+    if isinstance(targets, dict | list | tuple) or np.ndim(targets) > 2:
+        raise ValueError("`class_weight` needs the targets of one output, with at most two axes.")
+    rows = np.reshape(targets, (len(targets), -1))
+    classes = rows.argmax(axis=1) if rows.shape[1] > 1 else rows[:, 0]
+    weights = np.array([class_weight.get(int(each), 1) for each in classes], "float32")
+    return inputs, targets, weights * given[0] if given else weights
 
 
 @registry.helper

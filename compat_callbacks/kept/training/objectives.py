@@ -22,7 +22,9 @@ def _as_column(targets: Tensor, predictions: Tensor) -> Tensor:
 
 
 def _wrapped(function: Any, finish: Callable[[Tensor, Tensor], Tensor]) -> Any:
-    if not (inspect.isfunction(function) or inspect.ismethod(function)):
+    if not (
+        inspect.isfunction(function) or inspect.ismethod(function) or isinstance(function, functools.partial)
+    ):
         return function
 
     @functools.wraps(function)

@@ -89,7 +89,8 @@ EDITED_LAYERS = Idiom(
         as before.
 
         A model's `trainable = True` now reaches its frozen layers, which Keras 2.2.4's did not. In Keras 3 a
-        trainable layer also trains inside a frozen model. Both are reported: set each layer's flag.
+        trainable layer also trains inside a frozen model. Both are reported: set each layer's flag. So is
+        `K.set_learning_phase` in a script that trains, as it no longer fixes what a layer does.
     """,
     example="""
 -base.layers.pop()
@@ -160,7 +161,8 @@ GENERATOR_STEPS = Idiom(
         `fit_generator` drew `steps_per_epoch` batches from an endless stream. Eager tf-keras starts a
         `Sequence` anew in each epoch, and stops training if it is too short. Keras 3 spends every other epoch
         on the rest, so that `samples // batch_size` steps train 10, 1, 10, 1 batches. At `eager` the data
-        becomes `kept.endless(flow)`. Standalone Keras's validation went on in the same way.
+        becomes `kept.endless(flow)`. Standalone Keras's validation went on in the same way. At `keras3`
+        `class_weight=` moves into `kept.endless`, since `fit` refuses it with a generator.
     """,
     example="""
 -model.fit_generator(train, validation_data=flow, validation_steps=5)

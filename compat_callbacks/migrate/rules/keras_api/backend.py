@@ -53,6 +53,30 @@ def batch_dot(script: Script) -> Iterator[Finding]:
             yield report(idioms.BATCH_DOT, call.node, message)
 
 
+@rule("compat")
+def functions_without_outputs(script: Script) -> Iterator[Finding]:
+    """The usual way to train a policy: all of the work is in `updates`."""
+    for call in script.calls("backend.function") if script.age.is_tf1 else ():
+        if isinstance(outputs := call.value("outputs"), ast.List) and not outputs.elts:
+            fix = Fix(script)
+            fix.replace(outputs, f"[{fix.spell_keras('backend.constant', outputs)}(0)]")
+            yield fix.finding(idioms.BACKEND_FUNCTIONS, outputs, "a `K.function` now needs an output")
+
+
+@rule("compat")
+def fixed_phase(script: Script) -> Iterator[Finding]:
+    if (
+        script.age.is_tf1
+        and script.is_standalone
+        and script.mentions("fit", "fit_generator", "train_on_batch")
+    ):
+        for call in script.calls("backend.set_learning_phase"):
+            message = (
+                "this fixed the phase of the layers that were built after it: call them with `training=`"
+            )
+            yield report(idioms.EDITED_LAYERS, call.node, message)
+
+
 @rule("compat", Phase.KEPT_PARTS)
 def switch(script: Script) -> Iterator[Finding]:
     for call in script.calls("backend.switch") if script.age.is_tf1 else ():

@@ -200,3 +200,30 @@ def untracked_variables(script: Script) -> Iterator[Finding]:
         for call in script.method_calls(method):
             if call.node in inside and is_self(call.receiver):
                 yield report(idioms.KERAS3_NAMES, call.node, f"Keras 3's layers have no working `{method}`")
+
+
+def _is_per_sample(script: Script, node: ast.expr) -> bool:
+    match script.values.evident(node):
+        case ast.BinOp(left=left, right=right):
+            return _is_per_sample(script, left) or _is_per_sample(script, right)
+        case ast.Call(keywords=keywords) as made if script.name_of(made).endswith(("sum", "mean")):
+            return any(each.arg == "axis" and ast.unparse(each.value) in ("1", "-1") for each in keywords)
+    return False
+
+
+@rule("compat")
+def losses_per_sample(script: Script) -> Iterator[Finding]:
+    for call in script.method_calls("add_loss", "losses") if script.age.is_tf1 else ():
+        if (loss := call.value("losses")) and _is_per_sample(script, loss):
+            message = (
+                "if this loss has a value for each sample, it must now be one number: take the mean or sum"
+            )
+            yield report(idioms.LOSS_SCALING, loss, message)
+
+
+@rule("keras3")
+def inputs_of_losses(script: Script) -> Iterator[Finding]:
+    for call in script.method_calls("add_loss", "losses inputs") if script.age.before_keras3 else ():
+        if is_self(call.receiver) and (inputs := call.get("inputs")):
+            fix = Fix(script).remove(call, inputs)
+            yield fix.finding(idioms.KERAS3_ARGUMENTS, inputs.value, "Keras 3's `add_loss` has no `inputs`")

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ....old_apis import idioms
+from ....old_apis.recorded import Signature
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.batches import DATA, batches_of, is_dataset
@@ -123,6 +124,24 @@ def restarting(script: Script) -> Iterator[Finding]:
         message = "each epoch started a `Sequence` anew, and Keras 3 spends one on what the last left over"
         fix = _made_endless(script, call, data, f", restart_after={script.source(steps)}")
         yield fix.finding(idioms.GENERATOR_STEPS, call.node, message)
+
+
+@rule("keras3", Phase.KEPT_PARTS)
+def weighted_generators(script: Script) -> Iterator[Finding]:
+    for call in fit_calls(script) if script.age.before_keras3 else ():
+        data, classes = call.value(*DATA), call.get("class_weight")
+        if not data or not classes or script.values.constant(classes.value) is None:
+            continue
+        fix, code = Fix(script).remove(call, classes), script.source(classes.value)
+        if isinstance(data, ast.Call) and _is_wrapped(script, data):
+            fix.add(Call(data, Signature()), "class_weight", code)
+        elif _is_generator(script, data):
+            fix.wrap(data, fix.spell_kept("endless") + "(", f", class_weight={code})")
+        else:
+            continue
+        yield fix.finding(
+            idioms.SAMPLE_WEIGHTS, classes.value, "Keras 3 takes no `class_weight` with a generator"
+        )
 
 
 @rule("eager")

@@ -243,5 +243,6 @@ def own_functions(script: Script, call: Call, keyword: str) -> Iterator[ast.expr
         is_imported = reference and not (
             reference.keras or reference.dotted.startswith(("tensorflow", "compat_callbacks"))
         )
-        if is_imported or any(given_functions(script, node)):
+        is_partial = "functools.partial" in map(script.name_of, script.values.origins(node))
+        if is_imported or is_partial or any(given_functions(script, node)):
             yield node

@@ -11,7 +11,15 @@ from ....old_apis.tensorflow_names import v1_name
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
-from ...source.models import base_names, compile_calls, is_callback, is_model, is_repeated, training_calls
+from ...source.models import (
+    COMPILE,
+    base_names,
+    compile_calls,
+    is_callback,
+    is_model,
+    is_repeated,
+    training_calls,
+)
 from ...source.order import may_precede, routes_to
 from ...source.script import Script
 
@@ -117,6 +125,16 @@ def defaults(script: Script) -> Iterator[Finding]:
                 f"`{name}` had the default {_spelled(OPTIMIZER_DEFAULTS[name])}: pass that where it is called"
             )
             yield report(idioms.OPTIMIZER_DEFAULTS, reference.node, message)
+
+
+@rule("compat")
+def hidden_by_options(script: Script) -> Iterator[Finding]:
+    for call in script.method_calls("compile", COMPILE) if script.age.is_tf1 else ():
+        is_shown = call.get("optimizer") and call.get("loss")
+        is_a_model = is_model(script, call.receiver) or script.observed(call.node, "call_number")
+        if call.is_opaque and not is_shown and is_a_model:
+            message = "old defaults cannot be kept for what is not seen: name `optimizer=` and `loss=` here"
+            yield report(idioms.OPTIMIZER_DEFAULTS, call.node, message)
 
 
 @rule("compat")
