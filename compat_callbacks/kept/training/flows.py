@@ -177,7 +177,7 @@ def weigh_batches(model: Model) -> Model:
     )
     if is_graph_model and "test_on_batch" not in vars(model):
         mean = _MeanOfSamples(model)
-        vars(model).update(test_on_batch=mean.test_on_batch, reset_metrics=mean.reset_metrics)
+        model.test_on_batch, model.reset_metrics = mean.test_on_batch, mean.reset_metrics
     return model
 
 

@@ -106,7 +106,7 @@ def plain_lists(script: Script) -> Iterator[Finding]:
 def named_single_targets(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
         return
-    in_batches = [batch.elts[1] for batch in batches_of(script) if len(getattr(batch, "elts", ())) > 1]
+    in_batches = [part for batch in batches_of(script) for part in getattr(batch, "elts", ())[1:2]]
     message = "Keras 3 takes no dictionary for the targets of a single output"
     for targets in dict.fromkeys([*in_batches, *(node for _, node, _ in _given(script, "y"))]):
         match script.values.evident(targets):
