@@ -160,8 +160,8 @@ def _sequence_of_turns(batches: Iterator[Nested], count: int, spare: Nested) -> 
 def weigh_batches(model: Model) -> Model:
     """The model, whose loss over validation batches is now a mean of the samples, as in Keras 2.2.
 
-    In graph mode tf-keras counts a generator's short batch as a full one. Drop it in eager mode, where it
-    does nothing.
+    In graph mode tf-keras counts a generator's short batch as a full one. To drop it, move to eager mode,
+    where it does nothing.
 
     Args:
         model: The model.
