@@ -54,3 +54,34 @@ def test_a_gain_of_exactly_min_delta_is_no_gain(keras, kept, monitor, values):
     for epoch, value in enumerate(values):
         stop.on_epoch_end(epoch, {monitor: value})
     assert (stop.best, stop.stopped_epoch) == (values[0], 1)
+
+
+def test_an_own_metric_gets_whole_numbers_as_a_column_of_floats(keras, kept):
+    def error(truth, guess):
+        return abs(guess - truth)
+
+    x = np.arange(3.0)[:, None]
+    assert line(keras, [kept.column_targets(error)]).evaluate(x, np.arange(3) + 2, verbose=0) == [4, 2]
+
+
+def test_a_short_validation_batch_counts_by_its_size(keras, kept):
+    def batches():
+        while True:
+            yield np.zeros((3, 1)), np.full((3, 1), 2.0)
+            yield np.zeros((1, 1)), np.full((1, 1), 4.0)
+
+    model = line(keras)
+    for _ in range(2):
+        assert kept.weigh_batches(model).evaluate(batches(), steps=2, verbose=0) == pytest.approx(7)
+    model.reset_metrics()
+    assert model.test_on_batch(*next(batches())) == pytest.approx(4)
+
+
+@pytest.mark.parametrize("targets", [np.eye(2)[[0, 1, 1]], np.array([0, 1, 1]), np.array([[0.0], [1], [1]])])
+def test_classes_become_the_weights_of_samples(targets):
+    from compat_callbacks import kept
+
+    batches = kept.endless(iter([(0, targets), (0, targets, np.arange(3))]), class_weight={0: 3, 1: 0.5})
+    assert [list(weights) for _, _, weights in batches] == [[3, 0.5, 0.5], [0, 0.5, 1]]
+    with pytest.raises(ValueError, match="give `class_weight` to `fit`"):
+        kept.endless(targets, class_weight={0: 3})

@@ -367,6 +367,102 @@ CASES = {
         +    from tf_keras.layers import Dense
              return Dense(2)
     """,
+    "the back end's crossentropies": """
+        -K.binary_crossentropy(truth, 1 - guess)
+        -K.categorical_crossentropy(target=truth, output=guess)
+        +kept.binary_crossentropy(truth[..., None], (1 - guess)[..., None])
+        +kept.categorical_crossentropy(y_true=truth, y_pred=guess)
+         K.binary_crossentropy(truth, guess, from_logits=True)
+         K.categorical_crossentropy(truth, guess, axis=1)  # left: crossentropy-on-probabilities
+    """,
+    "logits that are probabilities": """
+        -import tensorflow as tf
+        -tf.enable_eager_execution()
+        -from tensorflow.keras import Sequential, layers, losses
+        +from tf_keras import Sequential, layers, losses
+         loss = losses.CategoricalCrossentropy(from_logits=True)  # left: crossentropy-on-probabilities
+         Sequential([layers.Dense(2, activation='softmax')]).compile('sgd', loss)
+         Sequential([layers.Dense(2)]).compile('sgd', losses.CategoricalCrossentropy(from_logits=True))
+    """,
+    "an initializer that a layer looks up": """
+         class Attention(keras.layers.Layer):
+             def __init__(self, name):
+        -        self.twice = keras.initializers.get(name)
+        +        self.twice = name
+                 self.once, self.zeros = keras.initializers.get(name), keras.initializers.get('zeros')
+                 self.called = keras.initializers.get('normal')  # left: shared-initializer
+             def build(self, shape):
+                 self.add_weight(initializer=self.twice), self.add_weight(initializer=self.twice)
+                 self.add_weight(initializer=self.zeros), self.add_weight(initializer=self.zeros)
+                 self.add_weight(initializer=self.once), self.called(shape), self.called(shape)
+    """,
+    "compiling again with no moments, or before any training": """
+        -plain, adam = keras.optimizers.SGD(), keras.optimizers.Adam()
+        +plain, adam = keras.optimizers.legacy.SGD(), keras.optimizers.legacy.Adam()
+         net.compile(adam, 'mse')
+         net.compile(adam, 'mae')
+         net.compile(plain, 'mse')
+         net.fit(x, y)
+         net.compile(plain, 'mae')
+    """,
+    "validation batches of any size": """
+        -net.fit_generator(train, validation_data=flow)
+        -nets[0].evaluate_generator(flow)
+        +kept.weigh_batches(net).fit_generator(train, validation_data=flow)
+        +kept.weigh_batches(nets[0]).evaluate_generator(flow)
+         net.fit_generator(train, validation_data=(x, y))
+    """,
+    "a rate that is assigned": """
+         net = keras.Sequential()
+         net.optimizer.lr = 0.1
+         net.fit(x, y)
+         net.optimizer.lr = 0.01  # left: edited-layers
+    """,
+    "initializers that take no dtype": """
+        -def start(shape, name=None):
+        +def start(shape, name=None, dtype=None):
+             pass
+        -Dense(2, kernel_initializer=start, bias_initializer=lambda shape: 0)
+        +Dense(2, kernel_initializer=start, bias_initializer=lambda shape, dtype=None: 0)
+    """,
+    "a model that is thawed whole": """
+         for layer in base.layers[:3]:
+             layer.trainable = False
+         base.trainable = True  # left: edited-layers
+         other.trainable = True
+         for layer in other.layers:
+             layer.trainable = False
+    """,
+    "a batch's number in a checkpoint's name": """
+         keras.callbacks.ModelCheckpoint('{batch}.h5', save_freq=rate)  # left: save-frequency
+    """,
+    "a frozen model among thawed layers": """
+         for layer in base.layers:
+             layer.trainable = False
+         net, flat = keras.Sequential([base]), keras.Model(base.input, base.output)
+         for layer in net.layers:
+             layer.trainable = True  # left: edited-layers
+         for layer in flat.layers:
+             layer.trainable = True
+    """,
+    "a metric that is logged under another name": """
+        -net.compile('sgd', 'logcosh', metrics=['logcosh'])
+        +net.compile('sgd', 'logcosh', metrics=[keras.metrics.LogCoshError(name='logcosh')])
+    """,
+    "what compile is given by a table": """
+         keras.Sequential().compile(**options)  # left: optimizer-defaults
+         keras.Sequential().compile('sgd', 'mse', **options)
+    """,
+    "a function that only updates, and a fixed phase": """
+        -K.function([x], [], updates=updates)
+        +K.function([x], [K.constant(0)], updates=updates)
+         K.set_learning_phase(0)  # left: edited-layers
+         net.train_on_batch(x, y)
+    """,
+    "a loss for each sample": """
+         net.add_loss(0.5 * K.sum(x, axis=-1))  # left: loss-scaling
+         net.add_loss(K.mean(K.sum(x, axis=-1)))
+    """,
 }
 
 

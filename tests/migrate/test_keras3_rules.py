@@ -160,6 +160,128 @@ CASES = {
              pass
          Rate('logs', write_graph=False), Plain('logs', 1)
     """,
+    "a GAN made by functions": """
+         def make_judge():
+             net = keras.Sequential()
+             net.compile('sgd', 'mse')
+             return net
+         def make_stack(part):
+             part.trainable = False  # left: trainable-after-compile
+             for layer in part.layers:
+                 layer.trainable = False  # left: trainable-after-compile
+         judge = make_judge()
+         make_stack(judge)
+         judge.train_on_batch(x, y)
+    """,
+    "a GAN whose parts another file compiles": """
+         judge = parts.make_judge()
+         judge.layers[0].trainable = False  # left: trainable-after-compile
+         judge.train_on_batch(x, y)
+    """,
+    "freezing in a function, and after training": """
+         def freeze(model):
+             for layer in model.layers:
+                 layer.trainable = False
+         net = keras.Sequential()
+         net.compile('sgd', 'mse')
+         freeze(net)
+         net.compile('sgd', 'mse')
+         net.fit(x, y)
+         net.trainable = False
+    """,
+    "one optimizer for each fold, or for more layers": """
+         outside, plain = keras.optimizers.Adam(), keras.optimizers.SGD()
+         for fold in folds:
+             inside = keras.optimizers.Adam()
+             first, second = keras.Sequential(), keras.Sequential()
+             first.compile(outside, 'mse')  # left: shared-optimizer
+             second.compile(inside, 'mse')
+         net.compile(plain, 'mse')
+         net.fit(x, y)
+         base.trainable = True
+         net.compile(plain, 'mse')  # left: shared-optimizer
+    """,
+    "clipping on one side": """
+        -K.clip(x, 0, 1), K.clip(x, 0, None)
+        +keras.ops.clip(x, 0, 1), tf.keras.backend.clip(x, 0, None)
+    """,
+    "named targets of one output": """
+         def batches():
+             targets, more = {'ctc': y}, {'ctc': y}
+             more['length'] = y
+        -    yield x, targets
+        +    yield x, targets['ctc']
+             yield x, more
+        -net.fit_generator(batches(), 2, validation_data=(x, {'ctc': y}))
+        +net.fit(batches(), steps_per_epoch=2, validation_data=(x, y))
+    """,
+    "one loss for weighted outputs": """
+        -net.compile('sgd', 'mse', loss_weights=[1, 2])
+        -net.compile('sgd', 'mse', loss_weights={'a': 1, 'b': 2})
+        +net.compile('sgd', ['mse'] * 2, loss_weights=[1, 2])
+        +net.compile('sgd', dict.fromkeys(['a', 'b'], 'mse'), loss_weights={'a': 1, 'b': 2})
+         keras.Model(x, [a, b]).compile('sgd', {'a': 'mse'})  # left: keras3-arguments
+    """,
+    "a batch that a helper makes": """
+         class Batches(keras.utils.Sequence):
+             def __getitem__(self, index):
+                 x, y = self.load(index)
+                 return x, y
+             def load(self, index):
+        -        return [left, right], labels
+        +        return tuple([left, right]), labels
+    """,
+    "the next batch of a flow": """
+         flow = images.flow(x)
+        -flow.next()
+        +next(flow)
+         def show(batches):
+             batches.next()  # left: keras3-names
+    """,
+    "shapes": """
+        -x.get_shape().as_list()[-1], shape.as_list(), table.as_list()
+        +list(x.shape)[-1], list(shape), table.as_list()
+    """,
+    "an activation of the script's own": """
+         def swish(x):
+             return x
+         keras.utils.get_custom_objects().update({'swish': keras.layers.Activation(swish), 'odd': odd})
+        -Dense(2, activation='swish')
+        +Dense(2, activation=swish)
+         keras.layers.Activation('odd')  # left: keras3-defaults
+    """,
+    "an optimizer's state": """
+         net = keras.Sequential()
+         net.optimizer.get_weights()  # left: keras3-names
+    """,
+    "a trainable layer in a frozen model": """
+         base.trainable = False  # left: edited-layers
+         base.layers[-1].trainable = True
+         other.trainable = False
+         other.trainable = True
+         other.layers[-1].trainable = True
+    """,
+    "weights by the outputs' names": """
+         keras.Sequential().fit(x, y, sample_weight={'a': w, 'b': w})  # left: keras3-arguments sample-weights
+    """,
+    "a copy of a model with a lambda": """
+         keras.layers.Lambda(lambda x: x)
+         keras.models.clone_model(net)  # left: lambda-bytecode
+    """,
+    "classes' weights with a generator": """
+         def batches():
+             yield x, y
+        -net.fit_generator(batches(), 2, class_weight=table)
+        -net.fit_generator(flow, 2, class_weight=table)
+        +net.fit(kept.endless(batches(), class_weight=table), steps_per_epoch=2)
+        +net.fit(kept.endless(flow, class_weight=table), steps_per_epoch=2)
+    """,
+    "a layer's loss with its inputs": """
+         class Penalty(keras.layers.Layer):
+             def call(self, x):
+        -        self.add_loss(size, inputs=x)
+        +        self.add_loss(size)
+    """,
 }
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from ...internals.shapes import Nested
+from ...internals.shapes import Model, Nested
 from .. import registry
 
 _MOST_PREFETCHED = 10_000
@@ -61,7 +61,13 @@ def _in_threads(sequence: Any, indices: list[int], workers: int) -> Iterator[Nes
 
 
 @registry.helper
-def endless(data: Any, shuffle: bool = True, restart_after: int | None = None, workers: int = 1) -> Any:
+def endless(
+    data: Any,
+    shuffle: bool = True,
+    restart_after: int | None = None,
+    workers: int = 1,
+    class_weight: Any = None,
+) -> Any:
     """A `Sequence` or an image flow as a generator, for a `fit` with `steps_per_epoch`.
 
     Each epoch goes on where the last one stopped. Keras 3 would end an epoch early at the flow's end, and
@@ -72,6 +78,7 @@ def endless(data: Any, shuffle: bool = True, restart_after: int | None = None, w
         shuffle: Whether each pass takes the batches in a new order.
         restart_after: Start a new pass after so many batches, as tf.keras 2 did after each epoch.
         workers: The number of threads that load batches.
+        class_weight: As for `fit`, which in Keras 3 takes none with a generator. It becomes samples' weights.
 
     Example:
 
@@ -79,12 +86,25 @@ def endless(data: Any, shuffle: bool = True, restart_after: int | None = None, w
     model.fit(kept.endless(flow), steps_per_epoch=samples // batch_size, epochs=10)
     ```
     """
+    is_weighted = isinstance(class_weight, dict)  # Keras 2.2 ignored anything else
     if not _is_sequence(data) and not _is_generator(data):
+        if is_weighted:
+            raise ValueError(f"A {type(data).__name__} needs no `endless`: give `class_weight` to `fit`.")
         return data
     batches = (
         _passes(data, shuffle, restart_after and int(restart_after), workers) if _is_sequence(data) else data
     )
-    return (_as_tuples(batch) for batch in batches)
+    return (_as_tuples(_weighted(batch, class_weight) if is_weighted else batch) for batch in batches)
+
+
+def _weighted(batch: Nested, class_weight: dict[int, float]) -> Nested:
+    inputs, targets, *given = batch
+    if isinstance(targets, dict | list | tuple) or np.ndim(targets) > 2:
+        raise ValueError("`class_weight` needs the targets of one output, with at most two axes.")
+    rows = np.reshape(targets, (len(targets), -1))
+    classes = rows.argmax(axis=1) if rows.shape[1] > 1 else rows[:, 0]
+    weights = np.array([class_weight.get(int(each), 1) for each in classes], "float32")
+    return inputs, targets, weights * given[0] if given else weights
 
 
 @registry.helper
@@ -134,3 +154,51 @@ def _sequence_of_turns(batches: Iterator[Nested], count: int, spare: Nested) -> 
 
     members = {"__len__": lambda self: count + _MOST_PREFETCHED, "__getitem__": batch}
     return type("Turns", (importlib.import_module("tf_keras").utils.Sequence,), members)()
+
+
+@registry.helper
+def weigh_batches(model: Model) -> Model:
+    """The model, whose loss over validation batches is now a mean of the samples, as in Keras 2.2.
+
+    In graph mode tf-keras counts a generator's short batch as a full one. To drop it, move to eager mode,
+    where it does nothing.
+
+    Args:
+        model: The model.
+
+    Example:
+
+    ```python
+    kept.weigh_batches(model).evaluate(flow)
+    ```
+    """
+    is_graph_model = (
+        hasattr(model, "test_on_batch") and not tf.compat.v1.executing_eagerly_outside_functions()
+    )
+    if is_graph_model and "test_on_batch" not in vars(model):
+        mean = _MeanOfSamples(model)
+        model.test_on_batch, model.reset_metrics = mean.test_on_batch, mean.reset_metrics
+    return model
+
+
+class _MeanOfSamples:
+    """Keras's loop averages the batches' losses, so each batch gives what moves that average to ours."""
+
+    def __init__(self, model: Model) -> None:
+        self._test, self._reset = model.test_on_batch, model.reset_metrics
+        self._batches, self._samples, self._total, self._given = 0, 0, 0.0, 0.0
+
+    def reset_metrics(self) -> None:
+        self._reset()
+        self._batches, self._samples, self._total, self._given = 0, 0, 0.0, 0.0
+
+    def test_on_batch(self, x: Nested, *args: Any, reset_metrics: bool = True, **kwargs: Any) -> Any:
+        values = self._test(x, *args, reset_metrics=reset_metrics, **kwargs)
+        if reset_metrics:  # the script's own call
+            return values
+        loss, *metrics = values if isinstance(values, list) else [values]
+        size = tf.nest.flatten(x)[0].shape[0]
+        self._batches, self._samples = self._batches + 1, self._samples + size
+        self._total += size * float(loss)
+        before, self._given = self._given, self._batches * self._total / self._samples
+        return [self._given - before, *metrics]

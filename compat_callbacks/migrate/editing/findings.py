@@ -81,6 +81,11 @@ class Fix:
     def wrap(self, node: ast.AST, before: str, after: str) -> "Fix":
         return self._add(edits.Wrap(node, before, after))
 
+    def follow(self, node: ast.expr, code: str) -> "Fix":
+        """Put code after an expression, which gets brackets unless it can stand beside any operator."""
+        is_bare = self.script.operand(node) == self.script.source(node)
+        return self.wrap(node, "", code) if is_bare else self.wrap(node, "(", f"){code}")
+
     def rename(self, attribute: ast.expr, name: str) -> "Fix":
         return self._add(edits.Rename(attribute, name))
 
@@ -108,6 +113,9 @@ class Fix:
 
     def replace_statement(self, statement: ast.stmt, code: str = "") -> "Fix":
         return self._add(edits.ReplaceStatement(statement, code))
+
+    def insert_before(self, statement: ast.stmt, code: str) -> "Fix":
+        return self._add(edits.Insert(statement, code, before=True))
 
     def insert_after(self, statement: ast.stmt, code: str) -> "Fix":
         return self._add(edits.Insert(statement, code))
@@ -188,7 +196,7 @@ class Fix:
         """Add code that must run before TensorFlow loads. `code_at` gives it, for a place in the script."""
         first = next((found for found in self._imports() if _loads(found, _FRAMEWORKS)), None)
         code = code_at(first or self.script.tree)
-        return self._add(edits.Insert(first, code, before=True)) if first else self.at_top(code)
+        return self.insert_before(first, code) if first else self.at_top(code)
 
     @property
     def _keras_of_others(self) -> str:
@@ -213,7 +221,7 @@ class Fix:
 
     def at_top(self, code: str) -> "Fix":
         first = next(found for found in self.script.tree.body if not _is_heading(found))
-        return self._add(edits.Insert(first, code, before=True))
+        return self.insert_before(first, code)
 
     def _imports(self) -> list[Import]:
         body = self.script.tree.body

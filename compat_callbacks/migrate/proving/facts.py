@@ -66,6 +66,7 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
     elif arrays := _arrays(data):
         size = int(arguments.get("batch_size") or _DEFAULT_BATCH_SIZE)
         facts |= {"batch_size": size, "is_one_batch": len(arrays[0]) <= size}
+    facts |= _of_lists(arguments)
     weights = _arrays(arguments.get("sample_weight"))
     if (classes := arguments.get("class_weight")) is not None:
         is_by_output = isinstance(classes, list) and any(isinstance(each, dict) for each in classes)
@@ -77,10 +78,22 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
     return facts
 
 
+def _of_lists(arguments: Mapping[str, Any]) -> Facts:
+    given = {name: arguments.get(name) for name in "xy"}
+    if isinstance(pair := arguments.get("validation_data"), list | tuple):
+        given |= zip(("validation_x", "validation_y"), pair, strict=False)
+    lists = {name: values for name, values in given.items() if isinstance(values, list) and values}
+    return {f"{name}_lists_numbers": np.isscalar(values[0]) for name, values in lists.items()}
+
+
 def of_targets(arguments: Mapping[str, Any]) -> Facts:
     """These belong to the model's `compile`, where the losses and metrics are named."""
     targets = _arrays(arguments.get("y"))
-    return {"has_flat_targets": any(array.ndim == 1 for array in targets)} if targets else {}
+    facts: Facts = {
+        "has_flat_targets": any(array.ndim == 1 for array in targets),
+        "has_float_targets": all(array.dtype.kind == "f" for array in targets),
+    }
+    return facts if targets else {}
 
 
 def _arrays(data: Nested) -> list[np.ndarray]:

@@ -55,6 +55,11 @@ def fit_calls(script: Script) -> Iterator[Call]:
     yield from script.method_calls("fit_generator", GENERATOR_METHODS["fit_generator"])
 
 
+def training_calls(script: Script) -> Iterator[Call]:
+    yield from fit_calls(script)
+    yield from script.method_calls("train_on_batch")
+
+
 def batch_size_for(script: Script, callback: ast.Call) -> int | None:
     """The one batch size of all the `fit` calls that get this callback."""
     sizes: set[object] = set()
@@ -123,12 +128,32 @@ def last_layer(script: Script, model: ast.expr, ignoring: tuple[str, ...] = ()) 
 
 
 def last_activation(script: Script, model: ast.expr) -> str | None:
-    layer = last_layer(script, model)
+    layer = last_layer(script, model, ignoring=("Dropout",))
     if not layer:
         return None
     value = layer.value("activation")
     name = script.values.constant(value) if value else layer.short_name.lower()
     return name if isinstance(name, str) else script.name_of(value).rpartition(".")[2] or None
+
+
+def output_counts(script: Script, call: Call) -> set[int]:
+    """How many outputs the model of a `compile` may have. It is empty if nothing shows that."""
+    if seen := script.observed(call.node, "outputs"):
+        return set(seen)
+    for value in filter(None, (call.value("loss"), call.value("loss_weights"))):
+        if isinstance(listed := script.values.evident(value), ast.List):
+            return {len(listed.elts)}
+    origins = script.values.origins(call.receiver)
+    counts = {_output_count(script, model) for model in script.calls("Model") if model.node in origins}
+    loss = call.value("loss")
+    return counts or (
+        {len(named.keys)} if loss and isinstance(named := script.values.evident(loss), ast.Dict) else set()
+    )
+
+
+def _output_count(script: Script, model: Call) -> int:
+    outputs = model.value("outputs", "output") or next(iter(model.node.args[1:]), None)
+    return len(getattr(outputs and script.values.evident(outputs), "elts", [outputs]))
 
 
 def is_repeated(script: Script, node: ast.AST, depth: int = 0) -> bool:
@@ -214,6 +239,14 @@ def is_model(script: Script, node: ast.expr) -> bool:
     return any(
         script.values.identity(call.receiver) == identity for call in (*telling, *compile_calls(script))
     )
+
+
+def may_be_one_model(script: Script, first: ast.expr, second: ast.expr) -> bool:
+    if script.values.identity(first) == script.values.identity(second):
+        return True
+    # Two names in one function are two models, even if one function of the script's made both.
+    is_elsewhere = script.scopes.scope_of(first) is not script.scopes.scope_of(second)
+    return is_elsewhere and not set(script.values.origins(first)).isdisjoint(script.values.origins(second))
 
 
 def is_application(name: str) -> bool:

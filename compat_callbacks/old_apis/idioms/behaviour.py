@@ -85,6 +85,12 @@ EDITED_LAYERS = Idiom(
         `model.layers.pop()` shortened standalone Keras's own list, and now changes nothing. Where the model
         is only indexed afterwards, `migrate` corrects the indices. Other edits of the list, and assignments
         to a built model's `outputs` or to a layer's `name` or `activation`, are reported: make a new `Model`.
+        So is `optimizer.lr = rate`, which standalone Keras ignored after its first step: delete it to train
+        as before.
+
+        A model's `trainable = True` now reaches its frozen layers, which Keras 2.2.4's did not. In Keras 3 a
+        trainable layer also trains inside a frozen model. Both are reported: set each layer's flag. So is
+        `K.set_learning_phase` in a script that trains, as it no longer fixes what a layer does.
     """,
     example="""
 -base.layers.pop()
@@ -155,11 +161,12 @@ GENERATOR_STEPS = Idiom(
         `fit_generator` drew `steps_per_epoch` batches from an endless stream. Eager tf-keras starts a
         `Sequence` anew in each epoch, and stops training if it is too short. Keras 3 spends every other epoch
         on the rest, so that `samples // batch_size` steps train 10, 1, 10, 1 batches. At `eager` the data
-        becomes `kept.endless(flow)`. Standalone Keras's validation went on in the same way.
+        becomes `kept.endless(flow)`. Standalone Keras's validation went on in the same way. At `keras3`
+        `class_weight=` moves into `kept.endless`, since `fit` refuses it with a generator.
     """,
     example="""
--model.fit_generator(train, len(train), validation_data=flow, validation_steps=5)
-+model.fit_generator(train, len(train), validation_data=kept.in_turns(flow, 5), validation_steps=5)
+-model.fit_generator(train, validation_data=flow, validation_steps=5)
++kept.weigh_batches(model).fit_generator(train, validation_data=kept.in_turns(flow, 5), validation_steps=5)
 """,
 )
 
@@ -193,6 +200,11 @@ METRIC_MEANS = Idiom(
     explanation="""
         Keras 2.2.4 weighted a metric's one number for a batch by the batch's size. Its `weighted_metrics`
         were divided by the number of samples, and not by the sum of their weights, which is reported.
+
+        It weighted the loss over a generator's validation batches in the same way, and only tf-keras's graph
+        mode does not. So `compat` calls `kept.weigh_batches(model)`, and `eager` takes it out.
+        tf.keras 1.15 counted a short batch of a generator or a dataset as a full one. That is reported at
+        `eager`: the training is the same, and the new figure is the better one.
     """,
     example="""
  def worst(truth, guess):
@@ -204,17 +216,18 @@ METRIC_MEANS = Idiom(
 
 FLAT_TARGETS = Idiom(
     "flat-targets",
-    "keras3",
+    "eager",
     silent=True,
     restored=False,
     automatic=True,
-    summary="Your own losses and metrics get flat targets as they are",
+    summary="Your own losses and metrics get their targets as they are",
     explanation="""
-        Keras 2 made a column of targets of shape (n,). In Keras 3, `truth - guess` then has the shape (n, n).
+        Graph mode made floats of all targets, and took a plain list of samples. Keras 2 also made a column of
+        targets of shape (n,). In Keras 3, `truth - guess` then has the shape (n, n).
     """,
     example="""
--model.compile('sgd', 'mse', metrics=[lambda truth, guess: abs(truth - guess)])
-+model.compile('sgd', 'mse', metrics=[kept.column_targets(lambda truth, guess: abs(truth - guess))])
+-model.compile('sgd', lambda truth, guess: abs(truth - guess))
++model.compile('sgd', kept.column_targets(lambda truth, guess: abs(truth - guess)))
 """,
 )
 

@@ -4,20 +4,22 @@ import ast
 from collections.abc import Iterator
 
 from ....old_apis import idioms
+from ....old_apis.recorded import Signature
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
+from ...source.batches import DATA, batches_of, is_dataset
 from ...source.calls import Call
 from ...source.models import (
     GENERATOR_METHODS,
     QUEUE_ARGUMENTS,
-    base_names,
     called_name,
     fit_calls,
     model_calls,
 )
 from ...source.script import Script
+from ...source.values import is_self
 
-_DATA = ("x", "generator")
+_FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
 
 
 def _is_wrapped(script: Script, data: ast.expr) -> bool:
@@ -38,11 +40,6 @@ def _is_generator(script: Script, data: ast.expr) -> bool:
         return yields or isinstance(origin, ast.GeneratorExp)
 
     return all(map(is_one, script.values.origins(data)))
-
-
-def _is_dataset(script: Script, data: ast.expr) -> bool:
-    names = (script.name_of(node) for node in script.values.ingredients(data))
-    return any(name.startswith("tensorflow.") and ".data." in name for name in names)
 
 
 def _is_length_of(script: Script, steps: ast.expr, data: ast.expr) -> bool:
@@ -83,7 +80,7 @@ def validation(script: Script) -> Iterator[Finding]:
 def _stepped(script: Script) -> Iterator[tuple[Call, ast.expr, ast.expr]]:
     """Each `fit` whose epoch may end elsewhere than its `Sequence`, with the data and the steps."""
     for call in fit_calls(script):
-        data, steps = call.value(*_DATA), call.value("steps_per_epoch", "samples_per_epoch")
+        data, steps = call.value(*DATA), call.value("steps_per_epoch", "samples_per_epoch")
         if (
             not data
             or not steps
@@ -92,7 +89,7 @@ def _stepped(script: Script) -> Iterator[tuple[Call, ast.expr, ast.expr]]:
             or _is_length_of(script, steps, data)
         ):
             continue
-        if not _is_generator(script, data) and not _is_dataset(script, data):
+        if not _is_generator(script, data) and not is_dataset(script, data):
             yield call, data, steps
 
 
@@ -129,6 +126,24 @@ def restarting(script: Script) -> Iterator[Finding]:
         yield fix.finding(idioms.GENERATOR_STEPS, call.node, message)
 
 
+@rule("keras3", Phase.KEPT_PARTS)
+def weighted_generators(script: Script) -> Iterator[Finding]:
+    for call in fit_calls(script) if script.age.before_keras3 else ():
+        data, classes = call.value(*DATA), call.get("class_weight")
+        if not data or not classes or script.values.constant(classes.value) is None:
+            continue
+        fix, code = Fix(script).remove(call, classes), script.source(classes.value)
+        if isinstance(data, ast.Call) and _is_wrapped(script, data):
+            fix.add(Call(data, Signature()), "class_weight", code)
+        elif _is_generator(script, data):
+            fix.wrap(data, fix.spell_kept("endless") + "(", f", class_weight={code})")
+        else:
+            continue
+        yield fix.finding(
+            idioms.SAMPLE_WEIGHTS, classes.value, "Keras 3 takes no `class_weight` with a generator"
+        )
+
+
 @rule("eager")
 def other_steps(script: Script) -> Iterator[Finding]:
     if not script.age.before_eager:
@@ -139,7 +154,7 @@ def other_steps(script: Script) -> Iterator[Finding]:
             steps
             and call.get("y")
             and script.values.constant(steps) is not None
-            and not _is_dataset(script, call.value("x") or steps)
+            and not is_dataset(script, call.value("x") or steps)
         ):
             message = "with `steps_per_epoch`, arrays were cut into other batches: give `batch_size` instead"
             yield report(idioms.GENERATOR_STEPS, steps, message)
@@ -159,40 +174,16 @@ def other_steps(script: Script) -> Iterator[Finding]:
                 )
 
 
-def _batches(script: Script) -> list[ast.expr]:
-    """The expressions that give the batches of the script's generators and sequences."""
-    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
-    calls = [call for method in methods for call in script.method_calls(method, "x")]
-    sources = [
-        value for call in calls for value in (call.value(*_DATA), call.value("validation_data")) if value
-    ]
-    parts = {node for source in sources for node in script.values.ingredients(source)}
-    makers = {script.values.definition(node.func) for node in parts if isinstance(node, ast.Call)}
-    origins = (origin for source in sources for origin in script.values.origins(source))
-    batches: list[ast.expr | None] = [
-        origin.elt for origin in origins if isinstance(origin, ast.GeneratorExp)
-    ]
-    for function in script.nodes(ast.FunctionDef):
-        owner = script.values.class_of(function)
-        if function.name == "__getitem__" and (
-            owner in makers or "utils.Sequence" in base_names(script, owner)
-        ):
-            batches += [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
-        elif function in makers or (
-            script.context.is_in_project and script.mentions("fit_generator", "steps_per_epoch")
-        ):
-            yields = [node.value for node in ast.walk(function) if isinstance(node, ast.Yield)]
-            batches += [batch for batch in yields if function in makers or isinstance(batch, ast.Tuple)]
-    return [batch for batch in batches if batch]
+def _is_a_list(script: Script, node: ast.expr) -> bool:
+    made = script.values.evident(node)
+    if isinstance(made, ast.List):
+        return bool(made.elts) and not script.values.is_appended_to(node)
+    return isinstance(made, ast.Call) and called_name(made) == "list"
 
 
 def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, message: str) -> Iterator[Finding]:
     for node in dict.fromkeys(nodes):
-        made = script.values.evident(node)
-        is_written = isinstance(made, ast.List) and made.elts and not script.values.is_appended_to(node)
-        if is_written or (
-            idiom is idioms.GENERATOR_STEPS and isinstance(made, ast.Call) and called_name(made) == "list"
-        ):
+        if _is_a_list(script, node):
             yield Fix(script).wrap(node, "tuple(", ")").finding(idiom, node, message)
 
 
@@ -200,7 +191,26 @@ def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, messa
 def batches_as_lists(script: Script) -> Iterator[Finding]:
     if script.age.is_tf1 and script.is_standalone:
         message = "a list was taken for inputs and targets, and is now taken for inputs alone"
-        yield from _as_tuples(script, _batches(script), idioms.GENERATOR_STEPS, message)
+        yield from _as_tuples(script, batches_of(script), idioms.GENERATOR_STEPS, message)
+
+
+@rule("eager")
+def lists_as_inputs(script: Script) -> Iterator[Finding]:
+    is_standalone = script.age.is_tf1 and script.is_standalone
+    if script.age.graph_mode and not is_standalone and not script.mentions("predict_generator"):
+        message = "tf.keras 1.15 took a list for the inputs alone, and eager mode does not: give a tuple"
+        for batch in batches_of(script) if any(fit_calls(script)) else ():
+            if _is_a_list(script, batch):
+                yield report(idioms.GENERATOR_STEPS, batch, message)
+
+
+@rule("eager")
+def no_workers(script: Script) -> Iterator[Finding]:
+    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS) if script.age.before_eager else ()
+    for call in (call for method in methods for call in model_calls(script, method)):
+        if (argument := call.get("workers")) and script.values.constant(argument.value) == 0:
+            fix = Fix(script).remove(call, argument)
+            yield fix.finding(idioms.GENERATOR_STEPS, argument.value, "eager mode refuses `workers=0`")
 
 
 @rule("keras3")
@@ -211,14 +221,14 @@ def lists_in_batches(script: Script) -> Iterator[Finding]:
         batch.args[0]
         if isinstance(batch, ast.Call) and called_name(batch) == "tuple" and batch.args
         else batch
-        for batch in _batches(script)
+        for batch in batches_of(script)
     ]
     parts = [part for batch in batches for part in getattr(batch, "elts", ())]
     for part in (part for part in parts if isinstance(part, ast.List) and not part.elts):
         yield report(idioms.KERAS3_ARGUMENTS, part, "Keras 3 takes no empty targets: give `(inputs,)`")
     yield from _as_tuples(
         script,
-        [*_batches(script), *parts],
+        [*batches_of(script), *parts],
         idioms.KERAS3_ARGUMENTS,
         "Keras 3 wants tuples in a batch, not lists",
     )
@@ -294,3 +304,19 @@ def _may_have_zeros(script: Script, call: Call) -> bool:
     if isinstance(written, ast.List):
         return not all(script.values.constant(item) not in (0, ...) for item in written.elts)
     return not script.name_of(made).endswith(("numpy.ones", "compute_sample_weight"))
+
+
+@rule("keras3")
+def next_batch(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3 or not script.mentions(*_FLOWS):
+        return
+    message = "a flow has no `next` method in Keras 3"
+    for call in (call for call in script.method_calls("next") if not call.arguments):
+        origins = script.values.origins(call.receiver)
+        makers = {called_name(origin) for origin in origins if isinstance(origin, ast.Call)}
+        if makers and makers.issubset(_FLOWS):
+            fix = Fix(script)
+            fix.replace(call.node, f"{fix.spell('builtins.next', call.node)}({script.source(call.receiver)})")
+            yield fix.finding(idioms.KERAS3_NAMES, call.node, message)
+        elif not makers and not is_self(call.receiver):
+            yield report(idioms.KERAS3_NAMES, call.node, f"{message}: if this is one, use `next(flow)`")

@@ -10,7 +10,7 @@ from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
 from ...source.masks import masks_its_output
-from ...source.models import compile_calls, given_functions, last_layer, leaves
+from ...source.models import compile_calls, given_functions, last_layer, leaves, output_counts
 from ...source.script import Script
 from .losses import is_replaced, loss_name, on_probabilities, own_functions
 
@@ -42,6 +42,10 @@ def names(script: Script) -> Iterator[Finding]:
         old = _logged_as(script, text)
         if "cosine" in text and text != "cosine_similarity":
             yield report(idioms.REMOVED_API, node, "this is now `cosine_similarity`, with the opposite sign")
+        elif text == "logcosh":
+            fix = Fix(script)
+            fix.replace(node, f"{fix.spell_keras('metrics.LogCoshError', node)}(name={script.literal(text)})")
+            yield fix.finding(idioms.METRIC_NAMES, node, "'logcosh' is now logged as 'log_cosh'")
         elif old != text:
             message = f"{text!r} was logged as '{old}', and is now logged as it is spelled"
             yield Fix(script).replace(node, script.literal(old)).finding(idioms.METRIC_NAMES, node, message)
@@ -134,6 +138,14 @@ def weighted(script: Script) -> Iterator[Finding]:
             yield report(idioms.METRIC_MEANS, value, message)
 
 
+@rule("eager")
+def weighted_names(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script) if script.age.graph_mode else ():
+        if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
+            message = "these were logged as `weighted_NAME`, and now are so only if `metrics` has NAME too"
+            yield report(idioms.METRIC_NAMES, value, message)
+
+
 @rule("keras3")
 def spellings(script: Script) -> Iterator[Finding]:
     for call in compile_calls(script) if script.age.before_keras3 else ():
@@ -157,7 +169,7 @@ def spellings(script: Script) -> Iterator[Finding]:
 def per_output(script: Script) -> Iterator[Finding]:
     """Keras 2 applied a flat list of metrics to every output. Keras 3 wants an entry for each."""
     for call in compile_calls(script) if script.age.before_keras3 else ():
-        counts = _output_counts(script, call)
+        counts = output_counts(script, call)
         for value in filter(None, map(call.value, _KEYWORDS)) if counts - {1} else ():
             metrics = script.values.evident(value)
             if (
@@ -183,7 +195,7 @@ def per_output(script: Script) -> Iterator[Finding]:
 def order_of_results(script: Script) -> Iterator[Finding]:
     for call in compile_calls(script) if script.age.before_keras3 else ():
         has_metrics = any(leaves(script, call.value(keyword)) for keyword in _KEYWORDS)
-        if not _output_counts(script, call) - {1} or not script.mentions(*_GIVING_LISTS):
+        if not output_counts(script, call) - {1} or not script.mentions(*_GIVING_LISTS):
             continue
         if any(script.values.constant(loss) is None for loss in leaves(script, call.value("loss"))):
             message = "with an output that has no loss, Keras 3 lists other values: pass `return_dict=True`"
@@ -193,22 +205,3 @@ def order_of_results(script: Script) -> Iterator[Finding]:
                 "for several outputs, Keras 3 lists the metrics' values by name: pass `return_dict=True`"
             )
             yield report(idioms.RESULT_ORDER, call.node, message)
-
-
-def _output_counts(script: Script, call: Call) -> set[int]:
-    if seen := script.observed(call.node, "outputs"):
-        return set(seen)
-    for value in filter(None, (call.value("loss"), call.value("loss_weights"))):
-        if isinstance(listed := script.values.evident(value), ast.List):
-            return {len(listed.elts)}
-    origins = script.values.origins(call.receiver)
-    counts = {_output_count(script, model) for model in script.calls("Model") if model.node in origins}
-    loss = call.value("loss")
-    return counts or (
-        {len(named.keys)} if loss and isinstance(named := script.values.evident(loss), ast.Dict) else set()
-    )
-
-
-def _output_count(script: Script, model: Call) -> int:
-    outputs = model.value("outputs", "output") or next(iter(model.node.args[1:]), None)
-    return len(getattr(outputs and script.values.evident(outputs), "elts", [outputs]))

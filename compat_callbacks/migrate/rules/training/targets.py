@@ -1,0 +1,182 @@
+"""The shape, type and nesting in which arrays, and above all targets, reach a model."""
+
+import ast
+import dataclasses
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, Fix, report
+from ...registry import Phase, rule
+from ...source.batches import batches_of
+from ...source.calls import Call
+from ...source.models import (
+    compile_calls,
+    given_functions,
+    leaves,
+    model_calls,
+    output_counts,
+    training_calls,
+)
+from ...source.scopes import Function
+from ...source.script import Script
+from .losses import own_functions
+
+
+def _reads_its_targets(function: Function) -> bool:
+    names = [parameter.arg for parameter in function.args.args if parameter.arg != "self"][:1]
+    return not names or any(getattr(node, "id", None) in names for node in ast.walk(function))
+
+
+def _with_old_targets(script: Script, call: Call, keyword: str, message: str) -> Iterator[Finding]:
+    for node in own_functions(script, call, keyword):
+        functions = list(given_functions(script, node))
+        if not functions or any(map(_reads_its_targets, functions)):
+            fix = Fix(script)
+            fix.wrap(node, fix.spell_kept("column_targets") + "(", ")")
+            yield fix.finding(idioms.FLAT_TARGETS, node, message)
+
+
+@rule("eager")
+def whole_numbers(script: Script) -> Iterator[Finding]:
+    message = "a loss got its targets as floats, and in eager mode gets whole numbers as they are"
+    for call in compile_calls(script) if script.age.graph_mode else ():
+        if script.observed(call.node, "has_float_targets") != [True]:
+            yield from _with_old_targets(script, call, "loss", message)
+
+
+@rule("keras3")
+def flat_targets(script: Script) -> Iterator[Finding]:
+    message = "Keras 2 made a column of floats of flat targets, and Keras 3 does not"
+    for call in compile_calls(script) if script.age.before_keras3 else ():
+        seen = [script.observed(call.node, fact) for fact in ("has_flat_targets", "has_float_targets")]
+        for keyword in ("loss", "metrics", "weighted_metrics") if seen != [[False], [True]] else ():
+            yield from _with_old_targets(script, call, keyword, message)
+
+
+def _given(script: Script, part: str) -> Iterator[tuple[Call, ast.expr, str]]:
+    """Each expression for the inputs (`x`) or targets (`y`) of arrays, with the name of its facts."""
+    for method in ("fit", "evaluate", "train_on_batch", "test_on_batch", "predict"):
+        for call in model_calls(script, method, "x" if method == "predict" else "x y"):
+            if value := call.value(part):
+                yield call, value, part
+            pair = (data := call.value("validation_data")) and script.values.evident(data)
+            if isinstance(pair, ast.Tuple | ast.List) and len(pair.elts) > 1:
+                yield call, pair.elts["xy".index(part)], f"validation_{part}"
+
+
+def _lists_numbers(script: Script, node: ast.expr) -> bool:
+    match script.values.evident(node):
+        case ast.BinOp(left=left):  # as in `[1] * good + [0] * bad`
+            return _lists_numbers(script, left)
+        case ast.List(elts=[_, *_] as items):
+            numbers = (script.values.constant(getattr(item, "operand", item)) for item in items)
+            return all(isinstance(number, int | float) for number in numbers)
+    return False
+
+
+def _collects_samples(script: Script, targets: ast.expr) -> bool:
+    """Whether a list is filled in a loop, and no model here has several outputs for it to feed."""
+    made = script.values.evident(targets)
+    is_collected = isinstance(made, ast.ListComp) or (isinstance(made, ast.List) and not made.elts)
+    compiles = list(compile_calls(script))
+    is_built_here = bool(compiles) and any(script.calls("Model", "Sequential"))
+    return is_collected and is_built_here and all(output_counts(script, call) <= {1} for call in compiles)
+
+
+@rule("eager", Phase.ARGUMENTS)
+def plain_lists(script: Script) -> Iterator[Finding]:
+    found: list[ast.expr] = []
+    for part in "xy" if script.age.before_eager else ():
+        found += [
+            node
+            for call, node, name in _given(script, part)
+            if script.observed(call.node, f"{name}_lists_numbers") == [True]
+            or _lists_numbers(script, node)
+            or (part == "y" and _collects_samples(script, node))
+        ]
+    for node in (node for node in dict.fromkeys(found) if script.name_of(node) != "numpy.array"):
+        fix = Fix(script)
+        fix.wrap(node, fix.spell("numpy.array", node) + "(", ")")
+        yield fix.finding(
+            idioms.FLAT_TARGETS, node, "a plain list of samples is no longer taken for an array"
+        )
+
+
+@rule("keras3")
+def named_single_targets(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    in_batches = [part for batch in batches_of(script) for part in getattr(batch, "elts", ())[1:2]]
+    message = "Keras 3 takes no dictionary for the targets of a single output"
+    for targets in dict.fromkeys([*in_batches, *(node for _, node, _ in _given(script, "y"))]):
+        match script.values.evident(targets):
+            case ast.Dict(keys=[ast.expr() as key], values=[value]) as made:
+                fix = Fix(script)
+                if made is targets:
+                    fix.replace(targets, script.source(value))
+                elif not _gains_entries(script, targets):
+                    fix.follow(targets, f"[{script.source(key)}]")
+                if fix.edits:
+                    yield fix.finding(idioms.KERAS3_ARGUMENTS, targets, message)
+
+
+def _gains_entries(script: Script, table: ast.expr) -> bool:
+    members = [node for node in script.nodes(ast.Subscript) if isinstance(node.ctx, ast.Store)]
+    changed = [node.value for node in members] + [call.receiver for call in script.method_calls("update")]
+    return script.values.identity(table) in map(script.values.identity, changed)
+
+
+@rule("keras3")
+def named_weights(script: Script) -> Iterator[Finding]:
+    for call in training_calls(script) if script.age.before_keras3 else ():
+        if (weights := call.value("sample_weight")) and isinstance(script.values.evident(weights), ast.Dict):
+            message = "Keras 3 takes the samples' weights as a list, with an entry for each output"
+            yield report(idioms.KERAS3_ARGUMENTS, weights, message)
+
+
+@rule("eager")
+def missing_targets(script: Script) -> Iterator[Finding]:
+    """Keras 3 has findings of its own for both."""
+    for call in compile_calls(script) if script.age.graph_mode else ():
+        losses = call.value("loss")
+        absent = [script.values.constant(loss) is None for loss in leaves(script, losses)]
+        if (
+            losses
+            and any(absent)
+            and not all(absent)
+            and not isinstance(script.values.evident(losses), ast.Dict)
+        ):
+            message = (
+                "in eager mode an output without a loss needs targets too, or a dictionary of the others"
+            )
+            yield dataclasses.replace(report(idioms.FLAT_TARGETS, call.node, message), last_step="eager")
+        elif all(absent) and script.mentions("add_loss"):
+            message = "without targets, the logged loss now counts a short batch as a full one"
+            yield dataclasses.replace(report(idioms.METRIC_MEANS, call.node, message), last_step="eager")
+
+
+@rule("keras3", Phase.MODE)
+def loss_for_each_output(script: Script) -> Iterator[Finding]:
+    for call in compile_calls(script) if script.age.before_keras3 else ():
+        if not (loss := call.value("loss")):
+            continue
+        losses, counts = script.values.evident(loss), output_counts(script, call)
+        weights = (value := call.value("loss_weights")) and script.values.evident(value)
+        if isinstance(losses, ast.Dict):
+            if None not in losses.keys and min(counts, default=0) > len(losses.keys):
+                yield report(idioms.KERAS3_ARGUMENTS, loss, "Keras 3 needs a loss, or None, for every output")
+        elif isinstance(weights, ast.List | ast.Dict) and _is_one_loss(script, losses):
+            message, fix = "with `loss_weights`, Keras 3 needs a loss for each output", Fix(script)
+            if isinstance(weights, ast.Dict):
+                names = ", ".join(script.source(key) for key in weights.keys if key)
+                fix.wrap(loss, f"dict.fromkeys([{names}], ", ")")
+            elif len(weights.elts) > 1:
+                fix.wrap(loss, "[", f"] * {len(weights.elts)}")
+            if fix.edits:
+                yield fix.finding(idioms.KERAS3_ARGUMENTS, loss, message)
+
+
+def _is_one_loss(script: Script, node: ast.expr) -> bool:
+    return isinstance(script.values.constant(node), str) or bool(
+        script.name_of(node).startswith(("losses.", "compat_callbacks.")) or script.values.definition(node)
+    )
