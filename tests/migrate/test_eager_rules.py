@@ -126,6 +126,11 @@ CASES = {
          writer = tf.summary.FileWriter('logs')
          tf.Session().run(x)  # left: graph-only
     """,
+    "a history's parameters": """
+         run = net.fit(x, y)
+         print(run.params['epochs'], search.params['samples'])
+         print(run.params['samples'])  # left: batch-logs
+    """,
     "stopping within an epoch": """
          class Stop(keras.callbacks.Callback):
              def on_batch_end(self, batch, logs):

@@ -276,6 +276,15 @@ CASES = {
         +net.fit(kept.endless(batches(), class_weight=table), steps_per_epoch=2)
         +net.fit(kept.endless(flow, class_weight=table), steps_per_epoch=2)
     """,
+    "weights that are picked by name": """
+         decayed = [w for w in net.trainable_weights if 'conv' in w.name]  # left: keras3-defaults
+         plain = [w for w in net.trainable_weights if 'bias' not in w.name]
+         for weight, value in zip(net.weights, values):
+             print('%s: %s' % (weight.name, value))
+             table[weight.name] = value  # left: keras3-defaults
+         first = net.weights[0].name  # left: keras3-defaults
+         names = [layer.name for layer in net.layers]
+    """,
     "a layer's loss with its inputs": """
          class Penalty(keras.layers.Layer):
              def call(self, x):

@@ -33,9 +33,12 @@ _RANDOM_FUNCTIONS = (
 
 class _WatchedModule(ModuleType):
     def __getattribute__(self, name: str) -> Any:
-        value = super().__getattribute__(name)
-        if name[0] != "_" and called_by_user() and not is_star_import(sys._getframe(1)):
-            notice.record(*filter(None, [name_idiom(self.__name__.partition(".")[2], name)]))
+        get = super().__getattribute__
+        value = get(name)
+        # Keras reads its own modules many times in each batch, so the cheap question comes first.
+        idiom = name[0] != "_" and name_idiom(get("__name__").partition(".")[2], name)
+        if idiom and called_by_user() and not is_star_import(sys._getframe(1)):
+            notice.record(idiom)
         return value
 
     def __getattr__(self, name: str) -> ModuleType:

@@ -43,9 +43,10 @@ def activate() -> None:
 
 
 def _patch() -> None:
-    from ..tensorflow_1 import behaviour, short_steps
+    from ..tensorflow_1 import behaviour, feeds, short_steps
     from ..tf_keras_1_15 import patches
 
     behaviour.restore()
     short_steps.apply()
+    feeds.apply()
     patches.apply()

@@ -181,6 +181,9 @@ KERAS3_DEFAULTS = Idiom(
 
         An activation that the script registers, such as its own `'swish'`, is no longer found by that name.
         `migrate` passes the function.
+
+        A weight's `name` has lost its layer and its `:0`, so code that picks weights by name picks others.
+        That is reported. `path` has the layer.
     """,
     example="""
 -keras.callbacks.EarlyStopping('val_acc')

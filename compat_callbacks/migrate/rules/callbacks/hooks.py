@@ -124,12 +124,20 @@ def parameter_names(script: Script) -> Iterator[Finding]:
 
 @rule("eager")
 def parameters_of_fit(script: Script) -> Iterator[Finding]:
-    for definition in callback_classes(script) if script.age.graph_mode else ():
-        for node in own_attributes(definition, "params"):
+    if not script.age.graph_mode:
+        return
+    own = {node for definition in callback_classes(script) for node in own_attributes(definition, "params")}
+    for node in script.nodes(ast.Attribute):
+        if node in own or (node.attr == "params" and _is_a_history(script, node.value)):
             item = script.parent(node)
             key = script.values.constant(item.slice) if isinstance(item, ast.Subscript) else None
             if key in ("samples", "batch_size", "metrics", "do_validation"):
                 yield report(idioms.BATCH_LOGS, node, f"in eager mode `params` has no {key!r}")
+
+
+def _is_a_history(script: Script, node: ast.expr) -> bool:
+    calls = (origin for origin in script.values.origins(node) if isinstance(origin, ast.Call))
+    return any(getattr(call.func, "attr", "") in ("fit", "fit_generator") for call in calls)
 
 
 def _stops_midway(script: Script) -> Iterator[ast.AST]:

@@ -1,0 +1,50 @@
+"""Code that picks weights by their names."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, report
+from ...registry import rule
+from ...source.script import Script
+
+_LISTS = {
+    f"{kind}{things}" for kind in ("", "trainable_", "non_trainable_") for things in ("weights", "variables")
+}
+# What is left of a name in Keras 3.
+_ROLES = (
+    "kernel",
+    "recurrent_kernel",
+    "bias",
+    "embeddings",
+    "gamma",
+    "beta",
+    "moving_mean",
+    "moving_variance",
+)
+
+
+def _is_a_weight(script: Script, node: ast.expr) -> bool:
+    sources = (*script.values.loops_over(node), script.values.evident(node))
+    direct = (source.value if isinstance(source, ast.Subscript) else source for source in sources)
+    lists = (each for source in direct for each in (source, *getattr(source, "args", ())))
+    return any(getattr(script.values.evident(each), "attr", "") in _LISTS for each in lists)
+
+
+def _is_harmless(script: Script, name: ast.Attribute) -> bool:
+    """Whether it is only printed, or searched for what Keras 3 keeps."""
+    match script.parent(name):
+        case ast.Compare(left=word, ops=[ast.In() | ast.NotIn()]) if word is not name:
+            return script.values.constant(word) in _ROLES
+    return any(
+        isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
+        for node in script.scopes.ancestors(name)
+    )
+
+
+@rule("keras3")
+def weight_names(script: Script) -> Iterator[Finding]:
+    for node in script.nodes(ast.Attribute) if script.age.before_keras3 and script.keras_packages else ():
+        if node.attr == "name" and _is_a_weight(script, node.value) and not _is_harmless(script, node):
+            message = "a weight's `name` was like 'dense/kernel:0', and in Keras 3 is 'kernel': use `path`"
+            yield report(idioms.KERAS3_DEFAULTS, node, message)
