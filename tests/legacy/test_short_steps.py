@@ -54,7 +54,16 @@ def test_fed_values_get_the_placeholders_type(tmp_path):
     for value in (np.array([1.9, -2.9]), np.arange(4)[::2], [1, 2], np.ma.array([3, 4])):
         print(*tf.Session().run(x * 2, {x: value}))
     """
-    assert output_of(run_source(tmp_path, ALL_STEPS_ARE_SHORT + source)).split() == ["2", "-4", "0", "4", "2", "4", "6", "8"]
+    assert output_of(run_source(tmp_path, ALL_STEPS_ARE_SHORT + source)).split() == [
+        "2",
+        "-4",
+        "0",
+        "4",
+        "2",
+        "4",
+        "6",
+        "8",
+    ]
 
 
 @pytest.mark.parametrize("version", ["2.2.4", pytest.param("2.3.1", marks=pytest.mark.slow)])
