@@ -9,6 +9,8 @@ has.tf2.15 := 3.10 "tensorflow==2.15.*"
 has.tf2.16 := 3.11 "tensorflow==2.16.*"
 has.tf2.19 := 3.12 "tensorflow-cpu==2.19.*" "numpy<2"
 has.py3.13 := 3.13
+# The slow ones run only on the oldest, which differs most.
+tests.tf2.15 := versions
 
 export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Without cached bytecode, each of the tests' many processes compiles all that it imports.
@@ -32,9 +34,8 @@ test-slow: $(VENV)/installed
 	$(BIN)/python -m pytest -n 2 --dist worksteal -m slow
 
 test-versions: $(VERSIONS:%=.venv-%/installed)
-	set -e; for version in $(VERSIONS); do \
-		.venv-$$version/bin/python -m pytest -n 2 --dist worksteal -m versions; \
-	done
+	set -e; $(foreach version,$(VERSIONS),.venv-$(version)/bin/python -m pytest -n 2 --dist worksteal \
+		-m "$(or $(tests.$(version)),versions and not slow)";)
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

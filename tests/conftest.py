@@ -10,6 +10,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, or it would run on alone with a core idle."""
+    items.sort(key=lambda item: item.path.name != "test_keras_own_suite.py")
+
+
 def pytest_runtest_logfinish():
     """Deleting a tf.data iterator takes about as long as it has lived, so none may wait for a later test.
 

@@ -28,6 +28,7 @@ def apply(keras: ModuleType) -> None:
     _sum_in_double_precision(keras.callbacks.BaseLogger)
     step_count.apply(keras)
     _update_after_all_gradients(keras.optimizers.Optimizer)
+    _copy_kept_states(keras.backend)
     for name in ("keras.utils.conv_utils", "keras.utils.layer_utils"):
         # It indexes with a list of slices, which NumPy 1.23 stopped taking for a tuple.
         if keras.__version__ >= "2" and hasattr(sys.modules[name], "convert_kernel"):
@@ -55,6 +56,23 @@ def _update_after_all_gradients(optimizer_class: type) -> None:
         if all(gradient is None for gradient in gradients):
             return gradients
         return tf.tuple(gradients, control_inputs=[loss] if isinstance(loss, tf.Tensor) else None)
+
+
+def _copy_kept_states(backend: ModuleType) -> None:
+    """A stateful RNN's state could be overwritten while the gradients still read it, so runs differed."""
+
+    def copied(state: Any) -> Any:
+        if not isinstance(state, tf.compat.v2.Variable) or tf.executing_eagerly():
+            return state
+        with state.graph.gradient_override_map({"DeepCopy": "Identity"}):
+            return tf.raw_ops.DeepCopy(x=state)
+
+    @around(backend, "rnn")
+    def from_copies(
+        rnn: Function, step_function: Function, inputs: Tensor, initial_states: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        states = list(map(copied, initial_states)) if isinstance(initial_states, list) else initial_states
+        return rnn(step_function, inputs, states, *args, **kwargs)
 
 
 def _sum_in_double_precision(base_logger: type) -> None:

@@ -46,6 +46,13 @@ def each_in_a_scope(makers):
     return run(results)
 
 
+def case_parameters_counted_by_tfprof():
+    tf.get_variable('w', [2, 3])
+    analyzer = tf.contrib.tfprof.model_analyzer
+    options = analyzer.TRAINABLE_VARS_PARAMS_STAT_OPTIONS
+    return analyzer.print_model_analysis(tf.get_default_graph(), tfprof_options=options).total_parameters
+
+
 def case_cells():
     x = numbers(2, 3, 4)
     plain = lambda: rnn.GRUCell(4)  # noqa: E731

@@ -189,13 +189,6 @@ def case_names_at_the_top_of_the_source():
     return run([root, confusion_matrix([0, 1], [1, 1])]), steps
 
 
-def case_parameters_counted_by_tfprof():
-    tf.get_variable('w', [2, 3])
-    analyzer = tf.contrib.tfprof.model_analyzer
-    options = analyzer.TRAINABLE_VARS_PARAMS_STAT_OPTIONS
-    return analyzer.print_model_analysis(tf.get_default_graph(), tfprof_options=options).total_parameters
-
-
 def case_lists_of_tensors_in_numpy():
     losses = [tf.constant([1., 2.]), tf.constant([3., 4.])]
     towers = np.array([losses, losses[::-1], losses])
