@@ -27,7 +27,14 @@ GRAPH_ONLY = (
     *("Session", "InteractiveSession", "get_default_session", "get_default_graph", "gradients"),
     *("placeholder", "placeholder_with_default", "sparse_placeholder", "summary.merge", "summary.merge_all"),
     *("train.Saver", "train.Supervisor", "train.MonitoredTrainingSession", "train.import_meta_graph"),
-    *("train.start_queue_runners", "train.string_input_producer"),
+    *("train.MonitoredSession", "train.SingularMonitoredSession", "train.SessionManager"),
+    *("train.export_meta_graph", "saved_model.simple_save", "saved_model.builder.SavedModelBuilder"),
+    *("train.start_queue_runners", "train.QueueRunner", "data.make_initializable_iterator"),
+    *(f"train.{kind}input_producer" for kind in ("", "string_", "slice_", "range_")),
+    *(f"train.{kind}batch{join}" for kind in ("", "shuffle_", "maybe_") for join in ("", "_join")),
+    *(f"{kind}Reader" for kind in ("TFRecord", "TextLine", "WholeFile", "FixedLengthRecord")),
+    *(f"metrics.{name}" for name in ("auc", "precision", "recall", "mean", "mean_iou")),
+    *("hessians", "add_check_numerics_ops"),
 )
 
 GRAPH_ONLY_IN_KERAS = (

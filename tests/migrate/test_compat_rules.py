@@ -463,6 +463,16 @@ CASES = {
          net.add_loss(0.5 * K.sum(x, axis=-1))  # left: loss-scaling
          net.add_loss(K.mean(K.sum(x, axis=-1)))
     """,
+    "tf.keras's batch_dot": """
+        -tf.keras.backend.batch_dot(a, b)  # left: batch-dot
+        +K.batch_dot(a, b)  # left: batch-dot
+    """,
+    "an optimizer's state": """
+         net = keras.Sequential()
+         net.optimizer.set_weights(saved)  # left: legacy-optimizers
+         net.optimizer.set_weights(other.optimizer.get_weights())
+         net.set_weights(saved)
+    """,
 }
 
 

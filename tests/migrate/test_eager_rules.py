@@ -200,6 +200,51 @@ CASES = {
         -net.fit(batches(), workers=0)
         +net.fit(batches())
     """,
+    "variables that change after a Lambda has read them": """
+         def cut(x):
+             return x[:, i]
+         for i in range(4):
+             width = 2 * i
+        -    keras.layers.Lambda(lambda x, n=1: x[:, i:width + n])(table)
+        +    keras.layers.Lambda(lambda x, n=1, i=i, width=width: x[:, i:width + n])(table)
+             keras.layers.Lambda(cut)(table)  # left: late-binding
+         scale = 2
+        -keras.layers.Lambda(lambda x: x * scale)(table)
+        +keras.layers.Lambda(lambda x, scale=scale: x * scale)(table)
+         scale = 3
+         keras.layers.Lambda(lambda x: x * scale)(table)
+    """,
+    "variables that stay as a Lambda read them": """
+         def column(i):
+             return keras.layers.Lambda(lambda x: x[:, i] * scale)
+         scale = 2
+         columns = [column(i)(table) for i in range(4)]
+    """,
+    "a Lambda that reads another tensor": """
+         gate = keras.Input((4,))
+         keras.layers.Lambda(lambda x: x * gate)(table)  # left: symbolic-tensors
+         keras.layers.Lambda(lambda x: x / K.int_shape(gate)[1] / gate.shape[1])(table)
+    """,
+    "a fixed phase without training": """
+         K.set_learning_phase(0)
+         K.set_learning_phase(1)  # left: edited-layers
+    """,
+    "an evaluation inside an epoch": """
+         class Watch(keras.callbacks.Callback):
+             def on_batch_end(self, batch, logs):
+                 self.model.test_on_batch(x, y)  # left: metric-means
+             def on_epoch_end(self, epoch, logs):
+                 self.model.test_on_batch(x, y)
+    """,
+    "classes' weights for each output": """
+         net.train_on_batch(x, y, class_weight={'kind': table})  # left: sample-weights
+         net.train_on_batch(x, y, class_weight=[{0: 1, 1: 3}, None])  # left: sample-weights
+         net.train_on_batch(x, y, class_weight={0: 1, 1: 3})
+    """,
+    "queues beside a model": """
+        -tf.train.shuffle_batch(rows, 4, 9, 1)  # left: graph-only
+        +tf.compat.v1.train.shuffle_batch(rows, 4, 9, 1)  # left: graph-only
+    """,
 }
 
 

@@ -291,6 +291,46 @@ CASES = {
         -        self.add_loss(size, inputs=x)
         +        self.add_loss(size)
     """,
+    "sequences that move on": """
+         class Files(keras.utils.Sequence):
+             def on_epoch_end(self):  # left: generator-steps
+                 self.load_next()
+             def load_next(self):
+                 self.number = (self.number + 1) % 3
+         class Rows(keras.utils.Sequence):
+             def on_epoch_end(self):
+                 self.order = np.random.permutation(self.order)
+                 self.rows = self.rows[self.order]
+    """,
+    "named weights of losses": """
+         net = keras.Model(x, [a, b])
+         net.compile('sgd', ['mse', 'mae'], loss_weights={'z': 5, 'a': 3})  # left: keras3-defaults
+         net.compile('sgd', 'mse', loss_weights={'z': 5})  # left: keras3-arguments
+         net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5})  # left: keras3-arguments
+         net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5, 'a': 3})
+         net.train_on_batch(x, {'z': p, 'a': q, 'id': r})  # left: keras3-arguments
+    """,
+    "lists of outputs": """
+        -keras.Model([x], outputs=[y])
+        +keras.Model([x], outputs=y)
+         keras.Model(x, [critic(real), critic(made)]).compile('sgd', 'mse')  # left: result-order
+         keras.Model(x, [Dense(1)(real), Dense(1)(made)])
+    """,
+    "an optimizer's numbers": """
+         net = keras.Sequential()
+        -rate = K.get_value(net.optimizer.lr)
+        -K.set_value(net.optimizer.momentum, 0.5)  # left: keras3-defaults
+        +rate = net.optimizer.learning_rate.numpy()
+        +net.optimizer.momentum.assign(0.5)  # left: keras3-defaults
+    """,
+    "a result of unknown rank": """
+        -keras.layers.Lambda(lambda x: tf.py_func(rank, [x], tf.float32))  # left: keras3-arguments
+        +keras.layers.Lambda(lambda x: tf.compat.v1.py_func(rank, [x], tf.float32))  # left: keras3-arguments
+    """,
+    "a silent evaluation": """
+        -net.evaluate_generator(flow)
+        +net.evaluate(flow, verbose=0)
+    """,
 }
 
 

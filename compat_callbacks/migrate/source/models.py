@@ -31,7 +31,7 @@ GENERATOR_METHODS = {
 }
 QUEUE_ARGUMENTS = ("max_queue_size", "workers", "use_multiprocessing")
 ADD_WEIGHT = "name shape dtype initializer regularizer trainable constraint"
-_LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
+LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
 
 
 def compile_calls(script: Script) -> Iterator[Call]:
@@ -101,6 +101,18 @@ def given_functions(script: Script, value: ast.expr) -> Iterator[Function]:
                 yield definition
 
 
+def outer_names(script: Script, function: Function) -> Iterator[ast.Name]:
+    """Where a function's body reads a variable that is not its own."""
+    own = set(ast.walk(function))
+    body = function.body if isinstance(function.body, list) else [function.body]
+    for node in (node for part in body for node in ast.walk(part)):
+        match node:
+            case ast.Name(id=name, ctx=ast.Load()) if own.isdisjoint(
+                binding.node for binding in script.scopes.lookup(name, node)
+            ):
+                yield node
+
+
 def last_layer(script: Script, model: ast.expr, ignoring: tuple[str, ...] = ()) -> Call | None:
     """The layer that is written last, if the model is made here in one go and has one output."""
     parts = script.values.ingredients(model)
@@ -112,7 +124,7 @@ def last_layer(script: Script, model: ast.expr, ignoring: tuple[str, ...] = ()) 
         return None
     if makers[0].name == "Sequential":
         return max(layers, key=lambda call: start(call.node), default=None)
-    output = makers[0].value("outputs", "output") or next(iter(makers[0].node.args[1:]), None)
+    output = written_outputs(makers[0])
     while output and (applied := max(script.values.origins(output), key=start)) is not None:
         if not isinstance(applied, ast.Call) or not isinstance(applied.func, ast.Call) or not applied.args:
             return None
@@ -144,22 +156,26 @@ def output_counts(script: Script, call: Call) -> set[int]:
         if isinstance(listed := script.values.evident(value), ast.List):
             return {len(listed.elts)}
     origins = script.values.origins(call.receiver)
-    counts = {_output_count(script, model) for model in script.calls("Model") if model.node in origins}
+    counts = {len(outputs_of(script, model)) or 1 for model in script.calls("Model") if model.node in origins}
     loss = call.value("loss")
     return counts or (
         {len(named.keys)} if loss and isinstance(named := script.values.evident(loss), ast.Dict) else set()
     )
 
 
-def _output_count(script: Script, model: Call) -> int:
-    outputs = model.value("outputs", "output") or next(iter(model.node.args[1:]), None)
-    return len(getattr(outputs and script.values.evident(outputs), "elts", [outputs]))
+def written_outputs(model: Call) -> ast.expr | None:
+    return model.value("outputs", "output") or next(iter(model.node.args[1:]), None)
+
+
+def outputs_of(script: Script, model: Call) -> list[ast.expr]:
+    outputs = written_outputs(model)
+    return getattr(script.values.evident(outputs), "elts", [outputs]) if outputs else []
 
 
 def is_repeated(script: Script, node: ast.AST, depth: int = 0) -> bool:
     """Whether code is in a loop, or in a function that a loop of the project may call."""
     for ancestor in script.scopes.ancestors(node):
-        if isinstance(ancestor, _LOOPS) and not any(node in ast.walk(head) for head in _heads(ancestor)):
+        if isinstance(ancestor, LOOPS) and not any(node in ast.walk(head) for head in _heads(ancestor)):
             return True
         if isinstance(ancestor, ast.FunctionDef):
             callers = (call for call in script.nodes(ast.Call) if called_name(call) == ancestor.name)
@@ -218,7 +234,7 @@ def is_model(script: Script, node: ast.expr) -> bool:
         and script.mentions(f"holds_a_model({node.attr})")
     ):
         return True
-    listed = [item for source in script.values.loops_over(node) for item in getattr(source, "elts", ())]
+    listed = [item for source in script.values.loops_over(node) for item in script.values.items(source)]
     for origin in (origin for each in (node, *listed) for origin in script.values.origins(each)):
         if isinstance(origin, ast.Call):
             name = script.name_of(origin)

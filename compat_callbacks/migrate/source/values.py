@@ -81,6 +81,10 @@ class Values:
             and binding in self._scopes.lookup(node.id, node)
         ]
 
+    def items(self, node: ast.expr) -> list[ast.expr]:
+        """What a list is written with, and what is appended to it."""
+        return [*getattr(self.evident(node), "elts", ()), *self._added.get(self.identity(node), ())]
+
     def is_appended_to(self, node: ast.expr) -> bool:
         return self.identity(node) in self._added
 

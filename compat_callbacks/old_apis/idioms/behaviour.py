@@ -90,7 +90,7 @@ EDITED_LAYERS = Idiom(
 
         A model's `trainable = True` now reaches its frozen layers, which Keras 2.2.4's did not. In Keras 3 a
         trainable layer also trains inside a frozen model. Both are reported: set each layer's flag. So is
-        `K.set_learning_phase` in a script that trains, as it no longer fixes what a layer does.
+        `K.set_learning_phase`, as it no longer fixes what a layer does.
     """,
     example="""
 -base.layers.pop()
@@ -137,6 +137,24 @@ VARIABLES_IN_CALL = Idiom(
 """,
 )
 
+LATE_BINDING = Idiom(
+    "late-binding",
+    "eager",
+    silent=True,
+    restored=False,
+    automatic=True,
+    summary="A `Lambda` sees the last value of a loop's variable",
+    explanation="""
+        Graph mode ran the function once, when the layer was called. Eager mode runs it again later, when the
+        loop is over, so that every layer takes the same slice. A default keeps the value. A function that is
+        defined elsewhere is reported: pass it the value in `arguments=`.
+    """,
+    example="""
+-columns = [keras.layers.Lambda(lambda x: x[:, i])(table) for i in range(4)]
++columns = [keras.layers.Lambda(lambda x, i=i: x[:, i])(table) for i in range(4)]
+""",
+)
+
 BACKEND_SWITCH = Idiom(
     "backend-switch",
     "compat",
@@ -163,6 +181,9 @@ GENERATOR_STEPS = Idiom(
         on the rest, so that `samples // batch_size` steps train 10, 1, 10, 1 batches. At `eager` the data
         becomes `kept.endless(flow)`. Standalone Keras's validation went on in the same way. At `keras3`
         `class_weight=` moves into `kept.endless`, since `fit` refuses it with a generator.
+
+        Keras 3 also calls a `Sequence`'s `on_epoch_end` before the first epoch, and with `workers=0` the old
+        Keras never did. One that counts epochs or moves on to other data is reported.
     """,
     example="""
 -model.fit_generator(train, validation_data=flow, validation_steps=5)
@@ -205,6 +226,9 @@ METRIC_MEANS = Idiom(
         mode does not. So `compat` calls `kept.weigh_batches(model)`, and `eager` takes it out.
         tf.keras 1.15 counted a short batch of a generator or a dataset as a full one. That is reported at
         `eager`: the training is the same, and the new figure is the better one.
+
+        Training and evaluation now share their running means, so an `evaluate` in a batch hook changes what
+        the epoch logs. That is reported.
     """,
     example="""
  def worst(truth, guess):
@@ -239,7 +263,8 @@ RESULT_ORDER = Idiom(
     automatic=False,
     summary="`evaluate` lists the metrics of several outputs in another order",
     explanation="""
-        So do `train_on_batch` and `test_on_batch`. Ask for the values by name.
+        So do `train_on_batch` and `test_on_batch`. Ask for the values by name. Outputs that come from one
+        layer or model share a name, and so a logged loss: end each with a named `Identity` layer.
     """,
     example="""
  model.compile('sgd', ['mse', 'mse'], metrics=[['mae'], ['mae']])

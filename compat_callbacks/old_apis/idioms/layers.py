@@ -123,7 +123,7 @@ BATCH_DOT = Idiom(
     automatic=False,
     summary="`K.batch_dot` gives another shape above rank 2",
     explanation="""
-        Above rank 2, standalone `K.batch_dot` was a `matmul` over all leading axes. Now only the first axis
+        Above rank 2, the old `K.batch_dot` was a `matmul` over all leading axes. Now only the first axis
         is shared, so a result of shape (2, 10, 16) can become (2, 10, 10, 16). Two tensors of rank 3 are not
         affected.
     """,

@@ -184,6 +184,9 @@ KERAS3_DEFAULTS = Idiom(
 
         A weight's `name` has lost its layer and its `:0`, so code that picks weights by name picks others.
         That is reported. `path` has the layer.
+
+        Reported too are an optimizer's `momentum` or betas that the script changes while it trains, and named
+        `loss_weights` beside a list of losses, which Keras 3 pairs in alphabetical order.
     """,
     example="""
 -keras.callbacks.EarlyStopping('val_acc')

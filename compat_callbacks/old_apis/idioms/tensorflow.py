@@ -208,9 +208,9 @@ SYMBOLIC_TENSORS = Idiom(
     automatic=False,
     summary="The functional API's tensors belong inside layers",
     explanation="""
-        A loss cannot read a tensor of the model other than its two arguments, as the old VAE recipe did. In
-        Keras 3, TensorFlow's functions do not take such tensors either: use `keras.ops`, or move the call
-        into a layer.
+        A loss cannot read a tensor of the model other than its two arguments, as the old VAE recipe did, nor
+        a `Lambda` one that is not its input. In Keras 3, TensorFlow's functions do not take such tensors
+        either: use `keras.ops`, or move the call into a layer.
     """,
     example="""
 -code = keras.layers.Dense(2)(keras.Input((4,)))

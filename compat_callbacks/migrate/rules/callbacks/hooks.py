@@ -100,6 +100,26 @@ def whole_batch_logs(script: Script) -> Iterator[Finding]:
                     yield report(idioms.BATCH_LOGS, node, message)
 
 
+def _evaluations_midway(script: Script) -> Iterator[Finding]:
+    for node in (node for hook in dict.fromkeys(_batch_hooks(script)) for node in ast.walk(hook)):
+        match node:
+            case ast.Call(func=ast.Attribute(attr="evaluate" | "evaluate_generator" | "test_on_batch")):
+                message = "this now overwrites the epoch's running means: compute it from `predict`"
+                yield report(idioms.METRIC_MEANS, node, message)
+
+
+@rule("compat")
+def shared_metrics(script: Script) -> Iterator[Finding]:
+    if script.age.standalone and not script.age.keras_2_3 and script.mentions("metrics"):
+        yield from _evaluations_midway(script)
+
+
+@rule("eager")
+def shared_loss(script: Script) -> Iterator[Finding]:
+    if script.age.graph_mode:
+        yield from _evaluations_midway(script)
+
+
 @rule("compat")
 def parameter_names(script: Script) -> Iterator[Finding]:
     """Keras now passes a batch's logs by keyword."""

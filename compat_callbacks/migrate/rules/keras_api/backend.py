@@ -9,10 +9,12 @@ from ....old_apis.keywords import KERAS1_VALUES
 from ....old_apis.renames import BACKEND_TO_OPS
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
+from ...source.calls import Call
 from ...source.script import Script
 
 _FORMATS = {old: new for old, new in KERAS1_VALUES["dim_ordering"].items() if new}
 _LAST_AXIS_BY_DEFAULT = ("argmax", "argmin", "concatenate", "expand_dims")
+_FIXED_PHASE = "this fixed the phase of the layers that were built after it: call them with `training=`"
 
 
 def left_the_backend(name: str) -> str:
@@ -46,7 +48,7 @@ def dimension_ordering(script: Script) -> Iterator[Finding]:
 @rule("compat")
 def batch_dot(script: Script) -> Iterator[Finding]:
     for call in script.calls("backend.batch_dot"):
-        if call.is_standalone and script.age.is_tf1 and not script.age.keras_2_3:
+        if script.age.is_tf1 and not script.age.keras_2_3:
             message = (
                 "if both tensors have more than three axes, or differ in rank, the result's shape changed"
             )
@@ -63,18 +65,23 @@ def functions_without_outputs(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.BACKEND_FUNCTIONS, outputs, "a `K.function` now needs an output")
 
 
+def _trains(script: Script) -> bool:
+    return script.mentions("fit", "fit_generator", "train_on_batch")
+
+
 @rule("compat")
 def fixed_phase(script: Script) -> Iterator[Finding]:
-    if (
-        script.age.is_tf1
-        and script.is_standalone
-        and script.mentions("fit", "fit_generator", "train_on_batch")
-    ):
+    if script.age.is_tf1 and script.is_standalone and _trains(script):
         for call in script.calls("backend.set_learning_phase"):
-            message = (
-                "this fixed the phase of the layers that were built after it: call them with `training=`"
-            )
-            yield report(idioms.EDITED_LAYERS, call.node, message)
+            yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
+
+
+@rule("eager")
+def fixed_phase_in_eager_mode(script: Script) -> Iterator[Finding]:
+    """A phase of 0 changes nothing for a script that only predicts."""
+    for call in script.calls("backend.set_learning_phase") if script.age.graph_mode else ():
+        if _trains(script) or script.values.constant(call.value("value")) != 0:
+            yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
 
 
 @rule("compat", Phase.KEPT_PARTS)
@@ -118,7 +125,19 @@ def to_ops(script: Script) -> Iterator[Finding]:
         if works_as_it_is or is_open or call.is_opaque or keywords - {"axis", "keepdims", "dtype"}:
             continue
         fix = Fix(script)
+        if BACKEND_TO_OPS[call.short_name] == "convert_to_numpy" and (variable := _scalar_variable(call)):
+            # `ops` would give an array without axes, which `LearningRateScheduler` and `round` refuse.
+            fix.replace(call.node, f"{script.source(variable)}.numpy()")
+            yield fix.finding(idioms.BACKEND_MATH, call.node, left_the_backend(call.short_name))
+            continue
         fix.replace(call.node.func, fix.spell_keras(f"ops.{BACKEND_TO_OPS[call.short_name]}", call.node))
         if call.short_name in _LAST_AXIS_BY_DEFAULT and not call.get("axis"):
             fix.add(call, "axis", "-1")
         yield fix.finding(idioms.BACKEND_MATH, call.node, left_the_backend(call.short_name))
+
+
+def _scalar_variable(call: Call) -> ast.expr | None:
+    match call.node.args:
+        case [ast.Attribute(attr="lr" | "learning_rate" | "iterations") as variable]:
+            return variable
+    return None

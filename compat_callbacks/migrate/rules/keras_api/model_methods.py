@@ -67,6 +67,8 @@ def generator_methods(script: Script) -> Iterator[Finding]:
             fix = Fix(script).rename(call.node.func, new).name_arguments(call, kept=1)
             if (generator := call.get("generator")) and not generator.is_positional:
                 fix.change(call, generator, "x")
+            if new != "fit" and not call.get("verbose") and not call.is_opaque:
+                fix.add(call, "verbose", "0")  # their default
             yield fix.finding(idioms.FIT_GENERATOR, call.node, message)
 
 

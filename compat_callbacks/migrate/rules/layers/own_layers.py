@@ -7,8 +7,9 @@ from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
-from ...source.models import ADD_WEIGHT, base_names, compile_calls, given_functions, leaves
+from ...source.models import ADD_WEIGHT, base_names, compile_calls, given_functions, leaves, written_outputs
 from ...source.script import Script
+from ...source.tensorflow_calls import v1_calls
 from ...source.values import is_self
 
 _WEIGHT_LISTS = ("trainable_weights", "non_trainable_weights", "_trainable_weights", "_non_trainable_weights")
@@ -134,10 +135,7 @@ def scalar_outputs(script: Script) -> Iterator[Finding]:
         for call in compile_calls(script)
         if any(script.values.constant(loss) is not None for loss in leaves(script, call.value("loss")))
     ]
-    outputs = [
-        call.value("outputs", "output") or next(iter(call.node.args[1:]), None)
-        for call in script.calls("Model")
-    ]
+    outputs = map(written_outputs, script.calls("Model"))
     origins = [
         origin
         for output in outputs
@@ -185,6 +183,16 @@ def variables_in_call(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.VARIABLES_IN_CALL, call.node, message)
         else:
             yield report(idioms.VARIABLES_IN_CALL, call.node, f"{message}: make it in a layer's `build`")
+
+
+@rule("keras3")
+def unknown_ranks(script: Script) -> Iterator[Finding]:
+    calls = list(v1_calls(script, "py_func", "py_function", "numpy_function"))
+    if calls and script.age.before_keras3 and not script.mentions("set_shape", "ensure_shape"):
+        traced = _traced(script)
+        for call in (call for call in calls if call.node in traced):
+            message = "Keras 3 needs to know this result's rank: wrap it in `tf.ensure_shape`"
+            yield report(idioms.KERAS3_ARGUMENTS, call.node, message)
 
 
 @rule("keras3")

@@ -7,25 +7,35 @@ from ....old_apis import idioms
 from ....old_apis.renames import BACKEND_TO_OPS
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
-from ...source.models import compile_calls, given_functions, is_model, is_symbolic
+from ...source.models import compile_calls, given_functions, is_model, is_symbolic, outer_names
 from ...source.script import Script
 
 
 @rule("eager")
 def losses(script: Script) -> Iterator[Finding]:
-    """A loss or metric that reads a tensor of the model from outside its own arguments."""
     given = [call.value(keyword) for call in compile_calls(script) for keyword in ("loss", "metrics")]
+    for node in _tensors_from_outside(script, given):
+        message = f"in eager mode a loss cannot read `{node.id}`: call `add_loss` inside a layer"
+        yield report(idioms.SYMBOLIC_TENSORS, node, message)
+
+
+@rule("eager")
+def lambdas(script: Script) -> Iterator[Finding]:
+    given = [call.value("function") for call in script.calls("layers.Lambda")]
+    for node in _tensors_from_outside(script, given):
+        user = script.parent(node)
+        is_for_its_shape = script.name_of(user) == "backend.int_shape" or "shape" in getattr(user, "attr", "")
+        if not is_for_its_shape:
+            message = f"in eager mode a `Lambda` cannot read `{node.id}`: make it one of the layer's inputs"
+            yield report(idioms.SYMBOLIC_TENSORS, node, message)
+
+
+def _tensors_from_outside(script: Script, given: list[ast.expr | None]) -> Iterator[ast.Name]:
+    """Where the functions read a tensor of the model that is none of their arguments."""
     for function in dict.fromkeys(
         found for value in given if value for found in given_functions(script, value)
     ):
-        inside = set(ast.walk(function))
-        for node in inside:
-            if not isinstance(node, ast.Name) or not isinstance(node.ctx, ast.Load):
-                continue
-            is_outer = all(binding.node not in inside for binding in script.scopes.lookup(node.id, node))
-            if is_outer and is_symbolic(script, node):
-                message = f"in eager mode a loss cannot read `{node.id}`: call `add_loss` inside a layer"
-                yield report(idioms.SYMBOLIC_TENSORS, node, message)
+        yield from (node for node in outer_names(script, function) if is_symbolic(script, node))
 
 
 @rule("keras3")

@@ -275,3 +275,16 @@ def _keras_optimizer(script: Script, call: Call) -> Finding:
         if not call.get(keyword):
             fix.add(call, keyword, repr(value))
     return fix.finding(idioms.TF_TRAIN_OPTIMIZER, call.node, message)
+
+
+@rule("compat")
+def state_as_a_list(script: Script) -> Iterator[Finding]:
+    if script.age.is_tf1 and script.is_standalone:
+        for node in optimizer_attributes(script, "set_weights"):
+            given = getattr(script.parent(node), "args", [])
+            parts = (part for state in given for part in script.values.ingredients(state))
+            if all(getattr(part, "attr", "") != "get_weights" for part in parts):
+                message = (
+                    "this list now has other entries, so a state that standalone Keras saved may not fit"
+                )
+                yield report(idioms.LEGACY_OPTIMIZERS, node, message)

@@ -1,5 +1,6 @@
 """Optimizers, from tf-keras's legacy classes to those of Keras 3."""
 
+import ast
 from collections.abc import Iterator
 
 from ....old_apis import idioms
@@ -11,6 +12,7 @@ from ...source.script import Script
 from .optimizers import RATE, kept_optimizer, optimizer_attributes, optimizer_calls
 
 _RATE_SETTERS = ("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler")
+_FIXED_IN_KERAS_3 = ("momentum", "beta_1", "beta_2", "rho")
 
 
 def _legacy_calls(script: Script) -> Iterator[Call]:
@@ -107,3 +109,12 @@ def rate_attribute(script: Script) -> Iterator[Finding]:
 def state(script: Script) -> Iterator[Finding]:
     for node in optimizer_attributes(script, "get_weights", "weights") if script.age.before_keras3 else ():
         yield report(idioms.KERAS3_NAMES, node, f"a Keras 3 optimizer has no `{node.attr}`: use `variables`")
+
+
+@rule("keras3")
+def plain_numbers(script: Script) -> Iterator[Finding]:
+    """As a one-cycle schedule sets them."""
+    for node in optimizer_attributes(script, *_FIXED_IN_KERAS_3) if script.age.before_keras3 else ():
+        if isinstance(node.ctx, ast.Store) or script.name_of(script.parent(node)).endswith(".set_value"):
+            message = f"in Keras 3 `{node.attr}` is no variable, and the first step fixes it"
+            yield report(idioms.KERAS3_DEFAULTS, node, message)

@@ -15,7 +15,6 @@ from ...source.models import (
     leaves,
     model_calls,
     output_counts,
-    training_calls,
 )
 from ...source.scopes import Function
 from ...source.script import Script
@@ -126,14 +125,6 @@ def _gains_entries(script: Script, table: ast.expr) -> bool:
     return script.values.identity(table) in map(script.values.identity, changed)
 
 
-@rule("keras3")
-def named_weights(script: Script) -> Iterator[Finding]:
-    for call in training_calls(script) if script.age.before_keras3 else ():
-        if (weights := call.value("sample_weight")) and isinstance(script.values.evident(weights), ast.Dict):
-            message = "Keras 3 takes the samples' weights as a list, with an entry for each output"
-            yield report(idioms.KERAS3_ARGUMENTS, weights, message)
-
-
 @rule("eager")
 def missing_targets(script: Script) -> Iterator[Finding]:
     """Keras 3 has findings of its own for both."""
@@ -153,30 +144,3 @@ def missing_targets(script: Script) -> Iterator[Finding]:
         elif all(absent) and script.mentions("add_loss"):
             message = "without targets, the logged loss now counts a short batch as a full one"
             yield dataclasses.replace(report(idioms.METRIC_MEANS, call.node, message), last_step="eager")
-
-
-@rule("keras3", Phase.MODE)
-def loss_for_each_output(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.before_keras3 else ():
-        if not (loss := call.value("loss")):
-            continue
-        losses, counts = script.values.evident(loss), output_counts(script, call)
-        weights = (value := call.value("loss_weights")) and script.values.evident(value)
-        if isinstance(losses, ast.Dict):
-            if None not in losses.keys and min(counts, default=0) > len(losses.keys):
-                yield report(idioms.KERAS3_ARGUMENTS, loss, "Keras 3 needs a loss, or None, for every output")
-        elif isinstance(weights, ast.List | ast.Dict) and _is_one_loss(script, losses):
-            message, fix = "with `loss_weights`, Keras 3 needs a loss for each output", Fix(script)
-            if isinstance(weights, ast.Dict):
-                names = ", ".join(script.source(key) for key in weights.keys if key)
-                fix.wrap(loss, f"dict.fromkeys([{names}], ", ")")
-            elif len(weights.elts) > 1:
-                fix.wrap(loss, "[", f"] * {len(weights.elts)}")
-            if fix.edits:
-                yield fix.finding(idioms.KERAS3_ARGUMENTS, loss, message)
-
-
-def _is_one_loss(script: Script, node: ast.expr) -> bool:
-    return isinstance(script.values.constant(node), str) or bool(
-        script.name_of(node).startswith(("losses.", "compat_callbacks.")) or script.values.definition(node)
-    )

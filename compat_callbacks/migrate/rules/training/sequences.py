@@ -1,0 +1,57 @@
+"""A `Sequence` whose `on_epoch_end` moves it on, so that it matters how often Keras calls that."""
+
+import ast
+from collections.abc import Iterator
+
+from ....old_apis import idioms
+from ...editing.findings import Finding, report
+from ...registry import Phase, rule
+from ...source.models import base_names, called_name, fit_calls
+from ...source.script import Script
+from ...source.values import is_self
+
+_MOVING_ON = ("next", "pop", "popleft", "append", "rotate", "readline")
+_SHUFFLING = ("shuffle", "permutation", "sample", "choice")
+
+
+def _is_a_step(node: ast.AST) -> bool:
+    match node:
+        case ast.AugAssign(target=ast.Attribute(value=owner)):
+            return is_self(owner)
+        case ast.Assign(targets=[ast.Attribute(value=owner) as target], value=value) if is_self(owner):
+            parts = list(ast.walk(value))
+            called = {called_name(part) for part in parts if isinstance(part, ast.Call)}
+            is_reordered = isinstance(value, ast.Subscript) or called.intersection(_SHUFFLING)
+            return not is_reordered and ast.unparse(target) in map(ast.unparse, parts)
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name, value=ast.Attribute())):
+            return name in _MOVING_ON
+    return False
+
+
+def _advancing_hooks(script: Script) -> Iterator[ast.FunctionDef]:
+    for hook in script.nodes(ast.FunctionDef):
+        if hook.name != "on_epoch_end" or "utils.Sequence" not in base_names(
+            script, script.values.class_of(hook)
+        ):
+            continue
+        called = (
+            script.values.definition(node.func) for node in ast.walk(hook) if isinstance(node, ast.Call)
+        )
+        if any(_is_a_step(node) for code in (hook, *filter(None, called)) for node in ast.walk(code)):
+            yield hook
+
+
+@rule("eager", Phase.ARGUMENTS)
+def without_workers(script: Script) -> Iterator[Finding]:
+    for call in fit_calls(script) if script.age.before_eager else ():
+        if script.values.constant(call.value("workers")) == 0:
+            for hook in _advancing_hooks(script):
+                message = "with `workers=0` this was never called, and now it is after each epoch"
+                yield report(idioms.GENERATOR_STEPS, hook, message)
+
+
+@rule("keras3")
+def extra_calls(script: Script) -> Iterator[Finding]:
+    for hook in _advancing_hooks(script) if script.age.before_keras3 else ():
+        message = "Keras 3 calls this before the first epoch too: move the data on from a callback"
+        yield report(idioms.GENERATOR_STEPS, hook, message)
