@@ -473,6 +473,24 @@ CASES = {
          net.optimizer.set_weights(other.optimizer.get_weights())
          net.set_weights(saved)
     """,
+    "optimizers that a loop or a grid names": """
+         for name in ['adam', 'Adadelta']:
+             net.compile(name, 'mse')  # left: optimizer-defaults
+    """,
+    "arguments and classes that are not seen": """
+         options = dict(lr=0.1)
+        -adam = keras.optimizers.Adam(**options)  # left: optimizer-defaults
+        +adam = keras.optimizers.legacy.Adam(**options)  # left: optimizer-defaults
+         adam.clipnorm = 1.0  # left: gradient-clipping
+         getattr(keras.layers, kind)(8)  # left: layer-defaults
+    """,
+    "the accuracy of a regression": """
+         net = keras.Sequential([Dense(1)])
+        -net.compile('sgd', 'mse', ['accuracy'])
+        +net.compile('sgd', 'mse', [keras.metrics.MeanMetricWrapper(kept.rounded_accuracy, name='acc')])
+         judge = keras.Sequential([Dense(1, activation='sigmoid')])
+         judge.compile('sgd', 'mse', metrics=['acc'])
+    """,
 }
 
 

@@ -245,6 +245,19 @@ CASES = {
         -tf.train.shuffle_batch(rows, 4, 9, 1)  # left: graph-only
         +tf.compat.v1.train.shuffle_batch(rows, 4, 9, 1)  # left: graph-only
     """,
+    "losses of a loop": """
+         for q in (0.1, 0.9):
+        -    nets[q].compile(optimizer='sgd', loss=lambda t, p: q * p)
+        +    nets[q].compile(optimizer='sgd', loss=lambda t, p, q=q: q * p)
+         for r in (0.1, 0.9):
+             net.compile(optimizer='sgd', loss=lambda t, p: r * p)
+             net.train_on_batch(x, y)
+    """,
+    "what a built graph had fixed": """
+         keras.layers.Lambda(lambda x: x + np.random.rand())  # left: late-binding
+         drop = keras.layers.Dropout(0.1)
+         drop.rate = 0.5  # left: edited-layers
+    """,
 }
 
 

@@ -331,6 +331,10 @@ CASES = {
         -net.evaluate_generator(flow)
         +net.evaluate(flow, verbose=0)
     """,
+    "a frozen penalty": """
+         Dense(2, kernel_regularizer=small)
+         Dense(2, kernel_regularizer=small, trainable=False)  # left: loss-scaling
+    """,
 }
 
 

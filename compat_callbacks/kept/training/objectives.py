@@ -78,6 +78,28 @@ def weighted_by_batch(function: Any) -> Any:
 
 
 @registry.function
+def rounded_accuracy(y_true: Tensor, y_pred: Tensor) -> Tensor:
+    """The share of outputs that round to their target, which was Keras 2.2's `acc` for a single output.
+
+    Today's takes any output above 0.5 for 1, and any other for 0. To drop it, use `"acc"` where the outputs
+    lie between 0 and 1, and a metric such as `"mae"` for a regression.
+
+    Args:
+        y_true: The targets.
+        y_pred: The outputs.
+
+    Example:
+
+    ```python
+    model.compile("adam", "mse", metrics=[keras.metrics.MeanMetricWrapper(kept.rounded_accuracy, name="acc")])
+    ```
+    """
+    y_pred = tf.convert_to_tensor(y_pred)
+    targets = tf.reshape(tf.cast(y_true, y_pred.dtype), tf.shape(y_pred))
+    return tf.reduce_mean(tf.cast(tf.equal(targets, tf.round(y_pred)), y_pred.dtype), -1)
+
+
+@registry.function
 def offset_binary_crossentropy(y_true: Tensor, y_pred: Tensor) -> Tensor:
     """tf.keras 1.15's binary crossentropy of probabilities, which added 1e-7 inside each logarithm.
 

@@ -146,8 +146,9 @@ LATE_BINDING = Idiom(
     summary="A `Lambda` sees the last value of a loop's variable",
     explanation="""
         Graph mode ran the function once, when the layer was called. Eager mode runs it again later, when the
-        loop is over, so that every layer takes the same slice. A default keeps the value. A function that is
-        defined elsewhere is reported: pass it the value in `arguments=`.
+        loop is over, so that every layer takes the same slice. The same holds for a loss or a metric. A
+        default keeps the value. A function that is defined elsewhere is reported, and so is a number that it
+        draws from NumPy.
     """,
     example="""
 -columns = [keras.layers.Lambda(lambda x: x[:, i])(table) for i in range(4)]

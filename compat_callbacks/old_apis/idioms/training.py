@@ -16,7 +16,8 @@ METRIC_NAMES = Idiom(
 
         With `binary_crossentropy` and several output units, `acc` was binary accuracy, and in eager mode it
         is categorical. Unless the output evidently has one unit, `migrate` writes
-        `BinaryAccuracy(name='acc')`.
+        `BinaryAccuracy(name='acc')`. Standalone Keras rounded a single output, and today's cuts it at 0.5.
+        Where that output can leave the range from 0 to 1, `migrate` writes `kept.rounded_accuracy`.
     """,
     example="""
 -model.compile('sgd', 'mse', metrics=['accuracy', 'mae'])
@@ -33,7 +34,7 @@ LOSS_SCALING = Idiom(
     summary="Activity penalties are scaled differently",
     explanation="""
         Standalone Keras summed an activity penalty over the batch, and today's averages it: multiply its
-        weight by the batch size.
+        weight by the batch size. Keras 3 leaves the penalties of frozen weights out of the logged loss.
     """,
     example="""
 -keras.layers.Dense(8, activity_regularizer=keras.regularizers.l1(1e-5))

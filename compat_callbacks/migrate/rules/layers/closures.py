@@ -1,4 +1,4 @@
-"""Variables that a `Lambda`'s function reads from outside. Graph mode read them once, at the layer's call."""
+"""Variables that a `Lambda`, a loss or a metric reads from outside. Graph mode read them only once."""
 
 import ast
 from collections.abc import Iterator
@@ -6,27 +6,51 @@ from collections.abc import Iterator
 from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
-from ...source.models import LOOPS, given_functions, is_symbolic, outer_names
+from ...source.models import (
+    LOOPS,
+    called_name,
+    compile_calls,
+    given_functions,
+    is_symbolic,
+    leaves,
+    outer_names,
+)
 from ...source.scopes import Function, start
 from ...source.script import Script
 
 _FILLED_BY_KERAS = {"mask", "training"}
+_RUNNING = ("fit", "train_on_batch", "evaluate", "predict")
 
 
-def _changes_after(script: Script, name: ast.Name, layer: ast.Call) -> bool:
+def _runs_a_model(loop: ast.AST) -> bool:
+    """Then each turn's model is used while the variables are still those of its turn."""
+    calls = (node for node in ast.walk(loop) if isinstance(node, ast.Call))
+    return any(called_name(call).startswith(_RUNNING) for call in calls)
+
+
+def _changes_after(script: Script, name: ast.Name, user: ast.Call) -> bool:
     scopes = script.scopes
     bindings = [binding for binding in scopes.lookup(name.id, name) if not binding.imported]
-    loops = {found for found in scopes.ancestors(layer) if isinstance(found, LOOPS)}
+    around_user = list(scopes.ancestors(user))
     for binding in bindings:
         for around in scopes.ancestors(binding.node):
-            if around in loops:
-                return True
+            if isinstance(around, LOOPS) and around in around_user:
+                return not _runs_a_model(around)
             if around is binding.scope:  # each call of a function has variables of its own
                 break
-    is_later = [
-        binding.since > start(layer) for binding in bindings if binding.scope in scopes.ancestors(layer)
-    ]
+    is_later = [binding.since > start(user) for binding in bindings if binding.scope in around_user]
     return any(is_later) and not all(is_later)
+
+
+def _functions(script: Script) -> Iterator[tuple[ast.Call, Function]]:
+    """Each function that graph mode ran at once, with the call that ran it."""
+    given = [(call, call.value("function")) for call in script.calls("layers.Lambda")]
+    given += [(call, call.value(name)) for call in compile_calls(script) for name in ("loss", "metrics")]
+    for call, value in given:
+        for leaf in leaves(script, value):
+            is_wrapped = isinstance(leaf, ast.Call) and script.name_of(leaf).startswith("compat_callbacks.")
+            for inner in leaf.args if isinstance(leaf, ast.Call) and is_wrapped else [leaf]:
+                yield from ((call.node, function) for function in given_functions(script, inner))
 
 
 def _last_parameter(function: Function) -> ast.AST | None:
@@ -39,23 +63,15 @@ def _last_parameter(function: Function) -> ast.AST | None:
 
 @rule("eager")
 def late_binding(script: Script) -> Iterator[Finding]:
-    for call in script.calls("layers.Lambda") if script.age.graph_mode else ():
-        given = call.value("function")
-        for function in given_functions(script, given) if given else ():
-            names = sorted(
-                {
-                    name.id
-                    for name in outer_names(script, function)
-                    if _changes_after(script, name, call.node) and not is_symbolic(script, name)
-                }
-            )
-            if not names:
-                continue
-            listed = ", ".join(f"`{name}`" for name in names)
-            message = f"this read {listed} once, and in eager mode reads whatever is there later"
-            last = _last_parameter(function)
-            if function is given and last and _FILLED_BY_KERAS.isdisjoint(names):
-                fix = Fix(script).wrap(last, "", "".join(f", {name}={name}" for name in names))
-                yield fix.finding(idioms.LATE_BINDING, call.node, message)
-            else:
-                yield report(idioms.LATE_BINDING, call.node, f"{message}: pass values in `arguments=`")
+    for user, function in _functions(script) if script.age.graph_mode else ():
+        changing = (name for name in outer_names(script, function) if _changes_after(script, name, user))
+        if not (names := sorted({name.id for name in changing if not is_symbolic(script, name)})):
+            continue
+        listed = ", ".join(f"`{name}`" for name in names)
+        message = f"this read {listed} once, and in eager mode reads whatever is there later"
+        last = _last_parameter(function)
+        if last and user in script.scopes.ancestors(function) and _FILLED_BY_KERAS.isdisjoint(names):
+            fix = Fix(script).wrap(last, "", "".join(f", {name}={name}" for name in names))
+            yield fix.finding(idioms.LATE_BINDING, user, message)
+        else:
+            yield report(idioms.LATE_BINDING, user, f"{message}: make the function in another that takes it")

@@ -53,6 +53,16 @@ def recurrent_defaults(script: Script) -> Iterator[Finding]:
             yield report(idioms.RNN_DEFAULTS, reference.node, message)
 
 
+@rule("compat")
+def chosen_by_name(script: Script) -> Iterator[Finding]:
+    for node in script.nodes(ast.Call) if script.age.is_tf1 else ():
+        if getattr(node.func, "id", "") == "getattr" and node.args:
+            module = script.reference(node.args[0])
+            if module and module.keras and module.name in ("layers", "optimizers"):
+                message = f"old defaults cannot be kept for {module.name} that are looked up by name"
+                yield report(idioms.LAYER_DEFAULTS, node, message)
+
+
 def _is_accounted_for(script: Script, node: ast.expr) -> bool:
     """Whether the class is called or tested here, or given a name whose uses are references themselves."""
     parent = script.parent(node)

@@ -131,6 +131,7 @@ def attributes(script: Script) -> Iterator[Finding]:
 @rule("eager")
 def settings(script: Script) -> Iterator[Finding]:
     for node in _assigned_attributes(script, *_READ_IN_CALL) if script.age.graph_mode else ():
-        if is_layer_of_a_model(script, node.value):
+        makers = map(script.name_of, script.values.origins(node.value))
+        if is_layer_of_a_model(script, node.value) or any(name.startswith("layers.") for name in makers):
             message = f"a built graph ignored a new `{node.attr}`, and in eager mode it may take effect"
             yield report(idioms.EDITED_LAYERS, node, message)

@@ -185,6 +185,15 @@ def variables_in_call(script: Script) -> Iterator[Finding]:
             yield report(idioms.VARIABLES_IN_CALL, call.node, f"{message}: make it in a layer's `build`")
 
 
+@rule("eager")
+def draws_in_call(script: Script) -> Iterator[Finding]:
+    draws = list(script.calls("numpy.random.", "random.")) if script.age.graph_mode else []
+    traced = _traced(script) if draws else set()
+    for call in (call for call in draws if call.node in traced):
+        message = "this was drawn once, and in eager mode is drawn anew for each trace: draw it outside"
+        yield report(idioms.LATE_BINDING, call.node, message)
+
+
 @rule("keras3")
 def unknown_ranks(script: Script) -> Iterator[Finding]:
     calls = list(v1_calls(script, "py_func", "py_function", "numpy_function"))

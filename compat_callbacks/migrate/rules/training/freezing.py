@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ....old_apis import idioms
 from ...editing.findings import Finding, report
 from ...registry import rule
-from ...source.models import compile_calls, is_repeated, may_be_one_model, training_calls
+from ...source.models import compile_calls, is_repeated, may_be_freezing, may_be_one_model, training_calls
 from ...source.order import Route, may_follow, may_precede, routes_to
 from ...source.script import Script
 from ...source.values import is_self
@@ -151,3 +151,15 @@ def thawed_layers(script: Script) -> Iterator[Finding]:
                 "no layer of a frozen model trained, and in Keras 3 those that are made trainable later do"
             )
             yield report(idioms.EDITED_LAYERS, target, message)
+
+
+@rule("keras3")
+def frozen_penalties(script: Script) -> Iterator[Finding]:
+    if not script.age.before_keras3:
+        return
+    message = "Keras 3 leaves a frozen layer's penalty out of the logged loss. The training is the same"
+    for call in script.calls("layers."):
+        is_frozen = script.values.constant(call.value("trainable")) is False
+        if call.get("kernel_regularizer", "bias_regularizer") and (is_frozen or any(may_be_freezing(script))):
+            yield report(idioms.LOSS_SCALING, call.node, message)
+            return

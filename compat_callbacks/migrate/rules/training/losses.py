@@ -59,7 +59,7 @@ def _needs_probabilities(script: Script, call: Call, loss: ast.expr) -> bool | N
     name = loss_name(script, loss)
     if name not in _CROSSENTROPIES or isinstance(loss, ast.Call) or _is_ours(script, loss):
         return False
-    if script.is_standalone or (name == "binary_crossentropy" and _may_reach_1(script, call)):
+    if script.is_standalone or (name == "binary_crossentropy" and may_reach_1(script, call)):
         return True
     return _follows_the_other_activation(script, call, name)
 
@@ -68,7 +68,7 @@ def _last_activations(script: Script, call: Call) -> list[str | None]:
     return script.observed(call.node, "last_activation") or [last_activation(script, call.receiver)]
 
 
-def _may_reach_1(script: Script, call: Call) -> bool:
+def may_reach_1(script: Script, call: Call) -> bool:
     """Such outputs are clipped, and each Keras gives those another loss."""
     return all(name in _REACHING_1 for name in _last_activations(script, call))
 

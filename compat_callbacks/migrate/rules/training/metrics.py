@@ -12,7 +12,7 @@ from ...source.calls import Call
 from ...source.masks import masks_its_output
 from ...source.models import compile_calls, given_functions, last_layer, leaves, output_counts
 from ...source.script import Script
-from .losses import is_replaced, loss_name, on_probabilities, own_functions
+from .losses import is_replaced, loss_name, may_reach_1, on_probabilities, own_functions
 
 _KEYWORDS = ("metrics", "weighted_metrics")
 _GIVING_LISTS = ("evaluate", "evaluate_generator", "train_on_batch", "test_on_batch")
@@ -83,6 +83,22 @@ def beside_our_loss(script: Script) -> Iterator[Finding]:
     for call in compile_calls(script):
         if is_replaced(script, call):
             yield from _chosen_by_loss(script, call, tuple(_BY_LOSS.values()))
+
+
+@rule("compat")
+def rounded_outputs(script: Script) -> Iterator[Finding]:
+    if not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
+        return
+    for call in compile_calls(script):
+        for node, text in _strings(script, call):
+            if _BY_NAME.get(text) == "Accuracy" and _width(script, call) == 1 and may_reach_1(script, call):
+                fix = Fix(script)
+                wrapper = fix.spell_keras("metrics.MeanMetricWrapper", node)
+                name = script.literal(_logged_as(script, text))
+                fix.replace(node, f"{wrapper}({fix.spell_kept('rounded_accuracy')}, name={name})")
+                yield fix.finding(
+                    idioms.METRIC_NAMES, node, f"{text!r} rounded this output, and now cuts it at 0.5"
+                )
 
 
 @rule("eager")

@@ -56,17 +56,29 @@ def _standalone_calls(script: Script) -> Iterator[Call]:
 def optimizer_strings(script: Script) -> Iterator[tuple[ast.expr, str]]:
     """Optimizers that `compile` is given by name, each with its class."""
     for call in compile_calls(script):
-        value = call.value("optimizer")
-        for origin in script.values.origins(value) if value else ():
-            assert value is not None
-            if isinstance(origin, ast.Constant) and (name := _BY_STRING.get(str(origin.value).lower())):
-                yield value, name
-            elif isinstance(origin, ast.Attribute | ast.Subscript) and not script.reference(
-                origin
-            ):  # a setting
-                seen = script.observed(call.node, "optimizer_name")
-                texts = seen or [text for text in _BY_STRING if script.mentions(text)]
-                yield from ((value, _BY_STRING[text]) for text in texts if text in _BY_STRING)
+        if not (value := call.value("optimizer")):
+            continue
+        origins = script.values.origins(value)
+        texts = [str(origin.value) for origin in origins if isinstance(origin, ast.Constant)]
+        if _is_a_setting(script, value):
+            written = [text for _, text in script.strings()]
+            texts += script.observed(call.node, "optimizer_name") or [
+                *written,
+                *filter(script.mentions, _BY_STRING),
+            ]
+        names = dict.fromkeys(_BY_STRING.get(text.lower()) for text in texts)
+        yield from ((value, name) for name in names if name)
+
+
+def _is_a_setting(script: Script, value: ast.expr) -> bool:
+    """Whether it may be any of the program's strings: an option, a loop's variable or a grid's parameter."""
+    is_searched = script.mentions("KerasClassifier", "KerasRegressor") and isinstance(
+        script.values.evident(value), ast.Name
+    )
+    return is_searched or any(
+        isinstance(origin, ast.Name | ast.Attribute | ast.Subscript) and not script.reference(origin)
+        for origin in script.values.origins(value)
+    )
 
 
 def _replace_string(script: Script, value: ast.expr, path: str, arguments: str = "") -> Fix | None:
@@ -135,6 +147,27 @@ def hidden_by_options(script: Script) -> Iterator[Finding]:
         if call.is_opaque and not is_shown and is_a_model:
             message = "old defaults cannot be kept for what is not seen: name `optimizer=` and `loss=` here"
             yield report(idioms.OPTIMIZER_DEFAULTS, call.node, message)
+
+
+@rule("compat")
+def unseen_arguments(script: Script) -> Iterator[Finding]:
+    changed = [word for word in ("lr", "decay", *_CLIPS) if script.mentions(word)]
+    for call in optimizer_calls(script) if script.age.is_tf1 and changed else ():
+        if any(keyword.arg is None for keyword in call.node.keywords):
+            message = (
+                f"if `**` passes {' or '.join(changed)}, write that out, so that it can keep its meaning"
+            )
+            yield report(idioms.OPTIMIZER_DEFAULTS, call.node, message)
+
+
+@rule("compat")
+def assigned_clipping(script: Script) -> Iterator[Finding]:
+    for node in (
+        optimizer_attributes(script, "clipnorm") if script.age.is_tf1 and script.is_standalone else ()
+    ):
+        if isinstance(node.ctx, ast.Store):
+            message = "this limited the norm of all gradients together: pass `global_clipnorm=` instead"
+            yield report(idioms.GRADIENT_CLIPPING, node, message)
 
 
 @rule("compat")
