@@ -491,6 +491,14 @@ CASES = {
          judge = keras.Sequential([Dense(1, activation='sigmoid')])
          judge.compile('sgd', 'mse', metrics=['acc'])
     """,
+    "pairs as updates": """
+         class Centres(keras.layers.Layer):
+             def call(self, x):
+                 self.add_update((self.centres, moved))  # left: own-layers
+                 self.add_update([(self.centres, moved)])  # left: own-layers
+        -        self.add_update([K.update(self.centres, moved)], x)
+        +        self.add_update([K.update(self.centres, moved)])
+    """,
 }
 
 

@@ -258,6 +258,23 @@ CASES = {
          drop = keras.layers.Dropout(0.1)
          drop.rate = 0.5  # left: edited-layers
     """,
+    "updates outside training": """
+         class Centres(keras.layers.Layer):
+             def call(self, x, training=None):
+                 self.add_update(K.update(self.centres, moved))  # left: own-layers
+                 if training:
+                     self.add_update(K.update(self.centres, moved))
+    """,
+    "boolean targets with weights": """
+        -net.train_on_batch(x, kind > 0, class_weight={0: 3, 1: 1})
+        +net.train_on_batch(x, (kind > 0).astype('float32'), class_weight={0: 3, 1: 1})
+    """,
+    "models from a configuration or a list": """
+         nets = []
+         nets.append(keras.Sequential.from_config(config))
+        -[net.predict(x, steps=2) for net in nets]
+        +[net.predict(x, steps=2, verbose=0) for net in nets]
+    """,
 }
 
 

@@ -13,6 +13,7 @@ from tf_keras.src.engine import data_adapter, training_v1
 
 from ...internals.frames import called_by_user
 from ..errors import GraphOnlyError
+from ..tf_keras_1_15.eager.closures import bound_early
 from ..tf_keras_1_15.eager.models import refuse_symbolic_tensors
 from . import losses, optimizers, sessions
 from .batches import Batch
@@ -55,11 +56,11 @@ class Compiling:
         **kwargs: Any,
     ) -> None:
         arguments = {
-            "loss": loss,
-            "metrics": metrics,
+            "loss": bound_early(loss),
+            "metrics": bound_early(metrics),
             "loss_weights": loss_weights,
             "sample_weight_mode": sample_weight_mode,
-            "weighted_metrics": weighted_metrics,
+            "weighted_metrics": bound_early(weighted_metrics),
         }
         engine_arguments = {"target_tensors": target_tensors, **kwargs}
         vars(self).update(_compile_arguments=arguments, _engine_arguments=engine_arguments, _objective=None)

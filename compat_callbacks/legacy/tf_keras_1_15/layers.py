@@ -4,7 +4,7 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 from tf_keras.src import backend
-from tf_keras.src.engine import base_layer, base_layer_v1
+from tf_keras.src.engine import base_layer, base_layer_utils, base_layer_v1
 from tf_keras.src.layers import Dot, ReLU, Softmax
 from tf_keras.src.layers.normalization.batch_normalization import BatchNormalizationBase
 from tf_keras.src.layers.rnn import base_rnn, dropout_rnn_cell_mixin
@@ -24,7 +24,7 @@ def apply() -> None:
     base_layer.Layer.apply = lambda layer, inputs, *args, **kwargs: layer(inputs, *args, **kwargs)
     for cls in (base_layer.Layer, base_layer_v1.Layer):
         # Keras finds out by itself now which inputs an update depends on.
-        around(cls, "add_update")(lambda add, layer, updates, inputs=None: add(layer, updates))
+        around(cls, "add_update")(lambda add, layer, updates, inputs=None: add(layer, _assigning(updates)))
     around(base_layer.Layer, "add_loss")(lambda add, layer, losses, inputs=None: add(layer, losses))
 
     @around(base_rnn.RNN, "build")
@@ -44,6 +44,19 @@ def apply() -> None:
     def keep_masks_over_time(create: Function, cell: Layer) -> None:
         create(cell)
         cell._dropout_mask_cache.__class__ = cell._recurrent_dropout_mask_cache.__class__ = _MaskCache
+
+
+def _assigning(updates: Any) -> Any:
+    """Standalone Keras took a pair of a variable and its new value for an update. tf-keras drops it."""
+    match updates:
+        case list():
+            return list(map(_assigning, updates))
+        case (tf.compat.v2.Variable() as variable, value):
+            if not tf.executing_eagerly_outside_functions():
+                return variable.assign(value)
+            is_training = base_layer_utils.call_context().training
+            return (lambda: variable.assign(value)) if is_training else []
+    return updates
 
 
 class _MaskCache(backend.ContextValueCache):

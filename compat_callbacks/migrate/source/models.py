@@ -11,6 +11,7 @@ from .values import is_self
 _MODEL_CLASSES = ("Model", "Sequential")
 _MODEL_MAKERS = (
     *_MODEL_CLASSES,
+    *(f"{name}.from_config" for name in _MODEL_CLASSES),
     "models.clone_model",
     "models.load_model",
     "models.model_from_config",

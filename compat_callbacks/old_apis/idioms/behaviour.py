@@ -110,6 +110,9 @@ OWN_LAYERS = Idiom(
         `trainable_weights` can no longer be assigned. A layer that holds another now trains and saves that
         one's weights too, which Keras 2.2.4 did not. Keras 3 ignores any variable that `add_weight` did not
         make. `+=` on a name that holds a weight is rewritten.
+
+        `add_update` ignores a pair of a weight and its new value. In eager mode an update runs as soon as it
+        is computed, and so outside training too. Both are reported.
     """,
     example="""
  class Gate(keras.layers.Layer):

@@ -309,4 +309,31 @@ def case_transfer_learning():
     return fit(model, np.random.rand(2, 32, 32, 3), np.ones(2)), len(base.trainable_weights)
 
 
+def case_functions_made_in_a_loop():
+    inputs = Input((3,))
+    columns = [Lambda(lambda x: x[:, i:i + 1])(inputs) for i in range(3)]
+    outputs, models = Dense(1)(concatenate(columns)), []
+    for quantile in (0.1, 0.9):
+        models.append(Model(inputs, outputs))
+        models[-1].compile('sgd', lambda true, guess: K.mean(quantile * K.abs(true - guess), axis=-1))
+    x = np.random.rand(4, 3)
+    return [model.evaluate(x, np.ones((4, 1)), verbose=0) for model in models]
+
+
+def case_pair_as_an_update():
+    class Total(Layer):
+        def build(self, shape):
+            self.total = self.add_weight(name='total', shape=(2,), initializer='zeros', trainable=False)
+
+        def call(self, x):
+            self.add_update((self.total, self.total + K.mean(x, axis=0)), x)
+            return x
+
+    model, x = Sequential([Total(input_shape=(2,)), Dense(1)]), np.random.rand(4, 2)
+    model.compile('sgd', 'mse')
+    model.fit(x, np.ones((4, 1)), batch_size=2, validation_data=(x, np.ones((4, 1))), verbose=0)
+    model.predict(x)
+    return model.layers[0].get_weights()
+
+
 harness.main(globals(), K.clear_session)

@@ -18,6 +18,7 @@ from ... import notice
 from ...errors import GraphOnlyError
 from ...release import predates
 from ..tf_optimizer import TrainOptimizer
+from . import closures
 from . import logs as eager_logs
 from . import loop as eager_loop
 
@@ -65,6 +66,7 @@ def apply() -> None:
     if not predates(Until.OLD_TRAINING_LOOP):
         return
     eager_loop.apply()
+    closures.apply()
 
     @around(training.Model, "compile")
     def compile(original: Function, model: Model, *args: Any, **kwargs: Any) -> None:
@@ -76,6 +78,8 @@ def apply() -> None:
             kwargs["optimizer"] = TrainOptimizer(kwargs["optimizer"])
         for name in {"metrics", "weighted_metrics"} & kwargs.keys():
             kwargs[name] = tf.nest.map_structure(_under_old_name, kwargs[name])
+        for name in {"loss", "metrics", "weighted_metrics"} & kwargs.keys():
+            kwargs[name] = closures.bound_early(kwargs[name])
         original(model, **kwargs)
         eager_loop.link_metrics_to_losses(model)
 

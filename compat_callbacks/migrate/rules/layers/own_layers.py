@@ -185,6 +185,40 @@ def variables_in_call(script: Script) -> Iterator[Finding]:
             yield report(idioms.VARIABLES_IN_CALL, call.node, f"{message}: make it in a layer's `build`")
 
 
+def _updates(script: Script) -> Iterator[tuple[Call, list[ast.expr]]]:
+    for call in script.method_calls("add_update", "updates inputs"):
+        if is_self(call.receiver) and (given := call.value("updates")):
+            is_list = isinstance(script.values.evident(given), ast.List)
+            yield call, list(map(script.values.evident, script.values.items(given) if is_list else [given]))
+
+
+@rule("compat", Phase.ARGUMENTS)
+def inputs_of_updates(script: Script) -> Iterator[Finding]:
+    for call, _ in _updates(script) if script.age.before_keras3 else ():
+        if inputs := call.get("inputs"):
+            fix = Fix(script).remove(call, inputs)
+            yield fix.finding(idioms.REMOVED_API, inputs.value, "`add_update` has no `inputs` now")
+
+
+@rule("compat")
+def pairs_as_updates(script: Script) -> Iterator[Finding]:
+    for call, updates in _updates(script) if script.age.is_tf1 and script.is_standalone else ():
+        if any(isinstance(update, ast.Tuple) for update in updates):
+            message = "a pair of a weight and its new value is now ignored: pass `K.update(weight, value)`"
+            yield report(idioms.OWN_LAYERS, call.node, message)
+
+
+@rule("eager")
+def updates_outside_training(script: Script) -> Iterator[Finding]:
+    for call, _ in _updates(script) if script.age.graph_mode else ():
+        conditions = (found.test for found in script.scopes.ancestors(call.node) if isinstance(found, ast.If))
+        if not any(word in ast.unparse(test) for test in conditions for word in ("training", "stateful")):
+            message = (
+                "in eager mode this update runs in validation and `predict` too: put it under `if training:`"
+            )
+            yield report(idioms.OWN_LAYERS, call.node, message)
+
+
 @rule("eager")
 def draws_in_call(script: Script) -> Iterator[Finding]:
     draws = list(script.calls("numpy.random.", "random.")) if script.age.graph_mode else []

@@ -101,6 +101,14 @@ def plain_lists(script: Script) -> Iterator[Finding]:
         )
 
 
+@rule("eager", Phase.ARGUMENTS)
+def weighted_truth_values(script: Script) -> Iterator[Finding]:
+    for call, node, name in _given(script, "y") if script.age.before_eager else ():
+        if name == "y" and call.get("class_weight") and isinstance(script.values.evident(node), ast.Compare):
+            fix = Fix(script).follow(node, f".astype({script.literal('float32')})")
+            yield fix.finding(idioms.FLAT_TARGETS, node, "`class_weight` no longer takes boolean targets")
+
+
 @rule("keras3")
 def named_single_targets(script: Script) -> Iterator[Finding]:
     if not script.age.before_keras3:
