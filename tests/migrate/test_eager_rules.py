@@ -275,6 +275,20 @@ CASES = {
         -[net.predict(x, steps=2) for net in nets]
         +[net.predict(x, steps=2, verbose=0) for net in nets]
     """,
+    "a model's history after an evaluation": """
+         net = keras.Sequential()
+         net.fit(x, y)
+         print(net.history.history)
+         net.evaluate(x, y)
+         print(net.history.history)  # left: batch-logs
+    """,
+    "a layer that reads a loop's variable": """
+         class Scale(keras.layers.Layer):
+             def call(self, x):
+                 return x * factor
+         for factor in (1, 2):
+             Scale()(table)  # left: late-binding
+    """,
 }
 
 

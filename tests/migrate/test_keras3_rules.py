@@ -308,7 +308,7 @@ CASES = {
          net.compile('sgd', 'mse', loss_weights={'z': 5})  # left: keras3-arguments
          net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5})  # left: keras3-arguments
          net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5, 'a': 3})
-         net.train_on_batch(x, {'z': p, 'a': q, 'id': r})  # left: keras3-arguments
+         net.train_on_batch(x, {'z': p, 'a': q, 'id': r})  # left: flat-targets
     """,
     "lists of outputs": """
         -keras.Model([x], outputs=[y])
@@ -326,6 +326,11 @@ CASES = {
     "a result of unknown rank": """
         -keras.layers.Lambda(lambda x: tf.py_func(rank, [x], tf.float32))  # left: keras3-arguments
         +keras.layers.Lambda(lambda x: tf.compat.v1.py_func(rank, [x], tf.float32))  # left: keras3-arguments
+         def auc(truth, guess):
+        -    return tf.py_func(area, [truth, guess], tf.double)  # left: keras3-arguments
+        +    return tf.compat.v1.py_func(area, [truth, guess], tf.double)  # left: keras3-arguments
+        -net.compile('sgd', 'mse', metrics=[auc])
+        +net.compile('sgd', 'mse', metrics=[kept.weighted_by_batch(auc)])
     """,
     "a silent evaluation": """
         -net.evaluate_generator(flow)
@@ -334,6 +339,15 @@ CASES = {
     "a frozen penalty": """
          Dense(2, kernel_regularizer=small)
          Dense(2, kernel_regularizer=small, trainable=False)  # left: loss-scaling
+    """,
+    "the functions of a loaded model": """
+         def rmse(y_true, y_pred):
+             return y_true - y_pred
+         def cut(x, n):
+             return x[:n]
+        -keras.models.load_model(path, {'r': rmse, 'cut': cut})  # left: old-model-files
+        +keras.models.load_model(path, {'r': kept.column_targets(rmse), 'cut': cut})  # left: old-model-files
+         keras.models.load_model(path, {'r': rmse}, compile=False)  # left: old-model-files
     """,
 }
 

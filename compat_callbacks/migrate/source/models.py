@@ -102,6 +102,15 @@ def given_functions(script: Script, value: ast.expr) -> Iterator[Function]:
                 yield definition
 
 
+def called_functions(script: Script, value: ast.expr | None) -> Iterator[Function]:
+    """`given_functions`, with those that an earlier step has wrapped in a part of ours."""
+    for leaf in leaves(script, value):
+        if isinstance(leaf, ast.Call) and script.name_of(leaf).startswith("compat_callbacks."):
+            yield from (function for inner in leaf.args for function in called_functions(script, inner))
+        else:
+            yield from given_functions(script, leaf)
+
+
 def outer_names(script: Script, function: Function) -> Iterator[ast.Name]:
     """Where a function's body reads a variable that is not its own."""
     own = set(ast.walk(function))

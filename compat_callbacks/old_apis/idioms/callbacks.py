@@ -71,6 +71,8 @@ BATCH_LOGS = Idiom(
         An epoch that a batch hook or `TerminateOnNaN` stops is now validated too, so the history, the
         checkpoints and the logs get one more set of `val_` values. Epoch hooks can tell it by
         `self.model.stop_training`.
+
+        In eager tf-keras, `evaluate` and `predict` empty `model.history`. What `fit` returned stays whole.
     """,
     example="""
  class Losses(keras.callbacks.Callback):

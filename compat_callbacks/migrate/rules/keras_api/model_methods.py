@@ -1,6 +1,7 @@
 """Methods and attributes of models and layers."""
 
 import ast
+import dataclasses
 from collections.abc import Iterator
 
 from ....old_apis import idioms
@@ -16,8 +17,10 @@ from ...source.models import (
     compile_calls,
     is_layer_of_a_model,
     is_model,
+    may_be_one_model,
     model_calls,
 )
+from ...source.scopes import start
 from ...source.script import Script
 from ...source.values import is_self
 from ..callbacks.hooks import own_attributes
@@ -50,6 +53,23 @@ def predict_classes(script: Script) -> Iterator[Finding]:
 def yaml(script: Script) -> Iterator[Finding]:
     for call in (*model_calls(script, "to_yaml"), *script.calls("models.model_from_yaml")):
         yield report(idioms.REMOVED_API, call.node, f"`{call.short_name}` is gone: use JSON")
+
+
+@rule("eager")
+def emptied_history(script: Script) -> Iterator[Finding]:
+    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
+    for node in script.nodes(ast.Attribute) if script.age.before_eager else ():
+        if node.attr != "history" or not is_model(script, node.value):
+            continue
+        calls = (call for method in methods for call in script.method_calls(method))
+        earlier = [
+            call
+            for call in calls
+            if start(call.node) < start(node) and may_be_one_model(script, call.receiver, node.value)
+        ]
+        if earlier and not max(earlier, key=lambda call: start(call.node)).name.startswith("fit"):
+            message = "`evaluate` and `predict` now empty the model's `history`: keep what `fit` returns"
+            yield dataclasses.replace(report(idioms.BATCH_LOGS, node, message), last_step="eager")
 
 
 @rule("keras3")

@@ -1,4 +1,4 @@
-"""Variables that a `Lambda`, a loss or a metric reads from outside. Graph mode read them only once."""
+"""Variables that a layer, a loss or a metric reads from outside. Graph mode read them only once."""
 
 import ast
 from collections.abc import Iterator
@@ -8,15 +8,15 @@ from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.models import (
     LOOPS,
+    called_functions,
     called_name,
     compile_calls,
-    given_functions,
     is_symbolic,
-    leaves,
     outer_names,
 )
 from ...source.scopes import Function, start
 from ...source.script import Script
+from .own_layers import layer_classes
 
 _FILLED_BY_KERAS = {"mask", "training"}
 _RUNNING = ("fit", "train_on_batch", "evaluate", "predict")
@@ -47,10 +47,11 @@ def _functions(script: Script) -> Iterator[tuple[ast.Call, Function]]:
     given = [(call, call.value("function")) for call in script.calls("layers.Lambda")]
     given += [(call, call.value(name)) for call in compile_calls(script) for name in ("loss", "metrics")]
     for call, value in given:
-        for leaf in leaves(script, value):
-            is_wrapped = isinstance(leaf, ast.Call) and script.name_of(leaf).startswith("compat_callbacks.")
-            for inner in leaf.args if isinstance(leaf, ast.Call) and is_wrapped else [leaf]:
-                yield from ((call.node, function) for function in given_functions(script, inner))
+        yield from ((call.node, function) for function in called_functions(script, value))
+    for owner in layer_classes(script):
+        methods = (member for member in owner.body if isinstance(member, ast.FunctionDef))
+        for method in (method for method in methods if method.name == "call"):
+            yield from ((made, method) for made in script.values.calls_of(owner))
 
 
 def _last_parameter(function: Function) -> ast.AST | None:
@@ -74,4 +75,4 @@ def late_binding(script: Script) -> Iterator[Finding]:
             fix = Fix(script).wrap(last, "", "".join(f", {name}={name}" for name in names))
             yield fix.finding(idioms.LATE_BINDING, user, message)
         else:
-            yield report(idioms.LATE_BINDING, user, f"{message}: make the function in another that takes it")
+            yield report(idioms.LATE_BINDING, user, f"{message}: pass it in as an argument")

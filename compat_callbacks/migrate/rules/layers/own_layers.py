@@ -7,7 +7,15 @@ from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
-from ...source.models import ADD_WEIGHT, base_names, compile_calls, given_functions, leaves, written_outputs
+from ...source.models import (
+    ADD_WEIGHT,
+    base_names,
+    called_functions,
+    compile_calls,
+    given_functions,
+    leaves,
+    written_outputs,
+)
 from ...source.script import Script
 from ...source.tensorflow_calls import v1_calls
 from ...source.values import is_self
@@ -50,9 +58,7 @@ def _traced(script: Script) -> set[ast.AST]:
         for argument in call.arguments
         if (argument.name or "").endswith(("regularizer", "constraint", "activation"))
     ]
-    pending: list[ast.AST] = [
-        function for value in given if value for function in given_functions(script, value)
-    ]
+    pending: list[ast.AST] = [function for value in given for function in called_functions(script, value)]
     pending += [
         member
         for owner in layer_classes(script)

@@ -7,7 +7,7 @@ from ....old_apis import idioms
 from ....old_apis.renames import BACKEND_TO_OPS
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
-from ...source.models import compile_calls, given_functions, is_model, is_symbolic, outer_names
+from ...source.models import called_functions, compile_calls, is_model, is_symbolic, outer_names
 from ...source.script import Script
 
 
@@ -32,9 +32,7 @@ def lambdas(script: Script) -> Iterator[Finding]:
 
 def _tensors_from_outside(script: Script, given: list[ast.expr | None]) -> Iterator[ast.Name]:
     """Where the functions read a tensor of the model that is none of their arguments."""
-    for function in dict.fromkeys(
-        found for value in given if value for found in given_functions(script, value)
-    ):
+    for function in dict.fromkeys(found for value in given for found in called_functions(script, value)):
         yield from (node for node in outer_names(script, function) if is_symbolic(script, node))
 
 

@@ -86,15 +86,15 @@ def weights_by_name(script: Script) -> Iterator[Finding]:
             yield report(idioms.KERAS3_ARGUMENTS, weights, "Keras 3 needs a weight for every output: add 1.0")
 
 
-@rule("keras3")
+@rule("eager")
 def spare_targets(script: Script) -> Iterator[Finding]:
-    models = list(script.calls("Model")) if script.age.before_keras3 else []
+    models = list(script.calls("Model")) if script.age.before_eager else []
     for method in ("fit", "evaluate", "train_on_batch", "test_on_batch") if models else ():
         for call in model_calls(script, method, "x y"):
             origins, targets = script.values.origins(call.receiver), call.value("y")
             counts = [len(outputs_of(script, model)) for model in models if model.node in origins]
             if targets and counts and len(_keys(script, targets)) > max(counts) > 1:
-                yield report(idioms.KERAS3_ARGUMENTS, targets, "Keras 3 refuses a key that names no output")
+                yield report(idioms.FLAT_TARGETS, targets, "eager mode refuses a key that names no output")
 
 
 @rule("keras3")

@@ -52,6 +52,31 @@ def flat_targets(script: Script) -> Iterator[Finding]:
             yield from _with_old_targets(script, call, keyword, message)
 
 
+@rule("keras3")
+def loaded_objectives(script: Script) -> Iterator[Finding]:
+    """A file holds a function's name, and not the wrapper that `compile` was given."""
+    message = "a loaded model gives this flat targets as they are, and Keras 2 made a column of floats"
+    for call in script.calls("models.load_model") if script.age.before_keras3 else ():
+        table = (given := call.value("custom_objects")) and script.values.evident(given)
+        if isinstance(table, ast.Dict) and script.values.constant(call.value("compile")) is not False:
+            for node in (node for node in table.values if _is_an_objective(script, node)):
+                fix = Fix(script)
+                fix.wrap(node, fix.spell_kept("column_targets") + "(", ")")
+                yield fix.finding(idioms.FLAT_TARGETS, node, message)
+
+
+def _is_an_objective(script: Script, node: ast.expr) -> bool:
+    given = (call.value(keyword) for call in compile_calls(script) for keyword in ("loss", "metrics"))
+    compiled = {part for value in given if value for part in script.values.ingredients(value)}
+    known = {script.values.definition(part) for part in compiled if isinstance(part, ast.Name)}
+    return any(
+        len(names := [parameter.arg for parameter in function.args.args]) > 1
+        and ("true" in names[0] or (function in known and len(names) == 2))
+        and _reads_its_targets(function)
+        for function in given_functions(script, node)
+    )
+
+
 def _given(script: Script, part: str) -> Iterator[tuple[Call, ast.expr, str]]:
     """Each expression for the inputs (`x`) or targets (`y`) of arrays, with the name of its facts."""
     for method in ("fit", "evaluate", "train_on_batch", "test_on_batch", "predict"):
