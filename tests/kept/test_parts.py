@@ -54,7 +54,8 @@ def test_each_part_says_how_to_drop_it(name):
 
 def test_rounded_accuracy_rounds_outputs_of_any_size_and_is_saved(keras, kept, runtime, tmp_path):
     inputs = keras.Input((1,))
-    model = keras.Model(inputs, keras.layers.Dense(1, kernel_initializer="ones")(inputs))
+    # No weights, since Keras 3.16 cannot save any with NumPy 1.
+    model = keras.Model(inputs, keras.layers.Activation("linear")(inputs))
     model.compile("sgd", "mse", metrics=[keras.metrics.MeanMetricWrapper(kept.rounded_accuracy, name="acc")])
     outputs, targets = np.array([[2.2], [-0.9], [1.7], [0.4]]), np.array([2, -1, 1, 0])
     path = str(tmp_path / ("model.keras" if runtime == "keras3" else "model.h5"))
