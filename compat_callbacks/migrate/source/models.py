@@ -165,12 +165,17 @@ def output_counts(script: Script, call: Call) -> set[int]:
     for value in filter(None, (call.value("loss"), call.value("loss_weights"))):
         if isinstance(listed := script.values.evident(value), ast.List):
             return {len(listed.elts)}
-    origins = script.values.origins(call.receiver)
-    counts = {len(outputs_of(script, model)) or 1 for model in script.calls("Model") if model.node in origins}
+    counts = built_output_counts(script, call.receiver)
     loss = call.value("loss")
     return counts or (
         {len(named.keys)} if loss and isinstance(named := script.values.evident(loss), ast.Dict) else set()
     )
+
+
+def built_output_counts(script: Script, model: ast.expr) -> set[int]:
+    """How many outputs each `Model(...)` has that this may be."""
+    origins = script.values.origins(model)
+    return {len(outputs_of(script, made)) or 1 for made in script.calls("Model") if made.node in origins}
 
 
 def written_outputs(model: Call) -> ast.expr | None:

@@ -16,7 +16,7 @@ from ...source.models import (
 )
 from ...source.scopes import Function, start
 from ...source.script import Script
-from .own_layers import layer_classes
+from .own_layers import call_methods
 
 _FILLED_BY_KERAS = {"mask", "training"}
 _RUNNING = ("fit", "train_on_batch", "evaluate", "predict")
@@ -48,10 +48,8 @@ def _functions(script: Script) -> Iterator[tuple[ast.Call, Function]]:
     given += [(call, call.value(name)) for call in compile_calls(script) for name in ("loss", "metrics")]
     for call, value in given:
         yield from ((call.node, function) for function in called_functions(script, value))
-    for owner in layer_classes(script):
-        methods = (member for member in owner.body if isinstance(member, ast.FunctionDef))
-        for method in (method for method in methods if method.name == "call"):
-            yield from ((made, method) for made in script.values.calls_of(owner))
+    for owner, method in call_methods(script):
+        yield from ((made, method) for made in script.values.calls_of(owner))
 
 
 def _last_parameter(function: Function) -> ast.AST | None:

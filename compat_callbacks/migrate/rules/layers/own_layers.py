@@ -48,6 +48,13 @@ def layer_classes(script: Script) -> Iterator[ast.ClassDef]:
             yield definition
 
 
+def call_methods(script: Script) -> Iterator[tuple[ast.ClassDef, ast.FunctionDef]]:
+    for owner in layer_classes(script):
+        for member in owner.body:
+            if isinstance(member, ast.FunctionDef) and member.name == "call":
+                yield owner, member
+
+
 def _traced(script: Script) -> set[ast.AST]:
     """The code that runs for each batch in eager mode, and ran once in graph mode."""
     given = [call.value("function") for call in script.calls("layers.Lambda")]
@@ -59,12 +66,7 @@ def _traced(script: Script) -> set[ast.AST]:
         if (argument.name or "").endswith(("regularizer", "constraint", "activation"))
     ]
     pending: list[ast.AST] = [function for value in given for function in called_functions(script, value)]
-    pending += [
-        member
-        for owner in layer_classes(script)
-        for member in owner.body
-        if getattr(member, "name", "") == "call"
-    ]
+    pending += [method for _, method in call_methods(script)]
     nodes: set[ast.AST] = set()
     for function in pending:
         if function not in nodes:

@@ -8,6 +8,7 @@ from ....old_apis import idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.models import (
+    built_output_counts,
     compile_calls,
     model_calls,
     output_counts,
@@ -88,11 +89,9 @@ def weights_by_name(script: Script) -> Iterator[Finding]:
 
 @rule("eager")
 def spare_targets(script: Script) -> Iterator[Finding]:
-    models = list(script.calls("Model")) if script.age.before_eager else []
-    for method in ("fit", "evaluate", "train_on_batch", "test_on_batch") if models else ():
+    for method in ("fit", "evaluate", "train_on_batch", "test_on_batch") if script.age.before_eager else ():
         for call in model_calls(script, method, "x y"):
-            origins, targets = script.values.origins(call.receiver), call.value("y")
-            counts = [len(outputs_of(script, model)) for model in models if model.node in origins]
+            counts, targets = built_output_counts(script, call.receiver), call.value("y")
             if targets and counts and len(_keys(script, targets)) > max(counts) > 1:
                 yield report(idioms.FLAT_TARGETS, targets, "eager mode refuses a key that names no output")
 

@@ -26,13 +26,17 @@ def _reads_its_targets(function: Function) -> bool:
     return not names or any(getattr(node, "id", None) in names for node in ast.walk(function))
 
 
+def _given_columns(script: Script, function: ast.expr, message: str) -> Finding:
+    fix = Fix(script)
+    fix.wrap(function, fix.spell_kept("column_targets") + "(", ")")
+    return fix.finding(idioms.FLAT_TARGETS, function, message)
+
+
 def _with_old_targets(script: Script, call: Call, keyword: str, message: str) -> Iterator[Finding]:
     for node in own_functions(script, call, keyword):
         functions = list(given_functions(script, node))
         if not functions or any(map(_reads_its_targets, functions)):
-            fix = Fix(script)
-            fix.wrap(node, fix.spell_kept("column_targets") + "(", ")")
-            yield fix.finding(idioms.FLAT_TARGETS, node, message)
+            yield _given_columns(script, node, message)
 
 
 @rule("eager")
@@ -60,9 +64,7 @@ def loaded_objectives(script: Script) -> Iterator[Finding]:
         table = (given := call.value("custom_objects")) and script.values.evident(given)
         if isinstance(table, ast.Dict) and script.values.constant(call.value("compile")) is not False:
             for node in (node for node in table.values if _is_an_objective(script, node)):
-                fix = Fix(script)
-                fix.wrap(node, fix.spell_kept("column_targets") + "(", ")")
-                yield fix.finding(idioms.FLAT_TARGETS, node, message)
+                yield _given_columns(script, node, message)
 
 
 def _is_an_objective(script: Script, node: ast.expr) -> bool:
