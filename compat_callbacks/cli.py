@@ -2,9 +2,12 @@
 
 import argparse
 import importlib
+import os
 import sys
-from collections.abc import Sequence
+import traceback
+from collections.abc import Callable, Sequence
 
+_FAULT, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
 # Each module has `main(argv) -> int`, and parses its own arguments.
 _COMMANDS = {
     "run": ("legacy.command", "run a TensorFlow 1 script unmodified"),
@@ -29,4 +32,28 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, (_, summary) in _COMMANDS.items():
         commands.add_parser(name, help=summary)
     module, _ = _COMMANDS[parser.parse_args(arguments[:1]).command]
-    return importlib.import_module(f"{__package__}.{module}").main(arguments[1:])
+    command = importlib.import_module(f"{__package__}.{module}").main
+    if arguments[0] == "run":  # signals and errors are the script's own
+        return command(arguments[1:])
+    return _run_to_a_clean_end(command, arguments[1:])
+
+
+def _run_to_a_clean_end(command: Callable[[list[str]], int], arguments: list[str]) -> int:
+    """Exit code 1 is a verdict, so neither an interruption nor a fault of ours may give it."""
+    from .internals.leftovers import cleaning_up_when_ended
+
+    try:
+        with cleaning_up_when_ended():
+            code = command(arguments)
+            sys.stdout.flush()
+            return code
+    except BrokenPipeError:
+        # Python flushes both again as it ends.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return _CLOSED_PIPE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        return _FAULT

@@ -8,8 +8,7 @@ from ..compare.result import Comparison
 from ..compare.settings import Settings
 from ..internals.progress import Progress
 from ..originals import choice
-
-_INTERRUPTED = 130
+from ..trials import guarding
 
 
 def main(argv: Sequence[str]) -> int:
@@ -44,6 +43,7 @@ def main(argv: Sequence[str]) -> int:
     )
     add("--keep", metavar="DIR", help="keep the logs, files and output of the sides, in DIR/A and DIR/B")
     add("--in-place", action="store_true", help="run A and then B on your real files, with no scratch views")
+    guarding.add_option(parser)
     add_options(parser)
     own = argv[: argv.index("--")] if "--" in argv else argv
     options = parser.parse_intermixed_args(own)
@@ -54,10 +54,7 @@ def main(argv: Sequence[str]) -> int:
         given = {name: value for name, value in vars(options).items() if name in Experiment.__annotations__}
         return run_experiment(Experiment(args=argv[len(own) + 1 :], **given), settings, progress)
 
-    try:
-        return compare_and_report(parser.prog, options, compare_sides)
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+    return compare_and_report(parser.prog, options, compare_sides)
 
 
 def _positive(text: str) -> int:

@@ -1,11 +1,9 @@
 """Runs A and B in lockstep, and has them judged."""
 
-import contextlib
 import dataclasses
 import os
 import sys
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,12 +11,14 @@ from typing import Any
 from ..compare.result import Comparison
 from ..compare.settings import Settings
 from ..errors import BadInputError
+from ..internals.leftovers import temporary_folder
 from ..internals.progress import Progress
 from ..old_apis.pins import keras_for
 from ..old_apis.versions import TENSORFLOW_VERSION
-from ..originals import cache
 from ..originals.choice import python_for
 from ..sources.notebooks import as_script
+from ..trials import guarding
+from ..trials.scratch import NETWORK, Scratch
 from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
 from .judging.record import Record
@@ -26,9 +26,11 @@ from .judging.second_tries import other_pairings, rows_shuffled_by_a_loop
 from .judging.verdict import judge
 from .recording.lockstep.trace import Trace
 from .recording.plan import Plan
-from .sides import Side, SideFailedError, Starter, cleaning_up_when_ended, run_together, start_process
+from .sides import Side, SideFailedError, Starter, run_together, start_process
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
+Replaced = Mapping[str | Path, bytes | None]
+_SCRATCH = "ab-"
 _WAYS = {"plain": "plain Python", "run": "run"}
 
 
@@ -47,11 +49,13 @@ class Experiment:
     original_python: str | None = None
     allow: Sequence[str] = ()
     in_place: bool = False
+    unguarded: bool = False
     # Each side's working folder, against which its script's path is resolved.
     old_folder: str = "."
     new_folder: str = "."
-    # Files that B sees with another content.
-    replaced: Mapping[str | Path, bytes] = field(default_factory=dict)
+    # Files that A and B see with another content, or not at all.
+    old_replaced: Replaced = field(default_factory=dict)
+    replaced: Replaced = field(default_factory=dict)
 
     @property
     def uses_original(self) -> bool:
@@ -65,13 +69,13 @@ def run_experiment(
     start: Starter = start_process,
 ) -> Comparison:
     _check(experiment)
-    with scratch_folder() as scratch:
+    with temporary_folder(_SCRATCH) as scratch:
         a, b = sides_of(experiment, settings, scratch)
         run_sides([a, b], start)
         comparison, a, b = best_comparison(a, b, experiment, settings, progress, start)
         for side in (a, b) if experiment.keep else ():
             try:
-                written.keep(side.plan, Record(side.plan), Path(experiment.keep or ""))
+                written.keep(side.plan, side.scratch, Record(side.plan), Path(experiment.keep or ""))
             except OSError as error:
                 raise BadInputError(f"cannot keep the files in {experiment.keep}: {error}") from error
         return comparison
@@ -84,26 +88,22 @@ def run_briefly(
     steps: int = 3,
     preload: str | None = None,
     results: str | None = None,
-    include: Sequence[str] = (),
     start: Starter = start_process,
+    **options: Any,
 ) -> None:
-    """Runs one script under `run`, in a scratch view. The side first calls `preload.install(results)`."""
-    experiment = Experiment(script, script, args=args, include=include, steps=steps)
+    """Runs one script under `run`, in a scratch view. The side first calls `preload.install(results)`.
+
+    `options` are further fields of `Experiment`.
+    """
+    experiment = Experiment(script, script, args=args, steps=steps, **options)
     _check(experiment)
-    with scratch_folder() as scratch:
+    with temporary_folder(_SCRATCH) as scratch:
         side, _ = sides_of(experiment, Settings(), scratch)
         results = results and os.path.abspath(results)
-        exempt = [*side.plan.exempt, *filter(None, [results])]
-        side.plan = dataclasses.replace(
-            side.plan, trace=None, preload=preload, results=results, exempt=exempt
-        )
+        side.plan = dataclasses.replace(side.plan, trace=None, preload=preload, results=results)
+        shared = [*side.scratch.shared, *filter(None, [results])]
+        side.scratch = dataclasses.replace(side.scratch, shared=shared)
         run_together([side], start)
-
-
-@contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with cleaning_up_when_ended(), tempfile.TemporaryDirectory(prefix="ab-") as folder:
-        yield Path(folder).resolve()
 
 
 def _check(experiment: Experiment) -> None:
@@ -118,10 +118,12 @@ def _check(experiment: Experiment) -> None:
     if keep and os.path.exists(keep) and (not os.path.isdir(keep) or os.listdir(keep)):
         raise BadInputError(f"--keep needs a new or empty folder, and {keep} is not one")
     check_allowed(experiment.allow)
+    if not experiment.in_place:
+        guarding.require(experiment.unguarded)
 
 
 def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple[Side, Side]:
-    def side(name: str, script: str, folder: str, mode: str, replaced: Mapping[str | Path, bytes]) -> Side:
+    def side(name: str, script: str, folder: str, mode: str, replaced: Replaced) -> Side:
         folder = os.path.realpath(folder)
         texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
         label, python = f"{script} ({_WAYS.get(mode, f'run --mode {mode}')})", None
@@ -135,9 +137,11 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             python = python_for(path, experiment.original_with, experiment.original_python)
             built = f"TensorFlow {TENSORFLOW_VERSION}, Keras {keras_for(path).version}"
             label = f"{experiment.old} ({experiment.original_python or built})"
-        files = {path: scratch / name / f"text-{number}" for number, path in enumerate(texts)}
-        for path, file in files.items():
-            file.write_bytes(texts[path])
+        files: dict[str, str | None] = dict.fromkeys(texts)
+        for number, (path, text) in enumerate(texts.items()):
+            if text is not None:
+                (file := scratch / name / f"text-{number}").write_bytes(text)
+                files[path] = str(file)
         plan = Plan(
             name,
             script,
@@ -150,13 +154,13 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             epochs=experiment.epochs,
             steps=experiment.steps,
             in_place=experiment.in_place,
-            exempt=[str(scratch), str(cache.folder())],
-            replaced={path: str(file) for path, file in files.items()},
             takes_turns=experiment.in_place,
             overwrites_loaded=LOADED_WEIGHTS in experiment.allow,
             layer_names=dict(settings.mapping),
         )
-        return Side(plan, label, python)
+        shared = [str(scratch), *guarding.our_folders()]
+        view = Scratch(plan.scratch, shared, files, experiment.unguarded, NETWORK in experiment.allow)
+        return Side(plan, view, label, python)
 
     if experiment.uses_original:
         old_mode, new_mode = "original", "plain" if experiment.new else "run"
@@ -166,17 +170,17 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         old_mode, new_mode = "graph", "eager"
     new_folder = experiment.new_folder if experiment.new else experiment.old_folder
     b = side("B", experiment.new or experiment.old, new_folder, new_mode, experiment.replaced)
-    return side("A", experiment.old, experiment.old_folder, old_mode, {}), b
+    return side("A", experiment.old, experiment.old_folder, old_mode, experiment.old_replaced), b
 
 
 def _notebook_as_script(
-    notebook: Path, texts: dict[str, bytes], scratch: Path, in_place: bool
+    notebook: Path, texts: dict[str, bytes | None], scratch: Path, in_place: bool
 ) -> tuple[str, str]:
     """The script, and the folder that a notebook runs in. Beside the notebook, it finds the same modules."""
     source = notebook
-    if str(notebook.resolve()) in texts:
+    if (content := texts.get(str(notebook.resolve()))) is not None:
         source = scratch / notebook.name
-        source.write_bytes(texts[str(notebook.resolve())])
+        source.write_bytes(content)
     folder, text = notebook.parent.resolve(), as_script(source).encode()
     if in_place:
         (scratch / "notebook.py").write_bytes(b"import sys; sys.path[0] = ''\n" + text)
@@ -191,7 +195,7 @@ def run_sides(sides: Sequence[Side], start: Starter) -> None:
         earlier = written.event_files(group[0].plan.folder) if group[0].plan.in_place else set()
         run_together(group, start)
         for side in group:
-            written.gather_logs(side.plan, earlier)
+            written.gather_logs(side.plan, side.scratch, earlier)
 
 
 def best_comparison(
@@ -235,7 +239,9 @@ def best_comparison(
 
 def _again(side: Side, suffix: str, **changes: Any) -> Side:
     plan = dataclasses.replace(side.plan, scratch=side.plan.scratch + suffix, **changes)
-    return Side(plan, side.label, side.original_python)
+    return Side(
+        plan, dataclasses.replace(side.scratch, folder=plan.scratch), side.label, side.original_python
+    )
 
 
 def _progress_of(comparison: Comparison) -> tuple[int, ...]:

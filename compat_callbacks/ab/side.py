@@ -1,27 +1,42 @@
-"""The process of a side on today's TensorFlow: `python -m compat_callbacks.ab.side PLAN_FILE`."""
+"""The process of a side: `python -m compat_callbacks.ab.side PLAN_FILE [ORIGINAL_PYTHON]`."""
 
 import functools
 import importlib
 import os
+import subprocess
 import sys
+from pathlib import Path
 
+from ..originals.environment import process_environment
+from ..trials import guarding
+from ..trials.processes import end_with, end_with_parent
+from ..trials.scratch import Scratch
 from .recording.plan import Plan
-from .recording.side import VIEW_VARIABLE, run_as_python, run_side
 
 
-def real_path(path: str) -> str:
-    """The user's file that a path in this side's scratch view stands for."""
-    return os.path.abspath(path).removeprefix(os.environ.get(VIEW_VARIABLE, ""))
+def main(plan_file: str, original_python: str | None = None) -> int:
+    plan = Plan.load(plan_file)
+    os.chdir(plan.folder)
+    script = plan.script
+    if plan.in_place:
+        end_with_parent()
+    else:
+        guarding.enter(Scratch.load(plan.scratch), [os.path.dirname(os.path.realpath(script))])
+        script = guarding.path_in_view(script)
+    if original_python:
+        command = [original_python, str(Path(__file__).parent / "recording" / "on_original.py")]
+        end_with(subprocess.call([*command, plan_file, script], env=process_environment()))
+    from .recording.side import run_side
 
-
-def main(plan: Plan) -> int:
-    return run_side(plan, functools.partial(_run, plan))
+    return run_side(plan, script, functools.partial(_run, plan))
 
 
 def _run(plan: Plan, script: str) -> int:
     if plan.preload:
         importlib.import_module(plan.preload).install(plan.results)
     if plan.mode == "plain":
+        from .recording.side import run_as_python
+
         return run_as_python(script, plan.args)
     from ..legacy.launch import run_script
     from ..legacy.settings import DEFAULT_MODE
@@ -32,4 +47,4 @@ def _run(plan: Plan, script: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Plan.load(sys.argv[1])))
+    sys.exit(main(*sys.argv[1:]))

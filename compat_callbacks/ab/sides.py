@@ -1,32 +1,35 @@
 """Starts the sides' processes, shows how they get on, and makes sure that they end."""
 
 import contextlib
+import dataclasses
 import os
 import re
-import signal
-import subprocess
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from ..compare.report.wording import printable
 from ..errors import BadInputError
-from ..originals.environment import process_environment
+from ..trials.guarding import RefusedError
+from ..trials.processes import ProcessGroup
+from ..trials.scratch import CONNECT, NETWORK, Scratch
 from .recording.lockstep.trace import Trace
 from .recording.plan import Plan
-from .recording.side import VIEW
 
 _HERE = Path(__file__).parent
-_ERROR_LINES, _ERROR_BYTES = 60, 1 << 16
+_ERROR_LINES, _LINES_BEFORE_REFUSAL, _ERROR_BYTES = 60, 5, 1 << 16
 _OUR_FRAMES = re.compile(rf'  File "{re.escape(str(_HERE))}.*\n(    .*\n)*')
 _START_UP_NOISE = re.compile(
     r"^(WARNING: All log messages before absl|[IWE]\d{4} [\d:.]+ +\d+ \S+:\d+\]|[\d-]+ [\d:.]+: [IWE] \w+/"
     r"|WARNING:tensorflow:From |Instructions for updating:|"
     r"Using TensorFlow backend|To enable the following).*\n",
     re.MULTILINE,
+)
+_ABOUT_SERVERS = (
+    " A server's data cannot be guarded. If the script downloads something, run it once so that the files "
+    f"are there. If it may use the server for real, add `--allow {NETWORK}`."
 )
 _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_LINES = 0.02, 10.0
 
@@ -48,59 +51,34 @@ class SideFailedError(BadInputError):
         return "\n".join(self.args)
 
 
-class _ProcessGroup:
-    """A script with all the workers that it starts."""
-
-    def __init__(self, command: list[str], environment: Mapping[str, str], output: Path) -> None:
-        with output.open("wb") as file:
-            try:
-                self._process = subprocess.Popen(
-                    command,
-                    stdin=subprocess.DEVNULL,
-                    stdout=file,
-                    stderr=file,
-                    env=environment,
-                    start_new_session=True,
-                )
-            except OSError as error:
-                raise BadInputError(f"cannot start {command[0]}: {error.strerror}") from error
-        self.poll = self._process.poll
-
-    def kill(self) -> None:
-        if hasattr(os, "killpg"):
-            with contextlib.suppress(ProcessLookupError):  # all of them have ended
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
-        self._process.wait()
-
-
 def start_process(command: list[str], environment: Mapping[str, str], output: Path) -> Process:
-    return _ProcessGroup(command, environment, output)
+    return ProcessGroup(command, environment, output)
 
 
 class Side:
-    def __init__(self, plan: Plan, label: str, original_python: str | None = None) -> None:
-        self.plan, self.label, self.original_python = plan, label, original_python
+    def __init__(self, plan: Plan, scratch: Scratch, label: str, original_python: str | None = None) -> None:
+        self.plan, self.scratch, self.label, self.original_python = plan, scratch, label, original_python
         self.steps = self._journal_read = 0
         self.has_given_up = False
 
     def start(self, start: Starter) -> Process:
         Path(self.plan.scratch).mkdir(parents=True, exist_ok=True)
         self.plan.file("journal").touch()
-        if self.original_python:
-            command = [self.original_python, str(_HERE / "recording" / "on_original.py")]
-        else:
-            command = [sys.executable, "-m", f"{__package__}.side"]
+        self.scratch.save()
+        plan = self.plan
+        if not plan.in_place:
+            plan = dataclasses.replace(plan, refusal_file=str(self.scratch.refusal_file))
+        command = [sys.executable, "-m", f"{__package__}.side", str(plan.save())]
         environment = {
             # A fixed hash seed fixes the order of sets, from which scripts build vocabularies.
             "PYTHONHASHSEED": "0",
             "TF_CPP_MIN_LOG_LEVEL": "3",
             "TF_FORCE_GPU_ALLOW_GROWTH": "true",
             "MPLBACKEND": "agg",
-            **(process_environment() if self.original_python else os.environ),
+            **os.environ,
             "PYTHONUNBUFFERED": "1",
         }
-        return start([*command, str(self.plan.save())], environment, self.plan.file("output"))
+        return start([*command, *filter(None, [self.original_python])], environment, self.plan.file("output"))
 
     def catch_up(self) -> None:
         with self.plan.file("journal").open("rb") as file:
@@ -110,13 +88,17 @@ class Side:
         self.steps += lines.count(b'["step", {')
         self.has_given_up |= b'["gave up", ' in lines
 
-    def failure(self, code: int) -> SideFailedError:
+    def failure(self, code: int) -> BadInputError:
         output = self.plan.file("output")
         with output.open("rb") as file:
             file.seek(max(0, output.stat().st_size - _ERROR_BYTES))
             text = file.read().decode(errors="replace")
-        text = _START_UP_NOISE.sub("", _OUR_FRAMES.sub("", text)).replace(str(self.plan.file(VIEW)), "")
+        text = _START_UP_NOISE.sub("", _OUR_FRAMES.sub("", text)).replace(str(self.scratch.root), "")
         lines = text.replace("\b", "").expandtabs().splitlines()[-_ERROR_LINES:]
+        if attempt := self.scratch.refusal():
+            stopped = f"no proof: {self.plan.name}, {self.label}, was stopped when it tried to {attempt}."
+            stopped += _ABOUT_SERVERS * attempt.startswith(CONNECT)
+            return RefusedError(stopped, *["Its last output:"] * bool(lines), *lines[-_LINES_BEFORE_REFUSAL:])
         if self.original_python and (missing := re.search(r"No module named '(\w+)", "".join(lines[-1:]))):
             lines.append(f"If {missing[1]} is a package, `--original-with PACKAGE` adds it to the original.")
         ending = f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
@@ -135,8 +117,8 @@ def run_together(sides: Sequence[Side], start: Starter) -> None:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             for side, code in [(side, process.poll()) for side, process in running.items()]:
                 side.catch_up()
-                if code:
-                    raise side.failure(code)
+                if code or (code == 0 and side.scratch.refusal()):
+                    raise side.failure(code or 0)
                 if code == 0 and side.has_given_up:
                     return
                 if code == 0:
@@ -164,18 +146,3 @@ class _Status:
     def close(self) -> None:
         if self._is_terminal:
             print(" " * self._width, end="\r", file=sys.stderr, flush=True)
-
-
-@contextlib.contextmanager
-def cleaning_up_when_ended() -> Iterator[None]:
-    """By default these signals end Python without running any `finally`."""
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, lambda number, frame: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

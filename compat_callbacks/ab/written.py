@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ..summaries.dialects import V1, V2
+from ..trials.guarding import leave_only_what_was_written
+from ..trials.scratch import Scratch
 from .judging.record import Record
-from .recording.files.view import leave_only_what_was_written
 from .recording.plan import Plan
-from .recording.side import VIEW
 
 LOGS = "logs"
+_RELAY = "compat-callbacks-"
 
 
 def event_files(folder: str | Path) -> set[Path]:
@@ -20,17 +21,14 @@ def event_files(folder: str | Path) -> set[Path]:
     }
 
 
-def gather_logs(plan: Plan, earlier: Collection[Path] = ()) -> None:
+def gather_logs(plan: Plan, scratch: Scratch, earlier: Collection[Path] = ()) -> None:
     """Log folders are named in the order of their first use, since scripts often put the time in the name."""
     if plan.in_place:
         files = event_files(plan.folder).difference(earlier)
     else:
-        leave_only_what_was_written(str(plan.file(VIEW)))
+        leave_only_what_was_written(scratch)
         # Our writer's relay holds events that it has passed on.
-        temporary = {
-            file for file in event_files(plan.file("tmp")) if "compat-callbacks-" not in file.parent.name
-        }
-        files = event_files(plan.file(VIEW)) | temporary
+        files = {file for file in event_files(scratch.root) if not file.parent.name.startswith(_RELAY)}
     for number, top in enumerate(_top_folders(files), start=1):
         target = plan.file(LOGS) / (LOGS if number == 1 else f"{LOGS}_{number}")
         if not plan.in_place:
@@ -51,14 +49,16 @@ def _top_folders(files: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(outermost))
 
 
-def keep(plan: Plan, record: Record, folder: Path) -> None:
+def keep(plan: Plan, scratch: Scratch, record: Record, folder: Path) -> None:
     folder = folder / plan.name
     folder.mkdir(parents=True)
     shutil.copy(plan.file("output"), folder / "output.txt")
     if plan.file(LOGS).exists():
         shutil.copytree(plan.file(LOGS), folder, dirs_exist_ok=True)
-    project = plan.file(VIEW) / Path(plan.folder).relative_to(Path(plan.folder).anchor)
-    for source, name in ((project, "files"), (plan.file(VIEW), "elsewhere")):
+    for bytecode in list(scratch.root.rglob("__pycache__")):
+        shutil.rmtree(bytecode, ignore_errors=True)
+    project = scratch.root / Path(plan.folder).relative_to(Path(plan.folder).anchor)
+    for source, name in ((project, "files"), (scratch.root, "elsewhere")):
         if source.exists() and any(names for _, _, names in os.walk(source)):
             shutil.move(source, folder / name)
     _write_curves(record, folder)

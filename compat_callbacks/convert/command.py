@@ -1,20 +1,19 @@
 """`compat-callbacks convert OLD NEW`."""
 
 import argparse
-import importlib
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import BadInputError
+from ..trials import guarding
 from .destination import Destination
+from .jobs import run_job
 from .kinds import Kind, kind_of
 from .request import Outcome, Request, Verdict
 
 _EXIT_CODES = {Verdict.SAME: 0, Verdict.DIFFERENT: 1, Verdict.UNCHECKED: 3}
 _BAD_INPUT = 2
-_JOBS = {Kind.MODEL: "models.job", Kind.GRAPH: "sessions.job", Kind.LOGS: "logs.job"}
 _CHECKING = ("inputs", "original")
 _OPTIONS = {
     Kind.MODEL: (*_CHECKING, "to", "weights", "custom_objects", "old_custom_objects", "no_compile", "trust"),
@@ -37,6 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--inputs", metavar="FILE.npz", type=Path, help="check on these inputs, in place of generated ones")
     add("--original", action="store_true", help="check against the real TensorFlow 1.15")
     add("--to", choices=("keras3", "tf-keras"), help="the Keras that goes on with NEW (default: keras3)")
+    guarding.add_option(parser)
     add = parser.add_argument_group("Keras models").add_argument
     add("--weights", metavar="FILE.h5", type=Path, help="the weights of a JSON or YAML model")
     add("--custom-objects", metavar="MODULE", help="a module or .py file with your layers and functions")
@@ -59,10 +59,7 @@ def _convert(options: argparse.Namespace) -> Outcome:
     request = Request(**vars(options))
     kept_as_is = [path for path in (request.old, request.weights, request.inputs) if path]
     with Destination(request.new, kept_as_is, request.force, is_folder=kind != Kind.MODEL) as destination:
-        os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-        os.environ["KERAS_BACKEND"] = "tensorflow"
-        job = importlib.import_module(f"{__package__}.{_JOBS[kind]}")
-        outcome: Outcome = job.convert(request, destination.draft)
+        outcome = run_job(kind, request, destination.draft)
         if outcome.verdict != Verdict.DIFFERENT:
             destination.commit()
     return outcome

@@ -20,6 +20,7 @@ class Request:
     old_custom_objects: str | None
     no_compile: bool
     trust: bool
+    unguarded: bool
     input: list[str] | None
     output: list[str] | None
     map: list[str] | None

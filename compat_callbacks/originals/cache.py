@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 ENVIRONMENT_VARIABLE = "COMPAT_CALLBACKS_CACHE"
+FETCHING_VARIABLE = "COMPAT_CALLBACKS_FETCHING"
 _FINISHED = ".finished"
 
 
@@ -21,6 +22,11 @@ def folder() -> Path:
     return (
         Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("compat-callbacks")
     )
+
+
+def is_ours_alone() -> bool:
+    names = {path.name for path in folder().glob("*")} - {"conda"}
+    return all(name.endswith(".lock") or has(name) for name in names)
 
 
 def has(name: str) -> bool:

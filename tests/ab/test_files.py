@@ -1,17 +1,26 @@
 """A side changes none of the user's files, and ends with `ab`."""
 
 import os
+import py_compile
 import signal
+import socket
+import sqlite3
 import subprocess
 import sys
-import time
 
+import h5py
+import numpy as np
 import pytest
 
 from compat_callbacks.ab.experiment import Experiment, run_experiment
 from compat_callbacks.compare.settings import Settings
+from compat_callbacks.originals.environment import process_environment
+from compat_callbacks.trials.guarding import RefusedError
 from tests.ab import scripts
 from tests.compare.ab_support import ab
+from tests.processes import run_python
+from tests.trials import ways
+from tests.trials.support import processes_with, run_without, wait_until
 
 LARGE = b"x" * (2 << 20)
 # It reads back all that it does, so it fails if it sees the other side's files or misses its own.
@@ -65,14 +74,36 @@ net.load_weights(outside + "/weights")
 net.load_weights(outside + "/model.h5")
 tf.compat.v1.summary.FileWriter(outside + "/events").close()
 saver.save(session, outside + "/data/")
+tf.io.gfile.remove("linked/image")
 tf.io.gfile.rmtree(outside + "/data")
 tf.io.gfile.rmtree("../outside/more")
-tf.io.gfile.rmtree("linked")
 assert not any(map(os.path.exists, (outside + "/data", outside + "/more", "linked")))
 with tf.io.gfile.GFile(outside + "/notes.txt", "w") as file:
     file.write("gone")
 session.run(tf.io.write_file(outside + "/absolute.txt", "gone"))
 assert session.run(tf.io.read_file(outside + "/absolute.txt")) == b"gone"
+"""
+SHARDED = """
+import os
+import numpy as np
+import tensorflow as tf
+
+os.system("rm -rf ./backup/ linked/*")
+x = tf.placeholder(tf.float32, (None, 3))
+loss = tf.reduce_mean(tf.square(tf.matmul(x, tf.get_variable("w", (3, 1))) - 1.0))
+train = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    for step in range(3):
+        session.run([train, loss], {x: np.random.rand(4, 3)})
+    tf.train.Saver(sharded=True).save(session, "../outside/model", global_step=3)
+"""
+READER = """
+import os, sqlite3, h5py
+with h5py.File("data.h5", "a") as file:
+    print(file["x"][:].sum())
+print(sum(len(x) for x, in sqlite3.connect("data.db").execute("select x from t") if set(x) == set(b"x")))
+print(*(os.stat(name).st_blocks * 512 for name in ("data.h5", "data.db")))
 """
 
 
@@ -96,9 +127,13 @@ def contents(folder):
 def test_nothing_that_a_script_writes_or_deletes_reaches_the_real_files(project, tmp_path_factory):
     (project / "writer.py").write_text(WRITER)
     before, kept = contents(project.parent), tmp_path_factory.mktemp("kept")
-    folders = {"old_folder": str(project), "new_folder": str(project), "keep": str(kept)}
-    run_experiment(
-        Experiment("writer.py", "writer.py", [str(project.parent / "outside")], True, **folders), Settings()
+    ab(
+        "writer.py",
+        "writer.py",
+        cwd=project,
+        args=[project.parent / "outside"],
+        plain_old=True,
+        keep=str(kept),
     )
     assert contents(project.parent) == before
     assert (kept / "B/files/large.bin").read_bytes() == LARGE + b"more"
@@ -128,19 +163,144 @@ def test_in_place_b_finds_what_a_left(tmp_path):
     assert (tmp_path / "runs").read_text() == "run run "
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, pytest.param(signal.SIGKILL, marks=pytest.mark.slow)])
-def test_ending_ab_ends_its_sides(tmp_path, number):
-    """The sides hold the pipe open, so it ends when they do."""
-    os.mkfifo(tmp_path / "alive")
-    code = f"import _io, time\npipe = _io.open({str(tmp_path / 'alive')!r}, 'wb', 0)\n"
-    code += "pipe.write(b'.')\ntime.sleep(200)"
-    (tmp_path / "waiting.py").write_text(code)
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_ending_ab_ends_its_sides_and_leaves_nothing(tmp_path, number):
+    code = "import subprocess, sys, time\n"
+    code += (
+        "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(200)'], start_new_session=True)\n"
+    )
+    (tmp_path / "waiting.py").write_text(code + "print('started')\ntime.sleep(200)")
     command = [sys.executable, "-m", "compat_callbacks", "ab", "--plain-old", "waiting.py", "waiting.py"]
-    process = subprocess.Popen(command, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)})
-    with (tmp_path / "alive").open("rb") as pipe:
-        assert pipe.read(2) == b".."
-        process.send_signal(number)
-        began = time.monotonic()
-        assert pipe.read() == b"" and time.monotonic() - began < 100
-    assert process.wait() != 0
-    assert number == signal.SIGKILL or not list(tmp_path.glob("ab-*"))
+    variables = {**os.environ, "TMPDIR": str(tmp_path)}
+    process = subprocess.Popen(command, cwd=tmp_path, env=variables)
+    wait_until(lambda: [file.read_text() for file in tmp_path.glob("ab-*/?/output")] == ["started\n"] * 2)
+    assert len(processes_with(f"TMPDIR={tmp_path}")) > 4
+    process.send_signal(number)
+    assert process.wait() not in (0, 1)
+    wait_until(lambda: not processes_with(f"TMPDIR={tmp_path}"))
+    if number == signal.SIGKILL:
+        (tmp_path / "waiting.py").write_text("")
+        subprocess.run(command, cwd=tmp_path, env=variables)
+    assert not list(tmp_path.glob("ab-*"))
+
+
+@pytest.mark.versions
+def test_a_script_that_writes_in_many_ways_sees_what_it_would_and_changes_nothing(tmp_path):
+    top = tmp_path / "top"
+    ways.lay_out(top)
+    subprocess.run(
+        ["cc", "-x", "c", "-", "-o", top / "compiled"], input=ways.C_PROGRAM, text=True, check=True
+    )
+    before = list(ways.contents(top, with_times=True))
+    assert len(ways.NAMES) >= 30
+
+    arguments = {"args": [top, "tensorflow"], "plain_old": True, "keep": str(tmp_path / "kept")}
+    ab(ways.__file__, ways.__file__, cwd=top / "project", **arguments)
+    assert list(ways.contents(top, with_times=True)) == before
+
+    really = run_python(ways.__file__, *arguments["args"], cwd=top / "project")
+    assert really.returncode == 0 and list(ways.contents(top, with_times=True)) != before
+    for side in "AB":
+        assert (tmp_path / "kept" / side / "output.txt").read_text().startswith(really.stdout)
+    for name in ("way_mmap/large", "way_open/large", "way_h5py/data.h5"):
+        assert (tmp_path / "kept/B/files" / name).read_bytes() == (top / "project" / name).read_bytes()
+
+
+@pytest.mark.slow
+def test_a_large_project_keeps_its_logs_and_checkpoints_on_the_original(project, original):
+    (project / "images").mkdir()
+    for number in range(25_000):
+        (project / f"images/{number}.jpg").touch()
+    (project / "train.py").write_text(SHARDED)
+    subprocess.run([original, "train.py"], cwd=project, check=True, env=process_environment())
+    for name in ("backup/epoch", "../outside/data/cats/image"):
+        (project / name).parent.mkdir(exist_ok=True)
+        (project / name).write_text("a week of training")
+    before = contents(project.parent)
+    assert ab("train.py", cwd=project, original=True).ok
+    assert contents(project.parent) == before
+
+
+def test_data_that_is_only_read_is_not_copied(tmp_path):
+    with h5py.File(tmp_path / "data.h5", "w") as file:
+        file["x"] = np.arange(2_000_000)
+    database = sqlite3.connect(tmp_path / "data.db")
+    database.execute("create table t (x)")
+    database.executemany("insert into t values (?)", [[LARGE]] * 8)
+    database.commit()
+    (tmp_path / "train.py").write_text(READER)
+    ab("train.py", "train.py", cwd=tmp_path, plain_old=True, keep=str(tmp_path / "kept"))
+    total, length, *used = map(int, (tmp_path / "kept/A/output.txt").read_text().split()[:4])
+    assert (total, length) == (np.arange(2_000_000).sum(), 8 * len(LARGE))
+    assert len(used) == 2 and max(used) < 200_000
+    assert not (tmp_path / "kept/A/files").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("os.system('echo lost > pipe 2>/dev/null')", "write to .*/pipe"),
+        ("os.fchmod(os.open('train.py', os.O_RDONLY), 0o600)", "mode.* of .*/train.py"),
+        ("tf.io.gfile.GFile('ram://bucket/a', 'w').write('a')", "write to ram://bucket/a"),
+        ("tf.io.gfile.rmtree('ram://bucket')", "write to ram://bucket"),
+        ("tf.summary.create_file_writer('ram://logs')", "write to ram://logs"),
+        ("tf.train.Checkpoint(a=tf.Variable(1)).save('ram://bucket/a')", "write to ram://bucket"),
+    ],
+)
+def test_a_write_that_cannot_be_private_gives_no_proof_though_the_script_ignores_it(tmp_path, line, named):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "train.py").write_text(f"import os, tensorflow as tf\ntry: {line}\nexcept Exception: pass")
+    before = contents(tmp_path)
+    with pytest.raises(RefusedError, match=f"no proof.*{named}"):
+        ab("train.py", "train.py", cwd=tmp_path, plain_old=True)
+    assert contents(tmp_path) == before
+
+
+def test_a_server_is_reached_only_if_that_is_allowed(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        address = server.getsockname()
+        (tmp_path / "train.py").write_text(
+            f"import socket\nsocket.create_connection({address}).send(b'loss')"
+        )
+        with pytest.raises(RefusedError, match=f"127.0.0.1, port {address[1]}.*--allow network"):
+            ab("train.py", "train.py", cwd=tmp_path, plain_old=True)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+        ab("train.py", "train.py", cwd=tmp_path, plain_old=True, allow=["network"])
+        with server.accept()[0] as connection:
+            assert connection.recv(4) == b"loss"
+
+
+def test_each_side_sees_its_own_texts_by_any_path(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/helper.py").write_text("value = 0")
+    py_compile.compile(tmp_path / "lib/helper.py")
+    (tmp_path / "train.py").write_text(
+        f"import os, sys\nsys.path.insert(0, {str(tmp_path / 'lib')!r})\nimport helper\n"
+        "print(helper.value, *map(os.path.exists, ['train.py', 'new/deep.py', 'gone']))"
+    )
+    (tmp_path / "gone").touch()
+    old = {"lib/helper.py": b"value = 1", "new/deep.py": b"", "gone": None}
+    ab("train.py", "train.py", cwd=tmp_path, plain_old=True, old_replaced=old, keep=str(tmp_path / "kept"))
+    printed = [(tmp_path / "kept" / side / "output.txt").read_text() for side in "AB"]
+    assert printed == ["1 True True False\n", "0 True False True\n"]
+
+
+@pytest.mark.parametrize("missing", ["landlock_create_ruleset", "ptrace"])
+def test_without_a_guard_only_unguarded_goes_on(project, missing):
+    (project / "train.py").write_text(
+        "import os\nos.system('rm -r backup; echo > large.bin')\nprint(os.path.getsize('large.bin'))\n"
+        "os.remove('../outside/notes.txt')"
+    )
+    before = contents(project.parent)
+
+    def command(*options):
+        return run_without(missing, "ab", "--plain-old", "train.py", "train.py", *options, cwd=project)
+
+    stopped = command()
+    assert stopped.returncode == 2 and "--unguarded" in stopped.stderr and "Running" not in stopped.stderr
+    tried = command("--unguarded")
+    assert "not fully guarded" in tried.stderr and "Running A" in tried.stderr
+    assert ("outside/notes.txt, which is outside the copy" in tried.stderr) == (missing == "ptrace")
+    assert contents(project.parent) == before

@@ -1,16 +1,13 @@
 """`ab` for tests: its sides are forked from a process that has imported TensorFlow already."""
 
-import sys
-
 from compat_callbacks.ab.experiment import Experiment, run_experiment
-from compat_callbacks.ab.sides import start_process
 from compat_callbacks.compare.settings import Settings
 from tests.processes import PythonProcess
 
 
 class _Forked:
-    def __init__(self, arguments, output):
-        self._process, self._output, self._code = PythonProcess(*arguments), output, None
+    def __init__(self, arguments, environment, output):
+        self._process, self._output, self._code = PythonProcess(*arguments, env=environment), output, None
 
     def poll(self):
         if self._code is None and not self._process.is_running():
@@ -26,8 +23,7 @@ class _Forked:
 
 
 def fork(command, environment, output):
-    is_today = command[0] == sys.executable
-    return _Forked(command[1:], output) if is_today else start_process(command, environment, output)
+    return _Forked(command[1:], environment, output)
 
 
 def ab(old, new=None, *, cwd, args=(), settings=None, **options):

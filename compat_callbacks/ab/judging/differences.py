@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ...compare.facts import CauseKind, SeriesResult
 from ...errors import BadInputError
 from ...old_apis.idioms import IDIOMS, Idiom
+from ...trials.scratch import NETWORK
 
 LOADED_WEIGHTS, CHILD_PROCESSES, LONE_AVERAGES = "loaded-weights", "child-processes", "lone-averages"
 # In the order in which one causes the next, within a step.
@@ -67,7 +68,7 @@ class Findings:
 
 
 def check_allowed(names: Iterable[str]) -> None:
-    kinds = [kind for kind in (*KINDS, CHILD_PROCESSES, LONE_AVERAGES) if kind != "shapes"]
+    kinds = [kind for kind in (*KINDS, CHILD_PROCESSES, LONE_AVERAGES, NETWORK) if kind != "shapes"]
     for name in names:
         if name not in kinds and name not in IDIOMS:
             near = difflib.get_close_matches(name, [*kinds, *IDIOMS], n=1)

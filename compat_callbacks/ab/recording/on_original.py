@@ -1,4 +1,4 @@
-"""The process of a side on the real TensorFlow 1.15: `python on_original.py PLAN_FILE`."""
+"""The process of a side on the real TensorFlow 1.15: `python on_original.py PLAN_FILE SCRIPT`."""
 
 import importlib
 import os
@@ -13,4 +13,4 @@ if __name__ == "__main__":
     sys.path[0] = os.getcwd()
     side = importlib.import_module(f"{name}.side")
     plan = side.Plan.load(sys.argv[1])
-    sys.exit(side.run_side(plan, lambda script: side.run_as_python(script, plan.args)))
+    sys.exit(side.run_side(plan, sys.argv[2], lambda script: side.run_as_python(script, plan.args)))

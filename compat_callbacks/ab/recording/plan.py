@@ -23,9 +23,8 @@ class Plan:
     epochs: int | None = None
     steps: int | None = None
     in_place: bool = False
-    # Real folders that the view leaves alone, and files that it shows with the content of others.
-    exempt: list[str] = dataclasses.field(default_factory=list)
-    replaced: dict[str, str] = dataclasses.field(default_factory=dict)
+    # Where the side says why it stopped, unless it may write anywhere.
+    refusal_file: str | None = None
     # B starts only when A has ended, so the whole trace is kept.
     takes_turns: bool = False
     overwrites_loaded: bool = False

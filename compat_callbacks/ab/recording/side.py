@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import os
 import runpy
-import shutil
-import signal
 import sys
-import tempfile
 import threading
-import time
 import traceback
 from typing import Any, Callable
 
+from . import remote_files
 from .chance import datasets, races, streams
-from .files.redirection import Redirection
-from .files.view import View
 from .patching import on_import
 from .plan import Journal, Plan
 from .recorder import Recorder
@@ -26,16 +21,14 @@ from .watching.models import Models
 from .watching.sessions import Sessions
 from .watching.tapes import Tapes
 
-VIEW = "files"
-VIEW_VARIABLE = "COMPAT_CALLBACKS_VIEW"
 Runner = Callable[[str], int]
 
 
-def run_side(plan: Plan, run: Runner) -> int:
+def run_side(plan: Plan, script: str, run: Runner) -> int:
     """`run` gets the script's path, and gives its exit code."""
-    _end_with_parent()
     journal = Journal(plan)
-    script = _enter_view(plan)
+    if plan.refusal_file:
+        remote_files.refuse_writes(plan.refusal_file)
     recorder = Recorder(plan, journal)
     tapes = Tapes(recorder)
 
@@ -64,43 +57,6 @@ def run_side(plan: Plan, run: Runner) -> int:
         recorder.end()
         callbacks.end()
     return code
-
-
-def _enter_view(plan: Plan) -> str:
-    os.chdir(plan.folder)
-    if plan.in_place:
-        return plan.script
-    script = os.path.realpath(plan.script)
-    plan.file("tmp").mkdir()
-    os.environ["TMPDIR"] = tempfile.tempdir = str(plan.file("tmp"))
-    view = View(str(plan.file(VIEW)), plan.exempt)
-    os.environ[VIEW_VARIABLE] = view.root
-    folder = view.for_folder(os.getcwd())
-    view.for_folder(os.path.dirname(script))
-    for path, content in plan.replaced.items():
-        shutil.copyfile(content, view.for_writing(path, keeps_content=False))
-    is_in_view = not os.path.isabs(plan.script) and script == os.path.abspath(plan.script)
-    script = plan.script if is_in_view else view.twin(script)
-    os.chdir(folder)
-    view.for_writing(script)
-    # Imports do not go through `open`, and would miss a replaced module.
-    sys.path[:] = [view.for_reading(path) if "-packages" not in path else path for path in sys.path]
-    Redirection(view).install()
-    return script
-
-
-def _end_with_parent() -> None:
-    """`ab` ends its sides, unless it is killed outright."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
-            os.killpg(0, signal.SIGKILL)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def run_as_python(script: str, args: list[str]) -> int:

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from types import FrameType, ModuleType
 from typing import Any
 
-from ...ab.side import real_path
 from ...internals.frames import is_users, stack
 from ...internals.patching import when_imported, wrap
 from ...internals.shapes import Model
+from ...trials.guarding import real_path
 from . import facts
 from .trial import OBSERVATIONS
 

@@ -1,1 +1,0 @@
-"""Keeps what a script writes away from the user's files."""

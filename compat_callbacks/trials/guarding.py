@@ -1,0 +1,95 @@
+"""What the commands use: asks whether this system has a guard, enters it, and gathers what was written."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterable
+
+from ..errors import BadInputError
+from ..originals import cache
+from . import best_effort
+from .processes import end_with_parent
+from .scratch import Scratch
+
+_VIEW_VARIABLE = "COMPAT_CALLBACKS_VIEW"
+
+
+class RefusedError(BadInputError):
+    """A run was stopped, since it tried something that could not be kept from the user's data."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
+
+
+def add_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--unguarded",
+        action="store_true",
+        help="run your code even if this system cannot guard your files from it",
+    )
+
+
+def obstacle() -> str | None:
+    """Why this system cannot guard the user's files."""
+    if sys.platform != "linux":
+        return "only Linux has such a guard"
+    from .linux import guard, landlock
+
+    return guard.tracing_obstacle() or landlock.obstacle()
+
+
+def require(unguarded: bool) -> None:
+    if reason := obstacle():
+        if not unguarded:
+            raise BadInputError(
+                f"this system cannot guard your files from the code that would run: {reason}. Nothing was "
+                "run. Use a newer Linux, or back your files up and add --unguarded."
+            )
+        print(f"Your files are not fully guarded: {reason}.", file=sys.stderr)
+
+
+def our_folders() -> list[str]:
+    """`run` fills the cache as a script needs it. If it holds other files too, that stays private as well."""
+    if not cache.is_ours_alone():
+        return []
+    try:
+        cache.folder().mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        print(f"The cache in {cache.folder()} cannot be made: {error.strerror}.", file=sys.stderr)
+        return []
+    return [str(cache.folder())]
+
+
+def enter(scratch: Scratch, project: Iterable[str] = ()) -> None:
+    """From here on, this process and all that it starts write only to the scratch folder.
+
+    It must have one thread. `project` has folders besides the working one that a best effort should copy.
+    """
+    if sys.platform == "linux":
+        from .linux import guard
+
+        if not scratch.unguarded or guard.tracing_obstacle() is None:
+            return guard.enter(scratch)
+    end_with_parent()
+    os.environ[_VIEW_VARIABLE] = str(scratch.root)
+    best_effort.enter(scratch, project)
+
+
+def path_in_view(path: str) -> str:
+    """The path by which a run finds a real file. They differ only in a best effort."""
+    root = os.environ.get(_VIEW_VARIABLE)
+    return root + os.path.splitdrive(path)[1] if root and os.path.isabs(path) else path
+
+
+def real_path(path: str) -> str:
+    return os.path.abspath(path).removeprefix(os.environ.get(_VIEW_VARIABLE, ""))
+
+
+def leave_only_what_was_written(scratch: Scratch) -> None:
+    if scratch.hollow_notes.exists():
+        from .linux import large_files, view
+
+        view.leave_only_what_was_written(str(scratch.root))
+        large_files.settle(scratch.hollow_notes, scratch.root)
+    else:
+        best_effort.leave_only_what_was_written(scratch.root)

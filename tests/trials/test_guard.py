@@ -1,0 +1,63 @@
+"""The guard by itself. What scripts can do under it is in tests/ab/test_files.py."""
+
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.versions
+_ENTER = """
+import os, signal, subprocess, sys
+from compat_callbacks.trials import guarding
+from compat_callbacks.trials.linux import file_calls, guard, kernel
+from compat_callbacks.trials.scratch import Scratch
+{before}
+guarding.enter(Scratch("scratch"))
+"""
+
+
+def guarded(folder, code, before=""):
+    (folder / "scratch").mkdir()
+    script = _ENTER.replace('"scratch"', repr(str(folder / "scratch"))).format(before=before) + code
+    return subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_kernel_refuses_a_write_that_the_tracer_misses(tmp_path):
+    (tmp_path / "file").write_text("kept")
+    done = guarded(tmp_path, "os.system('rm file; echo lost > file')", before="file_calls.PATHS.clear()")
+    assert done.stderr.count("Permission denied") == 2
+    assert (tmp_path / "file").read_text() == "kept"
+
+
+@pytest.mark.parametrize(("code", "ending"), [("sys.exit(7)", 7), ("os.kill(os.getpid(), 15)", -15)])
+def test_the_process_ends_as_the_script_does(tmp_path, code, ending):
+    assert guarded(tmp_path, code).returncode == ending
+
+
+def test_a_child_can_be_stopped_and_continued(tmp_path):
+    code = """
+child = subprocess.Popen(["sleep", "100"])
+child.send_signal(signal.SIGSTOP)
+assert os.WIFSTOPPED(os.waitpid(child.pid, os.WUNTRACED)[1])
+child.send_signal(signal.SIGCONT)
+child.terminate()
+print(child.wait())
+"""
+    assert guarded(tmp_path, code).stdout == "-15\n"
+
+
+def test_a_user_has_the_rights_that_they_really_have(tmp_path_factory):
+    top = tmp_path_factory.mktemp("rights")
+    for name in ("locked/file", "unlisted/project/file"):
+        (top / name).parent.mkdir(parents=True)
+        (top / name).write_text("kept")
+    for name, mode in {"locked/file": 0o444, "locked": 0o555, "unlisted": 0o111}.items():
+        (top / name).chmod(mode)
+    # Root keeps its files, and loses what sets it apart.
+    as_a_user = "kernel.call_with('capset', (0x20080522).to_bytes(8, 'little'), bytes(24))"
+    commands = (
+        "echo a > locked/file; rm -f locked/file; echo b > unlisted/project/file; cat */file */project/*"
+    )
+    done = guarded(top, f"os.system({commands!r})", before=as_a_user)
+    assert (done.stdout, done.stderr.count("Permission denied")) == ("keptb\n", 2)
+    assert (top / "unlisted/project/file").read_text() == "kept"
