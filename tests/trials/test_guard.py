@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from tests.trials import random_changes, ways
+
 pytestmark = pytest.mark.versions
 _ENTER = """
 import os, signal, subprocess, sys
@@ -61,3 +63,15 @@ def test_a_user_has_the_rights_that_they_really_have(tmp_path_factory):
     done = guarded(top, f"os.system({commands!r})", before=as_a_user)
     assert (done.stdout, done.stderr.count("Permission denied")) == ("keptb\n", 2)
     assert (top / "unlisted/project/file").read_text() == "kept"
+
+
+def test_random_calls_give_what_they_give_on_the_real_files(tmp_path, seeds=30):
+    top = tmp_path / "top"
+    random_changes.lay_out(top, seeds)
+    (tmp_path / "scratch").mkdir()
+    before = list(ways.contents(top, with_times=True))
+    command = [sys.executable, random_changes.__file__, top, str(seeds)]
+    in_view = subprocess.check_output([*command, tmp_path / "scratch"], text=True)
+    assert list(ways.contents(top, with_times=True)) == before
+    assert in_view.splitlines() == subprocess.check_output(command, text=True).splitlines()
+    assert list(ways.contents(top, with_times=True)) != before

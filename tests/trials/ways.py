@@ -49,6 +49,7 @@ SHELL = {
     "cp": "cp $D/small $D/large; cp -a $D/deep $D/copy",
     "mv": "mv $D/small $D/large; mv $D/deep $D/moved; cd $D/moved/er; echo more >> file; cat ../../large",
     "mv_large": "mv $D/large $D/moved; chmod 600 $D/moved; cp $D/moved $D/copy",
+    "inside": "touch $D/large; cd $D; cksum large; mv deep o; ln -s empty deep; touch deep/n; ls deep/ o",
     "sed": "sed -i s/week/day/ $D/small",
     "dd": "dd if=$D/small of=$D/large bs=1 seek=100000 conv=notrunc 2>/dev/null",
     "truncate": "truncate -s 100000 $D/large",

@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import os
 import re
+import sys
 from typing import Any
 
 from .patching import Function, argument, on_import, wrap
@@ -21,8 +22,7 @@ _WRITERS = [
     ("lib.io.tf_record", "TFRecordWriter.__init__", 1, "path"),
     ("training.saver", "Saver.save", 2, "save_path"),
     ("checkpoint.checkpoint training.tracking.util", "TrackableSaver.save", 1, "file_prefix"),
-    ("ops.summary_ops_v2", "create_file_writer", 0, "logdir"),
-    ("ops.summary_ops_v2", "create_file_writer_v2", 0, "logdir"),
+    ("ops.gen_summary_ops", "create_summary_file_writer", 1, "logdir"),
     ("ops.gen_io_ops", "write_file", 0, "filename"),
 ]
 
@@ -31,6 +31,8 @@ def refuse_writes(refusal_file: str) -> None:
     def check(position: int, keyword: str, original: Function, *args: Any, **kwargs: Any) -> Any:
         given = argument(args, kwargs, position, keyword)
         path = getattr(given, "name", None) if not keyword else given
+        if hasattr(path, "dtype"):
+            path = sys.modules["tensorflow"].get_static_value(path)
         if isinstance(path, (str, bytes, os.PathLike)) and _REMOTE.match(os.fsdecode(path)):
             with open(refusal_file, "wb") as file:
                 file.write(

@@ -11,9 +11,10 @@ from .hollow_calls import move_to_watched
 from .large_files import LargeFiles
 from .seccomp import EMPTY_PATH
 from .stop import RefusalError, Steps, Stop
-from .view import Place, View
+from .view import LinkLoopError, Place, View
 
 _WORKING_FOLDER, _NO_FOLLOW, _FOLLOW = -100, 0x100, 0x400
+_MORE_THAN_READING = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC
 _OWN_SETTINGS = re.compile(r"/proc/\d+/")
 
 
@@ -24,7 +25,7 @@ class Use(enum.Enum):
     STATUS = enum.auto()  # the mode, the owner, the times or the attributes change
     WRITE = enum.auto()
     RESIZE = enum.auto()
-    OVERWRITE = enum.auto()
+    RECREATE = enum.auto()
     CREATE = enum.auto()
     REMOVE = enum.auto()
     MOVE = enum.auto()
@@ -57,7 +58,7 @@ _PATHS = {
     "inotify_add_watch": [PathArgument(Use.READ, 1)],
     "open": [PathArgument(Use.OPEN)],
     "openat": [_at(Use.OPEN)],
-    "creat": [PathArgument(Use.OVERWRITE)],
+    "creat": [PathArgument(Use.RECREATE)],
     "truncate": [PathArgument(Use.RESIZE)],
     "execve": [PathArgument(Use.RUN)],
     "execveat": [_at(Use.RUN, flags=4)],
@@ -88,17 +89,32 @@ class FileCalls:
         self._folders_as_seen: dict[tuple[int, str], str] = {}
 
     def with_paths(self, arguments: list[PathArgument], stop: Stop) -> Steps:
+        first = arguments[0]
+        if self._only_reads_a_real_file(first, stop):
+            return
         locations = [self._redirect(argument, stop) for argument in arguments]
         if len({self._view.is_shared(location) for location in locations if location}) > 1:
             # A placeholder must not leave the view. As between two disks, the caller then copies.
-            stop.fail(arguments[0].place, errno.EXDEV)
-        if not stop.is_changed:
-            return
-        yield from stop.run()
-        if arguments[0].use in (Use.REMOVE, Use.MOVE):
+            stop.fail(first.place, errno.EXDEV)
+        moves_folders = first.use in (Use.REMOVE, Use.MOVE)
+        opens_hollow = first.use is Use.OPEN and self._large_files.hollow_at(locations[0])
+        if stop.is_changed or moves_folders or opens_hollow:
+            yield from stop.run()
+        if moves_folders:
             self._view.forget_folders()
-        if arguments[0].use is Use.OPEN and stop.result >= 0 and self._view.is_private(locations[0]):
-            yield from move_to_watched(stop, stop.integer(arguments[0].place + 1), self._large_files)
+        if opens_hollow and stop.result >= 0:
+            yield from move_to_watched(stop, stop.integer(first.place + 1), self._large_files)
+
+    def _only_reads_a_real_file(self, argument: PathArgument, stop: Stop) -> bool:
+        opens_to_read = (
+            argument.use is Use.OPEN and not stop.arguments[argument.place + 1] & _MORE_THAN_READING
+        )
+        if argument.use is not Use.READ and not opens_to_read:
+            return False
+        mode = self._view.plainly_real(text := stop.text(argument.place))
+        if mode and stat.S_ISDIR(mode) and not opens_to_read:
+            self._folders_as_seen[stop.thread, text.rstrip("/")] = text
+        return mode is not None
 
     def status_by_descriptor(self, stop: Stop) -> Steps:
         self._refuse_if_real(stop, stop.integer(0))
@@ -138,12 +154,16 @@ class FileCalls:
             given = f"{os.readlink(stop.link(descriptor)).rstrip('/')}/{text}"
 
         use, follows = argument.use, (argument.follows or bool(flags & _FOLLOW)) and not flags & _NO_FOLLOW
-        creates = use is Use.OVERWRITE
+        creates = use is Use.RECREATE
         if use is Use.OPEN:
             use, follows, creates = _use_of(stop.integer(argument.place + 1))
         ending = "/" if text.endswith("/") else "/." if f"/{text}".endswith(("/.", "/..")) else ""
         follows |= bool(ending) and use not in _OF_ENTRIES
-        place = self._view.find(given.rstrip("/") or "/", stop.thread, follows)
+        try:
+            place = self._view.find(given.rstrip("/") or "/", stop.thread, follows)
+        except LinkLoopError:
+            stop.change(argument.place, os.fsencode(self._view.loop + ending))
+            return ""
         location = self.location_for(Use.CREATE if creates and not place.mode else use, place)
         # `rm` and `find` climb back by "..", and insist on the very folder whose status they read.
         if argument.use is Use.READ and stat.S_ISDIR(place.mode):
@@ -180,8 +200,8 @@ class FileCalls:
         if use in _OF_ENTRIES:
             return view.entry(place)
         twin = view.own(place)
-        if use in (Use.RESIZE, Use.OVERWRITE) and os.access(twin, os.W_OK):
-            self._large_files.fill(hollow_at(twin), keeps_content=use is Use.RESIZE)
+        if use in (Use.RESIZE, Use.RECREATE):
+            self._large_files.fill(hollow_at(twin))
         return twin
 
 
@@ -192,7 +212,7 @@ def _use_of(flags: int) -> tuple[Use, bool, bool]:
         return Use.READ, follows, False
     if creates and flags & os.O_EXCL:
         return Use.CREATE, False, True
-    use = Use.OVERWRITE if flags & os.O_TRUNC else Use.WRITE if flags & os.O_ACCMODE else Use.READ
+    use = Use.WRITE if flags & (os.O_ACCMODE | os.O_TRUNC) else Use.READ
     return use, follows, creates
 
 
@@ -202,7 +222,7 @@ def _is_special(place: Place) -> bool:
 
 def _refuse_unless_harmless(use: Use, place: Place) -> None:
     """A pipe, a disk or a setting of the kernel has no private copy."""
-    is_device = stat.S_ISCHR(place.mode) and use in (Use.WRITE, Use.OVERWRITE)
+    is_device = stat.S_ISCHR(place.mode) and use in (Use.WRITE, Use.RECREATE)
     if not (is_device or _OWN_SETTINGS.match(place.location)) and os.access(place.location, os.W_OK):
         raise RefusalError(f"write to {place.path}, which is no ordinary file")
 

@@ -24,7 +24,10 @@ _BLIND_TO_CONTENT = (
 def move_to_watched(stop: Stop, flags: int, large_files: LargeFiles) -> Steps:
     """After `open`: a hollow file gets one of the descriptors at which every call stops."""
     opened = stop.result
-    if hollow := large_files.hollow_at(stop.link(opened)):
+    hollow = large_files.hollow_at(stop.link(opened))
+    if flags & os.O_TRUNC:
+        large_files.fill(hollow, keeps_content=False)
+    elif hollow:
         command = fcntl.F_DUPFD_CLOEXEC if flags & os.O_CLOEXEC else fcntl.F_DUPFD
         moved = yield from stop.also_call("fcntl", opened, command, WATCHED_DESCRIPTORS[0])
         if moved >= 0:

@@ -9,7 +9,7 @@ from . import kernel
 
 _GET_REGISTERS, _SET_REGISTERS, _GET_SIGNAL_MASK, _SET_SIGNAL_MASK = 0x4204, 0x4205, 0x420A, 0x420B
 _GENERAL_REGISTERS = 1
-_RED_ZONE, _LONGEST_PATH = 128, 4096
+_RED_ZONE, _USUAL_PATH, _LONGEST_PATH = 128, 256, 4096
 
 # Code that handles a call. At each `yield` the thread runs until a call of it begins or ends.
 Steps = Generator[None, None, None]
@@ -38,18 +38,24 @@ class Stop:
         return ctypes.c_int32(self.arguments[place]).value
 
     def text(self, place: int) -> str:
-        return os.fsdecode(self.read(self.arguments[place], _LONGEST_PATH).partition(b"\0")[0])
+        for count in (_USUAL_PATH, _LONGEST_PATH):
+            text, end, _ = self.read(self.arguments[place], count).partition(b"\0")
+            if end:
+                break
+        return os.fsdecode(text)
 
     def link(self, descriptor: int | None) -> str:
         """The kernel's link to an open file, or to the working folder."""
         return f"/proc/{self.thread}/" + ("cwd" if descriptor is None else f"fd/{descriptor}")
 
     def read(self, address: int, count: int) -> bytes:
-        with open(f"/proc/{self.thread}/mem", "rb", buffering=0) as memory:
-            try:
-                return os.pread(memory.fileno(), count, address)
-            except OSError:  # a bad address, for which the call itself fails
-                return b""
+        memory = os.open(f"/proc/{self.thread}/mem", os.O_RDONLY)
+        try:
+            return os.pread(memory, count, address)
+        except OSError:  # a bad address, for which the call itself fails
+            return b""
+        finally:
+            os.close(memory)
 
     def write(self, address: int, content: bytes) -> None:
         with open(f"/proc/{self.thread}/mem", "r+b") as memory:

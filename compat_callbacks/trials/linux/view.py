@@ -22,6 +22,10 @@ _KERNELS_OWN = ("/proc/", "/sys/")
 _OWNERS_RIGHTS = ((os.R_OK, stat.S_IRUSR), (os.W_OK, stat.S_IWUSR), (os.X_OK, stat.S_IXUSR))
 
 
+class LinkLoopError(Exception):
+    """Links lead round in a circle."""
+
+
 class Place(NamedTuple):
     path: str  # as the script knows it, with no links in it. The top folder is "".
     location: str  # where the file is
@@ -39,6 +43,9 @@ class View:
         self._shared = tuple(f"{folder}/" for folder in shared)
         self._folders: dict[str, Place] = {}
         _make_placeholder(root, is_folder=True)
+        # For a path whose links lead round in a circle, the kernel is given this one.
+        self.loop = f"{root}.loop"
+        os.symlink(self.loop, self.loop)
         for folder in shared:
             if not self.is_shared(os.path.dirname(folder)):
                 self.open_folder(os.path.dirname(folder).rstrip("/"))
@@ -61,11 +68,29 @@ class View:
     def find(self, path: str, thread: int, follows: bool = True) -> Place:
         """Where an absolute path leads for this thread. `follows` is about a link at its very end."""
         folder, _, name = path.rpartition("/")
-        if (start := self._folders.get(folder)) is None:
-            start = self._walk(self._top(), folder.split("/"), thread, True)
-            if stat.S_ISDIR(start.mode) and "/proc/" not in folder and "/dev/" not in folder:
-                self._folders[folder] = start
-        return self._walk(start, [name], thread, follows)
+        return self._walk(self._find_folder(folder, thread), [name], thread, follows)
+
+    def plainly_real(self, path: str) -> int | None:
+        """The mode of a file whose path means here what it means outside, if that is quick to see.
+
+        It is for nearly every path of an import.
+        """
+        if (known := self._folders.get(path)) is not None:
+            return known.mode if known.location == path else None
+        folder, _, name = path.rpartition("/")
+        known = self._folders.get(folder)
+        if not folder or not known or known.location != folder or name == ".." or self.is_private(path):
+            return None
+        mode = status.st_mode if (status := _status(path)) else 0
+        return None if stat.S_ISLNK(mode) else mode
+
+    def _find_folder(self, path: str, thread: int) -> Place:
+        if (place := self._folders.get(path)) is None:
+            place = self.find(path, thread) if path else self._top()
+            # What is there depends on who asks.
+            if stat.S_ISDIR(place.mode) and "/proc/" not in f"{path}/" and "/dev/" not in path:
+                self._folders[path] = place
+        return place
 
     def _top(self) -> Place:
         return Place("", self.root, stat.S_IFDIR)
@@ -83,11 +108,12 @@ class View:
                 if place.path == "/proc" and name in ("self", "thread-self") and (waiting or follows):
                     name = str(thread)
                 child = self._child(place, name)
-                target = _target(child) if (waiting or follows) and links < _MOST_LINKS else None
+                target = _target(child) if waiting or follows else None
                 if target is None:
                     place = child
+                elif (links := links + 1) > _MOST_LINKS:
+                    raise LinkLoopError(child.path)
                 else:
-                    links += 1
                     waiting += reversed(target.split("/"))
                     place = self._top() if target.startswith("/") else place
         return place
