@@ -162,7 +162,7 @@ class FileCalls:
         try:
             place = self._view.find(given.rstrip("/") or "/", stop.thread, follows)
         except LinkLoopError:
-            stop.change(argument.place, os.fsencode(self._view.loop + ending))
+            stop.change(argument.place, os.fsencode(self._view.loop + "/beyond" * (not follows) + ending))
             return ""
         location = self.location_for(Use.CREATE if creates and not place.mode else use, place)
         # `rm` and `find` climb back by "..", and insist on the very folder whose status they read.
