@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ..old_apis import idioms
 from ..old_apis.idioms import Step
 from ..old_apis.keras_names import keras_name
+from ..sources.scopes import Binding
 from ..sources.text import BadFileError
 from .checking import distinct, doubts, rules_for, steps_up_to
 from .editing import edits
@@ -19,7 +20,6 @@ from .project.survey import Survey, survey
 from .project.workers import Workers
 from .source.age import Sign, signs_in
 from .source.marks import KERAS3_MARK, Mark, mark_in, with_mark_changed
-from .source.scopes import Binding
 from .source.script import Context, Script
 
 # An import of anything else stays, as a notebook's magic or another module may still lean on it.

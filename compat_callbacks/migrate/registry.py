@@ -11,7 +11,9 @@ import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from ..old_apis.behaviours import Behaviour
 from ..old_apis.idioms import STEPS, Step
+from ..old_apis.keras_names import STANDALONE, TF_KERAS_PACKAGE
 from .editing.findings import Finding
 from .source.script import Script
 
@@ -36,9 +38,21 @@ class Rule:
     find: Finder
     step: Step
     phase: Phase
+    keeps: tuple[Behaviour, ...] = ()
+    unless: Behaviour | None = None
+
+    def applies_to(self, script: Script) -> bool:
+        """A script may take parts from both Kerases, and then it is enough that one had the behaviour."""
+        kinds = {
+            script.is_standalone,
+            *(name == STANDALONE for name in script.keras_packages - {TF_KERAS_PACKAGE}),
+        }
+        return not (self.unless and script.had(self.unless)) and all(
+            any(script.release.had(behaviour, kind) for kind in kinds) for behaviour in self.keeps
+        )
 
     def __call__(self, script: Script) -> Iterator[Finding]:
-        for finding in self.find(script):
+        for finding in self.find(script) if self.applies_to(script) else ():
             idiom = finding.idiom
             assert STEPS.index(idiom.step) <= STEPS.index(self.step), (
                 f"{self.find.__name__} reports {idiom.name} at {self.step}, and the catalogue at {idiom.step}"
@@ -49,9 +63,16 @@ class Rule:
 _registered: list[Rule] = []
 
 
-def rule(step: Step, phase: Phase = Phase.BEHAVIOUR) -> Callable[[Finder], Finder]:
+def rule(
+    step: Step,
+    phase: Phase = Phase.BEHAVIOUR,
+    keeps: Behaviour | tuple[Behaviour, ...] = (),
+    unless: Behaviour | None = None,
+) -> Callable[[Finder], Finder]:
+    """The rule runs only on scripts whose release had all that it `keeps`, and not `unless`."""
+
     def register(find: Finder) -> Finder:
-        _registered.append(Rule(find, step, phase))
+        _registered.append(Rule(find, step, phase, keeps if isinstance(keeps, tuple) else (keeps,), unless))
         return find
 
     return register

@@ -7,13 +7,14 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from ...old_apis import idioms
+from ...old_apis.behaviours import KERAS_2
 from ...old_apis.idioms import STEPS, Idiom, Step
 from ...old_apis.keras_names import TF_KERAS_PACKAGE
 from ...old_apis.recorded import below, join
 from ...old_apis.renames import KEPT, KEPT_FOR_TF_KERAS
+from ...sources.references import Reference
+from ...sources.scopes import Binding, Import, imported_name, start
 from ..source.calls import Argument, Call
-from ..source.references import Reference
-from ..source.scopes import Binding, Import, imported_name, start
 from ..source.script import Script
 from . import edits
 
@@ -168,9 +169,7 @@ class Fix:
         ):
             return join(name, part)
         name = self.free_name("kept")
-        self.after_imports(
-            import_statement(KEPT_FOR_TF_KERAS if self.script.age.before_keras3 else KEPT, name)
-        )
+        self.after_imports(import_statement(KEPT_FOR_TF_KERAS if self.script.had(KERAS_2) else KEPT, name))
         return join(name, part)
 
     def keep(self, node: ast.AST, part: str) -> "Fix":
@@ -201,7 +200,7 @@ class Fix:
     @property
     def _keras_of_others(self) -> str:
         """For a file that imports none."""
-        return TF_KERAS_PACKAGE if self.script.age.before_keras3 else "keras"
+        return TF_KERAS_PACKAGE if self.script.had(KERAS_2) else "keras"
 
     def _add(self, edit: edits.Edit) -> "Fix":
         self.edits.append(edit)

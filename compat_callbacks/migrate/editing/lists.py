@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from ..source.scopes import start
+from ...sources.scopes import start
 from . import edits
 from .splices import LINE_END, Layout, Range, Splice, closing, opening, replacing
 

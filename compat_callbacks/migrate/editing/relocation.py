@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from ...old_apis import idioms
 from ...old_apis.idioms import Idiom
 from ...old_apis.recorded import join
-from ..source.references import Reference
-from ..source.scopes import Binding, Import, imported_name
+from ...sources.references import Reference
+from ...sources.scopes import Binding, Import, imported_name
 from ..source.script import Script
 from . import edits
 from .findings import Finding, Fix, import_statement, report

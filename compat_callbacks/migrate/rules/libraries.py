@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ...old_apis import idioms
+from ...old_apis import behaviours, idioms
 from ...old_apis.neighbours import CALLS, FORMER_MODULES, REMOVED, REMOVED_MEMBERS, RENAMED, OldCall, idiom_of
 from ...old_apis.recorded import Signature, below, join
 from ..editing.findings import Finding, Fix, report
@@ -109,7 +109,9 @@ def _old_arguments(script: Script, dotted: str, call: Call, old: OldCall) -> Ite
             yield report(
                 idiom_of(dotted), call.node, f"`{call.short_name}` has no `{argument.name}`{instead}"
             )
-    for name, value in old.defaults.items() if script.age.is_tf1 and not call.is_opaque else ():
+    for name, value in (
+        old.defaults.items() if script.had(behaviours.NEIGHBOURS_OF_2019) and not call.is_opaque else ()
+    ):
         if not call.get(name):
             fix.add(call, name, script.literal(value))
             changes.append(f"no longer defaults to `{name}={value!r}`")
@@ -121,24 +123,32 @@ def _has_only_one(call: Call, *keywords: str) -> bool:
     return len(call.node.args) < 2 and not call.get(*keywords) and not call.is_opaque
 
 
-@rule("compat")
-def changed_calls(script: Script) -> Iterator[Finding]:
+@rule("compat", keeps=behaviours.KERAS_2)
+def files_without_a_mode(script: Script) -> Iterator[Finding]:
     for call in script.calls("h5py.File"):
-        if _has_only_one(call, "mode") and script.age.era != "modern":
+        if _has_only_one(call, "mode"):
             yield report(idioms.H5PY_2, call.node, "`h5py.File` with no mode is now read-only: give the mode")
+
+
+@rule("compat")
+def yaml_without_a_loader(script: Script) -> Iterator[Finding]:
     for call in script.calls("yaml.load", "yaml.load_all"):
         if _has_only_one(call, "Loader"):
             yield report(idioms.YAML_LOADER, call.node, f"`{call.name}` needs a `Loader`")
-    for call in script.calls(
-        "skimage.transform.resize", "skimage.transform.rescale", "skimage.transform.rotate"
-    ):
+
+
+@rule("compat", keeps=behaviours.FLOATS_FROM_WARPS)
+def warped_integers(script: Script) -> Iterator[Finding]:
+    for call in script.calls(*(f"skimage.transform.{name}" for name in ("resize", "rescale", "rotate"))):
         is_nearest = call.get("order") and script.values.constant(call.value("order")) == 0
         is_float = call.node.args and "float" in script.source(call.node.args[0])
-        if is_nearest and not is_float and not call.get("preserve_range") and script.age.is_tf1:
+        if is_nearest and not is_float and not call.get("preserve_range"):
             message = f"`{call.short_name}` with `order=0` no longer scales integers to floats from 0 to 1"
             yield report(idioms.SCIKIT_IMAGE_CHANGES, call.node, message)
-    if not script.age.is_tf1:
-        return
+
+
+@rule("compat", keeps=behaviours.NEIGHBOURS_OF_2019)
+def nearest_pixel(script: Script) -> Iterator[Finding]:
     for call in script.method_calls("resize") if "PIL" in _libraries(script) else ():
         if (
             _has_only_one(call, "resample")
@@ -148,6 +158,10 @@ def changed_calls(script: Script) -> Iterator[Finding]:
             fix = Fix(script)
             fix.add(call, "resample", fix.spell("PIL.Image.NEAREST", call.node))
             yield fix.finding(idioms.PILLOW_CHANGES, call.node, "`resize` no longer takes the nearest pixel")
+
+
+@rule("compat", keeps=behaviours.H5PY_2)
+def decoded_attributes(script: Script) -> Iterator[Finding]:
     for call in script.method_calls("decode") if "h5py" in _libraries(script) else ():
         if ".attrs" in script.source(script.values.evident(call.receiver)):
             yield report(idioms.H5PY_2, call.node, "this attribute may now be a `str`, which has no `decode`")
@@ -158,8 +172,12 @@ def numpy_arguments(script: Script) -> Iterator[Finding]:
     for call in script.calls("numpy."):
         if message := _refusal(script, call):
             yield report(idioms.NUMPY_ARRAYS, call.node, message)
-        parent = script.parent(call.node)
-        if call.name in _NARROW_TYPES and isinstance(parent, ast.BinOp) and script.age.before_keras3:
+
+
+@rule("compat", keeps=behaviours.KERAS_2)
+def narrow_scalars(script: Script) -> Iterator[Finding]:
+    for call in script.calls(*_NARROW_TYPES):
+        if isinstance(parent := script.parent(call.node), ast.BinOp):
             other = parent.right if parent.left is call.node else parent.left
             if isinstance(parent.op, ast.Add | ast.Mult) and type(script.values.constant(other)) is int:
                 message = (

@@ -4,7 +4,7 @@ import ast
 import functools
 from collections.abc import Iterator
 
-from ...old_apis import idioms
+from ...old_apis import behaviours, idioms
 from ...old_apis.aliases import COLLECTIONS_ALIASES, NUMPY_ALIASES, NUMPY_REMOVALS, TIME_ALIASES
 from ...old_apis.recorded import below, join
 from ..editing.findings import Finding, Fix, report
@@ -23,7 +23,7 @@ _REPLACEMENTS = {
 
 @rule("compat", Phase.OLD_SPELLINGS)
 def removed_aliases(script: Script) -> Iterator[Finding]:
-    yield from relocate(script, functools.partial(_move, is_old=script.age.before_keras3))
+    yield from relocate(script, functools.partial(_move, is_old=script.had(behaviours.KERAS_2)))
     for reference in script.references:
         name, call = below(reference.dotted, "numpy"), script.parent(reference.node)
         if name not in NUMPY_REMOVALS:

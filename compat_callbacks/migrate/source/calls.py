@@ -2,8 +2,8 @@ import ast
 from dataclasses import dataclass
 
 from ...old_apis.recorded import Signature
-from .references import Reference
-from .scopes import start
+from ...sources.references import Reference
+from ...sources.scopes import start
 
 
 @dataclass(frozen=True, eq=False)

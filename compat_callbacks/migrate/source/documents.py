@@ -1,6 +1,5 @@
 """Finding, reading and writing the user's files."""
 
-import glob
 import io
 import os
 import tokenize
@@ -8,17 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
+from ...sources.imports import is_skipped
 from ...sources.text import BadFileError, Place
 
 SIZE_LIMITS = {".py": 2 * 2**20, ".ipynb": 200 * 2**20}
-_SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages", "dist-packages")
-_ENVIRONMENT_MARKS = (
-    "pyvenv.cfg",
-    "conda-meta",
-    "bin/activate",
-    "bin/activate_this.py",
-    "Scripts/activate.bat",
-)
 
 
 class Document(Protocol):
@@ -79,13 +71,6 @@ def _files_below(folder: Path) -> Iterator[Path]:
         paths = (Path(root, name) for name in sorted(names) if not name.startswith("."))
         yield from (path for path in paths if path.suffix.lower() in SIZE_LIMITS)
     yield from (Path(error.filename) for error in unreadable)
-
-
-def is_skipped(folder: Path) -> bool:
-    is_environment = any(os.path.exists(folder / name) for name in _ENVIRONMENT_MARKS)
-    is_environment |= any(glob.iglob("[Ll]ib/python*/site-packages", root_dir=folder))
-    is_environment |= os.path.isdir(folder / "Lib" / "site-packages")
-    return folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_environment
 
 
 def read_bytes(path: Path) -> bytes:

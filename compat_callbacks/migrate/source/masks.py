@@ -21,7 +21,7 @@ def mask_makers(script: Script) -> list[Call]:
 
 def masked_calls(script: Script, *names: str) -> Iterator[Call]:
     """Calls of Keras's own layers that a mask may reach."""
-    if mask_makers(script) or script.mentions("masks()"):
+    if mask_makers(script) or script.program.masks:
         yield from script.stock_calls(*names)
 
 
@@ -29,7 +29,7 @@ def masks_its_output(script: Script, model: ast.expr | None = None) -> bool:
     """Whether a mask may last to the output of a model, or of any model of the script."""
     parts = script.values.ingredients(model) if model else set(script.scopes.nodes)
     if model and not any(call.node in parts for call in script.calls("layers.")):
-        return script.mentions("masked_output()") or masks_its_output(script)
+        return script.program.masks_its_output or masks_its_output(script)
     if not any(call.node in parts for call in mask_makers(script)):
         return False
     # An encoder that hands on its state ends only its own mask.

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from ...sources.scopes import Function, start
 from .calls import Call
-from .scopes import Function, start
 from .script import Script
 from .values import is_self
 
@@ -47,7 +47,7 @@ def model_calls(script: Script, method: str, signature: str = "") -> Iterator[Ca
     return (
         call
         for call in script.method_calls(method, signature)
-        if is_model(script, call.receiver) or script.observed(call.node, "call_number")
+        if is_model(script, call.receiver) or script.seen(call.node).ran
     )
 
 
@@ -72,7 +72,7 @@ def batch_size_for(script: Script, callback: ast.Call) -> int | None:
         if callbacks and callback in script.values.ingredients(callbacks):
             has_default = fit.get("y") and not fit.get("batch_size", "steps_per_epoch") and not fit.is_opaque
             written = 32 if has_default else script.values.constant(fit.value("batch_size"))
-            sizes.update(script.observed(fit.node, "batch_size") or [written])
+            sizes.update(script.seen(fit.node).batch_size or [written])
     size = sizes.pop() if len(sizes) == 1 else None
     return size if isinstance(size, int) else None
 
@@ -160,7 +160,7 @@ def last_activation(script: Script, model: ast.expr) -> str | None:
 
 def output_counts(script: Script, call: Call) -> set[int]:
     """How many outputs the model of a `compile` may have. It is empty if nothing shows that."""
-    if seen := script.observed(call.node, "outputs"):
+    if seen := script.seen(call.node).outputs:
         return set(seen)
     for value in filter(None, (call.value("loss"), call.value("loss_weights"))):
         if isinstance(listed := script.values.evident(value), ast.List):
@@ -194,7 +194,7 @@ def is_repeated(script: Script, node: ast.AST, depth: int = 0) -> bool:
             return True
         if isinstance(ancestor, ast.FunctionDef):
             callers = (call for call in script.nodes(ast.Call) if called_name(call) == ancestor.name)
-            is_looped = script.mentions(f"repeats({ancestor.name})")
+            is_looped = ancestor.name in script.program.repeated_functions
             return is_looped or (depth < 3 and any(is_repeated(script, call, depth + 1) for call in callers))
     return False
 
@@ -246,7 +246,7 @@ def is_model(script: Script, node: ast.expr) -> bool:
     if (
         isinstance(node, ast.Attribute)
         and not is_self(node.value)
-        and script.mentions(f"holds_a_model({node.attr})")
+        and node.attr in script.program.model_attributes
     ):
         return True
     listed = [item for source in script.values.loops_over(node) for item in script.values.items(source)]
@@ -255,7 +255,7 @@ def is_model(script: Script, node: ast.expr) -> bool:
             name = script.name_of(origin)
             if name in _MODEL_MAKERS or is_application(name):
                 return True
-            if name and script.mentions(f"gives_a_model({name.rpartition('.')[2]})"):
+            if name and name.rpartition(".")[2] in script.program.model_functions:
                 return True
             if set(base_names(script, script.values.definition(origin.func))) & set(_MODEL_CLASSES):
                 return True

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from .scopes import Position, start
+from ...sources.scopes import Position, start
 from .script import Script
 
 # One way to reach a place: where the run is, in each function that is open at that time.

@@ -2,81 +2,35 @@
 
 import ast
 import functools
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from collections.abc import Iterator
+from typing import TypeVar
 
+from ...dating.signs import Signs, signs_in
+from ...old_apis import behaviours
+from ...old_apis.behaviours import Behaviour
 from ...old_apis.defaults import KERAS_2_3_OPTIMIZERS
-from ...old_apis.keras_names import STANDALONE, keras_name
+from ...old_apis.keras_names import IN_TENSORFLOW, STANDALONE, TF_KERAS_PACKAGE, keras_name
 from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, Signature
+from ...sources.references import Reference, find_references
+from ...sources.scopes import Import, Position, Scopes, end, imported_name, start
 from ...sources.text import parse, split_lines
 from .calls import Call
-from .references import Reference, find_references
-from .scopes import Import, Position, Scopes, end, imported_name, start
+from .facts import Context, Seen
 from .values import Values
 
 NodeType = TypeVar("NodeType", bound=ast.AST)
-Era = Literal["tf1", "keras2", "modern", "unknown"]
-
-
-@dataclass(frozen=True)
-class Age:
-    """What a script was written for: TensorFlow 1 or standalone Keras; tf.keras 2; or today's libraries."""
-
-    era: Era = "unknown"
-    graph_mode: bool = False
-    keras_2_3: bool = False
-    standalone: bool = False  # its program is built on standalone Keras
-    is_doubtful: bool = False  # it may be older, so old defaults are reported
-
-    @property
-    def is_tf1(self) -> bool:
-        return self.era == "tf1"
-
-    @property
-    def has_old_names(self) -> bool:
-        """Whether `tf` is TensorFlow 1. Keras 2.3 ran on both, and eagerly only on the second."""
-        return self.is_tf1 and (self.graph_mode or not self.keras_2_3)
-
-    @property
-    def before_eager(self) -> bool:
-        """Whether its models ran as graphs, as those of TensorFlow 1 did in either mode."""
-        return self.graph_mode or self.is_tf1
-
-    @property
-    def before_keras3(self) -> bool:
-        return self.era in ("tf1", "keras2")
-
-
-@dataclass(frozen=True)
-class Observation:
-    """One call of a Keras model's method, in a real run."""
-
-    line: int
-    method: str
-    facts: Mapping[str, object]
-
-
-@dataclass(frozen=True)
-class Context:
-    """What is known of a script beyond its own text."""
-
-    age: Age = Age()
-    words: frozenset[str] = frozenset()  # of all the files that run with it
-    is_in_project: bool = False
-    observations: tuple[Observation, ...] = ()
 
 
 class Script:
     def __init__(self, text: str, context: Context | None = None) -> None:
         self.text = text
         self.context = context or Context()
-        self.age = self.context.age
+        self.release, self.program = self.context.release, self.context.program
         self.lines = split_lines(text)
         self.tree = parse(text)
         self.scopes = Scopes(self.tree)
         self.values = Values(self.scopes)
-        self._references = find_references(self.scopes)
+        self._references = find_references(self.scopes, has_standalone=self.release.keras is not None)
         self._nodes: dict[type, list] = {}
 
     def nodes(self, kind: type[NodeType]) -> list[NodeType]:
@@ -95,12 +49,10 @@ class Script:
 
     @functools.cached_property
     def words(self) -> frozenset[str]:
-        """Its names, keywords and one-word strings. An attribute that it assigns is there as `.name=` too."""
-        attributes = self.scopes.of_type(ast.Attribute)
+        """Its names, keywords and one-word strings."""
         return frozenset(
             [node.id for node in self.scopes.of_type(ast.Name)]
-            + [node.attr for node in attributes]
-            + [f".{node.attr}=" for node in attributes if isinstance(node.ctx, ast.Store)]
+            + [node.attr for node in self.scopes.of_type(ast.Attribute)]
             + [node.arg for node in self.scopes.of_type(ast.keyword) if node.arg]
             + [reference.name.rpartition(".")[2] for reference in self._references.values()]
             + [text for _, text in self.strings() if text.isidentifier()]
@@ -108,18 +60,21 @@ class Script:
 
     def mentions(self, *words: str) -> bool:
         """Whether this script, or a file that runs with it, has one of the words."""
-        return any(word in self.context.words or word in self.words for word in words)
+        return any(word in self.program.words or word in self.words for word in words)
 
-    def observed(self, call: ast.Call, fact: str) -> list[Any]:
-        """The values that a fact had at a call of a model's method. There are none without a real run."""
+    def seen(self, call: ast.Call) -> Seen:
+        """What a real run showed at a call of a model's method."""
         method = getattr(call.func, "attr", "")
-        names = (method, f"{method}_generator")
-        values = [
-            seen.facts[fact]
-            for seen in self.context.observations
-            if seen.method in names and fact in seen.facts and call.lineno <= seen.line <= end(call.func)[0]
-        ]
-        return [value for index, value in enumerate(values) if value not in values[:index]]
+        return Seen.of(
+            found
+            for found in self.context.observations
+            if found.method in (method, f"{method}_generator")
+            and call.lineno <= found.line <= end(call.func)[0]
+        )
+
+    @property
+    def signs(self) -> Signs:
+        return signs_in(self.text, self.scopes, self._references)
 
     def imports(self) -> Iterator[tuple[Import, ast.alias, str]]:
         for alias in self.nodes(ast.alias):
@@ -146,8 +101,15 @@ class Script:
 
     @property
     def is_standalone(self) -> bool:
-        """Whether its models are standalone Keras's. A file that imports no Keras goes by the others."""
-        return STANDALONE in self.keras_packages if self.keras_packages else self.age.standalone
+        """Whether its models are standalone Keras's. A file that does not show that goes by the program."""
+        packages = self.keras_packages - {TF_KERAS_PACKAGE}
+        if packages == {STANDALONE} or (STANDALONE in packages and self.release.api != "tf.keras"):
+            return self.release.keras is not None
+        return self.release.is_standalone and IN_TENSORFLOW not in packages
+
+    def had(self, behaviour: Behaviour, part: Call | Reference | None = None) -> bool:
+        """Whether the script's models had this behaviour, or else one part, which may be the other Keras's."""
+        return self.release.had(behaviour, (part or self).is_standalone)
 
     def stock_calls(self, *names: str) -> Iterator[Call]:
         """`calls`, without those of our parts that stand in for them."""
@@ -188,10 +150,13 @@ class Script:
                 and TF_KERAS.signature(reference.name.replace("optimizers.", "optimizers.legacy."))
             ) or Signature()
         api = TF_KERAS
-        if self.age.is_tf1:
+        if self.had(behaviours.KERAS_OF_TENSORFLOW_1, reference):
             api = KERAS_2_2 if reference.is_standalone else TF_KERAS_1_15
-        if self.age.keras_2_3 and reference.name.startswith("optimizers."):
-            return Signature.parse(KERAS_2_3_OPTIMIZERS.get(reference.name.rpartition(".")[2], ""))
+        if reference.name.startswith("optimizers.") and self.had(behaviours.STANDALONE_DEFAULTS, reference):
+            name = reference.name.rpartition(".")[2]
+            if not self.had(behaviours.EPSILON_BY_POSITION, reference):
+                return Signature.parse(KERAS_2_3_OPTIMIZERS.get(name, ""))
+            api = KERAS_2_2
         found = (api.signature(path) for path in (keras.written, keras.public, keras.name) if path)
         return next(filter(None, found), Signature())
 

@@ -4,7 +4,7 @@ import ast
 import functools
 from collections.abc import Iterator
 
-from .scopes import Binding, Function, Scopes
+from ...sources.scopes import Binding, Function, Scopes
 
 
 class Values:

@@ -4,12 +4,12 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.removals import BATCH_HOOKS
+from ....sources.scopes import Function
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.models import callback_classes, is_callback
-from ...source.scopes import Function
 from ...source.script import Script
 from ...source.values import is_self
 
@@ -30,9 +30,9 @@ def validation_data(script: Script) -> Iterator[Finding]:
             yield report(idioms.CALLBACK_VALIDATION_DATA, node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_2)
 def log_items(script: Script) -> Iterator[Finding]:
-    for call in script.method_calls("item") if script.age.before_keras3 else ():
+    for call in script.method_calls("item"):
         owner = script.values.class_of(call.node)
         if call.arguments or not owner or not is_callback(script, owner):
             continue
@@ -72,24 +72,24 @@ def _batch_keys(script: Script) -> Iterator[tuple[ast.AST, object]]:
                     yield node, key
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.MEANS_BY_BATCH)
 def batch_metrics(script: Script) -> Iterator[Finding]:
-    for node, key in _batch_keys(script) if script.age.standalone and not script.age.keras_2_3 else ():
+    for node, key in _batch_keys(script):
         if key not in ("loss", "size", "batch"):
             finding = report(idioms.METRIC_MEANS, node, f"a batch's {key!r} is now the epoch's running mean")
             yield dataclasses.replace(finding, last_step="compat")
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def batch_logs(script: Script) -> Iterator[Finding]:
-    for node, key in _batch_keys(script) if script.age.graph_mode else ():
+    for node, key in _batch_keys(script):
         fate = "is gone" if key in ("size", "batch") else "is the epoch's running mean, not this batch's"
         yield report(idioms.BATCH_LOGS, node, f"in eager mode a batch's {key!r} {fate}")
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def whole_batch_logs(script: Script) -> Iterator[Finding]:
-    for hook in dict.fromkeys(_batch_hooks(script)) if script.age.graph_mode else ():
+    for hook in dict.fromkeys(_batch_hooks(script)):
         for node in ast.walk(hook):
             match node:
                 case (
@@ -108,23 +108,20 @@ def _evaluations_midway(script: Script) -> Iterator[Finding]:
                 yield report(idioms.METRIC_MEANS, node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.MEANS_BY_BATCH)
 def shared_metrics(script: Script) -> Iterator[Finding]:
-    if script.age.standalone and not script.age.keras_2_3 and script.mentions("metrics"):
+    if script.mentions("metrics"):
         yield from _evaluations_midway(script)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def shared_loss(script: Script) -> Iterator[Finding]:
-    if script.age.graph_mode:
-        yield from _evaluations_midway(script)
+    yield from _evaluations_midway(script)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_2)
 def parameter_names(script: Script) -> Iterator[Finding]:
     """Keras now passes a batch's logs by keyword."""
-    if not script.age.before_keras3:
-        return
     message = "a batch hook's second parameter must now be called `logs`"
     for hook in dict.fromkeys(_batch_hooks(script)):
         names = [parameter for parameter in hook.args.args if parameter.arg != "self"]
@@ -142,10 +139,8 @@ def parameter_names(script: Script) -> Iterator[Finding]:
         yield fix.finding(idioms.HOOK_PARAMETERS, names[1], message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def parameters_of_fit(script: Script) -> Iterator[Finding]:
-    if not script.age.graph_mode:
-        return
     own = {node for definition in callback_classes(script) for node in own_attributes(definition, "params")}
     for node in script.nodes(ast.Attribute):
         if node in own or (node.attr == "params" and _is_a_history(script, node.value)):
@@ -170,9 +165,9 @@ def _stops_midway(script: Script) -> Iterator[ast.AST]:
         yield from (call.node for call in script.calls("callbacks.TerminateOnNaN"))
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def cut_epochs(script: Script) -> Iterator[Finding]:
-    if script.age.before_eager and script.mentions("validation_data", "validation_split"):
+    if script.mentions("validation_data", "validation_split"):
         for node in _stops_midway(script):
             message = "an epoch that this stops midway had no `val_` values, and is now validated too"
             yield report(idioms.BATCH_LOGS, node, message)

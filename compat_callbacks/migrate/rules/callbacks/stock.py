@@ -4,7 +4,7 @@ import ast
 import math
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
@@ -47,10 +47,8 @@ def _needs_old_stopping(script: Script, call: Call) -> bool:
     return any(script.values.constant(value) not in (None, False) for value in values)
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.OLD_EARLY_STOPPING)
 def early_stopping(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1:
-        return
     for call in script.stock_calls(_STOPPING):
         if _needs_old_stopping(script, call):
             message = (
@@ -68,9 +66,9 @@ def early_stopping(script: Script) -> Iterator[Finding]:
             yield _with_mode(script, call, old).finding(idioms.EARLY_STOPPING, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.OLD_TRAINING_LOOP)
 def save_frequency(script: Script) -> Iterator[Finding]:
-    for call in script.calls("callbacks.ModelCheckpoint") if script.age.is_tf1 else ():
+    for call in script.calls("callbacks.ModelCheckpoint"):
         argument = call.get("save_freq")
         if not argument or (samples := script.values.constant(argument.value)) == "epoch":
             continue
@@ -84,22 +82,22 @@ def save_frequency(script: Script) -> Iterator[Finding]:
             yield report(idioms.SAVE_FREQUENCY, argument.value, f"{message}: divide it by the batch size")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def monitor_mode(script: Script) -> Iterator[Finding]:
     """Keras 2 told by a metric's name whether more is better. Keras 3 asks the metric, if it can."""
     names = (_STOPPING, "callbacks.ModelCheckpoint", "callbacks.ReduceLROnPlateau")
-    for call, monitor in _automatic(script, *names) if script.age.before_keras3 else ():
+    for call, monitor in _automatic(script, *names):
         if not monitor.endswith("loss"):
             is_maximized = _is_maximized_in_tf_keras(call, monitor)
             message = f"Keras 2 chose the mode from the name '{monitor}', and Keras 3 does not go by names"
             yield _with_mode(script, call, is_maximized).finding(idioms.KERAS3_DEFAULTS, call.node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def logged_rate(script: Script) -> Iterator[Finding]:
     """Reading `history['lr']` has a finding of its own. This is for scripts that take the logs whole."""
     setters = list(script.calls("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler"))
-    if not script.age.before_keras3 or not setters:
+    if not setters:
         return
     histories = (node for node in script.nodes(ast.Attribute) if node.attr == "history")
     is_whole = any(not isinstance(script.parent(node), ast.Subscript | ast.Attribute) for node in histories)

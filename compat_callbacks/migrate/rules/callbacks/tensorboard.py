@@ -5,15 +5,15 @@ import dataclasses
 import math
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import TF_KERAS_1_15, Signature, join
+from ....sources.references import Reference
 from ...editing.findings import Finding, Fix, report
 from ...editing.relocation import Move, relocate
 from ...registry import Phase, rule
 from ...source.calls import Call
 from ...source.models import batch_size_for
-from ...source.references import Reference
 from ...source.script import Script
 from .hooks import own_attributes
 
@@ -28,21 +28,20 @@ _STOCK_CHANGED = "the stock callback now has other arguments, tags and steps, an
 _NEED_CONVERTING = ("histogram_freq", "batch_size", "update_freq")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def no_profiler(script: Script) -> Iterator[Finding]:
     for call in script.calls(_STOCK):
-        if call.is_standalone and script.age.is_tf1 and not call.is_opaque and not call.get("profile_batch"):
+        if call.is_standalone and not call.is_opaque and not call.get("profile_batch"):
             fix = Fix(script).add(call, "profile_batch", "0")
             message = "Keras 2.2.4 ran no profiler, and the v1 callback profiles its second batch"
             yield fix.finding(idioms.TENSORBOARD_CALLBACK, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def v1_callback(script: Script) -> Iterator[Finding]:
-    if script.age.is_tf1:
-        yield from relocate(script, _to_v1)
-        for call in script.calls(_STOCK):  # the cure may be in an import, but this is the line to look at
-            yield Fix(script).finding(idioms.TENSORBOARD_CALLBACK, call.node, _STOCK_CHANGED)
+    yield from relocate(script, _to_v1)
+    for call in script.calls(_STOCK):  # the cure may be in an import, but this is the line to look at
+        yield Fix(script).finding(idioms.TENSORBOARD_CALLBACK, call.node, _STOCK_CHANGED)
 
 
 def _log_readers(script: Script, message: str) -> Iterator[Finding]:
@@ -51,17 +50,15 @@ def _log_readers(script: Script, message: str) -> Iterator[Finding]:
         yield report(idioms.TENSORBOARD_CALLBACK, call.node, f"if this reads the callback's logs, {message}")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def readers(script: Script) -> Iterator[Finding]:
-    if script.age.is_tf1 and script.is_standalone:
-        for finding in _log_readers(script, "their tags now start with `epoch_` or `batch_`"):
-            yield dataclasses.replace(finding, last_step="eager")
+    for finding in _log_readers(script, "their tags now start with `epoch_` or `batch_`"):
+        yield dataclasses.replace(finding, last_step="eager")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def readers_of_v2(script: Script) -> Iterator[Finding]:
-    if script.age.before_keras3:
-        yield from _log_readers(script, "they are now tensors, in the folders `train` and `validation`")
+    yield from _log_readers(script, "they are now tensors, in the folders `train` and `validation`")
 
 
 def _to_v1(dotted: str) -> Move | None:
@@ -71,11 +68,9 @@ def _to_v1(dotted: str) -> Move | None:
     return Move(_V1 + keras.name.removeprefix(_STOCK), idioms.TENSORBOARD_CALLBACK, _STOCK_CHANGED)
 
 
-@rule("keras3", Phase.OLD_SPELLINGS)
+@rule("keras3", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_2)
 def v2_callback(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
-    names = (_V1, _STOCK) if script.age.is_tf1 else (_V1,)
+    names = (_V1, _STOCK) if script.had(behaviours.KERAS_OF_TENSORFLOW_1) else (_V1,)
     for reference in script.references:
         parent = script.parent(reference.node)
         if reference.name not in names:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.idioms import Idiom
 from ....old_apis.recorded import KERAS_3, TF_KERAS, Api, Signature
 from ....old_apis.renames import PARAMETERS_RENAMED_IN_KERAS_3, RENAMED_PARAMETERS, TOLERATED_PARAMETERS
@@ -64,18 +64,21 @@ _KERAS_3 = _Target(
 )
 
 
-@rule("compat", Phase.ARGUMENTS)
+@rule("compat", Phase.ARGUMENTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def for_tf_keras(script: Script) -> Iterator[Finding]:
-    if script.age.is_tf1:
-        for call in _keras_calls(script):
-            yield from _compare(script, call, _TF_KERAS)
+    for call in _keras_calls(script):
+        yield from _compare(script, call, _TF_KERAS)
+
+
+@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
+def for_keras3(script: Script) -> Iterator[Finding]:
+    for call in _keras_calls(script):
+        yield from _compare(script, call, _KERAS_3)
 
 
 @rule("keras3", Phase.NAMES)
-def for_keras3(script: Script) -> Iterator[Finding]:
+def refused_by_keras3(script: Script) -> Iterator[Finding]:
     for call in _keras_calls(script):
-        if script.age.before_keras3:
-            yield from _compare(script, call, _KERAS_3)
         today = KERAS_3.signature(call.name) or Signature()
         for argument in call.arguments:
             name = argument.name or ""
@@ -98,7 +101,7 @@ def for_keras3(script: Script) -> Iterator[Finding]:
 def _keras_calls(script: Script) -> Iterator[Call]:
     """All but those with rules of their own."""
     for call in script.calls():
-        is_v1_board = call.name == "callbacks.TensorBoard" and script.age.is_tf1
+        is_v1_board = call.name == "callbacks.TensorBoard" and script.had(behaviours.KERAS_OF_TENSORFLOW_1)
         if (
             call.reference
             and (call.reference.keras or call.reference.is_kept)

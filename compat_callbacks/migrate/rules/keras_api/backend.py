@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import IN_TENSORFLOW
 from ....old_apis.keywords import KERAS1_VALUES
 from ....old_apis.renames import BACKEND_TO_OPS
@@ -45,20 +45,20 @@ def dimension_ordering(script: Script) -> Iterator[Finding]:
             yield report(idioms.BACKEND_FUNCTIONS, call.node, f"{message}, {advice}")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.BATCH_AXES_IN_DOT)
 def batch_dot(script: Script) -> Iterator[Finding]:
     for call in script.calls("backend.batch_dot"):
-        if script.age.is_tf1 and not script.age.keras_2_3:
+        if script.had(behaviours.BATCH_AXES_IN_DOT, call):
             message = (
                 "if both tensors have more than three axes, or differ in rank, the result's shape changed"
             )
             yield report(idioms.BATCH_DOT, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def functions_without_outputs(script: Script) -> Iterator[Finding]:
     """The usual way to train a policy: all of the work is in `updates`."""
-    for call in script.calls("backend.function") if script.age.is_tf1 else ():
+    for call in script.calls("backend.function"):
         if isinstance(outputs := call.value("outputs"), ast.List) and not outputs.elts:
             fix = Fix(script)
             fix.replace(outputs, f"[{fix.spell_keras('backend.constant', outputs)}(0)]")
@@ -69,24 +69,24 @@ def _trains(script: Script) -> bool:
     return script.mentions("fit", "fit_generator", "train_on_batch")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def fixed_phase(script: Script) -> Iterator[Finding]:
-    if script.age.is_tf1 and script.is_standalone and _trains(script):
+    if _trains(script):
         for call in script.calls("backend.set_learning_phase"):
             yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def fixed_phase_in_eager_mode(script: Script) -> Iterator[Finding]:
     """A phase of 0 changes nothing for a script that only predicts."""
-    for call in script.calls("backend.set_learning_phase") if script.age.graph_mode else ():
+    for call in script.calls("backend.set_learning_phase"):
         if _trains(script) or script.values.constant(call.value("value")) != 0:
             yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def switch(script: Script) -> Iterator[Finding]:
-    for call in script.calls("backend.switch") if script.age.is_tf1 else ():
+    for call in script.calls("backend.switch"):
         condition = call.value("condition")
         if not condition or script.name_of(script.values.evident(condition)) != "backend.learning_phase":
             message = "a condition of one axis picked rows, and now picks columns"
@@ -95,12 +95,10 @@ def switch(script: Script) -> Iterator[Finding]:
             )
 
 
-@rule("keras3", Phase.NAMES)
+@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
 def assignments(script: Script) -> Iterator[Finding]:
     """`tf.keras.backend` has these too, but there they fail on the variables of Keras 3."""
-    for call in (
-        script.calls("backend.set_value", "backend.batch_set_value") if script.age.before_keras3 else ()
-    ):
+    for call in script.calls("backend.set_value", "backend.batch_set_value"):
         message = left_the_backend(call.short_name)
         if call.short_name == "set_value" and len(call.node.args) == 2:
             variable = call.arguments[0]
@@ -118,7 +116,7 @@ def assignments(script: Script) -> Iterator[Finding]:
 def to_ops(script: Script) -> Iterator[Finding]:
     for call in script.calls(*(f"backend.{name}" for name in BACKEND_TO_OPS)):
         assert call.reference and call.reference.keras
-        works_as_it_is = call.reference.keras.package == IN_TENSORFLOW and not script.age.before_keras3
+        works_as_it_is = call.reference.keras.package == IN_TENSORFLOW and not script.had(behaviours.KERAS_2)
         keywords = {keyword.arg for keyword in call.node.keywords}
         # `ops.clip` needs both bounds.
         is_open = call.short_name == "clip" and None in map(script.values.constant, call.node.args)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.removals import GONE_INTERNALS, GONE_INTERNALS_IN_KERAS_3
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
@@ -11,10 +11,8 @@ from ...source.script import Script
 from ...source.values import is_self
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def members(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1:
-        return
     for node in script.nodes(ast.Attribute):
         if node.attr == "_keras_shape" and isinstance(node.ctx, ast.Load) and script.keras_packages:
             fix = Fix(script)
@@ -29,9 +27,9 @@ def _is_from_keras(script: Script, node: ast.Attribute) -> bool:
     return isinstance(node.ctx, ast.Load) or ("learning_phase" not in node.attr and not is_self(node.value))
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def class_names(script: Script) -> Iterator[Finding]:
-    for node in script.nodes(ast.Compare) if script.age.is_tf1 else ():
+    for node in script.nodes(ast.Compare):
         match node:
             case ast.Compare(
                 left=ast.Attribute(attr="__name__"),
@@ -47,9 +45,9 @@ def class_names(script: Script) -> Iterator[Finding]:
                 )
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def members_in_keras3(script: Script) -> Iterator[Finding]:
-    for node in script.nodes(ast.Attribute) if script.age.before_keras3 and script.keras_packages else ():
+    for node in script.nodes(ast.Attribute) if script.keras_packages else ():
         if node.attr in GONE_INTERNALS_IN_KERAS_3 and isinstance(node.ctx, ast.Load):
             message = f"Keras 3 has no `{node.attr}`: {GONE_INTERNALS_IN_KERAS_3[node.attr]}"
             yield report(idioms.KERAS_INTERNALS, node, message)

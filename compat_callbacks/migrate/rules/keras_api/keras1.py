@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.keywords import IDLE_KEYWORDS, KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES, LAYER_ALIASES
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
@@ -17,12 +17,12 @@ def _class_name(call: Call) -> str:
     return LAYER_ALIASES.get(call.short_name, call.short_name)
 
 
-@rule("compat", Phase.OLD_SPELLINGS)
+@rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.STANDALONE_KERAS)
 def kernel_sides(script: Script) -> Iterator[Finding]:
     """`Conv2D(32, 3, 3)` had a 3x3 kernel. Today it has a stride of 3."""
     for call in script.calls("layers."):
         names = KERNEL_SIDES.get(_class_name(call))
-        if not names or not (call.is_standalone and script.age.is_tf1) or call.is_opaque:
+        if not names or not call.is_standalone or call.is_opaque:
             continue
         sides = [argument for argument in call.arguments[1:] if argument.is_positional]
         by_keyword = [argument for name in names if (argument := call.get(name))]
@@ -50,7 +50,7 @@ def _is_integer(script: Script, node: ast.expr) -> bool:
 
 @rule("compat", Phase.OLD_SPELLINGS)
 def keywords(script: Script) -> Iterator[Finding]:
-    methods = [name for name in KERAS1_KEYWORDS if name.islower()] if script.age.before_keras3 else []
+    methods = [name for name in KERAS1_KEYWORDS if name.islower()] if script.had(behaviours.KERAS_2) else []
     calls = [
         *script.calls("layers.", "Model"),
         *(call for name in methods for call in script.method_calls(name)),
@@ -73,7 +73,11 @@ def keywords(script: Script) -> Iterator[Finding]:
                 fix = Fix(script).change(call, argument, "depthwise_initializer")
                 fix.add(call, "pointwise_initializer", script.source(argument.value))
                 yield fix.finding(idioms.KERAS1_KEYWORDS, argument.value, "`init=` is now two keywords")
-            elif argument.name == "input_dim" and name in (*_RECURRENT, "Conv1D") and script.age.is_tf1:
+            elif (
+                argument.name == "input_dim"
+                and name in (*_RECURRENT, "Conv1D")
+                and script.had(behaviours.KERAS_OF_TENSORFLOW_1)
+            ):
                 yield _sequence_shape(script, call, argument)
 
 

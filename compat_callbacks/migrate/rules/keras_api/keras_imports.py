@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.defaults import STANDALONE_OPTIMIZERS
 from ....old_apis.keras_names import (
     IN_COMPAT_V1,
@@ -42,12 +42,12 @@ def to_tf_keras(script: Script) -> Iterator[Finding]:
     for node in called_modules:
         message = "this was a function in Keras 1 only: use `add`, `concatenate` or their kin"
         yield report(idioms.REMOVED_API, node, message)
-    mover = functools.partial(_to_tf_keras, is_old=script.age.before_keras3, keeps_tf_keras=has_chosen)
+    mover = functools.partial(_to_tf_keras, script, keeps_tf_keras=has_chosen)
     yield from relocate(script, mover, skipped=called, stuck=set(called_modules))
 
 
-def _to_tf_keras(dotted: str, is_old: bool, keeps_tf_keras: bool) -> Move | None:
-    keras = keras_name(dotted)
+def _to_tf_keras(script: Script, dotted: str, keeps_tf_keras: bool) -> Move | None:
+    keras, is_old = keras_name(dotted), script.had(behaviours.KERAS_2)
     if not keras or (keeps_tf_keras and keras.package in (IN_TENSORFLOW, IN_COMPAT_V1)):
         return None
     if keras.name in SESSION_FUNCTIONS:
@@ -70,7 +70,8 @@ def _to_tf_keras(dotted: str, is_old: bool, keeps_tf_keras: bool) -> Move | None
     if not is_old:
         return None
     path = keras.public
-    if keras.package != TF_KERAS_PACKAGE and keras.name.removeprefix("optimizers.") in STANDALONE_OPTIMIZERS:
+    was_legacy = keras.package != TF_KERAS_PACKAGE and script.had(behaviours.LEGACY_OPTIMIZERS)
+    if was_legacy and keras.name.removeprefix("optimizers.") in STANDALONE_OPTIMIZERS:
         path = keras.name.replace("optimizers.", "optimizers.legacy.")
     target = join(TF_KERAS_PACKAGE, path)
     return None if target == dotted else _moved(keras, dotted, target)
@@ -99,7 +100,7 @@ def _moved(keras: KerasName, dotted: str, target: str) -> Move:
 
 @rule("keras3", Phase.KERAS_IMPORTS)
 def to_keras3(script: Script) -> Iterator[Finding]:
-    return relocate(script, functools.partial(_to_keras3, is_old=script.age.before_keras3))
+    return relocate(script, functools.partial(_to_keras3, is_old=script.had(behaviours.KERAS_2)))
 
 
 def _to_keras3(dotted: str, is_old: bool) -> Move | None:

@@ -4,8 +4,9 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.removals import GONE_FROM_LAYERS, GONE_FROM_MODELS
+from ....sources.scopes import start
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.calls import Call
@@ -20,7 +21,6 @@ from ...source.models import (
     may_be_one_model,
     model_calls,
 )
-from ...source.scopes import start
 from ...source.script import Script
 from ...source.values import is_self
 from ..callbacks.hooks import own_attributes
@@ -37,7 +37,7 @@ def predict_classes(script: Script) -> Iterator[Finding]:
     defined = {
         function.name for function in script.nodes(ast.FunctionDef) if script.values.class_of(function)
     }
-    is_ours = script.age.before_keras3 and "predict_classes" not in defined
+    is_ours = script.had(behaviours.KERAS_2) and "predict_classes" not in defined
     for call in script.method_calls("predict_classes") if is_ours else ():
         message = "`predict_classes` is gone"
         fix = Fix(script)
@@ -55,10 +55,10 @@ def yaml(script: Script) -> Iterator[Finding]:
         yield report(idioms.REMOVED_API, call.node, f"`{call.short_name}` is gone: use JSON")
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def emptied_history(script: Script) -> Iterator[Finding]:
     methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
-    for node in script.nodes(ast.Attribute) if script.age.before_eager else ():
+    for node in script.nodes(ast.Attribute):
         if node.attr != "history" or not is_model(script, node.value):
             continue
         calls = (call for method in methods for call in script.method_calls(method))
@@ -92,10 +92,8 @@ def generator_methods(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.FIT_GENERATOR, call.node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def keras3_arguments(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     for method, signature in GENERATOR_METHODS.items():
         plain = model_calls(script, method.removesuffix("_generator"))
         for call in (*plain, *script.method_calls(method, signature)):
@@ -144,15 +142,16 @@ def _is_fraction(script: Script, node: ast.expr) -> bool:
 def removed_members(script: Script) -> Iterator[Finding]:
     if not script.keras_packages:
         return
+    is_old = script.had(behaviours.KERAS_2)
     for node in script.nodes(ast.Attribute):
         advice = None
-        if node.attr in GONE_FROM_MODELS and script.age.before_keras3 and is_model(script, node.value):
+        if node.attr in GONE_FROM_MODELS and is_old and is_model(script, node.value):
             advice = GONE_FROM_MODELS[node.attr]
         elif node.attr in GONE_FROM_LAYERS and is_layer_of_a_model(script, node.value):
             advice = GONE_FROM_LAYERS[node.attr]
         if advice:
             yield report(idioms.KERAS3_NAMES, node, f"`{node.attr}` does not work so in Keras 3: {advice}")
-    for subscript in script.nodes(ast.Subscript) if script.age.before_keras3 else ():
+    for subscript in script.nodes(ast.Subscript) if is_old else ():
         if (
             getattr(subscript.value, "attr", "") == "history"
             and script.values.constant(subscript.slice) == "lr"
@@ -168,9 +167,9 @@ def removed_members(script: Script) -> Iterator[Finding]:
                     yield report(idioms.KERAS3_NAMES, node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def ends_of_a_sequential(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3 or not script.mentions("Sequential"):
+    if not script.mentions("Sequential"):
         return
     with_layers = {
         script.values.identity(node.value) for node in script.nodes(ast.Attribute) if node.attr == "layers"

@@ -4,7 +4,7 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.calls import Call
@@ -65,39 +65,33 @@ def _keep_hdf5(script: Script, saves: list[Call], checkpoints: Iterator[Call]) -
             yield report(idioms.SAVE_FORMAT, _path(call), f"{message}: rename the file")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def weights_format(script: Script) -> Iterator[Finding]:
-    if script.age.is_tf1 and script.is_standalone:
-        yield from _keep_hdf5(script, _weight_saves(script), _checkpoints(script, of_weights=True))
+    yield from _keep_hdf5(script, _weight_saves(script), _checkpoints(script, of_weights=True))
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.GRAPH_MODE)
 def new_format(script: Script) -> Iterator[Finding]:
-    for call in (
-        (*_weight_saves(script), *_checkpoints(script, of_weights=True)) if script.age.graph_mode else ()
-    ):
+    for call in (*_weight_saves(script), *_checkpoints(script, of_weights=True)):
         if _ending(script, _path(call)).endswith(".weights.h5"):
             message = "this ending now picks a format that graph mode cannot write: rename the file"
             yield dataclasses.replace(report(idioms.SAVE_FORMAT, _path(call), message), last_step="compat")
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def model_format(script: Script) -> Iterator[Finding]:
-    if script.age.before_eager:
-        yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
+    yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def old_models(script: Script) -> Iterator[Finding]:
     """A file that the program saves itself will be written anew."""
-    if script.age.is_tf1:
-        yield from _loads_of_old_files(script, "tf-keras", "--to tf-keras ")
+    yield from _loads_of_old_files(script, "tf-keras", "--to tf-keras ")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def keras2_models(script: Script) -> Iterator[Finding]:
-    if script.age.before_keras3:
-        yield from _loads_of_old_files(script, "Keras 3", "")
+    yield from _loads_of_old_files(script, "Keras 3", "")
 
 
 def _loads_of_old_files(script: Script, target: str, option: str) -> Iterator[Finding]:
@@ -118,31 +112,27 @@ def _loads_of_old_files(script: Script, target: str, option: str) -> Iterator[Fi
             yield dataclasses.replace(finding, last_step="eager" if option else "keras3")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def lambdas(script: Script) -> Iterator[Finding]:
-    for call in (
-        script.calls("models.load_model") if script.age.before_keras3 and script.mentions("Lambda") else ()
-    ):
+    for call in script.calls("models.load_model") if script.mentions("Lambda") else ():
         if not any(keyword.arg == "safe_mode" for keyword in call.node.keywords):
             message = "Keras 3 refuses to load a `Lambda`'s code: build the model and call `load_weights`"
             yield report(idioms.LAMBDA_BYTECODE, call.node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def copied_lambdas(script: Script) -> Iterator[Finding]:
     functions = [call.value("function") for call in script.calls("layers.Lambda")]
     is_written_here = any(node and isinstance(script.values.evident(node), ast.Lambda) for node in functions)
-    if script.age.before_keras3 and (is_written_here or (not functions and script.mentions("Lambda"))):
+    if is_written_here or (not functions and script.mentions("Lambda")):
         for call in script.calls("models.clone_model", "models.model_from_json"):
             if not call.get("clone_function"):
                 message = "Keras 3 refuses to copy a `Lambda` of a `lambda`: build the model a second time"
                 yield report(idioms.LAMBDA_BYTECODE, call.node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def resumed(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     trained = [call.receiver for call in (*fit_calls(script), *model_calls(script, "train_on_batch"))]
     origins = {origin for receiver in trained for origin in script.values.origins(receiver)}
     for call in script.calls("models.load_model"):
@@ -152,9 +142,9 @@ def resumed(script: Script) -> Iterator[Finding]:
             yield report(idioms.FILE_SUFFIXES, call.node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def weight_files(script: Script) -> Iterator[Finding]:
-    for call in script.method_calls("load_weights", "filepath") if script.age.before_keras3 else ():
+    for call in script.method_calls("load_weights", "filepath"):
         ending = _ending(script, _path(call))
         is_evident = "." in ending or isinstance(script.values.constant(_path(call)), str)
         if is_evident and not ending.endswith((*_HDF5, ".keras")):
@@ -163,10 +153,10 @@ def weight_files(script: Script) -> Iterator[Finding]:
             )
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def format_argument(script: Script) -> Iterator[Finding]:
     for call in (*_model_saves(script), *_weight_saves(script)):
-        if script.age.before_keras3 and (argument := call.get("save_format")):
+        if argument := call.get("save_format"):
             fix = Fix(script).remove(call, argument)
             yield fix.finding(idioms.KERAS3_ARGUMENTS, argument.value, "in Keras 3 the name sets the format")
 
@@ -184,6 +174,6 @@ def suffixes(script: Script) -> Iterator[Finding]:
             ending = _ending(script, _path(call))
             is_whole = isinstance(script.values.constant(_path(call)), str)
             is_evidently_wrong = is_whole or ending.endswith((".hdf5", ".h5", ".ckpt", ".model"))
-            if not ending.endswith(allowed) and (script.age.before_keras3 or is_evidently_wrong):
+            if not ending.endswith(allowed) and (script.had(behaviours.KERAS_2) or is_evidently_wrong):
                 message = f"in Keras 3 this file's name must end in {' or '.join(allowed)}"
                 yield report(idioms.FILE_SUFFIXES, _path(call), message)

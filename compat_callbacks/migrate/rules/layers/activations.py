@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.models import base_names
@@ -38,10 +38,10 @@ def _function_in(script: Script, value: ast.expr) -> ast.Name | None:
     return value if is_function and isinstance(value, ast.Name) else None
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def by_name(script: Script) -> Iterator[Finding]:
     message = "Keras 3 looks for an activation's name among its own only"
-    for key, value in _registered(script) if script.age.before_keras3 else ():
+    for key, value in _registered(script):
         name = script.values.constant(key)
         uses = [
             argument.value

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
+from ....sources.scopes import Function, start
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.models import (
@@ -14,7 +15,6 @@ from ...source.models import (
     is_symbolic,
     outer_names,
 )
-from ...source.scopes import Function, start
 from ...source.script import Script
 from .own_layers import call_methods
 
@@ -60,9 +60,9 @@ def _last_parameter(function: Function) -> ast.AST | None:
     return parameters.defaults[-1] if parameters.defaults else parameters.args[-1]
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def late_binding(script: Script) -> Iterator[Finding]:
-    for user, function in _functions(script) if script.age.graph_mode else ():
+    for user, function in _functions(script):
         changing = (name for name in outer_names(script, function) if _changes_after(script, name, user))
         if not (names := sorted({name.id for name in changing if not is_symbolic(script, name)})):
             continue

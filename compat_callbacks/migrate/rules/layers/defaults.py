@@ -5,7 +5,7 @@ import dataclasses
 import re
 from collections.abc import Iterator, Mapping
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.defaults import (
     CHANGED_DEFAULTS,
     KERAS_2_3_RECURRENT_DEFAULTS,
@@ -41,11 +41,9 @@ def _spell_defaults(
             yield fix.finding(idiom, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.RESET_BEFORE)
 def recurrent_defaults(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1:
-        return
-    table = KERAS_2_3_RECURRENT_DEFAULTS if script.age.keras_2_3 else RECURRENT_DEFAULTS
+    table = RECURRENT_DEFAULTS if script.had(behaviours.HARD_GATES) else KERAS_2_3_RECURRENT_DEFAULTS
     yield from _spell_defaults(script, table, idioms.RNN_DEFAULTS)
     for reference in script.references:
         if reference.name in table and not _is_accounted_for(script, reference.node):
@@ -53,9 +51,9 @@ def recurrent_defaults(script: Script) -> Iterator[Finding]:
             yield report(idioms.RNN_DEFAULTS, reference.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def chosen_by_name(script: Script) -> Iterator[Finding]:
-    for node in script.nodes(ast.Call) if script.age.is_tf1 else ():
+    for node in script.nodes(ast.Call):
         if getattr(node.func, "id", "") == "getattr" and node.args:
             module = script.reference(node.args[0])
             if module and module.keras and module.name in ("layers", "optimizers"):
@@ -85,16 +83,15 @@ def cudnn_layers(script: Script) -> Iterator[Finding]:
         yield fix.finding(idioms.REMOVED_API, call.node, f"`{call.short_name}` is now `{plain}`")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def other_defaults(script: Script) -> Iterator[Finding]:
-    if script.age.is_tf1:
-        yield from _spell_defaults(script, CHANGED_DEFAULTS, idioms.LAYER_DEFAULTS)
+    yield from _spell_defaults(script, CHANGED_DEFAULTS, idioms.LAYER_DEFAULTS)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def numbering(script: Script) -> Iterator[Finding]:
     """Never rewritten: the layer may come from a saved model, which keeps its old names."""
-    if not script.age.is_tf1 or STANDALONE not in script.keras_packages:
+    if STANDALONE not in script.keras_packages:
         return
     kinds = {"input", *(call.short_name.lower() for call in script.calls("layers."))}
     given = {
@@ -114,9 +111,9 @@ def numbering(script: Script) -> Iterator[Finding]:
             yield report(idioms.LAYER_NUMBERING, node, message)
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
 def bilinear_resizing(script: Script) -> Iterator[Finding]:
-    for call in script.stock_calls("layers.UpSampling2D") if script.age.is_tf1 else ():
+    for call in script.stock_calls("layers.UpSampling2D"):
         if (
             call.is_standalone
             and (kind := call.value("interpolation"))
@@ -128,7 +125,7 @@ def bilinear_resizing(script: Script) -> Iterator[Finding]:
                 .keep(call.node.func, "UpSampling2D")
                 .finding(idioms.BILINEAR_RESIZING, call.node, message)
             )
-    for call in script.calls("backend.resize_images") if script.age.is_tf1 else ():
+    for call in script.calls("backend.resize_images"):
         if (
             call.is_standalone
             and (kind := call.value("interpolation"))
@@ -138,23 +135,22 @@ def bilinear_resizing(script: Script) -> Iterator[Finding]:
             yield report(idioms.BILINEAR_RESIZING, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.BATCH_AXES_IN_DOT)
 def dot(script: Script) -> Iterator[Finding]:
-    for call in (
-        script.calls("layers.Dot", "layers.dot") if script.age.is_tf1 and not script.age.keras_2_3 else ()
-    ):
+    for call in script.calls("layers.Dot", "layers.dot"):
         axes = call.value("axes")
         numbers = [script.values.constant(axis) for axis in getattr(axes, "elts", [axes])]
-        if any(isinstance(number, int) and number > 2 for number in numbers):
+        is_affected = any(isinstance(number, int) and number > 2 for number in numbers)
+        if is_affected and script.had(behaviours.BATCH_AXES_IN_DOT, call):
             yield report(idioms.BATCH_DOT, call.node, "above three axes, the result's shape changed")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def channels_first(script: Script) -> Iterator[Finding]:
     """tf-keras 2.22 takes the bias of any layer built on `K.bias_add` for that of an image."""
     settings = script.calls("backend.set_image_data_format", "backend.set_image_dim_ordering")
     values = {script.values.constant(argument.value) for call in settings for argument in call.arguments}
-    if not script.age.is_tf1 or not values & {"channels_first", "th"}:
+    if not values & {"channels_first", "th"}:
         return
     for reference in script.references:
         if reference.name in RECURRENT:
@@ -164,10 +160,8 @@ def channels_first(script: Script) -> Iterator[Finding]:
             )
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def hard_sigmoid(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     message = "`hard_sigmoid` had a slope of 0.2, and has 1/6 in Keras 3"
     uses: list[ast.expr] = [
         found.node for found in script.references if found.name == "activations.hard_sigmoid"
@@ -185,10 +179,8 @@ def hard_sigmoid(script: Script) -> Iterator[Finding]:
         yield fix.replace(node, fix.spell_kept("hard_sigmoid")).finding(idioms.HARD_SIGMOID, node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def keras3_inputs(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     yield from _spell_defaults(script, KERAS_2_DEFAULTS, idioms.KERAS3_DEFAULTS)
     for call in script.calls("layers.", "Input", "Model", "Sequential"):
         shape, length, name = call.value("shape"), call.get("input_length"), call.value("name")

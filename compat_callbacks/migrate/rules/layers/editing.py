@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
+from ....sources.scopes import start
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.calls import Call
 from ...source.models import is_layer_of_a_model, is_model, is_repeated
-from ...source.scopes import start
 from ...source.script import Script
 
 _LIST_EDITS = ("pop", "append", "insert", "remove", "extend")
@@ -24,11 +24,9 @@ def _model_of_layers(script: Script, node: ast.AST) -> ast.expr | None:
     return None
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def layer_lists(script: Script) -> Iterator[Finding]:
     """tf.keras handed out copies already, and so did standalone Keras's `Sequential`."""
-    if not script.age.is_tf1 or not script.is_standalone:
-        return
     edits = [
         call
         for method in _LIST_EDITS
@@ -112,10 +110,8 @@ def _assigned_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]
     )
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def attributes(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1:
-        return
     for node in _assigned_attributes(script, "name"):
         if is_layer_of_a_model(script, node.value) or is_model(script, node.value):
             yield report(
@@ -128,9 +124,9 @@ def attributes(script: Script) -> Iterator[Finding]:
             )
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def settings(script: Script) -> Iterator[Finding]:
-    for node in _assigned_attributes(script, *_READ_IN_CALL) if script.age.graph_mode else ():
+    for node in _assigned_attributes(script, *_READ_IN_CALL):
         makers = map(script.name_of, script.values.origins(node.value))
         if is_layer_of_a_model(script, node.value) or any(name.startswith("layers.") for name in makers):
             message = f"a built graph ignored a new `{node.attr}`, and in eager mode it may take effect"

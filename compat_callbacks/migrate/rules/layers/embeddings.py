@@ -5,7 +5,7 @@ All of them step alike on a dense one, which a regularizer of weight zero gives 
 
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.calls import Call
@@ -40,26 +40,26 @@ def _made_dense(script: Script, call: Call, message: str) -> Finding:
     return fix.finding(idioms.EMBEDDING_GRADIENTS, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def for_tf_keras(script: Script) -> Iterator[Finding]:
     kinds = _optimizers(script)
     for call in _sparse_layers(script):
-        if script.age.is_tf1 and call.is_standalone and (not kinds or kinds & _LAZY):
+        if call.is_standalone and (not kinds or kinds & _LAZY):
             yield _made_dense(
                 script, call, "Keras 2.2.4 moved all rows at each step, and tf-keras moves those in use"
             )
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def for_keras3(script: Script) -> Iterator[Finding]:
     kinds = _optimizers(script)
-    if not script.age.before_keras3 or kinds == {_PLAIN}:
+    if kinds == {_PLAIN}:
         return
     for call in _sparse_layers(script):
         if not kinds & _LAZY:
             yield _made_dense(
                 script, call, "Keras 3 squares the gradients of a repeated index before adding them"
             )
-        elif not (script.age.is_tf1 and call.is_standalone):
+        elif not call.is_standalone:
             message = "this optimizer moved only the rows in use, and in Keras 3 it moves them all"
             yield report(idioms.EMBEDDING_GRADIENTS, call.node, message)

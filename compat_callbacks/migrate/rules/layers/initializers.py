@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
+from ....sources.scopes import Function
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
 from ...source.models import base_names, given_functions, is_repeated
-from ...source.scopes import Function
 from ...source.script import Script
 
 _FIXED = ("Zeros", "Ones", "Constant", "Identity", "Initializer", "get", "serialize", "deserialize")
@@ -15,9 +15,9 @@ _FIXED_BY_NAME = ("zero", "one", "constant", "identity")
 _MESSAGE = "one initializer now gives the same numbers to every weight that it serves"
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def shared(script: Script) -> Iterator[Finding]:
-    for call in script.calls("initializers.") if script.age.is_tf1 else ():
+    for call in script.calls("initializers."):
         seed = call.value("seed")
         if call.short_name in _FIXED or (seed and script.values.constant(seed) is not None):
             continue
@@ -39,10 +39,10 @@ def shared(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.SHARED_INITIALIZER, call.node, _MESSAGE)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def looked_up(script: Script) -> Iterator[Finding]:
     """A layer keeps what `get` makes of a name. Given the name, each `add_weight` makes its own."""
-    for call in script.calls("initializers.get") if script.age.is_tf1 else ():
+    for call in script.calls("initializers.get"):
         if len(call.node.args) != 1 or _is_used_at_once(script, call.node):
             continue
         name = script.values.constant(call.node.args[0])
@@ -71,11 +71,9 @@ def _own_initializers(script: Script) -> Iterator[Function]:
             yield from (method for method in methods if method.name == "__call__")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def without_dtype(script: Script) -> Iterator[Finding]:
-    for function in (
-        dict.fromkeys(_own_initializers(script)) if script.age.is_tf1 and script.is_standalone else ()
-    ):
+    for function in dict.fromkeys(_own_initializers(script)):
         parameters = function.args
         names = [parameter.arg for parameter in (*parameters.args, *parameters.kwonlyargs)]
         if parameters.args and "dtype" not in names and not parameters.kwarg:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
@@ -24,9 +24,9 @@ def _gives_sequences(script: Script, call: Call) -> bool:
     )
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
 def bidirectional(script: Script) -> Iterator[Finding]:
-    for call in masked_calls(script, "layers.Bidirectional") if script.age.is_tf1 else ():
+    for call in masked_calls(script, "layers.Bidirectional"):
         if call.is_standalone and _gives_sequences(script, call):
             message = "at a masked step it repeated its last output, and now gives zeros"
             yield (
@@ -36,9 +36,9 @@ def bidirectional(script: Script) -> Iterator[Finding]:
             )
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.SOFTMAX_WITHOUT_MASK)
 def softmax(script: Script) -> Iterator[Finding]:
-    for call in masked_calls(script, "layers.Softmax") if script.age.is_tf1 else ():
+    for call in masked_calls(script, "layers.Softmax"):
         fix, axis = Fix(script), call.get("axis")
         message = "`Softmax` ignored its input's mask, and now applies it"
         if call.is_opaque or (axis and script.values.constant(axis.value) != -1):
@@ -49,20 +49,18 @@ def softmax(script: Script) -> Iterator[Finding]:
         yield (fix.remove(call, axis) if axis else fix).finding(idioms.MASKED_STEPS, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.RELU_WITHOUT_MASK)
 def relu(script: Script) -> Iterator[Finding]:
-    for call in masked_calls(script, "layers.ReLU") if script.age.is_tf1 else ():
+    for call in masked_calls(script, "layers.ReLU"):
         if not call.is_standalone and masks_its_output(script):
             yield report(
                 idioms.MASKED_STEPS, call.node, "`ReLU` dropped its input's mask, and now hands it on"
             )
 
 
-@rule("keras3", Phase.KEPT_PARTS)
+@rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
 def dropped_masks(script: Script) -> Iterator[Finding]:
     """Keras 3.16's layers of sequences use a mask, and do not hand it on."""
-    if not script.age.before_keras3:
-        return
     wrappers = [*script.calls("layers.Bidirectional")]
     for call in masked_calls(
         script, *RECURRENT, "layers.ConvLSTM2D", "layers.Bidirectional", "layers.TimeDistributed"
@@ -80,10 +78,10 @@ def dropped_masks(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.MASKED_STEPS, call.node, "Keras 3 normalizes each step by itself")
 
 
-@rule("keras3", Phase.KEPT_PARTS)
+@rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
 def merges(script: Script) -> Iterator[Finding]:
     names = [f"layers.{spelling}" for name in _MERGES for spelling in (name, name.lower())]
-    for call in masked_calls(script, *names) if script.age.before_keras3 else ():
+    for call in masked_calls(script, *names):
         message, fix = "Keras 3 merges masks, and masked values, differently", Fix(script)
         mode, inputs = script.literal(call.short_name.lower()), call.get("inputs")
         if call.short_name in _MERGES:

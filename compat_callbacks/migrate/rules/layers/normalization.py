@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
@@ -13,13 +13,12 @@ from ...source.script import Script
 
 _LAYER = "layers.BatchNormalization"
 _FROZEN = "a frozen `BatchNormalization` used each batch's statistics, and now uses its moving ones"
+_MASKED = "its statistics took in the masked steps, and now leave them out"
 _AVERAGES = "its moving averages were corrected for their start, and now creep from 0 and 1"
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.FROZEN_WITH_BATCH_STATISTICS)
 def layers(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1:
-        return
     for reference in script.references:
         parent = script.parent(reference.node)
         if (
@@ -36,21 +35,18 @@ def layers(script: Script) -> Iterator[Finding]:
         )
         trainable = call.value("trainable") if call else None
         is_frozen = bool(trainable) and script.values.constant(trainable) is not True
-        switches = {} if reference.is_standalone else {"debias": "False", "sample_variance": "False"}
-        if reference.is_standalone and script.age.keras_2_3:
-            switches = {"debias": "False"}
+        had = {"debias": behaviours.DEBIASED_AVERAGES, "sample_variance": behaviours.SAMPLE_VARIANCE}
+        switches = {keyword: "False" for keyword, each in had.items() if not script.had(each, reference)}
+        is_debiased = "debias" not in switches
         idiom, message = (
             (idioms.FROZEN_BATCH_NORM, _FROZEN)
-            if switches or is_frozen
+            if is_frozen or not is_debiased
             else (idioms.BATCH_NORM_AVERAGES, _AVERAGES)
         )
-        if switches and not is_frozen and not _may_be_frozen(script):
+        if not is_debiased and not is_frozen and not _may_be_frozen(script):
             if not any(masked_calls(script, _LAYER)):
                 continue
-            idiom, message = (
-                idioms.MASKED_STEPS,
-                "its statistics took in the masked steps, and now leave them out",
-            )
+            idiom, message = idioms.MASKED_STEPS, _MASKED
         if (switches and not call) or (call and call.get("renorm", "virtual_batch_size", "adjustment")):
             yield report(idiom, reference.node, message)
             continue
@@ -61,19 +57,22 @@ def layers(script: Script) -> Iterator[Finding]:
         yield fix.finding(idiom, reference.node, message)
 
 
+@rule("compat", keeps=behaviours.NORMALIZATION_WITHOUT_MASK, unless=behaviours.FROZEN_WITH_BATCH_STATISTICS)
+def masked(script: Script) -> Iterator[Finding]:
+    for call in masked_calls(script, _LAYER):
+        yield report(idioms.MASKED_STEPS, call.node, _MASKED)
+
+
 def _may_be_frozen(script: Script) -> bool:
-    return script.mentions("freezes()") or any(may_be_freezing(script))
+    return script.program.freezes or any(may_be_freezing(script))
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.FROZEN_WITH_BATCH_STATISTICS)
 def pretrained(script: Script) -> Iterator[Finding]:
     """The layers of an application or a file are not the script's to replace."""
-    if not script.age.is_tf1:
-        return
-    if _frozen_in_the_run(script) and not script.mentions("BatchNormalization", "normalizing_application()"):
-        calls = (
-            call for call in compile_calls(script) if any(script.observed(call.node, "frozen_batch_norms"))
-        )
+    is_in_source = script.mentions("BatchNormalization") or script.program.has_normalizing_application
+    if _frozen_in_the_run(script) and not is_in_source:
+        calls = (call for call in compile_calls(script) if any(script.seen(call.node).frozen_batch_norms))
         yield from (
             report(idioms.FROZEN_BATCH_NORM, call.node, f"in this model, {_FROZEN}") for call in calls
         )
@@ -81,7 +80,7 @@ def pretrained(script: Script) -> Iterator[Finding]:
         made = [node for node in script.values.ingredients(target.value) if isinstance(node, ast.Call)]
         names = {script.name_of(node) for node in made}
         is_made_here = any(name.startswith(("layers.", "applications.")) for name in names)
-        is_from_elsewhere = not is_made_here and script.mentions("normalizing_application()")
+        is_from_elsewhere = not is_made_here and script.program.has_normalizing_application
         if any(map(_normalizes, names)) or is_from_elsewhere:
             yield report(idioms.FROZEN_BATCH_NORM, target, _FROZEN)
         elif "models.load_model" in names and _frozen_in_the_run(script) is not False:
@@ -89,9 +88,7 @@ def pretrained(script: Script) -> Iterator[Finding]:
 
 
 def _frozen_in_the_run(script: Script) -> bool | None:
-    counts = [
-        count for call in compile_calls(script) for count in script.observed(call.node, "frozen_batch_norms")
-    ]
+    counts = [count for call in compile_calls(script) for count in script.seen(call.node).frozen_batch_norms]
     return any(counts) if counts else None
 
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
@@ -86,9 +86,9 @@ def _has_weights(call: Call) -> bool:
     return call.name.startswith("layers.") and call.short_name.startswith(_WITH_WEIGHTS)
 
 
-@rule("compat", Phase.OLD_SPELLINGS)
+@rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def shape_first(script: Script) -> Iterator[Finding]:
-    for call in script.method_calls("add_weight", "shape initializer") if script.age.is_tf1 else ():
+    for call in script.method_calls("add_weight", "shape initializer"):
         first = script.values.evident(call.node.args[0]) if call.node.args else None
         is_named = any(keyword.arg == "name" for keyword in call.node.keywords)
         if first and (isinstance(first, ast.Tuple | ast.List) or is_named):
@@ -96,11 +96,9 @@ def shape_first(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.KERAS1_KEYWORDS, call.node, "`add_weight` now takes the name first")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def changed_weights(script: Script) -> Iterator[Finding]:
     """`total = self.weight` and then `total += x` made a new tensor."""
-    if not script.age.is_tf1:
-        return
     weights = {
         call.node for call in (*script.method_calls("add_weight", ADD_WEIGHT), *script.calls(*_VARIABLES[:3]))
     }
@@ -113,9 +111,9 @@ def changed_weights(script: Script) -> Iterator[Finding]:
             yield Fix(script).replace_statement(node, code).finding(idioms.OWN_LAYERS, node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def weight_lists(script: Script) -> Iterator[Finding]:
-    for owner in layer_classes(script) if script.age.is_tf1 else ():
+    for owner in layer_classes(script):
         inside = set(ast.walk(owner))
         lists = [
             node
@@ -127,17 +125,16 @@ def weight_lists(script: Script) -> Iterator[Finding]:
                 message = f"`{node.attr}` cannot be assigned now: make each weight with `add_weight`"
                 yield report(idioms.OWN_LAYERS, node, message)
         is_managed = lists or any(getattr(member, "name", "") in _WEIGHT_LISTS for member in owner.body)
-        for call in () if is_managed or script.age.keras_2_3 else script.calls("layers."):
-            if call.node in inside and call.is_standalone and _has_weights(call) and _is_stored(script, call):
+        for call in () if is_managed else script.calls("layers."):
+            is_untracked = script.had(behaviours.UNTRACKED_INNER_LAYERS, call)
+            if call.node in inside and is_untracked and _has_weights(call) and _is_stored(script, call):
                 message = "a layer inside a layer was neither trained nor saved, and now it is"
                 yield report(idioms.OWN_LAYERS, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=(behaviours.KERAS_OF_TENSORFLOW_1, behaviours.GRAPH_MODE))
 def scalar_outputs(script: Script) -> Iterator[Finding]:
     """A `Lambda` that computes the whole batch's loss, as an output of the model."""
-    if not script.age.is_tf1 or not script.age.graph_mode:
-        return
     judged = [
         call
         for call in compile_calls(script)
@@ -167,10 +164,8 @@ def scalar_outputs(script: Script) -> Iterator[Finding]:
                     )
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def variables_in_call(script: Script) -> Iterator[Finding]:
-    if not script.age.before_eager:
-        return
     makers = [*(f"backend.{name}" for name in _AS_TENSORS), *_VARIABLES, "layers."]
     traced = _traced(script)
     for call in (call for call in script.calls(*makers) if call.node in traced):
@@ -200,25 +195,25 @@ def _updates(script: Script) -> Iterator[tuple[Call, list[ast.expr]]]:
             yield call, list(map(script.values.evident, script.values.items(given) if is_list else [given]))
 
 
-@rule("compat", Phase.ARGUMENTS)
+@rule("compat", Phase.ARGUMENTS, keeps=behaviours.KERAS_2)
 def inputs_of_updates(script: Script) -> Iterator[Finding]:
-    for call, _ in _updates(script) if script.age.before_keras3 else ():
+    for call, _ in _updates(script):
         if inputs := call.get("inputs"):
             fix = Fix(script).remove(call, inputs)
             yield fix.finding(idioms.REMOVED_API, inputs.value, "`add_update` has no `inputs` now")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def pairs_as_updates(script: Script) -> Iterator[Finding]:
-    for call, updates in _updates(script) if script.age.is_tf1 and script.is_standalone else ():
+    for call, updates in _updates(script):
         if any(isinstance(update, ast.Tuple) for update in updates):
             message = "a pair of a weight and its new value is now ignored: pass `K.update(weight, value)`"
             yield report(idioms.OWN_LAYERS, call.node, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def updates_outside_training(script: Script) -> Iterator[Finding]:
-    for call, _ in _updates(script) if script.age.graph_mode else ():
+    for call, _ in _updates(script):
         conditions = (found.test for found in script.scopes.ancestors(call.node) if isinstance(found, ast.If))
         if not any(word in ast.unparse(test) for test in conditions for word in ("training", "stateful")):
             message = (
@@ -227,29 +222,27 @@ def updates_outside_training(script: Script) -> Iterator[Finding]:
             yield report(idioms.OWN_LAYERS, call.node, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def draws_in_call(script: Script) -> Iterator[Finding]:
-    draws = list(script.calls("numpy.random.", "random.")) if script.age.graph_mode else []
+    draws = list(script.calls("numpy.random.", "random."))
     traced = _traced(script) if draws else set()
     for call in (call for call in draws if call.node in traced):
         message = "this was drawn once, and in eager mode is drawn anew for each trace: draw it outside"
         yield report(idioms.LATE_BINDING, call.node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def unknown_ranks(script: Script) -> Iterator[Finding]:
     calls = list(v1_calls(script, "py_func", "py_function", "numpy_function"))
-    if calls and script.age.before_keras3 and not script.mentions("set_shape", "ensure_shape"):
+    if calls and not script.mentions("set_shape", "ensure_shape"):
         traced = _traced(script)
         for call in (call for call in calls if call.node in traced):
             message = "Keras 3 needs to know this result's rank: wrap it in `tf.ensure_shape`"
             yield report(idioms.KERAS3_ARGUMENTS, call.node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def untracked_variables(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     inside = {node for owner in layer_classes(script) for node in ast.walk(owner)}
     for call in script.calls(*_VARIABLES, *(f"backend.{name}" for name in _AS_TENSORS)):
         if call.node in inside and _is_stored(script, call):
@@ -270,9 +263,9 @@ def _is_per_sample(script: Script, node: ast.expr) -> bool:
     return False
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def losses_per_sample(script: Script) -> Iterator[Finding]:
-    for call in script.method_calls("add_loss", "losses") if script.age.is_tf1 else ():
+    for call in script.method_calls("add_loss", "losses"):
         if (loss := call.value("losses")) and _is_per_sample(script, loss):
             message = (
                 "if this loss has a value for each sample, it must now be one number: take the mean or sum"
@@ -280,9 +273,9 @@ def losses_per_sample(script: Script) -> Iterator[Finding]:
             yield report(idioms.LOSS_SCALING, loss, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def inputs_of_losses(script: Script) -> Iterator[Finding]:
-    for call in script.method_calls("add_loss", "losses inputs") if script.age.before_keras3 else ():
+    for call in script.method_calls("add_loss", "losses inputs"):
         if is_self(call.receiver) and (inputs := call.get("inputs")):
             fix = Fix(script).remove(call, inputs)
             yield fix.finding(idioms.KERAS3_ARGUMENTS, inputs.value, "Keras 3's `add_loss` has no `inputs`")

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, report
 from ...registry import rule
 from ...source.script import Script
@@ -42,9 +42,9 @@ def _is_harmless(script: Script, name: ast.Attribute) -> bool:
     )
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def weight_names(script: Script) -> Iterator[Finding]:
-    for node in script.nodes(ast.Attribute) if script.age.before_keras3 and script.keras_packages else ():
+    for node in script.nodes(ast.Attribute) if script.keras_packages else ():
         if node.attr == "name" and _is_a_weight(script, node.value) and not _is_harmless(script, node):
             message = "a weight's `name` was like 'dense/kernel:0', and in Keras 3 is 'kernel': use `path`"
             yield report(idioms.KERAS3_DEFAULTS, node, message)

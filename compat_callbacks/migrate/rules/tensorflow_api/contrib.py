@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.contrib import CONTRIB_NAMES, successor
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import Signature, below, join
@@ -21,7 +21,7 @@ _SUMMARY_SIGNATURES = {"scalar": "name tensor", "histogram": "name tensor", "cre
 
 def _summary_fixes(script: Script) -> Iterator[tuple[Call, Fix]]:
     """In eager mode, `tf.contrib.summary` is what became `tf.summary`."""
-    for found in () if script.age.graph_mode else script.calls(f"{_CONTRIB}.summary."):
+    for found in () if script.had(behaviours.GRAPH_MODE) else script.calls(f"{_CONTRIB}.summary."):
         name = found.short_name
         call, fix = (
             Call(found.node, Signature.parse(_SUMMARY_SIGNATURES.get(name, "")), found.reference),

@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import IN_COMPAT_V1, IN_TENSORFLOW, TF_KERAS_PACKAGE
 from ....old_apis.recorded import below
 from ....old_apis.removals import GRAPH_MODEL_MEMBERS, GRAPH_ONLY, GRAPH_ONLY_IN_KERAS
 from ....old_apis.tensorflow_names import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
+from ....sources.references import Reference
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.models import callback_classes, is_model
-from ...source.references import Reference
 from ...source.script import Script
 from ...source.tensorflow_calls import v1_calls
 from ..callbacks.hooks import own_attributes
@@ -28,10 +28,10 @@ def _statements(script: Script, *names: str) -> list[ast.Expr]:
     return [parent for parent in parents if isinstance(parent, ast.Expr)]
 
 
-@rule("compat", Phase.OLD_SPELLINGS)
+@rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_2)
 def enabled(script: Script) -> Iterator[Finding]:
     """`hold_back` puts the call back if the script still needs it."""
-    for call in script.calls("compat_callbacks.enable") if script.age.before_keras3 else ():
+    for call in script.calls("compat_callbacks.enable"):
         message, statement = "this holds the script at the old libraries", script.parent(call.node)
         if isinstance(statement, ast.Expr) and not call.arguments:
             yield Fix(script).replace_statement(statement).finding(idioms.GRAPH_MODE, call.node, message)
@@ -39,10 +39,8 @@ def enabled(script: Script) -> Iterator[Finding]:
             yield report(idioms.GRAPH_MODE, call.node, f"{message}: remove it")
 
 
-@rule("compat", Phase.MODE)
+@rule("compat", Phase.MODE, keeps=behaviours.TENSORFLOW_1)
 def enter(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1:
-        return
     for statement in _statements(script, "enable_eager_execution"):
         message = "`enable_eager_execution` is gone, as eager mode is the default"
         yield Fix(script).replace_statement(statement).finding(idioms.TF1_NAMES, statement, message)
@@ -50,7 +48,7 @@ def enter(script: Script) -> Iterator[Finding]:
         node for node, _, dotted in script.imports() if dotted.partition(".")[0] in ("keras", "tensorflow")
     )
     first = next(imports, None)
-    if script.age.graph_mode and first and not any(v1_calls(script, *GRAPH_SWITCHES)):
+    if script.had(behaviours.GRAPH_MODE) and first and not any(v1_calls(script, *GRAPH_SWITCHES)):
         fix = Fix(script)
         fix.after_imports("\n" + fix.spell(f"{COMPAT_V1}.disable_v2_behavior") + "()")
         yield fix.finding(
@@ -73,26 +71,26 @@ def _variable_settings(script: Script) -> list[ast.stmt]:
     ]
 
 
-@rule("compat", Phase.ENVIRONMENT)
+@rule("compat", Phase.ENVIRONMENT, keeps=behaviours.KERAS_2)
 def legacy_keras_variable(script: Script) -> Iterator[Finding]:
-    if script.age.before_keras3 and (users := _needs_keras_2(script)) and not _variable_settings(script):
+    if users := _needs_keras_2(script) and not _variable_settings(script):
         fix = Fix(script)
         setting = f"[{script.literal(LEGACY_KERAS_VARIABLE)}] = {script.literal('1')}"
         fix.before_frameworks(lambda place: fix.spell("os.environ", place) + setting)
         yield fix.finding(idioms.TF1_NAMES, users[0].node, f"this needs {LEGACY_KERAS_VARIABLE}=1")
 
 
-@rule("keras3", Phase.NAMES)
+@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
 def drop_legacy_keras_variable(script: Script) -> Iterator[Finding]:
-    if script.age.before_keras3 and script.keras_packages and not _needs_keras_2(script):
+    if script.keras_packages and not _needs_keras_2(script):
         for statement in _variable_settings(script):
             fix = Fix(script).replace_statement(statement)
             yield fix.finding(idioms.KERAS3_NAMES, statement, "this keeps `tf.keras` at Keras 2")
 
 
-@rule("eager", Phase.MODE)
+@rule("eager", Phase.MODE, keeps=behaviours.KERAS_2)
 def file_writers(script: Script) -> Iterator[Finding]:
-    if _stays_in_graph_mode(script) or not script.age.before_keras3:
+    if _stays_in_graph_mode(script):
         return
     for call in v1_calls(script, "summary.FileWriter"):
         assert call.reference is not None
@@ -114,15 +112,16 @@ def _graph_references(script: Script) -> Iterator[Reference]:
 
 def _stays_in_graph_mode(script: Script) -> bool:
     """A script with no Keras model to go over to eager mode has nothing to gain, and would only break."""
-    return script.age.graph_mode and not script.keras_packages and any(_graph_references(script))
+    return script.had(behaviours.GRAPH_MODE) and not script.keras_packages and any(_graph_references(script))
 
 
 @rule("eager", Phase.MODE)
 def graph_only(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3 and not script.keras_packages:
+    is_old = script.had(behaviours.KERAS_2)
+    if not is_old and not script.keras_packages:
         return
     for reference in _graph_references(script):
-        if script.age.before_keras3 or not _builds_its_own_graph(script, reference.node):
+        if is_old or not _builds_its_own_graph(script, reference.node):
             name = reference.name if reference.keras else f"tf.{v1_name(reference.dotted)}"
             yield report(idioms.GRAPH_ONLY, reference.node, f"`{name}` needs graph mode")
     members = [node for node in script.nodes(ast.Attribute) if node.attr in GRAPH_MODEL_MEMBERS]
@@ -134,8 +133,10 @@ def graph_only(script: Script) -> Iterator[Finding]:
     for node in members:
         yield report(idioms.GRAPH_ONLY, node, f"`{node.attr}` exists in graph mode only")
     for call in v1_calls(script, *_SUMMARY_OPS):
-        is_v1 = call.name.startswith(COMPAT_V1) or (script.age.is_tf1 and not call.get("step"))
-        if is_v1 and (script.age.before_keras3 or not _builds_its_own_graph(script, call.node)):
+        is_v1 = call.name.startswith(COMPAT_V1) or (
+            script.had(behaviours.TENSORFLOW_1) and not call.get("step")
+        )
+        if is_v1 and (is_old or not _builds_its_own_graph(script, call.node)):
             message = "in eager mode this is computed once and never written: call `tf.summary` in a callback"
             yield report(idioms.GRAPH_SUMMARIES, call.node, message)
 
@@ -148,9 +149,9 @@ def _builds_its_own_graph(script: Script, node: ast.AST) -> bool:
     )
 
 
-@rule("eager", Phase.MODE)
+@rule("eager", Phase.MODE, keeps=behaviours.GRAPH_MODE)
 def leave(script: Script) -> Iterator[Finding]:
-    if not script.age.graph_mode or _stays_in_graph_mode(script):
+    if _stays_in_graph_mode(script):
         return
     for statement in _statements(script, *GRAPH_SWITCHES):
         fix = Fix(script).replace_statement(statement)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import STANDALONE
 from ...editing.findings import Finding, Fix
 from ...registry import rule
@@ -11,9 +11,9 @@ from ...source.script import Script
 from ...source.tensorflow_calls import v1_calls
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def python_seed(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1 or not script.keras_packages or any(script.calls("random.seed")):
+    if not script.keras_packages or any(script.calls("random.seed")):
         return
     calls = list(v1_calls(script, "set_random_seed", "random.set_random_seed"))
     if STANDALONE in script.keras_packages:

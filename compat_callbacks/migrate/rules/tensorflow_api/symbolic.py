@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.renames import BACKEND_TO_OPS
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
@@ -60,10 +60,10 @@ def _is_inside_a_layer(script: Script, node: ast.AST) -> bool:
     )
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def shapes(script: Script) -> Iterator[Finding]:
     """The new spellings suit TensorFlow's own tensors too, so it does not matter whose the shape is."""
-    if not script.age.before_keras3 or not script.keras_packages:
+    if not script.keras_packages:
         return
     message = "the shape of a Keras 3 tensor or weight is a plain tuple"
     for call in script.method_calls("as_list"):
@@ -73,9 +73,9 @@ def shapes(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.KERAS3_NAMES, call.node, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def shape_method(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3 or not script.keras_packages:
+    if not script.keras_packages:
         return
     is_own = any(function.name == "get_shape" for function in script.nodes(ast.FunctionDef))
     for call in () if is_own else script.method_calls("get_shape"):
@@ -84,10 +84,10 @@ def shape_method(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.KERAS3_NAMES, call.node, "a Keras 3 tensor has no `get_shape`")
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def sets_of_weights(script: Script) -> Iterator[Finding]:
     """The usual way to count parameters. Today's lists name each weight once."""
-    for node in script.nodes(ast.Call) if script.age.graph_mode else ():
+    for node in script.nodes(ast.Call):
         match node:
             case ast.Call(
                 func=ast.Name(id="set"),

@@ -4,16 +4,16 @@ import ast
 import functools
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
 from ....old_apis.renames import TENSORFLOW_KEYWORDS
 from ....old_apis.tensorflow_names import COMPAT_V1, SAME_RESULT
+from ....sources.references import Reference
 from ...editing.findings import Finding, Fix
 from ...editing.relocation import Move, relocate
 from ...registry import Phase, rule
 from ...source.calls import Call
-from ...source.references import Reference
 from ...source.script import Script
 
 _NOT_RECORDED = (
@@ -41,7 +41,9 @@ def moves(script: Script) -> Iterator[Finding]:
     switches = {
         call.node.func for call in script.calls("tensorflow.enable_eager_execution") if not call.arguments
     }
-    return relocate(script, functools.partial(_move, is_tf1=script.age.has_old_names), skipped=switches)
+    return relocate(
+        script, functools.partial(_move, is_tf1=script.had(behaviours.TENSORFLOW_1)), skipped=switches
+    )
 
 
 def _move(dotted: str, is_tf1: bool) -> Move | None:
@@ -59,11 +61,9 @@ def _move(dotted: str, is_tf1: bool) -> Move | None:
     return Move(join("tensorflow", successor, attributes), idioms.TF1_NAMES, message, keeps_import=False)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.TENSORFLOW_1)
 def changed_meanings(script: Script) -> Iterator[Finding]:
     """Names that both versions have, for different things."""
-    if not script.age.has_old_names:
-        return
     iterates_as_v1 = any(node.attr in _V1_ITERATORS for node in script.nodes(ast.Attribute))
     for reference in script.references:
         path = _path(reference.dotted)
@@ -113,10 +113,8 @@ def _to_compat_v1(script: Script, reference: Reference, path: str) -> Finding:
     return fix.finding(idioms.TF1_MEANINGS, reference.node, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.KERAS_2)
 def dimension_values(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     for node in script.nodes(ast.Attribute):
         if node.attr == "value" and isinstance(node.ctx, ast.Load) and _is_dimension(script, node.value):
             fix = Fix(script).replace(node, script.source(node.value))

@@ -4,7 +4,7 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.removals import FUNCTION_MAKERS
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
@@ -14,12 +14,8 @@ from ...source.tensorflow_calls import v1_calls
 _THREADS = ("Thread", "ThreadPool", "ThreadPoolExecutor", "Timer", "Flask", "start_new_thread")
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.ONE_SESSION_FOR_THREADS)
 def sessions(script: Script) -> Iterator[Finding]:
-    if not (
-        script.age.is_tf1 and script.age.graph_mode and script.is_standalone and not script.age.keras_2_3
-    ):
-        return
     if not script.mentions(*_THREADS) or script.mentions("set_session"):
         return
     for call in (call for method in (*FUNCTION_MAKERS, "as_default") for call in script.method_calls(method)):
@@ -60,7 +56,7 @@ def _opens_a_block(script: Script, node: ast.AST) -> bool:
     return isinstance(item, ast.withitem) and not item.optional_vars
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.KERAS_2)
 def needless(script: Script) -> Iterator[Finding]:
-    for node, fix in preparations(script) if script.age.before_keras3 else ():
+    for node, fix in preparations(script):
         yield fix.finding(idioms.THREADS, node, "in eager mode any thread can use a model without this")

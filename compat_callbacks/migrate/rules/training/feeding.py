@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.recorded import Signature
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
@@ -52,9 +52,9 @@ def _is_length_of(script: Script, steps: ast.expr, data: ast.expr) -> bool:
     return script.values.constant(steps) is None
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
 def validation(script: Script) -> Iterator[Finding]:
-    for call in fit_calls(script) if script.age.is_tf1 and script.is_standalone else ():
+    for call in fit_calls(script):
         data, steps = call.value("validation_data"), call.get("validation_steps")
         if (
             not data
@@ -105,10 +105,8 @@ def _made_endless(script: Script, call: Call, data: ast.expr, more: str = "") ->
     return fix.wrap(data, fix.spell_kept("endless") + "(", f"{more})")
 
 
-@rule("eager", Phase.KEPT_PARTS)
+@rule("eager", Phase.KEPT_PARTS, keeps=behaviours.MODELS_AS_GRAPHS)
 def continuing(script: Script) -> Iterator[Finding]:
-    if not script.age.before_eager:
-        return
     for call, data, _ in _stepped(script):
         message = (
             "each epoch went on where the last one stopped, and now a `Sequence` starts anew or runs out"
@@ -116,19 +114,17 @@ def continuing(script: Script) -> Iterator[Finding]:
         yield _made_endless(script, call, data).finding(idioms.GENERATOR_STEPS, call.node, message)
 
 
-@rule("keras3", Phase.OLD_SPELLINGS)
+@rule("keras3", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_2, unless=behaviours.MODELS_AS_GRAPHS)
 def restarting(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3 or script.age.before_eager:
-        return
     for call, data, steps in _stepped(script):
         message = "each epoch started a `Sequence` anew, and Keras 3 spends one on what the last left over"
         fix = _made_endless(script, call, data, f", restart_after={script.source(steps)}")
         yield fix.finding(idioms.GENERATOR_STEPS, call.node, message)
 
 
-@rule("keras3", Phase.KEPT_PARTS)
+@rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
 def weighted_generators(script: Script) -> Iterator[Finding]:
-    for call in fit_calls(script) if script.age.before_keras3 else ():
+    for call in fit_calls(script):
         data, classes = call.value(*DATA), call.get("class_weight")
         if not data or not classes or script.values.constant(classes.value) is None:
             continue
@@ -144,10 +140,8 @@ def weighted_generators(script: Script) -> Iterator[Finding]:
         )
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def other_steps(script: Script) -> Iterator[Finding]:
-    if not script.age.before_eager:
-        return
     for call in fit_calls(script):
         steps = call.value("steps_per_epoch")
         if (
@@ -161,11 +155,7 @@ def other_steps(script: Script) -> Iterator[Finding]:
     for method in ("evaluate_generator", "predict_generator"):
         for call in script.method_calls(method, GENERATOR_METHODS[method]):
             data = call.value("generator")
-            if (
-                data
-                and not _is_wrapped(script, data)
-                and True in script.observed(call.node, "runs_past_the_end")
-            ):
+            if data and not _is_wrapped(script, data) and True in script.seen(call.node).runs_past_the_end:
                 fix = _made_endless(script, call, data, ", shuffle=False")
                 yield fix.finding(
                     idioms.GENERATOR_STEPS,
@@ -187,36 +177,32 @@ def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, messa
             yield Fix(script).wrap(node, "tuple(", ")").finding(idiom, node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def batches_as_lists(script: Script) -> Iterator[Finding]:
-    if script.age.is_tf1 and script.is_standalone:
-        message = "a list was taken for inputs and targets, and is now taken for inputs alone"
-        yield from _as_tuples(script, batches_of(script), idioms.GENERATOR_STEPS, message)
+    message = "a list was taken for inputs and targets, and is now taken for inputs alone"
+    yield from _as_tuples(script, batches_of(script), idioms.GENERATOR_STEPS, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE, unless=behaviours.STANDALONE_KERAS)
 def lists_as_inputs(script: Script) -> Iterator[Finding]:
-    is_standalone = script.age.is_tf1 and script.is_standalone
-    if script.age.graph_mode and not is_standalone and not script.mentions("predict_generator"):
+    if not script.mentions("predict_generator"):
         message = "tf.keras 1.15 took a list for the inputs alone, and eager mode does not: give a tuple"
         for batch in batches_of(script) if any(fit_calls(script)) else ():
             if _is_a_list(script, batch):
                 yield report(idioms.GENERATOR_STEPS, batch, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def no_workers(script: Script) -> Iterator[Finding]:
-    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS) if script.age.before_eager else ()
+    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
     for call in (call for method in methods for call in model_calls(script, method)):
         if (argument := call.get("workers")) and script.values.constant(argument.value) == 0:
             fix = Fix(script).remove(call, argument)
             yield fix.finding(idioms.GENERATOR_STEPS, argument.value, "eager mode refuses `workers=0`")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def lists_in_batches(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     batches = [
         batch.args[0]
         if isinstance(batch, ast.Call) and called_name(batch) == "tuple" and batch.args
@@ -234,29 +220,33 @@ def lists_in_batches(script: Script) -> Iterator[Finding]:
     )
 
 
-@rule("compat")
+def _weighted_calls(script: Script) -> Iterator[Call]:
+    yield from fit_calls(script)
+    for method in ("train_on_batch", "evaluate", "test_on_batch"):
+        yield from model_calls(script, method)
+
+
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def weights(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1:
-        return
-    others = (
-        call
-        for method in ("train_on_batch", "evaluate", "test_on_batch")
-        for call in model_calls(script, method)
-    )
-    for call in (*fit_calls(script), *others):
+    for call in _weighted_calls(script):
         if (argument := call.get("class_weight")) and _is_ignored(script, call, argument.value):
             message = "a `class_weight` that is no dictionary was ignored, and is now refused"
             fix = Fix(script)
             fix.change(call, argument, code="None") if argument.is_positional else fix.remove(call, argument)
             yield fix.finding(idioms.SAMPLE_WEIGHTS, argument.value, message)
-        if script.is_standalone and not script.age.keras_2_3 and _may_have_zeros(script, call):
+
+
+@rule("compat", keeps=behaviours.MEANS_BY_BATCH)
+def zero_weights(script: Script) -> Iterator[Finding]:
+    for call in _weighted_calls(script):
+        if _may_have_zeros(script, call):
             message = "samples of weight 0 were left out of the loss's mean, and now count in it"
             yield report(idioms.SAMPLE_WEIGHTS, call.node, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def weighted_validation(script: Script) -> Iterator[Finding]:
-    for call in fit_calls(script) if script.age.before_eager else ():
+    for call in fit_calls(script):
         classes, split = call.value("class_weight"), call.value("validation_split")
         if not classes or not split or _is_ignored(script, call, classes):
             continue
@@ -268,7 +258,7 @@ def weighted_validation(script: Script) -> Iterator[Finding]:
 
 
 def _is_ignored(script: Script, call: Call, value: ast.expr) -> bool:
-    if kinds := script.observed(call.node, "class_weight"):
+    if kinds := script.seen(call.node).class_weight:
         return kinds == ["other"]
 
     def is_no_dictionary(origin: ast.expr) -> bool:
@@ -285,7 +275,7 @@ def _is_ignored(script: Script, call: Call, value: ast.expr) -> bool:
 
 
 def _may_have_zeros(script: Script, call: Call) -> bool:
-    if seen := script.observed(call.node, "has_zero_weights"):
+    if seen := script.seen(call.node).has_zero_weights:
         return True in seen
     classes = (value := call.value("class_weight")) and script.values.evident(value)
     if isinstance(classes, ast.Dict) and any(
@@ -306,9 +296,9 @@ def _may_have_zeros(script: Script, call: Call) -> bool:
     return not script.name_of(made).endswith(("numpy.ones", "compute_sample_weight"))
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def next_batch(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3 or not script.mentions(*_FLOWS):
+    if not script.mentions(*_FLOWS):
         return
     message = "a flow has no `next` method in Keras 3"
     for call in (call for call in script.method_calls("next") if not call.arguments):

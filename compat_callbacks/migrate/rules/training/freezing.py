@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, report
 from ...registry import rule
 from ...source.models import compile_calls, is_repeated, may_be_freezing, may_be_one_model, training_calls
@@ -59,9 +59,9 @@ def _is_handed_in(script: Script, model: ast.expr) -> bool:
     )
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def trainable_after_compile(script: Script) -> Iterator[Finding]:
-    for node in script.nodes(ast.Attribute) if script.age.before_keras3 else ():
+    for node in script.nodes(ast.Attribute):
         if node.attr != "trainable" or not isinstance(node.ctx, ast.Store) or is_self(node.value):
             continue
         model = _owner(script, node.value)
@@ -101,10 +101,8 @@ def _flags_of_models(
         yield target, before, after
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.SHALLOW_TRAINABLE)
 def thawed_model(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
-        return
     for target, before, after in _flags_of_models(script, True):
         parts = script.values.ingredients(target.value)
         is_built_frozen = any(
@@ -119,11 +117,9 @@ def thawed_model(script: Script) -> Iterator[Finding]:
             yield report(idioms.EDITED_LAYERS, target, _THAWED)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.SHALLOW_TRAINABLE)
 def thawed_parts(script: Script) -> Iterator[Finding]:
     """A model that is a layer of another gets that one's flags."""
-    if not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
-        return
     frozen: set[object] = set()
     for target, flag in _flags(script):
         if (model := _owner(script, target.value)) is target.value:
@@ -143,9 +139,9 @@ def _is_a_layer(script: Script, node: ast.expr) -> bool:
     return any(script.name_of(origin).startswith("layers.") for origin in script.values.origins(node))
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def thawed_layers(script: Script) -> Iterator[Finding]:
-    for target, _, after in _flags_of_models(script, False) if script.age.before_keras3 else ():
+    for target, _, after in _flags_of_models(script, False):
         if True in after:
             message = (
                 "no layer of a frozen model trained, and in Keras 3 those that are made trainable later do"
@@ -153,10 +149,8 @@ def thawed_layers(script: Script) -> Iterator[Finding]:
             yield report(idioms.EDITED_LAYERS, target, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def frozen_penalties(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     message = "Keras 3 leaves a frozen layer's penalty out of the logged loss. The training is the same"
     for call in script.calls("layers."):
         is_frozen = script.values.constant(call.value("trainable")) is False

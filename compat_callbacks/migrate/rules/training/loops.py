@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
@@ -20,7 +20,7 @@ _MANY_CALLS = 3
 
 
 def _is_in_a_loop(script: Script, call: Call) -> bool:
-    counts = script.observed(call.node, "call_number")
+    counts = script.seen(call.node).call_number
     return is_repeated(script, call.node) or max(counts, default=0) >= _MANY_CALLS
 
 
@@ -33,7 +33,7 @@ def _can_be_quick(script: Script, call: Call) -> bool:
 
 
 def _gets_single_rows(script: Script, call: Call) -> bool:
-    if seen := script.observed(call.node, "is_one_batch"):
+    if seen := script.seen(call.node).is_one_batch:
         return True in seen
     data = call.value("x")
     for node in ast.walk(script.values.evident(data)) if data else ():
@@ -57,10 +57,8 @@ def _gets_single_rows(script: Script, call: Call) -> bool:
     return False
 
 
-@rule("eager", Phase.KEPT_PARTS)
+@rule("eager", Phase.KEPT_PARTS, keeps=behaviours.MODELS_AS_GRAPHS)
 def small_calls(script: Script) -> Iterator[Finding]:
-    if not script.age.before_eager:
-        return
     calls = [
         *model_calls(script, "predict", _PREDICT),
         *model_calls(script, "fit", FIT),

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.calls import Call
@@ -65,7 +65,7 @@ def _needs_probabilities(script: Script, call: Call, loss: ast.expr) -> bool | N
 
 
 def _last_activations(script: Script, call: Call) -> list[str | None]:
-    return script.observed(call.node, "last_activation") or [last_activation(script, call.receiver)]
+    return script.seen(call.node).last_activation or [last_activation(script, call.receiver)]
 
 
 def may_reach_1(script: Script, call: Call) -> bool:
@@ -83,7 +83,7 @@ def _follows_the_other_activation(script: Script, call: Call, name: str) -> bool
 
 
 def _gives_sequences(script: Script, call: Call) -> bool:
-    if ranks := script.observed(call.node, "output_rank"):
+    if ranks := script.seen(call.node).output_rank:
         return min(ranks) > 2
     parts = script.values.ingredients(call.receiver)
     layers = [found for found in script.calls("layers.", "Input") if found.node in parts]
@@ -108,24 +108,23 @@ def _gives_sequences(script: Script, call: Call) -> bool:
 
 
 def _counts_masked_steps(script: Script, call: Call) -> bool:
-    if script.is_standalone and not script.age.keras_2_3:
+    if not script.had(behaviours.MASKED_STEPS_IN_MEAN):
         return False
-    seen = script.observed(call.node, "masks_its_output")
+    seen = script.seen(call.node).masks_its_output
     return True in seen if seen else masks_its_output(script, call.receiver)
 
 
 def is_replaced(script: Script, call: Call) -> bool:
     """Whether the loss becomes a function of ours, from which Keras cannot tell what `'acc'` means."""
     losses = leaves(script, call.value("loss"))
-    return script.age.is_tf1 and (
-        _counts_masked_steps(script, call) or any(_needs_probabilities(script, call, loss) for loss in losses)
+    is_clipped = script.had(behaviours.CLIPPED_PROBABILITIES)
+    return _counts_masked_steps(script, call) or (
+        is_clipped and any(_needs_probabilities(script, call, loss) for loss in losses)
     )
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.CLIPPED_PROBABILITIES)
 def crossentropies(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1:
-        return
     message = _LOGITS
     for call in compile_calls(script):
         for loss in leaves(script, call.value("loss")):
@@ -153,10 +152,10 @@ def crossentropies(script: Script) -> Iterator[Finding]:
             )
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
 def backend_crossentropies(script: Script) -> Iterator[Finding]:
     """As the script's own losses call them."""
-    for call in script.calls(*(f"backend.{name}" for name in _CROSSENTROPIES)) if script.age.is_tf1 else ():
+    for call in script.calls(*(f"backend.{name}" for name in _CROSSENTROPIES)):
         logits, tensors = call.get("from_logits"), [call.get("target"), call.get("output")]
         if not call.is_standalone or (logits and script.values.constant(logits.value) is True):
             continue
@@ -173,10 +172,10 @@ def backend_crossentropies(script: Script) -> Iterator[Finding]:
         yield (fix.remove(call, logits) if logits else fix).finding(idioms.CROSSENTROPY, call.node, _LOGITS)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.CLIPPED_PROBABILITIES)
 def logits_twice(script: Script) -> Iterator[Finding]:
     """`from_logits=True` after a softmax was a common mistake, and trained another model."""
-    for call in compile_calls(script) if script.age.is_tf1 else ():
+    for call in compile_calls(script):
         given = {script.values.evident(node) for node in leaves(script, call.value("loss"))}
         for loss in script.calls(*(f"losses.{name}" for name in _BY_CLASS)):
             own = _CROSSENTROPIES[_BY_CLASS[loss.short_name]]
@@ -186,10 +185,10 @@ def logits_twice(script: Script) -> Iterator[Finding]:
                 yield report(idioms.CROSSENTROPY, loss.node, message)
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MASKED_STEPS_IN_MEAN)
 def masked(script: Script) -> Iterator[Finding]:
     message = "masked steps counted as 0 in this loss's mean, and are now left out"
-    for call in compile_calls(script) if script.age.is_tf1 else ():
+    for call in compile_calls(script):
         for loss in leaves(script, call.value("loss")) if _counts_masked_steps(script, call) else ():
             if script.values.constant(loss) is not None and not script.name_of(loss).endswith(
                 ".MeanOfAllSteps"
@@ -200,10 +199,8 @@ def masked(script: Script) -> Iterator[Finding]:
                 )
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def scaling(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1 or not script.is_standalone:
-        return
     for call in script.calls("layers."):
         penalty = call.value("activity_regularizer")
         if call.name == "layers.ActivityRegularization" or (
@@ -213,27 +210,43 @@ def scaling(script: Script) -> Iterator[Finding]:
                 "this penalty was summed over the batch, and is now averaged: multiply it by the batch size"
             )
             yield report(idioms.LOSS_SCALING, penalty or call.node, message)
+
+
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, unless=behaviours.POSITIVE_COSINE)
+def cosine_by_name(script: Script) -> Iterator[Finding]:
     for loss in (loss for call in compile_calls(script) for loss in leaves(script, call.value("loss"))):
         if script.values.constant(loss) in ("cosine", "cosine_proximity"):
             fix = Fix(script).replace(loss, script.literal("cosine_similarity"))
             yield fix.finding(idioms.KERAS_MODULE_PATHS, loss, "this loss is now called 'cosine_similarity'")
 
 
-@rule("compat")
-def other_formulas(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.is_tf1 else ():
-        for node in (node for keyword in ("loss", "metrics") for node in leaves(script, call.value(keyword))):
-            name, is_loss = loss_name(script, node), node in leaves(script, call.value("loss"))
-            if name in ("hinge", "squared_hinge") and script.is_standalone and not script.age.keras_2_3:
-                yield report(
-                    idioms.LOSS_SCALING, node, "if its targets are 0 and 1, this now turns each 0 into -1"
-                )
-            elif name.lower().startswith("cosine") and is_loss and not script.is_standalone:
-                yield report(idioms.LOSS_SCALING, node, "tf.keras 1.15 gave this loss the opposite sign")
-            elif name in ("SensitivityAtSpecificity", "SpecificityAtSensitivity"):
-                yield report(
-                    idioms.METRIC_MEANS, node, "this took the nearest threshold, and now takes the best"
-                )
+def _objectives(script: Script, *keywords: str) -> Iterator[tuple[ast.expr, str]]:
+    for call in compile_calls(script):
+        for keyword in keywords:
+            yield from ((node, loss_name(script, node)) for node in leaves(script, call.value(keyword)))
+
+
+@rule("compat", keeps=behaviours.SIGNED_HINGE_TARGETS)
+def hinge(script: Script) -> Iterator[Finding]:
+    for node, name in _objectives(script, "loss", "metrics"):
+        if name in ("hinge", "squared_hinge"):
+            yield report(
+                idioms.LOSS_SCALING, node, "if its targets are 0 and 1, this now turns each 0 into -1"
+            )
+
+
+@rule("compat", keeps=behaviours.POSITIVE_COSINE, unless=behaviours.STANDALONE_KERAS)
+def cosine(script: Script) -> Iterator[Finding]:
+    for node, name in _objectives(script, "loss"):
+        if name.lower().startswith("cosine"):
+            yield report(idioms.LOSS_SCALING, node, "tf.keras 1.15 gave this loss the opposite sign")
+
+
+@rule("compat", keeps=behaviours.NEAREST_THRESHOLD)
+def thresholds(script: Script) -> Iterator[Finding]:
+    for node, name in _objectives(script, "loss", "metrics"):
+        if name in ("SensitivityAtSpecificity", "SpecificityAtSensitivity"):
+            yield report(idioms.METRIC_MEANS, node, "this took the nearest threshold, and now takes the best")
 
 
 def own_functions(script: Script, call: Call, keyword: str) -> Iterator[ast.expr]:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.defaults import METRIC_NAMES
 from ....old_apis.renames import OBJECTIVES_RENAMED_IN_KERAS_3
 from ...editing.findings import Finding, Fix, report
@@ -27,32 +27,37 @@ def _strings(script: Script, call: Call) -> Iterator[tuple[ast.expr, str]]:
 
 
 def _logged_as(script: Script, text: str) -> str:
-    is_as_spelled = not script.age.is_tf1 or script.age.keras_2_3 or script.mentions(f"val_{text}")
+    is_as_spelled = not script.had(behaviours.RENAMED_METRICS) or script.mentions(f"val_{text}")
     return text if is_as_spelled else METRIC_NAMES.get(text, text)
 
 
-@rule("compat", Phase.ARGUMENTS)
+@rule("compat", Phase.ARGUMENTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def names(script: Script) -> Iterator[Finding]:
     """A metric is now logged as it is spelled. Spelling it as it was logged keeps every key that reads it."""
-    if not script.age.is_tf1:
-        return
     for node, text in dict.fromkeys(
         found for call in compile_calls(script) for found in _strings(script, call)
     ):
         old = _logged_as(script, text)
         if "cosine" in text and text != "cosine_similarity":
             yield report(idioms.REMOVED_API, node, "this is now `cosine_similarity`, with the opposite sign")
-        elif text == "logcosh":
-            fix = Fix(script)
-            fix.replace(node, f"{fix.spell_keras('metrics.LogCoshError', node)}(name={script.literal(text)})")
-            yield fix.finding(idioms.METRIC_NAMES, node, "'logcosh' is now logged as 'log_cosh'")
         elif old != text:
             message = f"{text!r} was logged as '{old}', and is now logged as it is spelled"
             yield Fix(script).replace(node, script.literal(old)).finding(idioms.METRIC_NAMES, node, message)
 
 
+@rule("compat", Phase.ARGUMENTS, keeps=behaviours.LOGCOSH)
+def logcosh(script: Script) -> Iterator[Finding]:
+    for node, text in dict.fromkeys(
+        found for call in compile_calls(script) for found in _strings(script, call)
+    ):
+        if text == "logcosh":
+            fix = Fix(script)
+            fix.replace(node, f"{fix.spell_keras('metrics.LogCoshError', node)}(name={script.literal(text)})")
+            yield fix.finding(idioms.METRIC_NAMES, node, "'logcosh' is now logged as 'log_cosh'")
+
+
 def _width(script: Script, call: Call) -> object:
-    if widths := script.observed(call.node, "output_width"):
+    if widths := script.seen(call.node).output_width:
         return max(widths)
     layer = last_layer(script, call.receiver, ignoring=("Activation", "Dropout", "Softmax"))
     return script.values.constant(layer.value("units", "output_dim", "filters")) if layer else ...
@@ -85,10 +90,8 @@ def beside_our_loss(script: Script) -> Iterator[Finding]:
             yield from _chosen_by_loss(script, call, tuple(_BY_LOSS.values()))
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.MEANS_BY_BATCH)
 def rounded_outputs(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
-        return
     for call in compile_calls(script):
         for node, text in _strings(script, call):
             if _BY_NAME.get(text) == "Accuracy" and _width(script, call) == 1 and may_reach_1(script, call):
@@ -101,17 +104,15 @@ def rounded_outputs(script: Script) -> Iterator[Finding]:
                 )
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def multi_label_accuracy(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.before_eager else ():
+    for call in compile_calls(script):
         if not is_replaced(script, call):
             yield from _chosen_by_loss(script, call, ("Binary",))
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH)
 def batch_means(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
-        return
     for call in compile_calls(script):
         for node in own_functions(script, call, "metrics"):
             if all(map(_may_give_one_number, given_functions(script, node))):
@@ -135,10 +136,8 @@ def _may_give_one_number(function: ast.AST) -> bool:
     )
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.MEANS_BY_BATCH)
 def weighted(script: Script) -> Iterator[Finding]:
-    if not script.age.is_tf1 or not script.is_standalone or script.age.keras_2_3:
-        return
     for call in compile_calls(script):
         if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
             message = (
@@ -154,17 +153,17 @@ def weighted(script: Script) -> Iterator[Finding]:
             yield report(idioms.METRIC_MEANS, value, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def weighted_names(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.graph_mode else ():
+    for call in compile_calls(script):
         if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
             message = "these were logged as `weighted_NAME`, and now are so only if `metrics` has NAME too"
             yield report(idioms.METRIC_NAMES, value, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def spellings(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.before_keras3 else ():
+    for call in compile_calls(script):
         for node in leaves(script, call.value("loss")):
             if new := OBJECTIVES_RENAMED_IN_KERAS_3.get(str(text := script.values.constant(node))):
                 fix = Fix(script).replace(node, script.literal(new))
@@ -181,10 +180,10 @@ def spellings(script: Script) -> Iterator[Finding]:
                 yield fix.finding(idioms.KERAS3_NAMES, node, f"Keras 3 has no metric {text!r}")
 
 
-@rule("keras3", Phase.MODE)
+@rule("keras3", Phase.MODE, keeps=behaviours.KERAS_2)
 def per_output(script: Script) -> Iterator[Finding]:
     """Keras 2 applied a flat list of metrics to every output. Keras 3 wants an entry for each."""
-    for call in compile_calls(script) if script.age.before_keras3 else ():
+    for call in compile_calls(script):
         counts = output_counts(script, call)
         for value in filter(None, map(call.value, _KEYWORDS)) if counts - {1} else ():
             metrics = script.values.evident(value)
@@ -207,9 +206,9 @@ def per_output(script: Script) -> Iterator[Finding]:
                 yield Fix(script).wrap(value, "[", ending).finding(idioms.KERAS3_ARGUMENTS, value, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def order_of_results(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.before_keras3 else ():
+    for call in compile_calls(script):
         has_metrics = any(leaves(script, call.value(keyword)) for keyword in _KEYWORDS)
         if not output_counts(script, call) - {1} or not script.mentions(*_GIVING_LISTS):
             continue

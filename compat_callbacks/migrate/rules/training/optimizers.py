@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
+from ....old_apis.behaviours import Behaviour
 from ....old_apis.defaults import OPTIMIZER_DEFAULTS, STANDALONE_OPTIMIZERS, optimizer_arguments_moved
 from ....old_apis.recorded import TENSORFLOW, Signature
 from ....old_apis.renames import TF_TRAIN_OPTIMIZERS
@@ -49,8 +50,15 @@ def _is_optimizer(script: Script, node: ast.expr) -> bool:
     return any(script.name_of(origin).startswith("optimizers.") for origin in script.values.origins(node))
 
 
-def _standalone_calls(script: Script) -> Iterator[Call]:
-    return (call for call in optimizer_calls(script) if call.is_standalone and script.age.is_tf1)
+def _calls_that_had(script: Script, behaviour: Behaviour) -> Iterator[Call]:
+    return (call for call in optimizer_calls(script) if script.had(behaviour, call))
+
+
+def _old_defaults(script: Script, name: str) -> dict[str, object]:
+    has_small_epsilon = script.had(behaviours.SMALL_EPSILON) and "epsilon" in STANDALONE_OPTIMIZERS.get(
+        name, ()
+    )
+    return {**OPTIMIZER_DEFAULTS.get(name, {}), **({"epsilon": 1e-8} if has_small_epsilon else {})}
 
 
 def optimizer_strings(script: Script) -> Iterator[tuple[ast.expr, str]]:
@@ -62,7 +70,7 @@ def optimizer_strings(script: Script) -> Iterator[tuple[ast.expr, str]]:
         texts = [str(origin.value) for origin in origins if isinstance(origin, ast.Constant)]
         if _is_a_setting(script, value):
             written = [text for _, text in script.strings()]
-            texts += script.observed(call.node, "optimizer_name") or [
+            texts += script.seen(call.node).optimizer_name or [
                 *written,
                 *filter(script.mentions, _BY_STRING),
             ]
@@ -88,13 +96,13 @@ def _replace_string(script: Script, value: ast.expr, path: str, arguments: str =
     return fix.replace(value, f"{fix.spell_keras(path, value)}({arguments})")
 
 
-@rule("compat", Phase.ARGUMENTS)
+@rule("compat", Phase.ARGUMENTS, keeps=behaviours.EPSILON_BY_POSITION)
 def argument_order(script: Script) -> Iterator[Finding]:
-    for call in _standalone_calls(script):
+    for call in _calls_that_had(script, behaviours.EPSILON_BY_POSITION):
         message = f"`{call.short_name}` takes its positional arguments in another order"
         if any(isinstance(value, ast.Starred) for value in call.node.args):
             yield report(idioms.OPTIMIZER_ARGUMENT_ORDER, call.node, f"{message}: pass them by keyword")
-        elif not script.age.keras_2_3 and optimizer_arguments_moved(call.short_name, len(call.node.args)):
+        elif optimizer_arguments_moved(call.short_name, len(call.node.args)):
             fix = Fix(script).name_arguments(call, kept=1)
             yield fix.finding(idioms.OPTIMIZER_ARGUMENT_ORDER, call.node, message)
 
@@ -103,12 +111,12 @@ def _spelled(values: dict[str, object]) -> str:
     return ", ".join(f"{keyword}={value}" for keyword, value in values.items())
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_DEFAULTS)
 def defaults(script: Script) -> Iterator[Finding]:
-    for call in _standalone_calls(script):
+    for call in _calls_that_had(script, behaviours.STANDALONE_DEFAULTS):
         missing = {
             keyword: value
-            for keyword, value in OPTIMIZER_DEFAULTS.get(call.short_name, {}).items()
+            for keyword, value in _old_defaults(script, call.short_name).items()
             if not call.get(*(RATE if keyword in RATE else (keyword,)))
         }
         message = f"`{call.short_name}` had the default {_spelled(missing)}"
@@ -119,40 +127,36 @@ def defaults(script: Script) -> Iterator[Finding]:
             for keyword, value in missing.items():
                 fix.add(call, keyword, repr(value))
             yield fix.finding(idioms.OPTIMIZER_DEFAULTS, call.node, message)
-    is_built_on_tf_keras = any(
-        not call.is_standalone for call in script.calls("layers.", "Model", "Sequential")
-    )
-    if not script.age.is_tf1 or is_built_on_tf_keras or not script.is_standalone:
+    parts = [None, *script.calls("layers.", "Model", "Sequential")]
+    if not all(script.had(behaviours.STANDALONE_DEFAULTS, part) for part in parts):
         return
     for node, name in optimizer_strings(script):
-        if old := _spelled(OPTIMIZER_DEFAULTS.get(name, {})):
+        if old := _spelled(_old_defaults(script, name)):
             message = f"'{name.lower()}' meant `{name}({old})`"
             mended = _replace_string(script, node, f"optimizers.legacy.{name}", old)
             yield (mended.finding if mended else report)(idioms.OPTIMIZER_DEFAULTS, node, message)
     for reference in script.references:
         name, parent = reference.name.removeprefix("optimizers."), script.parent(reference.node)
         is_called = isinstance(parent, ast.Call) and parent.func is reference.node
-        if name in OPTIMIZER_DEFAULTS and not is_called:
-            message = (
-                f"`{name}` had the default {_spelled(OPTIMIZER_DEFAULTS[name])}: pass that where it is called"
-            )
+        if not is_called and (old := _spelled(_old_defaults(script, name))):
+            message = f"`{name}` had the default {old}: pass that where it is called"
             yield report(idioms.OPTIMIZER_DEFAULTS, reference.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def hidden_by_options(script: Script) -> Iterator[Finding]:
-    for call in script.method_calls("compile", COMPILE) if script.age.is_tf1 else ():
+    for call in script.method_calls("compile", COMPILE):
         is_shown = call.get("optimizer") and call.get("loss")
-        is_a_model = is_model(script, call.receiver) or script.observed(call.node, "call_number")
+        is_a_model = is_model(script, call.receiver) or script.seen(call.node).ran
         if call.is_opaque and not is_shown and is_a_model:
             message = "old defaults cannot be kept for what is not seen: name `optimizer=` and `loss=` here"
             yield report(idioms.OPTIMIZER_DEFAULTS, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def unseen_arguments(script: Script) -> Iterator[Finding]:
     changed = [word for word in ("lr", "decay", *_CLIPS) if script.mentions(word)]
-    for call in optimizer_calls(script) if script.age.is_tf1 and changed else ():
+    for call in optimizer_calls(script) if changed else ():
         if any(keyword.arg is None for keyword in call.node.keywords):
             message = (
                 f"if `**` passes {' or '.join(changed)}, write that out, so that it can keep its meaning"
@@ -160,21 +164,17 @@ def unseen_arguments(script: Script) -> Iterator[Finding]:
             yield report(idioms.OPTIMIZER_DEFAULTS, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.GLOBAL_CLIPNORM)
 def assigned_clipping(script: Script) -> Iterator[Finding]:
-    for node in (
-        optimizer_attributes(script, "clipnorm") if script.age.is_tf1 and script.is_standalone else ()
-    ):
+    for node in optimizer_attributes(script, "clipnorm"):
         if isinstance(node.ctx, ast.Store):
             message = "this limited the norm of all gradients together: pass `global_clipnorm=` instead"
             yield report(idioms.GRADIENT_CLIPPING, node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.ADAGRAD_FROM_ZERO, unless=behaviours.STANDALONE_DEFAULTS)
 def adagrad_by_name(script: Script) -> Iterator[Finding]:
-    for node, name in (
-        optimizer_strings(script) if script.age.has_old_names and not script.is_standalone else ()
-    ):
+    for node, name in optimizer_strings(script):
         if name == "Adagrad":
             fix = _replace_string(script, node, "optimizers.legacy.Adagrad", "initial_accumulator_value=0.0")
             yield (fix.finding if fix else report)(
@@ -182,9 +182,9 @@ def adagrad_by_name(script: Script) -> Iterator[Finding]:
             )
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.GLOBAL_CLIPNORM)
 def clipping(script: Script) -> Iterator[Finding]:
-    for call in _standalone_calls(script):
+    for call in _calls_that_had(script, behaviours.GLOBAL_CLIPNORM):
         limits = {
             argument: script.values.constant(argument.value)
             for argument in call.arguments
@@ -211,9 +211,9 @@ def clipping(script: Script) -> Iterator[Finding]:
                 )
 
 
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def both_limits(script: Script) -> Iterator[Finding]:
-    for call in script.stock_calls(*_CLASSES) if script.age.is_tf1 else ():
+    for call in script.stock_calls(*_CLASSES):
         if call.get("clipvalue") and call.get("clipnorm", "global_clipnorm"):
             message = "the norm was limited before the values, and now it is the other way round"
             yield kept_optimizer(script, call).finding(idioms.GRADIENT_CLIPPING, call.node, message)
@@ -224,7 +224,7 @@ def kept_optimizer(script: Script, call: Call) -> Fix:
     fix = Fix(script).keep(call.node.func, call.short_name)
     for keyword in (
         ()
-        if call.is_opaque or (call.is_standalone and script.age.is_tf1)
+        if call.is_opaque or script.had(behaviours.STANDALONE_DEFAULTS, call)
         else OPTIMIZER_DEFAULTS.get(call.short_name, ())
     ):
         if not call.get(*(RATE if keyword in RATE else (keyword,))):
@@ -232,10 +232,10 @@ def kept_optimizer(script: Script, call: Call) -> Fix:
     return fix
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.RATE_READ_ONCE)
 def assigned_rate(script: Script) -> Iterator[Finding]:
-    for node in optimizer_attributes(script, "lr") if script.age.is_tf1 and script.is_standalone else ():
-        if isinstance(node.ctx, ast.Store) and not script.age.keras_2_3 and _may_have_trained(script, node):
+    for node in optimizer_attributes(script, "lr"):
+        if isinstance(node.ctx, ast.Store) and _may_have_trained(script, node):
             message = "once the model had trained, assigning `lr` changed nothing, and now it sets the rate"
             yield report(idioms.EDITED_LAYERS, node, message)
 
@@ -269,11 +269,9 @@ def learning_rate_keyword(script: Script) -> Iterator[Finding]:
             yield fix.finding(idioms.OPTIMIZER_LR, argument.value, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.LEGACY_OPTIMIZERS)
 def named_by_string(script: Script) -> Iterator[Finding]:
     """In graph mode a string gives the legacy optimizer, and in eager mode the new one."""
-    if not script.age.before_eager:
-        return
     for node, name in optimizer_strings(script):
         if name in _OTHER_FORMULA_TODAY:
             message = f"in eager mode '{name.lower()}' has another formula than `optimizers.legacy.{name}`"
@@ -310,14 +308,11 @@ def _keras_optimizer(script: Script, call: Call) -> Finding:
     return fix.finding(idioms.TF_TRAIN_OPTIMIZER, call.node, message)
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def state_as_a_list(script: Script) -> Iterator[Finding]:
-    if script.age.is_tf1 and script.is_standalone:
-        for node in optimizer_attributes(script, "set_weights"):
-            given = getattr(script.parent(node), "args", [])
-            parts = (part for state in given for part in script.values.ingredients(state))
-            if all(getattr(part, "attr", "") != "get_weights" for part in parts):
-                message = (
-                    "this list now has other entries, so a state that standalone Keras saved may not fit"
-                )
-                yield report(idioms.LEGACY_OPTIMIZERS, node, message)
+    for node in optimizer_attributes(script, "set_weights"):
+        given = getattr(script.parent(node), "args", [])
+        parts = (part for state in given for part in script.values.ingredients(state))
+        if all(getattr(part, "attr", "") != "get_weights" for part in parts):
+            message = "this list now has other entries, so a state that standalone Keras saved may not fit"
+            yield report(idioms.LEGACY_OPTIMIZERS, node, message)

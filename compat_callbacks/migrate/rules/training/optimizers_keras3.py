@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import TF_KERAS_PACKAGE
 from ...editing.findings import Finding, Fix, report
 from ...registry import rule
@@ -18,11 +18,10 @@ _FIXED_IN_KERAS_3 = ("momentum", "beta_1", "beta_2", "rho")
 def _legacy_calls(script: Script) -> Iterator[Call]:
     for call in optimizer_calls(script):
         keras = call.reference and call.reference.keras
-        if (
-            keras
-            and script.age.before_keras3
-            and (keras.package != TF_KERAS_PACKAGE or "legacy" in keras.written)
-        ):
+        is_implied = (
+            keras and keras.package != TF_KERAS_PACKAGE and script.had(behaviours.LEGACY_OPTIMIZERS, call)
+        )
+        if is_implied or (keras and "legacy" in keras.written):
             yield call
 
 
@@ -56,16 +55,16 @@ def decay(script: Script) -> Iterator[Finding]:
         yield fix.finding(idioms.OPTIMIZER_DECAY, argument.value, f"{message}: it needs a schedule")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def no_epsilon(script: Script) -> Iterator[Finding]:
-    for call in optimizer_calls(script) if script.age.before_keras3 else ():
+    for call in optimizer_calls(script):
         epsilon = call.get("epsilon")
         if epsilon and script.values.constant(epsilon.value) is None:
             fix = Fix(script).change(call, epsilon, code="1e-7")
             yield fix.finding(idioms.KERAS3_ARGUMENTS, epsilon.value, "Keras 3 does not take `epsilon=None`")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def formulas(script: Script) -> Iterator[Finding]:
     for call in _legacy_calls(script):
         if _formula_changed(script, call):
@@ -90,13 +89,11 @@ def _epsilon_matters(script: Script, call: Call) -> bool:
         return True
     if start := call.value("initial_accumulator_value"):  # any other start dwarfs epsilon
         return script.values.constant(start) in (0, ...)
-    return call.short_name == "Adagrad" and call.is_standalone and script.age.is_tf1
+    return call.short_name == "Adagrad" and script.had(behaviours.STANDALONE_DEFAULTS, call)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def rate_attribute(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     for node in optimizer_attributes(script, "lr", "decay"):
         if node.attr == "lr":
             fix = Fix(script).rename(node, "learning_rate")
@@ -105,16 +102,16 @@ def rate_attribute(script: Script) -> Iterator[Finding]:
             yield report(idioms.OPTIMIZER_DECAY, node, "Keras 3's own optimizers have no `decay`")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def state(script: Script) -> Iterator[Finding]:
-    for node in optimizer_attributes(script, "get_weights", "weights") if script.age.before_keras3 else ():
+    for node in optimizer_attributes(script, "get_weights", "weights"):
         yield report(idioms.KERAS3_NAMES, node, f"a Keras 3 optimizer has no `{node.attr}`: use `variables`")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def plain_numbers(script: Script) -> Iterator[Finding]:
     """As a one-cycle schedule sets them."""
-    for node in optimizer_attributes(script, *_FIXED_IN_KERAS_3) if script.age.before_keras3 else ():
+    for node in optimizer_attributes(script, *_FIXED_IN_KERAS_3):
         if isinstance(node.ctx, ast.Store) or script.name_of(script.parent(node)).endswith(".set_value"):
             message = f"in Keras 3 `{node.attr}` is no variable, and the first step fixes it"
             yield report(idioms.KERAS3_DEFAULTS, node, message)

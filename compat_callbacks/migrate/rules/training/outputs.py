@@ -4,7 +4,7 @@ import ast
 import collections
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.models import (
@@ -25,9 +25,9 @@ def _keys(script: Script, node: ast.expr | None) -> list[object]:
     return list(map(script.values.constant, table.keys)) if isinstance(table, ast.Dict) else []
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def classes_by_output(script: Script) -> Iterator[Finding]:
-    for call in training_calls(script) if script.age.before_eager else ():
+    for call in training_calls(script):
         if not (classes := call.value("class_weight")):
             continue
         made = script.values.evident(classes)
@@ -38,17 +38,17 @@ def classes_by_output(script: Script) -> Iterator[Finding]:
             yield report(idioms.SAMPLE_WEIGHTS, classes, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def named_weights(script: Script) -> Iterator[Finding]:
-    for call in training_calls(script) if script.age.before_keras3 else ():
+    for call in training_calls(script):
         if (weights := call.value("sample_weight")) and isinstance(script.values.evident(weights), ast.Dict):
             message = "Keras 3 takes the samples' weights as a list, with an entry for each output"
             yield report(idioms.KERAS3_ARGUMENTS, weights, message)
 
 
-@rule("keras3", Phase.MODE)
+@rule("keras3", Phase.MODE, keeps=behaviours.KERAS_2)
 def loss_for_each_output(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.before_keras3 else ():
+    for call in compile_calls(script):
         if not (loss := call.value("loss")):
             continue
         losses, counts = script.values.evident(loss), output_counts(script, call)
@@ -73,9 +73,9 @@ def _is_one_loss(script: Script, node: ast.expr) -> bool:
     )
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def weights_by_name(script: Script) -> Iterator[Finding]:
-    for call in compile_calls(script) if script.age.before_keras3 else ():
+    for call in compile_calls(script):
         loss, weights = call.value("loss"), call.value("loss_weights")
         names = _keys(script, weights)
         if not loss or not weights or not names or ... in names:
@@ -87,18 +87,18 @@ def weights_by_name(script: Script) -> Iterator[Finding]:
             yield report(idioms.KERAS3_ARGUMENTS, weights, "Keras 3 needs a weight for every output: add 1.0")
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def spare_targets(script: Script) -> Iterator[Finding]:
-    for method in ("fit", "evaluate", "train_on_batch", "test_on_batch") if script.age.before_eager else ():
+    for method in ("fit", "evaluate", "train_on_batch", "test_on_batch"):
         for call in model_calls(script, method, "x y"):
             counts, targets = built_output_counts(script, call.receiver), call.value("y")
             if targets and counts and len(_keys(script, targets)) > max(counts) > 1:
                 yield report(idioms.FLAT_TARGETS, targets, "eager mode refuses a key that names no output")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def lone_output(script: Script) -> Iterator[Finding]:
-    for model in script.calls("Model") if script.age.before_keras3 else ():
+    for model in script.calls("Model"):
         match written_outputs(model):
             case ast.List(elts=[output]) as listed if not isinstance(output, ast.Starred):
                 message = "a list of one output was that output, and in Keras 3 it stays a list"
@@ -106,10 +106,10 @@ def lone_output(script: Script) -> Iterator[Finding]:
                 yield fix.finding(idioms.KERAS3_ARGUMENTS, listed, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def outputs_of_one_name(script: Script) -> Iterator[Finding]:
     """As a critic gives for real and for made samples."""
-    for model in script.calls("Model") if script.age.before_keras3 and script.mentions("compile") else ():
+    for model in script.calls("Model") if script.mentions("compile") else ():
         made = map(script.values.evident, outputs_of(script, model))
         makers = collections.Counter(
             script.values.identity(call.func) for call in made if isinstance(call, ast.Call)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, report
 from ...registry import Phase, rule
 from ...source.models import base_names, called_name, fit_calls
@@ -41,17 +41,17 @@ def _advancing_hooks(script: Script) -> Iterator[ast.FunctionDef]:
             yield hook
 
 
-@rule("eager", Phase.ARGUMENTS)
+@rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
 def without_workers(script: Script) -> Iterator[Finding]:
-    for call in fit_calls(script) if script.age.before_eager else ():
+    for call in fit_calls(script):
         if script.values.constant(call.value("workers")) == 0:
             for hook in _advancing_hooks(script):
                 message = "with `workers=0` this was never called, and now it is after each epoch"
                 yield report(idioms.GENERATOR_STEPS, hook, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def extra_calls(script: Script) -> Iterator[Finding]:
-    for hook in _advancing_hooks(script) if script.age.before_keras3 else ():
+    for hook in _advancing_hooks(script):
         message = "Keras 3 calls this before the first epoch too: move the data on from a callback"
         yield report(idioms.GENERATOR_STEPS, hook, message)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ...editing.findings import Finding, report
 from ...registry import rule
 from ...source.calls import Call
@@ -48,9 +48,9 @@ def _compiled_again(script: Script, users: list[tuple[Call, ast.expr]]) -> Itera
             yield value
 
 
-@rule("compat")
+@rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def moments(script: Script) -> Iterator[Finding]:
-    for made, users in _users(script) if script.age.is_tf1 else ():
+    for made, users in _users(script):
         for value in (
             _compiled_again(script, users) if made.is_standalone and _has_moments(script, made) else ()
         ):
@@ -83,7 +83,7 @@ def shared_optimizer(script: Script) -> Iterator[Finding]:
                     f"`{script.source(value)}` already serves another model: give this one its own optimizer"
                 )
                 yield report(idioms.SHARED_OPTIMIZER, value, message)
-        for value in _compiled_again(script, users) if script.mentions(".trainable=") else ():
+        for value in _compiled_again(script, users) if script.program.assigns_trainable else ():
             message = (
                 "Keras 3's optimizers refuse weights that were frozen at their first step: make a new one"
             )

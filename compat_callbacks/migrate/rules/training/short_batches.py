@@ -4,7 +4,7 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.recorded import Signature
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
@@ -29,14 +29,8 @@ def _evaluations(script: Script) -> Iterator[tuple[Call, ast.expr]]:
             yield call, data
 
 
-def _weighed_by_size(script: Script) -> bool:
-    return script.age.is_tf1 and script.is_standalone and not script.age.keras_2_3
-
-
-@rule("compat", Phase.KEPT_PARTS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH)
 def short_batches(script: Script) -> Iterator[Finding]:
-    if not script.age.graph_mode or not _weighed_by_size(script):
-        return
     message = (
         "the loss over these batches was a mean of the samples, and in graph mode is now one of the batches"
     )
@@ -80,9 +74,9 @@ def _repeats(script: Script, data: ast.expr) -> bool:
     return False
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE, unless=behaviours.MEANS_BY_BATCH)
 def means_of_batches(script: Script) -> Iterator[Finding]:
-    if not script.age.graph_mode or _weighed_by_size(script) or script.mentions("weigh_batches"):
+    if script.mentions("weigh_batches"):
         return
     trainings = [
         (call, data) for call in fit_calls(script) if (data := call.value("x")) and is_dataset(script, data)

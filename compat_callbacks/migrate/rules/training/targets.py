@@ -4,7 +4,8 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
+from ....sources.scopes import Function
 from ...editing.findings import Finding, Fix, report
 from ...registry import Phase, rule
 from ...source.batches import batches_of
@@ -16,7 +17,6 @@ from ...source.models import (
     model_calls,
     output_counts,
 )
-from ...source.scopes import Function
 from ...source.script import Script
 from .losses import own_functions
 
@@ -39,28 +39,29 @@ def _with_old_targets(script: Script, call: Call, keyword: str, message: str) ->
             yield _given_columns(script, node, message)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def whole_numbers(script: Script) -> Iterator[Finding]:
     message = "a loss got its targets as floats, and in eager mode gets whole numbers as they are"
-    for call in compile_calls(script) if script.age.graph_mode else ():
-        if script.observed(call.node, "has_float_targets") != [True]:
+    for call in compile_calls(script):
+        if script.seen(call.node).has_float_targets != [True]:
             yield from _with_old_targets(script, call, "loss", message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def flat_targets(script: Script) -> Iterator[Finding]:
     message = "Keras 2 made a column of floats of flat targets, and Keras 3 does not"
-    for call in compile_calls(script) if script.age.before_keras3 else ():
-        seen = [script.observed(call.node, fact) for fact in ("has_flat_targets", "has_float_targets")]
-        for keyword in ("loss", "metrics", "weighted_metrics") if seen != [[False], [True]] else ():
+    for call in compile_calls(script):
+        seen = script.seen(call.node)
+        is_harmless = seen.has_flat_targets == [False] and seen.has_float_targets == [True]
+        for keyword in () if is_harmless else ("loss", "metrics", "weighted_metrics"):
             yield from _with_old_targets(script, call, keyword, message)
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def loaded_objectives(script: Script) -> Iterator[Finding]:
     """A file holds a function's name, and not the wrapper that `compile` was given."""
     message = "a loaded model gives this flat targets as they are, and Keras 2 made a column of floats"
-    for call in script.calls("models.load_model") if script.age.before_keras3 else ():
+    for call in script.calls("models.load_model"):
         table = (given := call.value("custom_objects")) and script.values.evident(given)
         if isinstance(table, ast.Dict) and script.values.constant(call.value("compile")) is not False:
             for node in (node for node in table.values if _is_an_objective(script, node)):
@@ -109,14 +110,14 @@ def _collects_samples(script: Script, targets: ast.expr) -> bool:
     return is_collected and is_built_here and all(output_counts(script, call) <= {1} for call in compiles)
 
 
-@rule("eager", Phase.ARGUMENTS)
+@rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
 def plain_lists(script: Script) -> Iterator[Finding]:
     found: list[ast.expr] = []
-    for part in "xy" if script.age.before_eager else ():
+    for part in "xy":
         found += [
             node
             for call, node, name in _given(script, part)
-            if script.observed(call.node, f"{name}_lists_numbers") == [True]
+            if script.seen(call.node).lists_numbers(name)
             or _lists_numbers(script, node)
             or (part == "y" and _collects_samples(script, node))
         ]
@@ -128,18 +129,16 @@ def plain_lists(script: Script) -> Iterator[Finding]:
         )
 
 
-@rule("eager", Phase.ARGUMENTS)
+@rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
 def weighted_truth_values(script: Script) -> Iterator[Finding]:
-    for call, node, name in _given(script, "y") if script.age.before_eager else ():
+    for call, node, name in _given(script, "y"):
         if name == "y" and call.get("class_weight") and isinstance(script.values.evident(node), ast.Compare):
             fix = Fix(script).follow(node, f".astype({script.literal('float32')})")
             yield fix.finding(idioms.FLAT_TARGETS, node, "`class_weight` no longer takes boolean targets")
 
 
-@rule("keras3")
+@rule("keras3", keeps=behaviours.KERAS_2)
 def named_single_targets(script: Script) -> Iterator[Finding]:
-    if not script.age.before_keras3:
-        return
     in_batches = [part for batch in batches_of(script) for part in getattr(batch, "elts", ())[1:2]]
     message = "Keras 3 takes no dictionary for the targets of a single output"
     for targets in dict.fromkeys([*in_batches, *(node for _, node, _ in _given(script, "y"))]):
@@ -160,10 +159,10 @@ def _gains_entries(script: Script, table: ast.expr) -> bool:
     return script.values.identity(table) in map(script.values.identity, changed)
 
 
-@rule("eager")
+@rule("eager", keeps=behaviours.GRAPH_MODE)
 def missing_targets(script: Script) -> Iterator[Finding]:
     """Keras 3 has findings of its own for both."""
-    for call in compile_calls(script) if script.age.graph_mode else ():
+    for call in compile_calls(script):
         losses = call.value("loss")
         absent = [script.values.constant(loss) is None for loss in leaves(script, losses)]
         if (

@@ -5,9 +5,9 @@ import builtins
 import functools
 from dataclasses import dataclass
 
-from ...old_apis.keras_names import STANDALONE, KerasName, keras_name
-from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, below, join
-from ...old_apis.renames import KEPT, KEPT_FOR_TF_KERAS, KEPT_IN_PLACE_OF
+from ..old_apis.keras_names import STANDALONE, KerasName, keras_name
+from ..old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, below, join
+from ..old_apis.renames import KEPT, KEPT_FOR_TF_KERAS, KEPT_IN_PLACE_OF
 from .scopes import Binding, Scopes
 
 
@@ -19,6 +19,7 @@ class Reference:
     head: str  # what its first name stands for: `keras.backend`
     tail: str  # the attributes after that: `mean`
     binding: Binding | None  # of the first name; None if a star import brought it
+    has_standalone: bool = True  # False where `import keras` gives TensorFlow's own
 
     @property
     def dotted(self) -> str:
@@ -40,7 +41,7 @@ class Reference:
 
     @property
     def is_standalone(self) -> bool:
-        return self.keras is not None and self.keras.package == STANDALONE
+        return self.has_standalone and self.keras is not None and self.keras.package == STANDALONE
 
 
 @functools.cache
@@ -51,8 +52,8 @@ def _meaning(head: str, tail: str) -> tuple[str, KerasName | None, str]:
     return dotted, keras, keras.name if keras else KEPT_IN_PLACE_OF.get(part, dotted)
 
 
-def find_references(scopes: Scopes) -> dict[ast.AST, Reference]:
-    resolver = _Resolver(scopes)
+def find_references(scopes: Scopes, has_standalone: bool = True) -> dict[ast.AST, Reference]:
+    resolver = _Resolver(scopes, has_standalone)
     found = (
         resolver.resolve(node)
         for node in scopes.of_type(ast.Name, ast.Attribute)
@@ -62,8 +63,8 @@ def find_references(scopes: Scopes) -> dict[ast.AST, Reference]:
 
 
 class _Resolver:
-    def __init__(self, scopes: Scopes) -> None:
-        self._scopes = scopes
+    def __init__(self, scopes: Scopes, has_standalone: bool) -> None:
+        self._scopes, self._has_standalone = scopes, has_standalone
         self._starred = [
             node.module
             for node in reversed(scopes.of_type(ast.ImportFrom))
@@ -84,7 +85,7 @@ class _Resolver:
         else:
             head = binding.imported or self._alias(bindings, following)
         assert isinstance(node, ast.Name | ast.Attribute)
-        return Reference(node, head, join(*attributes), binding) if head else None
+        return Reference(node, head, join(*attributes), binding, self._has_standalone) if head else None
 
     def _alias(self, bindings: list[Binding], following: tuple[Binding, ...]) -> str | None:
         """What a name stands for after `layers = tf.keras.layers`."""

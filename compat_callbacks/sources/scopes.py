@@ -82,6 +82,13 @@ class Scopes:
     def of_type(self, *kinds: type) -> list[Any]:
         return [node for kind, nodes in self._by_type.items() if issubclass(kind, kinds) for node in nodes]
 
+    def imported_names(self) -> dict[ast.AST, str]:
+        """The whole dotted name that each part of each import statement loads."""
+        statements = self.of_type(ast.Import, ast.ImportFrom)
+        return {
+            alias: imported_name(statement, alias) for statement in statements for alias in statement.names
+        }
+
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
             node = self.parents[node]

@@ -1,0 +1,1 @@
+"""The one answer to "what was this written for?", which every command asks."""

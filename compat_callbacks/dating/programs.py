@@ -1,0 +1,104 @@
+"""Dates a script as it is on disk, with the project's files that it imports."""
+
+import dataclasses
+import functools
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ..sources.imports import imported_modules, module_path, searches, sources_in
+from ..sources.notebooks import NotebookFile, is_notebook, is_python
+from ..sources.references import find_references
+from ..sources.scopes import Scopes
+from ..sources.text import parse
+from .choosing import choose
+from .options import Asked
+from .release import Release
+from .signs import Sign, Signs, signs_in
+
+_MOST_BYTES = 2**21  # of a module; larger ones hold data
+
+
+class _Source(NamedTuple):
+    signs: Signs = Signs()
+    imports: tuple[str, ...] = ()
+    edits_path: bool = False
+
+
+def date_script(script: str | os.PathLike[str], asked: Asked, callers: Iterable[Path] = ()) -> Release:
+    """`script` may be a folder, which has only pins. `callers` are other files of the same program."""
+    return date_files(_with_imports([Path(script), *callers]), asked)
+
+
+def date_files(files: Mapping[Path, Signs], asked: Asked) -> Release:
+    """For a program that has been read already. Its entry comes first."""
+    entry, *modules = files
+    shared = {module_path(path) for path in modules if Sign.STANDALONE in files[path].kinds}
+    known, relatives = {os.path.realpath(path) for path in files}, {}
+    for path in _neighbours(entry) if shared else ():
+        if os.path.realpath(path) not in known and _may_import(path, [found.name for found in shared]):
+            others = _with_imports([path])
+            relatives |= others if shared.intersection(map(module_path, others)) else {}
+    return choose(files, asked, relatives)
+
+
+def _neighbours(file: Path) -> list[Path]:
+    return [path for search in searches(file.resolve().parent) for path in sources_in(*search)]
+
+
+def _may_import(path: Path, names: list[str]) -> bool:
+    lines = (line for line in _content(path).splitlines() if b"import" in line)
+    return any(name.encode() in line for line in lines for name in names)
+
+
+def _with_imports(pending: list[Path]) -> dict[Path, Signs]:
+    files, seen = {}, set()
+    neighbours = functools.cache(lambda: [str(module_path(path)) for path in _neighbours(pending[0])])
+    for path in pending:
+        if (real := os.path.realpath(path)) in seen:
+            continue
+        seen.add(real)
+        source = _read(_content(path, is_entry=not files), is_notebook(path))
+        files[path] = source.signs
+
+        def elsewhere(name: str, source: _Source = source) -> Iterable[str]:
+            others = neighbours() if source.edits_path else ()
+            return (other for other in others if os.path.basename(other) == name and _file_of(other))
+
+        modules = imported_modules(path, source.imports, lambda module: bool(_file_of(module)), elsewhere)
+        pending += filter(None, map(_file_of, modules))
+    return files
+
+
+def _file_of(module: str) -> Path | None:
+    return next(
+        (Path(file) for file in (f"{module}/__init__.py", f"{module}.py") if os.path.isfile(file)), None
+    )
+
+
+def _content(path: Path, is_entry: bool = False) -> bytes:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return b""
+    return path.read_bytes() if is_entry or path.stat().st_size <= _MOST_BYTES else b""
+
+
+def _code_of(notebook: NotebookFile) -> str:
+    cells = notebook.cells.items()
+    return "".join(notebook.as_python(number, source) for number, source in cells if is_python(source))
+
+
+@functools.lru_cache(256)
+def _read(content: bytes, has_cells: bool) -> _Source:
+    try:
+        notebook = NotebookFile(content) if has_cells else None
+        text = _code_of(notebook) if notebook else content.decode("utf-8-sig", "replace")
+        scopes = Scopes(parse(text))
+    except (SyntaxError, ValueError, RecursionError):  # Python reports it, if the program does load this file
+        return _Source()
+    signs = signs_in(text, scopes, find_references(scopes))
+    return _Source(
+        dataclasses.replace(signs, named_tensorflow=notebook and notebook.tensorflow_version()),
+        tuple(scopes.imported_names().values()),
+        "sys.path" in text,
+    )

@@ -1,0 +1,84 @@
+"""What is known of a script beyond its own text: from the files that run with it, and from a real run."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from ...dating.release import KERAS_3, Release
+
+
+@dataclass(frozen=True)
+class ProgramFacts:
+    """Each file has these, and a program has those of all its files."""
+
+    words: frozenset[str] = frozenset()
+    repeated_functions: frozenset[str] = frozenset()  # called in a loop
+    model_functions: frozenset[str] = frozenset()  # that return a model
+    model_attributes: frozenset[str] = frozenset()  # that are given one
+    assigns_trainable: bool = False
+    freezes: bool = False
+    masks: bool = False
+    masks_its_output: bool = False
+    has_normalizing_application: bool = False
+
+    def __or__(self, other: "ProgramFacts") -> "ProgramFacts":
+        return ProgramFacts(**{name: value | vars(other)[name] for name, value in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One call of a Keras model's method, in a real run. The keys of `facts` are the fields of `Seen`."""
+
+    line: int
+    method: str
+    facts: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The values that each fact had at one place. A list is empty if the run did not show that fact."""
+
+    call_number: list[int] = field(default_factory=list)
+    batches: list[int] = field(default_factory=list)
+    batch_size: list[int] = field(default_factory=list)
+    steps: list[float] = field(default_factory=list)
+    is_one_batch: list[bool] = field(default_factory=list)
+    runs_past_the_end: list[bool] = field(default_factory=list)
+    class_weight: list[str] = field(default_factory=list)
+    has_zero_weights: list[bool] = field(default_factory=list)
+    x_lists_numbers: list[bool] = field(default_factory=list)
+    y_lists_numbers: list[bool] = field(default_factory=list)
+    validation_x_lists_numbers: list[bool] = field(default_factory=list)
+    validation_y_lists_numbers: list[bool] = field(default_factory=list)
+    optimizer_name: list[str] = field(default_factory=list)
+    frozen_batch_norms: list[int] = field(default_factory=list)
+    outputs: list[int] = field(default_factory=list)
+    output_width: list[int] = field(default_factory=list)
+    output_rank: list[int] = field(default_factory=list)
+    last_activation: list[str] = field(default_factory=list)
+    masks_its_output: list[bool] = field(default_factory=list)
+    has_flat_targets: list[bool] = field(default_factory=list)
+    has_float_targets: list[bool] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, observations: Iterable[Observation]) -> "Seen":
+        seen = cls()
+        for name, value in (item for observation in observations for item in observation.facts.items()):
+            values = getattr(seen, name)  # an unknown fact raises, and does not read as "never ran"
+            values += [value] * (value not in values)
+        return seen
+
+    @property
+    def ran(self) -> bool:
+        return bool(self.call_number)
+
+    def lists_numbers(self, argument: str) -> bool:
+        return getattr(self, f"{argument}_lists_numbers") == [True]
+
+
+@dataclass(frozen=True)
+class Context:
+    release: Release = KERAS_3  # that the text is for, as it stands
+    doubt: Release | None = None  # an older one that it may be for instead
+    program: ProgramFacts = ProgramFacts()
+    is_in_project: bool = False
+    observations: tuple[Observation, ...] = ()
