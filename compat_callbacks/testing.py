@@ -16,6 +16,7 @@ def assert_logs_match(
     rtol: float = DEFAULT_RTOL,
     atol: float = DEFAULT_ATOL,
     strict: bool = False,
+    partial: bool = False,
     mapping: Mapping[str, str] | None = None,
     ignore: Iterable[str] = (),
 ) -> Comparison:
@@ -27,7 +28,8 @@ def assert_logs_match(
         rtol: The relative tolerance. Two numbers agree if they are within `atol + rtol * the larger
             magnitude`.
         atol: The absolute tolerance.
-        strict: Whether series and points on one side only are a failure.
+        strict: Whether all series and points on one side only are a failure, histograms and batches too.
+        partial: Whether to accept that one log lacks epochs, runs or scalars of the other.
         mapping: Pairs the name of a series, layer or run of `a` with one of `b`.
         ignore: Shell-style patterns of series to leave out.
 
@@ -46,7 +48,9 @@ def assert_logs_match(
     ```
     """
     __tracebackhide__ = True
-    comparison = compare_logs(a, b, rtol=rtol, atol=atol, strict=strict, mapping=mapping, ignore=ignore)
+    comparison = compare_logs(
+        a, b, rtol=rtol, atol=atol, strict=strict, partial=partial, mapping=mapping, ignore=ignore
+    )
     if not comparison.ok:
         raise AssertionError(str(comparison))
     return comparison

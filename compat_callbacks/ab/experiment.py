@@ -18,7 +18,7 @@ from ..old_apis.pins import keras_for
 from ..old_apis.versions import TENSORFLOW_VERSION
 from ..originals import cache
 from ..originals.choice import python_for
-from ..sources.notebooks import as_script
+from ..sources.notebooks import as_script, is_notebook
 from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
 from .judging.record import Record
@@ -126,7 +126,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
         label, python = f"{script} ({_WAYS.get(mode, f'run --mode {mode}')})", None
         (scratch / name).mkdir()
-        if script.endswith(".ipynb"):
+        if is_notebook(script):
             script, folder = _notebook_as_script(
                 Path(folder, script), texts, scratch / name, experiment.in_place
             )

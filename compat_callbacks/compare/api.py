@@ -14,6 +14,7 @@ def compare_logs(
     rtol: float = DEFAULT_RTOL,
     atol: float = DEFAULT_ATOL,
     strict: bool = False,
+    partial: bool = False,
     mapping: Mapping[str, str] | None = None,
     ignore: Iterable[str] = (),
 ) -> Comparison:
@@ -25,7 +26,8 @@ def compare_logs(
         rtol: The relative tolerance. Two numbers agree if they are within `atol + rtol * the larger
             magnitude`.
         atol: The absolute tolerance.
-        strict: Whether series and points on one side only are a failure.
+        strict: Whether all series and points on one side only are a failure, histograms and batches too.
+        partial: Whether to accept that one log lacks epochs, runs or scalars of the other.
         mapping: Pairs the name of a series, layer or run of `a` with one of `b`.
         ignore: Shell-style patterns of series to leave out.
 
@@ -46,4 +48,4 @@ def compare_logs(
     from .comparison import compare
 
     patterns = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-    return compare(a, b, Settings(rtol, atol, strict, dict(mapping or {}), patterns))
+    return compare(a, b, Settings(rtol, atol, strict, dict(mapping or {}), patterns, partial))

@@ -58,9 +58,14 @@ def _compare(a: Path, b: Path, settings: Settings, progress: Progress, notes: li
             notes.append(f"The logs number their layers differently: {old} in A is {new} in B, and so on.")
     findings.sort(key=_rank)
     series = tuple(finding.result for finding in findings)
-    paired_runs = [bool(t.a.run.entries and t.b.run.entries) for t in timelines]
+    # A run whose series are all ignored is not missed.
+    paired_runs = [
+        bool(timeline.a.run.entries and timeline.b.run.entries)
+        for timeline, pairing in zip(timelines, pairings, strict=True)
+        if pairing.pairs or pairing.ambiguous or pairing.only_a or pairing.only_b
+    ]
     overlap = overlap_of(findings, paired_runs)
-    verdict, summary = verdict_on(findings, overlap, settings.strict)
+    verdict, summary = verdict_on(findings, overlap, settings)
     if verdict == "nothing in common" and runs_a.keys() != runs_b.keys():
         notes.append(
             f"Runs in A: {_run_names(runs_a)}. Runs in B: {_run_names(runs_b)}. Pair two with --map."

@@ -135,6 +135,8 @@ class SeriesResult:
     first_divergence: Divergence | None = None
     note: str = ""
     _evidence: "Evidence | None" = field(default=None, repr=False, compare=False)
+    # Whether a log of the same training would hold all of it, whatever its dialect and its intervals.
+    _is_expected: bool = field(default=False, repr=False, compare=False)
 
     @property
     def is_one_sided(self) -> bool:

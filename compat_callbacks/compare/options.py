@@ -14,7 +14,8 @@ from .result import Comparison
 from .settings import DEFAULT_ATOL, DEFAULT_RTOL, Settings
 
 EXIT_CODES = (
-    "Exit 0: all that can be compared agrees. 1: something differs. 2: bad input, or nothing in common."
+    "Exit 0: the logs agree. 1: something differs, or one log lacks epochs or scalars of the other. "
+    "2: bad input, or nothing in common."
 )
 _EXIT_CODE = {"agree": 0, "differ": 1, "nothing in common": 2}
 
@@ -23,7 +24,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--rtol", type=float, default=DEFAULT_RTOL, help="relative tolerance (default: %(default)s)")
     add("--atol", type=float, default=DEFAULT_ATOL, help="absolute tolerance (default: %(default)s)")
-    add("--strict", action="store_true", help="fail on series and points that are on one side only")
+    add("--strict", action="store_true", help="fail on any series or point that is on one side only")
+    add("--partial", action="store_true", help="accept a log that lacks epochs, runs or scalars of the other")
     add(
         "--map",
         type=_pair_of_names,
@@ -58,15 +60,22 @@ def compare_and_report(
 ) -> int:
     try:
         settings = Settings(
-            options.rtol, options.atol, options.strict, dict(options.map), tuple(options.ignore)
+            options.rtol,
+            options.atol,
+            options.strict,
+            dict(options.map),
+            tuple(options.ignore),
+            options.partial,
         )
         if options.html and options.html.is_dir():
             raise BadInputError(f"--html needs a file name, and {options.html} is a folder")
         with contextlib.closing(StderrProgress()) as progress:
             comparison = compare(settings, progress)
-        _print(comparison, options.json)
-        if options.html:
-            _write_page(comparison, options.html)
+        try:
+            _print(comparison, options.json)
+        finally:  # The reader of a pipe may leave early, as `head` does.
+            if options.html:
+                _write_page(comparison, options.html)
     except BadInputError as error:
         print(f"{command}: error:", "\n".join(map(printable, error.args)), file=sys.stderr)
         return 2

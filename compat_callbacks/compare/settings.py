@@ -18,8 +18,11 @@ class Settings:
     strict: bool = False
     mapping: Mapping[str, str] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
+    partial: bool = False
 
     def __post_init__(self) -> None:
+        if self.strict and self.partial:
+            raise BadInputError("strict refuses what partial accepts: give only one of them")
         for name, tolerance in (("rtol", self.rtol), ("atol", self.atol)):
             if not 0 <= tolerance < math.inf:
                 raise BadInputError(f"{name} must be a finite number of at least 0; got {tolerance}")

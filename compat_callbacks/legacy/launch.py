@@ -11,7 +11,7 @@ from types import CodeType, ModuleType
 from ..errors import BadInputError
 from ..internals.locations import absolute
 from ..sources.cells import run as run_cells
-from ..sources.notebooks import NotebookFile
+from ..sources.notebooks import NotebookFile, is_notebook
 from . import notice, settings
 from .process import failures, installation
 
@@ -31,13 +31,13 @@ def run_script(
     """Make `script` this process's main module, run it, and give its exit code."""
     script = os.fspath(script)
     packages = (*include, script.partition(".")[0]) if is_module else tuple(include)
-    is_notebook = script.endswith(".ipynb") and not is_module
+    has_cells = is_notebook(script) and not is_module
     try:
-        cells, named = _read_notebook(script) if is_notebook else ([], None)
+        cells, named = _read_notebook(script) if has_cells else ([], None)
         wanted = settings.Settings(mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages)
         wanted = wanted.with_versions(tensorflow or named, keras, os.getcwd() if is_module else script)
     except ValueError as error:
-        if not is_notebook:
+        if not has_cells:
             raise
         place = getattr(error, "place", None)
         where = f", cell {place.cell}, line {place.line}" if place and place.cell else ""
@@ -51,7 +51,7 @@ def run_script(
     failure: BaseException | None = None
     code = None
     try:
-        if is_notebook:
+        if has_cells:
             # Jupyter starts in the notebook's folder.
             os.chdir(os.path.dirname(os.path.abspath(script)))
             _set_first_path(os.getcwd())
@@ -62,7 +62,7 @@ def run_script(
         _previous_main, sys.modules["__main__"] = sys.modules["__main__"], main
         exec(code, vars(main)) if code else run_cells(script, cells, vars(main))
     except BaseException as error:
-        if code is None and not is_notebook and isinstance(error, BadInputError):
+        if code is None and not has_cells and isinstance(error, BadInputError):
             print(f"compat-callbacks run: {error}", file=sys.stderr)
             return 1 if is_module else 2
         failure = error
@@ -89,8 +89,6 @@ def _read(path: str) -> bytes:
 def _read_notebook(path: str) -> tuple[list[tuple[int, str]], str | None]:
     """Its cells, and the TensorFlow that it names."""
     notebook = NotebookFile(_read(path))
-    if not notebook.cells:
-        raise BadInputError("it has no cells of Python")
     return notebook.runnable(), notebook.tensorflow_version()
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..errors import BadInputError
 from ..originals.choice import python_for
 from ..originals.environment import process_environment
-from ..sources.notebooks import as_script
+from ..sources.notebooks import as_script, is_notebook
 
 
 def run_on_original(
@@ -24,7 +24,7 @@ def run_on_original(
 ) -> int:
     if not is_module and not os.path.exists(script):
         raise BadInputError(f"can't open file {os.path.abspath(script)!r}: no such file")
-    text = as_script(Path(script)) if script.endswith(".ipynb") and not is_module else None
+    text = as_script(Path(script)) if is_notebook(script) and not is_module else None
     python = python_for("." if is_module else script, packages, python, keras)
     if text is not None:
         return _run_notebook(python, Path(script).absolute().parent, text, args)

@@ -35,8 +35,15 @@ _OTHERS = (
     "%file",
 )
 _INSTALLATION = re.compile(
-    r"\b(pip[\d.]*|conda|mamba|apt|apt-get|setup\.py)\s+(-\S+\s+)*(install|uninstall|remove|update|upgrade)\b"
+    r"\b(pip[\d.]*|conda|mamba|apt|apt-get|setup\.py)\s+(env\s+|-\S+\s+([^-\s]\S*\s+)?)*"
+    r"(install|uninstall|remove|update|upgrade)\b"
 )
+# A comment, or else one command of a list or a pipeline: the keywords before it, and its words.
+_SIMPLE_COMMAND = re.compile(
+    r"""\s*#.*|(\s*(?:(?:if|elif|then|else|do|while|!|\{)\s+)*)"""
+    r"""((?:\\[\s\S]|"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|[<>]&|&>|(?!\s#)[^;&|()\n])+)"""
+)
+_RUNS_PYTHON = re.compile(r"(^|[\s/;&|(])python[\d.]*\s")
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 
 
@@ -89,15 +96,32 @@ def _expanded(text: str, names: dict[str, Any]) -> str:
     return re.sub(r"(?<![${])\{([^{}]+)\}|\$([A-Za-z_][\w]*)", value, text)
 
 
+def _unless_installing(command: re.Match[str]) -> str:
+    if not _INSTALLATION.search(command[2] or ""):
+        return command[0]
+    if "&&" in command[2]:  # inside quotes, as after `bash -c`
+        raise RuntimeError(f"Take the installation out of this command: {command[2].strip()}")
+    _say(f"skipped, since it would change your installation: {command[2].strip()}")
+    return f"{command[1]}: "
+
+
 def _shell(command: str, is_captured: bool, stops_at_failure: bool = False) -> list[str] | None:
-    if _INSTALLATION.search(command):
-        _say(f"skipped, since it would change your installation: {command.strip()}")
-        return []
+    command = _SIMPLE_COMMAND.sub(_unless_installing, command)
+    # Jupyter goes on after `!mkdir` fails. After `!python train.py` fails, the notebook has not run.
+    stops_at_failure = stops_at_failure or bool(_RUNS_PYTHON.search(command))
+    # `python` is the notebook's own, also if its environment was not activated.
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
     sys.stdout.flush()
     output = subprocess.PIPE if is_captured else None
     program = "/bin/bash" if os.path.exists("/bin/bash") else None
     done = subprocess.run(
-        command, shell=True, executable=program, stdout=output, text=True, check=stops_at_failure
+        command,
+        shell=True,
+        executable=program,
+        stdout=output,
+        text=True,
+        check=stops_at_failure,
+        env={**os.environ, "PATH": path},
     )
     if done.returncode:
         _say(f"exit code {done.returncode} from: {command.strip()}")
@@ -119,10 +143,7 @@ def _run_magic(magic: str, is_assigned: bool = False) -> Any:
     if name == "!" or name in _COMMANDS:
         return _shell(rest if name == "!" else f"{name} {rest}", is_assigned)
     if name in ("%bash", "%sh", "%shell"):
-        installs = [line for line in body.splitlines() if _INSTALLATION.search(line)]
-        for line in installs:
-            _shell(line, False)
-        return _shell("\n".join(":" if line in installs else line for line in body.splitlines()), False, True)
+        return _shell(body, False, True)
     if name in ("env", "set_env"):
         variable, *value = re.split(r" *= *| +", rest, maxsplit=1)
         os.environ.update(dict.fromkeys([variable] * len(value), "".join(value)))

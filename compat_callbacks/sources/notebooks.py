@@ -1,6 +1,7 @@
 """A notebook's code cells, and the Python in them."""
 
 import json
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -11,13 +12,22 @@ from .text import BadFileError, Place, parse, split_lines, syntax_error
 _MAGIC_MARKS = re.compile(r"__magic_(\d+)__(?:; )?")
 _ASSIGNMENT = re.compile(r"[\w, ]+= *(?=[%!])")
 _PYTHON_CELL_MAGICS = ("%%time", "%%timeit", "%%capture", "%%prun")
+_FOR_ANOTHER_PYTHON = re.compile(r"%%((write)?file .*\.py\b|(script +\S*)?python)")
 # The indentation, and the part of a line that is IPython's and not Python's.
 _MAGIC = re.compile(
     r"(\s*)(%time +(?=[A-Za-z_])|(?:[\w, ]+= *)?[%!?].*|[\w.]+\?\??\s*?$|(?:cd|ls|pip|pwd) .*)"
 )
+# Such as "Python 3", "python3", "ipython", "py" and "pyspark".
+_PYTHON = re.compile(r"python|^py", re.IGNORECASE)
+
+
+class NoCodeError(BadFileError):
+    """A notebook of text alone."""
 
 
 class NotebookFile:
+    """It holds Python code. Any other notebook is refused, so that none passes for checked or run."""
+
     def __init__(self, content: bytes) -> None:
         try:
             self._json = content.decode("utf-8")
@@ -28,11 +38,24 @@ class NotebookFile:
             raise BadFileError("a notebook must be UTF-8") from error
         self._magics: list[str] = []
         self.cells = self._code_cells()  # by number, from 1, among cells of all kinds
+        if not _PYTHON.search(language := self._language()):
+            raise BadFileError(f"its language is {language!r}, and only Python is understood")
+        lines = (line.strip() for source in self.cells.values() for line in split_lines(source))
+        if all(line[:1] in ("", "#") for line in lines):
+            raise NoCodeError("it has no code")
+
+    def _language(self) -> str:
+        match self._notebook.get("metadata"):
+            case {"kernelspec": {"language": str(name)}} if name.strip():
+                return name
+            case {"language_info": {"name": str(name)}} if name.strip():
+                return name
+            case {"kernelspec": {"name": "ir"}}:  # Much of R parses as Python.
+                return "R"
+        return "Python"
 
     def _code_cells(self) -> dict[int, str]:
         match self._notebook:
-            case {"metadata": {"kernelspec": {"language": str(language)}}} if language.lower() != "python":
-                return {}
             case {"cells": list(cells)} if all(map(_is_cell, cells)):
                 numbered = enumerate(cells, start=1)
                 return {
@@ -97,6 +120,15 @@ class NotebookFile:
             r"^\s*%tensorflow_version +(\d[\w.]*)", "\n".join(self.cells.values()), re.MULTILINE
         )
         return found[1] if found else None
+
+
+def is_notebook(path: str | os.PathLike[str]) -> bool:
+    return os.fspath(path).lower().endswith(".ipynb")
+
+
+def hides_python(cell: str) -> bool:
+    """Whether a cell magic writes its text to a module, or hands it to another Python."""
+    return bool(_FOR_ANOTHER_PYTHON.match(cell.lstrip()))
 
 
 def is_python(cell: str) -> bool:

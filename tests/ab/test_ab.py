@@ -6,6 +6,7 @@ import pytest
 
 from compat_callbacks.cli import main
 from compat_callbacks.compare import BadInputError
+from compat_callbacks.compare.settings import Settings
 from tests.ab import scripts
 from tests.compare.ab_support import ab
 from tests.compare.written_logs import by_name, with_status
@@ -223,6 +224,14 @@ def test_a_gradient_tape_loop_with_its_own_logs(plain_ab, tmp_path):
     assert comparison.ok, str(comparison)
     assert [by_name(comparison)[name].points_compared for name in ("logs/loss", "model/batch_loss")] == [3, 3]
     assert not (tmp_path / "own").exists()
+
+
+@pytest.mark.slow
+def test_a_side_that_stops_logging_agrees_only_in_part(plain_ab):
+    once = scripts.TAPE.replace("tf.summary.scalar(", "step or tf.summary.scalar(")
+    sides = ("eager", scripts.TAPE), ("eager", once)
+    assert "the logged loss: B lacks 2 points" in str(plain_ab(*sides).cause)
+    assert plain_ab(*sides, settings=Settings(partial=True)).ok
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 import base64
+import io
 import json
 import math
+import os
 import re
 import subprocess
 import sys
@@ -9,8 +11,9 @@ from xml.etree import ElementTree
 import pytest
 
 from compat_callbacks.cli import main
+from compat_callbacks.compare import command
 from compat_callbacks.internals.progress import StderrProgress
-from tests.compare.written_logs import STOCK, TF115, curve, old_histogram, write_log
+from tests.compare.written_logs import STOCK, TF115, curve, old_histogram, old_scalar, write_log
 
 HOSTILE = "<script>alert(1)</script>[bold red]$\\x$\x1b[2J\n:smile:\u202e"
 
@@ -32,7 +35,7 @@ def test_exit_codes(tmp_path, logs, capsys):
         [a, b],
         [a, b, "--ignore", "<script>*"],
         [a, unrelated],
-        [a, unrelated, "--map", "fine=other"],
+        [a, unrelated, "--map", "fine=other", "--partial"],
         [a, unrelated, "--map", "fine=other", "--strict"],
         [a, "nowhere"],
     ]
@@ -40,6 +43,35 @@ def test_exit_codes(tmp_path, logs, capsys):
     assert (
         capsys.readouterr().err == "compat-callbacks compare: error: nowhere: no such folder or event file\n"
     )
+
+
+@pytest.mark.parametrize("loss", ["epochs", "bytes", "validation"])
+def test_a_run_that_died_fails_unless_a_part_is_accepted(loss, tmp_path):
+    def log(name, epochs=100, tags=("loss", "val_loss")):
+        events = [old_scalar(tag, epoch, 1 / (epoch + 1)) for epoch in range(epochs) for tag in tags]
+        return str(write_log(tmp_path / name, events))
+
+    whole = log("whole")
+    part = log("part", **{"epochs": {"epochs": 1}, "validation": {"tags": ["loss"]}}.get(loss, {}))
+    if loss == "bytes":
+        (file,) = (tmp_path / "part").iterdir()
+        os.truncate(file, file.stat().st_size // 10)
+    for pair in ([whole, part], [part, whole]):
+        assert [main(["compare", *pair, *option]) for option in ([], ["--partial"])] == [1, 0]
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_closed_pipe_is_no_verdict_and_loses_no_page(form, logs, tmp_path, monkeypatch):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with (
+        io.TextIOWrapper(io.FileIO(writing, "w"), write_through=True) as pipe,
+        monkeypatch.context() as patch,
+    ):
+        patch.setattr(sys, "stdout", pipe)
+        with pytest.raises(BrokenPipeError):
+            command.main([*logs, *form, "--html", str(tmp_path / "page.html")])
+    assert "DIFFER" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
 def test_the_table_leads_with_the_verdict_and_keeps_tags_as_text(logs, capsys):

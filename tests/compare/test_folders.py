@@ -83,7 +83,7 @@ def test_a_cut_off_record_is_noted(tmp_path, clean):
     (path,) = write_log(tmp_path / "b", LOSS).iterdir()
     path.write_bytes(path.read_bytes()[:-5])
     comparison = compare_logs(clean, path.parent)
-    assert (comparison.verdict, comparison.series[0].points_only_in_a) == ("agree", 1)
+    assert (comparison.verdict, comparison.series[0].points_only_in_a) == ("differ", 1)
     assert comparison.notes[0].startswith(f"{path}: the last record")
 
 

@@ -130,7 +130,8 @@ def test_a_weight_without_its_layer_is_ambiguous(compare):
     [
         ({}, "nothing in common"),
         ({"ignore": ["acc"]}, "differ"),
-        ({"mapping": {"acc": "train/epoch_acc"}}, "agree"),
+        ({"mapping": {"acc": "train/epoch_acc"}}, "differ"),
+        ({"mapping": {"acc": "train/epoch_acc"}, "partial": True}, "agree"),
     ],
 )
 def test_two_candidates_are_reported_until_the_user_chooses(compare, options, verdict):

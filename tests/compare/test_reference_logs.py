@@ -40,10 +40,15 @@ def times(factor):
     return scale
 
 
+def lacks_epochs(run, *logs):
+    """Keras 3's own callback, with `update_freq` in batches, wrote one of this run's three epochs."""
+    return run == "convnet" and KERAS3 in logs
+
+
 @pytest.mark.parametrize("run", RUNS)
 @pytest.mark.parametrize(("a", "b"), list(itertools.permutations([TF115, TF_KERAS, KERAS3], 2)))
 def test_the_same_run_agrees_at_default_tolerances(a, b, run):
-    comparison = assert_logs_match(a / run, b / run)
+    comparison = assert_logs_match(a / run, b / run, partial=lacks_epochs(run, a, b))
     assert {"loss", "val_loss", "graph"} <= with_status(comparison, "agrees")
     assert not with_status(comparison, "ambiguous")
 
@@ -52,7 +57,8 @@ def test_the_same_run_agrees_at_default_tolerances(a, b, run):
 @pytest.mark.parametrize("other", [TF115, TF_KERAS, KERAS3])
 def test_keras_224_agrees_within_its_own_repeatability(other, run):
     for a, b in ((STANDALONE, other), (other, STANDALONE)):
-        assert {"loss", "val_loss"} <= with_status(assert_logs_match(a / run, b / run, rtol=5e-3), "agrees")
+        comparison = assert_logs_match(a / run, b / run, rtol=5e-3, partial=lacks_epochs(run, a, b))
+        assert {"loss", "val_loss"} <= with_status(comparison, "agrees")
 
 
 def test_what_is_compared_across_dialects():

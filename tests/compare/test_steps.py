@@ -112,7 +112,7 @@ def test_samples_against_a_later_first_epoch(tmp_path):
 def test_a_loop_that_logs_every_tenth_step_keeps_its_steps(tmp_path, tag, other_steps):
     a = write_log(tmp_path / "a", curve(tag, range(10, 50, 10), range(10, 50, 10)))
     b = write_log(tmp_path / "b" / "train", curve("epoch_loss", other_steps, other_steps, new_scalar))
-    comparison = compare_logs(a, b)
+    comparison = compare_logs(a, b, partial=True)
     assert comparison.ok
     assert comparison.series[0].points_compared == len(set(other_steps) & {10, 20, 30, 40})
 

@@ -35,8 +35,9 @@ def fit(losses, steps=None):
 )
 def test_the_headline_tells_of_a_part(compare, b, overlap):
     comparison = compare(fit(FALLING), b)
-    assert comparison.overlap == overlap
-    assert str(comparison).startswith(f"AGREE: only {overlap} can be compared;")
+    assert comparison.overlap == overlap and not comparison
+    assert str(comparison).startswith(f"DIFFER: only {overlap} can be compared;")
+    assert str(compare(fit(FALLING), b, partial=True)).startswith(f"AGREE: only {overlap} can be compared;")
     assert not compare(fit(FALLING), b, strict=True).ok
 
 
@@ -48,6 +49,36 @@ def test_the_headline_tells_of_unpaired_runs(tmp_path):
     for run in ("a/x", "a/y", "b/x"):
         write_log(tmp_path / run, fit(FALLING))
     assert compare_logs(tmp_path / "a", tmp_path / "b").overlap == "1 of 2 runs"
+    assert not compare_logs(tmp_path / "a", tmp_path / "b")
+    assert compare_logs(tmp_path / "a", tmp_path / "b", ignore=["y/*"])
+
+
+@pytest.mark.parametrize(
+    ("b", "gap"),
+    [
+        (curve("loss", FALLING), "B lacks val_loss;"),
+        (curve("epoch_loss", FALLING, scalar=new_scalar), "B lacks val_loss;"),
+        (fit(FALLING)[:-1], "B lacks points of val_loss;"),
+        (curve("loss", FALLING) + curve("val_loss", [1], [100]), "A lacks points of val_loss;"),
+        (fit(FALLING) + curve("reward", [1, 2]), "A lacks reward;"),
+    ],
+)
+def test_a_missing_scalar_agrees_only_in_part(compare, b, gap):
+    comparison = compare(fit(FALLING), b)
+    assert comparison.verdict == "differ" and gap in comparison.summary and "--partial" in comparison.summary
+    assert compare(fit(FALLING), b, partial=True).ok
+
+
+@pytest.mark.parametrize("tag", ["epoch_learning_rate", "batch_loss", "evaluation_loss_vs_iterations"])
+def test_a_scalar_that_only_some_callbacks_write_is_not_missed(compare, tag):
+    losses = curve("epoch_loss", FALLING, scalar=new_scalar)
+    assert compare(curve("loss", FALLING), losses + curve(tag, [3, 2], scalar=new_scalar)).ok
+
+
+def test_a_part_that_differs_is_not_accepted(compare):
+    assert compare(fit(FALLING), fit([7]), partial=True).verdict == "differ"
+    with pytest.raises(BadInputError, match="only one"):
+        compare(fit(FALLING), fit(FALLING), partial=True, strict=True)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +129,7 @@ def test_the_rounding_in_a_schedules_tail_agrees(compare):
 @pytest.mark.parametrize(("first", "verdict"), [([7] * 4, "differ"), (FALLING[:4], "agree")])
 def test_fits_of_different_lengths_are_compared_one_by_one(compare, first, verdict, second_from):
     second = fit([0.1] * 5, range(second_from, second_from + 5))
-    comparison = compare(fit(FALLING[:5]) + second, fit(first) + second)
+    comparison = compare(fit(FALLING[:5]) + second, fit(first) + second, partial=True)
     loss = by_name(comparison)["loss"]
     assert (comparison.verdict, loss.points_compared, loss.points_only_in_a) == (verdict, 9, 1)
 

@@ -4,15 +4,21 @@ import dataclasses
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from ...compare.facts import SeriesResult
+from ...compare.judging.outcome import counted
 from ...compare.settings import Settings
 from ...errors import BadInputError
 from ...internals.progress import Progress
 from .differences import Difference, Findings
+from .lengths import is_cut_short
+from .record import Record
 
 _TIMINGS = ("*steps_per_second", "*global_step/sec")
 
 
 def judge_logs(
+    a: Record,
+    b: Record,
     logs: Sequence[Path],
     settings: Settings,
     known: Collection[str],
@@ -44,5 +50,17 @@ def judge_logs(
         if series.status == "differs":
             detail = str(series.first_divergence or series.note).removeprefix(series.name).strip()
             found.differences.append(Difference("logs", None, f"the logged {series.name}", detail, series))
+        elif _is_lost(series, a, b) and not settings.partial:
+            lost = counted(series.points_only_in_a, "point")
+            found.differs("logs", f"the logged {series.name}", f"B lacks {lost}, which --partial accepts")
         else:
             found.series.append(series)
+
+
+def _is_lost(series: SeriesResult, a: Record, b: Record) -> bool:
+    """Whether B left out a scalar that A logged, though it trained as long and no limit stopped it."""
+    if not (series._is_expected and series.points_only_in_a) or len(a.steps) != len(b.steps):
+        return False
+    # A limit may fall between a step and its logging, or before a series' first point.
+    is_cut = is_cut_short(a) or is_cut_short(b)
+    return not is_cut or series.points_only_in_a > 1

@@ -98,7 +98,7 @@ def _findings(
     callbacks.judge_callbacks(a, b, settings, found)
     known = {part for weight in a.weights for part in weight["name"].split("/")}
     own_logs.judge_logs(
-        logs, settings, known.union(*(epoch["logs"] for epoch in a["epoch"])), progress, found
+        a, b, logs, settings, known.union(*(epoch["logs"] for epoch in a["epoch"])), progress, found
     )
     return found
 

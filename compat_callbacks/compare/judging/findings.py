@@ -47,6 +47,7 @@ def findings_of(
             a.series.name if a else None,
             b.series.name if b else None,
             "/".join(entry.meaning.layers) or None,
+            _is_expected=all(each.meaning.is_written_by_any_dialect for each in (a, b) if each),
             **details,
         )
         return Finding(result, entry)

@@ -1,16 +1,18 @@
 """From the series' results to one verdict, which claims no more than they show."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
-from ..facts import Verdict
+from ..facts import SeriesResult, Verdict
 from ..report.wording import listed
+from ..settings import Settings
 from .findings import Finding
 from .outcome import counted
 
 _PLURALS = {"epoch": "epochs", "batch": "batches", "step": "logged steps"}
 
 
-def verdict_on(findings: Sequence[Finding], overlap: str | None, strict: bool) -> tuple[Verdict, str]:
+def verdict_on(findings: Sequence[Finding], overlap: str | None, settings: Settings) -> tuple[Verdict, str]:
     """The verdict, and the words that follow it."""
     series = [finding.result for finding in findings]
     compared = sum(result.status in ("agrees", "differs") for result in series)
@@ -19,14 +21,32 @@ def verdict_on(findings: Sequence[Finding], overlap: str | None, strict: bool) -
     if reason := _why_nothing_is_shown(findings):
         return "nothing in common", reason
     points = counted(sum(result.points_compared for result in series), "point")
-    if strict and (one_sided := sum(result.is_one_sided for result in series)):
+    if settings.strict and (one_sided := sum(result.is_one_sided for result in series)):
         return (
             "differ",
             f"{one_sided:,} series wholly or partly on one side only; the {points} compared agree.",
         )
     part = f"only {overlap} can be compared; " if overlap else ""
+    if gaps := _gaps(series, with_points=not overlap):
+        part += f"{gaps}; "
+    if part and not settings.partial:
+        return "differ", f"{part}the {points} compared agree. To accept that, add --partial."
     rest = f"; {len(series) - compared:,} more series not compared" if len(series) > compared else ""
     return "agree", f"{part}{compared:,} series, {points}{rest}."
+
+
+def _gaps(series: Sequence[SeriesResult], with_points: bool) -> str:
+    """The scalars that a log of the same training would hold, and that one of these lacks."""
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for result in (result for result in series if result._is_expected):
+        if result.status == "ambiguous":
+            names["there is no clear partner for"][result.name] = None
+        for side, count in (("B", result.points_only_in_a), ("A", result.points_only_in_b)):
+            if result.status.startswith("only in") and count:
+                names[f"{side} lacks"][result.name] = None
+            elif count and with_points:
+                names[f"{side} lacks points of"][result.name] = None
+    return "; ".join(f"{words} {listed(list(found), most=3)}" for words, found in names.items())
 
 
 def _why_nothing_is_shown(findings: Sequence[Finding]) -> str | None:

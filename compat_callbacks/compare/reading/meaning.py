@@ -67,6 +67,11 @@ class Meaning:
         return self.kind == "scalar" and bool(_SETTING.fullmatch("/".join(self.path)))
 
     @property
+    def is_written_by_any_dialect(self) -> bool:
+        """Whether batches, rates and evaluations are logged depends on the callback and on its Keras."""
+        return self.kind == "scalar" and self.role in ("epoch", "plain") and not self.is_setting
+
+    @property
     def is_training_loss(self) -> bool:
         return self.path == ("loss",) and not self.validation and self.role != "evaluation"
 

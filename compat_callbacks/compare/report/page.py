@@ -38,7 +38,7 @@ def _leading_series(comparison: Facts) -> SeriesResult | None:
     drawable = [result for result in comparison.series if result._evidence]
     if comparison.cause:
         return next((result for result in drawable if result.name == comparison.cause.series), None)
-    if comparison.ok:
+    if not any(result.status == "differs" for result in comparison.series):
         losses = [result for result in drawable if result.name.endswith("loss")]
         return max(losses or drawable[:1], key=lambda result: result.points_compared, default=None)
     return next((result for result in drawable if result.status == "differs"), None)

@@ -42,9 +42,8 @@ def _lines(comparison: Facts) -> Iterator[Text]:
     sides = [f"{name}: {wording.side(comparison, name)}" for name in "AB"]
     yield from map(_text, ["", *sides, *comparison.notes, ""])
     # What agrees takes little room, so that the verdict stays on the screen.
-    status, most = (
-        ("differs", _MOST_ROWS) if comparison.verdict == "differ" else ("agrees", _MOST_AGREEING_ROWS)
-    )
+    has_differences = any(result.status == "differs" for result in comparison.series)
+    status, most = ("differs", _MOST_ROWS) if has_differences else ("agrees", _MOST_AGREEING_ROWS)
     rows = [result for result in comparison.series if result.status == status]
     if rows:
         yield from _table(rows[:most])

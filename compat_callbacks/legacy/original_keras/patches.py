@@ -10,6 +10,7 @@ from tensorflow.python.framework import ops
 
 from ...internals.patching import Function, around
 from ...internals.shapes import Logs, Optimizer, Tensor
+from ...runtimes.graph.own_ops import own_ops
 from ..tf_keras_1_15.kernels import convert_kernel
 from . import callbacks, generators, hooks, saving, step_count, watching
 
@@ -64,8 +65,9 @@ def _copy_kept_states(backend: ModuleType) -> None:
     def copied(state: Any) -> Any:
         if not isinstance(state, tf.compat.v2.Variable) or tf.executing_eagerly():
             return state
-        with state.graph.gradient_override_map({"DeepCopy": "Identity"}):
-            return tf.raw_ops.DeepCopy(x=state)
+        value = tf.convert_to_tensor(state)
+        with own_ops(value.graph), value.graph.gradient_override_map({"DeepCopy": "Identity"}):
+            return tf.raw_ops.DeepCopy(x=value)
 
     @around(backend, "rnn")
     def from_copies(

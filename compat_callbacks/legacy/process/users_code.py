@@ -21,7 +21,7 @@ def loaded_files() -> dict[str, Mapping[str, Any]]:
         if str(names.get("__file__")).endswith(".py") and is_users(names)
     }
     files |= {frame.f_code.co_filename: frame.f_globals for frame in stack() if is_users(frame.f_globals)}
-    cells = [place for place in list(linecache.cache) if ".ipynb, cell " in place]
+    cells = [place for place in list(linecache.cache) if ".ipynb, cell " in place.lower()]
     return {**dict.fromkeys(cells, vars(sys.modules["__main__"])), **files}
 
 

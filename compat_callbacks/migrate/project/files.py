@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...sources.notebooks import NoCodeError
 from ...sources.text import BadFileError, Place, syntax_error
 from ..editing.findings import Finding
 from ..source.documents import Document, PythonFile, find_files, read_bytes
@@ -42,11 +43,12 @@ def load(paths: Sequence[Path], workers: Workers) -> tuple[list[File], list[Fail
         for path in paths
         if not any(find_files([path]))
     ]
-    files = []
+    files, without_code = [], []
     roots = [os.path.realpath(path) for path in paths]
     for found in workers.map("reading", read, list(find_files(paths))):
         if isinstance(found, Failure):
-            failures.append(found)
+            is_passed_over = isinstance(found.error, NoCodeError) and found.path not in paths
+            (without_code if is_passed_over else failures).append(found)
             continue
         found.is_given = any(map(Path(os.path.realpath(found.path)).is_relative_to, roots))
         if not found.is_given and found.survey.uses_frameworks:
@@ -54,7 +56,8 @@ def load(paths: Sequence[Path], workers: Workers) -> tuple[list[File], list[Fail
             failures.append(Failure(found.path, BadFileError(message)))
         failures += [Failure(found.path, error) for error in found.document.unreadable if found.is_given]
         files.append(found)
-    return files, failures
+    # A folder may hold notebooks of text beside its code. They do not count as read.
+    return files, failures if files else failures + without_code
 
 
 def read(path: Path) -> File | Failure:

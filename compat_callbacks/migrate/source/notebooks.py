@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...sources.notebooks import NotebookFile, is_python
+from ...sources.notebooks import NotebookFile, hides_python, is_python
 from ...sources.text import BadFileError, Place, split_lines
 
 _CELL_MARK = "'__cell__'\n"
@@ -23,6 +23,10 @@ class Notebook(NotebookFile):
                 if is_python(source):
                     self.text += _CELL_MARK + self.as_python(number, source)
                     self._sources[number] = source
+                elif hides_python(source):
+                    raise BadFileError(
+                        f"the Python under `{source.split()[0]}` is not read", Place(number, 1)
+                    )
             except BadFileError as error:
                 unreadable.append(
                     BadFileError(f"{error}. This cell is left out: see to it by hand", error.place)

@@ -15,6 +15,7 @@ from ..base import Runtime
 from ..layer_calls import bookkeeping_kept, seeds_kept, watched
 from ..loss_scaling import training_gradients
 from .ops import ancestors, dense_tensors, run_aside
+from .own_ops import own_ops
 
 
 class GraphModel(Runtime):
@@ -126,8 +127,8 @@ class GraphModel(Runtime):
         return all(t.graph is self.graph and self.graph.is_fetchable(t.op) for t in dense_tensors([output]))
 
     def layer_outputs(self, paths: Sequence[str]) -> Callable[[Nested], dict[str, np.ndarray]]:
-        calls = self.outputs_by_layer()
-        with self.graph.as_default():
+        with own_ops(self.graph):
+            calls = self.outputs_by_layer()
             activations = structure.named_activations({path: calls[path] for path in paths})
         fetches = {path: structure.first_activation(activations, path) for path in paths}
         inputs = self.feeds()[0] or tf.nest.flatten(self.model.inputs)
@@ -149,7 +150,8 @@ class GraphModel(Runtime):
     def _rate_of(self, schedule: Any) -> float:
         # Built once: a graph never shrinks.
         if self._rate is None or self._rate[0] is not schedule:
-            self._rate = schedule, schedule(self.local_parts(self.model.optimizer.iterations)[0])
+            with own_ops(self.graph):
+                self._rate = schedule, schedule(self.local_parts(self.model.optimizer.iterations)[0])
         return float(self.session().run(self._rate[1]))
 
     def _was_built_by_a_call(self) -> bool:

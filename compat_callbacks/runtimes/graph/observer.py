@@ -14,17 +14,13 @@ from ..observation import Observation, ObservationRequest, Observer, as_optimize
 from ..step_summaries import StepSummaries
 from .model import GraphModel
 from .ops import ancestors, runs_along
+from .own_ops import is_ours, own_ops
 
-_SCOPE = "compat_callbacks"
 _SUMMARIES = tf.compat.v1.GraphKeys.SUMMARIES
 
 
-def _is_ours(summary: Any) -> bool:
-    return any(part.startswith(_SCOPE) for part in summary.name.split("/"))
-
-
 def all_user_summaries(graph: Graph) -> list[Tensor]:
-    return [summary for summary in graph.get_collection(_SUMMARIES) if not _is_ours(summary)]
+    return [summary for summary in graph.get_collection(_SUMMARIES) if not is_ours(summary.name)]
 
 
 def _user_summaries(runtime: GraphModel) -> list[Tensor]:
@@ -132,7 +128,7 @@ class GraphObserver(Observer):
         self._loss = getattr(runtime.model, "total_loss", None)
         if runtime.is_distributed:
             return
-        with runtime.graph.as_default(), runtime.graph.name_scope(None), runtime.graph.name_scope(_SCOPE):
+        with own_ops(runtime.graph):
             own = [self._summary_op()] if request.weights or request.gradients or request.activations else []
             if not request.shares_summary_ops:
                 self._merged = _merge(own)
@@ -141,7 +137,7 @@ class GraphObserver(Observer):
             if own:
                 # Subclasses call merge_all() to get these too. An earlier callback's would repeat the tags.
                 collection = runtime.graph.get_collection_ref(_SUMMARIES)
-                collection[:] = [*(summary for summary in collection if not _is_ours(summary)), *own]
+                collection[:] = [*(summary for summary in collection if not is_ours(summary.name)), *own]
 
     def _summary_op(self) -> Tensor:
         runtime, request = self._runtime, self._request
@@ -179,7 +175,7 @@ class GraphSummaryOps(StepSummaries):
     """Changing a function's fetches makes TensorFlow plan it again, so the fetch stays on until `rest`."""
 
     def __init__(self, runtime: GraphModel) -> None:
-        with runtime.graph.as_default():
+        with own_ops(runtime.graph):
             self._merged = _merge(_user_summaries(runtime))
         self._fetch = _Fetch(runtime, "train")
         self._is_attached = False
