@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import BadInputError
+from ..old_apis.pins import keras_for
 from ..originals.choice import python_for
 from ..originals.environment import process_environment
 from ..sources.notebooks import as_script, is_notebook
@@ -25,6 +26,8 @@ def run_on_original(
     if not is_module and not os.path.exists(script):
         raise BadInputError(f"can't open file {os.path.abspath(script)!r}: no such file")
     text = as_script(Path(script)) if is_notebook(script) and not is_module else None
+    if not python and (refusal := keras_for("." if is_module else script, keras).refusal):
+        raise BadInputError(refusal)
     python = python_for("." if is_module else script, packages, python, keras)
     if text is not None:
         return _run_notebook(python, Path(script).absolute().parent, text, args)

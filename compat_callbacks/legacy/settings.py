@@ -31,6 +31,7 @@ class Settings:
     keras_was_asked_for: bool = False
     tensorflow: str = TENSORFLOW_VERSION
     tensorflow_reason: str = tensorflow_pins.DEFAULT_REASON
+    keras_refusal: str = ""  # for a script that imports `keras`
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:
@@ -63,7 +64,11 @@ class Settings:
         is_imitated = choice.version in (KERAS_VERSION, IMITATION)
         if self.mode != "eager":
             return dataclasses.replace(
-                self, keras=choice.version, keras_reason=choice.reason, keras_was_asked_for=bool(asked)
+                self,
+                keras=choice.version,
+                keras_reason=choice.reason,
+                keras_was_asked_for=bool(asked),
+                keras_refusal=choice.refusal,
             )
         if asked and not is_imitated:
             raise ValueError(

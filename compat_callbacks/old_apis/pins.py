@@ -48,6 +48,8 @@ class Pin:
 class KerasChoice:
     version: str
     reason: str  # goes on from "Keras 2.2.4, "
+    # Why a script must not run on it unasked, with the way forward. Empty if it meets the pin.
+    refusal: str = ""
 
 
 def pinned(script: str | os.PathLike[str], package: str) -> Pin | None:
@@ -76,9 +78,14 @@ def keras_for(script: str | os.PathLike[str], asked: str | None = None) -> Keras
         bound.operator == "<" and Version(bound.version) <= Version("2") for bound in pin.specifier
     )
     nearest = next((known for known in family if Version(known) >= pin.version), family[-1])
-    return KerasChoice(
-        KERAS_VERSIONS[0] if is_below else nearest, f"the nearest to keras{pin.specifier} in {pin.file}"
+    nearest, source = KERAS_VERSIONS[0] if is_below else nearest, f"keras{pin.specifier} in {pin.file}"
+    refusal = (
+        f"The project asks for {source}, which is not on offer, and another release may train differently. "
+        f"To accept the nearest, pin keras=={nearest} there, or give `run` the option `--keras {nearest}`."
     )
+    if pin.version >= Version("2.4"):
+        refusal += " From 2.4 on, Keras was part of TensorFlow 2: pin the TensorFlow that it ran on instead."
+    return KerasChoice(nearest, f"the nearest to {source}", refusal)
 
 
 def project_folders(path: Path) -> Iterator[Path]:

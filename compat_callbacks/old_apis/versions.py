@@ -38,6 +38,7 @@ class Until:
     RNN_WITHOUT_CELL_SCOPE = "2.2"
     ADAGRAD_FROM_ZERO = "2.3"
     NEAREST_THRESHOLD = "2.3"
+    STANDARDIZED_INTEGERS = "2.3"  # from 1.15
     LOGCOSH = "2.3"
     LOGITS_BY_OP = "2.4"
     SOFTMAX_WITHOUT_MASK = "2.4"

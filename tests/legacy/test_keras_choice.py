@@ -204,3 +204,18 @@ def test_a_release_that_cannot_be_had_is_refused(options, cause, capsys):
 )
 def test_signs_of_another_release(text, version, suggested):
     assert (suggestion([text], version) or (None, None))[1] == suggested
+
+
+@pytest.mark.parametrize("options", [(), ("--original",)])
+@pytest.mark.parametrize(("pinned", "nearest"), [("2.0.2", "2.0.8"), ("2.4.3", "2.3.1")])
+def test_no_other_release_stands_in_for_a_pin_unasked(pinned, nearest, options, tmp_path):
+    write(tmp_path / "requirements.txt", f"keras=={pinned}")
+    done = run_source(tmp_path, "try:\n  import keras\nexcept ImportError:\n  pass\nprint('ran')", *options)
+    assert done.returncode and not done.stdout and f"`--keras {nearest}`" in done.stderr
+
+
+def test_a_pin_that_is_not_on_offer_yields_to_the_option(tmp_path):
+    write(tmp_path / "requirements.txt", "keras==2.0.2")
+    source = "import keras\nprint(keras.__version__)"
+    assert output_of(run_source(tmp_path, source, "--keras", "2.2.4")) == "2.2.4"
+    assert output_of(run_source(tmp_path, "import tensorflow\nprint('no Keras')")) == "no Keras"

@@ -47,8 +47,11 @@ _RESTORERS = {
     "skimage.io": "old_skimage:restore_saving",
     "skimage.transform": "old_skimage:restore_warps",
     "sklearn.base": "old_sklearn:restore_feature_names",
+    "sklearn.linear_model": "sklearn_estimators:restore_logistic_regression",
     "sklearn.metrics": "old_sklearn:restore_metrics",
     "sklearn.model_selection": "old_sklearn:restore_folds",
+    "sklearn.model_selection._search": "sklearn_estimators:restore_searches",
+    "sklearn.model_selection._split": "old_sklearn:restore_counted_folds",
     "keras.wrappers.scikit_learn": "old_sklearn:tag_wrappers",
     "pandas": "old_pandas:restore",
 }
@@ -105,7 +108,10 @@ def _restore_call(name: str, call: OldCall, module: ModuleType) -> None:
         new_args, new_kwargs = _translate(call, todays, args[own:], kwargs)
         if len(new_args) != len(args) - own or new_kwargs.keys() != kwargs.keys():
             note(idiom)
-        return todays(*args[:own], *new_args, **new_kwargs)
+        result = todays(*args[:own], *new_args, **new_kwargs)
+        if own and not method:  # An estimator kept each argument as an attribute.
+            vars(args[0]).update({key: kwargs[key] for key in call.dropped if key in kwargs})
+        return result
 
     if own:
         for_old_code(getattr(module, first), method or "__init__")(translated)

@@ -9,7 +9,7 @@ import pandas as pd
 from ...internals.patching import Function
 from ...old_apis import idioms
 from . import pandas_views
-from .restoring import add_members, for_old_code, note, replace_function
+from .restoring import add_members, for_old_code, note
 
 _IDIOM = idioms.PANDAS_CHANGES
 
@@ -80,8 +80,8 @@ def _as_matrix(table: Any, columns: Any = None) -> np.ndarray:
 def restore(_: ModuleType) -> None:
     if int(pd.__version__.partition(".")[0]) >= 3:
         pandas_views.restore()
-        for name in ("read_csv", "read_table", "read_json", "read_excel"):
-            replace_function(pd, name)(_with_text_as_objects)
+        # Scripts find columns of text by `dtype == object`. Any call may make one, so this is for all code.
+        pd.set_option("future.infer_string", False)
     for cls in (pd.DataFrame, pd.Series):
         add_members(
             cls,
@@ -151,9 +151,3 @@ def _by_position_too(get: Function, series: Any, key: Any) -> Any:
             raise
     note(_IDIOM)
     return series.iloc[key]
-
-
-def _with_text_as_objects(read: Function, *args: Any, **kwargs: Any) -> Any:
-    """Scripts find the columns of text by `dtype == object`."""
-    with pd.option_context("future.infer_string", False):
-        return read(*args, **kwargs)

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...internals.patching import Function
+from ...internals.patching import Function, around
 from ...old_apis import idioms
 from ...old_apis.versions import Until
 from ..release import predates
-from .restoring import add_members, for_old_code, note, replace_function
+from .restoring import add_members, for_old_code, grant, note, replace_function
 
 _IDIOM = idioms.SCIKIT_LEARN_CHANGES
+_ON_BEHALF = ("sklearn.", "joblib.", "compat_callbacks.")
 
 
 def _selection() -> Any:
@@ -110,6 +111,18 @@ def restore_folds(selection: ModuleType) -> None:
         for_old_code(cls, "__init__")(with_idle_seed)
     for cls in (selection.GridSearchCV, selection.RandomizedSearchCV):
         add_members(cls, _IDIOM, grid_scores_=property(_grid_scores))
+
+
+def restore_counted_folds(splitters: ModuleType) -> None:
+    """All that takes `cv=3` makes its splitter here, on behalf of its caller."""
+
+    @around(splitters, "check_cv")
+    def dealt_as_before(check: Function, cv: Any = 5, *args: Any, **kwargs: Any) -> Any:
+        splitter = check(cv, *args, **kwargs)
+        is_made = splitter is not cv and type(splitter) is splitters.StratifiedKFold
+        if is_made and predates(Until.NEIGHBOURS_OF_2019) and grant(_IDIOM, _ON_BEHALF):
+            _deal_class_by_class(splitter)
+        return splitter
 
 
 def Imputer(missing_values: Any = "NaN", strategy: str = "mean", axis: int = 0, **options: Any) -> Any:

@@ -16,6 +16,7 @@ from ...old_apis.packages import keras_packages
 from ...old_apis.versions import KERAS_VERSION
 from ...originals import cache, packages
 from .. import settings
+from ..errors import NotRestoredError
 from ..process import users_code
 from . import later_names
 
@@ -25,6 +26,8 @@ _OTHER_BACK_ENDS = ("theano", "cntk", "mxnet", "plaidml")
 def folder() -> Path | None:
     """Where the original is. None if the imitation is to serve, in this process and in its children."""
     chosen = settings.current
+    if chosen.keras_refusal:  # No ImportError, which a script may answer with another Keras.
+        raise NotRestoredError(chosen.keras_refusal)
     if chosen.keras == settings.IMITATION:
         return None
     may_fall_back = chosen.keras == KERAS_VERSION or not chosen.keras_was_asked_for

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import warnings
 from typing import Any
 
@@ -41,6 +42,19 @@ def _leave_control_inputs_unmarked() -> None:
             original(operation, attr_name, attr_value)
 
 
+def _standardize_in_the_images_type() -> None:
+    """The result went back to the image's type, so integers were scaled and clipped."""
+
+    @around(tf.image, "per_image_standardization")
+    def standardized(todays: Function, image: Any) -> Any:
+        image = tf.convert_to_tensor(image)
+        result = todays(tf.image.convert_image_dtype(image, tf.float32))
+        return tf.image.convert_image_dtype(result, image.dtype, saturate=True)
+
+    tf.compat.v2.image.per_image_standardization = tf.image.per_image_standardization
+    sys.modules["tensorflow"].image.per_image_standardization = tf.image.per_image_standardization
+
+
 def _choose_version() -> None:
     if predates(Until.VERSION_1):
         tf.disable_v2_behavior()
@@ -59,6 +73,8 @@ def restore() -> None:
     tf.get_logger().addFilter(_is_no_deprecation)
     _leave_control_inputs_unmarked()
     _choose_version()
+    if predates(Until.STANDARDIZED_INTEGERS) and not predates("1.15"):
+        _standardize_in_the_images_type()
     source_tree.restore()
     saved_graphs.restore()
     writers.restore()

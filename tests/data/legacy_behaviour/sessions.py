@@ -196,6 +196,13 @@ def case_lists_of_tensors_in_numpy():
     return towers.shape, run([np.sum(losses), np.prod([tf.size(losses[0]), 3]), list(towers.sum(0))]), list(ragged)
 
 
+def case_standardized_images_keep_their_type():
+    pixels = (np.arange(12).reshape(2, 2, 3) * 37) % 256
+    types = ('uint8', 'int16', 'float32', 'float64')
+    found = run([tf.image.per_image_standardization(pixels.astype(name)) for name in types])
+    return [(image.dtype.name, image.ravel().astype(float)) for image in found]
+
+
 def case_star_import():
     names = {}
     exec('from tensorflow.compat.v1 import *', names)

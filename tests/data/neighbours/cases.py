@@ -22,7 +22,7 @@ from sklearn.externals import joblib
 from sklearn.externals.six import StringIO
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.grid_search import GridSearchCV
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.linear_assignment_ import linear_assignment
@@ -51,6 +51,16 @@ def stored(statements):
     with h5py.File("stored.h5", "w") as file:
         after(file, statements)
     return h5py.File("stored.h5", "r", driver="core")
+
+
+def searched(**options):
+    search = model_selection.GridSearchCV(LogisticRegression(), {"C": [0.1, 30]}, **options)
+    results = search.fit(rows, labels).cv_results_
+    return [results[name + "_test_score"] for name in ("mean", "std", "rank")], search.best_score_
+
+
+def chances(y, **options):
+    return LogisticRegression(tol=1e-8, max_iter=9999, **options).fit(rows, y).predict_proba(rows[:2])
 
 
 def drawn(statements):
@@ -121,6 +131,12 @@ pickle.loads(b'csklearn.preprocessing.label\\nLabelEncoder\\n.').__name__
 compute_class_weight('balanced', np.unique(labels), labels), metrics.confusion_matrix(labels, labels[::-1], [1, 0])
 preprocessing.Imputer().fit_transform([[1.0], [np.nan]]), preprocessing.OneHotEncoder(sparse=False).fit_transform([[0], [1]])
 metrics.jaccard_similarity_score(mask, ~mask[::-1]), linear_assignment(grey), CountVectorizer().fit(['red fish']).get_feature_names()
+model_selection.cross_val_score(SVC(), rows, labels, cv=3), model_selection.cross_val_predict(SVC(), rows, labels, cv=2)
+[searched(**options) for options in ({}, {'iid': False}, {'cv': 2, 'n_jobs': 1})]
+[chances(labels > 0), chances(labels), chances(labels, class_weight='balanced'), chances(labels, penalty='l1', C=9)]
+[chances(labels, solver='newton-cg', class_weight=weights) for weights in (None, 'balanced', {0: 3, 1: 1, 2: 2})]
+chances(labels, solver='newton-cg', multi_class='multinomial')
+list(pd.DataFrame({'a': ['x'], 'b': [1]}).dtypes == object), frame().age.astype(str).tolist(), pd.Series(['x']).values
 frame().as_matrix(['age', 'fare']), frame().fare.as_matrix(), frame().get_value(0, 'age'), list(frame().fare.iteritems())
 frame().ix[:1, 1:], frame().ix[0, 'age'], frame().set_index('name').ix[:1], frame().ix[:, [0, 2]], frame().ix[frame().fare > 2, 0]
 after(frame(), 'it.ix[1, 1] = 7'), frame().set_value(1, 'age', 8.0)
