@@ -230,7 +230,7 @@ def test_a_gradient_tape_loop_with_its_own_logs(plain_ab, tmp_path):
 def test_a_side_that_stops_logging_agrees_only_in_part(plain_ab):
     once = scripts.TAPE.replace("tf.summary.scalar(", "step or tf.summary.scalar(")
     sides = ("eager", scripts.TAPE), ("eager", once)
-    assert "the logged loss: B lacks 2 points" in str(plain_ab(*sides).cause)
+    assert "logs/loss: B lacks 2 points" in str(plain_ab(*sides).cause)
     assert plain_ab(*sides, settings=Settings(partial=True)).ok
 
 
