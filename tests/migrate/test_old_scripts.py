@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from compat_callbacks.compare.settings import Settings
 from compat_callbacks.old_apis.idioms import STEPS
 from tests.compare.ab_support import ab
 from tests.migrate.support import findings, migrated
@@ -49,10 +50,10 @@ def edited(text, edits):
     return text
 
 
-def assert_agree(folder, old, new):
+def assert_agree(folder, old, new, **options):
     (folder / "old.py").write_text(old)
     (folder / "new.py").write_text(new)
-    result = ab(folder / "old.py", folder / "new.py", cwd=folder, args=["logs"])
+    result = ab(folder / "old.py", folder / "new.py", cwd=folder, args=["logs"], **options)
     assert result.ok, str(result)
 
 
@@ -107,7 +108,10 @@ HAND_EDITS = {
 @pytest.mark.parametrize("name", HAND_EDITS)
 def test_editing_the_named_lines_is_enough(tmp_path, name):
     text, _ = migrated(KERAS_SCRIPTS[name], "keras3")
-    assert_agree(tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]))
+    without_deleted_summary = Settings(ignore=("widest_gate",))
+    assert_agree(
+        tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]), settings=without_deleted_summary
+    )
 
 
 def test_the_named_lines_are_all_that_keeps_the_gan_from_agreeing(tmp_path):

@@ -52,7 +52,7 @@ def judge_logs(
             found.differences.append(Difference("logs", None, f"the logged {series.name}", detail, series))
         elif _is_lost(series, a, b) and not settings.partial:
             lost = counted(series.points_only_in_a, "point")
-            found.differs("logs", f"the logged {series.name}", f"B lacks {lost}, which --partial accepts")
+            found.differs("logs", f"the logged {series.name}", f"B lacks {lost} of it")
         else:
             found.series.append(series)
 

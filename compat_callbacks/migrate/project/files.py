@@ -43,7 +43,8 @@ def load(paths: Sequence[Path], workers: Workers) -> tuple[list[File], list[Fail
         for path in paths
         if not any(find_files([path]))
     ]
-    files, without_code = [], []
+    files = []
+    without_code: list[Failure] = []
     roots = [os.path.realpath(path) for path in paths]
     for found in workers.map("reading", read, list(find_files(paths))):
         if isinstance(found, Failure):
