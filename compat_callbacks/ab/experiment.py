@@ -52,6 +52,10 @@ class Experiment:
     new_folder: str = "."
     # Files that B sees with another content.
     replaced: Mapping[str | Path, bytes] = field(default_factory=dict)
+    old_replaced: Mapping[str | Path, bytes | None] = field(default_factory=dict)
+    # A module whose `install(results)` B calls first. It may write to the folder `results`.
+    preload: str | None = None
+    results: str | None = None
 
     @property
     def uses_original(self) -> bool:
@@ -166,7 +170,13 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         old_mode, new_mode = "graph", "eager"
     new_folder = experiment.new_folder if experiment.new else experiment.old_folder
     b = side("B", experiment.new or experiment.old, new_folder, new_mode, experiment.replaced)
-    return side("A", experiment.old, experiment.old_folder, old_mode, {}), b
+    if experiment.results:
+        exempt = [*b.plan.exempt, experiment.results]
+        b.plan = dataclasses.replace(
+            b.plan, preload=experiment.preload, results=experiment.results, exempt=exempt
+        )
+    old_texts = {path: text for path, text in experiment.old_replaced.items() if text is not None}
+    return side("A", experiment.old, experiment.old_folder, old_mode, old_texts), b
 
 
 def _notebook_as_script(

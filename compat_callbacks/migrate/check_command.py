@@ -1,5 +1,6 @@
 """`compat-callbacks check`."""
 
+import argparse
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,11 +9,13 @@ from ..errors import BadInputError
 from ..old_apis.idioms import STEPS
 from . import reporting
 from .checking import check_files
+from .history.ledger import Ledger
+from .history.stores import repair_around
 from .project.dating import set_ages
-from .project.files import Failure, File, load
+from .project.files import Failure, File, load, shown
 from .project.programs import with_neighbours
 from .project.workers import Workers
-from .proving.trial import Trial, is_plain_python, observe
+from .proving.trial import Trial, has_moved, is_plain_python, observe
 from .reporting import Located, count
 
 
@@ -20,7 +23,7 @@ def main(argv: Sequence[str]) -> int:
     parser = reporting.parser_for(
         "check",
         description="List the old idioms in scripts and notebooks.",
-        epilog="Exit code: 0 if nothing is found, 1 for findings, 2 for bad input.",
+        epilog="Exit code: 0 if nothing is found, 1 for findings or unproved files, 2 for bad input.",
     )
     parser.add_argument(
         "--to", choices=STEPS, default=STEPS[-1], help="leave out what matters only after this step"
@@ -33,36 +36,52 @@ def main(argv: Sequence[str]) -> int:
         help="run the old script briefly in a scratch view, and check with what that shows",
     )
     options = parser.parse_args(argv)
+    try:
+        return _check(options)
+    except BadInputError as error:
+        reporting.print_error("check", error)
+        return 2
 
+
+def _check(options: argparse.Namespace) -> int:
+    reporting.tell(repair_around(options.paths))
     with Workers() as workers:
         files, failures = load(options.paths, workers)
-        try:
-            files = (
-                _observed(options.observe, files, options.assume_old)
-                if options.observe
-                else with_neighbours(files)
-            )
-        except BadInputError as error:
-            reporting.print_error("check", error)
-            return 2
+        if options.observe:
+            files = _observed(options.observe, files, options.assume_old)
+        else:
+            files = with_neighbours(files)
         set_ages(files, options.assume_old)
-        files = [file for file in files if file.is_given]
-        for file, findings in zip(files, check_files(files, options.to, workers), strict=True):
+        given = [file for file in files if file.is_given]
+        for file, findings in zip(given, check_files(given, options.to, workers), strict=True):
             file.findings = findings
-    found = reporting.locate(files)
+    ledger = Ledger(options.paths, files)
+    found, unproved = reporting.locate(given, ledger.findings()), ledger.unproved()
     reporting.print_failures(failures)
-    seen = [place for file in files for place in _observations(file)]
+    seen = [place for file in given for place in _observations(file)]
     if options.json:
-        result = {"findings": [*map(_finding_json, found)], "errors": [*map(_failure_json, failures)]}
+        result = {
+            "findings": [*map(_finding_json, found)],
+            "unproved": [{"file": str(shown(path)), "step": step} for path, step in unproved.items()],
+            "errors": [*map(_failure_json, failures)],
+        }
         reporting.show([json.dumps(result | ({"observations": seen} if options.observe else {}), indent=2)])
     else:
+        step = max(unproved.values(), key=STEPS.index, default=options.to)
+        advice = f"This is unproved. To prove it, run: {reporting.proving_command(options, files, step)}"
+        if not (found or unproved or any(map(_may_be_old, given))):
+            advice = "That is no proof: `check` only reads the source."
         lines = [
             *map(_describe_observation, seen),
             *(reporting.describe(each, marks_manual=True) for each in found),
+            *(reporting.describe_unproved(path, step) for path, step in unproved.items()),
         ]
-        unproved = reporting.printable(reporting.unproved(options.to, options.paths, files))
-        reporting.show([*lines, f"{_summary(found, len(files))} {unproved}"])
-    return reporting.exit_code(found, failures)
+        reporting.show([*lines, reporting.printable(f"{_summary(found, len(given))} {advice}")])
+    return reporting.exit_code([*found, *unproved], failures)
+
+
+def _may_be_old(file: File) -> bool:
+    return file.survey.uses_frameworks and file.context.age.era != "modern" and not has_moved(file)
 
 
 def _observed(trial: Trial, given: list[File], assume_old: bool) -> list[File]:

@@ -2,141 +2,193 @@
 
 import argparse
 import difflib
-import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from ..errors import BadInputError
-from ..old_apis.idioms import STEPS
 from ..sources.text import split_lines
 from . import reporting
+from .editing.findings import Finding
+from .history import undoing
+from .history.ledger import Ledger
+from .history.older import Older, at_revision
+from .history.stores import repair_around
 from .holding_back import ENABLE, hold_back
+from .migrate_options import parse
 from .migration import migrate
-from .project.files import File, load
-from .project.programs import with_neighbours
+from .project.files import Failure, File, load, shown
+from .project.programs import imported_with, with_neighbours
 from .project.workers import Workers
-from .project.writing import write_all
-from .proving.trial import Trial, is_plain_python, observe, outside, prove
-from .reporting import Located, count, printable
+from .project.writing import Change, HalfWrittenError, write_all
+from .proving.old_side import old_side
+from .proving.proof import Proof, prove
+from .proving.trial import has_moved, is_plain_python, observe
+from .reporting import count, printable, tell
 
-
-def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = reporting.parser_for(
-        "migrate",
-        description="Show the changes that take scripts and notebooks to a step, and with --write make them.",
-        epilog="Exit code: 0 if nothing is left to do by hand, and with --prove the trainings agree. "
-        "1 if something is left, or they differ. 2 for bad input, or if nothing could be compared.",
-    )
-    add = parser.add_argument
-    add("--to", choices=STEPS, required=True, help="the step to reach; earlier ones are included")
-    add("--write", action="store_true", help="change the files")
-    add(
-        "--prove",
-        type=Trial.parse,
-        metavar='"SCRIPT ARGS"',
-        help="run the old script briefly, rewrite with what that shows, and compare old and new with `ab`",
-    )
-    add("--original", action="store_true", help="with --prove: run the old side on the real TensorFlow 1.15")
-    add("--steps", type=int, metavar="N", help="with --prove: compare N training steps, as `ab` does")
-    add(
-        "--allow",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="with --prove: accept a known difference, or a reported idiom; may be repeated",
-    )
-    options = parser.parse_args(argv)
-    if not options.prove and (options.original or options.allow or options.steps is not None):
-        parser.error("--original, --steps and --allow need --prove")
-    if options.steps is not None and options.steps < 1:
-        parser.error(f"--steps needs a whole number of at least 1; got {options.steps}")
-    return options
+_UNCHANGED = "No file was changed."
 
 
 def main(argv: Sequence[str]) -> int:
-    options = _parse(argv)
+    options = parse(argv)
     try:
-        return _migrate(options)
+        tell(repair_around([*options.paths, *([Path(options.prove.script)] if options.prove else [])]))
+        if options.undo or options.accept:
+            return _carry_out((undoing.undo if options.undo else undoing.accept)(options.paths))
+        return _Migration(options).run()
     except BadInputError as error:
         reporting.print_error("migrate", error)
-        print("No file was changed.", file=sys.stderr)
+        tell([] if isinstance(error, HalfWrittenError) else [_UNCHANGED])
         return 2
 
 
-def _migrate(options: argparse.Namespace) -> int:
-    assume_old, is_plain = options.assume_old, False
-    with Workers() as workers:
-        files, failures = load(options.paths, workers)
-        if options.prove:
-            from ..ab.judging.differences import check_allowed
-
-            check_allowed(options.allow)
-            files, entry = options.prove.among(files)
-            if not (is_plain := is_plain_python(entry, files, assume_old)):
-                observe(options.prove, entry, files)
-        else:
-            files = with_neighbours(files)
-        mishaps = migrate(files, options.to, assume_old, workers)
-        held = hold_back(files, options.to, assume_old, workers)
-    given = [file for file in files if file.is_given and all(found.path != file.path for found in mishaps)]
-    changed, left = [file for file in given if file.is_changed], reporting.locate(given)
-    code, verdict, report = (
-        0,
-        reporting.unproved(options.to, options.paths, given, options.write and bool(changed)),
-        "",
-    )
-    if options.prove:
-        code, verdict, report = _proof(options, changed, is_plain, left)
-        if not code and (others := outside(entry, files)):
-            verdict += f" Not imported by it, so unproved: {', '.join(str(file.path) for file in others)}."
-    # Before anything is printed, since printing can fail.
-    if options.write and not mishaps:
-        mishaps = write_all(changed)
-    reporting.show(line for file in changed for line in _diff(file))
-
-    notes = [report, *(reporting.describe(located, marks_manual=False) for located in left)]
-    notes += [printable(f"{file.path}: stays old behind `{ENABLE}()`, for those lines.") for file in held]
-    for note in filter(None, notes):
-        print(note, file=sys.stderr)
-    reporting.print_failures(failures + mishaps)
-    if options.write and mishaps:
-        print("No file was changed.", file=sys.stderr)
-        return 2
-    print(_summary(len(changed), len(given), len(left), options.write), file=sys.stderr)
-    print(printable(verdict), file=sys.stderr)
-    if options.prove and not code:
-        accepted = [
-            found for found in left if held and options.to == "compat" and found.finding.holds_back("compat")
-        ]
-        left = [
-            found for found in left if found not in accepted and found.finding.idiom.name not in options.allow
-        ]
-    return max(code, reporting.exit_code(left, failures + mishaps))
+def _carry_out(plan: undoing.Plan) -> int:
+    if failures := write_all(plan.changes):
+        return _give_up(failures)
+    tell(plan.remarks)
+    return int(plan.needs_attention)
 
 
-def _proof(
-    options: argparse.Namespace, changed: Sequence[File], is_plain: bool, left: Sequence[Located]
-) -> tuple[int, str, str]:
-    """The exit code, the last line, and `ab`'s report."""
-    from ..ab.experiment import SideFailedError
+def _give_up(failures: Sequence[Failure]) -> int:
+    reporting.print_failures(failures)
+    tell([_UNCHANGED])
+    return 2
 
-    try:
-        comparison = prove(options.prove, changed, is_plain, options)
-    except SideFailedError as error:
-        if not error.args[0].startswith("B"):
-            raise
-        code, reason, report = 1, "the new script fails", "\n".join(map(printable, error.args))
-    else:
-        if comparison.ok:
-            extent = f"in {comparison.overlap}" if comparison.overlap else "in this run"
-            return 0, f"Proved: old and new AGREE {extent}.", str(comparison)
-        code, reason = (
-            (1, "old and new DIFFER") if comparison.verdict == "differ" else (2, "nothing could be compared")
+
+class _Migration:
+    """Rewrites the files in memory. `run` then proves, writes and reports."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        with Workers() as workers:
+            files, self._failures = load(options.paths, workers)
+            if options.prove:
+                self._files, self._entry = options.prove.among(files)
+            else:
+                self._files = with_neighbours(files)
+            self._ledger = Ledger(options.paths, self._files)
+            if options.prove:
+                self._prepare_proof()
+            self._mishaps = migrate(self._files, options.to, options.assume_old, workers)
+            self._held = hold_back(self._files, options.to, options.assume_old, workers)
+        broken = {found.path for found in self._mishaps}
+        self._given = [file for file in self._files if file.is_given and file.path not in broken]
+        self._changed = [file for file in self._given if file.is_changed]
+
+    def _prepare_proof(self) -> None:
+        from ..ab.judging.differences import check_allowed
+
+        options, entry, files = self._options, self._entry, self._files
+        check_allowed(options.allow)
+        self._older = (
+            at_revision(options.against, entry, files) if options.against else self._ledger.older(entry)
         )
-        report = str(comparison)
-    verdict = f"Unproved: {reason}."
-    if options.write and changed:
-        verdict += f" Written all the same: {', '.join(str(file.path) for file in changed)}."
-    return code, verdict + " See to the findings above first." * bool(left), report
+        self._old_side = old_side(entry, files, self._older, options.assume_old, options.original)
+        if _is_still_old(entry, files, self._older, options.assume_old):
+            observe(options.prove, entry, files)
+
+    def run(self) -> int:
+        options, ledger = self._options, self._ledger
+        if options.write and self._mishaps:
+            return _give_up(self._failures + self._mishaps)
+        proof = (
+            prove(options, self._entry, self._files, self._older, self._old_side) if options.prove else None
+        )
+        proved = {file for file in self._files if proof and file.real in proof.covered}
+        written = [file for file in self._changed if options.write and (options.unproved or file in proved)]
+        to_do = {file: self._to_do(file, proof) for file in self._given}
+        kept = ledger.findings()
+        # What was proved must be what is on disk afterwards.
+        if proof and all(file in written for file in proved if file.is_changed):
+            ledger.close(proof.covered, self._old_side.unmigrated if options.against else (), options.allow)
+        if written:
+            ledger.add(options.to, options.assume_old, written, proved, to_do)
+        # Before anything is printed, since printing can fail.
+        changes = [
+            *ledger.changes(),
+            *(Change(file.real, file.content, file.new_content) for file in written),
+        ]
+        if failures := write_all(changes):
+            return _give_up(self._failures + failures)
+
+        still_kept = ledger.findings()
+        reporting.show(line for file in self._changed for line in _diff(file))
+        self._print_notes(proof, still_kept, [pair for pair in kept if pair not in still_kept])
+        unproved = ledger.unproved()
+        tell(reporting.describe_unproved(path, step) for path, step in unproved.items())
+        for store in ledger.stores_that_git_ignores if written else ():
+            tell([f"git ignores {shown(store)}. Add it with `git add -f`, or a clone will not know of this."])
+        left = sum(len(file.findings) for file in self._given) + len(still_kept)
+        passed_over = [file for file in self._changed if proved and file not in proved]
+        tell(
+            [self._summary(written, left, proof), self._verdict(proof, written, passed_over, bool(unproved))]
+        )
+        is_refused = options.write and not proof and self._changed and not written
+        still_open = [*unproved, *still_kept, *passed_over, *filter(None, to_do.values())]
+        code = reporting.exit_code(still_open, self._failures + self._mishaps)
+        return max(code, proof.code if proof else 2 if is_refused else 0)
+
+    def _to_do(self, file: File, proof: Proof | None) -> list[Finding]:
+        """A proof settles the findings that the user allows, and those that `enable()` deals with."""
+        if not proof or proof.code:
+            return file.findings
+        is_enabled = bool(self._held) and self._options.to == "compat"
+        return [
+            found
+            for found in file.findings
+            if found.idiom.name not in self._options.allow and not (is_enabled and found.holds_back("compat"))
+        ]
+
+    def _print_notes(
+        self, proof: Proof | None, kept: list[tuple[File, Finding]], closed: list[tuple[File, Finding]]
+    ) -> None:
+        tell(line for part in (proof.report if proof else ()) for line in part.split("\n"))
+        tell(reporting.describe(found, marks_manual=False) for found in reporting.locate(self._given, kept))
+        for found in reporting.locate([], closed) if proof and not proof.code else ():
+            place = reporting.where(found.path, found.place)
+            tell([f"{place}: {found.finding.idiom.name} is closed, as it made no difference in this run."])
+        tell(f"{file.path}: stays old behind `{ENABLE}()`, for those lines." for file in self._held)
+        reporting.print_failures(self._failures + self._mishaps)
+
+    def _summary(self, written: Sequence[File], left: int, proof: Proof | None) -> str:
+        files = count(len(self._given), "file")
+        if written or (self._options.write and not self._changed):
+            summary = f"Rewrote {len(written)} of {files}."
+        else:
+            summary = f"Would rewrite {len(self._changed)} of {files}"
+            can_write = self._changed and proof and not proof.code and not self._options.write
+            summary += "; add --write to do so." if can_write else "."
+        if left:
+            summary += f" {count(left, 'finding')} left to do by hand"
+            summary += ", by the new line numbers." if self._changed else "."
+        return summary
+
+    def _verdict(
+        self, proof: Proof | None, written: Sequence[File], passed_over: Sequence[File], has_drafts: bool
+    ) -> str:
+        options = self._options
+        is_refused = options.write and self._changed and not written
+        draft = "For a draft to edit by hand, add --unproved."
+        if not proof:
+            flags = ["--write"] if self._changed and not written else []
+            command = reporting.proving_command(options, self._files, options.to, *flags)
+            if is_refused:
+                return f"{_UNCHANGED} {draft} To write with a proof, run: {command}"
+            return f"This is unproved. To prove it{' and write it' * bool(flags)}, run: {command}"
+        if passed_over:
+            names = ", ".join(str(file.path) for file in passed_over)
+            fate = "unproved" if options.unproved or not options.write else "unproved and not written"
+            return f"{proof.verdict} Not run by it, so {fate}: {names}."
+        if proof.code:
+            return f"{proof.verdict} {_UNCHANGED} {draft}" if is_refused else proof.verdict
+        return proof.verdict + " That leaves the files above unproved." * has_drafts
+
+
+def _is_still_old(entry: File, files: Sequence[File], older: Older, assume_old: bool) -> bool:
+    """Whether the program on disk can be observed. One that was edited since its old text may be a port."""
+    if is_plain_python(entry, files, assume_old):
+        return False
+    edited = [file for file in imported_with([entry], files) if file.real in older.texts]
+    return not edited or (entry.context.age.is_tf1 and not any(map(has_moved, edited)))
 
 
 def _diff(file: File) -> Iterator[str]:
@@ -146,12 +198,3 @@ def _diff(file: File) -> Iterator[str]:
         old, new = ([line.rstrip("\r\n") for line in split_lines(parts[cell])] for parts in (before, after))
         for line in difflib.unified_diff(old, new, name, name, lineterm=""):
             yield "\t".join(map(printable, line.split("\t")))
-
-
-def _summary(changed: int, total: int, left: int, wrote: bool) -> str:
-    summary = f"{'Rewrote' if wrote else 'Would rewrite'} {changed} of {count(total, 'file')}"
-    summary += "." if wrote or not changed else "; add --write to do so."
-    if left:
-        summary += f" {count(left, 'finding')} left to do by hand"
-        summary += ", by the new line numbers." if changed else "."
-    return summary

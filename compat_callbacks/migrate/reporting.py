@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from pathlib import Path
 from ..errors import BadInputError
 from ..old_apis.idioms import Step
 from .editing.findings import Finding
-from .project.files import Failure, File
+from .project.files import Failure, File, shown
+from .project.programs import Program, programs_of
 from .source.documents import Place
 
 _TRAINING = {"fit", "fit_generator", "train_on_batch", "minimize"}
@@ -40,12 +42,15 @@ def parser_for(command: str, description: str, epilog: str) -> argparse.Argument
     return parser
 
 
-def locate(files: Sequence[File]) -> list[Located]:
-    """Silent changes come first, as nothing else would reveal them."""
+def locate(files: Sequence[File], kept: Sequence[tuple[File, Finding]] = ()) -> list[Located]:
+    """The files' findings, and those `kept` from earlier. Silent ones come first, as nothing reveals them."""
+    findings = {file: list(file.findings) for file in files}
+    for file, finding in kept:
+        findings.setdefault(file, []).append(finding)
     found = [
         Located(file.path, file.document.place(file.text, finding.line), finding)
-        for file in files
-        for finding in sorted(file.findings, key=lambda finding: finding.line)
+        for file in findings
+        for finding in sorted(findings[file], key=lambda finding: finding.line)
     ]
     return sorted(found, key=lambda located: not located.finding.idiom.silent)
 
@@ -91,25 +96,41 @@ def print_error(command: str, error: BadInputError) -> None:
     print(f"compat-callbacks {command}: error:", "\n".join(map(printable, error.args)), file=sys.stderr)
 
 
-def unproved(step: Step, paths: Sequence[Path], files: Sequence[File], was_written: bool = False) -> str:
-    """The last line of a command that ran nothing."""
-    signs = {
-        file: (
-            file.path.stem in ("train", "main"),
-            file.survey.has_main_guard,
-            bool(file.survey.words & _TRAINING),
-        )
-        for file in files
-    }
-    likeliest = max((file for file in files if any(signs[file])), key=signs.__getitem__, default=None)
-    script = shlex.quote(str(likeliest.path)) if likeliest else "SCRIPT"
-    words = ["compat-callbacks", "migrate", "--to", step, *map(str, paths), "--prove", f"{script} ARGS"]
-    return f"This is unproved. To prove it, run{' on the old files' * was_written}: {shlex.join(words)}"
+def tell(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+def describe_unproved(path: Path, step: Step) -> str:
+    fate = "" if path.exists() else ", and is gone since"
+    return printable(f"{shown(path)}: unproved: it was rewritten to {step} without a proof{fate}")
+
+
+def proving_command(options: argparse.Namespace, files: Sequence[File], step: Step, *flags: str) -> str:
+    """The command that proves the paths, with the likeliest script."""
+
+    def signs(program: Program) -> tuple[bool, ...]:
+        entry = program.entry
+        trains = any(file.survey.words & _TRAINING for file in program.files)
+        is_named_so = entry.path.stem.startswith(("train", "main"))
+        return trains, entry.is_given, is_named_so, entry.survey.has_main_guard, entry.survey.uses_frameworks
+
+    programs = [program for program in programs_of(files) if any(file.is_given for file in program.files)]
+    likeliest = max(programs, key=signs).entry if programs else None
+    script = likeliest and (likeliest.path if likeliest.is_given else shown(likeliest.real))
+    words = ["compat-callbacks", "migrate", "--to", step, *map(_as_argument, options.paths)]
+    words += ["--assume-old"] * options.assume_old
+    words += ["--prove", shlex.quote(_as_argument(script)) if script else "SCRIPT", *flags]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _as_argument(path: Path) -> str:
+    return os.path.join(os.curdir, path) if str(path).startswith("-") else str(path)
 
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
 
 
-def exit_code(findings: Sequence[Located], failures: Sequence[Failure]) -> int:
+def exit_code(findings: Sequence[object], failures: Sequence[Failure]) -> int:
     return 2 if failures else int(bool(findings))

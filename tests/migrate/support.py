@@ -4,11 +4,14 @@ A line starts with `-`, `+` or a space. One that ends in `# left: IDIOM` must be
 may be. A case with no import gets those of an old script, and what `migrate` does to them is not compared.
 """
 
+import contextlib
+import io
 import os
 import re
 import textwrap
 from pathlib import Path
 
+from compat_callbacks.cli import main
 from compat_callbacks.migrate.checking import check
 from compat_callbacks.migrate.migration import migrate
 from compat_callbacks.migrate.project.dating import set_ages
@@ -18,6 +21,8 @@ from compat_callbacks.migrate.source.script import Script
 
 OLD_IMPORTS = """\
 from __future__ import print_function
+import contextlib
+import io
 import os
 import compat_callbacks
 import keras
@@ -31,6 +36,20 @@ _PREAMBLE = re.compile(r"\s*$|import |from |tf\.compat\.v1\.disable_v2_behavior|
 
 def _file(text):
     return file_of(Path(os.devnull, "script.py"), text.encode())
+
+
+def rewrite(step, *arguments):
+    """Write the files with no proof, and accept them. Gives the exit code of showing the diff."""
+    command = ["migrate", "--to", step, *map(str, arguments)]
+    code = _quietly(command)
+    written = main([*command, "--write", "--unproved"])
+    _quietly(["migrate", "--accept", *(word for word in command[3:] if not word.startswith("--"))])
+    return 2 if written == 2 else code
+
+
+def _quietly(command):
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        return main(command)
 
 
 def migrated(text, to, assume_old=False):

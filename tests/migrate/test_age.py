@@ -1,8 +1,7 @@
 import pytest
 
-from compat_callbacks.cli import main
 from compat_callbacks.old_apis.idioms import STEPS
-from tests.migrate.support import dedent, findings, migrated
+from tests.migrate.support import dedent, findings, migrated, rewrite
 
 MODERN = {
     "Keras 3": """
@@ -87,7 +86,7 @@ def test_files_that_import_one_another_are_of_one_age(tmp_path):
     (tmp_path / "nets" / "cells.py").write_text(plain)
     (tmp_path / "unrelated.py").write_text(plain)
     (tmp_path / "train.py").write_text("from nets import cells\nfrom keras.layers.core import Dense\n")
-    main(["migrate", "--to", "compat", "--write", str(tmp_path)])
+    rewrite("compat", tmp_path)
     assert "import tf_keras as keras" in (tmp_path / "nets" / "cells.py").read_text()
     assert "hard_sigmoid" in (tmp_path / "nets" / "cells.py").read_text()
     assert (tmp_path / "unrelated.py").read_text() == plain
@@ -96,5 +95,5 @@ def test_files_that_import_one_another_are_of_one_age(tmp_path):
 def test_a_modern_looking_module_follows_the_script_that_needs_keras_2(tmp_path):
     (tmp_path / "net.py").write_text("import tensorflow as tf\ntf.function(tf.keras.layers.LSTM(2))\n")
     (tmp_path / "train.py").write_text("import net\nnet.model.fit_generator(batches)\n")
-    main(["migrate", "--to", "compat", "--write", str(tmp_path)])
+    rewrite("compat", tmp_path)
     assert (tmp_path / "net.py").read_text().endswith("\ntf.function(keras.layers.LSTM(2))\n")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from compat_callbacks.cli import main
 from compat_callbacks.old_apis.idioms import STEPS
 from tests.legacy.test_cases import words_and_numbers
+from tests.migrate.support import rewrite
 from tests.processes import run_python
 
 DATA = Path(__file__).resolve().parents[1] / "data"
@@ -36,7 +36,7 @@ def assert_prints_as_the_original(folder):
 @pytest.mark.parametrize("name", CASES)
 def test_a_case_prints_what_the_original_did_or_is_reported(tmp_path, name, step):
     folder = shutil.copytree(DATA / "cases" / name, tmp_path / name)
-    code = main(["migrate", "--to", step, "--assume-old", "--write", str(folder)])
+    code = rewrite(step, "--assume-old", folder)
     if step in REPORTED.get(name, ()):
         assert code == 1
         return
@@ -46,7 +46,7 @@ def test_a_case_prints_what_the_original_did_or_is_reported(tmp_path, name, step
 @pytest.mark.parametrize("name", ["bert_classifier", "detector", "dqn", "tagger", "translator"])
 def test_a_project_that_needs_the_old_libraries_only_gains_enable(tmp_path, name):
     folder = shutil.copytree(DATA / "projects" / name, tmp_path / name)
-    assert main(["migrate", "--to", "compat", "--write", str(folder)]) == 1
+    assert rewrite("compat", folder) == 1
     for path in folder.glob("*.py"):
         before, _, after = path.read_text().partition("import compat_callbacks\ncompat_callbacks.enable()\n")
         assert before + after == (DATA / "projects" / name / path.name).read_text()
@@ -57,5 +57,5 @@ def test_a_project_that_needs_the_old_libraries_only_gains_enable(tmp_path, name
 @pytest.mark.parametrize("name", ["dqn", "tagger"])
 def test_such_a_project_then_prints_as_plain_python_what_the_original_did(tmp_path, name):
     folder = shutil.copytree(DATA / "projects" / name, tmp_path / name)
-    main(["migrate", "--to", "compat", "--write", str(folder)])
+    rewrite("compat", folder)
     assert_prints_as_the_original(folder)

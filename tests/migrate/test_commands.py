@@ -8,6 +8,7 @@ import pytest
 
 from compat_callbacks.cli import main
 from compat_callbacks.migrate.source.documents import SIZE_LIMITS
+from tests.migrate.support import rewrite
 
 OLD = """\
 import numpy as np
@@ -30,7 +31,6 @@ def build(größe):  # Größe in Zeilen
     print('é', int(größe))
     return Adadelta(learning_rate=1.0)
 """
-WRITE = ["migrate", "--to", "compat", "--write"]
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +71,7 @@ def test_check_as_json(capsys):
 
 
 def test_check_is_clean_up_to_the_step_that_was_reached():
-    assert main([*WRITE, "old.py"]) == 0
+    assert rewrite("compat", "old.py") == 0
     assert main(["check", "--to", "compat", "old.py"]) == 0
     assert main(["check", "old.py"]) == 1
 
@@ -89,7 +89,7 @@ def test_migrate_shows_a_diff_and_writes_only_when_told(script, capsys):
     assert main(["migrate", "--to", "compat", "old.py"]) == 0
     assert "-    return Adadelta()\n+    print" in capsys.readouterr().out
     assert script.read_bytes() == OLD.encode()
-    assert main([*WRITE, "old.py"]) == 0
+    assert rewrite("compat", "old.py") == 0
     assert script.read_bytes() == NEW.encode()
 
 
@@ -107,17 +107,17 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_the_form_of_a_file_survives(script, form):
     script.write_bytes(FORMS[form](OLD))
-    assert main([*WRITE, "old.py"]) == 0
+    assert rewrite("compat", "old.py") == 0
     assert script.read_bytes() == FORMS[form](NEW)
 
 
 def test_mode_and_links_survive(script, tmp_path):
     script.chmod(0o751)
     os.symlink("old.py", "link.py")
-    main([*WRITE, "link.py"])
+    rewrite("compat", "link.py")
     assert (script.read_bytes(), script.stat().st_mode & 0o777) == (NEW.encode(), 0o751)
     assert os.path.islink("link.py")
-    assert sorted(os.listdir(tmp_path)) == ["link.py", "old.py"]
+    assert sorted(os.listdir(tmp_path)) == [".compat-callbacks", "link.py", "old.py"]
 
 
 def test_a_failed_write_leaves_the_file_whole(script, tmp_path, monkeypatch, capsys):
@@ -125,7 +125,7 @@ def test_a_failed_write_leaves_the_file_whole(script, tmp_path, monkeypatch, cap
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", fail)
-    assert main([*WRITE, "old.py"]) == 2
+    assert rewrite("compat", "old.py") == 2
     assert "old.py: error: cannot write it: No space left on device" in capsys.readouterr().err
     assert script.read_bytes() == OLD.encode()
     assert os.listdir(tmp_path) == ["old.py"]
@@ -144,7 +144,7 @@ BAD = {
 @pytest.mark.parametrize("message", BAD)
 def test_a_bad_file_is_named_and_left_while_the_others_go_on(script, tmp_path, capsys, message):
     (tmp_path / "bad.py").write_bytes(BAD[message])
-    assert main([*WRITE, "."]) == 2
+    assert rewrite("compat", ".") == 2
     assert message in capsys.readouterr().err
     assert (tmp_path / "bad.py").read_bytes() == BAD[message]
     assert script.read_bytes() == NEW.encode()

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from compat_callbacks.cli import main
+from tests.migrate.support import rewrite
 
 OUTPUT = {"output_type": "stream", "name": "stdout", "text": ['"source": np.int é\n']}
 CELLS = [
@@ -50,7 +51,7 @@ def test_only_the_code_changes(path, capsys, layout, line_end):
     expected[3] = ("code", CELLS[3][1].replace("np.int", "int").replace("np.float", "float"))
     path.write_bytes(notebook(CELLS, **layout).replace("\n", line_end).encode())
     for _ in range(2):
-        assert main(["migrate", "--to", "compat", "--write", path.name]) == 1
+        assert rewrite("compat", path.name) == 1
         assert path.read_bytes() == notebook(expected, **layout).replace("\n", line_end).encode()
         assert capsys.readouterr().err.startswith("old.ipynb:cell_6:1: removed-api")
 
@@ -75,20 +76,20 @@ def test_check_names_cell_and_line(path, capsys):
 )
 def test_a_bad_notebook_is_named_and_left(path, capsys, content, message):
     path.write_text(content)
-    assert main(["migrate", "--to", "compat", "--write", path.name]) == 2
+    assert rewrite("compat", path.name) == 2
     assert message in capsys.readouterr().err
     assert path.read_text() == content
 
 
 def test_a_cell_magic_stays_on_the_first_line(path):
     path.write_text(notebook([("code", "%%capture\nimport tensorflow as tf\ntf.layers.dense(x, 2)")]))
-    main(["migrate", "--to", "compat", "--write", path.name])
+    rewrite("compat", path.name)
     assert json.loads(path.read_text())["cells"][0]["source"][:2] == ["%%capture\n", "import os\n"]
 
 
 @pytest.mark.parametrize("cell", [" x = np.int(1)", ">>> np.int(1)", "mkdir data"])
 def test_an_unreadable_cell_is_reported_and_the_others_are_handled(path, capsys, cell):
     path.write_text(notebook([("code", "import numpy as np"), ("code", cell), ("code", "np.int(2)")]))
-    assert main(["migrate", "--to", "compat", "--write", path.name]) == 2
+    assert rewrite("compat", path.name) == 2
     assert "old.ipynb:cell_2:1: error: it does not parse" in capsys.readouterr().err
     assert path.read_text() == notebook([("code", "import numpy as np"), ("code", cell), ("code", "int(2)")])

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from compat_callbacks.cli import main
 from tests.legacy.test_cases import words_and_numbers
+from tests.migrate.support import rewrite
 from tests.migrate.test_cases import DATA
 from tests.processes import run_python
 
@@ -74,7 +74,7 @@ EDITS = {
 @pytest.mark.parametrize("name", EDITS)
 def test_the_listed_edits_are_enough(name, tmp_path, capsys):
     folder = shutil.copytree(DATA / "projects" / name, tmp_path / name)
-    assert main(["migrate", "--to", "keras3", "--write", str(folder)]) == 1
+    assert rewrite("keras3", folder) == 1
     listed = set(re.findall(r"(\w+\.py):(\d+): ", capsys.readouterr().err))
     for file, edits in EDITS[name].items():
         migrated = text = (folder / file).read_text()

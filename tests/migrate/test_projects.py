@@ -12,6 +12,8 @@ from compat_callbacks.migrate import migration
 from compat_callbacks.migrate.editing.rewrite import Rewriter
 from compat_callbacks.migrate.project import workers
 from compat_callbacks.old_apis.idioms import STEPS
+from tests.migrate.projects import read, write
+from tests.migrate.support import rewrite
 
 MODEL = "import keras\n\ndef optimizer():\n    return keras.optimizers.Adadelta(), keras.layers.LSTM(2)\n"
 OLD = {
@@ -28,24 +30,10 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def write(files, folder="."):
-    for name, text in files.items():
-        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder, name).write_text(text, encoding="utf-8")
-
-
-def read(files, folder="."):
-    return {name: Path(folder, name).read_text(encoding="utf-8") for name in files}
-
-
-def migrate(step, *paths):
-    return main(["migrate", "--to", step, "--write", *paths])
-
-
 @pytest.mark.parametrize("step", STEPS)
 def test_file_by_file_in_either_order_gives_what_one_command_gives(step):
     write(OLD, "whole/project")
-    assert migrate(step, "whole/project") == 0
+    assert rewrite(step, "whole/project") == 0
     expected = read(OLD, "whole/project")
     assert "Adadelta(learning_rate=1.0)" in expected["nets/model.py"]
     assert "Adagrad(learning_rate=0.01" in expected["loop.py"]
@@ -53,15 +41,15 @@ def test_file_by_file_in_either_order_gives_what_one_command_gives(step):
         write(OLD, folder := f"{number}/project")
         for done, name in enumerate(order):
             assert read(order[done:], folder).items() <= OLD.items(), "a file outside the paths was written"
-            migrate(step, f"{folder}/{name}")
+            rewrite(step, f"{folder}/{name}")
         assert read(OLD, folder) == expected
-        migrate(step, folder)
+        rewrite(step, folder)
         assert read(OLD, folder) == expected
 
 
 def test_a_module_beside_a_script_that_was_migrated_by_hand_is_in_doubt(capsys):
     write({"main.py": "import tf_keras\nimport model\n", "model.py": MODEL})
-    assert migrate("compat", ".") == 1
+    assert rewrite("compat", ".") == 1
     assert "optimizer-defaults" in capsys.readouterr().err
 
 
@@ -74,7 +62,7 @@ def test_dead_contrib_code_leaves_a_tensorflow_2_project_eager(is_imported):
         "shared.py": "import tensorflow as tf\nlayer = tf.keras.layers.Dense(2)\n",
     }
     write({**files, "old.py": CONTRIB})
-    assert migrate("compat", ".") == 1
+    assert rewrite("compat", ".") == 1
     assert read(files) == files
     assert "disable_v2" not in Path("old.py").read_text()
 
@@ -91,11 +79,11 @@ def test_dead_contrib_code_leaves_a_tensorflow_2_project_eager(is_imported):
 )
 def test_pins_date_a_project(pins, present, absent):
     write({"model.py": MODEL, "requirements.txt": pins})
-    assert migrate("compat", "model.py") == 0
+    assert rewrite("compat", "model.py") == 0
     text = Path("model.py").read_text()
     assert [word for word in present + absent if word in text] == present
     for _ in range(2):
-        migrate("keras3", "model.py")
+        rewrite("keras3", "model.py")
         assert "tf_keras" not in Path("model.py").read_text()
 
 
@@ -105,7 +93,7 @@ def test_keras_2_3_is_known_by_its_signs():
         + "import tensorflow as tf\ntf.Session(), keras.optimizers.SGD(0.1, 0.9, True), h['val_accuracy']\n"
     )
     write({"model.py": text})
-    migrate("compat", "model.py")
+    rewrite("compat", "model.py")
     assert "Adadelta(learning_rate=1.0), keras.layers.LSTM(2)" in Path("model.py").read_text()
     assert "SGD(0.1, 0.9, True)" in Path("model.py").read_text()
 
@@ -113,7 +101,7 @@ def test_keras_2_3_is_known_by_its_signs():
 @pytest.mark.parametrize("line", ["net.save('name')", "net.fit(x, workers=2)", "keras.Input(shape=3)"])
 def test_a_file_of_unknown_age_that_fails_today_is_reported(line):
     write({"a.py": f"import keras\nnet = keras.Sequential()\n{line}\n"})
-    assert migrate("compat", "a.py") == 1
+    assert rewrite("compat", "a.py") == 1
 
 
 def test_a_frozen_layer_is_found_in_another_file():
@@ -124,7 +112,7 @@ def test_a_frozen_layer_is_found_in_another_file():
             "body.py": body,
         }
     )
-    assert migrate("compat", ".") == 0
+    assert rewrite("compat", ".") == 0
     assert "kept.BatchNormalization(debias=False" in Path("body.py").read_text()
 
 
@@ -133,14 +121,14 @@ def test_a_program_that_needs_contrib_stays_whole_behind_enable(step, capsys):
     files = {"main.py": "import keras\nimport tagger\n", "tagger.py": CONTRIB, "shared.py": MODEL}
     write(files)
     for _ in range(2):
-        assert migrate(step, ".") == 1
+        assert rewrite(step, ".") == 1
         assert read(files) == {
             **files,
             "main.py": "import compat_callbacks\ncompat_callbacks.enable()\n" + files["main.py"],
         }
         assert capsys.readouterr().err.startswith("tagger.py:3: tf-contrib")
     write({"tagger.py": CONTRIB.replace("contrib.crf.crf_decode", "random_normal")})
-    assert migrate(step, ".") == 0
+    assert rewrite(step, ".") == 0
     assert "compat_callbacks" not in Path("main.py").read_text()
 
 
@@ -150,12 +138,12 @@ def test_one_file_that_cannot_be_written_leaves_all_as_they_were(monkeypatch, ca
     replace = Path.replace
 
     def fail_for_the_last(draft, target):
-        if draft.name == "new" and target.endswith("model.py"):
+        if target.name == "model.py":
             raise OSError(5, "Input/output error")
         replace(draft, target)
 
     monkeypatch.setattr(Path, "replace", fail_for_the_last)
-    assert migrate("compat", ".") == 2
+    assert rewrite("compat", ".") == 2
     assert "No file was changed." in capsys.readouterr().err
     assert read(OLD) == OLD
     assert sorted(os.listdir()) == ["loop.py", "main.py", "nets", "second-name"]
@@ -163,11 +151,11 @@ def test_one_file_that_cannot_be_written_leaves_all_as_they_were(monkeypatch, ca
 
 def test_code_that_does_not_compile_is_never_written(monkeypatch, capsys):
     write(OLD)
-    rewrite = Rewriter.rewrite
+    real = Rewriter.rewrite
     monkeypatch.setattr(
-        migration.Rewriter, "rewrite", lambda self: rewrite(self) + "return\n" * ("LSTM" in rewrite(self))
+        migration.Rewriter, "rewrite", lambda self: real(self) + "return\n" * ("LSTM" in real(self))
     )
-    assert migrate("compat", ".") == 2
+    assert rewrite("compat", ".") == 2
     assert "cannot rewrite it: 'return' outside function" in capsys.readouterr().err
     assert read(OLD) == OLD
 
@@ -178,7 +166,7 @@ def test_hard_links_and_owners_survive():
     if os.geteuid() == 0:
         os.chown("loop.py", 1234, 1234)
     owner = os.stat("loop.py")[4:6]
-    migrate("compat", ".")
+    rewrite("compat", ".")
     assert Path("second-name").read_text() == Path("main.py").read_text() != OLD["main.py"]
     assert os.stat("loop.py")[4:6] == owner
     assert Path("loop.py").read_text() != OLD["loop.py"]
@@ -192,7 +180,7 @@ def test_links_out_of_the_paths_and_bare_environments_are_left_alone(capsys):
     }
     write({**others, "src/main.py": OLD["main.py"]})
     os.symlink("../outside.py", "src/link.py")
-    assert migrate("compat", "src") == 2
+    assert rewrite("compat", "src") == 2
     assert "link.py: error: it is a link to a file outside" in capsys.readouterr().err
     assert read(others) == others
 
@@ -203,11 +191,12 @@ def test_all_files_are_written_whatever_becomes_of_the_output(trouble):
     reader, writer = os.pipe()
     if trouble == "closed pipe":
         os.close(reader)
-    command = [sys.executable, "-m", "compat_callbacks", "migrate", "--to", "compat", "--write", "."]
+    command = [sys.executable, "-m", "compat_callbacks", "migrate", "--to", "compat", "."]
+    command += ["--write", "--unproved"]
     environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True, env=environment)
     os.close(writer)
-    assert (done.returncode, done.stderr.splitlines()[0]) == (0, "Rewrote 3 of 3 files.")
+    assert (done.returncode, done.stderr.splitlines()[-2]) == (1, "Rewrote 3 of 3 files.")
     assert all("migrated from" in text for text in read(OLD).values())
 
 

@@ -46,9 +46,11 @@ def project(tmp_path, monkeypatch):
 
 
 def test_without_a_run_the_last_line_gives_the_command(capsys):
-    command = "compat-callbacks migrate --to eager . --prove 'train.py ARGS'"
+    command = "compat-callbacks migrate --to eager . --prove train.py"
     main(["migrate", "--to", "eager", "."])
-    assert capsys.readouterr().err.splitlines()[-1] == f"This is unproved. To prove it, run: {command}"
+    assert capsys.readouterr().err.splitlines()[-1] == (
+        f"This is unproved. To prove it and write it, run: {command} --write"
+    )
     main(["check", "--to", "eager", "."])
     assert capsys.readouterr().out.splitlines()[-1].endswith(command)
     assert not Path("result.txt").exists()
@@ -60,6 +62,9 @@ def test_without_a_run_the_last_line_gives_the_command(capsys):
         (["--prove", "missing.py 1"], "a script that exists"),
         (["--prove", "train.py '1"], "No closing quotation"),
         (["--steps", "3"], "need --prove"),
+        (["--against", "HEAD"], "need --prove"),
+        (["--unproved"], "needs --write"),
+        (["--undo", "--write"], "stand alone"),
         (["--prove", "train.py", "--steps", "0"], "at least 1"),
     ],
 )
@@ -77,15 +82,6 @@ def test_facts_from_the_run_go_into_the_rewrite_which_is_proved(capsys):
     assert "metrics=[['mean_absolute_error']] * 2" in Path("train.py").read_text()
     assert "learning_rate=1.0" in Path("train.py").read_text()
     assert not Path("result.txt").exists()
-
-
-@pytest.mark.slow
-def test_a_difference_is_written_and_called_unproved(capsys):
-    hidden = "keras.layers.Dense(1, **{'activity_' + 'regularizer': keras.regularizers.l2(1.0)})"
-    Path("model.py").write_text(MODEL.replace("keras.layers.Dense(1)", hidden))
-    assert main(PROVE) == 1
-    last = capsys.readouterr().err.splitlines()[-1]
-    assert last == "Unproved: old and new DIFFER. Written all the same: model.py, train.py."
 
 
 @pytest.mark.slow

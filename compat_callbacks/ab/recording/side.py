@@ -78,6 +78,7 @@ def _enter_view(plan: Plan) -> str:
     folder = view.for_folder(os.getcwd())
     view.for_folder(os.path.dirname(script))
     for path, content in plan.replaced.items():
+        os.makedirs(os.path.dirname(view.for_entry(path)), exist_ok=True)
         shutil.copyfile(content, view.for_writing(path, keeps_content=False))
     is_in_view = not os.path.isabs(plan.script) and script == os.path.abspath(plan.script)
     script = plan.script if is_in_view else view.twin(script)

@@ -1,10 +1,12 @@
 """Reading the files that a command is given."""
 
+import functools
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...errors import BadInputError
 from ...sources.text import BadFileError, Place, syntax_error
 from ..editing.findings import Finding
 from ..source.documents import Document, PythonFile, find_files, read_bytes
@@ -29,11 +31,31 @@ class File:
     def is_changed(self) -> bool:
         return self.text != self.document.text
 
+    @functools.cached_property
+    def real(self) -> Path:
+        return Path(os.path.realpath(self.path))
+
+    @property
+    def new_content(self) -> bytes:
+        try:
+            return self.document.encode(self.text) if self.is_changed else self.content
+        except BadFileError as error:
+            raise BadInputError(f"{self.path}: {error}") from error
+
 
 @dataclass(frozen=True)
 class Failure:
     path: Path
     error: BadFileError
+
+
+def shown(real: Path) -> Path:
+    """A path as short as the working folder allows."""
+    return real.relative_to(Path.cwd()) if real.is_relative_to(Path.cwd()) else real
+
+
+def is_within(real: Path, paths: Sequence[Path]) -> bool:
+    return any(real.is_relative_to(os.path.realpath(path)) for path in paths)
 
 
 def load(paths: Sequence[Path], workers: Workers) -> tuple[list[File], list[Failure]]:
@@ -48,7 +70,7 @@ def load(paths: Sequence[Path], workers: Workers) -> tuple[list[File], list[Fail
         if isinstance(found, Failure):
             failures.append(found)
             continue
-        found.is_given = any(map(Path(os.path.realpath(found.path)).is_relative_to, roots))
+        found.is_given = any(map(found.real.is_relative_to, roots))
         if not found.is_given and found.survey.uses_frameworks:
             message = "it is a link to a file outside the given paths: name it to have it handled"
             failures.append(Failure(found.path, BadFileError(message)))

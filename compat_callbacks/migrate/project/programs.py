@@ -44,6 +44,16 @@ def programs_of(files: Sequence[File], only: File | None = None) -> list[Program
     return programs
 
 
+def imported_with(starts: Iterable[File], files: Sequence[File]) -> set[File]:
+    """These files, and all that they import."""
+    imported, found = _imports_among(files), set(starts)
+    pending = list(found)
+    while pending:
+        pending += (new := set(imported[pending.pop()]) - found)
+        found |= new
+    return found
+
+
 def with_neighbours(given: Sequence[File]) -> list[File]:
     """The given files, and the project's others that are linked to them by imports."""
     files = list(given)

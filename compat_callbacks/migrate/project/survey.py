@@ -18,6 +18,7 @@ _TRAINING_WORDS = {
     "save_weights",
     "predict_classes",
     "epochs",
+    "nb_epoch",
 }
 
 

@@ -10,17 +10,13 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...errors import BadInputError
 from ..project.dating import set_ages
 from ..project.files import Failure, File, read
-from ..project.programs import programs_of, with_neighbours
+from ..project.programs import imported_with, with_neighbours
 from ..source.age import CHOICES, Sign
 from ..source.script import Observation
-
-if TYPE_CHECKING:
-    from ...compare.result import Comparison
 
 _OBSERVER = f"{__package__}.observer"
 OBSERVATIONS = "observations.jsonl"
@@ -56,12 +52,26 @@ class Trial:
         return with_neighbours(list(dict.fromkeys([*given, entry]))), entry
 
 
+def has_moved(file: File) -> bool:
+    """Whether it was migrated, by `migrate` or by hand."""
+    is_enabled = {"compat_callbacks", "enable"} <= file.survey.words
+    return bool(file.survey.mark or file.survey.signs & {*CHOICES, Sign.GRAPH_MODE}) or is_enabled
+
+
+def needs_run(file: File) -> bool:
+    """Whether a dated file is old itself, and not only by the company that it keeps."""
+    packages = {dotted.partition(".")[0] for dotted in file.survey.imports}
+    is_involved = packages & {"keras", "tensorflow"} or file.survey.signs & {Sign.TF1, Sign.KERAS_2}
+    return bool(is_involved) and file.context.age.is_tf1 and not has_moved(file)
+
+
 def is_plain_python(entry: File, files: Sequence[File], assume_old: bool) -> bool:
-    """Whether the script runs today without `run`."""
+    """Whether the script runs today without `run`. One that needed no change follows its modules."""
     set_ages(files, assume_old)
-    has_moved = entry.survey.mark or entry.survey.signs & {*CHOICES, Sign.GRAPH_MODE}
-    is_enabled = {"compat_callbacks", "enable"} <= entry.survey.words
-    return bool(has_moved) or is_enabled or entry.context.age.era == "modern"
+    program = imported_with([entry], files)
+    follows = any(file.survey.mark or file.survey.signs & CHOICES for file in program)
+    follows = follows and not any(map(needs_run, program))
+    return has_moved(entry) or entry.context.age.era == "modern" or follows
 
 
 def observe(trial: Trial, entry: File, files: Sequence[File]) -> None:
@@ -82,26 +92,3 @@ def observe(trial: Trial, entry: File, files: Sequence[File]) -> None:
             tuple(seen.get(os.path.realpath(file.path), ())) if file.path.suffix != ".ipynb" else ()
         )
         file.context = dataclasses.replace(file.context, observations=observations)
-
-
-def outside(entry: File, files: Sequence[File]) -> list[File]:
-    """The rewritten files that the script does not import."""
-    reached = {file for program in programs_of(files, entry) for file in program.files}
-    return [file for file in files if file.is_changed and file not in reached]
-
-
-def prove(trial: Trial, changed: Sequence[File], is_plain: bool, options: argparse.Namespace) -> "Comparison":
-    from ...ab.experiment import Experiment, run_experiment
-    from ...compare.settings import Settings
-
-    experiment = Experiment(
-        trial.script,
-        trial.script,
-        trial.args,
-        plain_old=is_plain and not options.original,
-        steps=options.steps,
-        original=options.original,
-        allow=options.allow,
-        replaced={file.path: file.document.encode(file.text) for file in changed},
-    )
-    return run_experiment(experiment, Settings())

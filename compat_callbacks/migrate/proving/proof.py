@@ -1,0 +1,102 @@
+"""Compares the files as they would be with their old text, and says which of them that proves."""
+
+import argparse
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..history.git import digest
+from ..history.older import Older
+from ..history.stores import has_digest
+from ..project.files import File, shown
+from ..project.writing import content_of
+from . import loads
+from .old_side import OldSide
+
+if TYPE_CHECKING:
+    from ...compare.result import Comparison
+
+
+@dataclass(frozen=True)
+class Proof:
+    code: int
+    verdict: str
+    report: Sequence[str] = ()
+    # The old side's text of each file that is proved: the new script ran it, or has replaced it.
+    covered: Mapping[Path, bytes] = field(default_factory=dict)
+
+
+def prove(
+    options: argparse.Namespace, entry: File, files: Sequence[File], older: Older, old: OldSide
+) -> Proof:
+    from ...ab.experiment import SideFailedError
+
+    before = {file.real: file.content for file in files} | older.texts
+    differing = [file for file in files if not has_digest(before[file.real], digest(file.new_content))]
+    if not differing:
+        advice = "" if options.against else " To compare with a commit, add --against REVISION."
+        since = f"{older.title} has the same code" if options.against else "there is no older text"
+        return Proof(2, f"Nothing was proved: no file is rewritten, and {since}.{advice}")
+    # The added line tells this text from the file on disk, which an import may reach past the scratch view.
+    new = {file.real: file.new_content + b"\n" for file in files if file in differing or file.is_changed}
+    with tempfile.TemporaryDirectory() as name:
+        loads.prepare(folder := Path(name).resolve(), {n for f in files for n in (f.path.name, f.real.name)})
+        try:
+            comparison = _compare(options, older, old, new, folder)
+        except SideFailedError as error:
+            if not error.args[0].startswith("B"):
+                raise
+            return Proof(1, "Unproved: the new script fails.", error.args)
+        loaded = loads.loaded(folder)
+    report = [
+        str(comparison),
+        *(f"{shown(path)} has changed, and both sides ran with its new text." for path in older.unknown),
+    ]
+    if bypassed := {path for path, text in loaded if path in new and text != digest(new[path])}:
+        reason = (
+            f"the script reached {_names(bypassed)} on disk, by a link or an absolute path, on both sides"
+        )
+        return Proof(2, f"Unproved: {reason}. Import it through a relative path or PYTHONPATH.", report)
+    if comparison.verdict == "differ":
+        return Proof(1, "Unproved: old and new DIFFER.", report)
+    if not comparison.ok:
+        return Proof(2, "Unproved: nothing could be compared.", report)
+    ran = {entry.real, *(path for path, _ in loaded)}
+    if edited := {file.real for file in files if file.real in ran and content_of(file.real) != file.content}:
+        return Proof(2, f"Unproved: {_names(edited)} changed during the proof. Run it again.", report)
+    if not any(file.real in ran for file in differing):
+        return Proof(2, f"Nothing was proved: the script ran none of {_names(set(new))}.", report)
+    ran |= {path for path in old.program if not path.exists()}
+    extent = f"in {comparison.overlap}" if comparison.overlap else "in this run"
+    against = f", against {older.title}" if older.texts else ""
+    covered = {path: before.get(path) or b"" for path in ran}
+    return Proof(0, f"Proved: old and new AGREE {extent}{against}.", report, covered)
+
+
+def _names(paths: set[Path]) -> str:
+    return ", ".join(str(shown(path)) for path in sorted(paths))
+
+
+def _compare(
+    options: argparse.Namespace, older: Older, old: OldSide, new: Mapping[Any, bytes], results: Path
+) -> "Comparison":
+    from ...ab.experiment import Experiment, run_experiment
+    from ...compare.settings import Settings
+
+    experiment = Experiment(
+        options.prove.script,
+        options.prove.script,
+        options.prove.args,
+        plain_old=old.is_plain and not options.original,
+        steps=options.steps,
+        original=options.original,
+        original_python=old.original_python,
+        allow=options.allow,
+        replaced=new,
+        old_replaced={str(path): text for path, text in older.texts.items()},
+        preload=loads.__name__,
+        results=str(results),
+    )
+    return run_experiment(experiment, Settings())

@@ -1,0 +1,3 @@
+import keras  # Keras 3
+
+keras.optimizers.Adam(learning_rate=1)

@@ -1,0 +1,2 @@
+import keras
+keras.optimizers.Adam(lr=1)
