@@ -38,7 +38,7 @@ def main(argv: Sequence[str]) -> int:
     options = parser.parse_args(argv)
     try:
         return _check(options)
-    except BadInputError as error:
+    except (BadInputError, PermissionError) as error:
         reporting.print_error("check", error)
         return 2
 

@@ -35,7 +35,7 @@ def main(argv: Sequence[str]) -> int:
         if options.undo or options.accept:
             return _carry_out((undoing.undo if options.undo else undoing.accept)(options.paths))
         return _Migration(options).run()
-    except BadInputError as error:
+    except (BadInputError, PermissionError) as error:
         reporting.print_error("migrate", error)
         tell([] if isinstance(error, HalfWrittenError) else [_UNCHANGED])
         return 2
@@ -101,7 +101,7 @@ class _Migration:
         if proof and all(file in written for file in proved if file.is_changed):
             ledger.close(proof.covered, self._old_side.unmigrated if options.against else (), options.allow)
         if written:
-            ledger.add(options.to, options.assume_old, written, proved, to_do)
+            ledger.add(options.to, options.assume_old, set(written), proved, to_do)
         # Before anything is printed, since printing can fail.
         changes = [
             *ledger.changes(),
@@ -118,12 +118,16 @@ class _Migration:
         for store in ledger.stores_that_git_ignores if written else ():
             tell([f"git ignores {shown(store)}. Add it with `git add -f`, or a clone will not know of this."])
         left = sum(len(file.findings) for file in self._given) + len(still_kept)
+        findings = [*still_kept, *filter(None, to_do.values())]
         passed_over = [file for file in self._changed if proved and file not in proved]
         tell(
-            [self._summary(written, left, proof), self._verdict(proof, written, passed_over, bool(unproved))]
+            [
+                self._summary(written, left, proof),
+                self._verdict(proof, written, passed_over, bool(unproved), bool(findings)),
+            ]
         )
         is_refused = options.write and not proof and self._changed and not written
-        still_open = [*unproved, *still_kept, *passed_over, *filter(None, to_do.values())]
+        still_open = [*unproved, *passed_over, *findings]
         code = reporting.exit_code(still_open, self._failures + self._mishaps)
         return max(code, proof.code if proof else 2 if is_refused else 0)
 
@@ -145,7 +149,7 @@ class _Migration:
         tell(reporting.describe(found, marks_manual=False) for found in reporting.locate(self._given, kept))
         for found in reporting.locate([], closed) if proof and not proof.code else ():
             place = reporting.where(found.path, found.place)
-            tell([f"{place}: {found.finding.idiom.name} is closed, as it made no difference in this run."])
+            tell([f"{place}: {found.finding.idiom.name} is settled by this proof."])
         tell(f"{file.path}: stays old behind `{ENABLE}()`, for those lines." for file in self._held)
         reporting.print_failures(self._failures + self._mishaps)
 
@@ -163,7 +167,12 @@ class _Migration:
         return summary
 
     def _verdict(
-        self, proof: Proof | None, written: Sequence[File], passed_over: Sequence[File], has_drafts: bool
+        self,
+        proof: Proof | None,
+        written: Sequence[File],
+        passed_over: Sequence[File],
+        has_drafts: bool,
+        has_findings: bool,
     ) -> str:
         options = self._options
         is_refused = options.write and self._changed and not written
@@ -180,7 +189,12 @@ class _Migration:
             return f"{proof.verdict} Not run by it, so {fate}: {names}."
         if proof.code:
             return f"{proof.verdict} {_UNCHANGED} {draft}" if is_refused else proof.verdict
-        return proof.verdict + " That leaves the files above unproved." * has_drafts
+        if has_drafts:
+            return f"{proof.verdict} That leaves the files above unproved."
+        return (
+            proof.verdict
+            + " The run may not have reached the findings: see to them, or --allow them." * has_findings
+        )
 
 
 def _is_still_old(entry: File, files: Sequence[File], older: Older, assume_old: bool) -> bool:

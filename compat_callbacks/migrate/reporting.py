@@ -92,8 +92,9 @@ def print_failures(failures: Sequence[Failure]) -> None:
         )
 
 
-def print_error(command: str, error: BadInputError) -> None:
-    print(f"compat-callbacks {command}: error:", "\n".join(map(printable, error.args)), file=sys.stderr)
+def print_error(command: str, error: BadInputError | OSError) -> None:
+    lines = [str(error)] if isinstance(error, OSError) else error.args
+    print(f"compat-callbacks {command}: error:", "\n".join(map(printable, lines)), file=sys.stderr)
 
 
 def tell(lines: Iterable[str]) -> None:

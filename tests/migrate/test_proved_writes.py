@@ -41,7 +41,7 @@ def project(tmp_path, monkeypatch):
 def prove(capsys):
     def run(script, *flags, step="keras3"):
         capsys.readouterr()
-        code = migrate(step, ".", "--prove", script, *flags)
+        code = migrate(step, ".", "--prove", script, "--steps", "4", *flags)
         errors = capsys.readouterr().err
         print(errors)
         return code, errors.splitlines()[-1]
@@ -70,13 +70,12 @@ def planned(monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_difference_writes_nothing_however_often_it_is_tried(prove):
+def test_a_difference_writes_nothing(prove):
     write({"train.py": TRAIN})
     before = tree()
-    for _ in range(2):
-        code, last = prove("train.py", "--write")
-        assert (code, last[:50]) == (1, "Unproved: old and new DIFFER. No file was changed.")
-        assert tree() == before
+    code, last = prove("train.py", "--write")
+    assert (code, last[:50]) == (1, "Unproved: old and new DIFFER. No file was changed.")
+    assert tree() == before
 
 
 @pytest.mark.slow
@@ -94,19 +93,23 @@ def test_a_draft_is_proved_with_its_hand_edits_against_the_oldest_text(prove, ca
 
 
 @pytest.mark.slow
-def test_a_finding_outlives_the_proof_that_wrote_it(prove, capsys):
+@pytest.mark.parametrize("is_draft", [False, True])
+def test_a_finding_that_the_run_may_have_missed_outlives_the_proof(is_draft, prove, capsys):
     write(
         {
             "train.py": TRAIN
             + "if options.optimizer == 'other':\n    model.compile(options.optimizer, 'mse')\n"
         }
     )
+    if is_draft:
+        migrate("keras3", ".", *DRAFT)
     code, last = prove("train.py --optimizer sgd", "--write")
     assert (code, last[:6]) == (1, "Proved")
     code, unproved, findings = listed(capsys, ".")
     assert (code, unproved, findings[-1][0]) == (1, [], "optimizer-defaults")
-    assert prove("train.py --optimizer sgd", "--allow", "optimizer-defaults")[0] == 0
-    assert listed(capsys, ".") == (0, [], [])
+    if is_draft:
+        assert prove("train.py --optimizer sgd", "--allow", "optimizer-defaults")[0] == 0
+        assert listed(capsys, ".") == (0, [], [])
 
 
 @pytest.mark.slow

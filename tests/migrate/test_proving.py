@@ -48,9 +48,7 @@ def project(tmp_path, monkeypatch):
 def test_without_a_run_the_last_line_gives_the_command(capsys):
     command = "compat-callbacks migrate --to eager . --prove train.py"
     main(["migrate", "--to", "eager", "."])
-    assert capsys.readouterr().err.splitlines()[-1] == (
-        f"This is unproved. To prove it and write it, run: {command} --write"
-    )
+    assert capsys.readouterr().err.splitlines()[-1] == f"This is unproved. To prove it, run: {command}"
     main(["check", "--to", "eager", "."])
     assert capsys.readouterr().out.splitlines()[-1].endswith(command)
     assert not Path("result.txt").exists()

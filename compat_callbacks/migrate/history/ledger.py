@@ -1,6 +1,5 @@
 """What is still unproved in a project, and how a write or a proof changes that."""
 
-import dataclasses
 import os
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,7 +8,7 @@ from pathlib import Path
 from ...old_apis.idioms import IDIOMS, Step
 from ...sources.text import split_lines
 from ..editing.findings import Finding
-from ..project.files import File, is_within
+from ..project.files import File
 from ..project.programs import imported_with, programs_of
 from ..project.writing import HIDDEN_NAME, Change, content_of
 from . import git
@@ -22,7 +21,7 @@ _IMPORTS_BY_NAME = {"importlib", "import_module", "__import__", "imp", "pkgutil"
 
 class Ledger:
     def __init__(self, paths: Sequence[Path], files: Sequence[File]) -> None:
-        self._paths, self._files = paths, files
+        self._paths, self._files = {Path(os.path.realpath(path)) for path in paths}, files
         self._by_path = {file.real: file for file in files}
         self._stores = Stores([*paths, *self._by_path])
         given = [file for file in files if file.is_given]
@@ -44,7 +43,7 @@ class Ledger:
                 yield from ((record, path, found) for path, found in record.open.items() if path not in back)
 
     def _concerns(self, path: Path) -> bool:
-        return path in self._imported or is_within(path, self._paths)
+        return path in self._imported or not self._paths.isdisjoint([path, *path.parents])
 
     def unproved(self) -> dict[Path, Step]:
         """The files that were written without a proof, with the step that they were taken to."""
@@ -94,35 +93,42 @@ class Ledger:
         """After a proof. `covered` has the text that the old side had, for each file that the proof covers.
 
         That must be the text that was kept, unless the file is `trusted` to have been no less old there.
+        The run may not have reached a finding, so one stays unless it is `allowed`, or something was edited.
         """
         for record in self._stores.records:
+            is_edited = any(self._is_edited(path, record) for path in record.old.keys() & covered.keys())
             for path in record.open.keys() & covered.keys():
-                if not (path in trusted or has_digest(covered[path], record.old[path])):
-                    continue
-                still = record.open.pop(path)
-                # These outlived one proof already, so only an edit or the user's word closes them.
-                is_unedited = has_digest(content_of(path), still.text)
-                left = tuple(kept for kept in still.findings if kept.idiom not in allowed)
-                if left and record.is_proved and still.state == "findings" and is_unedited:
-                    record.open[path] = dataclasses.replace(still, findings=left)
+                if path in trusted or has_digest(covered[path], record.old[path]):
+                    still = record.open.pop(path)
+                    left = tuple(kept for kept in still.findings if kept.idiom not in allowed)
+                    if left and not is_edited:
+                        record.open[path] = Open("findings", left)
+
+    def _is_edited(self, path: Path, since: Record) -> bool:
+        """By anyone but `migrate`."""
+        expected = since.old[path]
+        for record in self._stores.records:
+            if path in record.rewritten and (record is since or record.rewritten[path][0] == expected):
+                expected = record.rewritten[path][1]
+        return not has_digest(content_of(path), expected)
 
     def add(
         self,
         step: Step,
         assume_old: bool,
-        written: Sequence[File],
+        written: set[File],
         proved: Collection[File],
         findings: Mapping[File, Sequence[Finding]],
     ) -> None:
         """Record a write, with the findings that it leaves."""
         programs = [
-            program.files for program in programs_of(self._files) if set(written) & set(program.files)
+            program.files for program in programs_of(self._files) if written.intersection(program.files)
         ]
         together = {file for program in programs for file in program}
         earlier = self._behind(together)
         number = max([time.time_ns() // 1000, *(record.number + 1 for record in self._stores.records)])
         drafts = [record for record, _, found in self._as_found if found.state == "unproved"]
-        folders = [Path(os.path.realpath(path)) for path in self._paths if path.is_dir()]
+        folders = [path for path in self._paths if path.is_dir()]
         record = Record(
             Path(
                 os.path.commonpath([*folders, *(f.real.parent for f in self._files if f.is_given)]),
@@ -131,11 +137,12 @@ class Ledger:
             number,
             min((record.series for record in earlier if record in drafts), default=number),
             step,
-            is_proved=bool(proved),
             assume_old=assume_old or any(record.assume_old for record in earlier),
         )
         keep = self._stores.keep
-        record.rewritten = {file.real: (keep(file.content), keep(file.new_content)) for file in written}
+        record.rewritten = {
+            file.real: (keep(file.content), keep(file.new_content)) for file in self._files if file in written
+        }
         for file in self._files:
             state: State
             if file in written and file not in proved:
@@ -147,8 +154,7 @@ class Ledger:
             else:
                 continue
             left = () if state == "waiting" else findings.get(file, ())
-            text = git.digest(file.new_content if file in written else file.content)
-            record.open[file.real] = Open(state, text, tuple(_kept(finding, file) for finding in left))
+            record.open[file.real] = Open(state, tuple(_kept(finding, file) for finding in left))
         if record.open:
             record.old = {path: keep(content) for path, content in snapshot(self._files).items()}
             record.old |= {path: name for path, (name, _) in old_digests(earlier).items()}

@@ -37,7 +37,6 @@ class Open:
     """Why a file still needs the old text."""
 
     state: State
-    text: str  # as the write left it
     findings: tuple[KeptFinding, ...] = ()
 
 
@@ -47,7 +46,6 @@ class Record:
     number: int  # later writes have higher ones
     series: int  # the number of the first of the unproved writes that this one builds on, or its own
     step: Step
-    is_proved: bool
     assume_old: bool
     rewritten: dict[Path, tuple[str, str]] = field(default_factory=dict)  # before and after
     old: dict[Path, str] = field(default_factory=dict)  # the project at the start of the series
@@ -66,7 +64,6 @@ class Record:
             "format": _FORMAT,
             "series": self.series,
             "step": self.step,
-            "is_proved": self.is_proved,
             "assume_old": self.assume_old,
             "rewritten": by_name(self.rewritten),
             "open": by_name({path: dataclasses.asdict(found) for path, found in self.open.items()}),
@@ -99,7 +96,6 @@ def _decode(path: Path, content: bytes, fields: dict[str, Any]) -> Record:
         int(path.stem),
         int(fields["series"]),
         _one_of(fields["step"], STEPS),
-        bool(fields["is_proved"]),
         bool(fields["assume_old"]),
         {file: (_digest(before), _digest(after)) for file, (before, after) in by_path("rewritten").items()},
         {file: _digest(name) for file, name in by_path("old").items()},
@@ -123,7 +119,7 @@ def _open(fields: dict[str, Any]) -> Open:
         )
         for found in fields["findings"]
     )
-    return Open(_one_of(fields["state"], typing.get_args(State)), _digest(fields["text"]), findings)
+    return Open(_one_of(fields["state"], typing.get_args(State)), findings)
 
 
 def _one_of(value: Any, known: typing.Container[str]) -> Any:

@@ -8,13 +8,14 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from ...ab.side import real_path
 from ..history.git import digest
 
 _LOADS = "loads.jsonl"
 
 
 def install(folder: str) -> None:
+    from ...ab.side import real_path  # it brings NumPy, which the command itself does without
+
     journal = os.open(os.path.join(folder, _LOADS), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     wanted = set(json.loads(Path(folder, "names.json").read_text()))
 
