@@ -16,7 +16,7 @@ from ..internals.progress import Progress
 from ..old_apis.pins import keras_for
 from ..old_apis.versions import TENSORFLOW_VERSION
 from ..originals.choice import python_for
-from ..sources.notebooks import as_script
+from ..sources.notebooks import as_script, is_notebook
 from ..trials import guarding
 from ..trials.scratch import NETWORK, Scratch
 from . import written
@@ -128,7 +128,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
         label, python = f"{script} ({_WAYS.get(mode, f'run --mode {mode}')})", None
         (scratch / name).mkdir()
-        if script.endswith(".ipynb"):
+        if is_notebook(script):
             script, folder = _notebook_as_script(
                 Path(folder, script), texts, scratch / name, experiment.in_place
             )
