@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..compare.options import add_options, compare_and_report
 from ..compare.result import Comparison
 from ..compare.settings import Settings
+from ..dating import options as dating
 from ..internals.progress import Progress
 from ..originals import choice
 from ..trials import guarding
@@ -26,7 +27,7 @@ def main(argv: Sequence[str]) -> int:
     add("new", metavar="NEW.py", nargs="?", help="side B")
     choice.add_options(parser, "A")
     add("--plain-old", action="store_true", help="run OLD.py as plain Python too: it is migrated already")
-    add("--include", action="append", default=[], metavar="PACKAGE", help="as for `run`")
+    dating.add_options(parser)
     add("--epochs", type=_positive, metavar="N", help="train for at most N epochs")
     add(
         "--steps",

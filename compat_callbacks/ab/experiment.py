@@ -10,10 +10,12 @@ from typing import Any
 
 from ..compare.result import Comparison
 from ..compare.settings import Settings
+from ..dating.options import Asked
+from ..dating.programs import date_script
+from ..dating.release import Release
 from ..errors import BadInputError
 from ..internals.leftovers import temporary_folder
 from ..internals.progress import Progress
-from ..old_apis.pins import keras_for
 from ..old_apis.versions import TENSORFLOW_VERSION
 from ..originals.choice import python_for
 from ..sources.notebooks import as_script, is_notebook
@@ -41,6 +43,9 @@ class Experiment:
     args: Sequence[str] = ()
     plain_old: bool = False
     include: Sequence[str] = ()
+    tensorflow: str | None = None
+    keras: str | None = None
+    release: Release | None = None  # of the old script, if the caller has dated it
     epochs: int | None = None
     steps: int | None = None
     keep: str | None = None
@@ -122,7 +127,20 @@ def _check(experiment: Experiment) -> None:
         guarding.require(experiment.unguarded)
 
 
+def _release_of(experiment: Experiment) -> Release:
+    """Both sides get the one release. Your own old environment needs none, unless B is under `run`."""
+    asked = Asked(experiment.tensorflow, experiment.keras, tuple(experiment.include))
+    release = experiment.release or date_script(os.path.join(experiment.old_folder, experiment.old), asked)
+    if experiment.plain_old or (experiment.original_python and experiment.new):
+        return release
+    if not experiment.release:
+        print(f"{experiment.old}: written for {release.settled()}.", file=sys.stderr)
+    return release.settled()
+
+
 def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple[Side, Side]:
+    release = _release_of(experiment)
+
     def side(name: str, script: str, folder: str, mode: str, replaced: Replaced) -> Side:
         folder = os.path.realpath(folder)
         texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
@@ -133,9 +151,8 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
                 Path(folder, script), texts, scratch / name, experiment.in_place
             )
         if mode == "original":
-            path = os.path.join(experiment.old_folder, experiment.old)
-            python = python_for(path, experiment.original_with, experiment.original_python)
-            built = f"TensorFlow {TENSORFLOW_VERSION}, Keras {keras_for(path).version}"
+            python = python_for(release, experiment.original_with, experiment.original_python)
+            built = f"TensorFlow {TENSORFLOW_VERSION}, Keras {release.keras}"
             label = f"{experiment.old} ({experiment.original_python or built})"
         files: dict[str, str | None] = dict.fromkeys(texts)
         for number, (path, text) in enumerate(texts.items()):
@@ -151,6 +168,8 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             str(scratch / name),
             str(scratch / "trace"),
             include=list(experiment.include),
+            tensorflow=release.tensorflow,
+            keras=release.keras,
             epochs=experiment.epochs,
             steps=experiment.steps,
             in_place=experiment.in_place,

@@ -41,9 +41,16 @@ def _run(plan: Plan, script: str) -> int:
     from ..legacy.launch import run_script
     from ..legacy.settings import DEFAULT_MODE
 
-    # Left to itself, `run` follows the TensorFlow that the project pins.
     mode = DEFAULT_MODE if plan.mode == "run" else plan.mode
-    return run_script(script, plan.args, mode=mode, include=plan.include, quiet=True)
+    return run_script(
+        script,
+        plan.args,
+        mode=mode,
+        include=plan.include,
+        quiet=True,
+        keras=plan.keras,
+        tensorflow=plan.tensorflow,
+    )
 
 
 if __name__ == "__main__":

@@ -43,7 +43,11 @@ class Mark:
     def of(cls, origin: Release, step: Step) -> "Mark":
         def likeness(title: str) -> tuple[bool, ...]:
             usual = _TITLES[title]
-            return cls(title, step).allows(origin), usual.mode == origin.mode, usual.api == origin.api
+            return (
+                cls(title, step).allows(origin),
+                usual.mode == origin.mode,
+                usual.is_standalone == origin.is_standalone,
+            )
 
         plain = cls(max(_TITLES, key=likeness), step)
         keras = origin.keras if origin.is_standalone else None

@@ -35,9 +35,20 @@ class Asked:
                 raise BadInputError(f"{package!r} is not a name that can be imported")
 
     @classmethod
-    def of(cls, options: argparse.Namespace) -> "Asked":
+    def of(cls, parser: argparse.ArgumentParser, options: argparse.Namespace) -> "Asked":
         assume_old = getattr(options, "assume_old", False)
-        return cls(options.tensorflow, options.keras, tuple(options.include), assume_old)
+        try:
+            return cls(options.tensorflow, options.keras, tuple(options.include), assume_old)
+        except BadInputError as error:
+            parser.error(str(error))
+
+    def after(self, *earlier: "Asked") -> "Asked":
+        """With what earlier commands were told, where this says nothing."""
+        all_of = (self, *earlier)
+        versions = next((each for each in all_of if each.tensorflow or each.keras), self)
+        return Asked(
+            versions.tensorflow, versions.keras, self.include, any(each.assume_old for each in all_of)
+        )
 
     @property
     def words(self) -> list[str]:

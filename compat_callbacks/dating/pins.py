@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from packaging.specifiers import SpecifierSet
-from packaging.version import Version
+from ..old_apis.behaviours import numbers
+from ..sources.imports import project_folders, shown
 
-from ..sources.imports import project_folders
+if TYPE_CHECKING:
+    from packaging.specifiers import SpecifierSet
 
 _FILES = ("requirements.txt", "*requirements*.txt", "requirements/*.txt", "env*.y*ml", "conda*.y*ml")
 _FILES_OF_TOOLS = ("Pipfile", "setup.py")
@@ -25,13 +27,13 @@ _REQUIREMENT = (
 @dataclass(frozen=True)
 class Pin:
     package: str
-    specifier: SpecifierSet
+    specifier: "SpecifierSet"
     file: Path
 
     @property
-    def version(self) -> Version:
+    def lowest(self) -> tuple[int, ...]:
         """The lowest version that it names."""
-        return min(Version(bound.version.removesuffix(".*")) for bound in self.specifier)
+        return min(numbers(bound.version.removesuffix(".*")) for bound in self.specifier)
 
     @property
     def is_exact(self) -> bool:
@@ -43,7 +45,7 @@ class Pin:
         return any(self.specifier.filter(f"{series}.{patch}" for patch in range(6)))
 
     def __str__(self) -> str:
-        return f"{self.package}{self.specifier} in {self.file}"
+        return f"{self.package}{self.specifier} in {shown(self.file)}"
 
 
 def pinned(script: str | os.PathLike[str], package: str) -> Pin | None:
@@ -71,7 +73,9 @@ def _pins_in(file: Path, package: str, seen: set[Path]) -> Iterator[Pin]:
             yield Pin(package, _specifier(found[1]), file)
 
 
-def _specifier(text: str) -> SpecifierSet:
+def _specifier(text: str) -> "SpecifierSet":
+    from packaging.specifiers import SpecifierSet  # slow to load, and `run` often finds no pin
+
     bounds: list[str] = []
     for operator, version, star in re.findall(_BOUND, text):
         if operator == "=" and bounds:  # conda's build number

@@ -2,12 +2,14 @@
 
 import dataclasses
 import functools
+import itertools
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ..sources.imports import imported_modules, module_path, searches, sources_in
+from ..sources.imports import imported_modules, module_path, project_folders, searches, shown, sources_in
 from ..sources.notebooks import NotebookFile, is_notebook, is_python
 from ..sources.references import find_references
 from ..sources.scopes import Scopes
@@ -31,11 +33,21 @@ def date_script(script: str | os.PathLike[str], asked: Asked, callers: Iterable[
     return date_files(_with_imports([Path(script), *callers]), asked)
 
 
+def date_command(script: str, is_module: bool, asked: Asked) -> Release:
+    """For what `python SCRIPT` or `python -m SCRIPT` starts."""
+    if not is_module:
+        return date_script(os.path.join(script, "__main__.py") if os.path.isdir(script) else script, asked)
+    # The pins are the working folder's, also for an installed module.
+    modules = [os.path.join(folder, *script.split(".")) for folder in (os.getcwd(), *sys.path)]
+    found = (_file_of(os.path.join(module, "__main__")) or _file_of(module) for module in modules)
+    return date_script(os.getcwd(), asked, itertools.islice(filter(None, found), 1))
+
+
 def date_files(files: Mapping[Path, Signs], asked: Asked) -> Release:
     """For a program that has been read already. Its entry comes first."""
     entry, *modules = files
     shared = {module_path(path) for path in modules if Sign.STANDALONE in files[path].kinds}
-    known, relatives = {os.path.realpath(path) for path in files}, {}
+    known, relatives = {os.path.realpath(path) for path in files}, dict[Path, Signs]()
     for path in _neighbours(entry) if shared else ():
         if os.path.realpath(path) not in known and _may_import(path, [found.name for found in shared]):
             others = _with_imports([path])
@@ -44,7 +56,7 @@ def date_files(files: Mapping[Path, Signs], asked: Asked) -> Release:
 
 
 def _neighbours(file: Path) -> list[Path]:
-    return [path for search in searches(file.resolve().parent) for path in sources_in(*search)]
+    return [shown(path) for search in searches(file.resolve().parent) for path in sources_in(*search)]
 
 
 def _may_import(path: Path, names: list[str]) -> bool:
@@ -53,21 +65,23 @@ def _may_import(path: Path, names: list[str]) -> bool:
 
 
 def _with_imports(pending: list[Path]) -> dict[Path, Signs]:
-    files, seen = {}, set()
+    files, seen = dict[Path, Signs](), set[str]()
+    top = list(project_folders(pending[0].resolve()))[-1]
     neighbours = functools.cache(lambda: [str(module_path(path)) for path in _neighbours(pending[0])])
+
+    def is_own(module: str) -> bool:
+        return bool(_file_of(module)) and Path(module).is_relative_to(top) and "-packages" not in module
+
+    def elsewhere(name: str) -> Iterable[str]:
+        return (other for other in neighbours() if os.path.basename(other) == name and _file_of(other))
+
     for path in pending:
-        if (real := os.path.realpath(path)) in seen:
-            continue
-        seen.add(real)
-        source = _read(_content(path, is_entry=not files), is_notebook(path))
-        files[path] = source.signs
-
-        def elsewhere(name: str, source: _Source = source) -> Iterable[str]:
-            others = neighbours() if source.edits_path else ()
-            return (other for other in others if os.path.basename(other) == name and _file_of(other))
-
-        modules = imported_modules(path, source.imports, lambda module: bool(_file_of(module)), elsewhere)
-        pending += filter(None, map(_file_of, modules))
+        if (real := os.path.realpath(path)) not in seen:
+            seen.add(real)
+            source = _read(_content(path, is_entry=not files), is_notebook(path))
+            files[path] = source.signs
+            modules = imported_modules(path, source.imports, is_own, elsewhere if source.edits_path else None)
+            pending += map(shown, filter(None, map(_file_of, modules)))
     return files
 
 
@@ -98,7 +112,7 @@ def _read(content: bytes, has_cells: bool) -> _Source:
         return _Source()
     signs = signs_in(text, scopes, find_references(scopes))
     return _Source(
-        dataclasses.replace(signs, named_tensorflow=notebook and notebook.tensorflow_version()),
+        dataclasses.replace(signs, named_tensorflow=notebook.tensorflow_version() if notebook else None),
         tuple(scopes.imported_names().values()),
         "sys.path" in text,
     )

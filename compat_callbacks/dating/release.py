@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..errors import BadInputError
-from ..old_apis.behaviours import KERAS_2, Behaviour
+from ..old_apis.behaviours import BEHAVIOURS, Behaviour
 from ..old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
 
 Api = Literal["keras", "tf.keras"]
@@ -22,10 +22,19 @@ class Release:
     # Set if the evidence conflicts. It names the option that decides, and the fields above are a guess.
     question: str = field(default="", compare=False)
     unmet_pin: str = field(default="", compare=False)  # the same, should a library import `keras` after all
+    today: str = ""  # the name of one of today's libraries, which needs no evidence
 
     @property
     def is_standalone(self) -> bool:
         return self.api == "keras" and self.keras is not None
+
+    @property
+    def is_version_1(self) -> bool:
+        """Whether it is TensorFlow 1, or standalone Keras on either TensorFlow."""
+        return self.keras is not None
+
+    def trains_like(self, other: "Release") -> bool:
+        return all(self.had(behaviour) == other.had(behaviour) for behaviour in BEHAVIOURS)
 
     def had(self, behaviour: Behaviour, standalone: bool | None = None) -> bool:
         """For the program's own Keras, or else for an object that is, or is not, from `import keras`."""
@@ -41,10 +50,12 @@ class Release:
         return self
 
     def __str__(self) -> str:
+        if self.today:
+            return self.today
         name = f"TensorFlow {self.tensorflow}" + f" with Keras {self.keras}" * self.is_standalone
-        return f"{name if self.had(KERAS_2) else 'Keras 3'} ({'; '.join(self.evidence) or 'the default'})"
+        return f"{name} ({'; '.join(self.evidence) or 'the default'})"
 
 
 # Today's two Kerases.
-TF_KERAS = Release("2.15.1", None, "eager")
-KERAS_3 = Release("2.16", None, "eager")
+TF_KERAS = Release("2.15.1", None, "eager", today="tf-keras")
+KERAS_3 = Release("2.16", None, "eager", today="Keras 3")

@@ -7,7 +7,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ..old_apis import keras_history as history
-from ..old_apis.behaviours import ALL, RENAMED_METRICS, STANDALONE_KERAS, TENSORFLOW_1, Behaviour, Span
+from ..old_apis.behaviours import (
+    LEGACY_OPTIMIZERS,
+    RENAMED_METRICS,
+    STANDALONE_KERAS,
+    TENSORFLOW_1,
+    Behaviour,
+    Span,
+)
 from ..old_apis.keras_names import IN_COMPAT_V1, IN_TENSORFLOW, PRIVATE, STANDALONE, KerasName, keras_name
 from ..old_apis.keras_names import TF_KERAS_PACKAGE as TF_KERAS_NAME
 from ..old_apis.keywords import KERAS1_KEYWORDS
@@ -25,8 +32,10 @@ _NAMING = {"activation": "activations", "loss": "losses", "metrics": "metrics"}
 _MODELS = re.compile(
     r"Model|Sequential|models\.(load_model|model_from_\w+)|applications\.([\w.]+\.)?[A-Z]\w*"
 )
+_STACKING = ("Sequential", "add")
 _GUARDS = re.compile(r"ImportError|ModuleNotFoundError|AttributeError|hasattr|__version__|VERSION|Version\(")
 _TENSORFLOW_2 = Behaviour(tensorflow=Span("2.0"))
+_RATE_AS_LR = replace(LEGACY_OPTIMIZERS, in_graph_mode=False)
 _SPELLED_METRICS = Behaviour(Span("2.3"), Span("2.0"))
 
 
@@ -175,7 +184,7 @@ class _Reader:
                 name = KerasName(STANDALONE, join(_NAMING[keyword], text))
                 if text.isidentifier() and _is_later(name):
                     had_by = _recorded(name.written) or Behaviour(tf_keras=ALL)
-                    standalone = keras and keras.package == STANDALONE
+                    standalone = keras.package == STANDALONE if keras else None
                     yield Clue(Sign.NEWER_KERAS, repr(text), had_by, True, standalone, (text,))
 
     def _of_keras_call(
@@ -188,26 +197,29 @@ class _Reader:
         if re.fullmatch(r"(layers|optimizers)\.[A-Z]\w+", name):
             sign = Sign.STANDALONE if is_standalone else Sign.IN_TENSORFLOW
             shown = join("keras" if is_standalone else "tf.keras", name)
-            yield Clue(sign, shown, history.LATER, True, True, is_part=True)
+            yield Clue(sign, shown, history.LATER, False, True, is_part=True)
         parent = self._scopes.parents[call]
         outer = self._scopes.parents[parent] if isinstance(parent, ast.List) else parent
-        if name == "Input" and isinstance(outer, ast.Call):
-            if getattr(self._keras(outer.func), "name", getattr(outer.func, "attr", "")) in (
-                "Sequential",
-                "add",
-            ):
-                yield Clue(Sign.RECENT_HABIT)
+        maker = getattr(outer, "func", outer)
+        if name == "Input" and getattr(self._keras(maker), "name", getattr(maker, "attr", "")) in _STACKING:
+            yield Clue(Sign.RECENT_HABIT)
         for keyword in given:
             shown = f"{short}({keyword}=)"
             if keyword in KERAS1_KEYWORDS.get(short, ()) and is_standalone:
                 yield Clue(Sign.KERAS_2, shown, STANDALONE_KERAS, True, True)
+            elif (
+                keyword in ("lr", "decay")
+                and name.startswith("optimizers.")
+                and "legacy" not in keras.written
+            ):
+                yield Clue(Sign.KERAS_2, shown, _RATE_AS_LR, True, is_standalone)
             elif keyword in (*_OLD_KEYWORDS, *KERAS1_KEYWORDS.get(short, ())):
                 yield Clue(Sign.KERAS_2, shown)
             elif keyword == "negative_slope" and name == "layers.LeakyReLU":
                 yield Clue(Sign.KERAS_3, shown)
             elif not is_standalone:
                 yield from [Clue(Sign.RECENT_HABIT)] * (keyword == "learning_rate")
-            elif had_by := _recorded(f"{keras.written}({keyword}=)", whole=True):
+            elif had_by := _recorded(f"{keras.written}({keyword}=)"):
                 yield Clue(_sign_of(had_by), shown, had_by, True, True)
             elif _is_later_keyword(keras, keyword):
                 yield Clue(Sign.NEWER_KERAS, shown, history.LATER, True, True)
@@ -268,11 +280,12 @@ def _of_keras_name(keras: KerasName, shown: str) -> Iterator[Clue]:
     if is_standalone and (had_by := _recorded(keras.written)):
         yield Clue(_sign_of(had_by), shown, had_by, True, True)
     elif is_standalone and _is_later(keras):
-        yield Clue(Sign.NEWER_KERAS, shown, history.LATER, True, True, (shown.rpartition(".")[2],))
+        had_by = _recorded(keras.written, history.TF_KERAS_NAMES) or history.LATER
+        yield Clue(Sign.NEWER_KERAS, shown, had_by, True, True, (shown.rpartition(".")[2],))
     elif keras.is_keras3_only:
         yield Clue(Sign.KERAS_3, shown)
     elif keras.package != STANDALONE and not keras.is_old and TF_KERAS.offers(keras.written):
-        yield Clue(Sign.TF2, shown, _TENSORFLOW_2)
+        yield Clue(Sign.TF2, shown, _recorded(keras.written, history.TF_KERAS_NAMES) or _TENSORFLOW_2)
     still_there = KERAS_3.offers(keras.written) or (
         keras.package == IN_TENSORFLOW and KERAS_3_IN_TF.offers(keras.written)
     )
@@ -299,10 +312,9 @@ def _of_tensorflow_name(name: str, path: str) -> Iterator[Clue]:
             yield Clue(Sign.TF2, shown, _TENSORFLOW_2, is_firm=not in_v1)
 
 
-def _recorded(name: str, whole: bool = False) -> Behaviour | None:
-    ending = "" if whole else r"(\.[\w.]+)?"
+def _recorded(name: str, table: Mapping[str, Behaviour] = history.NAMES) -> Behaviour | None:
     return next(
-        (span for known, span in history.NAMES.items() if re.fullmatch(f"({known}){ending}", name)), None
+        (had_by for known, had_by in table.items() if re.fullmatch(rf"({known})(\.[\w.]+)?", name)), None
     )
 
 

@@ -1,35 +1,33 @@
 """`compat-callbacks run`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 
+from ..dating.options import Asked, add_options
+from ..dating.programs import date_command
 from ..errors import BadInputError
 from ..originals import choice
 from .launch import run_script
-from .settings import DEFAULT_MODE, MODES, Settings
+from .settings import DEFAULT_MODE, MODES
 
 
-def _on_original(parser: argparse.ArgumentParser, options: argparse.Namespace, command: list[str]) -> int:
+def _on_original(
+    parser: argparse.ArgumentParser, options: argparse.Namespace, command: list[str], asked: Asked
+) -> int:
     from .on_original import run_on_original
 
-    if options.mode != "graph" or options.log_dir or options.keras == "imitation":
-        parser.error("--original runs the script as it is: with no --mode, --log-dir or imitation of Keras")
-    if (
-        options.tensorflow
-        and not options.original_python
-        and not options.tensorflow.startswith(("1.15", "1.x"))
-    ):
-        parser.error("--original is TensorFlow 1.15. For another release, give --original-python")
+    if options.mode != "graph" or options.log_dir:
+        parser.error("--original runs the script as it is: with no --mode or --log-dir")
     try:
-        return run_on_original(
-            command[0],
-            command[1:],
-            is_module=options.is_module,
-            packages=options.original_with,
-            python=options.original_python,
-            keras=options.keras,
-        )
+        if not options.is_module and not os.path.exists(command[0]):
+            raise BadInputError(f"can't open file {os.path.abspath(command[0])!r}: no such file")
+        release = date_command(command[0], options.is_module, asked)
+        python = choice.python_for(release, options.original_with, options.original_python)
+        if not options.quiet:
+            print(f"compat-callbacks: written for {release}.", file=sys.stderr)
+        return run_on_original(python, command[0], command[1:], is_module=options.is_module)
     except BadInputError as error:
         print(f"compat-callbacks run: {error}", file=sys.stderr)
         return 2
@@ -51,26 +49,8 @@ def main(argv: Sequence[str]) -> int:
         default=DEFAULT_MODE,
         help="the runtime to train on (default: graph, but eager for TensorFlow 2)",
     )
-    parser.add_argument(
-        "--tensorflow",
-        metavar="VERSION",
-        help="the release that the script was written for, from 1.0 to 2.15 "
-        "(default: the project's pin, or else 1.15)",
-    )
-    parser.add_argument(
-        "--keras",
-        metavar="VERSION",
-        help="the standalone Keras: 1.2.2, a release from 2.0.8 to 2.3.1, or `imitation` "
-        "(default: the project's pin, or else 2.2.4)",
-    )
+    add_options(parser)
     parser.add_argument("--log-dir", metavar="DIR", help="write the script's TensorBoard folders under DIR")
-    parser.add_argument(
-        "--include",
-        metavar="PACKAGE",
-        action="append",
-        default=[],
-        help="give an installed package the old names too; may be repeated",
-    )
     choice.add_options(parser, "the script")
     parser.add_argument("--quiet", action="store_true", help="do not list the restored behaviours at exit")
     parser.add_argument("-m", dest="is_module", action="store_true", help="run a module, as `python -m` does")
@@ -79,14 +59,9 @@ def main(argv: Sequence[str]) -> int:
     command = options.command[1:] if options.command[:1] == ["--"] else options.command
     if not command:
         parser.error("give a SCRIPT, or -m MODULE")
-    if options.original or options.original_with or options.original_python:
-        return _on_original(parser, options, command)
-    try:
-        Settings(options.mode, include=(*options.include, *command[: options.is_module])).with_versions(
-            options.tensorflow, options.keras, "."
-        )
-    except ValueError as error:
-        parser.error(str(error))
+    asked = Asked.of(parser, options)
+    if choice.is_wanted(options):
+        return _on_original(parser, options, command, asked)
     return run_script(
         command[0],
         command[1:],

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 
+from ..dating.options import Asked
+from ..dating.programs import date_command
 from ..errors import BadInputError
 from ..internals.locations import absolute
 from ..sources.cells import run as run_cells
@@ -30,19 +32,22 @@ def run_script(
 ) -> int:
     """Make `script` this process's main module, run it, and give its exit code."""
     script = os.fspath(script)
-    packages = (*include, script.partition(".")[0]) if is_module else tuple(include)
     has_cells = is_notebook(script) and not is_module
     try:
-        cells, named = _read_notebook(script) if has_cells else ([], None)
-        wanted = settings.Settings(mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages)
-        wanted = wanted.with_versions(tensorflow or named, keras, os.getcwd() if is_module else script)
-    except ValueError as error:
-        if not has_cells:
-            raise
+        asked = Asked(
+            tensorflow, keras, (*include, script.partition(".")[0]) if is_module else tuple(include)
+        )
+        cells = NotebookFile(_read(script)).runnable() if has_cells else []
+        release = date_command(script, is_module, asked).settled()
+    except BadInputError as error:
         place = getattr(error, "place", None)
         where = f", cell {place.cell}, line {place.line}" if place and place.cell else ""
         print(f"compat-callbacks run: {script}{where}: {error}", file=sys.stderr)
         return 2
+    packages = asked.include
+    wanted = settings.Settings(
+        mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages, release
+    )
     installation.install(wanted)
     main = ModuleType("__main__")
     vars(main).update(__builtins__=builtins, __annotations__={}, __cached__=None)
@@ -84,12 +89,6 @@ def _read(path: str) -> bytes:
             return file.read()
     except OSError as error:
         raise BadInputError(f"can't open file {path!r}: [Errno {error.errno}] {error.strerror}") from None
-
-
-def _read_notebook(path: str) -> tuple[list[tuple[int, str]], str | None]:
-    """Its cells, and the TensorFlow that it names."""
-    notebook = NotebookFile(_read(path))
-    return notebook.runnable(), notebook.tensorflow_version()
 
 
 def _load_file(script: str, main: ModuleType) -> CodeType:

@@ -1,16 +1,14 @@
 """The closing lines that tell which old behaviours this script used."""
 
+import dataclasses
 import os
 import sys
 import textwrap
 from collections.abc import Iterable
 
-from ..old_apis import idioms, keras_signs
+from ..old_apis import idioms
 from ..old_apis.idioms import IDIOMS, Idiom
-from ..old_apis.tensorflow_pins import DEFAULT_REASON
-from ..old_apis.versions import KERAS_VERSION
 from . import settings
-from .process import users_code
 
 _used: set[Idiom] = set()
 
@@ -26,9 +24,8 @@ def has(idioms: Iterable[Idiom]) -> bool:
 
 def show(owner_pid: int) -> None:
     """Print the notice, unless this is a fork of the process that should."""
-    chosen = settings.current
-    is_default = chosen.tensorflow_reason == DEFAULT_REASON
-    if (not _used and is_default) or os.getpid() != owner_pid:
+    release = settings.current.release
+    if not (_used or release.evidence) or os.getpid() != owner_pid:
         return
     used = [idiom for idiom in IDIOMS.values() if idiom in _used]
     lines = [f"compat-callbacks restored these old behaviours (--mode {settings.current.mode}):"]
@@ -41,21 +38,10 @@ def show(owner_pid: int) -> None:
                 subsequent_indent="    ",
                 break_on_hyphens=False,
             )
-    if not is_default:
-        lines.append(f"  TensorFlow: {chosen.tensorflow}, {chosen.tensorflow_reason}")
-    if idioms.STANDALONE_KERAS in _used:
-        lines += _about_keras()
+    # A library may have imported `keras`, where the script does not.
+    shown = dataclasses.replace(release, api="keras") if idioms.STANDALONE_KERAS in _used else release
+    lines.append(f"  written for: {shown}")
+    if settings.current.tensorflow != release.tensorflow:
+        lines.append(f"  that Keras runs with the names of TensorFlow {settings.current.tensorflow} here")
     lines.append("`compat-callbacks explain NAME` describes each.")
     print("\n".join(lines), file=sys.stderr)
-
-
-def _about_keras() -> list[str]:
-    chosen = settings.current
-    is_imitated = chosen.keras == settings.IMITATION
-    version = KERAS_VERSION if is_imitated else chosen.keras
-    lines = [f"  Keras: the {'imitation of' if is_imitated else 'original'} {version}, {chosen.keras_reason}"]
-    if found := keras_signs.suggestion(map(users_code.text_of, users_code.loaded_files()), version):
-        words, other = found
-        mode = "--mode graph " * (chosen.mode == "eager")
-        lines.append(f"    `{words}` is a sign of another release: try `{mode}--keras {other}`")
-    return lines

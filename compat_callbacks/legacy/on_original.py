@@ -8,29 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import BadInputError
-from ..old_apis.pins import keras_for
-from ..originals.choice import python_for
 from ..originals.environment import process_environment
 from ..sources.notebooks import as_script, is_notebook
 
 
-def run_on_original(
-    script: str,
-    args: Sequence[str],
-    *,
-    is_module: bool,
-    packages: Sequence[str],
-    python: str | None,
-    keras: str | None = None,
-) -> int:
-    if not is_module and not os.path.exists(script):
-        raise BadInputError(f"can't open file {os.path.abspath(script)!r}: no such file")
-    text = as_script(Path(script)) if is_notebook(script) and not is_module else None
-    if not python and (refusal := keras_for("." if is_module else script, keras).refusal):
-        raise BadInputError(refusal)
-    python = python_for("." if is_module else script, packages, python, keras)
-    if text is not None:
-        return _run_notebook(python, Path(script).absolute().parent, text, args)
+def run_on_original(python: str, script: str, args: Sequence[str], *, is_module: bool) -> int:
+    if is_notebook(script) and not is_module:
+        return _run_notebook(python, Path(script).absolute().parent, as_script(Path(script)), args)
     command = [python, *["-m"] * is_module, script, *args]
     if os.name == "nt":  # where `exec` would give the prompt back at once
         return subprocess.call(command, env=process_environment())

@@ -5,9 +5,8 @@ import json
 import os
 from dataclasses import dataclass
 
-from ..old_apis import pins, tensorflow_pins
-from ..old_apis.packages import KERAS_VERSIONS
-from ..old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
+from ..dating.release import Release
+from ..old_apis.versions import TENSORFLOW_VERSION
 
 IMITATION = "imitation"
 MODES = ("graph", "eager")
@@ -26,58 +25,23 @@ class Settings:
     mode: str = "graph"
     log_dir: str | None = None
     include: tuple[str, ...] = ()
-    keras: str = KERAS_VERSION  # or IMITATION
-    keras_reason: str = "the default"
-    keras_was_asked_for: bool = False
-    tensorflow: str = TENSORFLOW_VERSION
-    tensorflow_reason: str = tensorflow_pins.DEFAULT_REASON
-    keras_refusal: str = ""  # for a script that imports `keras`
+    release: Release = dataclasses.field(default_factory=Release)
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:
             raise ValueError(f"mode must be 'graph' or 'eager', not {self.mode!r}")
-        for package in self.include:
-            if not all(part.isidentifier() for part in package.split(".")):
-                raise ValueError(f"{package!r} is not a name that can be imported")
+        if self.mode is DEFAULT_MODE and not self.release.is_version_1:
+            object.__setattr__(self, "mode", "eager")
 
-    def with_versions(
-        self, tensorflow: str | None, keras: str | None, script: str | os.PathLike[str]
-    ) -> "Settings":
-        """These settings, with the releases that were asked for, or else those that the project pins."""
-        version, reason = tensorflow_pins.tensorflow_for(script, tensorflow)
-        chosen = dataclasses.replace(self, tensorflow=version, tensorflow_reason=reason)
-        if version.startswith("1."):
-            return chosen.with_keras(keras, script)
-        if keras and tensorflow:
-            raise ValueError(f"With TensorFlow {tensorflow}, `keras` is its own, so no other can be chosen.")
-        if keras:
-            return self.with_keras(keras, script)
-        return dataclasses.replace(chosen, mode="eager" if self.mode is DEFAULT_MODE else self.mode)
+    @property
+    def keras(self) -> str | None:
+        return self.release.keras
 
-    def with_keras(self, asked: str | None, script: str | os.PathLike[str]) -> "Settings":
-        """These settings, with the Keras that was asked for, or else the one that the project pins."""
-        if asked not in (None, IMITATION, *KERAS_VERSIONS):
-            raise ValueError(
-                f"keras must be {IMITATION!r} or one of {', '.join(KERAS_VERSIONS)}, not {asked!r}"
-            )
-        choice = pins.keras_for(script, asked)
-        is_imitated = choice.version in (KERAS_VERSION, IMITATION)
-        if self.mode != "eager":
-            return dataclasses.replace(
-                self,
-                keras=choice.version,
-                keras_reason=choice.reason,
-                keras_was_asked_for=bool(asked),
-                keras_refusal=choice.refusal,
-            )
-        if asked and not is_imitated:
-            raise ValueError(
-                f"Keras {asked} runs in graph mode only. Eager mode has an imitation of {KERAS_VERSION}."
-            )
-        unmet = "" if is_imitated else f". Graph mode takes {choice.version}, {choice.reason}"
-        return dataclasses.replace(
-            self, keras=IMITATION, keras_reason=f"since no original runs eagerly{unmet}"
-        )
+    @property
+    def tensorflow(self) -> str:
+        """Standalone Keras runs on TensorFlow 1 here, also where it was written for 2."""
+        is_moved = self.keras and self.release.tensorflow.startswith("2.")
+        return TENSORFLOW_VERSION if is_moved else self.release.tensorflow
 
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self))
@@ -85,7 +49,8 @@ class Settings:
     @classmethod
     def from_json(cls, text: str) -> "Settings":
         fields = json.loads(text)
-        return cls(**{**fields, "include": tuple(fields["include"])})
+        release = Release(**{**fields["release"], "evidence": tuple(fields["release"]["evidence"])})
+        return cls(**{**fields, "include": tuple(fields["include"]), "release": release})
 
 
 current = Settings()

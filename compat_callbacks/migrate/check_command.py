@@ -5,17 +5,19 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..dating.options import Asked
 from ..errors import BadInputError
 from ..old_apis.idioms import STEPS
+from ..sources.imports import shown
 from . import reporting
 from .checking import check_files
 from .history.ledger import Ledger
 from .history.stores import repair_around
-from .project.dating import set_ages
-from .project.files import Failure, File, load, shown
+from .project.files import Failure, File, load
 from .project.programs import with_neighbours
+from .project.standing import set_contexts
 from .project.workers import Workers
-from .proving.trial import Trial, has_moved, is_plain_python, observe
+from .proving.trial import Trial, has_moved, is_modern, is_plain_python, observe
 from .reporting import Located, count
 
 
@@ -35,7 +37,7 @@ def main(argv: Sequence[str]) -> int:
         metavar='"SCRIPT ARGS"',
         help="run the old script briefly in a scratch view, and check with what that shows",
     )
-    options = parser.parse_args(argv)
+    options = reporting.parse(parser, argv)
     try:
         return _check(options)
     except (BadInputError, PermissionError) as error:
@@ -48,15 +50,16 @@ def _check(options: argparse.Namespace) -> int:
     with Workers() as workers:
         files, failures = load(options.paths, workers)
         if options.observe:
-            files = _observed(options.observe, files, options.assume_old)
+            files = _observed(options.observe, files, options.asked)
         else:
             files = with_neighbours(files)
-        set_ages(files, options.assume_old)
-        given = [file for file in files if file.is_given]
+        failures += set_contexts(files, options.asked)
+        given = [file for file in files if file.is_given and not file.context.release.question]
         for file, findings in zip(given, check_files(given, options.to, workers), strict=True):
             file.findings = findings
     ledger = Ledger(options.paths, files)
     found, unproved = reporting.locate(given, ledger.findings()), ledger.unproved()
+    reporting.tell(reporting.describe_releases(given))
     reporting.print_failures(failures)
     seen = [place for file in given for place in _observations(file)]
     if options.json:
@@ -81,16 +84,16 @@ def _check(options: argparse.Namespace) -> int:
 
 
 def _may_be_old(file: File) -> bool:
-    return file.survey.uses_frameworks and file.context.age.era != "modern" and not has_moved(file)
+    return file.survey.uses_frameworks and not is_modern(file) and not has_moved(file)
 
 
-def _observed(trial: Trial, given: list[File], assume_old: bool) -> list[File]:
+def _observed(trial: Trial, given: list[File], asked: Asked) -> list[File]:
     files, entry = trial.among(given)
-    if is_plain_python(entry, files, assume_old):
+    if is_plain_python(entry, files, asked):
         raise BadInputError(
             f"--observe runs an old script, and {trial.script} has been migrated or is modern"
         )
-    observe(trial, entry, files)
+    observe(trial, entry, files, asked.include)
     return files
 
 

@@ -6,27 +6,28 @@ Half of a rewrite would mix today's Keras with the old one that `enable()` bring
 import dataclasses
 from collections.abc import Sequence
 
+from ..dating.options import Asked
 from ..old_apis.idioms import Step
 from .checking import check_files
 from .editing.findings import Fix
 from .editing.rewrite import Rewriter
-from .project.dating import set_ages
 from .project.files import File, file_of
 from .project.programs import programs_of
+from .project.standing import set_contexts
 from .project.workers import Workers
 from .source.script import Script
 
 ENABLE = "compat_callbacks.enable"
 
 
-def hold_back(files: Sequence[File], last: Step, assume_old: bool, workers: Workers) -> list[File]:
+def hold_back(files: Sequence[File], last: Step, asked: Asked, workers: Workers) -> list[File]:
     """Undo the migration of such programs, and return the files that now start with `enable()`."""
     suspects = [file for file in files if any(found.holds_back(last) for found in file.findings)]
     if not suspects:
         return []
     as_read = {file: file_of(file.path, file.content) for file in files}
-    set_ages(list(as_read.values()), assume_old)
-    old = {file for file in files if file.is_given and as_read[file].context.age.is_tf1}
+    set_contexts(list(as_read.values()), asked)
+    old = {file for file in files if file.is_given and as_read[file].context.release.is_version_1}
     suspects = [file for file in suspects if file in old]
     findings = check_files([as_read[file] for file in suspects], last, workers)
     obstacles = {
@@ -58,16 +59,18 @@ def hold_back(files: Sequence[File], last: Step, assume_old: bool, workers: Work
             file.text, file.findings = file.document.text, obstacles.get(file, [])
     entries = [file for file in entries if file in old]
     for file in entries:
-        _enable(file)
+        _enable(file, asked)
     return entries
 
 
-def _enable(file: File) -> None:
+def _enable(file: File, asked: Asked) -> None:
     script = Script(file.text)
     if any(script.calls(ENABLE)):
         return
     rewriter = Rewriter(script)
-    rewriter.accept(Fix(script).at_top(f"import compat_callbacks\n{ENABLE}()").edits)
+    given = {"tensorflow": asked.tensorflow, "keras": asked.keras, "include": list(asked.include)}
+    arguments = ", ".join(f"{name}={script.literal(value)}" for name, value in given.items() if value)
+    rewriter.accept(Fix(script).at_top(f"import compat_callbacks\n{ENABLE}({arguments})").edits)
     file.text = rewriter.rewrite()
     lines = rewriter.new_lines(found.line for found in file.findings)
     file.findings = [

@@ -5,7 +5,9 @@ import difflib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ..dating.options import Asked
 from ..errors import BadInputError
+from ..sources.imports import shown
 from ..sources.text import split_lines
 from . import reporting
 from .editing.findings import Finding
@@ -16,8 +18,9 @@ from .history.stores import repair_around
 from .holding_back import ENABLE, hold_back
 from .migrate_options import parse
 from .migration import migrate
-from .project.files import Failure, File, load, shown
+from .project.files import Failure, File, load
 from .project.programs import imported_with, with_neighbours
+from .project.standing import set_contexts
 from .project.workers import Workers
 from .project.writing import Change, HalfWrittenError, write_all
 from .proving.old_side import old_side
@@ -68,8 +71,10 @@ class _Migration:
             self._ledger = Ledger(options.paths, self._files)
             if options.prove:
                 self._prepare_proof()
-            self._mishaps = migrate(self._files, options.to, options.assume_old, workers)
-            self._held = hold_back(self._files, options.to, options.assume_old, workers)
+            set_contexts(self._files, options.asked)
+            self._releases = list(reporting.describe_releases(self._files))
+            self._mishaps = migrate(self._files, options.to, options.asked, workers)
+            self._held = hold_back(self._files, options.to, options.asked, workers)
         broken = {found.path for found in self._mishaps}
         self._given = [file for file in self._files if file.is_given and file.path not in broken]
         self._changed = [file for file in self._given if file.is_changed]
@@ -82,9 +87,9 @@ class _Migration:
         self._older = (
             at_revision(options.against, entry, files) if options.against else self._ledger.older(entry)
         )
-        self._old_side = old_side(entry, files, self._older, options.assume_old, options.original)
-        if _is_still_old(entry, files, self._older, options.assume_old):
-            observe(options.prove, entry, files)
+        self._old_side = old_side(entry, files, self._older, options.asked)
+        if _is_still_old(entry, files, self._older, options.asked):
+            observe(options.prove, entry, files, options.include)
 
     def run(self) -> int:
         options, ledger = self._options, self._ledger
@@ -101,7 +106,7 @@ class _Migration:
         if proof and all(file in written for file in proved if file.is_changed):
             ledger.close(proof.covered, self._old_side.unmigrated if options.against else (), options.allow)
         if written:
-            ledger.add(options.to, options.assume_old, set(written), proved, to_do)
+            ledger.add(options.to, options.asked, set(written), proved, to_do)
         # Before anything is printed, since printing can fail.
         changes = [
             *ledger.changes(),
@@ -151,6 +156,7 @@ class _Migration:
             place = reporting.where(found.path, found.place)
             tell([f"{place}: {found.finding.idiom.name} is settled by this proof."])
         tell(f"{file.path}: stays old behind `{ENABLE}()`, for those lines." for file in self._held)
+        tell(self._releases)
         reporting.print_failures(self._failures + self._mishaps)
 
     def _summary(self, written: Sequence[File], left: int, proof: Proof | None) -> str:
@@ -197,12 +203,12 @@ class _Migration:
         )
 
 
-def _is_still_old(entry: File, files: Sequence[File], older: Older, assume_old: bool) -> bool:
+def _is_still_old(entry: File, files: Sequence[File], older: Older, asked: Asked) -> bool:
     """Whether the program on disk can be observed. One that was edited since its old text may be a port."""
-    if is_plain_python(entry, files, assume_old):
+    if is_plain_python(entry, files, asked):
         return False
     edited = [file for file in imported_with([entry], files) if file.real in older.texts]
-    return not edited or (entry.context.age.is_tf1 and not any(map(has_moved, edited)))
+    return not edited or (entry.context.release.is_version_1 and not any(map(has_moved, edited)))
 
 
 def _diff(file: File) -> Iterator[str]:

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from ..old_apis.idioms import STEPS
+from ..originals import choice
 from . import reporting
 from .proving.trial import Trial
 
@@ -36,7 +37,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         help="run the old script briefly, rewrite with what that shows, and compare old and new with `ab`",
     )
     add("--against", metavar="GIT_REVISION", help="with --prove: take the old text from this revision")
-    add("--original", action="store_true", help="with --prove: run the old side on the real TensorFlow 1.15")
+    choice.add_options(parser, "the old side of --prove")
     add("--steps", type=int, metavar="N", help="with --prove: compare N training steps, as `ab` does")
     add(
         "--allow",
@@ -47,7 +48,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     )
     add("--undo", action="store_true", help="bring the old text back, and keep later edits; needs no --to")
     add("--accept", action="store_true", help="stop listing the paths as unproved; needs no --to")
-    options = parser.parse_args(argv)
+    options = reporting.parse(parser, argv)
+    options.original = choice.is_wanted(options)
     if options.undo + options.accept + bool(options.write or options.prove) > 1:
         parser.error("--undo and --accept each stand alone: give only the paths with them")
     if options.steps is not None and options.steps < 1:

@@ -5,7 +5,11 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..dating.marks import KERAS3_MARK, Mark, mark_in, with_mark_changed
+from ..dating.options import Asked
+from ..dating.signs import Sign
 from ..old_apis import idioms
+from ..old_apis.behaviours import KERAS_2
 from ..old_apis.idioms import Step
 from ..old_apis.keras_names import keras_name
 from ..sources.scopes import Binding
@@ -14,13 +18,12 @@ from .checking import distinct, doubts, rules_for, steps_up_to
 from .editing import edits
 from .editing.findings import Finding
 from .editing.rewrite import Rewriter
-from .project.dating import set_ages
 from .project.files import Failure, File
+from .project.standing import set_contexts
 from .project.survey import Survey, survey
 from .project.workers import Workers
-from .source.age import Sign, signs_in
-from .source.marks import KERAS3_MARK, Mark, mark_in, with_mark_changed
-from .source.script import Context, Script
+from .source.facts import Context
+from .source.script import Script
 
 # An import of anything else stays, as a notebook's magic or another module may still lean on it.
 _TIDIED = ("tensorflow", "keras", "tf_keras", "compat_callbacks", "os")
@@ -38,12 +41,14 @@ class _Work:
     error: str | None = None
 
 
-def migrate(files: Sequence[File], last: Step, assume_old: bool, workers: Workers) -> list[Failure]:
+def migrate(files: Sequence[File], last: Step, asked: Asked, workers: Workers) -> list[Failure]:
     """Leave each given file's new text in its `text`, and what is left for a person in its `findings`."""
     failures: dict[File, Failure] = {}
     for step in steps_up_to(last):
         # Dated anew, so that three steps in one command give what three commands give.
-        set_ages(files, assume_old)
+        conflicts = {found.path: found for found in set_contexts(files, asked)}
+        if step == "compat":
+            failures = {file: conflicts[file.path] for file in files if file.path in conflicts}
         pending = [file for file in files if file.is_given and file not in failures]
         tasks = [_Work(step, file.text, file.context, file.findings, file.survey) for file in pending]
         for file, done in zip(pending, workers.map(step, _work, tasks), strict=True):
@@ -68,7 +73,10 @@ def _work(work: _Work) -> _Work:
         if draft.script.text != work.text:
             if (error := _compiler_error(draft.script.text)) and not _compiler_error(work.text):
                 raise error
-            work.text, work.survey = draft.script.text, survey(Script(draft.script.text))
+            work.text, work.survey = (
+                draft.script.text,
+                survey(Script(draft.script.text), work.survey.signs.named_tensorflow),
+            )
         work.context, work.findings = draft.script.context, draft.findings
     except (SyntaxError, RecursionError) as error:
         work.error = str(error)
@@ -95,21 +103,23 @@ class _Draft:
         original = self.script
         if self.step == "compat":
             self.findings += doubts(original)
-        for rule in rules_for(self.step, original.age):
+        for rule in rules_for(self.step, original.release):
             self._apply(dataclasses.replace(finding, step=self.step) for finding in rule(self.script))
         is_changed = self.script is not original
         if is_changed:
             self._apply(_orphaned_imports(original, self.script))
-        if not original.age.before_keras3:
+        if not original.had(KERAS_2):
             return
         if mark := mark_in(original.text):
             reached = max(mark.step, self.step, key=idioms.STEPS.index)
-            text = with_mark_changed(self.script.text, Mark(mark.origin, reached))
+            text = with_mark_changed(self.script.text, dataclasses.replace(mark, step=reached))
             self.script = self.script if text == self.script.text else Script(text, self.script.context)
         elif original.context.is_in_project:
-            self._annotate(Mark(original.age, self.step).comment if is_changed else None)
+            self._annotate(Mark.of(original.release, self.step).comment if is_changed else None)
         elif (
-            self.step == "keras3" and self.script.keras_packages and Sign.KERAS_3 not in signs_in(self.script)
+            self.step == "keras3"
+            and self.script.keras_packages
+            and Sign.KERAS_3 not in self.script.signs.kinds
         ):
             self._annotate(KERAS3_MARK)  # lest a second run take it for old
 

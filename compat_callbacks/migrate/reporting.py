@@ -6,14 +6,16 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..dating.options import Asked, add_options
 from ..errors import BadInputError
 from ..old_apis.idioms import Step
+from ..sources.imports import shown
 from .editing.findings import Finding
-from .project.files import Failure, File, shown
+from .project.files import Failure, File
 from .project.programs import Program, programs_of
 from .source.documents import Place
 
@@ -37,9 +39,28 @@ def parser_for(command: str, description: str, epilog: str) -> argparse.Argument
     parser.add_argument(
         "--assume-old",
         action="store_true",
-        help="take files that show no sign of their age for TensorFlow 1 code",
+        help="take files that show no sign of their age for old code, as `run` does",
     )
+    add_options(parser)
     return parser
+
+
+def parse(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
+    options = parser.parse_args(argv)
+    options.asked = Asked.of(parser, options)
+    return options
+
+
+def describe_releases(files: Sequence[File]) -> Iterator[str]:
+    """A line for each release that the files were taken to be for."""
+    groups: dict[str, list[File]] = {}
+    for file in (file for file in files if file.is_given and file.survey.uses_frameworks):
+        release, doubt = file.context.release, file.context.doubt
+        words = f"written for {release}" if release is file.origin else f"taken to be for {release}"
+        if not release.question:
+            groups.setdefault(words + f", though it may be for {doubt}" * bool(doubt), []).append(file)
+    for words, (first, *others) in groups.items():
+        yield f"{first.path}{f' and {len(others)} more' if others else ''}: {words}"
 
 
 def locate(files: Sequence[File], kept: Sequence[tuple[File, Finding]] = ()) -> list[Located]:
@@ -120,7 +141,7 @@ def proving_command(options: argparse.Namespace, files: Sequence[File], step: St
     likeliest = max(programs, key=signs).entry if programs else None
     script = likeliest and (likeliest.path if likeliest.is_given else shown(likeliest.real))
     words = ["compat-callbacks", "migrate", "--to", step, *map(_as_argument, options.paths)]
-    words += ["--assume-old"] * options.assume_old
+    words += options.asked.words
     words += ["--prove", shlex.quote(_as_argument(script)) if script else "SCRIPT", *flags]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 

@@ -24,6 +24,20 @@ NAMES = {
     r"|optimizers\.\w+\(learning_rate=\)|[\w.]*ImageDataGenerator\(interpolation_order=\)": SINCE_2_3,
 }
 
+# The same for tf.keras, which `keras` is too from 2.4 on. Its other names count as those of 2.4.
+_FIRST_TENSORFLOW = {
+    "2.6": r"utils\.(\w+_img|img_to_array|(image|text|timeseries)_dataset_from_\w+)",
+    "2.7": r"layers\.DepthwiseConv1D|utils\.set_random_seed",
+    "2.8": r"callbacks\.BackupAndRestore|\w+\.Binary(FocalCrossentropy|IoU)|metrics\.(OneHot\w*)?IoU",
+    "2.9": r"layers\.(RandomBrightness|UnitNormalization)|optimizers\.(experimental|legacy)"
+    r"|utils\.pad_sequences",
+    "2.10": r"layers\.EinsumDense|utils\.(audio_dataset_from_directory|split_dataset)",
+    "2.11": r"layers\.GroupNormalization",
+    "2.12": r"layers\.(HashedCrossing|Identity)|optimizers\.(Adafactor|AdamW)|utils\.FeatureSpace",
+    "2.13": r"activations\.mish|layers\.SpectralNormalization|metrics\.\w+Score|optimizers\.Lion",
+}
+TF_KERAS_NAMES = {names: Behaviour(tf_keras=Span(first)) for first, names in _FIRST_TENSORFLOW.items()}
+
 # Methods of a model or a callback, and keywords of `fit`.
 MEMBERS = {
     "metrics_tensors": Behaviour(before("2.3"), before("2.0")),

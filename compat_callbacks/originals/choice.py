@@ -1,11 +1,13 @@
-"""The old Python for a script, and the options with which `run` and `ab` choose it."""
+"""The old Python for a script, and the options with which the commands choose it."""
 
 import argparse
 import os
 import shutil
 from collections.abc import Sequence
 
+from ..dating.release import Release
 from ..errors import BadInputError
+from ..old_apis.behaviours import STANDALONE_DEFAULTS
 from ..old_apis.versions import TENSORFLOW_VERSION
 
 
@@ -26,15 +28,27 @@ def add_options(parser: argparse.ArgumentParser, subject: str) -> None:
     add("--original-python", metavar="PATH", help="the same, with the Python of your own old environment")
 
 
-def python_for(script: str, packages: Sequence[str], own: str | None, keras: str | None = None) -> str:
+def is_wanted(options: argparse.Namespace) -> bool:
+    return bool(options.original or options.original_with or options.original_python)
+
+
+def python_for(release: Release, packages: Sequence[str], own: str | None) -> str:
     # Every start of `run` imports this module, so it pays only for the options.
-    from ..old_apis.pins import keras_for
     from .cache import UnavailableError
     from .environment import original_python
 
     if own is None:
+        keras = release.settled().keras
+        if release.unmet_pin:
+            raise BadInputError(release.unmet_pin)
+        has_other_defaults = release.api == "tf.keras" and release.had(STANDALONE_DEFAULTS)
+        if keras is None or has_other_defaults:
+            raise BadInputError(
+                f"--original is TensorFlow {TENSORFLOW_VERSION}, and this was written for {release}. Give "
+                "--original-python with such an environment, or accept 1.15 with `--tensorflow 1.15`"
+            )
         try:
-            return str(original_python(keras_for(script, keras).version, packages))
+            return str(original_python(keras, packages))
         except UnavailableError as error:
             raise BadInputError(str(error)) from error
     if packages:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 _ROOT_MARKS = (".git", ".hg")
 _PROJECT_MARKS = (*_ROOT_MARKS, "setup.py", "setup.cfg", "pyproject.toml", "requirements.txt")
+_LIBRARIES = ("compat_callbacks", "tensorflow", "keras", "tf_keras")  # even in a copy beside the script
 _MOST_ENTRIES = 20_000  # of folders that are searched: a data set may lie beside the code
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages", "dist-packages")
 _ENVIRONMENT_MARKS = (
@@ -68,6 +69,11 @@ def is_skipped(folder: Path) -> bool:
     return folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_environment
 
 
+def shown(real: Path) -> Path:
+    """A path as short as the working folder allows."""
+    return real.relative_to(Path.cwd()) if real.is_relative_to(Path.cwd()) else real
+
+
 def module_path(path: Path) -> Path:
     real = Path(os.path.realpath(path))
     return real.parent if path.name == "__init__.py" else real.with_suffix("")
@@ -77,7 +83,7 @@ def imported_modules(
     file: Path,
     imports: Iterable[str],
     exists: Callable[[str], bool],
-    elsewhere: Callable[[str], Iterable[str]],
+    elsewhere: Callable[[str], Iterable[str]] | None,
 ) -> Iterator[str]:
     """The `module_path` of each import that `exists`, in the nearest folder above the file that has it.
 
@@ -85,7 +91,10 @@ def imported_modules(
     """
     folders = [str(folder) for folder in Path(os.path.realpath(file)).parents]
     names = ([part for part in dotted.split(".") if part] for dotted in imports)
-    for parts in sorted({tuple(parts[:end]) for parts in names for end in range(1, len(parts) + 1)}):
+    for parts in sorted({tuple(name[:end]) for name in names for end in range(1, len(name) + 1)}):
         nearest = filter(exists, (os.path.join(folder, *parts) for folder in folders))
-        if found := next(nearest, None) or (len(parts) == 1 and next(iter(elsewhere(parts[0])), None)):
+        found = next(nearest, None)
+        if not found and elsewhere and len(parts) == 1:
+            found = next(iter(elsewhere(parts[0])), None)
+        if found and parts[0] not in _LIBRARIES:
             yield found

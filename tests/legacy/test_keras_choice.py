@@ -4,10 +4,10 @@ import ast
 import json
 
 import pytest
-
-from compat_callbacks.cli import main
 from compat_callbacks.legacy.original_keras.later_names import first_obstacle
 from compat_callbacks.old_apis.keras_signs import suggestion
+
+from compat_callbacks.cli import main
 from compat_callbacks.old_apis.packages import KERAS_VERSIONS
 from compat_callbacks.originals import cache
 from tests.legacy.scripts import DATA, last_words, output_of, run, run_source, write

@@ -2,33 +2,8 @@
 
 import pytest
 
-from compat_callbacks.old_apis.tensorflow_pins import tensorflow_for
 from tests.legacy.scripts import output_of, run_source, write
 from tests.processes import run_python
-
-
-@pytest.mark.parametrize(
-    ("requirements", "code", "version"),
-    [
-        ("numpy", "", "1.15.5"),
-        ("tensorflow-gpu==1.12.0", "", "1.12.0"),
-        ("tensorflow==1.13.*", "", "1.13.2"),
-        ("tensorflow>=1.3", "", "1.15.5"),
-        ("tensorflow<1.15", "", "1.14.0"),
-        ("tensorflow==0.12.1", "", "1.15.5"),
-        ("tensorflow>=2.1", "tf.function(tf.optimizers.Adam)  # not tf.Session", "2.1.4"),
-        ("tensorflow==2.4.1", "tf.keras.Model, tf.compat.v1.Session, tf.nn.relu, tf.__version__", "2.4.1"),
-        ("tensorflow==2.4.1", "tf.placeholder", "1.15.5"),
-        ("tensorflow==2.4.1", "tf.train.AdamOptimizer", "1.15.5"),
-        ("tensorflow==2.4.1\nkeras==2.2.4", "import keras", "1.15.5"),
-        ("tensorflow==2.8.0\nkeras==2.8.0", "import keras", "2.8.0"),
-        ("tensorflow==2.19.0", "", "1.15.5"),
-    ],
-)
-def test_the_pin_decides_unless_the_code_contradicts_it(requirements, code, version, tmp_path):
-    write(tmp_path / "requirements.txt", requirements)
-    write(tmp_path / "parts" / "model.py", code)
-    assert tensorflow_for(write(tmp_path / "train.py", "")).version == version
 
 
 def test_before_1_15_tensors_have_no_length(tmp_path):
@@ -41,7 +16,7 @@ def test_before_1_15_tensors_have_no_length(tmp_path):
     """
     done = run_source(tmp_path, source)
     assert output_of(done) == "1.13.1 False 1.0"
-    assert "TensorFlow: 1.13.1, for tensorflow==1.13.1 in" in done.stderr
+    assert "written for: TensorFlow 1.13.1 (tensorflow==1.13.1 in requirements.txt)" in done.stderr
 
 
 @pytest.mark.slow

@@ -12,10 +12,11 @@ import textwrap
 from pathlib import Path
 
 from compat_callbacks.cli import main
+from compat_callbacks.dating.options import Asked
 from compat_callbacks.migrate.checking import check
 from compat_callbacks.migrate.migration import migrate
-from compat_callbacks.migrate.project.dating import set_ages
 from compat_callbacks.migrate.project.files import file_of
+from compat_callbacks.migrate.project.standing import set_contexts
 from compat_callbacks.migrate.project.workers import Workers
 from compat_callbacks.migrate.source.script import Script
 
@@ -52,16 +53,16 @@ def _quietly(command):
         return main(command)
 
 
-def migrated(text, to, assume_old=False):
+def migrated(text, to, **asked):
     """The new text, and what is left as (line, idiom) pairs."""
     file = _file(text)
-    assert not migrate([file], to, assume_old, Workers())
+    assert not migrate([file], to, Asked(**asked), Workers())
     return file.text, sorted({(finding.line, finding.idiom.name) for finding in file.findings})
 
 
-def findings(text, to="keras3", assume_old=False):
+def findings(text, to="keras3", **asked):
     file = _file(text)
-    set_ages([file], assume_old)
+    assert not set_contexts([file], Asked(**asked))
     return check(Script(text, file.context), to)
 
 

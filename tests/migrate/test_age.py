@@ -13,10 +13,6 @@ MODERN = {
         net.fit(x, y, callbacks=[keras.callbacks.TensorBoard("logs", update_freq=100)])
         net.save(path)
     """,
-    "only the name of a keyword": """
-        from keras.optimizers import RMSprop, Adagrad
-        optimizers = RMSprop(learning_rate=0.1), Adagrad()
-    """,
     "only a habit": """
         from tensorflow import keras
         net = keras.Sequential([keras.Input((3, 2)), keras.layers.GRU(2)])
@@ -78,6 +74,12 @@ def test_a_script_of_unknown_age_is_reported_and_not_guessed_at():
     assert "--assume-old" in finding.message
     assert migrated(text, "keras3") == (text, [(2, "optimizer-defaults")])
     assert "Adadelta(learning_rate=1.0)" in migrated(text, "keras3", assume_old=True)[0]
+
+
+def test_a_keyword_that_keras_2_3_and_3_share_leaves_the_age_open():
+    text = "from keras.optimizers import RMSprop, Adagrad\nRMSprop(learning_rate=0.1), Adagrad()\n"
+    assert migrated(text, "keras3") == (text, [(2, "optimizer-defaults")])
+    assert "Adagrad(learning_rate=0.01" in migrated(text, "compat", assume_old=True)[0]
 
 
 def test_files_that_import_one_another_are_of_one_age(tmp_path):

@@ -206,8 +206,8 @@ CASES = {
         -judge.add(keras.layers.BatchNormalization())
         +judge.add(kept.BatchNormalization())
          judge.trainable = False
-        -tf.keras.layers.BatchNormalization()
-        +kept.BatchNormalization(debias=False, sample_variance=False)
+        -tf.keras.Sequential([tf.keras.layers.BatchNormalization()])
+        +keras.Sequential([kept.BatchNormalization(debias=False, sample_variance=False)])
          plain = keras.Sequential([Dense(1)])
          plain.trainable = False
     """,
@@ -434,7 +434,8 @@ CASES = {
              layer.trainable = False
     """,
     "a batch's number in a checkpoint's name": """
-         keras.callbacks.ModelCheckpoint('{batch}.h5', save_freq=rate)  # left: save-frequency
+        -tf.keras.callbacks.ModelCheckpoint('{batch}.h5', save_freq=rate)  # left: save-frequency
+        +keras.callbacks.ModelCheckpoint('{batch}.h5', save_freq=rate)  # left: save-frequency
     """,
     "a frozen model among thawed layers": """
          for layer in base.layers:

@@ -74,7 +74,7 @@ def test_dead_contrib_code_leaves_a_tensorflow_2_project_eager(is_imported):
         ("Keras==2.2.4", ["learning_rate=1.0", "hard_sigmoid", "disable_v2"], []),
         ("keras==2.3.1\ntensorflow==1.15", ["learning_rate=1.0", "disable_v2"], ["hard_sigmoid"]),
         ("keras==2.3.1\ntensorflow==2.1.0", ["learning_rate=1.0"], ["hard_sigmoid", "disable_v2"]),
-        ("tensorflow==2.4.1", ["tf_keras"], ["learning_rate", "hard_sigmoid", "disable_v2"]),
+        ("tensorflow==2.4.1\nkeras==2.4.3", ["tf_keras"], ["learning_rate", "hard_sigmoid", "disable_v2"]),
     ],
 )
 def test_pins_date_a_project(pins, present, absent):

@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 
 from compat_callbacks.ab import experiment
-from compat_callbacks.old_apis.pins import keras_for
-from compat_callbacks.originals import choice
 from tests.compare.ab_support import fork
 from tests.migrate.projects import DRAFT, TRAIN, commit, edit, git, listed, migrate, read, tree, undo, write
 from tests.migrate.support import rewrite
@@ -233,9 +231,15 @@ def test_a_renamed_script_does_not_stand_in_for_its_old_text(capsys):
     assert "under the name that it had" in capsys.readouterr().err
 
 
-def test_the_original_is_chosen_by_the_old_pins(planned, monkeypatch):
-    monkeypatch.setattr(choice, "python_for", lambda script, *_: f"python-{keras_for(script).version}")
+def test_the_original_is_chosen_by_the_old_pins(planned):
     write({**PROJECT, "requirements.txt": "keras==2.3.1\ntensorflow==1.15\n"})
     migrate("keras3", ".", *DRAFT)
     write({"requirements.txt": "keras>=3\n"})
-    assert planned("main.py", "--original")[0].original_python == "python-2.3.1"
+    found = planned("main.py", "--original-with", "pytz", "--include", "addon")[0]
+    assert (found.release.keras, found.original_with, found.include) == ("2.3.1", ["pytz"], ["addon"])
+
+
+def test_a_draft_remembers_the_release_that_it_was_told(planned):
+    write(PROJECT)
+    migrate("keras3", ".", "--keras", "2.1.2", *DRAFT)
+    assert planned("main.py")[0].release.keras == "2.1.2"

@@ -20,6 +20,9 @@ class Plan:
     scratch: str  # the side's own
     trace: str | None  # where A writes its weights for B
     include: list[str] = dataclasses.field(default_factory=list)
+    # The release that a side under `run` gets.
+    tensorflow: str | None = None
+    keras: str | None = None
     epochs: int | None = None
     steps: int | None = None
     in_place: bool = False

@@ -6,9 +6,14 @@ import gc
 import os
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ...dating.options import Asked
+from ...dating.programs import date_script
+from ...dating.release import Release
+from ...internals.frames import is_users, stack
 from ...internals.locations import absolute
 from ...old_apis.versions import Until
 from .. import notice, settings
@@ -38,12 +43,13 @@ def enable(
         log_dir: Write the script's TensorBoard folders under this one.
         include: An installed package, or several, to give the old names too.
         quiet: Whether to leave out the list of restored behaviours at exit.
-        keras: The standalone Keras: `"1.2.2"`, a release from `"2.0.8"` to `"2.3.1"`, or `"imitation"`.
-            Defaults to the project's pin, or else 2.2.4.
-        tensorflow: The release that the code was written for, from `"1.0"` to `"2.15"`. Defaults to the
-            project's pin, or else 1.15.
+        keras: What `import keras` gave the code: `"1.2.2"`, or a release from `"2.0.8"` to `"2.15"`.
+            Defaults to what the project's pins and code show, or else 2.2.4.
+        tensorflow: The release that the code was written for, from `"1.0"` to `"2.15"`. Defaults to what the
+            project's pins and code show, or else 1.15.
 
     Raises:
+        ValueError: If the pins and the code do not fit one release. The message names the choices.
         RuntimeError: If it is too late: the calling file has imported something from Keras, or a layer or a
             variable exists.
 
@@ -58,16 +64,11 @@ def enable(
     ```
     """
     packages = (include,) if isinstance(include, str) else tuple(include)
-    wanted = settings.Settings(mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages)
     callers_names = sys._getframe(1).f_globals
-    is_settled = tensorflow is None and imports.is_installed()
-    script = callers_names.get("__file__") or os.getcwd()
-    wanted = wanted.with_versions(settings.current.tensorflow if is_settled else tensorflow, keras, script)
-    if is_settled:
-        wanted = dataclasses.replace(wanted, tensorflow_reason=settings.current.tensorflow_reason)
-    if keras is None and imports.is_installed() and mode == settings.current.mode:
-        kept = {name: value for name, value in vars(settings.current).items() if name.startswith("keras")}
-        wanted = dataclasses.replace(wanted, **kept)
+    release = _date(Asked(tensorflow, keras, packages), callers_names.get("__file__") or os.getcwd())
+    wanted = settings.Settings(
+        mode, None if log_dir is None else absolute(os.fspath(log_dir)), packages, release
+    )
     imported_early = "tensorflow" in sys.modules and not activation.is_active()
     if imported_early:
         _refuse_if_late(callers_names)
@@ -82,6 +83,17 @@ def enable(
     atexit.unregister(notice.show)
     if not quiet:
         atexit.register(notice.show, os.getpid())
+
+
+def _date(asked: Asked, script: str) -> Release:
+    """A second call keeps what it does not name."""
+    if imports.is_installed():
+        current = settings.current.release
+        if not (asked.tensorflow or asked.keras):
+            return current
+        asked = dataclasses.replace(asked, tensorflow=asked.tensorflow or current.tensorflow)
+    files = (frame.f_code.co_filename for frame in stack() if is_users(frame.f_globals))
+    return date_script(script, asked, [Path(file) for file in files if file.endswith(".py")]).settled()
 
 
 def _accept_colabs_magic() -> None:

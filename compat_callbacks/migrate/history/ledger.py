@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ...dating.options import Asked
 from ...old_apis.idioms import IDIOMS, Step
 from ...sources.text import split_lines
 from ..editing.findings import Finding
@@ -115,7 +116,7 @@ class Ledger:
     def add(
         self,
         step: Step,
-        assume_old: bool,
+        asked: Asked,
         written: set[File],
         proved: Collection[File],
         findings: Mapping[File, Sequence[Finding]],
@@ -137,7 +138,7 @@ class Ledger:
             number,
             min((record.series for record in earlier if record in drafts), default=number),
             step,
-            assume_old=assume_old or any(record.assume_old for record in earlier),
+            asked.after(*(record.asked for record in earlier)),
         )
         keep = self._stores.keep
         record.rewritten = {

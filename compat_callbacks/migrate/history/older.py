@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...dating.options import Asked
 from ...errors import BadInputError
-from ...old_apis.pins import project_folders
-from ..project.files import File, shown
+from ...sources.imports import project_folders, shown
+from ..project.files import File
 from ..project.writing import content_of
 from . import git
 from .records import Record
@@ -28,7 +29,7 @@ class Older:
     title: str = "the files as they are"
     # Only those that differ from the files on disk. None stands for a file that did not exist.
     texts: dict[Path, bytes | None] = field(default_factory=dict)
-    assume_old: bool = False
+    asked: Asked = field(default_factory=Asked)  # when it was rewritten
     unknown: tuple[Path, ...] = ()  # settings that have changed, and whose old text is not at hand
 
 
@@ -87,8 +88,8 @@ def kept_with_the_project(
             unknown.append(path)
     if entry.real in old:  # A new script, such as one written for the proof, needs its own modules.
         texts |= dict.fromkeys(needed - old.keys())
-    assume_old = any(record.assume_old for record in records)
-    return Older("the text that `migrate` kept", texts, assume_old, tuple(unknown))
+    asked = Asked().after(*(record.asked for record in records))
+    return Older("the text that `migrate` kept", texts, asked, tuple(unknown))
 
 
 def at_revision(revision: str, entry: File, files: Sequence[File]) -> Older:

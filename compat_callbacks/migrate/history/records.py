@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from ...dating.options import Asked
 from ...errors import BadInputError
 from ...old_apis.idioms import IDIOMS, STEPS, Step
-from ..project.files import shown
+from ...sources.imports import shown
 
 _FORMAT = 1
 # A file was written without a proof, has findings left, or was left as it was while others were written.
@@ -46,7 +47,7 @@ class Record:
     number: int  # later writes have higher ones
     series: int  # the number of the first of the unproved writes that this one builds on, or its own
     step: Step
-    assume_old: bool
+    asked: Asked
     rewritten: dict[Path, tuple[str, str]] = field(default_factory=dict)  # before and after
     old: dict[Path, str] = field(default_factory=dict)  # the project at the start of the series
     open: dict[Path, Open] = field(default_factory=dict)
@@ -64,7 +65,8 @@ class Record:
             "format": _FORMAT,
             "series": self.series,
             "step": self.step,
-            "assume_old": self.assume_old,
+            "assume_old": self.asked.assume_old,
+            **{name: value for name in ("tensorflow", "keras") if (value := getattr(self.asked, name))},
             "rewritten": by_name(self.rewritten),
             "open": by_name({path: dataclasses.asdict(found) for path, found in self.open.items()}),
             "old": by_name(self.old),
@@ -96,7 +98,7 @@ def _decode(path: Path, content: bytes, fields: dict[str, Any]) -> Record:
         int(path.stem),
         int(fields["series"]),
         _one_of(fields["step"], STEPS),
-        bool(fields["assume_old"]),
+        Asked(fields.get("tensorflow"), fields.get("keras"), assume_old=bool(fields["assume_old"])),
         {file: (_digest(before), _digest(after)) for file, (before, after) in by_path("rewritten").items()},
         {file: _digest(name) for file, name in by_path("old").items()},
         {file: _open(found) for file, found in by_path("open").items()},

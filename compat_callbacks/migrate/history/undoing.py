@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import BadInputError
-from ..project.files import is_within, shown
+from ...sources.imports import shown
+from ..project.files import is_within
 from ..project.merging import taken_back
 from ..project.writing import Change, content_of
 from .records import Record

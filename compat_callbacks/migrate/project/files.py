@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...dating.release import Release
 from ...errors import BadInputError
 from ...sources.notebooks import NoCodeError
 from ...sources.text import BadFileError, Place, syntax_error
 from ..editing.findings import Finding
 from ..source.documents import Document, PythonFile, find_files, read_bytes
+from ..source.facts import Context
 from ..source.notebooks import Notebook
-from ..source.script import Context, Script
+from ..source.script import Script
 from .survey import Survey, survey
 from .workers import Workers
 
@@ -27,6 +29,8 @@ class File:
     is_given: bool = True  # the others are only read, for what they show of the given ones
     context: Context = field(default_factory=Context)
     findings: list[Finding] = field(default_factory=list)
+    origin: Release = field(default_factory=Release)  # what its program was written for
+    ran_as_old: bool = False  # nothing else showed that
 
     @property
     def is_changed(self) -> bool:
@@ -48,11 +52,6 @@ class File:
 class Failure:
     path: Path
     error: BadFileError
-
-
-def shown(real: Path) -> Path:
-    """A path as short as the working folder allows."""
-    return real.relative_to(Path.cwd()) if real.is_relative_to(Path.cwd()) else real
 
 
 def is_within(real: Path, paths: Sequence[Path]) -> bool:
@@ -96,4 +95,5 @@ def read(path: Path) -> File | Failure:
 
 def file_of(path: Path, content: bytes) -> File:
     document = Notebook(content) if path.suffix.lower() == ".ipynb" else PythonFile(content)
-    return File(path, content, document, document.text, survey(Script(document.text)))
+    named = document.tensorflow_version() if isinstance(document, Notebook) else None
+    return File(path, content, document, document.text, survey(Script(document.text), named))

@@ -21,8 +21,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import BadInputError
+from ...sources.imports import shown
 from ...sources.text import BadFileError
-from .files import Failure, shown
+from .files import Failure
 from .merging import taken_back
 
 HIDDEN_NAME = ".compat-callbacks"

@@ -1,12 +1,14 @@
 """Dates the old text by its own signs and pins, which the files on disk may have lost."""
 
+import dataclasses
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...dating.options import Asked
+from ...dating.release import Release
 from ...errors import BadInputError
-from ...old_apis.pins import keras_for
 from ..history.older import Older, snapshot
 from ..project.files import Failure, File, read
 from ..project.programs import imported_with, with_neighbours
@@ -16,15 +18,15 @@ from .trial import has_moved, is_plain_python, needs_run
 @dataclass(frozen=True)
 class OldSide:
     is_plain: bool  # it runs without `run`
+    release: Release
     program: frozenset[Path] = frozenset()  # the script, and what it imported
     unmigrated: frozenset[Path] = frozenset()
-    original_python: str | None = None  # if the pins on disk would choose another
 
 
-def old_side(entry: File, files: Sequence[File], older: Older, assume_old: bool, original: bool) -> OldSide:
-    assume_old |= older.assume_old
+def old_side(entry: File, files: Sequence[File], older: Older, asked: Asked) -> OldSide:
+    asked = asked.after(older.asked)
     if not older.texts:
-        return OldSide(is_plain_python(entry, files, assume_old))
+        return OldSide(is_plain_python(entry, files, asked), entry.origin)
     with tempfile.TemporaryDirectory() as folder:
         texts = {path: text for path, text in {**snapshot(files), **older.texts}.items() if text is not None}
         copies = {path: Path(folder).resolve().joinpath(*path.parts[1:]) for path in texts}
@@ -35,14 +37,15 @@ def old_side(entry: File, files: Sequence[File], older: Older, assume_old: bool,
             raise BadInputError(f"{entry.path}, in {older.title}: {script.error}")
         Path(folder, ".git").touch()  # neighbours and pins are sought up to here
         project = with_neighbours([script])
-        is_plain = is_plain_python(script, project, assume_old)
+        is_plain = is_plain_python(script, project, asked)
         real = {copy: path for path, copy in copies.items()}
         program = {real[file.real]: file for file in imported_with([script], project)}
-        python = None
-        if original and keras_for(script.path).version != keras_for(entry.path).version:
-            from ...originals.choice import python_for
-
-            python = python_for(str(script.path), (), None)
+        copied = str(Path(folder).resolve())
+        release = dataclasses.replace(
+            script.origin,
+            evidence=tuple(words.replace(copied, "") for words in script.origin.evidence),
+            question=script.origin.question.replace(copied, ""),
+        )
     is_enabled = "enable" in script.survey.words
     stranded = [path for path, file in program.items() if path in older.texts and needs_run(file)]
     if is_plain and stranded and not is_enabled:
@@ -51,4 +54,4 @@ def old_side(entry: File, files: Sequence[File], older: Older, assume_old: bool,
             "program cannot be run. Prove the script under the name that it had, or use --against"
         )
     unmigrated = () if is_plain else (path for path, file in program.items() if not has_moved(file))
-    return OldSide(is_plain, frozenset(program), frozenset(unmigrated), python)
+    return OldSide(is_plain, release, frozenset(program), frozenset(unmigrated))

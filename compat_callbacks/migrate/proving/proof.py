@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...sources.imports import shown
 from ..history.git import digest
 from ..history.older import Older
 from ..history.stores import has_digest
-from ..project.files import File, shown
+from ..project.files import File
 from ..project.writing import content_of
 from . import loads
 from .old_side import OldSide
@@ -92,7 +93,10 @@ def _compare(
         plain_old=old.is_plain and not options.original,
         steps=options.steps,
         original=options.original,
-        original_python=old.original_python,
+        original_with=options.original_with,
+        original_python=options.original_python,
+        include=options.include,
+        release=old.release,
         allow=options.allow,
         replaced=new,
         old_replaced={str(path): text for path, text in older.texts.items()},

@@ -11,12 +11,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...dating.options import Asked
+from ...dating.signs import CHOICES, Sign
 from ...errors import BadInputError
-from ..project.dating import set_ages
+from ...old_apis.behaviours import KERAS_2
 from ..project.files import Failure, File, read
 from ..project.programs import imported_with, with_neighbours
-from ..source.age import CHOICES, Sign
-from ..source.script import Observation
+from ..project.standing import set_contexts
+from ..source.facts import Observation
 
 _OBSERVER = f"{__package__}.observer"
 OBSERVATIONS = "observations.jsonl"
@@ -55,26 +57,30 @@ class Trial:
 def has_moved(file: File) -> bool:
     """Whether it was migrated, by `migrate` or by hand."""
     is_enabled = {"compat_callbacks", "enable"} <= file.survey.words
-    return bool(file.survey.mark or file.survey.signs & {*CHOICES, Sign.GRAPH_MODE}) or is_enabled
+    return bool(file.survey.signs.mark or file.survey.signs.kinds & {*CHOICES, Sign.GRAPH_MODE}) or is_enabled
+
+
+def is_modern(file: File) -> bool:
+    return not file.context.release.had(KERAS_2) and not file.context.doubt
 
 
 def needs_run(file: File) -> bool:
     """Whether a dated file is old itself, and not only by the company that it keeps."""
     packages = {dotted.partition(".")[0] for dotted in file.survey.imports}
-    is_involved = packages & {"keras", "tensorflow"} or file.survey.signs & {Sign.TF1, Sign.KERAS_2}
-    return bool(is_involved) and file.context.age.is_tf1 and not has_moved(file)
+    is_involved = packages & {"keras", "tensorflow"} or file.survey.signs.kinds & {Sign.TF1, Sign.KERAS_2}
+    return bool(is_involved) and file.context.release.is_version_1 and not has_moved(file)
 
 
-def is_plain_python(entry: File, files: Sequence[File], assume_old: bool) -> bool:
+def is_plain_python(entry: File, files: Sequence[File], asked: Asked) -> bool:
     """Whether the script runs today without `run`. One that needed no change follows its modules."""
-    set_ages(files, assume_old)
+    set_contexts(files, asked)
     program = imported_with([entry], files)
-    follows = any(file.survey.mark or file.survey.signs & CHOICES for file in program)
+    follows = any(file.survey.signs.mark or file.survey.signs.kinds & CHOICES for file in program)
     follows = follows and not any(map(needs_run, program))
-    return has_moved(entry) or entry.context.age.era == "modern" or follows
+    return has_moved(entry) or is_modern(entry) or follows
 
 
-def observe(trial: Trial, entry: File, files: Sequence[File]) -> None:
+def observe(trial: Trial, entry: File, files: Sequence[File], include: Sequence[str]) -> None:
     """Run the old script briefly, and give each file what was seen in it. If of unknown age, it is old."""
     from ...ab.experiment import run_briefly
 
@@ -82,11 +88,12 @@ def observe(trial: Trial, entry: File, files: Sequence[File]) -> None:
     seen: dict[str, list[Observation]] = {}
     with tempfile.TemporaryDirectory() as folder:
         (results := Path(folder, OBSERVATIONS)).touch()
-        run_briefly(trial.script, trial.args, preload=_OBSERVER, results=folder)
+        run_briefly(
+            trial.script, trial.args, release=entry.origin, include=include, preload=_OBSERVER, results=folder
+        )
         for path, line, method, facts in map(json.loads, results.read_text(encoding="utf-8").splitlines()):
             seen.setdefault(os.path.realpath(path), []).append(Observation(line, method, facts))
-    if entry.context.age.era == "unknown":
-        entry.survey = dataclasses.replace(entry.survey, signs=entry.survey.signs | {Sign.PINNED_OLD})
+    entry.ran_as_old = not entry.context.release.had(KERAS_2)
     for file in files:
         observations = (
             tuple(seen.get(os.path.realpath(file.path), ())) if file.path.suffix != ".ipynb" else ()

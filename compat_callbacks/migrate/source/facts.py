@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...dating.release import KERAS_3, Release
 
@@ -20,8 +21,13 @@ class ProgramFacts:
     masks_its_output: bool = False
     has_normalizing_application: bool = False
 
-    def __or__(self, other: "ProgramFacts") -> "ProgramFacts":
-        return ProgramFacts(**{name: value | vars(other)[name] for name, value in vars(self).items()})
+    @classmethod
+    def of(cls, parts: Iterable["ProgramFacts"]) -> "ProgramFacts":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        merged: list[Any] = [
+            any(each) if type(each[0]) is bool else frozenset().union(*each) for each in columns
+        ]
+        return cls(*merged)
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,6 @@ class Seen:
 class Context:
     release: Release = KERAS_3  # that the text is for, as it stands
     doubt: Release | None = None  # an older one that it may be for instead
-    program: ProgramFacts = ProgramFacts()
+    program: ProgramFacts = field(default_factory=ProgramFacts)
     is_in_project: bool = False
     observations: tuple[Observation, ...] = ()

@@ -108,7 +108,7 @@ class Script:
         return self.release.is_standalone and IN_TENSORFLOW not in packages
 
     def had(self, behaviour: Behaviour, part: Call | Reference | None = None) -> bool:
-        """Whether the script's models had this behaviour, or else one part, which may be the other Keras's."""
+        """Whether the script's models had a behaviour, or else one part, which may be the other Keras's."""
         return self.release.had(behaviour, (part or self).is_standalone)
 
     def stock_calls(self, *names: str) -> Iterator[Call]:

@@ -73,7 +73,7 @@ def _variable_settings(script: Script) -> list[ast.stmt]:
 
 @rule("compat", Phase.ENVIRONMENT, keeps=behaviours.KERAS_2)
 def legacy_keras_variable(script: Script) -> Iterator[Finding]:
-    if users := _needs_keras_2(script) and not _variable_settings(script):
+    if (users := _needs_keras_2(script)) and not _variable_settings(script):
         fix = Fix(script)
         setting = f"[{script.literal(LEGACY_KERAS_VARIABLE)}] = {script.literal('1')}"
         fix.before_frameworks(lambda place: fix.spell("os.environ", place) + setting)

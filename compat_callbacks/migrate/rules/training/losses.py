@@ -65,7 +65,7 @@ def _needs_probabilities(script: Script, call: Call, loss: ast.expr) -> bool | N
 
 
 def _last_activations(script: Script, call: Call) -> list[str | None]:
-    return script.seen(call.node).last_activation or [last_activation(script, call.receiver)]
+    return [*script.seen(call.node).last_activation] or [last_activation(script, call.receiver)]
 
 
 def may_reach_1(script: Script, call: Call) -> bool:

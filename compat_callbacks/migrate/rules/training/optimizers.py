@@ -266,7 +266,21 @@ def learning_rate_keyword(script: Script) -> Iterator[Finding]:
         if argument and not argument.is_positional and not call.get("learning_rate"):
             fix = Fix(script).change(call, argument, "learning_rate")
             message = "today's optimizers ignore or refuse `lr=`: it is `learning_rate=`"
-            yield fix.finding(idioms.OPTIMIZER_LR, argument.value, message)
+            if _ignored_its_rate(script, call):
+                yield report(
+                    idioms.OPTIMIZER_LR, argument.value, "this release ignored `lr=`: rename it or drop it"
+                )
+            else:
+                yield fix.finding(idioms.OPTIMIZER_LR, argument.value, message)
+
+
+def _ignored_its_rate(script: Script, call: Call) -> bool:
+    is_new_class = call.reference and call.reference.keras and "legacy" not in call.reference.keras.written
+    return (
+        bool(is_new_class)
+        and script.had(behaviours.KERAS_2)
+        and not script.had(behaviours.LEGACY_OPTIMIZERS, call)
+    )
 
 
 @rule("eager", keeps=behaviours.LEGACY_OPTIMIZERS)
