@@ -16,16 +16,18 @@ from ..internals.progress import Progress
 from ..old_apis.pins import keras_for
 from ..old_apis.versions import TENSORFLOW_VERSION
 from ..originals.choice import python_for
+from ..recording import events
+from ..recording.lockstep.trace import Trace
+from ..recording.plan import Plan
 from ..sources.notebooks import as_script
 from ..trials import guarding
 from ..trials.scratch import NETWORK, Scratch
 from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
+from .judging.judges import judges
 from .judging.record import Record
 from .judging.second_tries import other_pairings, rows_shuffled_by_a_loop
 from .judging.verdict import judge
-from .recording.lockstep.trace import Trace
-from .recording.plan import Plan
 from .sides import Side, SideFailedError, Starter, run_together, start_process
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
@@ -81,29 +83,19 @@ def run_experiment(
         return comparison
 
 
+@judges(events.ModelCalled)
 def run_briefly(
-    script: str,
-    args: Sequence[str] = (),
-    *,
-    steps: int = 3,
-    preload: str | None = None,
-    results: str | None = None,
-    start: Starter = start_process,
-    **options: Any,
-) -> None:
-    """Runs one script under `run`, in a scratch view. The side first calls `preload.install(results)`.
-
-    `options` are further fields of `Experiment`.
-    """
+    script: str, args: Sequence[str] = (), *, steps: int = 3, start: Starter = start_process, **options: Any
+) -> list[events.ModelCalled]:
+    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`."""
     experiment = Experiment(script, script, args=args, steps=steps, **options)
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
         side, _ = sides_of(experiment, Settings(), scratch)
-        results = results and os.path.abspath(results)
-        side.plan = dataclasses.replace(side.plan, trace=None, preload=preload, results=results)
-        shared = [*side.scratch.shared, *filter(None, [results])]
-        side.scratch = dataclasses.replace(side.scratch, shared=shared)
+        side.plan = dataclasses.replace(side.plan, trace=None, observes=True)
         run_together([side], start)
+        calls = Record(side.plan)[events.ModelCalled]
+        return [dataclasses.replace(call, file=side.scratch.real_path(call.file)) for call in calls]
 
 
 def _check(experiment: Experiment) -> None:

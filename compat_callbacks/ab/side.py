@@ -1,17 +1,16 @@
 """The process of a side: `python -m compat_callbacks.ab.side PLAN_FILE [ORIGINAL_PYTHON]`."""
 
 import functools
-import importlib
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 from ..originals.environment import process_environment
+from ..recording.plan import Plan
 from ..trials import guarding
 from ..trials.processes import end_with, end_with_parent
 from ..trials.scratch import Scratch
-from .recording.plan import Plan
 
 
 def main(plan_file: str, original_python: str | None = None) -> int:
@@ -24,18 +23,16 @@ def main(plan_file: str, original_python: str | None = None) -> int:
         guarding.enter(Scratch.load(plan.scratch), [os.path.dirname(os.path.realpath(script))])
         script = guarding.path_in_view(script)
     if original_python:
-        command = [original_python, str(Path(__file__).parent / "recording" / "on_original.py")]
+        command = [original_python, str(Path(__file__).parents[1] / "recording" / "on_original.py")]
         end_with(subprocess.call([*command, plan_file, script], env=process_environment()))
-    from .recording.side import run_side
+    from ..recording.side import run_side
 
     return run_side(plan, script, functools.partial(_run, plan))
 
 
 def _run(plan: Plan, script: str) -> int:
-    if plan.preload:
-        importlib.import_module(plan.preload).install(plan.results)
     if plan.mode == "plain":
-        from .recording.side import run_as_python
+        from ..recording.side import run_as_python
 
         return run_as_python(script, plan.args)
     from ..legacy.launch import run_script

@@ -12,15 +12,17 @@ from typing import Protocol
 
 from ..compare.report.wording import printable
 from ..errors import BadInputError
+from ..recording import events
+from ..recording.journal import JournalReader
+from ..recording.lockstep.trace import Trace
+from ..recording.plan import Plan
 from ..trials.guarding import RefusedError
 from ..trials.processes import ProcessGroup
 from ..trials.scratch import CONNECT, NETWORK, Scratch
-from .recording.lockstep.trace import Trace
-from .recording.plan import Plan
 
-_HERE = Path(__file__).parent
+_OUR_FOLDERS = "|".join(re.escape(os.path.dirname(file)) for file in (__file__, events.__file__))
 _ERROR_LINES, _LINES_BEFORE_REFUSAL, _ERROR_BYTES = 60, 5, 1 << 16
-_OUR_FRAMES = re.compile(rf'  File "{re.escape(str(_HERE))}.*\n(    .*\n)*')
+_OUR_FRAMES = re.compile(rf'  File "({_OUR_FOLDERS}).*\n(    .*\n)*')
 _START_UP_NOISE = re.compile(
     r"^(WARNING: All log messages before absl|[IWE]\d{4} [\d:.]+ +\d+ \S+:\d+\]|[\d-]+ [\d:.]+: [IWE] \w+/"
     r"|WARNING:tensorflow:From |Instructions for updating:|"
@@ -58,12 +60,12 @@ def start_process(command: list[str], environment: Mapping[str, str], output: Pa
 class Side:
     def __init__(self, plan: Plan, scratch: Scratch, label: str, original_python: str | None = None) -> None:
         self.plan, self.scratch, self.label, self.original_python = plan, scratch, label, original_python
-        self.steps = self._journal_read = 0
-        self.has_given_up = False
+        self.steps, self.has_given_up = 0, False
 
     def start(self, start: Starter) -> Process:
         Path(self.plan.scratch).mkdir(parents=True, exist_ok=True)
-        self.plan.file("journal").touch()
+        self.plan.journal_file.touch()
+        self._journal = JournalReader(self.plan.journal_file)
         self.scratch.save()
         plan = self.plan
         if not plan.in_place:
@@ -81,12 +83,9 @@ class Side:
         return start([*command, *filter(None, [self.original_python])], environment, self.plan.file("output"))
 
     def catch_up(self) -> None:
-        with self.plan.file("journal").open("rb") as file:
-            file.seek(self._journal_read)
-            lines = file.read().rpartition(b"\n")[0]
-        self._journal_read += len(lines) + bool(lines)
-        self.steps += lines.count(b'["step", {')
-        self.has_given_up |= b'["gave up", ' in lines
+        for event in self._journal.new_events():
+            self.steps += isinstance(event, events.StepTaken)
+            self.has_given_up |= isinstance(event, events.GaveUp)
 
     def failure(self, code: int) -> BadInputError:
         output = self.plan.file("output")

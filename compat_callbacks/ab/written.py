@@ -5,11 +5,11 @@ import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from ..recording.plan import Plan
 from ..summaries.dialects import V1, V2
 from ..trials.guarding import leave_only_what_was_written
 from ..trials.scratch import Scratch
 from .judging.record import Record
-from .recording.plan import Plan
 
 LOGS = "logs"
 _RELAY = "compat-callbacks-"
@@ -67,12 +67,12 @@ def keep(plan: Plan, scratch: Scratch, record: Record, folder: Path) -> None:
 def _write_curves(record: Record, folder: Path) -> None:
     from ..summaries.writer import EventWriter, Summary
 
-    for model in sorted({step["model"] for step in record.steps}):
+    for model in sorted({step.model for step in record.steps}):
         writer = EventWriter(str(folder / record.model_name(model)))
-        losses = [step["losses"][:1] for step in record.steps if step["model"] == model]
+        losses = [step.losses[:1] for step in record.steps if step.model == model]
         points = [(number, V1.batch_tag("loss"), loss) for number, own in enumerate(losses) for loss in own]
         for number, epoch in enumerate(record.epochs_of(model)):
-            points += [(number, V1.epoch_scalar(key)[1], value) for key, value in epoch["logs"].items()]
+            points += [(number, V1.epoch_scalar(key)[1], value) for key, value in epoch.logs.items()]
         for number, tag, value in points:
             writer.add_summary(Summary(value=[{"tag": tag, "simple_value": value}]), number)
         writer.close()

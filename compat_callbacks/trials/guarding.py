@@ -81,10 +81,6 @@ def path_in_view(path: str) -> str:
     return root + os.path.splitdrive(path)[1] if root and os.path.isabs(path) else path
 
 
-def real_path(path: str) -> str:
-    return os.path.abspath(path).removeprefix(os.environ.get(_VIEW_VARIABLE, ""))
-
-
 def leave_only_what_was_written(scratch: Scratch) -> None:
     if scratch.hollow_notes.exists():
         from .linux import large_files, view

@@ -37,6 +37,10 @@ class Scratch:
     def shared_folders(self) -> list[str]:
         return [os.path.realpath(folder) for folder in (self.folder, *self.shared)]
 
+    def real_path(self, path: str) -> str:
+        """The user's file that a path of the run stands for. They differ only in a best effort."""
+        return os.path.realpath(path.removeprefix(str(self.root)))
+
     def refuse(self, attempt: str) -> None:
         self.refusal_file.write_bytes(os.fsencode(attempt))
 

@@ -9,10 +9,12 @@ from typing import Any
 
 from ...compare.reading.meaning import full_metric_name
 from ...compare.settings import Settings
-from ..recording.watching.callback_settings import CHECKPOINT, SCHEDULER
+from ...recording import events
+from ...recording.watching.callback_settings import CHECKPOINT, SCHEDULER
 from .differences import Findings
+from .judges import judges
 from .lengths import is_cut_short
-from .record import Entry, Record
+from .record import Record
 
 _SAME_SETTING = 1e-6
 
@@ -22,17 +24,18 @@ class _Fit:
     has_schedule: bool
     has_own_callback: bool = False
     reported: set[str] = field(default_factory=set)
-    settings_by_kind: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
+    settings_by_kind: dict[str, list[dict[str, Any]]] = field(default_factory=lambda: defaultdict(list))
     later_rates: dict[int, float] = field(default_factory=dict)
 
 
+@judges(events.CallbackGiven, events.OwnCallbackGiven, events.LaterRates, events.LaterRatesUnknown)
 def judge_callbacks(a: Record, b: Record, settings: Settings, found: Findings) -> None:
-    if [fit["step"] for fit in a["fit"]] != [fit["step"] for fit in b["fit"]]:
+    if [fit.step for fit in a.fits] != [fit.step for fit in b.fits]:
         return
     first_gaps: dict[str, tuple[str, str]] = {}
     for number, fits in enumerate(zip(_fits_of(a), _fits_of(b), strict=True), start=1):
         for kind, detail in (*_other_settings(*fits), *_other_rates(*fits, settings.rtol)):
-            first_gaps.setdefault(kind, (f"the {kind}" + f" of fit {number}" * (len(a["fit"]) > 1), detail))
+            first_gaps.setdefault(kind, (f"the {kind}" + f" of fit {number}" * (len(a.fits) > 1), detail))
     is_cut = is_cut_short(a) or is_cut_short(b)
     for kind, (place, detail) in first_gaps.items():
         if is_cut or kind == CHECKPOINT:
@@ -40,19 +43,21 @@ def judge_callbacks(a: Record, b: Record, settings: Settings, found: Findings) -
         else:
             found.notes.append(f"Another run may differ by {place}: {detail}.")
     for side in (a, b) if is_cut else ():
-        found.notes += [f"{side.name}'s later rates are unknown: {error}." for error in side["unknown rates"]]
+        found.notes += [
+            f"{side.name}'s later rates are unknown: {each.error}." for each in side[events.LaterRatesUnknown]
+        ]
 
 
 def _fits_of(side: Record) -> list[_Fit]:
-    fits = [_Fit(fit["has_schedule"]) for fit in side["fit"]]
-    for number in side["own callback"]:
-        fits[number].has_own_callback = True
-    for epoch in side["epoch"]:
-        fits[epoch["fit"]].reported.update(epoch["logs"])
-    for callback in side["callback"]:
-        fits[callback["fit"]].settings_by_kind[callback["kind"]].append(callback["settings"])
-    for later in side["later rates"]:
-        fits[later["fit"]].later_rates.update(later["rates"])
+    fits = [_Fit(fit.has_schedule) for fit in side.fits]
+    for own in side[events.OwnCallbackGiven]:
+        fits[own.fit].has_own_callback = True
+    for epoch in side.epochs:
+        fits[epoch.fit].reported.update(epoch.logs)
+    for callback in side[events.CallbackGiven]:
+        fits[callback.fit].settings_by_kind[callback.kind].append(callback.settings)
+    for later in side[events.LaterRates]:
+        fits[later.fit].later_rates.update(later.rates)
     return fits
 
 
@@ -71,7 +76,7 @@ def _other_settings(a: _Fit, b: _Fit) -> Iterator[tuple[str, str]]:
             yield kind, f"only {name} has one"
 
 
-def _gap(a: Entry, b: Entry) -> str:
+def _gap(a: dict[str, Any], b: dict[str, Any]) -> str:
     for name in (name for name in a if name in b and not _is_same(a[name], b[name])):
         values = (f"{value:g}" if isinstance(value, float) else value for value in (a[name], b[name]))
         return "its `{}` is {} in A and {} in B".format(name, *values)
@@ -86,7 +91,7 @@ def _is_same(a: Any, b: Any) -> bool:
     return math.isclose(a, b, rel_tol=_SAME_SETTING) if are_numbers else a == b
 
 
-def _lost_monitor(in_a: Entry, in_b: Entry, a: _Fit, b: _Fit) -> str:
+def _lost_monitor(in_a: dict[str, Any], in_b: dict[str, Any], a: _Fit, b: _Fit) -> str:
     is_in_a, is_in_b = in_a.get("monitor") in a.reported, in_b.get("monitor") in b.reported
     if is_in_a == is_in_b:
         return ""

@@ -9,9 +9,11 @@ from ...compare.facts import SeriesResult
 from ...compare.judging.outcome import differ
 from ...compare.measured import measured_series
 from ...compare.settings import Settings
+from ...recording import events
 from .differences import Difference, Findings
 from .forward import is_same
-from .record import Entry, Record
+from .judges import judges
+from .record import Record
 
 
 class _Point(NamedTuple):
@@ -23,17 +25,21 @@ class _Point(NamedTuple):
     quantity: str = "result"
 
 
+# A "digest" of all values, and a "sample" of them.
+_Prediction = dict[str, list[float]]
 _Judge = Callable[[list, list, Settings], _Point]
 
 
+@judges(events.Returned)
 def judge_calls(a: Record, b: Record, settings: Settings, found: Findings) -> None:
     for method, kind, judge in (
         ("evaluate", "metrics", _evaluations),
         ("test_on_batch", "metrics", _evaluations),
         ("predict", "predictions", _predictions),
     ):
-        points = list(_paired(a[method], b[method], judge, settings))
-        for side in (side for side in (a, b) if len(side[method]) > len(points)):
+        calls = {side: [call for call in side[events.Returned] if call.method == method] for side in (a, b)}
+        points = list(_paired(calls[a], calls[b], judge, settings))
+        for side in (side for side in (a, b) if len(calls[side]) > len(points)):
             name, note = f"{method} in {side.name}", "the other side has no such call at that step"
             found.series.append(
                 SeriesResult(name, "other", "only in A" if side is a else "only in B", name, name, note=note)
@@ -59,7 +65,7 @@ def judge_calls(a: Record, b: Record, settings: Settings, found: Findings) -> No
 
 
 def _paired(
-    a: list[Entry], b: list[Entry], judge: _Judge, settings: Settings
+    a: list[events.Returned], b: list[events.Returned], judge: _Judge, settings: Settings
 ) -> Iterator[tuple[int, _Point]]:
     """Calls after the same step are partners. Of those, each on the side with fewer needs one that agrees."""
     in_a, in_b = _by_step(a), _by_step(b)
@@ -88,10 +94,10 @@ def _matched(a: list[list], b: list[list], judge: _Judge, settings: Settings) ->
             yield best[1]
 
 
-def _by_step(calls: list[Entry]) -> dict[int, list[list]]:
+def _by_step(calls: list[events.Returned]) -> dict[int, list[list]]:
     found: dict[int, list[list]] = {}
     for call in calls:
-        found.setdefault(call["step"], []).append(call["values"])
+        found.setdefault(call.step, []).append(call.values)
     return found
 
 
@@ -109,7 +115,7 @@ def _evaluations(a: list[float], b: list[float], settings: Settings) -> _Point:
     return _Point(a[0], b[0], False)
 
 
-def _predictions(a: list[Entry], b: list[Entry], settings: Settings) -> _Point:
+def _predictions(a: list[_Prediction], b: list[_Prediction], settings: Settings) -> _Point:
     if not a or not b:
         return _Point(0.0, 0.0, bool(a or b))
     for index, own in enumerate(a):
@@ -119,7 +125,7 @@ def _predictions(a: list[Entry], b: list[Entry], settings: Settings) -> _Point:
     return _Point(a[0]["digest"][1], b[0]["digest"][1], False, "mean magnitude")
 
 
-def _outputs(a: Entry, b: Entry, settings: Settings) -> _Point:
+def _outputs(a: _Prediction, b: _Prediction, settings: Settings) -> _Point:
     if a["digest"][0] != b["digest"][0]:
         return _Point(a["digest"][0], b["digest"][0], True, "number of values")
     own, other = np.array(a["sample"]), np.array(b["sample"])

@@ -10,10 +10,12 @@ from ...compare.measured import measured_series
 from ...compare.settings import Settings
 from ...old_apis import idioms
 from ...old_apis.idioms import Idiom
+from ...recording import events
+from ...recording.events import Digest
 from .differences import Difference, Findings
-from .record import Entry, Record
+from .judges import judges
+from .record import Record
 
-Digest = list[float]
 # Late in training a loss is small, and its rounding is not.
 _ROUNDING_OF_LARGEST = 1e-6
 _SAME_DATA = 1e-5
@@ -25,11 +27,12 @@ _IDIOMS_OF_LAYERS = {
 }
 
 
+@judges(events.StepTaken)
 def judge_losses(a: Record, b: Record, settings: Settings, found: Findings) -> None:
     by_model: dict[int, list[tuple[int, float, float]]] = {}
     for step, (in_a, in_b) in enumerate(zip(a.steps, b.steps, strict=False)):
-        if in_a["losses"] and in_b["losses"]:
-            by_model.setdefault(in_a["model"], []).append((step, *_furthest(in_a["losses"], in_b["losses"])))
+        if in_a.losses and in_b.losses:
+            by_model.setdefault(in_a.model, []).append((step, *_furthest(in_a.losses, in_b.losses)))
     for model, points in by_model.items():
         steps, in_a, in_b = np.array(points).T
         larger = np.maximum(abs(in_a), abs(in_b))
@@ -57,8 +60,8 @@ def trace_back(a: Record, b: Record, settings: Settings, found: Findings) -> Non
     if first is None or first.kind != "updates" or first.step is None:
         return
     in_a, in_b = a.steps[first.step], b.steps[first.step]
-    if in_a["losses"] and in_b["losses"]:
-        losses = _furthest(in_a["losses"], in_b["losses"])
+    if in_a.losses and in_b.losses:
+        losses = _furthest(in_a.losses, in_b.losses)
         words = "{:.7g} in A and {:.7g} in B".format(*losses)
         kind, place, detail, suspects = _cause(in_a, in_b, words, settings.rtol)
         if kind != "loss" and not math.isclose(*losses, rel_tol=_SAME_DATA, abs_tol=settings.atol):
@@ -87,10 +90,12 @@ def is_same(a: Digest, b: Digest, rtol: float) -> bool:
     return a[0] == b[0] and not differ(np.array(a[1:]), np.array(b[1:]), allowance).any()
 
 
-def _cause(a: Entry, b: Entry, losses: str, rtol: float) -> tuple[str, str, str, tuple[Idiom, ...]]:
-    if detail := _other_batch(a["batch"], b["batch"]):
+def _cause(
+    a: events.StepTaken, b: events.StepTaken, losses: str, rtol: float
+) -> tuple[str, str, str, tuple[Idiom, ...]]:
+    if detail := _other_batch(a.batch, b.batch):
         return "batches", "", detail, (idioms.IMAGE_SHIFT_AXES, idioms.NUMPY_SEEDING)
-    outputs, others = a.get("outputs", []), b.get("outputs", [])
+    outputs, others = a.outputs, b.outputs
     is_matched = [any(is_same(own[2], other[2], rtol / 10) for other in others) for own in outputs]
     for index, (name, kind, _) in enumerate(outputs if others else ()):
         # B may have the activation inside this layer.

@@ -11,27 +11,29 @@ from ...compare.measured import measured_series
 from ...compare.reading.meaning import full_metric_name
 from ...compare.settings import Settings
 from ...old_apis import idioms
+from ...recording import events
 from .differences import Difference, Findings
-from .record import Entry, Record
+from .judges import judges
+from .record import Record
 
 _ROUNDING_OF_LARGEST = 1e-6
 _VALIDATION = "val_"
 _TOTALS = ("loss", "val_loss")
 
 
+@judges(events.EpochEnded)
 def judge_metrics(a: Record, b: Record, settings: Settings, found: Findings) -> None:
-    if bool(a["epoch"]) != bool(b["epoch"]):
-        found.notes.append(f"Only {'A' if a['epoch'] else 'B'} calls `fit`, so its metrics have no partner.")
-    by_step = {epoch["step"]: epoch for epoch in b["epoch"]}
+    if bool(a.epochs) != bool(b.epochs):
+        found.notes.append(f"Only {'A' if a.epochs else 'B'} calls `fit`, so its metrics have no partner.")
+    by_step = {epoch.step: epoch for epoch in b.epochs}
     starts = [
-        dict(zip(ends, [0, *ends], strict=False))
-        for ends in ([e["step"] for e in s["epoch"]] for s in (a, b))
+        dict(zip(ends, [0, *ends], strict=False)) for ends in ([e.step for e in s.epochs] for s in (a, b))
     ]
-    for model in sorted({step["model"] for step in a.steps}):
+    for model in sorted({step.model for step in a.steps}):
         shared = [
-            (number, epoch, by_step[epoch["step"]])
+            (number, epoch, by_step[epoch.step])
             for number, epoch in enumerate(a.epochs_of(model))
-            if starts[0][epoch["step"]] == starts[1].get(epoch["step"])
+            if starts[0][epoch.step] == starts[1].get(epoch.step)
         ]
         if shared:
             numbers, in_a, in_b = (list(part) for part in zip(*shared, strict=True))
@@ -39,13 +41,11 @@ def judge_metrics(a: Record, b: Record, settings: Settings, found: Findings) -> 
 
 
 class _Metric:
-    def __init__(self, key: str, epochs: list[Entry]) -> None:
+    def __init__(self, key: str, epochs: list[events.EpochEnded]) -> None:
         self.key, self.name = key, full_metric_name(key)
-        self.is_there = np.array([key in epoch["logs"] for epoch in epochs])
-        self.values = np.array([epoch["logs"].get(key, np.nan) for epoch in epochs])
-        self.weighted = np.array(
-            [epoch["weighted"].get(key, epoch["logs"].get(key, np.nan)) for epoch in epochs]
-        )
+        self.is_there = np.array([key in epoch.logs for epoch in epochs])
+        self.values = np.array([epoch.logs.get(key, np.nan) for epoch in epochs])
+        self.weighted = np.array([epoch.weighted.get(key, epoch.logs.get(key, np.nan)) for epoch in epochs])
 
     def differs_from(self, other: "_Metric", settings: Settings) -> np.ndarray:
         larger = np.nan_to_num(np.maximum(abs(self.values), abs(other.values)), posinf=0)
@@ -55,9 +55,14 @@ class _Metric:
 
 
 def _judge_model(
-    model: str, numbers: np.ndarray, a: list[Entry], b: list[Entry], settings: Settings, found: Findings
+    model: str,
+    numbers: np.ndarray,
+    a: list[events.EpochEnded],
+    b: list[events.EpochEnded],
+    settings: Settings,
+    found: Findings,
 ) -> None:
-    in_a, in_b = ([_Metric(key, s) for key in dict.fromkeys(k for e in s for k in e["logs"])] for s in (a, b))
+    in_a, in_b = ([_Metric(key, s) for key in dict.fromkeys(k for e in s for k in e.logs)] for s in (a, b))
     partners = _pair(in_a, in_b, settings)
     totals = [metric for metric in partners if metric.name in _TOTALS]
     totals_agree = totals and not any(total.differs_from(partners[total], settings).any() for total in totals)
@@ -86,7 +91,7 @@ def _judge_model(
             words = f"{metric.values[first]:.7g} in A and {other.values[first]:.7g} in B"
             detail = f"after epoch {numbers[first]} it is {words}"
             suspects = () if metric.name.endswith("loss") else (idioms.METRIC_NAMES,)
-            step = a[first]["step"] - 1
+            step = a[first].step - 1
             found.differences.append(
                 Difference("metrics", step, name, detail, series, suspects, is_likely=False)
             )

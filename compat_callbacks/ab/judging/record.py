@@ -1,35 +1,33 @@
 """A side's journal, read back."""
 
-import json
-from collections import defaultdict
-from typing import Any
+from typing import Any, TypeVar
 
-import numpy as np
+from ...recording import events
+from ...recording.journal import JournalReader
+from ...recording.plan import Plan
 
-from ..recording.lockstep.pairing import Described
-from ..recording.lockstep.partners import UPDATE
-from ..recording.plan import Plan
-
-Entry = dict[str, Any]
+Kind = TypeVar("Kind", bound=events.Event)
 _FEWEST_STEPS_TO_TIME = 5
 
 
 class Record:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.name = plan, plan.name
-        self._entries: dict[str, list[Any]] = defaultdict(list)
-        with plan.file("journal").open("rb") as journal:
-            for line in (line for line in journal if line.endswith(b"\n")):  # a killed side may leave a part
-                topic, content = json.loads(line)
-                self._entries[topic].append(content)
-        self.steps: list[Entry] = self["step"]
-        # A weight that is set after its first use is told of twice.
-        self.weights: list[Described] = list({weight["number"]: weight for weight in self["weight"]}.values())
-        self._entries["pair"] = list({pair["b"]: pair for pair in self["pair"]}.values())
-        self.trained = {number for numbers in self["trained"] for number in numbers}
+        self._events: dict[type, list[Any]] = {kind: [] for kind in events.KINDS.values()}
+        for event in JournalReader(plan.journal_file).new_events():
+            self._events[type(event)].append(event)
+        self.steps, self.fits, self.epochs = (
+            self[events.StepTaken],
+            self[events.FitBegan],
+            self[events.EpochEnded],
+        )
+        self.weights = list({weight.number: weight for weight in self[events.WeightMet]}.values())
+        self.pairs = list({pair.b: pair for pair in self[events.Paired]}.values())
+        self.trained = {number for model in self[events.ModelTrained] for number in model.numbers}
+        self.gave_up, self.cuts = self[events.GaveUp], self[events.Cut]
 
-    def __getitem__(self, topic: str) -> list[Any]:
-        return self._entries[topic]
+    def __getitem__(self, kind: type[Kind]) -> list[Kind]:
+        return self._events[kind]
 
     @property
     def updates(self) -> np.ndarray:
@@ -39,20 +37,20 @@ class Record:
     @property
     def partners(self) -> dict[int, int]:
         """In B's record: A's number for each of its weights."""
-        return {pair["b"]: pair["a"] for pair in self["pair"]}
+        return {pair.b: pair.a for pair in self.pairs}
 
     @staticmethod
     def model_name(model: int) -> str:
         return f"model_{model + 1}" if model else "model"
 
     def model_before(self, step: int) -> int:
-        return self.steps[step - 1]["model"] if 0 < step <= len(self.steps) else 0
+        return self.steps[step - 1].model if 0 < step <= len(self.steps) else 0
 
-    def epochs_of(self, model: int) -> list[Entry]:
-        return [epoch for epoch in self["epoch"] if self.model_before(epoch["step"]) == model]
+    def epochs_of(self, model: int) -> list[events.EpochEnded]:
+        return [epoch for epoch in self.epochs if self.model_before(epoch.step) == model]
 
     @property
     def seconds_per_step(self) -> float | None:
         """The lower quartile, since first steps build the graph and the sides compete for the machine."""
-        seconds = [step["seconds"] for step in self.steps]
+        seconds = [step.seconds for step in self.steps]
         return float(np.quantile(seconds, 0.25)) if len(seconds) >= _FEWEST_STEPS_TO_TIME else None

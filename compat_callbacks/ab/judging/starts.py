@@ -7,29 +7,31 @@ from collections.abc import Iterable
 from ...compare.report.wording import listed
 from ...compare.settings import Settings
 from ...old_apis import idioms
-from ..recording.chance.origins import SET, Origin, is_drawn
-from ..recording.chance.sources import shuffling
-from ..recording.lockstep.pairing import Described
+from ...recording import events
+from ...recording.chance.origins import SET, is_drawn
+from ...recording.chance.sources import shuffling
+from ...recording.events import Origin
 from .differences import LOADED_WEIGHTS, Findings
+from .judges import judges
 from .record import Record
 
-_AT_EPOCH_END = "shuffling at epoch end"
-_REPEATED_NOISE = {
-    "fixed noise": "a random op has a fixed seed, so every step gets the same numbers",
-    "cached noise": "a dataset is cached after its random ops, so every epoch gets the same numbers",
+_REPEATED_NOISE: dict[type[events.Event], str] = {
+    events.NoiseFixedBySeed: "a random op has a fixed seed, so every step gets the same numbers",
+    events.NoiseCached: "a dataset is cached after its random ops, so every epoch gets the same numbers",
 }
 
 
+@judges(events.WeightMet, events.Paired, events.GaveUp, events.ModelTrained)
 def judge_weights(a: Record, b: Record, settings: Settings, found: Findings) -> None:
     _judge_shapes(a, b, found)
     first_with_draw: list[dict[tuple[object, ...], str]] = [{}, {}]
-    for pair in sorted(b["pair"], key=lambda pair: pair["a"]):
-        weights = a.weights[pair["a"]], b.weights[pair["b"]]
-        name, (in_a, in_b) = weights[0]["name"], (weight["origin"] for weight in weights)
+    for pair in sorted(b.pairs, key=lambda pair: pair.a):
+        weights = a.weights[pair.a], b.weights[pair.b]
+        name, (in_a, in_b) = weights[0].name, (weight.origin for weight in weights)
         starts = f"{_in_words(in_a)} in A and {_in_words(in_b)} in B"
         if SET in (in_a["kind"], in_b["kind"]):
-            if not pair["is_alike"]:
-                sizes = "its norm is {:.4g} in A and {:.4g} in B".format(*pair["sizes"])
+            if not pair.is_alike:
+                sizes = "its norm is {:.4g} in A and {:.4g} in B".format(*pair.sizes)
                 detail = (
                     f"the script gives it other values: {sizes}" if in_a == in_b else f"it starts {starts}"
                 )
@@ -53,14 +55,12 @@ def judge_weights(a: Record, b: Record, settings: Settings, found: Findings) -> 
 
 
 def _judge_shapes(a: Record, b: Record, found: Findings) -> None:
-    until = b["gave up"][0] if b["gave up"] else min(len(a.steps), len(b.steps)) - 1
+    until = b.gave_up[0].step if b.gave_up else min(len(a.steps), len(b.steps)) - 1
 
-    def alone(side: Record, paired: Iterable[int]) -> list[Described]:
+    def alone(side: Record, paired: Iterable[int]) -> list[events.WeightMet]:
         taken = set(paired)
-        unpaired = (weight for weight in side.weights if weight["number"] not in taken)
-        return [
-            w for w in unpaired if (w["is_trained"] or w["number"] in side.trained) and w["step"] <= until
-        ]
+        unpaired = (weight for weight in side.weights if weight.number not in taken)
+        return [w for w in unpaired if (w.is_trained or w.number in side.trained) and w.step <= until]
 
     sides = {"A": alone(a, b.partners.values()), "B": alone(b, b.partners)}
     lists = [
@@ -72,8 +72,8 @@ def _judge_shapes(a: Record, b: Record, found: Findings) -> None:
         found.differs("shapes", "the models' shapes", "; ".join(lists))
 
 
-def _with_shape(weight: Described) -> str:
-    return f"{weight['name']} {tuple(weight['shape'])}"
+def _with_shape(weight: events.WeightMet) -> str:
+    return f"{weight.name} {tuple(weight.shape)}"
 
 
 def _is_same_distribution(a: Origin, b: Origin, rtol: float) -> bool:
@@ -94,24 +94,36 @@ def _in_words(origin: Origin) -> str:
     }[origin["kind"]].format(*origin["numbers"])
 
 
+@judges(events.Shuffled, events.ShuffledAtEpochEnd, events.ShuffledToNoEffect, events.LoopShuffled)
 def judge_shuffling(a: Record, b: Record, found: Findings) -> None:
     # In a single epoch, whether `on_epoch_end` is called changes nothing.
-    counts_epoch_ends = max(len(a["epoch"]), len(b["epoch"])) > 1 or (a[_AT_EPOCH_END] and b[_AT_EPOCH_END])
+    counts_epoch_ends = max(len(a.epochs), len(b.epochs)) > 1 or (
+        a[events.ShuffledAtEpochEnd] and b[events.ShuffledAtEpochEnd]
+    )
 
     def shuffled(side: Record) -> set[str]:
-        at_ends = side[_AT_EPOCH_END] if counts_epoch_ends else []
-        return set(filter(None, [*side["shuffling"], *at_ends, *(fit["shuffling"] for fit in side["fit"])]))
+        at_ends = side[events.ShuffledAtEpochEnd] if counts_epoch_ends else []
+        return set(
+            filter(
+                None,
+                [
+                    *(each.what for each in side[events.Shuffled]),
+                    *(each.what for each in at_ends),
+                    *(fit.shuffling for fit in side.fits),
+                ],
+            )
+        )
 
     in_a, in_b = shuffled(a), shuffled(b)
     for loop, fit, facts in ((a, b, in_a), (b, a, in_b)):
-        epoch_starts = [0, *(epoch["step"] for epoch in fit["epoch"][:-1])]
-        in_loop = [step for step in loop["loop shuffle"] if step < len(fit.steps)]
-        if fit["epoch"] and in_loop == sorted(epoch_starts + fit["loop shuffle"]):
+        epoch_starts = [0, *(epoch.step for epoch in fit.epochs[:-1])]
+        in_loop = [each.step for each in loop[events.LoopShuffled] if each.step < len(fit.steps)]
+        if fit.epochs and in_loop == sorted(epoch_starts + [each.step for each in fit[events.LoopShuffled]]):
             facts.add(shuffling(loop.plan.loop_rows))
     if any(words.startswith("rows") for words in in_a | in_b):  # one side does not know how many
         in_a, in_b = ({re.sub(r"\d+ rows", "rows", words) for words in side} for side in (in_a, in_b))
     # The order of validation data that is read whole is of no account.
-    harmless = {words for side in (a, b) for words in side["shuffling to no effect"]}
+    harmless = {each.what for side in (a, b) for each in side[events.ShuffledToNoEffect]}
     if (in_a ^ in_b) - harmless:
         lists = ("; ".join(sorted(side)) or "nothing" for side in (in_a, in_b))
         detail = "Keras and tf.data shuffle {} in A, and {} in B".format(*lists)
@@ -124,28 +136,29 @@ def _judge_shuffling_of_fits(a: Record, b: Record, found: Findings) -> None:
     """Both sides shuffle the same things somewhere, but perhaps not in the same epochs."""
 
     def shuffles(side: Record, number: int) -> bool | None:
-        fit = side["fit"][number]
-        if fit["shuffling"] or fit["source_shuffling"]:
+        fit = side.fits[number]
+        if fit.shuffling or fit.source_shuffling:
             return True
-        return None if fit["source_shuffling"] is None and side["shuffling"] else False
+        return None if fit.source_shuffling is None and side[events.Shuffled] else False
 
-    fits_in_b = {epoch["step"]: epoch["fit"] for epoch in b["epoch"]}
-    for epoch in (epoch for epoch in a["epoch"] if epoch["step"] in fits_in_b):
-        in_a, in_b = shuffles(a, epoch["fit"]), shuffles(b, fits_in_b[epoch["step"]])
+    fits_in_b = {epoch.step: epoch.fit for epoch in b.epochs}
+    for epoch in (epoch for epoch in a.epochs if epoch.step in fits_in_b):
+        in_a, in_b = shuffles(a, epoch.fit), shuffles(b, fits_in_b[epoch.step])
         if None not in (in_a, in_b) and in_a != in_b:
             detail = f"only {'A' if in_a else 'B'} shuffles"
-            found.differs("shuffling", f"the shuffling of fit {epoch['fit'] + 1}", detail)
+            found.differs("shuffling", f"the shuffling of fit {epoch.fit + 1}", detail)
             return
 
 
+@judges(events.NoiseFixedBySeed, events.NoiseCached)
 def judge_noise(a: Record, b: Record, found: Findings) -> None:
     """The loss shows all other differences in noise, since both sides get the same random numbers."""
-    for topic, words in _REPEATED_NOISE.items():
-        if bool(a[topic]) != bool(b[topic]):
-            found.differs("noise", "the noise", f"in {'A' if a[topic] else 'B'} {words}")
+    for kind, words in _REPEATED_NOISE.items():
+        if bool(a[kind]) != bool(b[kind]):
+            found.differs("noise", "the noise", f"in {'A' if a[kind] else 'B'} {words}")
     for step, (in_a, in_b) in enumerate(zip(a.steps, b.steps, strict=False)):
-        for draw, count in in_a["draws"].items():
-            if count and in_b["draws"].get(draw) not in (None, 0, count):
-                detail = f"{draw} numbers are drawn {count} times in A and {in_b['draws'][draw]} times in B"
+        for draw, count in in_a.draws.items():
+            if count and in_b.draws.get(draw) not in (None, 0, count):
+                detail = f"{draw} numbers are drawn {count} times in A and {in_b.draws[draw]} times in B"
                 found.differs("noise", "the noise", detail, step=step)
                 return

@@ -12,7 +12,8 @@ from ...compare.measured import measured_series
 from ...compare.settings import Settings
 from ...old_apis import idioms
 from ...old_apis.idioms import Idiom
-from ..recording.lockstep.pairing import Described, layer_of
+from ...recording import events
+from ...recording.lockstep.pairing import layer_of
 from .differences import Difference, Findings
 from .record import Record
 
@@ -68,16 +69,20 @@ def judge_updates(a: Record, b: Record, settings: Settings, found: Findings) -> 
     parts = {
         partners[number]: part for number, part in zip(numbers, np.split(rows, starts[1:]), strict=False)
     }
-    updates = {n: _Updates(parts[n], a.weights[n]["role"] == "moving_variance") for n in sorted(parts)}
+    updates = {n: _Updates(parts[n], a.weights[n].role == "moving_variance") for n in sorted(parts)}
     other_rate = _steps_at_another_rate([own for n, own in updates.items() if n in a.trained], settings.rtol)
-    model_of = {n: model for model, trained in reversed(list(enumerate(a["trained"]))) for n in trained}
+    model_of = {
+        n: model
+        for model, trained in reversed(list(enumerate(a[events.ModelTrained])))
+        for n in trained.numbers
+    }
     model = 0
     for number, own in updates.items():
         weight, model = a.weights[number], model_of.get(number, model)
         differs = own.differing(settings.rtol)
         differs |= np.isin(own.steps, other_rate) & (abs(own.growth) > _SIZE * settings.rtol)
         series = measured_series(
-            f"{a.model_name(model)}/{weight['name']}/update",
+            f"{a.model_name(model)}/{weight.name}/update",
             own.steps,
             own.a,
             own.b,
@@ -85,20 +90,20 @@ def judge_updates(a: Record, b: Record, settings: Settings, found: Findings) -> 
             errors=own.errors,
             tolerance=_LASTING * settings.rtol,
             quantity="size of the update",
-            layer=layer_of(weight["name"]),
+            layer=layer_of(weight.name),
         )
         if not differs.any():
             found.series.append(series)
             if own.holds_no_number.any():
-                found.doubts.append(f"{weight['name']} becomes NaN or infinite on both sides")
+                found.doubts.append(f"{weight.name} becomes NaN or infinite on both sides")
             continue
         first = int(differs.argmax())
         step = int(own.steps[first])
-        fits = [fit["optimizer"] for fit in a["fit"] if fit["step"] <= step]
+        fits = [fit.optimizer for fit in a.fits if fit.step <= step]
         suspects, is_likely = _suspects(weight, own, first, fits[-1] if fits else "")
         detail = _in_words(own, first)
         found.differences.append(
-            Difference("updates", step, weight["name"], detail, series, suspects, is_likely)
+            Difference("updates", step, weight.name, detail, series, suspects, is_likely)
         )
 
 
@@ -126,15 +131,17 @@ def _is_mostly_size(own: _Updates, index: int) -> bool:
     return bool(abs(own.growth[index]) > 0.8 * own.errors[index])
 
 
-def _suspects(weight: Described, own: _Updates, index: int, optimizer: str) -> tuple[tuple[Idiom, ...], bool]:
+def _suspects(
+    weight: events.WeightMet, own: _Updates, index: int, optimizer: str
+) -> tuple[tuple[Idiom, ...], bool]:
     """The idioms that can do this to an update, and whether the first is likely."""
     is_one_sided = not own.a.any() or not own.b.any()
-    if weight["role"].startswith("moving_"):
+    if weight.role.startswith("moving_"):
         return (idioms.FROZEN_BATCH_NORM if is_one_sided else idioms.BATCH_NORM_AVERAGES,), index == 0
     if is_one_sided:
         return (idioms.TRAINABLE_AFTER_COMPILE,), False
     likely: list[Idiom] = []
-    if weight["role"] == "embeddings" and index:
+    if weight.role == "embeddings" and index:
         likely.append(idioms.EMBEDDING_GRADIENTS)
     if index == 0 and _is_mostly_size(own, index) and abs(own.growth[index]) > 0.3:
         likely.append(idioms.OPTIMIZER_DEFAULTS)

@@ -12,8 +12,10 @@ from ...compare.result import Comparison
 from ...compare.settings import Settings
 from ...internals.private import installed_versions
 from ...internals.progress import Progress
+from ...recording import events
 from . import callbacks, calls, forward, lengths, metrics, own_logs, starts, updates
 from .differences import CHILD_PROCESSES, KINDS, LONE_AVERAGES, Difference, Findings
+from .judges import JUDGES, judges
 from .record import Record
 
 _FORWARD = ("batches", "outputs", "loss")
@@ -52,7 +54,7 @@ def judge(
         overlap = f"the first {min(proved_steps or shared, shared):,} batches"
     verdict, summary = _verdict(failing, series, doubts, settings.strict)
     if verdict == "agree":
-        weights = counted(len(b["pair"]), "weight")
+        weights = counted(len(b.pairs), "weight")
         extent = f"only {overlap} were compared" if overlap else counted(shared, "training step")
         summary = f"{extent}, with {weights}"
         summary += f", apart from {', '.join(dict.fromkeys(allowed.values()))}." if allowed else "."
@@ -82,10 +84,10 @@ def _findings(
     a: Record, b: Record, logs: Sequence[Path], settings: Settings, progress: Progress | None
 ) -> Findings:
     found = Findings()
-    if a["unseen"] or b["unseen"] or not (a.steps and (b.steps or b["gave up"])):
+    if a[events.Unseen] or b[events.Unseen] or not (a.steps and (b.steps or b.gave_up)):
         return found
     starts.judge_weights(a, b, settings, found)
-    if b["gave up"] and found.differences:
+    if b.gave_up and found.differences:
         return found
     starts.judge_shuffling(a, b, found)
     starts.judge_noise(a, b, found)
@@ -96,10 +98,8 @@ def _findings(
     metrics.judge_metrics(a, b, settings, found)
     calls.judge_calls(a, b, settings, found)
     callbacks.judge_callbacks(a, b, settings, found)
-    known = {part for weight in a.weights for part in weight["name"].split("/")}
-    own_logs.judge_logs(
-        logs, settings, known.union(*(epoch["logs"] for epoch in a["epoch"])), progress, found
-    )
+    known = {part for weight in a.weights for part in weight.name.split("/")}
+    own_logs.judge_logs(logs, settings, known.union(*(epoch.logs for epoch in a.epochs)), progress, found)
     return found
 
 
@@ -125,31 +125,32 @@ def _accepted(series: SeriesResult, name: str) -> SeriesResult:
     return dataclasses.replace(series, status="not comparable", note=note, first_divergence=None)
 
 
+@judges(events.Unseen, events.ChildPython, events.Ended, events.LastWeightsCompared)
 def _doubts(a: Record, b: Record, allow: Sequence[str]) -> Iterator[str]:
     for side in (a, b):
-        for what in side["unseen"]:
-            yield f"ab cannot watch {side.name}: {what} (installed: {installed_versions()})"
+        for unseen in side[events.Unseen]:
+            yield f"ab cannot watch {side.name}: {unseen.what} (installed: {installed_versions()})"
+        for kind in (kind for kind in events.KINDS.values() if side[kind] and kind not in JUDGES):
+            yield f"nothing judges {side.name}'s events of the kind {kind.__name__}"
     for side in (a, b):
-        if not side.steps and not b["gave up"]:
+        if not side.steps and not b.gave_up:
             yield f"no training step of TensorFlow was seen in {side.name}'s own process"
     for side in (a, b):
-        if side["children"] and CHILD_PROCESSES not in allow:
+        if side[events.ChildPython] and CHILD_PROCESSES not in allow:
             yield (
-                f"{side.name} starts another Python at {side['children'][0]}, which ab cannot watch. "
+                f"{side.name} starts another Python at {side[events.ChildPython][0].place}, which ab cannot watch. "
                 f"If that trains nothing, add `--allow {CHILD_PROCESSES}`"
             )
-        if not side["end"] and not b["gave up"]:
+        if not side[events.Ended] and not b.gave_up:
             yield f"{side.name} ended before its last weights could be read"
     for side, paired in ((a, set(b.partners.values())), (b, set(b.partners))):
-        lone = [
-            w["name"] for w in side.weights if w["role"].startswith("moving_") and w["number"] not in paired
-        ]
-        if lone and LONE_AVERAGES not in allow and not b["gave up"]:
+        lone = [w.name for w in side.weights if w.role.startswith("moving_") and w.number not in paired]
+        if lone and LONE_AVERAGES not in allow and not b.gave_up:
             yield (
                 f"the moving average {lone[0]} of {side.name} has no partner. "
                 f"To compare all else, add `--allow {LONE_AVERAGES}`"
             )
-    if len(a.steps) == len(b.steps) > 0 and not b["last weights compared"] and not b["gave up"]:
+    if len(a.steps) == len(b.steps) > 0 and not b[events.LastWeightsCompared] and not b.gave_up:
         yield "the last weights were not compared"
 
 
@@ -178,19 +179,20 @@ def _cause(difference: Difference) -> Cause:
     return Cause(KINDS[difference.kind], difference.step, difference.place, difference.detail, idiom, series)
 
 
+@judges(events.Pinned)
 def _notes(a: Record, b: Record, doubts: list[str]) -> Iterator[str]:
     pinned = [
         "random numbers",
         "first weights",
         "the order of batches",
-        *dict.fromkeys(a["pinned"] + b["pinned"]),
+        *dict.fromkeys(each.what for side in (a, b) for each in side[events.Pinned]),
     ]
     yield f"Pinned: {'; '.join(pinned)}. B took A's weights before each step."
     plan = a.plan
     if limits := " ".join(
         f"--{name} {n}" for name, n in (("epochs", plan.epochs), ("steps", plan.steps)) if n
     ):
-        yield "; ".join([f"Limited by {limits}", *dict.fromkeys(a["cut"] + b["cut"])]) + "."
-    if a.steps and b.steps and not (a["fit"] and b["fit"]):
+        yield "; ".join([f"Limited by {limits}", *dict.fromkeys(cut.how for cut in a.cuts + b.cuts)]) + "."
+    if a.steps and b.steps and not (a.fits and b.fits):
         yield "What a script evaluates by itself, outside its training steps, is compared only if it logs it."
     yield from (f"Also, {doubt}." for doubt in doubts)

@@ -9,9 +9,10 @@ import tensorflow.compat.v1 as tf
 from tensorflow.python.framework import ops
 
 from ...internals.patching import Function, around
-from ...internals.shapes import Logs, Optimizer, Tensor
+from ...internals.shapes import Logs, Tensor
+from ...recording import optimizer_order
 from ..tf_keras_1_15.kernels import convert_kernel
-from . import callbacks, generators, hooks, saving, step_count, watching
+from . import callbacks, generators, hooks, saving, watching
 
 
 def prepare_tensorflow() -> None:
@@ -26,8 +27,7 @@ def prepare_tensorflow() -> None:
 def apply(keras: ModuleType) -> None:
     _mend_device_probe(keras.backend.tensorflow_backend)
     _sum_in_double_precision(keras.callbacks.BaseLogger)
-    step_count.apply(keras)
-    _update_after_all_gradients(keras.optimizers.Optimizer)
+    optimizer_order.fix(keras.optimizers)
     _copy_kept_states(keras.backend)
     for name in ("keras.utils.conv_utils", "keras.utils.layer_utils"):
         # It indexes with a list of slices, which NumPy 1.23 stopped taking for a tuple.
@@ -45,17 +45,6 @@ def _mend_device_probe(backend: ModuleType) -> None:
     probe = getattr(backend, "_TfDeviceCaptureOp", None)
     if probe and not hasattr(probe, "_set_device_from_string"):
         probe._set_device_from_string = lambda op, device: op._set_device(tf.DeviceSpec.from_string(device))
-
-
-def _update_after_all_gradients(optimizer_class: type) -> None:
-    """A weight could change before an earlier layer's gradient had read it, so runs differed."""
-
-    @around(optimizer_class, "get_gradients")
-    def together(get_gradients: Function, optimizer: Optimizer, loss: Tensor, params: Any) -> list[Tensor]:
-        gradients = get_gradients(optimizer, loss, params)
-        if all(gradient is None for gradient in gradients):
-            return gradients
-        return tf.tuple(gradients, control_inputs=[loss] if isinstance(loss, tf.Tensor) else None)
 
 
 def _copy_kept_states(backend: ModuleType) -> None:

@@ -2,11 +2,9 @@
 
 import argparse
 import dataclasses
-import json
 import os
 import shlex
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,9 +19,6 @@ from ..source.script import Observation
 
 if TYPE_CHECKING:
     from ...compare.result import Comparison
-
-_OBSERVER = f"{__package__}.observer"
-OBSERVATIONS = "observations.jsonl"
 
 
 @dataclass(frozen=True)
@@ -70,11 +65,8 @@ def observe(trial: Trial, entry: File, files: Sequence[File]) -> None:
 
     print("Observing the old script.", file=sys.stderr)
     seen: dict[str, list[Observation]] = {}
-    with tempfile.TemporaryDirectory() as folder:
-        (results := Path(folder, OBSERVATIONS)).touch()
-        run_briefly(trial.script, trial.args, preload=_OBSERVER, results=folder)
-        for path, line, method, facts in map(json.loads, results.read_text(encoding="utf-8").splitlines()):
-            seen.setdefault(os.path.realpath(path), []).append(Observation(line, method, facts))
+    for call in run_briefly(trial.script, trial.args):
+        seen.setdefault(call.file, []).append(Observation(call.line, call.method, call.facts))
     if entry.context.age.era == "unknown":
         entry.survey = dataclasses.replace(entry.survey, signs=entry.survey.signs | {Sign.PINNED_OLD})
     for file in files:

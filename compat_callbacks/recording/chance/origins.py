@@ -8,14 +8,12 @@ from __future__ import annotations
 
 import collections
 import zlib
-from typing import Any, Dict
 
 import numpy as np
 
+from ..events import Origin
 from .numbers import Key, numbers_for
 
-# "kind", its "numbers", and for a random one the "draw", which copies share.
-Origin = Dict[str, Any]
 SET = "set"
 _HEAD, _FEWEST_TO_FIT, _MOST_REMEMBERED = 16, 3, 1000
 

@@ -6,7 +6,6 @@ Each Keras peeks and reads ahead in its own way. Which batches it then trains on
 from __future__ import annotations
 
 import collections
-import functools
 import itertools
 import threading
 import zlib
@@ -14,8 +13,9 @@ from typing import Any, Iterable, Iterator
 
 import numpy as np
 
-from ..patching import Function, on_import, wrap
-from ..plan import Journal
+from .. import events
+from ..hooks import Function, on_import, wrap, wrap_if_present
+from ..journal import Journal
 from .streams import Stream, chosen
 
 _IMAGE_MODULES = (
@@ -104,7 +104,8 @@ class Sequences:
 
     def install(self) -> None:
         on_import(
-            _IMAGE_MODULES, lambda image: wrap(getattr(image, "Iterator", None), "__init__", self._new_flow)
+            _IMAGE_MODULES,
+            lambda image: wrap_if_present(getattr(image, "Iterator", None), "__init__", self._new_flow),
         )
 
     def pin_subclasses(self, base: Any) -> None:
@@ -116,22 +117,32 @@ class Sequences:
         if kind not in self._pinned and kind.__name__ != "Passes" and not hasattr(kind, "_set_index_array"):
             self._pinned.add(kind)
             wrap(kind, "__getitem__", _item)
-            wrap(kind, "on_epoch_end", functools.partial(self._reordering, "shuffling at epoch end"))
+            wrap_if_present(kind, "on_epoch_end", self._at_epoch_end)
 
     def _new_flow(self, original: Function, flow: Any, *args: Any, **kwargs: Any) -> None:
         original(flow, *args, **kwargs)
         if type(flow) not in self._pinned:
             self._pinned.add(type(flow))
-            wrap(type(flow), "_get_batches_of_transformed_samples", _augmented)
-            wrap(type(flow), "_set_index_array", functools.partial(self._reordering, "shuffling"))
+            wrap_if_present(type(flow), "_get_batches_of_transformed_samples", _augmented)
+            wrap_if_present(type(flow), "_set_index_array", self._new_order)
 
-    def _reordering(self, topic: str, original: Function, *args: Any) -> Any:
-        lengths: list[int] = []
-        with chosen.set_to(Stream("between epochs", is_fixed=True, shuffles=lengths)):
-            result = original(*args)
-        if lengths or topic != "shuffling":
-            self._journal.add_once(topic, " and, separately, ".join(map(shuffling, lengths)))
+    def _at_epoch_end(self, original: Function, *args: Any) -> Any:
+        result, words = _unshuffled(original, *args)
+        self._journal.add_once(events.ShuffledAtEpochEnd(words))
         return result
+
+    def _new_order(self, original: Function, *args: Any) -> Any:
+        result, words = _unshuffled(original, *args)
+        if words:
+            self._journal.add_once(events.Shuffled(words))
+        return result
+
+
+def _unshuffled(original: Function, *args: Any) -> tuple[Any, str]:
+    """Its result, and what it would have shuffled."""
+    lengths: list[int] = []
+    with chosen.set_to(Stream("between epochs", is_fixed=True, shuffles=lengths)):
+        return original(*args), " and, separately, ".join(map(shuffling, lengths))
 
 
 def _item(original: Function, sequence: Any, index: Any) -> Any:

@@ -8,9 +8,10 @@ import re
 import subprocess
 from typing import Any
 
+from .. import events
 from ..chance.streams import is_scripts, package_of
-from ..patching import PACKAGE, Function, callers, wrap
-from ..plan import Journal
+from ..hooks import PACKAGE, Function, callers, wrap
+from ..journal import Journal
 
 _PYTHON = re.compile(r"(^|[\s/\\])(python[\d.]*(\.exe)?|\S+\.(py|sh))(\s|$)")
 # Their processes only read data, or fetch an old package.
@@ -21,7 +22,9 @@ def watch(journal: Journal) -> None:
     def note() -> None:
         for frame in callers():
             if is_scripts(frame):
-                journal.add_once("children", f"{os.path.basename(frame.f_code.co_filename)}:{frame.f_lineno}")
+                journal.add_once(
+                    events.ChildPython(f"{os.path.basename(frame.f_code.co_filename)}:{frame.f_lineno}")
+                )
                 return
             module = str(frame.f_globals.get("__name__"))
             if package_of(frame) in _HARMLESS or module.startswith(f"{PACKAGE}.originals"):

@@ -11,7 +11,7 @@ import re
 import sys
 from typing import Any
 
-from .patching import Function, argument, on_import, wrap
+from .hooks import Function, argument, on_import, wrap_if_present
 
 _REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 # The functions behind `gfile` that change their first path, and their second.
@@ -45,7 +45,7 @@ def refuse_writes(refusal_file: str) -> None:
         compiled = getattr(file_io, "_pywrap_file_io", None) or file_io.pywrap_tensorflow
         for position, names in enumerate(_GFILE):
             for name in names.split():
-                wrap(compiled, name, functools.partial(check, position, "path"))
+                wrap_if_present(compiled, name, functools.partial(check, position, "path"))
 
     on_import(_in_tensorflow("lib.io.file_io"), patch_gfile)
     for modules, name, position, keyword in _WRITERS:
@@ -61,4 +61,4 @@ def _in_tensorflow(modules: str) -> str:
 
 def _patch(dotted_name: str, replacement: Function, module: Any) -> None:
     owner, _, name = dotted_name.rpartition(".")
-    wrap(getattr(module, owner, None) if owner else module, name, replacement)
+    wrap_if_present(getattr(module, owner, None) if owner else module, name, replacement)

@@ -14,10 +14,10 @@ from typing import Any, Iterable, Sequence
 import numpy as np
 
 from ..chance.origins import is_drawn
+from ..hooks import PACKAGE, Function, argument, on_import, wrap
 from ..lockstep import weights as variables
 from ..lockstep.trace import read_arrays
 from ..lockstep.weights import Weight
-from ..patching import PACKAGE, Function, argument, on_import, wrap
 from ..recorder import Recorder, Step
 from . import places
 from .sessions import note_gradients
@@ -86,7 +86,9 @@ class Tapes:
             on_import(names, functools.partial(self._watch_optimizer, *method.split(".")))
 
     def _watch_optimizer(self, class_name: str, method: str, module: Any) -> None:
-        wrap(getattr(module, class_name, None), method, self._apply)
+        # Keras 2 and Keras 3 have other classes in a module of the same name.
+        if hasattr(module, class_name):
+            wrap(getattr(module, class_name), method, self._apply)
 
     def _create(self, original: Function, variable: Any, *args: Any, **kwargs: Any) -> None:
         original(variable, *args, **kwargs)

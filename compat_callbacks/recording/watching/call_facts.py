@@ -1,52 +1,50 @@
-"""What a call of a model's method shows that its source does not. This runs inside the old script."""
+"""What a call of a model's method shows that its source does not."""
 
-from collections.abc import Mapping
-from typing import Any
+from __future__ import annotations
+
+from typing import Any, Dict, Mapping
 
 import numpy as np
 
-from ...internals.private import private
-from ...internals.shapes import Layer, Model, Nested
-
-Facts = dict[str, object]
+Facts = Dict[str, object]
 _DEFAULT_BATCH_SIZE = 32
 
 
-def of_compile(model: Model, arguments: Mapping[str, Any]) -> Facts:
+def of_compile(model: Any, arguments: Mapping[str, Any]) -> Facts:
     facts: Facts = {"frozen_batch_norms": _frozen_batch_norms(model)}
-    if isinstance(optimizer := arguments.get("optimizer"), str):
-        facts["optimizer_name"] = optimizer.lower()
+    if isinstance(arguments.get("optimizer"), str):
+        facts["optimizer_name"] = arguments["optimizer"].lower()
     outputs = getattr(model, "outputs", None)
     if not outputs:  # it will be built from its first batch
         return facts
-    last_layers = [private(output, "_keras_history")[0] for output in outputs]
+    last_layers = [output._keras_history[0] for output in outputs]
     shapes = [output.shape.as_list() for output in outputs if output.shape.rank]
-    facts |= {"outputs": len(outputs), "masks_its_output": _masks_its_output(model, outputs)}
+    facts.update(outputs=len(outputs), masks_its_output=_masks_its_output(outputs))
     if len(shapes) == len(outputs) and all(shape[-1] for shape in shapes):
-        facts |= {"output_width": max(shape[-1] for shape in shapes), "output_rank": min(map(len, shapes))}
+        facts.update(output_width=max(shape[-1] for shape in shapes), output_rank=min(map(len, shapes)))
     if len(outputs) == 1:
         facts["last_activation"] = _activation(last_layers[0])
     return facts
 
 
-def _masks_its_output(model: Model, outputs: list[Any]) -> bool:
+def _masks_its_output(outputs: list[Any]) -> bool:
     if any(getattr(output, "_keras_mask", None) is not None for output in outputs):
         return True
     # Standalone Keras keeps the masks on the nodes.
-    histories = (private(output, "_keras_history") for output in outputs)
+    histories = (output._keras_history for output in outputs)
     nodes = [(getattr(layer, "_inbound_nodes", ())[node], index) for layer, node, index in histories]
     return any(
         hasattr(node, "output_masks") and node.output_masks[index] is not None for node, index in nodes
     )
 
 
-def _activation(layer: Layer) -> str:
-    while inner := getattr(layer, "layers", None):
-        layer = inner[-1]
+def _activation(layer: Any) -> str:
+    while getattr(layer, "layers", None):
+        layer = layer.layers[-1]
     return getattr(getattr(layer, "activation", type(layer)), "__name__", "").lower()
 
 
-def _frozen_batch_norms(layer: Layer, is_frozen: bool = False) -> int:
+def _frozen_batch_norms(layer: Any, is_frozen: bool = False) -> int:
     is_frozen = is_frozen or not layer.trainable
     inner = getattr(layer, "layers", None) or filter(None, [getattr(layer, "layer", None)])
     return (is_frozen and hasattr(layer, "moving_mean")) + sum(
@@ -61,14 +59,17 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
     facts: Facts = {}
     if hasattr(data, "on_epoch_end"):
         facts["batches"] = len(data)
-        facts |= {"steps": float(steps), "runs_past_the_end": bool(steps > len(data))} if steps else {}
-        facts |= {"batch_size": size} if isinstance(size := getattr(data, "batch_size", None), int) else {}
-    elif arrays := _arrays(data):
+        if steps:
+            facts.update(steps=float(steps), runs_past_the_end=bool(steps > len(data)))
+        if isinstance(getattr(data, "batch_size", None), int):
+            facts["batch_size"] = data.batch_size
+    elif _arrays(data):
         size = int(arguments.get("batch_size") or _DEFAULT_BATCH_SIZE)
-        facts |= {"batch_size": size, "is_one_batch": len(arrays[0]) <= size}
-    facts |= _of_lists(arguments)
+        facts.update(batch_size=size, is_one_batch=len(_arrays(data)[0]) <= size)
+    facts.update(_of_lists(arguments))
     weights = _arrays(arguments.get("sample_weight"))
-    if (classes := arguments.get("class_weight")) is not None:
+    classes = arguments.get("class_weight")
+    if classes is not None:
         is_by_output = isinstance(classes, list) and any(isinstance(each, dict) for each in classes)
         facts["class_weight"] = "dictionary" if isinstance(classes, dict) or is_by_output else "other"
         values = classes.values() if isinstance(classes, dict) else ()
@@ -80,8 +81,8 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
 
 def _of_lists(arguments: Mapping[str, Any]) -> Facts:
     given = {name: arguments.get(name) for name in "xy"}
-    if isinstance(pair := arguments.get("validation_data"), list | tuple):
-        given |= zip(("validation_x", "validation_y"), pair, strict=False)
+    if isinstance(arguments.get("validation_data"), (list, tuple)):
+        given.update(zip(("validation_x", "validation_y"), arguments["validation_data"]))
     lists = {name: values for name, values in given.items() if isinstance(values, list) and values}
     return {f"{name}_lists_numbers": np.isscalar(values[0]) for name, values in lists.items()}
 
@@ -96,9 +97,9 @@ def of_targets(arguments: Mapping[str, Any]) -> Facts:
     return facts if targets else {}
 
 
-def _arrays(data: Nested) -> list[np.ndarray]:
+def _arrays(data: Any) -> list[np.ndarray]:
     parts = (
-        list(data.values()) if isinstance(data, dict) else data if isinstance(data, list | tuple) else [data]
+        list(data.values()) if isinstance(data, dict) else data if isinstance(data, (list, tuple)) else [data]
     )
     arrays = [getattr(part, "values", part) if hasattr(part, "iloc") else part for part in parts[:100]]
     return arrays if all(isinstance(array, np.ndarray) and array.ndim for array in arrays) else []

@@ -9,9 +9,9 @@ from typing import Any, Callable, Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from ..hooks import Function, Scope, wrap
 from ..lockstep.pairing import layer_of
 from ..lockstep.weights import Weight, role_of
-from ..patching import Function, Scope, wrap
 from ..recorder import Recorder, Step
 from . import places
 from .places import Node

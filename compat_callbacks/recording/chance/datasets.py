@@ -7,8 +7,9 @@ import itertools
 import sys
 from typing import Any, Iterator
 
-from ..patching import Function, argument, wrap
-from ..plan import Journal
+from .. import events
+from ..hooks import Function, argument, wrap
+from ..journal import Journal
 from .draws import Element, element
 from .sources import isolated, shuffling
 from .streams import Stream, is_scripts
@@ -68,7 +69,7 @@ def _unshuffled(
 
 def _marked(journal: Journal, dataset: Any, shuffles: list[str]) -> Any:
     for words in shuffles:
-        journal.add_once("shuffling", words)
+        journal.add_once(events.Shuffled(words))
     dataset._ab_shuffles = shuffles
     return dataset
 
@@ -85,7 +86,7 @@ def _draws_in(dataset: Any) -> int:
 def _cache(journal: Journal, original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
     """A cache repeats its first epoch. So do our pins, which would hide that."""
     if _draws_in(dataset):
-        journal.add_once("cached noise", True)
+        journal.add_once(events.NoiseCached())
     shuffles = [words.replace(_SAME_WAY, "") + _SAME_WAY for words in shuffles_of(dataset)]
     return _marked(journal, original(dataset, *args, **kwargs), shuffles)
 

@@ -10,9 +10,10 @@ import numbers
 import sys
 from typing import Any, Iterator, Sequence
 
+from .. import events
 from ..chance.streams import FRAMEWORKS
-from ..patching import Function
-from ..plan import Journal
+from ..hooks import Function
+from ..journal import Journal
 
 SCHEDULER, CHECKPOINT = "LearningRateScheduler", "ModelCheckpoint"
 _SETTINGS = {
@@ -62,19 +63,17 @@ class CallbackSettings:
         for callback in callbacks:
             kind = _kind_of(callback)
             if kind:
-                self._journal.add(
-                    "callback", {"fit": fit, "kind": kind, "settings": _settings(callback, kind)}
-                )
+                self._journal.add(events.CallbackGiven(fit, kind, _settings(callback, kind)))
             elif _is_scripts_own(callback):
-                self._journal.add_once("own callback", fit)
+                self._journal.add_once(events.OwnCallbackGiven(fit))
 
     def end(self) -> None:
         """A schedule may have side effects, so it is asked only when all else has been compared."""
         for fit, schedule, end in self._schedules:
             try:
-                self._journal.add("later rates", {"fit": fit, "rates": list(schedule.later_rates(end))})
+                self._journal.add(events.LaterRates(fit, list(schedule.later_rates(end))))
             except Exception as error:  # it is the script's own code, and may need a session that has closed
-                self._journal.add_once("unknown rates", repr(error))
+                self._journal.add_once(events.LaterRatesUnknown(repr(error)))
 
 
 def _kind_of(callback: Any) -> str | None:

@@ -18,7 +18,7 @@ from typing import Any, Callable, Sequence
 
 import numpy as np
 
-from ..patching import PACKAGE, Function, Scope, on_import, wrap
+from ..hooks import PACKAGE, Function, Scope, on_import, wrap
 
 _SEED = 0
 FRAMEWORKS = ("keras", "tf_keras", "keras_preprocessing", "tensorflow", "tensorflow_core", PACKAGE)

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import os
-import threading
 from pathlib import Path
-from typing import Any
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,12 +31,15 @@ class Plan:
     first_values: dict[str, str] = dataclasses.field(default_factory=dict)
     # Also for a second try: the script's own shuffles of this many rows are left out, as those of `fit` are.
     loop_rows: int | None = None
-    # A module whose `install(results)` is called first.
-    preload: str | None = None
-    results: str | None = None
+    # Tell of each call of a model's method, for `migrate`.
+    observes: bool = False
 
     def file(self, name: str) -> Path:
         return Path(self.scratch, name)
+
+    @property
+    def journal_file(self) -> Path:
+        return self.file("journal")
 
     def save(self) -> Path:
         self.file("plan").write_text(json.dumps(dataclasses.asdict(self)))
@@ -48,22 +48,3 @@ class Plan:
     @classmethod
     def load(cls, path: str) -> Plan:
         return cls(**json.loads(Path(path).read_text()))
-
-
-class Journal:
-    """A side's findings. Each is on disk at once, since a script may end in any way."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._descriptor = os.open(plan.file("journal"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-        self._facts: set[str] = set()
-        self._lock = threading.Lock()
-
-    def add(self, topic: str, content: Any) -> None:
-        with self._lock:
-            os.write(self._descriptor, (json.dumps([topic, content]) + "\n").encode())
-
-    def add_once(self, topic: str, content: Any) -> None:
-        fact = repr((topic, content))
-        if fact not in self._facts:
-            self._facts.add(fact)
-            self.add(topic, content)

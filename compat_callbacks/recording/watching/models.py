@@ -5,46 +5,23 @@ from __future__ import annotations
 import collections
 import contextlib
 import functools
-import importlib
 import inspect
 import itertools
 import sys
-from typing import Any, Hashable, Iterator, Mapping, NamedTuple
+from typing import Any, Hashable, Iterator, Mapping
 
 import numpy as np
 
+from .. import events
 from ..chance.sources import Cursor, Passes, Sequences
-from ..patching import PACKAGE, Function, callers, on_import, wrap
+from ..hooks import Function, callers, on_import, wrap, wrap_if_present
 from ..recorder import Recorder, digest, scripts_place
 from . import fit_data
 from .callback_settings import CallbackSettings
 from .epochs import Epochs, GraphModeEpochs, numbers_in
 from .fit_data import Arguments
+from .kerases import Keras, on_model_classes
 
-
-class Keras(NamedTuple):
-    package: str
-    # Standalone Keras reads a validation generator without losing batches, and weighs all its means.
-    is_standalone: bool = False
-    sequence: str = "utils.data_utils.Sequence"
-
-    def find(self, path: str) -> Any:
-        module, _, name = path.rpartition(".")
-        return getattr(importlib.import_module(f"{self.package}.{module}"), name, None)
-
-
-_CLASSES = {
-    "keras.engine.training.Model": Keras("keras", is_standalone=True),
-    "tensorflow.python.keras.engine.training.Model": Keras("tensorflow.python.keras"),
-    "keras.src.engine.training.Model": Keras("keras.src"),
-    "keras.src.engine.training_v1.Model": Keras("keras.src"),
-    "tf_keras.src.engine.training.Model": Keras("tf_keras.src"),
-    "tf_keras.src.engine.training_v1.Model": Keras("tf_keras.src"),
-    "keras.src.models.model.Model": Keras(
-        "keras.src", sequence="trainers.data_adapters.py_dataset_adapter.PyDataset"
-    ),
-    f"{PACKAGE}.legacy.keras_imitation.fitting.Fitting": Keras("tf_keras.src", is_standalone=True),
-}
 _USES = {
     "evaluate": ("evaluate", "evaluate_generator", "test_on_batch"),
     "predict": ("predict", "predict_generator", "predict_on_batch"),
@@ -67,18 +44,19 @@ class Models:
         self._sequences.install()
         on_import(fit_data.KEPT_FLOWS, self._watch_kept_flows)
         self._recorder.after_step.append(self._check_fit_is_seen)
-        for path, keras in _CLASSES.items():
-            module, _, name = path.rpartition(".")
-            on_import(module, functools.partial(self._watch, name, keras))
+        on_model_classes(self._watch)
 
-    def _watch(self, name: str, keras: Keras, module: Any) -> None:
+    def _watch(self, keras: Keras, model_class: type) -> None:
+        def wrap_method(method: str, replacement: Function) -> None:
+            (wrap_if_present if method.endswith("_generator") else wrap)(model_class, method, replacement)
+
         for method in ("fit", "fit_generator"):
-            wrap(getattr(module, name), method, functools.partial(self._fit, keras))
+            wrap_method(method, functools.partial(self._fit, keras))
         for use, methods in _USES.items():
             for method in methods:
-                wrap(getattr(module, name), method, functools.partial(self._use, keras, use))
+                wrap_method(method, functools.partial(self._use, keras, use))
         # Keras 3 would take it for an override on `Model`, and load every model uncompiled.
-        kinds = getattr(module, name).__mro__
+        kinds = model_class.__mro__
         wrap(next((kind for kind in kinds if "compile" in vars(kind)), None), "compile", _compile)
 
     def _watch_kept_flows(self, flows: Any) -> None:
@@ -86,7 +64,9 @@ class Models:
 
         def passes(original: Function, sequence: Any, shuffle: bool, *args: Any) -> Any:
             self._sequences.pin(type(sequence))
-            self._journal.add_once("shuffling", fit_data.shuffling_of({"x": sequence, "shuffle": shuffle}))
+            words = fit_data.shuffling_of({"x": sequence, "shuffle": shuffle})
+            if words:
+                self._journal.add_once(events.Shuffled(words))
             return original(sequence, False, *args)
 
         def endless(original: Function, data: Any, *args: Any, **kwargs: Any) -> Any:
@@ -160,23 +140,23 @@ class Models:
 
     def _describe(self, model: Any, arguments: Arguments) -> None:
         optimizer = getattr(model, "optimizer", None)
-        told = {
-            "step": self._recorder.steps,
-            "epochs": _last_epoch(arguments) - int(arguments.get("initial_epoch") or 0),
-            "batches": fit_data.planned_batches(arguments),
-            "rows": fit_data.shuffled_rows(arguments),
-            "shuffling": fit_data.shuffling_of(arguments),
-            "source_shuffling": fit_data.own_shuffling(arguments["x"]),
-            "optimizer": type(optimizer).__name__,
-            "has_schedule": _has_schedule(optimizer),
-        }
-        self._journal.add("fit", told)
+        told = events.FitBegan(
+            step=self._recorder.steps,
+            epochs=_last_epoch(arguments) - int(arguments.get("initial_epoch") or 0),
+            batches=fit_data.planned_batches(arguments),
+            rows=fit_data.shuffled_rows(arguments),
+            shuffling=fit_data.shuffling_of(arguments),
+            source_shuffling=fit_data.own_shuffling(arguments["x"]),
+            optimizer=type(optimizer).__name__,
+            has_schedule=_has_schedule(optimizer),
+        )
+        self._journal.add(told)
         if not arguments.get("validation_steps"):
             self._note_whole_pass(arguments.get("validation_data"))
 
     def _note_whole_pass(self, data: Any) -> None:
         for words in fit_data.own_shuffling(data) or ():
-            self._journal.add_once("shuffling to no effect", words)
+            self._journal.add_once(events.ShuffledToNoEffect(words))
 
     def _pin_generators(
         self, keras: Keras, arguments: Arguments, stack: contextlib.ExitStack
@@ -236,7 +216,7 @@ class Models:
                 values = _results_of(model, result, parts)
             else:
                 values = list(map(_prediction, parts))
-            self._journal.add(method, {"step": recorder.steps, "values": values})
+            self._journal.add(events.Returned(method, recorder.steps, values))
         return result
 
 

@@ -8,7 +8,7 @@ from typing import Any, Iterable, Sequence
 
 import numpy as np
 
-from ..chance.origins import Origin
+from ..events import Origin
 
 _ROLE = re.compile(
     r"(recurrent_kernel|depthwise_kernel|pointwise_kernel|kernel|weights|bias|biases|gamma|beta|embeddings"

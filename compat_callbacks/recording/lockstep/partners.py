@@ -7,10 +7,13 @@ from typing import Iterator, Sequence
 
 import numpy as np
 
+from .. import events
 from ..chance.origins import SET, is_drawn
-from ..plan import Journal, Plan
+from ..events import WeightMet
+from ..journal import Journal
+from ..plan import Plan
 from . import weights as variables
-from .pairing import Described, pair
+from .pairing import pair
 from .trace import Trace, read_arrays, read_header, write_arrays
 from .weights import Weight
 
@@ -29,7 +32,7 @@ class OtherShapes(SystemExit):
 class Alone:
     """A side with no partner."""
 
-    def meet(self, met: Sequence[tuple[Weight, np.ndarray, Described]], step: int, is_late: bool) -> None:
+    def meet(self, met: Sequence[tuple[Weight, np.ndarray, WeightMet]], step: int, is_late: bool) -> None:
         """`is_late`: their first values have been used already."""
 
     def hand_over(self, step: int, moment: str, weights: Sequence[Weight]) -> None:
@@ -46,9 +49,9 @@ class Leader(Alone):
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
 
-    def meet(self, met: Sequence[tuple[Weight, np.ndarray, Described]], step: int, is_late: bool) -> None:
+    def meet(self, met: Sequence[tuple[Weight, np.ndarray, WeightMet]], step: int, is_late: bool) -> None:
         for _, value, described in met:
-            write_arrays(self._trace.weight(described["number"]), described, {"value": value})
+            write_arrays(self._trace.weight(described.number), vars(described), {"value": value})
 
     def hand_over(self, step: int, moment: str, weights: Sequence[Weight]) -> None:
         self._trace.put(step, moment, _state_of(weights))
@@ -76,8 +79,8 @@ class Follower(Alone):
     def __init__(self, trace: Trace, plan: Plan, journal: Journal) -> None:
         self._trace, self._plan, self._journal = trace, plan, journal
         self._known_in_a = 0
-        self._unclaimed: dict[int, Described] = {}
-        self._waiting: dict[Weight, Described] = {}
+        self._unclaimed: dict[int, WeightMet] = {}
+        self._waiting: dict[Weight, WeightMet] = {}
         self._claimed: dict[Weight, int] = {}
         # Those of them that follow A. A weight that the script gave other values keeps them.
         self._partners: dict[Weight, int] = {}
@@ -86,7 +89,7 @@ class Follower(Alone):
         self._set_aside: list[Weight] = []
         self._updates = open(plan.file("updates"), "wb", buffering=0)  # noqa: SIM115
 
-    def meet(self, met: Sequence[tuple[Weight, np.ndarray, Described]], step: int, is_late: bool) -> None:
+    def meet(self, met: Sequence[tuple[Weight, np.ndarray, WeightMet]], step: int, is_late: bool) -> None:
         self._trace.wait_past(step)
         for weight, _, described in met:
             if weight in self._claimed:  # the script has given it a new first value
@@ -94,42 +97,39 @@ class Follower(Alone):
             else:
                 self._waiting[weight] = described
         while self._trace.weight(self._known_in_a).exists():
-            described = read_header(self._trace.weight(self._known_in_a))
-            if described["step"] > step + 1:
+            described = WeightMet(**read_header(self._trace.weight(self._known_in_a)))
+            if described.step > step + 1:
                 break
             self._unclaimed[self._known_in_a] = described
             self._known_in_a += 1
-        planned = {d["number"]: self._plan.partners.get(weight.key) for weight, d in self._waiting.items()}
+        planned = {d.number: self._plan.partners.get(weight.key) for weight, d in self._waiting.items()}
         found = {own: number for own, number in planned.items() if number in self._unclaimed}
         if not self._plan.partners:
             found.update(
                 pair(list(self._unclaimed.values()), list(self._waiting.values()), self._plan.layer_names)
             )
         for weight, described in list(self._waiting.items()):
-            number = found.get(described["number"])
+            number = found.get(described.number)
             if number is not None:
                 self._start(weight, number, is_late)
                 del self._waiting[weight], self._unclaimed[number]
         if any(weight.is_trained for weight in self._waiting) and self._trace.state(step, "step").exists():
-            self._journal.add("gave up", step)
+            self._journal.add(events.GaveUp(step))
             raise OtherShapes()
 
     def _start(self, weight: Weight, number: int, is_late: bool) -> None:
-        self._claimed[weight], in_a = number, read_header(self._trace.weight(number))
+        self._claimed[weight], in_a = number, WeightMet(**read_header(self._trace.weight(number)))
         self._partners.pop(weight, None)
         (own,) = variables.read([weight])
         first = _like(own, read_arrays(self._trace.weight(number))["value"])
         gap, size, other_size = _norm(own, first), _norm(own), _norm(first)
         is_alike = gap <= _LOADED_ALIKE * max(size, other_size)
-        are_drawn = is_drawn(weight.origin) and is_drawn(in_a["origin"])
-        note = {
-            "b": weight.number,
-            "a": number,
-            "is_alike": bool(is_alike),
-            "sizes": [other_size, size],
-        }
-        self._journal.add("pair", {**note, "is_late": bool(is_late and are_drawn and not is_alike)})
-        is_loaded = SET in (weight.origin["kind"], in_a["origin"]["kind"])
+        are_drawn = is_drawn(weight.origin) and is_drawn(in_a.origin)
+        was_used = bool(is_late and are_drawn and not is_alike)
+        self._journal.add(
+            events.Paired(weight.number or 0, number, bool(is_alike), [other_size, size], was_used)
+        )
+        is_loaded = SET in (weight.origin["kind"], in_a.origin["kind"])
         if is_alike or not is_loaded or self._plan.overwrites_loaded:
             self._partners[weight], self._given[weight] = number, first
             if gap:
@@ -196,7 +196,7 @@ class Follower(Alone):
             stored = self._plan.file(f"last-{weight.number}")
             own = read_arrays(stored)["value"] if stored.exists() else variables.read([weight])[0]
             self._compare([weight], [own], read_arrays(_last_value(self._trace, self._partners[weight])))
-        self._journal.add("last weights compared", True)
+        self._journal.add(events.LastWeightsCompared())
 
 
 def _like(own: np.ndarray, theirs: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import runpy
 import sys
@@ -9,14 +10,16 @@ import threading
 import traceback
 from typing import Any, Callable
 
-from . import remote_files
-from .chance import datasets, races, streams
-from .patching import on_import
-from .plan import Journal, Plan
+from . import events, hooks, optimizer_order, remote_files
+from .chance import datasets, streams
+from .hooks import on_import
+from .journal import Journal
+from .plan import Plan
 from .recorder import Recorder
 from .watching import children
 from .watching.callback_settings import CallbackSettings
 from .watching.layers import Layers
+from .watching.model_calls import ModelCalls
 from .watching.models import Models
 from .watching.sessions import Sessions
 from .watching.tapes import Tapes
@@ -26,7 +29,8 @@ Runner = Callable[[str], int]
 
 def run_side(plan: Plan, script: str, run: Runner) -> int:
     """`run` gets the script's path, and gives its exit code."""
-    journal = Journal(plan)
+    journal = Journal(plan.journal_file)
+    hooks.report_missing_to(lambda what: journal.add_once(events.Unseen(what)))
     if plan.refusal_file:
         remote_files.refuse_writes(plan.refusal_file)
     recorder = Recorder(plan, journal)
@@ -42,21 +46,32 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     streams.pin(plan.include, recorder.leaves_unshuffled)
     if plan.loop_rows:
         streams.watch_own_generators(recorder.leaves_unshuffled)
-    races.pin(journal)
+    on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
     on_import("tensorflow", watch)
     Layers(recorder, tapes).install()
     callbacks = CallbackSettings(journal)
     Models(recorder, callbacks).install()
+    if plan.observes:
+        ModelCalls(journal).install()
     code = run(script)
     if not code and recorder.is_here:
         for thread in threading.enumerate():
             is_scripts = not thread.daemon and type(thread).__module__ != "concurrent.futures.process"
             if is_scripts and thread is not threading.current_thread() and "Executor" not in thread.name:
                 thread.join()
+        hooks.report_unhooked_kerases()
         recorder.end()
         callbacks.end()
     return code
+
+
+def _order_optimizers(journal: Journal, training: Any) -> None:
+    """Only standalone Keras has this module."""
+    optimizer_order.fix(training.optimizers)
+    journal.add_once(
+        events.Pinned("the step count of Keras 2's optimizers, which is read before it is raised")
+    )
 
 
 def run_as_python(script: str, args: list[str]) -> int:

@@ -10,15 +10,17 @@ from typing import Any, Hashable, Iterable, Sequence
 
 import numpy as np
 
+from . import events
 from .chance.draws import Draws
 from .chance.origins import Origins, checksum, is_drawn
 from .chance.streams import is_scripts
+from .hooks import Function, callers
+from .journal import Journal
 from .lockstep import weights as variables
 from .lockstep.partners import Alone, Follower, Leader
 from .lockstep.trace import Trace
 from .lockstep.weights import Weight
-from .patching import Function, callers
-from .plan import Journal, Plan
+from .plan import Plan
 
 # The layers' outputs only serve to name a cause, and would outgrow the rest of a long journal.
 _STEPS_WITH_OUTPUTS = 100
@@ -42,8 +44,7 @@ class Step:
         self.gradients: list[tuple[Weight, Any]] = []
 
 
-def digest(values: Any, most: int = _LARGEST_SAMPLE) -> list[float]:
-    """The size, the mean magnitude, and a mean that changes with the order."""
+def digest(values: Any, most: int = _LARGEST_SAMPLE) -> events.Digest:
     flat = np.asarray(values).reshape(-1)
     if flat.dtype.kind not in "fiub" or not flat.size:
         return [flat.size, 0.0, 0.0]
@@ -54,6 +55,10 @@ def digest(values: Any, most: int = _LARGEST_SAMPLE) -> list[float]:
 
 def scripts_place() -> Hashable:
     return tuple((frame.f_code, frame.f_lineno) for frame in callers() if is_scripts(frame))
+
+
+def _numbers_of(weights: Sequence[Weight]) -> list[int]:
+    return [weight.number for weight in weights if weight.number is not None]
 
 
 class Recorder:
@@ -90,13 +95,13 @@ class Recorder:
         return os.getpid() == self._pid
 
     def cannot_see(self, what: str) -> None:
-        self.journal.add_once("unseen", what)
+        self.journal.add_once(events.Unseen(what))
 
     def leaves_unshuffled(self, rows: int) -> bool:
         """Called when the script itself is about to shuffle."""
         if rows == self.plan.loop_rows:
             self.settle()
-            self.journal.add("loop shuffle", self.steps)
+            self.journal.add(events.LoopShuffled(self.steps))
         return rows == self.plan.loop_rows
 
     def meet(self, weights: Iterable[Weight], *, trains: bool, is_late: bool = False) -> None:
@@ -119,10 +124,9 @@ class Recorder:
                     weight.number = len(self.weights)
                     self.weights.append(weight)
                 weight.last_step = self.steps
-                facts = ("number", "name", "role", "birth", "origin", "is_trained")
-                described = {name: getattr(weight, name) for name in facts}
-                described.update(shape=value.shape, step=self.steps)
-                self.journal.add("weight", described)
+                facts = weight.name, weight.role, weight.birth, weight.origin, weight.is_trained
+                described = events.WeightMet(weight.number, *facts, value.shape, self.steps)
+                self.journal.add(described)
                 met.append((weight, value, described))
             if met:
                 self._partner.meet(met, self.steps, is_late)
@@ -130,7 +134,7 @@ class Recorder:
                 self._untrained.update({w: checksum(variables.read([w])[0]) for w, _, _ in met})
 
     def note_places(self, weights: Sequence[Weight]) -> None:
-        self.journal.add_once("places", [weight.number for weight in weights if weight.number is not None])
+        self.journal.add_once(events.WeightsPlaced(_numbers_of(weights)))
 
     def _hand_over(self, moment: str, weights: Iterable[Weight]) -> None:
         with self._lock:
@@ -157,7 +161,7 @@ class Recorder:
         self._began = time.perf_counter()
 
     def end_script(self) -> None:
-        self.journal.add_once("cut", "the script was ended where a loop reached the limit")
+        self.journal.add_once(events.Cut("the script was ended where a loop reached the limit"))
         raise LimitReached()
 
     def end_step(self, step: Step, used: Sequence[Weight], ended: float | None = None) -> None:
@@ -166,16 +170,17 @@ class Recorder:
             model = self._models.get(frozenset(step.trained))
             if model is None:
                 model = self._models[frozenset(step.trained)] = len(self._models)
-                self.journal.add("trained", [weight.number for weight in step.trained])
+                self.journal.add(events.ModelTrained(_numbers_of(step.trained)))
             for weight in used:
                 weight.last_step = self.steps
             self._note_quiet(step.gradients)
             self._steps_of_model[model] += 1
-            told = {"model": model, "losses": step.losses, "seconds": seconds, "draws": self.draws.end_step()}
-            told["batch"] = [digest(array) for array in step.batch]
+            told = events.StepTaken(
+                model, step.losses, seconds, self.draws.end_step(), [*map(digest, step.batch)]
+            )
             if self._steps_of_model[model] <= _STEPS_WITH_OUTPUTS:
-                told["outputs"] = [[name, kind, digest(output)] for name, kind, output in step.outputs]
-            self.journal.add("step", told)
+                told.outputs = [(name, kind, digest(output)) for name, kind, output in step.outputs]
+            self.journal.add(told)
             self._steps_at[self._place] += self.moment is None
             self.steps = self.draws.step = self.steps + 1
             self._handed_over.clear()
@@ -200,4 +205,4 @@ class Recorder:
     def end(self) -> None:
         self.settle()
         self._partner.end(self.steps, [weight for weight in self.weights if weight.store])
-        self.journal.add("end", True)
+        self.journal.add(events.Ended())

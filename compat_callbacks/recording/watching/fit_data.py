@@ -12,7 +12,7 @@ import numpy as np
 from ..chance.datasets import shuffles_of
 from ..chance.sources import Cursor, shuffling
 from ..chance.streams import Stream
-from ..patching import PACKAGE
+from ..hooks import PACKAGE
 
 # By name, with the data as "x" whatever the method calls it, and with the defaults filled in.
 Arguments = Dict[str, Any]

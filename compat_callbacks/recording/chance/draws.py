@@ -17,11 +17,13 @@ from typing import Any, Hashable, Sequence
 
 import numpy as np
 
-from ..patching import Function, Scope, callers, wrap
-from ..plan import Journal
+from .. import events
+from ..hooks import Function, Scope, callers, wrap
+from ..journal import Journal
 from .numbers import Key, numbers_for
 from .origins import Origins
 
+_LATER_OPS = "gen_stateless_random_ops_v2"
 _KINDS = {
     "gen_random_ops": {
         "random_uniform": "uniform",
@@ -35,7 +37,7 @@ _KINDS = {
         "stateless_random_normal": "normal",
         "stateless_truncated_normal": "truncated normal",
     },
-    "gen_stateless_random_ops_v2": {
+    _LATER_OPS: {
         "stateless_random_uniform_v2": "uniform",
         "stateless_random_uniform_int_v2": "uniform",
         "stateless_random_normal_v2": "normal",
@@ -111,11 +113,13 @@ class Draws:
 
     def install(self, tf: Any) -> None:
         self._tf = tf
+        has_later_ops = hasattr(tf.raw_ops, "StatelessRandomUniformV2")
         for module_name, kinds in _KINDS.items():
-            for name, kind in kinds.items():
+            for name, kind in kinds.items() if has_later_ops or module_name != _LATER_OPS else ():
                 wrap(_ops(module_name), name, functools.partial(self._replace, kind))
         wrap(_ops("gen_random_ops"), "random_shuffle", self._shuffle)
-        wrap(_ops("gen_stateless_random_ops_v2"), "stateless_shuffle", self._shuffle)
+        if has_later_ops:
+            wrap(_ops(_LATER_OPS), "stateless_shuffle", self._shuffle)
         for module_name, names in _SEEDED.items():
             for name in names.split():
                 wrap(_ops(module_name), name, _with_fixed_seeds)
@@ -123,7 +127,7 @@ class Draws:
     def end_step(self) -> dict[str, int]:
         """How many draws of each kind and size the step made."""
         if self._seeds & self._last_seeds:
-            self._journal.add_once("fixed noise", True)
+            self._journal.add_once(events.NoiseFixedBySeed())
         counts = dict(self._in_step)
         self._last_seeds = self._seeds
         self.forget_step()
@@ -215,7 +219,7 @@ class Draws:
         if seeds and position < _ELEMENTS_TO_TELL:
             site.first_seeds[int(position)] = _as_bytes(seeds)
             if len(site.first_seeds) == _ELEMENTS_TO_TELL and len(set(site.first_seeds.values())) == 1:
-                self._journal.add_once("fixed noise", True)
+                self._journal.add_once(events.NoiseFixedBySeed())
         key = Key(site.kind, int(np.prod(shape)), -1 - int(position), int(ordinal))
         return numbers_for(key).reshape(tuple(shape))
 
@@ -232,5 +236,4 @@ _signature = functools.lru_cache(None)(inspect.signature)
 
 
 def _ops(name: str) -> Any:
-    """None, if this TensorFlow has no such ops."""
     return sys.modules.get(f"tensorflow.python.ops.{name}")

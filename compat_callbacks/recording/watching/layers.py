@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from ..patching import Function, Scope, on_import, wrap
+from ..hooks import Function, Scope, on_import_in_each_keras, wrap
 from ..recorder import Recorder
 from . import places
 from .tapes import Tapes
@@ -24,7 +24,7 @@ class Layers:
         self._watched: set[type] = set()
 
     def install(self) -> None:
-        on_import(_MODULES, self._watch)
+        on_import_in_each_keras("layers", dict.fromkeys(_MODULES.split(), self._watch))
 
     def _watch(self, module: Any) -> None:
         if hasattr(module, "Layer") and module.Layer not in self._watched:

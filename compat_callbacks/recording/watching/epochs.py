@@ -7,6 +7,7 @@ from typing import Any, Mapping
 
 import numpy as np
 
+from .. import events
 from ..chance.sources import Passes
 from ..recorder import Recorder
 
@@ -66,13 +67,7 @@ class Epochs:
         recorder.settle()
         self.count += 1
         weighted = {**self._training.means(), **self._validation.means("val_")}
-        told = {
-            "fit": self._fit,
-            "step": recorder.steps,
-            "logs": numbers_in(logs or {}),
-            "weighted": weighted,
-        }
-        recorder.journal.add("epoch", told)
+        recorder.journal.add(events.EpochEnded(self._fit, recorder.steps, numbers_in(logs or {}), weighted))
         if self._passes and "val_loss" in (logs or {}):
             self._passes.start = self._passes.cursor.used = self._passes.start + self._passes.length
         # In mid-epoch, graph mode would skip the validation that other callbacks wait for.
