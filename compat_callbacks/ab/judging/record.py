@@ -2,7 +2,10 @@
 
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ...recording import events
+from ...recording.lockstep.partners import UPDATE
 from ...recording.journal import JournalReader
 from ...recording.plan import Plan
 
