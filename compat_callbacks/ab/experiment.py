@@ -19,7 +19,7 @@ from ..originals.choice import python_for
 from ..recording import events
 from ..recording.lockstep.trace import Trace
 from ..recording.plan import Plan
-from ..sources.notebooks import as_script
+from ..sources.notebooks import as_script, is_notebook
 from ..trials import guarding
 from ..trials.scratch import NETWORK, Scratch
 from . import written
@@ -64,17 +64,23 @@ class Experiment:
         return bool(self.original or self.original_with or self.original_python)
 
 
+@judges(events.FileRun)
 def run_experiment(
     experiment: Experiment,
     settings: Settings,
     progress: Progress | None = None,
     start: Starter = start_process,
+    files_run: set[str] | None = None,
 ) -> Comparison:
+    """`files_run` is filled with the real paths of the files that B ran."""
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
         a, b = sides_of(experiment, settings, scratch)
+        b.plan = dataclasses.replace(b.plan, lists_files=files_run is not None)
         run_sides([a, b], start)
         comparison, a, b = best_comparison(a, b, experiment, settings, progress, start)
+        if files_run is not None:
+            files_run.update(b.scratch.real_path(each.path) for each in Record(b.plan)[events.FileRun])
         for side in (a, b) if experiment.keep else ():
             try:
                 written.keep(side.plan, side.scratch, Record(side.plan), Path(experiment.keep or ""))
@@ -120,7 +126,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
         label, python = f"{script} ({_WAYS.get(mode, f'run --mode {mode}')})", None
         (scratch / name).mkdir()
-        if script.endswith(".ipynb"):
+        if is_notebook(script):
             script, folder = _notebook_as_script(
                 Path(folder, script), texts, scratch / name, experiment.in_place
             )

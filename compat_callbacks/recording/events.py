@@ -214,3 +214,10 @@ class ModelCalled(Event):
     line: int
     method: str
     facts: dict[str, Any]
+
+
+@dataclass
+class FileRun(Event):
+    """Only `migrate` asks for these."""
+
+    path: str

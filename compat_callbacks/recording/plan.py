@@ -31,8 +31,9 @@ class Plan:
     first_values: dict[str, str] = dataclasses.field(default_factory=dict)
     # Also for a second try: the script's own shuffles of this many rows are left out, as those of `fit` are.
     loop_rows: int | None = None
-    # Tell of each call of a model's method, for `migrate`.
+    # For `migrate`: tell of each call of a model's method, and of each file that is run.
     observes: bool = False
+    lists_files: bool = False
 
     def file(self, name: str) -> Path:
         return Path(self.scratch, name)

@@ -16,7 +16,7 @@ from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
-from .watching import children
+from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
 from .watching.layers import Layers
 from .watching.model_calls import ModelCalls
@@ -54,6 +54,8 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     Models(recorder, callbacks).install()
     if plan.observes:
         ModelCalls(journal).install()
+    if plan.lists_files:
+        files_run.watch(journal)
     code = run(script)
     if not code and recorder.is_here:
         for thread in threading.enumerate():

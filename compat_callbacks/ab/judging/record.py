@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...recording import events
-from ...recording.lockstep.partners import UPDATE
 from ...recording.journal import JournalReader
+from ...recording.lockstep.partners import UPDATE
 from ...recording.plan import Plan
 
 Kind = TypeVar("Kind", bound=events.Event)

@@ -99,7 +99,9 @@ def _findings(
     calls.judge_calls(a, b, settings, found)
     callbacks.judge_callbacks(a, b, settings, found)
     known = {part for weight in a.weights for part in weight.name.split("/")}
-    own_logs.judge_logs(logs, settings, known.union(*(epoch.logs for epoch in a.epochs)), progress, found)
+    own_logs.judge_logs(
+        a, b, logs, settings, known.union(*(epoch.logs for epoch in a.epochs)), progress, found
+    )
     return found
 
 

@@ -64,7 +64,11 @@ def is_scripts(frame: FrameType) -> bool:
     package, file = package_of(frame), frame.f_code.co_filename
     if package in FRAMEWORKS or package in _included:
         return package in _included
-    return not (file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file)
+    return not is_installed(file)
+
+
+def is_installed(file: str) -> bool:
+    return file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file
 
 
 def pin(include: Sequence[str], leaves_unshuffled: Callable[[int], bool]) -> None:
