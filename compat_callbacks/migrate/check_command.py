@@ -53,10 +53,7 @@ def _check(options: argparse.Namespace) -> int:
     reporting.tell(repair_around(options.paths))
     with Workers() as workers:
         files, failures = load(options.paths, workers)
-        if options.observe:
-            files = _observed(options.observe, files, options)
-        else:
-            files = with_neighbours(files)
+        files = _observed(options.observe, files, options) if options.observe else with_neighbours(files)
         set_ages(files, options.assume_old)
         given = [file for file in files if file.is_given]
         for file, findings in zip(given, check_files(given, options.to, workers), strict=True):

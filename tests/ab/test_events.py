@@ -35,7 +35,10 @@ def test_the_recorder_is_python_3_7_and_imports_nothing_else_of_ours():
 @pytest.mark.parametrize(
     ("change", "missing"),
     [
-        ("del tf.compat.v1.Session.__base__.partial_run_setup", "BaseSession has no `partial_run_setup`"),
+        (
+            "del tf.compat.v1.Session.__base__._make_callable_from_options",
+            "BaseSession has no `_make_callable_from_options`",
+        ),
         ("del sys.modules['keras.src.layers.layer']", "layers"),
     ],
 )
