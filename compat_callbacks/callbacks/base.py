@@ -3,7 +3,7 @@
 It does not derive from Keras: Keras 3's base class crashes inside tf-keras, and no runtime checks.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 from ..internals.shapes import Logs, Model
 from ..runtimes import Runtime, runtime_for
@@ -15,6 +15,8 @@ class Callback:
     validation_data: Any = None
     _chief_worker_only = False
     _supports_tf_logs = False
+    # The attributes that a backup holds, beside those that the base classes name. A dot leads into one.
+    _backed_up: ClassVar[tuple[str, ...]] = ()
 
     @property
     def _runtime(self) -> Runtime:
@@ -61,6 +63,13 @@ class Callback:
     def on_predict_batch_begin(self, batch: int, logs: Logs = None) -> None: ...
 
     def on_predict_batch_end(self, batch: int, logs: Logs = None) -> None: ...
+
+    def _before_backup(self) -> None:
+        """Put on disk what has been logged, since a resume will not log it again."""
+
+    def _best_file(self) -> str | None:
+        """The saved model that belongs to the best score in its backed-up state."""
+        return None
 
     # tf-keras skips the batch hooks, and the wait for each step's results, if no callback has any.
     def _implements_train_batch_hooks(self) -> bool:

@@ -1,7 +1,7 @@
 """The base of the callbacks that count training steps."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from ..internals.shapes import Logs
 from ..runtimes import Runtime
@@ -16,6 +16,7 @@ class CountingCallback(Callback):
     Custom training loops call some of the hooks by hand, often with no model.
     """
 
+    _backed_up: ClassVar[tuple[str, ...]] = ("_step", "_has_position", "_first_batch")
     # The steps done, counted from the start of the first run.
     _step = 0
     _epoch = 0

@@ -2,6 +2,7 @@
 
 import numbers
 import time
+from typing import Any, ClassVar
 
 from ..internals.shapes import Logs, LogValues
 from ..runtimes.batches import Batch, WeightedMeans
@@ -31,6 +32,8 @@ class MultiBatchCallback(CountingCallback):
     ```
     """
 
+    _backed_up: ClassVar[tuple[str, ...]] = ("_open_window",)
+
     def __init__(self, multi_batch_size: int, average_logs: bool = False) -> None:
         self.multi_batch_size = arguments.whole_number("multi_batch_size", multi_batch_size, 1)
         self.average_logs = self._measures_loss = average_logs
@@ -39,6 +42,19 @@ class MultiBatchCallback(CountingCallback):
 
     def on_multi_batch_end(self, batch: int, logs: LogValues, multi_batch_elapsed: float) -> None:
         """Override this. `batch` is the window's last, counted from 0, and the time is in seconds."""
+
+    @property
+    def _open_window(self) -> tuple[Any, ...] | None:
+        window = self._window
+        return window and (window.steps, time.perf_counter() - window.began, window.means.sums)
+
+    @_open_window.setter
+    def _open_window(self, state: tuple[Any, ...] | None) -> None:
+        self._window = None
+        if state is not None:
+            window = self._window = _Window()
+            window.steps, seconds, window.means.sums = state
+            window.began -= seconds
 
     def on_batch_begin(self, batch: int, logs: Logs = None) -> None:
         # Subclasses override the epoch hooks without calling ours, so a new epoch is told by its batches.
@@ -60,7 +76,7 @@ class _Window:
         self.began = time.perf_counter()
         self.steps = 0
         self._last: LogValues = {}
-        self._means = WeightedMeans()
+        self.means = WeightedMeans()
 
     def add(self, execution: Batch, average: bool) -> None:
         self.steps += execution.steps
@@ -68,7 +84,7 @@ class _Window:
         for key, value in execution.logs.items() if average else ():
             if key not in BOOKKEEPING_KEYS and isinstance(value, numbers.Real):
                 weight = execution.size if key == "loss" else execution.steps
-                self._means.add(key, value, weight)
+                self.means.add(key, value, weight)
 
     def logs(self) -> LogValues:
-        return self._last | self._means.result()
+        return self._last | self.means.result()

@@ -43,6 +43,8 @@ class ModelTrainingProgressLoggerCallback(MultiBatchCallback):
     ```
     """
 
+    _backed_up = ("avg_throughput",)
+
     def __init__(self, config: ProgressConfig, training_status: ModelTrainingStatus) -> None:
         required = [name for name in vars(ProgressConfig) if not name.startswith("_")]
         if missing := [name for name in required if not hasattr(config, name)]:

@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..internals.shapes import Logs
@@ -47,6 +48,11 @@ class TimeHistory(CountingCallback):
     ```
     """
 
+    _backed_up = (
+        *("epoch_runtime_log", "_timestamps", "_total.steps", "_total.seconds"),
+        *("_this_epoch.steps", "_this_epoch.seconds", "_unreported.steps", "_unreported.seconds"),
+    )
+
     def __init__(
         self,
         batch_size: int,
@@ -79,6 +85,14 @@ class TimeHistory(CountingCallback):
     def average_examples_per_second(self) -> float:
         return self._total.rate * self.batch_size
 
+    @property
+    def _timestamps(self) -> Sequence[tuple[int, float]]:
+        return self.timestamp_log
+
+    @_timestamps.setter
+    def _timestamps(self, pairs: Sequence[tuple[int, float]]) -> None:
+        self.timestamp_log = [BatchTimestamp(*pair) for pair in pairs]
+
     def on_train_begin(self, logs: Logs = None) -> None:
         super().on_train_begin(logs)
         self._scalars, self._unreported = None, _Tally()
@@ -105,14 +119,20 @@ class TimeHistory(CountingCallback):
     def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
         self.epoch_runtime_log.append(self._this_epoch.seconds)
         self._timed_until = None
-        if self._scalars is not None:
-            self._scalars.flush()
+        self._flush_scalars()
 
     def on_train_end(self, logs: Logs = None) -> None:
         super().on_train_end(logs)
         self.train_finish_time = time.time()
         if self._scalars is not None:
             self._scalars.close()
+
+    def _before_backup(self) -> None:
+        self._flush_scalars()
+
+    def _flush_scalars(self) -> None:
+        if self._scalars is not None:
+            self._scalars.flush()
 
     def _starting_step(self, resumed_step: int) -> int:
         return max(resumed_step, self._initial_step) if resumed_step else self._step

@@ -46,6 +46,11 @@ class ModelTrainingStatusTrackerCallback(CountingCallback):
     ```
     """
 
+    _backed_up = (
+        *("training_status.nr_epochs_trained", "training_status.trained_full_last_epoch"),
+        *("_is_first_epoch", "_batches_done"),
+    )
+
     def __init__(self, training_status: ModelTrainingStatus) -> None:
         self.training_status = training_status
         self._is_first_epoch = True

@@ -24,18 +24,21 @@ class WeightedMeans:
     """Means over batches, by name."""
 
     def __init__(self) -> None:
-        self._sums: dict[str, tuple[float, float]] = {}
+        self.sums: dict[str, tuple[float, float]] = {}
 
     def add(self, name: str, value: SupportsFloat, weight: float) -> None:
-        total, weights = self._sums.get(name, (0.0, 0))
-        self._sums[name] = total + float(value) * weight, weights + weight
+        total, weights = self.sums.get(name, (0.0, 0))
+        self.sums[name] = total + float(value) * weight, weights + weight
 
     def result(self) -> dict[str, float]:
-        return {name: total / weights for name, (total, weights) in self._sums.items() if weights}
+        return {name: total / weights for name, (total, weights) in self.sums.items() if weights}
 
 
 class BatchMeter(abc.ABC):
     """Call `begin` and `end` from the batch hooks, and `close` when the loop ends."""
+
+    # The epoch's means so far, where Keras does not keep them.
+    means: WeightedMeans | None = None
 
     @abc.abstractmethod
     def begin(self, batch: int, measure: bool = True) -> None:
@@ -49,20 +52,22 @@ class BatchMeter(abc.ABC):
 
 
 class GraphBatchMeter(BatchMeter):
+    means: WeightedMeans
+
     def __init__(self, own_results: Sequence[str] = ("loss",)) -> None:
         """`own_results` are those that the logs give for the batch alone."""
         self._own_results = own_results
-        self._means = WeightedMeans()
+        self.means = WeightedMeans()
 
     def begin(self, batch: int, measure: bool = True) -> None:
         if batch == 0:
-            self._means = WeightedMeans()
+            self.means = WeightedMeans()
 
     def end(self, batch: int, logs: Mapping[str, Any] | None) -> Batch:
         own, running = dict(logs or {}), dict(logs or {})
         size = own.get("size", 1)
         for name in self._own_results:
             if own.get(name) is not None and size:
-                self._means.add(name, np.mean(own[name]), size)
-        running |= self._means.result()
+                self.means.add(name, np.mean(own[name]), size)
+        running |= self.means.result()
         return Batch(1, size, own, running)

@@ -1,5 +1,6 @@
 """The embedding projector's files: checkpoints written by a Saver, and their config."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -22,7 +23,12 @@ class ProjectorFiles:
         # TensorBoard takes a checkpoint's path in the config as relative to its own working folder.
         self._log_dir = absolute(log_dir)
         self._label_paths = label_paths
-        self._saved: list[str] = []
+        self.saved: list[str] = []
+
+    def take_over(self, names: list[str]) -> None:
+        """Go on from an earlier run's checkpoints, as far as they are in this folder."""
+        ours = (name for name in names if re.fullmatch(rf"{re.escape(EMBEDDING_CHECKPOINT)}-\d+", name))
+        self.saved = [name for name in ours if tf.io.gfile.exists(self._in_log_dir(f"{name}.index"))]
 
     def save(self, points: Mapping[str, np.ndarray], epoch: int) -> None:
         """`points` has a matrix for each layer name."""
@@ -40,9 +46,9 @@ class ProjectorFiles:
                 session.run([variable.initializer for variable in variables], feed)
                 saver.save(session, prefix, epoch, write_meta_graph=False, write_state=False)
         name = f"{EMBEDDING_CHECKPOINT}-{epoch}"
-        self._saved = [*(old for old in self._saved if old != name), name]
-        if len(self._saved) > _CHECKPOINTS_KEPT:
-            tf.compat.v1.train.remove_checkpoint(self._in_log_dir(self._saved.pop(0)))
+        self.saved = [*(old for old in self.saved if old != name), name]
+        if len(self.saved) > _CHECKPOINTS_KEPT:
+            tf.compat.v1.train.remove_checkpoint(self._in_log_dir(self.saved.pop(0)))
         self._write_config(list(points))
 
     def _write_config(self, layer_names: list[str]) -> None:
@@ -55,12 +61,12 @@ class ProjectorFiles:
         if state is None or EMBEDDING_CHECKPOINT in state.model_checkpoint_path:
             # TensorBoard finds the tensors through these relative paths, also in a moved folder.
             state = CheckpointState(
-                model_checkpoint_path=self._saved[-1], all_model_checkpoint_paths=self._saved
+                model_checkpoint_path=self.saved[-1], all_model_checkpoint_paths=self.saved
             )
             self._write_text(_STATE_FILE, state)
         else:
             # The state file lists the user's own checkpoints, and their resume depends on it.
-            config.model_checkpoint_path = self._in_log_dir(self._saved[-1])
+            config.model_checkpoint_path = self._in_log_dir(self.saved[-1])
         self._write_text(PROJECTOR_CONFIG, config)
 
     def _write_text(self, name: str, message: object) -> None:

@@ -1,7 +1,6 @@
 """The callbacks that only the trainer uses."""
 
 from collections.abc import Callable
-from typing import Any
 
 from ..callbacks.base import Callback
 from ..callbacks.saving.backup import BackupAndRestore
@@ -80,16 +79,8 @@ class MidEpochValidation(Callback):
                 self._best.consider(loss)
 
 
-class BackupWithBestLoss(BackupAndRestore):
+class TrainerBackup(BackupAndRestore):
     """The trainer deletes the backup itself, once the best weights are back too."""
 
-    def __init__(self, folder: str, rate: int | str, best: BestCheckpoint | None, replay_data: bool) -> None:
-        super().__init__(folder, rate, delete_checkpoint=False, replay_data=replay_data)
-        self._best = best
-
-    def _extras(self) -> dict[str, Any]:
-        return {"best_val_loss": self._best.best_loss if self._best else None}
-
-    def _restore_extras(self, extras: dict[str, Any]) -> None:
-        if self._best is not None:
-            self._best.best_loss = extras.get("best_val_loss")
+    def _is_a_pause(self) -> bool:
+        return False

@@ -22,7 +22,7 @@ from ..runtimes.training.strategies import (
     why_unsupported,
 )
 from ..runtimes.training.variables import from_each_worker
-from .epoch_callbacks import BackupWithBestLoss, ExactEpochs, MidEpochValidation
+from .epoch_callbacks import ExactEpochs, MidEpochValidation, TrainerBackup
 from .inputs import Input, InputSource, Provider
 from .options import KerasTrainerCheckpointOptions, KerasTrainerOptions
 
@@ -235,9 +235,14 @@ class KerasTrainer:
         if saves:
             latest = self.checkpoint_options.latest_checkpoint_filepath()
             callbacks += filter(None, [LatestCheckpoint(latest, self._checkpoint_rate), best])
-        # It comes last, so that all that belongs to a step is on disk before the backup passes that step.
         rate = self._checkpoint_rate if saves else "epoch"
-        backup = BackupWithBestLoss(self._backup_dir, rate, best, self._options.replay_data)
+        backup = TrainerBackup(
+            self._backup_dir,
+            rate,
+            delete_checkpoint=False,
+            replay_data=self._options.replay_data,
+            accept_changes=self._options.accept_changes,
+        )
         runtime.model.fit(
             train.data,
             epochs=epochs,

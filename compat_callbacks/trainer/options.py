@@ -52,6 +52,7 @@ class KerasTrainerOptions:
         soft_device_placement: Whether to switch soft device placement on.
         enable_check_numerics: Whether to raise at the first op that gives NaN or infinity.
         replay_data: As for `BackupAndRestore`.
+        accept_changes: As for `BackupAndRestore`.
 
     Example:
 
@@ -65,3 +66,4 @@ class KerasTrainerOptions:
     soft_device_placement: bool = False
     enable_check_numerics: bool = False
     replay_data: bool = field(default=True, kw_only=True)
+    accept_changes: bool = field(default=False, kw_only=True)

@@ -14,6 +14,13 @@ OTHER_KINDS = [
 ]
 
 
+def assert_same_stop(whole, resumed):
+    assert whole["epochs"] == resumed["epochs"] == list(range(len(whole["epochs"])))
+    assert 2 < len(whole["epochs"]) < 9
+    assert (whole["first"], resumed["first"]) == (0, 2)
+    assert resumed["values"] == pytest.approx(whole["values"], rel=1e-5)
+
+
 @pytest.mark.versions
 @pytest.mark.parametrize("version", ["2.2.4", *OTHER_KINDS])
 def test_our_callbacks_work_on_it(version, tmp_path):
@@ -40,8 +47,10 @@ def test_our_callbacks_work_on_it(version, tmp_path):
     assert Logged(tmp_path / "moved" / "generated").steps("flat_out") == [0, 0, 1, 1, 2, 2]
 
     for whole, resumed in (found["resume"][:2], found["resume"][2:]):
-        assert (whole["epochs"], resumed["epochs"]) == ([0, 1, 2], [1, 2])
+        assert (whole["epochs"], resumed["epochs"]) == ([0, 1, 2], [0, 1, 2])
+        assert (whole["trained"], resumed["trained"]) == ([0, 1, 2], [1, 2])
         assert resumed["values"] == pytest.approx(whole["values"], rel=1e-3, abs=1e-5)
+    assert_same_stop(*found["resumed_callbacks"])
     assert found["rates_and_times"] == pytest.approx([1 / step for step in range(1, 10)])
 
 
@@ -65,6 +74,16 @@ def test_what_the_first_release_stored_still_loads(setup, tmp_path):
     assert found["steps"] == [1, 1]
     assert found["others"] == [["loss", "mean_absolute_error"], [[3, 1]]]
     assert found["parts"] == [2, 0.5, "mean_squared_error", True]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("setup", ["imitation", "eager"])
+def test_the_imitation_resumes_its_callbacks(setup, tmp_path):
+    script = DATA / "original_keras" / "our_callbacks.py"
+    found = json.loads(
+        output_of(run(*SETUPS[setup], script, "resumed_callbacks", cwd=tmp_path)).splitlines()[-1]
+    )
+    assert_same_stop(*found["resumed_callbacks"])
 
 
 _INTERRUPTED = """

@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from compat_callbacks.callbacks.base import Callback
+from compat_callbacks.callbacks.saving import backup_owners
 from tests.models import optimizers, rows
 
 X, Y = rows(20)
@@ -61,6 +62,11 @@ class Interrupted(Exception):
 
 def interrupt():
     raise Interrupted
+
+
+def restart():
+    """Forget this process's fits, as a new one would."""
+    backup_owners._histories.clear()
 
 
 def kill():

@@ -21,6 +21,7 @@ from tests.training.runs import (
     linear,
     model_of,
     of_unknown_length,
+    restart,
     train,
 )
 
@@ -57,13 +58,15 @@ def check_resume(folder, model, stop, save_freq="epoch", options=dict, others=li
     """A run goes to its end, and then goes there again from a copy of the backup as it was at `stop`."""
     copier = At(*stop, action=lambda: shutil.copytree(folder / "first", folder / "second"))
     expected = train(model, [*others(), BackupAndRestore(folder / "first", save_freq), copier], **options())
+    restart()
     weights, resumed, watcher = model.get_weights(), successor or model, Watcher()
     history = train(
         resumed, [*others(), watcher, BackupAndRestore(folder / "second", save_freq)], **options()
     )
     assert_same_weights(resumed.get_weights(), weights)
-    for key, values in history.history.items():
-        assert values == pytest.approx(expected.history[key][-len(values) :], rel=1e-5), key
+    assert history.history == {
+        key: pytest.approx(values, rel=1e-5) for key, values in expected.history.items()
+    }
     assert not list(folder.iterdir())
     return watcher
 
@@ -106,6 +109,7 @@ def test_without_replay_the_data_starts_anew(keras, tmp_path):
     train(
         model, [BackupAndRestore(tmp_path, delete_checkpoint=False)], x=endless(), steps_per_epoch=2, epochs=1
     )
+    restart()
     before, watcher = model.get_weights(), Watcher()
     poisoned = ((X[:4] * (1 if batch < 2 else np.nan), Y[:4]) for batch in itertools.count())
     backup = BackupAndRestore(tmp_path, replay_data=False)
@@ -227,7 +231,7 @@ def format_1(tmp_path, runtime):
 
 
 @pytest.mark.versions
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.filterwarnings("error:BackupAndRestore")
 def test_each_format_still_opens(keras, runtime, tmp_path, version):
     stored = shutil.copytree(DATA / f"backup_format_{version}" / runtime, tmp_path / "backup")
@@ -243,7 +247,7 @@ def test_each_format_still_opens(keras, runtime, tmp_path, version):
 @pytest.mark.parametrize(
     ("ending", "content", "message"),
     [
-        (".json", json.dumps({"format_version": 3}), "format version 3.*upgrade"),
+        (".json", json.dumps({"format_version": 4}), "format version 4.*upgrade"),
         (".json", "{", "damaged"),
         (".json", "[]", "damaged"),
         (".index", "", "damaged"),
@@ -284,12 +288,13 @@ def test_a_failed_resume_does_not_move_a_later_fit(keras, format_1):
 
 
 @one_runtime
-def test_a_kept_backup_of_a_finished_run_leaves_nothing_to_train(keras, tmp_path):
+def test_a_kept_backup_of_a_finished_run_leaves_nothing_to_train(keras, tmp_path, capsys):
     first, second, watcher = model_of(keras), model_of(keras), Watcher()
     backup = BackupAndRestore(tmp_path, delete_checkpoint=False)
     train(first, [backup])
-    with pytest.warns(UserWarning, match="kept backup of a finished one"):
-        train(second, [backup, watcher])
+    restart()
+    train(second, [backup, watcher])
+    assert "That fit had finished, so nothing is left to train." in capsys.readouterr().err
     assert watcher.epochs == []
     assert_same_weights(second.get_weights(), first.get_weights())
     backup.delete_backup()

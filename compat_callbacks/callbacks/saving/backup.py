@@ -3,28 +3,34 @@
 import itertools
 import numbers
 import os
+import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ...internals.shapes import Logs, LogValues, Variable
+from ...internals.shapes import Logs, LogValues, Model
 from ...runtimes.batches import Batch
 from ...runtimes.training import state as training_state
+from ...runtimes.training.callback_lists import fellows_of, move_last
 from ...runtimes.training.resume import FitControl, fit_control
 from ...runtimes.training.variables import assign, from_each_worker, read_across_workers
 from ...summaries.dialects import BOOKKEEPING_KEYS
 from .. import arguments
 from ..counting import CountingCallback, reaches_multiple
+from .backup_checks import have_same_forms, why_another_model, why_out_of_reach
 from .backup_files import Backup, BackupFiles, slots_in
 from .backup_owners import Turn
+from .callback_states import Fellows
+from .plain_values import decoded, encoded
 
 
 class BackupAndRestore(CountingCallback):
-    """Saves the weights, the optimizer's state and the position, and resumes an interrupted `fit`.
+    """Saves the model, its optimizer, the position and the other callbacks, and resumes a broken `fit`.
 
-    Put it last, so that the other callbacks have finished a step or an epoch before the backup records it.
+    It runs after the other callbacks, wherever it stands in the list. A callback of your own is backed up if
+    it has the methods `get_backup_state()` and `set_backup_state(state)`.
 
     Args:
         backup_dir: A folder on any file system that `tf.io.gfile` knows. It may hold other files. The
@@ -35,6 +41,8 @@ class BackupAndRestore(CountingCallback):
             `delete_backup()` when you are ready.
         replay_data: Whether a resume reads past the earlier epochs' batches, where the data runs on from
             epoch to epoch. Pass `False` if the data is shuffled anyway, or positions itself.
+        accept_changes: Whether to resume although the data or the settings visibly differ from the
+            backup's, as when a script splits its data anew in each run. By default that raises `ValueError`.
 
     Example:
 
@@ -51,6 +59,7 @@ class BackupAndRestore(CountingCallback):
         delete_checkpoint: bool = True,
         *,
         replay_data: bool = True,
+        accept_changes: bool = False,
     ) -> None:
         if not backup_dir:
             raise ValueError(f"Expected backup_dir to be a path, received backup_dir={backup_dir!r}.")
@@ -58,6 +67,9 @@ class BackupAndRestore(CountingCallback):
         self.save_freq = step_rate("save_freq", save_freq, "epoch")
         self.delete_checkpoint = delete_checkpoint
         self.replay_data = replay_data
+        self.accept_changes = accept_changes
+        self._fellows = Fellows()
+        self._has_stopped = False
         self._files = BackupFiles(self.backup_dir)
         self._turn: Turn | None = None
         self._used: dict[int, BackupFiles] = {}
@@ -75,30 +87,29 @@ class BackupAndRestore(CountingCallback):
         while self._used:
             self._delete(self._used.popitem()[1])
 
+    def set_model(self, model: Model) -> None:
+        super().set_model(model)
+        # So a save follows all that belongs to its step, and no callback resets what a resume has restored.
+        move_last(self)
+        # An `evaluate` inside the fit may be given the same callbacks.
+        if self._control is None or not self._control.is_running():
+            self._fellows.release()
+            self._fellows = Fellows(fellows_of(self))
+
     def on_train_begin(self, logs: Logs = None) -> None:
         super().on_train_begin(logs)
         self._release_fit()
         self._control, self._step = fit_control(self._runtime), 0
-        self._turn = None
+        self._turn, self._has_stopped = None, False
+        self._fellows = Fellows(fellows_of(self), known=self._fellows)
         # The chief may still be deleting the backup of an earlier fit.
         from_each_worker(self._runtime, 0)
-        turn = self._take_turn()
-        if self._runtime.is_chief:
-            self._files.prepare()
-        backup = self._resuming = None if turn.slot is None else self._files.read()
-        if len(from_each_worker(self._runtime, -1 if backup is None else backup.steps)) > 1:
-            raise self._files.refusal("the workers see different backups, but they must share backup_dir")
-        if backup is not None:
-            self._check_model(backup)
-            self._check_position(backup)
+        with self._fellows.files_kept_on_refusal(self._runtime):
+            turn = self._take_turn()
+            backup = self._checked_backup(turn)
         self._begin_turn(turn)
-        if backup is None:
-            return
-        self._restore(backup)
-        self._restore_extras(backup.extras)
-        self._step = backup.steps
-        if self._control is not None:
-            self._control.start_at(backup.epoch)
+        if backup is not None:
+            self._resume(backup, turn)
 
     def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
         super().on_epoch_begin(epoch, logs)
@@ -119,29 +130,38 @@ class BackupAndRestore(CountingCallback):
         super().on_train_end(logs)
         self._release_fit()
         if self._turn is not None:
-            self._turn.finish()
+            self._turn.finish(self._files.slot, is_kept=not self.delete_checkpoint)
         if self.delete_checkpoint and self._files.slot in self._used:
             self._delete(self._used.pop(self._files.slot))
+        elif self._has_stopped and self._is_a_pause() and self._runtime.is_chief:
+            self._files.lift_stop()
+        self._fellows.release()
+        self._fellows = Fellows()
 
     def _starting_step(self, resumed_step: int) -> int:
         return self._step
 
     def _after_steps(self, execution: Batch) -> None:
-        if isinstance(self.save_freq, int) and reaches_multiple(self._step, execution.steps, self.save_freq):
+        is_due = isinstance(self.save_freq, int) and reaches_multiple(
+            self._step, execution.steps, self.save_freq
+        )
+        # A stop ends the epoch, whose own save records it.
+        if is_due and not self._is_stopping():
             logs = self._control.epoch_logs(execution.logs) if self._control else execution.logs
             self._save(self._epoch, self._first_batch + execution.steps, logs)
 
-    def _extras(self) -> dict[str, Any]:
-        """What a subclass wants back after a resume, in a form that JSON can hold."""
-        return {}
+    def _is_stopping(self) -> bool:
+        return bool(getattr(self.model, "stop_training", False))
 
-    def _restore_extras(self, extras: dict[str, Any]) -> None: ...
+    def _is_a_pause(self) -> bool:
+        """Whether the next run goes on from the kept backup of a stopped fit, as after a limit on time."""
+        return not self._fellows.have_stopped_early
 
     def _take_turn(self) -> Turn:
         """Choose this fit's files."""
         stored = {slot: BackupFiles(self.backup_dir, slot) for slot in slots_in(self.backup_dir)}
         owners = {slot: files.read_owner() for slot, files in stored.items()}
-        turn = Turn(self.backup_dir, owners, self._runtime, self.params.get("epochs") or 0)
+        turn = Turn(self.backup_dir, owners, self._runtime, self._epoch_length(), self.accept_changes)
         if turn.slot is None:
             free = next(number for number in itertools.count(1) if number not in stored)
             self._files = BackupFiles(self.backup_dir, free, any(f.created_folder for f in stored.values()))
@@ -149,10 +169,64 @@ class BackupAndRestore(CountingCallback):
             self._files = stored[turn.slot]
         return turn
 
+    def _checked_backup(self, turn: Turn) -> Backup | None:
+        """Refuse before anything is changed."""
+        runtime = self._runtime
+        if runtime.is_chief:
+            self._files.prepare()
+        backup = None if turn.slot is None else self._files.read()
+        if len(from_each_worker(runtime, -1 if backup is None else backup.steps)) > 1:
+            raise self._files.refusal("the workers see different backups, but they must share backup_dir")
+        if backup is None:
+            return None
+        if reason := why_another_model(runtime, backup) or why_out_of_reach(
+            runtime, backup, self._epoch_length()
+        ):
+            raise self._files.refusal(reason)
+        if turn.changes and not self.accept_changes:
+            raise self._files.refusal(
+                f"it was made with {' and '.join(turn.changes)}",
+                "To resume anyway, pass accept_changes=True. ",
+            )
+        return backup
+
+    def _resume(self, backup: Backup, turn: Turn) -> None:
+        self._resuming, self._step, self._has_stopped = backup, backup.steps, backup.stopped
+        self._fellows.pair_with(backup.callbacks)
+        is_chief = self._runtime.is_chief
+        put_back = self._fellows.resume_files(backup.epoch, self._files.copy_of) if is_chief else []
+        self._restore(backup)
+        if backup.stopped:
+            self.model.stop_training = True
+        if self._control is not None:
+            self._control.start_at(sys.maxsize if backup.stopped else backup.epoch)
+            if self.replay_data and not backup.stopped:
+                self._control.pass_earlier_shuffles(backup.epoch)
+        if is_chief:
+            print(self._announcement(backup, turn, put_back), file=sys.stderr, flush=True)
+
+    def _announcement(self, backup: Backup, turn: Turn, put_back: Sequence[str | None]) -> str:
+        place = (
+            f"batch {backup.batch} of epoch {backup.epoch + 1}" if backup.batch else f"epoch {backup.epoch}"
+        )
+        taken = ", ".join(["weights", "optimizer", *self._fellows.restored_names()])
+        line = f"BackupAndRestore: resuming from {self.backup_dir!r} after {place}, with its {taken}."
+        if fresh := self._fellows.fresh_names():
+            line += f" It has no state for {', '.join(fresh)}."
+        if put_back:
+            line += f" It has put back {', '.join(map(repr, put_back))}."
+        if turn.changes:
+            line += f" It was made with {' and '.join(turn.changes)}."
+        if backup.stopped or 0 < (self.params.get("epochs") or 0) <= backup.epoch:
+            line += (
+                f" That fit had {'stopped' if backup.stopped else 'finished'}, so nothing is left to train."
+            )
+        return line
+
     def _begin_turn(self, turn: Turn) -> None:
         if self._runtime.is_chief and (doubt := turn.doubt()):
             warnings.warn(f"BackupAndRestore({self.backup_dir!r}): {doubt}", stacklevel=2)
-        turn.begin()
+        turn.begin(self._files.slot)
         self._turn, self._used[self._files.slot] = turn, self._files
 
     def _delete(self, files: BackupFiles) -> None:
@@ -174,6 +248,10 @@ class BackupAndRestore(CountingCallback):
         if not batch:
             del groups["metrics"]
         values = {group: read_across_workers(runtime, variables) for group, variables in groups.items()}
+        arrays: list[np.ndarray] = []
+        callbacks = self._fellows.states(runtime, arrays)
+        order = encoded(self._control.array_order().state() if self._control else None, arrays)
+        self._has_stopped = self._is_stopping()
         if runtime.is_chief:
             backup = Backup(
                 epoch=epoch,
@@ -186,63 +264,23 @@ class BackupAndRestore(CountingCallback):
                     if key not in BOOKKEEPING_KEYS and isinstance(value, numbers.Real)
                 },
                 outline=training_state.outline(runtime),
-                extras=self._extras(),
-                values=values,
+                values={**values, "arrays": arrays},
+                callbacks=callbacks,
+                order=order,
+                stopped=self._has_stopped,
             )
-            self._files.write(backup, self._turn.owner)
-
-    def _check_model(self, backup: Backup) -> None:
-        """Refuse before any variable is changed."""
-        metrics = training_state.metric_variables(self._runtime)
-        if self._difference(backup) is None and len(metrics) >= len(backup.values.get("metrics", ())):
-            return
-        try:
-            training_state.create_variables(self._runtime)
-        except Exception as error:
-            raise self._files.refusal(f"the model's variables could not be created ({error})") from error
-        if difference := self._difference(backup):
-            raise self._files.refusal(f"it belongs to another model: {difference}")
-
-    def _difference(self, backup: Backup) -> str | None:
-        outline, variables = (
-            training_state.outline(self._runtime),
-            training_state.state_variables(self._runtime),
-        )
-        comparisons = {key: (backup.outline[key], present) for key, present in outline.items()}
-        for group in ("model", "optimizer"):
-            comparisons[f"{group} variables"] = _forms(backup.values[group]), self._forms_of(variables[group])
-        for subject, (stored, present) in comparisons.items():
-            for index, (old, new) in enumerate(itertools.zip_longest(stored, present, fillvalue="nothing")):
-                if old != new:
-                    return (
-                        f"number {index + 1} of the {subject} is {old} in the backup, and {new} in this model"
-                    )
-        return None
-
-    def _check_position(self, backup: Backup) -> None:
-        runtime = self._runtime
-        per_execution = runtime.steps_per_execution
-        length = self._epoch_length()
-        if length and backup.batch >= length + backup.steps_per_execution:
-            raise self._files.refusal(
-                f"it was made after batch {backup.batch}, but an epoch now has {length}"
-            )
-        if backup.batch % per_execution and backup.steps_per_execution != per_execution:
-            raise self._files.refusal(
-                f"it was made after batch {backup.batch}, which steps_per_execution={per_execution} cannot "
-                f"start from; compile with steps_per_execution={backup.steps_per_execution}"
-            )
+            self._files.write(backup, self._turn.owner, self._fellows.best_sources())
 
     def _restore(self, backup: Backup) -> None:
         for group, variables in training_state.state_variables(self._runtime).items():
             values = backup.values.get(group, [])
             # Other metrics, or states that format 1 lacks, make no other model: they only start from zero.
-            if group in ("model", "optimizer") or _forms(values) == self._forms_of(variables):
+            if group in ("model", "optimizer") or have_same_forms(self._runtime, variables, values):
                 assign(self._runtime, variables, values)
-
-    def _forms_of(self, variables: Sequence[Variable]) -> list[str]:
-        parts = [self._runtime.local_parts(variable)[0] for variable in variables]
-        return [_form(part.dtype.as_numpy_dtype, part.shape) for part in parts]
+        arrays = backup.values.get("arrays", [])
+        self._fellows.restore(self._runtime, arrays)
+        if self._control is not None and backup.order is not None:
+            self._control.array_order().restore(decoded(backup.order, arrays))
 
 
 def step_rate(name: str, value: Any, *words: str) -> int | str:
@@ -253,12 +291,3 @@ def step_rate(name: str, value: Any, *words: str) -> int | str:
         choices = ", ".join(map(repr, words))
         raise ValueError(f"Expected {name} to be {choices} or a number of steps, received {name}={value!r}.")
     return arguments.whole_number(name, value, 1)
-
-
-def _forms(values: Sequence[np.ndarray]) -> list[str]:
-    return [_form(value.dtype, value.shape) for value in values]
-
-
-def _form(dtype: Any, shape: Sequence[int]) -> str:
-    dtype = np.dtype(dtype)
-    return f"{'string' if dtype.kind in 'OS' else dtype.name}{list(map(int, shape))}"

@@ -16,14 +16,18 @@ import numpy as np
 import tensorflow as tf
 
 from ...summaries.writer import STORAGE_ERRORS
+from . import model_files
 from .backup_owners import Owner
+from .callback_states import CallbackState
+from .plain_values import decoded
 from .weight_checkpoints import create_folder
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _STEM = "compat_callbacks_backup"
 _OURS = re.compile(
     rf"{_STEM}(?:_(?P<slot>[2-9]|[1-9]\d+))?"
-    r"(?:(?P<manifest>\.json)|\.json\.partial|-\d+\.(?:index|data-00000-of-00001)(?:\.tempstate\d+)?)"
+    r"(?:(?P<manifest>\.json)|\.json\.partial|-\d+\.(?:index|data-00000-of-00001)(?:\.tempstate\d+)?"
+    r"|-[0-9a-f]{16}\.copy(?:\.partial)?)"
 )
 
 
@@ -36,8 +40,11 @@ class Backup:
     steps_per_execution: int
     logs: dict[str, float]
     outline: dict[str, list[str]]
-    extras: dict[str, Any]
     values: dict[str, list[np.ndarray]]
+    callbacks: list[CallbackState]
+    # How the loop has shuffled its arrays so far, encoded.
+    order: Any
+    stopped: bool
 
 
 def slots_in(folder: str, whole: bool = True) -> list[int]:
@@ -76,7 +83,22 @@ class BackupFiles:
         with self._damage_explained():
             fields = {field.name: manifest[field.name] for field in dataclasses.fields(Backup)}
             fields["values"] = self._read_checkpoint(manifest["values"])
-            return Backup(**fields)
+            fields["callbacks"] = [CallbackState(**state) for state in manifest["callbacks"]]
+            backup = Backup(**fields)
+            # Damage must show before anything is restored.
+            encoded = [[*state.attributes.values(), *state.own] for state in backup.callbacks]
+            decoded([*encoded, backup.order], backup.values.get("arrays", []))
+            for ending, checksum in (part for state in backup.callbacks for part in state.best_file.items()):
+                if (
+                    not model_files.is_ending(ending)
+                    or model_files.checksum(self.copy_of(checksum)) != checksum
+                ):
+                    raise ValueError("the copy of a best model is not the one that was saved")
+            return backup
+
+    def copy_of(self, checksum: str) -> str:
+        """Where the backup holds the file that has this checksum."""
+        return self._path(f"{self._stem}-{checksum}.copy")
 
     def _read_manifest(self) -> dict[str, Any]:
         with self._damage_explained():
@@ -90,10 +112,16 @@ class BackupFiles:
             )
         with self._damage_explained():
             self._number, self.created_folder = int(manifest["checkpoint"]), manifest["created_folder"]
-        return manifest
+            return _in_todays_format(manifest)
 
-    def write(self, backup: Backup, owner: Owner) -> None:
+    def write(self, backup: Backup, owner: Owner, files: Mapping[str, str]) -> None:
+        """`files` are those to hold a copy of, by checksum."""
         self.prepare()
+        copies = {self.copy_of(checksum): source for checksum, source in files.items()}
+        for copy, source in copies.items():
+            if not tf.io.gfile.exists(copy):
+                tf.io.gfile.copy(source, f"{copy}.partial", overwrite=True)
+                tf.io.gfile.rename(f"{copy}.partial", copy)
         number = self._number + 1
         groups = backup.values.items()
         _write_checkpoint(
@@ -106,16 +134,24 @@ class BackupFiles:
             "created_folder": self.created_folder,
             "owner": vars(owner),
             **vars(backup),
+            "callbacks": [vars(state) for state in backup.callbacks],
             "values": {group: len(values) for group, values in groups},
         }
-        partial = self._path(f"{self._manifest}.partial")
-        with tf.io.gfile.GFile(partial, "w") as file:
-            file.write(json.dumps(manifest, indent=1) + "\n")
-        tf.io.gfile.rename(partial, self._path(self._manifest), overwrite=True)
+        self._write_manifest(manifest)
         self._number = number
         for name in self._own_files():
-            if name != self._manifest and not name.startswith(f"{self._stem}-{number}."):
+            is_current = name.startswith(f"{self._stem}-{number}.") or self._path(name) in copies
+            if name != self._manifest and not is_current:
                 tf.io.gfile.remove(self._path(name))
+
+    def lift_stop(self) -> None:
+        self._write_manifest({**self._read_manifest(), "stopped": False})
+
+    def _write_manifest(self, manifest: Mapping[str, Any]) -> None:
+        partial = self._path(f"{self._manifest}.partial")
+        with tf.io.gfile.GFile(partial, "w") as file:
+            file.write(json.dumps(manifest) + "\n")
+        tf.io.gfile.rename(partial, self._path(self._manifest), overwrite=True)
 
     def delete(self) -> None:
         if not tf.io.gfile.isdir(self._folder):
@@ -127,9 +163,9 @@ class BackupFiles:
             tf.io.gfile.rmtree(self._folder)
         self.created_folder = False
 
-    def refusal(self, reason: str) -> ValueError:
+    def refusal(self, reason: str, advice: str = "") -> ValueError:
         return ValueError(
-            f"Cannot resume from the backup in {self._folder!r}: {reason}. The backup is kept. "
+            f"Cannot resume from the backup in {self._folder!r}: {reason}. The backup is kept. {advice}"
             "To start afresh, use another backup_dir or call delete_backup()."
         )
 
@@ -152,7 +188,7 @@ class BackupFiles:
     def _damage_explained(self) -> Iterator[None]:
         try:
             yield
-        except (*STORAGE_ERRORS, ValueError, LookupError, TypeError, RuntimeError) as error:
+        except (*STORAGE_ERRORS, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
             raise self.refusal(f"it is damaged or unreadable ({type(error).__name__}: {error})") from error
 
     def _own_files(self) -> list[str]:
@@ -161,6 +197,17 @@ class BackupFiles:
 
     def _path(self, name: str) -> str:
         return tf.io.gfile.join(self._folder, name)
+
+
+def _in_todays_format(manifest: dict[str, Any]) -> dict[str, Any]:
+    if manifest["format_version"] >= 3:
+        return manifest
+    best = manifest["extras"].get("best_val_loss")
+    callbacks = [] if best is None else [{"kind": "BestCheckpoint", "attributes": {"best_loss": best}}]
+    if "owner" in manifest:
+        owner = manifest["owner"]
+        owner.update(position=0 if owner.pop("is_first") else None, details={})
+    return {**manifest, "callbacks": callbacks, "order": None, "stopped": False}
 
 
 def _write_checkpoint(prefix: str, arrays: Mapping[str, np.ndarray]) -> None:

@@ -2,12 +2,12 @@
 
 import collections
 import dataclasses
-import weakref
+import os
 from collections.abc import Mapping
 
-from ...internals.locations import absolute
+from ...internals.locations import local_path
 from ...runtimes import Runtime
-from ...runtimes.training.fingerprints import data_fingerprint, model_fingerprint
+from ...runtimes.training.fingerprints import data_fingerprint, details_of_fit, model_fingerprint
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,25 +17,30 @@ class Owner:
     model: str
     data: str | None
     repeat: int
-    is_first: bool = dataclasses.field(compare=False)
-
-
-@dataclasses.dataclass(frozen=True)
-class _Fit:
-    owner: Owner
-    runtime: "weakref.ref[Runtime]"
-    epochs: int
+    position: int | None = dataclasses.field(compare=False)
+    details: dict[str, str] = dataclasses.field(compare=False)
 
 
 @dataclasses.dataclass
 class _History:
-    """What this process has done in one folder. Finished fits are grouped by model and data."""
+    """What this process has done in one folder."""
 
     begun: set[Owner] = dataclasses.field(default_factory=set)
-    finished: dict[tuple[str, str | None], list[_Fit]] = dataclasses.field(default_factory=dict)
+    finished: list[Owner] = dataclasses.field(default_factory=list)
+    # The slots that finished fits have used last.
+    spent: set[int] = dataclasses.field(default_factory=set)
 
 
 _histories: dict[str, _History] = collections.defaultdict(_History)
+_CHANGES = {
+    "data": "other training data",
+    "dataset": "other training data",
+    "weighting": "other sample or class weights",
+    "validation": "other validation data",
+    "length": "another number of batches in an epoch",
+    "loss": "another loss",
+    "model": "another learning rate, dropout rate or layer size",
+}
 
 
 class Turn:
@@ -45,53 +50,56 @@ class Turn:
     """
 
     def __init__(
-        self, folder: str, owners: Mapping[int, Owner | None], runtime: Runtime, epochs: int
+        self,
+        folder: str,
+        owners: Mapping[int, Owner | None],
+        runtime: Runtime,
+        epoch_length: int | None,
+        accepts_changes: bool,
     ) -> None:
-        self._history, self._owners = _histories[absolute(folder).rstrip("/")], owners
+        path = local_path(folder)
+        self._history = history = _histories[folder.rstrip("/") if path is None else os.path.realpath(path)]
+        self._owners = {slot: owner for slot, owner in owners.items() if slot not in history.spent}
         model, data = model_fingerprint(runtime), data_fingerprint(runtime)
-        is_first = not any(self._history.finished.values())
-        self._alike = self._history.finished.setdefault((model, data), [])
-        self._takes_finished = False
-        if self._alike and (last := self._alike[-1]).owner in owners.values():
-            # A kept backup is there to go on from. But with data that we cannot see, this is the next fold.
-            looks_like_next = last.runtime() is not runtime and epochs <= last.epochs
-            if data is not None or not looks_like_next:
-                self._alike.pop()
-                self._takes_finished = looks_like_next
-        self.owner = Owner(model, data, len(self._alike), is_first)
-        self._fit = _Fit(self.owner, weakref.ref(runtime), epochs)
-        own = [slot for slot, owner in owners.items() if owner == self.owner]
-        possible = [slot for slot, owner in owners.items() if owner is None or self._may_be(owner)]
-        # The backup to resume from.
+        repeat = sum((each.model, each.data) == (model, data) for each in history.finished)
+        self.owner = Owner(model, data, repeat, len(history.finished), details_of_fit(runtime, epoch_length))
+        own = [slot for slot, owner in self._owners.items() if owner == self.owner]
+        possible = [slot for slot, owner in self._owners.items() if self._may_be(owner, accepts_changes)]
+        # The backup to resume from, and how its fit visibly differed from this one.
         self.slot = next(iter(own + possible), None)
+        self.changes = [] if self.slot is None else self._changes_since(self._owners[self.slot])
 
     def doubt(self) -> str | None:
         """What the user should know about the choice of a backup."""
-        if self.slot is None:
-            finished = {fit.owner for fits in self._history.finished.values() for fit in fits}
-            if set(self._owners.values()) <= finished:
-                return None
-            return (
-                "this fit starts afresh. The folder holds the backup of another fit: one with other data, "
-                "another model, or another place in the script. It is kept for that fit."
-            )
-        owner = self._owners[self.slot]
-        advice = "If this is a new fit, stop, and give it a backup_dir of its own."
-        if owner is not None and owner != self.owner:
-            change = "on other data" if owner.data != self.owner.data else "with other settings"
-            return f"this fit resumes from the backup of a first fit that trained {change}. {advice}"
-        if self._takes_finished:
-            return f"this fit gets the kept backup of a finished one with the same model and data. {advice}"
-        return None
+        if self.slot is not None or not self._owners:
+            return None
+        return (
+            "this fit starts afresh. The folder holds the backup of another fit: one with other data, "
+            "another model, or another place in the script. It is kept for that fit."
+        )
 
-    def begin(self) -> None:
+    def begin(self, slot: int) -> None:
         self._history.begun.add(self.owner)
+        self._history.spent.discard(slot)
 
-    def finish(self) -> None:
-        self._alike.append(self._fit)
+    def finish(self, slot: int, is_kept: bool) -> None:
+        self._history.finished.append(self.owner)
+        if is_kept:
+            self._history.spent.add(slot)
 
-    def _may_be(self, owner: Owner) -> bool:
-        """A script with one fit may split its data anew in each run, or have been edited."""
+    def _may_be(self, owner: Owner | None, accepts_changes: bool) -> bool:
+        """A script may split its data anew in each run, or have been edited."""
+        if owner is None:
+            return True
+        if accepts_changes:
+            return owner.position == self.owner.position
         # In this very process, other data means that a loop has caught an error and gone on.
         has_moved_on = owner in self._history.begun and owner.data != self.owner.data
-        return owner.is_first and self.owner.is_first and not has_moved_on
+        return owner.position == self.owner.position == 0 and not has_moved_on
+
+    def _changes_since(self, owner: Owner | None) -> list[str]:
+        if owner is None:
+            return []
+        old, new = ({"data": each.data, "model": each.model, **each.details} for each in (owner, self.owner))
+        changed = [key for key in _CHANGES if key in old and key in new and old[key] != new[key]]
+        return list(dict.fromkeys(_CHANGES[key] for key in changed))

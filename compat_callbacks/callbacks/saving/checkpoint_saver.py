@@ -29,6 +29,8 @@ class ModelCheckpointSaverCallback(Callback):
     ```
     """
 
+    _backed_up = ("_epochs_done", "_unsaved_epochs")
+
     def __init__(
         self,
         model_wrapper: Saveable,

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from ...internals.shapes import Logs
 from ...runtimes.batches import Batch
-from ...runtimes.training.weight_files import save_chief_weights, save_weights
+from ...runtimes.training.weight_files import save_chief_weights, save_weights, weights_path
 from ...summaries.writer import STORAGE_ERRORS
 from ..base import Callback
 from ..counting import CountingCallback, reaches_multiple
@@ -63,12 +63,17 @@ class LatestCheckpoint(CountingCallback):
 class BestCheckpoint(Callback):
     """Saves whenever the validation loss is the lowest so far."""
 
+    _backed_up = ("best_loss",)
+
     def __init__(self, path: str) -> None:
         self._path = path
         self.best_loss: float | None = None
 
     def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
         self.consider((logs or {}).get("val_loss"))
+
+    def _best_file(self) -> str:
+        return weights_path(self._runtime, self._path)
 
     def consider(self, loss: Any) -> None:
         if loss is not None and math.isfinite(loss) and (self.best_loss is None or loss < self.best_loss):

@@ -31,6 +31,7 @@ class TensorBoardBase(Callback, abc.ABC):
     _dialect: ClassVar[Dialect]
     _encoding: ClassVar[Encoding]
     _chief_worker_only = True
+    _backed_up: ClassVar[tuple[str, ...]] = ("_projector_checkpoints",)
 
     def __init__(
         self,
@@ -90,6 +91,15 @@ class TensorBoardBase(Callback, abc.ABC):
     def writer(self, writer: Any) -> None:
         self._writer = writer
 
+    @property
+    def _projector_checkpoints(self) -> list[str]:
+        return [] if self._embeddings is None else self._embeddings.files.saved
+
+    @_projector_checkpoints.setter
+    def _projector_checkpoints(self, names: list[str]) -> None:
+        if self._embeddings is not None:
+            self._embeddings.files.take_over(names)
+
     def set_model(self, model: Model) -> None:
         self._end_loop()
         self.model = model
@@ -147,6 +157,11 @@ class TensorBoardBase(Callback, abc.ABC):
             return EventWriter(folder, lazy=lazy, warner=self._warner)
         except STORAGE_ERRORS as error:
             raise ValueError(f"Cannot write to log_dir={self.log_dir!r}: {error}") from error
+
+    def _before_backup(self) -> None:
+        if self._writer is not None:
+            with self._storage:
+                self._writer.flush()
 
     def _close_writers(self) -> None:
         if self._writer is not None:

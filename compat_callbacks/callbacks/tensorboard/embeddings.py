@@ -46,7 +46,7 @@ class Embeddings:
             path: place_labels(file, log_dir, run_dir, path, counts[path])
             for path, file in label_files.items()
         }
-        self._files = ProjectorFiles(run_dir, labels)
+        self.files = ProjectorFiles(run_dir, labels)
 
     def points(self) -> dict[str, np.ndarray]:
         if self._data is not None and self._layers:
@@ -56,7 +56,7 @@ class Embeddings:
 
     def save(self, points: dict[str, np.ndarray], epoch: int) -> None:
         if points:
-            self._files.save(points, epoch)
+            self.files.save(points, epoch)
 
     def _outputs(self) -> dict[str, np.ndarray]:
         outputs_for = self._runtime.layer_outputs(list(self._layers))

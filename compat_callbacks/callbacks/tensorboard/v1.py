@@ -46,6 +46,10 @@ class TensorBoard(TensorBoardBase):
 
     _dialect: ClassVar[Dialect] = V1
     _encoding: ClassVar[Encoding] = FieldEncoding(V1)
+    _backed_up = (
+        *("_total_batches_seen", "_total_val_batches_seen"),
+        *("_samples_seen", "_samples_seen_at_last_write", "_largest_size"),
+    )
 
     def __init__(
         self,

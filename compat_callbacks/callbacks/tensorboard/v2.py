@@ -60,6 +60,7 @@ class TensorBoardV2(TensorBoardBase):
 
     _dialect: ClassVar[Dialect] = V2
     _encoding: ClassVar[TensorEncoding] = TensorEncoding(V2)
+    _backed_up = ("_train_step", "_test_step", "_fit_steps", "_has_trace", "_running_sums")
 
     def __init__(
         self,
@@ -117,6 +118,15 @@ class TensorBoardV2(TensorBoardBase):
     @validation_writer.setter
     def validation_writer(self, writer: Any) -> None:
         self._validation_writer = writer
+
+    @property
+    def _running_sums(self) -> dict[str, tuple[float, float]]:
+        return self._meter.means.sums if self._meter and self._meter.means else {}
+
+    @_running_sums.setter
+    def _running_sums(self, sums: dict[str, tuple[float, float]]) -> None:
+        if sums and (means := self._batch_meter().means):
+            means.sums = sums
 
     # The stock callback's names, which its subclasses use.
     _train_writer = property(lambda self: self.writer)
@@ -253,6 +263,9 @@ class TensorBoardV2(TensorBoardBase):
         for writer in filter(None, (self._writer, self._validation_writer)):
             with self._storage:
                 writer.flush()
+
+    def _before_backup(self) -> None:
+        self._flush()
 
     def _close_writers(self) -> None:
         super()._close_writers()

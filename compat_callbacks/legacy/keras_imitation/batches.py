@@ -124,12 +124,12 @@ def in_order(data: Batch, batch_size: int) -> Iterator[Batch]:
     return (data.rows(slice(start, start + batch_size)) for start in range(0, data.size, batch_size))
 
 
-def epochs_of(data: Batch, batch_size: int, shuffle: bool | str) -> Iterator[Batch]:
+def epochs_of(data: Batch, batch_size: int, shuffle: bool | str, order: Any = None) -> Iterator[Batch]:
     """Each epoch shuffles the order that the last one left."""
-    order = np.arange(data.size)
+    order = np.arange(data.size) if order is None else order
     while True:
         if shuffle == "batch":
-            order = training_utils_v1.batch_shuffle(order, batch_size)
+            order[:] = training_utils_v1.batch_shuffle(order, batch_size)
         elif shuffle:
             np.random.shuffle(order)
         for start in range(0, data.size, batch_size):

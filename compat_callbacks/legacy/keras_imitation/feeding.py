@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from tf_keras.src import callbacks as current_callbacks
 from tf_keras.src.engine import data_adapter
 from tf_keras.src.preprocessing import image
@@ -21,6 +22,7 @@ class Feed:
         x, steps, shuffle = arguments["x"], arguments["steps_per_epoch"], arguments["shuffle"]
         self.epochs = range(arguments["initial_epoch"], arguments["epochs"])
         self._batches: Iterator[Batch]
+        self.shuffled_rows = None  # which a backup saves and restores
         self._is_stream = batches.is_generator(x)
         if self._is_stream:
             fetching = {
@@ -33,7 +35,8 @@ class Feed:
             self._batches = (model._batch_from_item(item, arguments["class_weight"]) for item in items)
         else:
             data, size = Batch(x, arguments["y"], arguments["sample_weight"]), arguments["batch_size"]
-            self._batches = itertools.repeat(data) if steps else batches.epochs_of(data, size, shuffle)
+            self.shuffled_rows = rows = np.arange(data.size) if shuffle and not steps else None
+            self._batches = itertools.repeat(data) if steps else batches.epochs_of(data, size, shuffle, rows)
             steps = steps or batches.count_batches(data, size)
         self.steps = steps
         # A resumed fit replaces graph mode's hooks and step while it passes over finished batches.

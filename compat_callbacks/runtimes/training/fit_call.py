@@ -26,6 +26,9 @@ class FitCall:
             raise unsupported(f"needs `{name}` in Keras's fit, which is missing")
         return self._frame.f_locals[name]
 
+    def get(self, name: str) -> Any:
+        return self._frame.f_locals.get(name)
+
     def __setitem__(self, name: str, value: Any) -> None:
         self[name]
         self._frame.f_locals[name] = value

@@ -22,6 +22,7 @@ from ..graph.standalone import StandaloneRuntime
 from ..interception import called_through, replaced
 from ..loop import Loop
 from .fit_call import FitCall
+from .shuffling import ArrayOrder
 
 
 class FitControl(abc.ABC):
@@ -37,9 +38,18 @@ class FitControl(abc.ABC):
     def start_at(self, epoch: int) -> None:
         self._replace_until_undone("_training_state", _StartingPoint(epoch, self._loop))
 
+    def is_running(self) -> bool:
+        return self._loop.is_running()
+
     def undo(self) -> None:
         """Give the model and the callbacks back to Keras."""
         self._patches.close()
+
+    def array_order(self) -> ArrayOrder:
+        return ArrayOrder()
+
+    def pass_earlier_shuffles(self, epoch: int) -> None:  # noqa: B027
+        """From `on_train_begin`. A dataset that shuffles takes its next seed for each new iterator."""
 
     def pass_earlier_epochs(self, batches: int) -> None:
         """Drop their batches, if the data goes on from epoch to epoch instead of starting anew."""
@@ -90,9 +100,17 @@ class FitControl(abc.ABC):
 
 
 class _Keras2Control(FitControl):
+    def pass_earlier_shuffles(self, epoch: int) -> None:
+        handler = self._call["data_handler"]
+        if self._loop.reads_dataset and private(handler, "_adapter").should_recreate_iterator():
+            for _ in range(self._call["initial_epoch"], epoch):
+                iter(private(handler, "_dataset"))
+
     def _drop_from_stream(self, batches: int) -> None:
-        starts_anew = private(self._call["data_handler"], "_adapter").should_recreate_iterator()
-        if self._call["steps_per_epoch"] and not starts_anew:
+        adapter = private(self._call["data_handler"], "_adapter")
+        # Arrays come as one stream of all the epochs. Only a seed makes its order worth repeating.
+        repeats_order = getattr(adapter, "_shuffle", False) and tf.compat.v1.get_seed(None)[0] is not None
+        if (self._call["steps_per_epoch"] or repeats_order) and not adapter.should_recreate_iterator():
             _drop(self._call["iterator"], batches)
 
 
@@ -100,6 +118,14 @@ class _Keras3Control(FitControl):
     def start_at(self, epoch: int) -> None:
         private(self._runtime.model, "_initial_epoch")
         self._replace_until_undone("_initial_epoch", _InitialEpoch(epoch, self._loop))
+
+    def pass_earlier_shuffles(self, epoch: int) -> None:
+        epochs = self._call["epoch_iterator"]
+        length = private(epochs, "_num_batches")
+        if self._loop.reads_dataset and length and epochs.steps_per_epoch in (None, length):
+            for _ in range(self._call["initial_epoch"], epoch):
+                # It hands out its iterator for each step, and reads nothing.
+                list(epochs.enumerate_epoch())
 
     def _drop_from_stream(self, batches: int) -> None:
         epochs = self._call["epoch_iterator"]
@@ -118,6 +144,11 @@ class _Keras3Control(FitControl):
 
 
 class _GraphControl(FitControl):
+    def array_order(self) -> ArrayOrder:
+        return ArrayOrder(
+            self._call.get("index_array"), "generator" not in self._call and bool(self._call["shuffle"])
+        )
+
     def epoch_logs(self, batch_logs: LogValues) -> LogValues:
         logs = dict(batch_logs)
         for logger in self._base_loggers():
@@ -229,6 +260,10 @@ class _ImitationControl(FitControl):
 
     def start_at(self, epoch: int) -> None:
         self._runtime.model._feed.start_at(epoch)
+
+    def array_order(self) -> ArrayOrder:
+        rows = self._runtime.model._feed.shuffled_rows
+        return ArrayOrder(rows, rows is not None)
 
     def epoch_logs(self, batch_logs: LogValues) -> LogValues:
         return {**batch_logs, **self._old_logs().averages.result()}

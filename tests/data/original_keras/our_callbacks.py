@@ -1,5 +1,6 @@
 """Our callbacks on a model of any original Keras. Prints what came of each case, as JSON."""
 import json
+import sys
 import traceback
 from types import SimpleNamespace
 
@@ -43,6 +44,13 @@ class Crash(keras.callbacks.Callback):
             raise KeyboardInterrupt
 
 
+class Begun(keras.callbacks.Callback):
+    epochs = ()
+
+    def on_epoch_begin(self, epoch, logs=None):
+        self.epochs += (epoch,)
+
+
 def case_logging():
     plain = fit(build(layers.Dropout(0.2, name='drop')), [], validation_data=(x, y)).history
     extras = {} if IS_KERAS_1 else {'write_grads': True, 'embeddings_freq': 1, 'batch_size': 6}
@@ -73,10 +81,32 @@ def case_resume():
                 except KeyboardInterrupt:
                     pass
             model = build(layers.BatchNormalization())
-            history = train(model, [ours.BackupAndRestore('backup', 1)])
+            begun = Begun()
+            history = train(model, [begun, ours.BackupAndRestore('backup', 1)])
             weights = np.concatenate([each.ravel() for each in model.get_weights()]).tolist()
-            results.append({'epochs': history.epoch, 'values': history.history['loss'][-2:] + weights})
+            results.append({'epochs': history.epoch, 'trained': begun.epochs, 'values': history.history['loss'][-2:] + weights})
     return results
+
+
+def case_resumed_callbacks():
+    """On shuffled rows, with a validation loss that is soon at its best."""
+    def train(name, *more):
+        model, begun, stock = build(), Begun(), keras.callbacks
+        history = model.fit(x, y, batch_size=4, verbose=0, validation_data=(x, -y), **{EPOCHS: 9}, callbacks=[
+            ours.BackupAndRestore(name, 1), begun, *more,
+            stock.ModelCheckpoint(name + '.h5', save_best_only=True, save_weights_only=True),
+            stock.ReduceLROnPlateau(patience=2), stock.EarlyStopping(patience=4), stock.CSVLogger(name + '.csv')])
+        last = model.get_weights()
+        model.load_weights(name + '.h5')
+        arrays = [*last, *model.get_weights(), history.history['lr'], np.loadtxt(name + '.csv', delimiter=',', skiprows=1, usecols=(0, 1, 2))]
+        return {'epochs': history.epoch, 'first': begun.epochs[0], 'values': np.concatenate([np.ravel(each) for each in arrays]).tolist()}
+
+    crash = Crash()
+    crash.left = 7
+    try:
+        train('broken', crash)
+    except KeyboardInterrupt:
+        return train('whole'), train('broken')
 
 
 def case_rates_and_times():
@@ -96,7 +126,7 @@ def case_rates_and_times():
 
 results = {}
 for name, case in list(globals().items()):
-    if name.startswith('case_'):
+    if name.startswith('case_') and sys.argv[1:] in ([], [name[5:]]):
         try:
             results[name[5:]] = case()
         except Exception:
