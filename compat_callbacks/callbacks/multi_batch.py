@@ -46,7 +46,9 @@ class MultiBatchCallback(CountingCallback):
     @property
     def _open_window(self) -> tuple[Any, ...] | None:
         window = self._window
-        return window and (window.steps, time.perf_counter() - window.began, window.means.sums)
+        return (
+            None if window is None else (window.steps, time.perf_counter() - window.began, window.means.sums)
+        )
 
     @_open_window.setter
     def _open_window(self, state: tuple[Any, ...] | None) -> None:

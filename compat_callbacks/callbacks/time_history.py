@@ -33,7 +33,7 @@ class TimeHistory(CountingCallback):
 
     Attributes:
         global_steps: Steps done, including `initial_step` or those before a resume.
-        average_steps_per_second: Over the steps that this callback has timed. Zero before the first.
+        average_steps_per_second: Over the timed steps, also those of a backup. Zero before the first.
         average_examples_per_second: The same, times `batch_size`.
         epoch_runtime_log: Each epoch's training time, in seconds.
         timestamp_log: An item for the start and for each report, with `batch_index` and `timestamp`.

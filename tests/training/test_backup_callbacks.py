@@ -224,6 +224,25 @@ def test_the_hook_for_users_callbacks(keras, tmp_path, stop):
 
 
 @one_runtime
+def test_a_backup_inside_another_callback_still_finds_the_others(keras, tmp_path):
+    class Holder(Callback):
+        def __init__(self):
+            self.held = BackupAndRestore(tmp_path)
+            self.on_epoch_end = self.held.on_epoch_end
+
+        def set_model(self, model):
+            self.held.set_model(model)
+
+        def on_train_begin(self, logs=None):
+            self.held.on_train_begin(logs)
+
+    model, counter = linear(keras), Counter()
+    with pytest.raises(Interrupted):
+        train(model, [Holder(), Counter(), At(2)])
+    assert train(model, [Holder(), counter]).epoch == counter.begun == [0, 1, 2]
+
+
+@one_runtime
 def test_a_bad_hook_is_named(keras, tmp_path):
     model, counter, half = linear(keras), Counter(), Watcher()
     counter.get_backup_state = half.get_backup_state = lambda: {"a": [object()]}

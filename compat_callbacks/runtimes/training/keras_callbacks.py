@@ -33,7 +33,7 @@ def is_a(callback: Any, class_name: str) -> bool:
 
 
 def after_restoring(callback: Any) -> None:
-    """Keras 3's ModelCheckpoint learns its direction at an epoch's end, but with a best score needs it sooner."""
+    """Keras 3's ModelCheckpoint learns its direction at an epoch's end, which may now be too late."""
 
     def compare(value: Any, best: Any) -> Any:
         callback.monitor_op = None
