@@ -48,5 +48,7 @@ class Reporter(Watcher):
 
 
 model = model_of(keras)
-train(model, [BackupAndRestore(Path(folder, "backup"), save_freq=4), Reporter(), *killers[moment]])
+backup, rows = BackupAndRestore(Path(folder, "backup"), save_freq=4), Path(folder, "log.csv")
+history = train(model, [backup, keras.callbacks.CSVLogger(rows), Reporter(), *killers[moment]])
+assert history.epoch == [0, 1, 2]
 np.savez(Path(folder, "weights.npz"), *model.get_weights())

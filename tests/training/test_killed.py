@@ -31,7 +31,9 @@ def test_a_killed_process_ends_with_the_weights_of_an_unbroken_run(keras, runtim
         assert result.returncode == (0 if moment == "never" else -signal.SIGKILL), result.stderr
         assert result.stdout.splitlines()[0] == first_batch
     unbroken = model_of(keras)
-    train(unbroken, [])
+    losses = train(unbroken, []).history["loss"]
+    rows = np.loadtxt(tmp_path / "log.csv", delimiter=",", skiprows=1, usecols=(0, 1))
+    np.testing.assert_allclose(rows, list(enumerate(losses)), rtol=1e-5)
     assert_same_weights(list(np.load(tmp_path / "weights.npz").values()), unbroken.get_weights())
     left = {str(path.relative_to(backup)): path.read_text() for path in backup.rglob("*") if path.is_file()}
     assert left == {name: name for name in others}
