@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..internals.shapes import Logs
@@ -32,7 +33,7 @@ class TimeHistory(CountingCallback):
 
     Attributes:
         global_steps: Steps done, including `initial_step` or those before a resume.
-        average_steps_per_second: Over the steps that this callback has timed. Zero before the first.
+        average_steps_per_second: Over the timed steps, also those of a backup. Zero before the first.
         average_examples_per_second: The same, times `batch_size`.
         epoch_runtime_log: Each epoch's training time, in seconds.
         timestamp_log: An item for the start and for each report, with `batch_index` and `timestamp`.
@@ -46,6 +47,11 @@ class TimeHistory(CountingCallback):
     print(timing.average_examples_per_second)
     ```
     """
+
+    _backed_up = (
+        *("epoch_runtime_log", "_timestamps", "_total.steps", "_total.seconds"),
+        *("_this_epoch.steps", "_this_epoch.seconds", "_unreported.steps", "_unreported.seconds"),
+    )
 
     def __init__(
         self,
@@ -79,6 +85,14 @@ class TimeHistory(CountingCallback):
     def average_examples_per_second(self) -> float:
         return self._total.rate * self.batch_size
 
+    @property
+    def _timestamps(self) -> Sequence[tuple[int, float]]:
+        return self.timestamp_log
+
+    @_timestamps.setter
+    def _timestamps(self, pairs: Sequence[tuple[int, float]]) -> None:
+        self.timestamp_log = [BatchTimestamp(*pair) for pair in pairs]
+
     def on_train_begin(self, logs: Logs = None) -> None:
         super().on_train_begin(logs)
         self._scalars, self._unreported = None, _Tally()
@@ -105,14 +119,20 @@ class TimeHistory(CountingCallback):
     def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
         self.epoch_runtime_log.append(self._this_epoch.seconds)
         self._timed_until = None
-        if self._scalars is not None:
-            self._scalars.flush()
+        self._flush_scalars()
 
     def on_train_end(self, logs: Logs = None) -> None:
         super().on_train_end(logs)
         self.train_finish_time = time.time()
         if self._scalars is not None:
             self._scalars.close()
+
+    def _before_backup(self) -> None:
+        self._flush_scalars()
+
+    def _flush_scalars(self) -> None:
+        if self._scalars is not None:
+            self._scalars.flush()
 
     def _starting_step(self, resumed_step: int) -> int:
         return max(resumed_step, self._initial_step) if resumed_step else self._step
