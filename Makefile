@@ -4,11 +4,12 @@ BIN := $(VENV)/bin
 DEMO := logs/demo
 
 # For `test-versions`: a Python, and the packages that its user has before installing ours.
-VERSIONS ?= tf2.15 tf2.19 py3.13
+VERSIONS ?= tf2.15 tf2.19 py3.14
 has.tf2.15 := 3.10 "tensorflow==2.15.*"
 has.tf2.16 := 3.11 "tensorflow==2.16.*"
 has.tf2.19 := 3.12 "tensorflow-cpu==2.19.*" "numpy<2"
 has.py3.13 := 3.13
+has.py3.14 := 3.14
 # The slow ones run only on the oldest, which differs most.
 tests.tf2.15 := versions
 

@@ -3,13 +3,12 @@
 It installs the packages first, as a user has them, and fails if install.py then changes one.
 """
 
-import asyncio
 import json
 import subprocess
 import sys
 from pathlib import Path
 
-from compat_callbacks.originals.environment import install_python
+from compat_callbacks.originals.tools import install_python
 
 INSTALL = Path(__file__).parents[1] / "install.py"
 PIP_OPTIONS = ("--quiet", "--no-compile")
@@ -22,7 +21,7 @@ def kept_versions(python):
 
 
 def build(folder, version, *packages):
-    asyncio.run(install_python(version, Path(folder).absolute()))
+    install_python(version, Path(folder).absolute())
     python = Path(folder, "bin", "python")
     if packages:
         subprocess.run([python, "-m", "pip", "install", *PIP_OPTIONS, *packages], check=True)

@@ -15,6 +15,7 @@ TENSORFLOW_PACKAGES = (
 Release = tuple[int, ...]
 _TENSORFLOWS = ((2, 15), (2, 22))
 _KERAS_3S = ((3, 6), (3, 16))  # 3.3 loses the gradients
+_FIRST_UNFIT_NUMPY = (2, 6)  # no supported TensorFlow can be imported with it
 
 
 def _span(first: Release, last: Release) -> str:
@@ -49,11 +50,20 @@ def tensorflow_problem(tensorflows: dict[str, str]) -> str | None:
     return None
 
 
+def numpy_problem() -> str | None:
+    found = versions_of("numpy")
+    if release_of(found.get("numpy", "0")) < _FIRST_UNFIT_NUMPY:
+        return None
+    return f"TensorFlow cannot be imported with {described(found)}."
+
+
 def _problem() -> str | None:
     tensorflows, others = versions_of(*TENSORFLOW_PACKAGES), versions_of("tf_keras", "keras")
     if problem := tensorflow_problem(tensorflows):
         return f"{problem} Install compat_callbacks in a new virtual environment."
     mend = "`python install.py`, in a clone of compat_callbacks, mends that and keeps your TensorFlow."
+    if problem := numpy_problem():
+        return f"{problem} {mend}"
     tf_keras = others.get("tf_keras")
     if tf_keras and any(release_of(version) != release_of(tf_keras) for version in tensorflows.values()):
         return f"tf-keras {tf_keras} does not go with {described(tensorflows)}. {mend}"

@@ -43,6 +43,9 @@ def literal(value: Any) -> ast.expr:
             return spelt(value.item())
         if isinstance(value, list | tuple):
             return (ast.List if isinstance(value, list) else ast.Tuple)([*map(spelt, value)], ast.Load())
+        if isinstance(value, slice):
+            bounds = (value.start, value.stop, value.step)
+            return ast.Slice(*(None if bound is None else spelt(bound) for bound in bounds))
         if isinstance(value, bytes):  # Python 2's `str`
             return ast.Constant(value.decode("latin-1"))
         if isinstance(value, float) and not math.isfinite(value):

@@ -76,8 +76,10 @@ _NEW_BINARY = (
     *(ast.Add, ast.BitAnd, ast.FloorDiv, None, ast.MatMult, ast.Mult, ast.Mod),
     *(ast.BitOr, ast.Pow, None, ast.Sub, ast.Div, None),
 )
+_INDEXING = 26  # from Python 3.14, after the forms in place
 _PLAIN: dict[str, _Steps] = {
     **{name: [] for name in ("NOP", "RESUME", "PRECALL", "PUSH_NULL", "COPY_FREE_VARS", "TO_BOOL")},
+    "NOT_TAKEN": [],
     "POP_TOP": [("discard",)],
     "ROT_TWO": [("swap", 2)],
     "ROT_THREE": [("swap", 3), ("swap", 2)],
@@ -177,7 +179,9 @@ def _steps(code: Code, number: int, argument: int, following: int) -> _Steps:
     if "JUMP" in name and "BACKWARD" not in name:
         return _jump(code, name, argument, following)
     minor = sys.version_info.minor if is_new else 0
-    match name:
+    match name := name.replace("_BORROW", ""):
+        case "LOAD_SMALL_INT":
+            return [("constant", argument)]
         case "LOAD_CONST" | "RETURN_CONST" | "KW_NAMES":
             then: dict[str, _Steps] = {"RETURN_CONST": [("return",)], "KW_NAMES": [("keywords",)]}
             return [("constant", code.constants[argument]), *then.get(name, [])]
@@ -194,9 +198,11 @@ def _steps(code: Code, number: int, argument: int, following: int) -> _Steps:
             return [("attribute", code.names[argument >> (minor >= 12)])]
         case "IMPORT_NAME" | "IMPORT_FROM":
             return [(name.lower(), code.names[argument])]
+        case "BINARY_OP" if argument == _INDEXING:
+            return [("index",)]
         case "BINARY_OP" if operator := _NEW_BINARY[argument % len(_NEW_BINARY)]:
             return [("binary", operator)]
-        case "COMPARE_OP" if comparison := _COMPARISONS[argument >> {12: 4, 13: 5}.get(minor, 0)]:
+        case "COMPARE_OP" if comparison := _COMPARISONS[argument >> {12: 4, 13: 5, 14: 5}.get(minor, 0)]:
             return [("compare", comparison)]
         case "IS_OP":
             return [("compare", ast.IsNot if argument else ast.Is)]

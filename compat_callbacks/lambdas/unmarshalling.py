@@ -87,6 +87,8 @@ class _Reader:
             return data if kind == "s" or (kind == "t" and self._header == 4) else _text(data)
         if kind == "y":
             return complex(self._number("<d"), self._number("<d"))
+        if kind == ":":  # from Python 3.14
+            return slice(self.value(depth), self.value(depth), self.value(depth))
         if kind == ">":
             return frozenset(self.value(depth) for _ in range(self._length()))
         if kind in "()":

@@ -13,7 +13,7 @@ from ..internals.locations import absolute
 from ..sources.cells import run as run_cells
 from ..sources.notebooks import NotebookFile
 from . import notice, settings
-from .process import failures, installation
+from .process import failures, fetching, installation
 
 
 def run_script(
@@ -66,6 +66,8 @@ def run_script(
             print(f"compat-callbacks run: {error}", file=sys.stderr)
             return 1 if is_module else 2
         failure = error
+    if fetching.has_stopped:
+        return fetching.EXIT_CODE
     # The notice comes first, so that an error is the last thing on the screen.
     if not quiet:
         notice.show(pid)

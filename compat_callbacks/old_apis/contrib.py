@@ -63,15 +63,6 @@ ORIGINAL_PARTS = {
     "specs": "specs.python",
 }
 
-# Modules that the tf-slim package took over whole.
-SLIM_MODULES = {
-    "slim": "tf_slim",
-    "layers": "tf_slim.layers",
-    "framework": "tf_slim",
-    "losses": "tf_slim.losses",
-    "metrics": "tf_slim.metrics",
-}
-
 
 def successor(path: str) -> str | None:
     """The dotted name that has taken the place of `tf.contrib.PATH`."""

@@ -1,12 +1,14 @@
 """`compat-callbacks fetch`."""
 
 import argparse
+import functools
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from ..old_apis.packages import KERAS_VERSIONS, TENSORFLOW_PARTS, keras_packages
-from ..old_apis.versions import KERAS_VERSION
-from . import cache, packages
+from ..old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
+from . import cache, environment, packages
 
 
 def main(argv: Sequence[str]) -> int:
@@ -24,12 +26,36 @@ def main(argv: Sequence[str]) -> int:
         choices=(*KERAS_VERSIONS, "all"),
         help=f"a Keras to fetch besides {KERAS_VERSION}, or `all`; may be repeated",
     )
-    asked = parser.parse_args(argv).keras
-    versions = dict.fromkeys(KERAS_VERSIONS if "all" in asked else (KERAS_VERSION, *asked))
+    parser.add_argument("--keras-only", action="store_true", help="leave out `tf.contrib` and Estimator")
+    parser.add_argument(
+        "--original",
+        action="store_true",
+        help=f"also build the real TensorFlow {TENSORFLOW_VERSION}, with each Keras",
+    )
+    parser.add_argument(
+        "--original-with",
+        action="append",
+        default=[],
+        metavar="PACKAGE",
+        help="the same, with this package installed too; may be repeated",
+    )
+    options = parser.parse_args(argv)
+    versions = dict.fromkeys(KERAS_VERSIONS if "all" in options.keras else (KERAS_VERSION, *options.keras))
+    groups = [
+        *map(keras_packages, versions),
+        *((part,) for part in TENSORFLOW_PARTS if not options.keras_only),
+    ]
+    wanted: dict[str, Callable[[], Path]] = {
+        str(group[0]): functools.partial(packages.fetch, *group) for group in groups
+    }
+    for version in versions if options.original or options.original_with else ():
+        wanted[f"TensorFlow {TENSORFLOW_VERSION} with Keras {version}"] = functools.partial(
+            environment.original_python, version, options.original_with
+        )
     failed = False
-    for group in (*map(keras_packages, versions), *((part,) for part in TENSORFLOW_PARTS)):
+    for name, get in wanted.items():
         try:
-            print(f"{group[0]}: {packages.fetch(*group)}")
+            print(f"{name}: {get()}")
         except cache.UnavailableError as error:
             print(f"compat-callbacks fetch: {error}", file=sys.stderr)
             failed = True

@@ -1,21 +1,21 @@
 """Builds the real TensorFlow 1.15, with a Python of its time."""
 
-import asyncio
 import hashlib
 import os
 import platform
-import subprocess
-import sys
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..old_apis.versions import KERAS_VERSION, ORIGINAL_PACKAGES, ORIGINAL_PYTHON, TENSORFLOW_VERSION
 from . import cache
 from .cache import UnavailableError
-from .pip import run_pip
+from .tools import install_python, run_pip, run_python
 
 _WAY_FORWARD = "If you have an old environment, name its Python with --original-python."
 _PINS = "pins.txt"
+_IMPORTS = "import h5py, pandas, PIL.Image, scipy.stats, sklearn.metrics, tensorflow.compat.v1, yaml"
+_ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz", ".tar.bz2")
 # They would bring today's packages, TensorFlow 2's eager mode or `run`'s layer into the old Python.
 _NOT_INHERITED = ("PYTHONHOME", "TF2_BEHAVIOR", "TF_USE_LEGACY_KERAS", "VIRTUAL_ENV")
 
@@ -31,18 +31,26 @@ def original_python(keras: str = KERAS_VERSION, packages: Iterable[str] = ()) ->
     """A Python that has TensorFlow 1.15, this Keras and these further packages. The first call builds it."""
     if reason := obstacle():
         raise UnavailableError(f"{reason} Use an x86-64 machine. {_WAY_FORWARD}")
-    wanted = (f"keras=={keras}", *sorted(set(packages)))
+    further = sorted(set(map(_located, packages)))
+    wanted = (f"keras=={keras}", *further)
     try:
         base = cache.entry(
-            _name("tensorflow", ORIGINAL_PACKAGES), f"building TensorFlow {TENSORFLOW_VERSION}", _build_base
+            _name("tensorflow", ORIGINAL_PACKAGES),
+            f"building TensorFlow {TENSORFLOW_VERSION}",
+            _build_base,
+            lambda path: _check(path, _IMPORTS),
         )
         overlay = cache.entry(
-            _name("environment", (base.name, *wanted)),
+            _name("environment", (base.name, *map(_identity, wanted))),
             f"adding {', '.join(wanted)} to TensorFlow {TENSORFLOW_VERSION}",
             lambda path: _build_overlay(path, base, *wanted),
+            lambda path: _check_overlay(path, base, keras),
         )
+        _attach(overlay, base)
     except UnavailableError as error:
-        raise UnavailableError(f"{error} {_WAY_FORWARD}") from error
+        options = ["--original", *[f"--keras {keras}"] * (keras != KERAS_VERSION)]
+        options += [f"--original-with {shlex.quote(package)}" for package in further]
+        raise UnavailableError(f"{error} {cache.how_to_fill(*options)} {_WAY_FORWARD}") from error
     return _python_in(overlay)
 
 
@@ -56,43 +64,79 @@ def _name(kind: str, contents: Iterable[str]) -> str:
     return f"{kind}-{TENSORFLOW_VERSION}-{hashlib.sha256(' '.join(contents).encode()).hexdigest()[:10]}"
 
 
+def _located(package: str) -> str:
+    """pip runs in another folder, so the path of an archive must be absolute."""
+    if os.path.isdir(package) and (package.startswith(".") or os.path.dirname(package)):
+        raise UnavailableError(
+            f"--original-with takes a package's name or its archive, and {package} is a folder, which pip "
+            "would write in. Put it on PYTHONPATH instead."
+        )
+    return os.path.abspath(package) if package.endswith(_ARCHIVES) and os.path.isfile(package) else package
+
+
+def _identity(package: str) -> str:
+    """An archive can change and keep its name."""
+    is_archive = os.path.isabs(package) and os.path.isfile(package)
+    return hashlib.sha256(Path(package).read_bytes()).hexdigest() if is_archive else package
+
+
 def _python_in(prefix: Path) -> Path:
-    places = ("Scripts/python.exe", "python.exe") if os.name == "nt" else ("bin/python",)
-    return next(prefix / place for place in places if (prefix / place).exists())
+    if os.name != "nt":
+        return prefix / "bin" / "python"
+    return prefix / ("Scripts/python.exe" if (prefix / "pyvenv.cfg").exists() else "python.exe")
 
 
 def _build_base(prefix: Path) -> None:
-    asyncio.run(install_python(ORIGINAL_PYTHON, prefix))
+    install_python(ORIGINAL_PYTHON, prefix)
     (prefix / _PINS).write_text("\n".join(ORIGINAL_PACKAGES))
     _install(
         prefix, "--prefer-binary", "-r", prefix / _PINS, doing=f"Installing TensorFlow {TENSORFLOW_VERSION}"
     )
 
 
-async def install_python(version: str, prefix: Path) -> None:
-    import rattler
-
-    try:
-        records = await rattler.solve(
-            ["conda-forge"],
-            [f"python {version}.*", "pip"],
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(
-            records, prefix, cache_dir=cache.folder() / "conda", show_progress=sys.stderr.isatty()
-        )
-    except Exception as error:  # rattler's errors have no common base
-        raise UnavailableError(f"fetching Python {version} from conda-forge failed: {error}.") from error
-
-
 def _build_overlay(prefix: Path, base: Path, keras: str, *packages: str) -> None:
-    command = [_python_in(base), "-m", "venv", "--system-site-packages", "--without-pip", prefix]
-    subprocess.run(list(map(str, command)), env=process_environment(), check=True)
+    _attach(prefix, base)
     # The base has what Keras needs. Keras 1 would ask for Theano.
     _install(prefix, "--no-deps", keras, doing=f"Installing {keras}")
     if packages:
-        _install(prefix, "-c", base / _PINS, "--", *packages, doing="Installing further packages")
+        (prefix / _PINS).write_text("\n".join((*ORIGINAL_PACKAGES, keras)))
+        _install(prefix, "-c", prefix / _PINS, "--", *packages, doing="Installing further packages")
+
+
+def _attach(prefix: Path, base: Path) -> None:
+    """Make `prefix` a virtual environment of `base`, unless it is one. A moved cache is mended so."""
+    python, settings = _python_in(prefix), prefix / "pyvenv.cfg"
+    home = _python_in(base).parent
+    text = settings.read_text(encoding="utf-8", errors="replace") if settings.exists() else ""
+    is_at_home = "home" not in text or f"home = {home}\n" in text
+    if text and is_at_home and python.exists() and (os.name == "nt" or python.samefile(_python_in(base))):
+        return
+    if os.name == "nt":
+        options = ("--system-site-packages", "--without-pip")
+        return run_python(_python_in(base), "-m", "venv", *options, prefix, doing="Making an environment")
+    # With a relative link and no `home`, it works wherever the cache is copied.
+    try:
+        python.parent.mkdir(exist_ok=True)
+        draft = python.with_name(f"python-{os.getpid()}")
+        draft.symlink_to(os.path.relpath(_python_in(base).resolve(), python.parent.resolve()))
+        draft.replace(python)
+        draft.write_text("include-system-site-packages = true\n", encoding="utf-8")
+        draft.replace(settings)
+    except OSError as error:
+        raise UnavailableError(f"Cannot link {prefix} to its Python: {error}.") from error
+
+
+def _check_overlay(prefix: Path, base: Path, keras: str) -> None:
+    _attach(prefix, base)
+    _check(
+        prefix, f"import keras; assert keras.__version__ == {keras!r}, 'it has Keras ' + keras.__version__"
+    )
+
+
+def _check(prefix: Path, code: str) -> None:
+    variables = {"KERAS_BACKEND": "tensorflow", "TF_CPP_MIN_LOG_LEVEL": "3"}
+    run_python(_python_in(prefix), "-c", code, doing=f"Checking {prefix.name}", variables=variables)
 
 
 def _install(prefix: Path, *arguments: object, doing: str) -> None:
-    run_pip(_python_in(prefix), "install", *arguments, doing=doing, env=process_environment())
+    run_pip(_python_in(prefix), "install", *arguments, doing=doing)

@@ -11,28 +11,28 @@ from pathlib import Path
 
 from ..old_apis.packages import Package
 from . import cache
-from .pip import run_pip
-
-_IMPATIENT = ("--retries", "1", "--timeout", "5")
+from .tools import run_pip
 
 
-def is_fetched(*packages: Package) -> bool:
-    return cache.has(_entry_name(packages))
-
-
-def fetch(*packages: Package, patient: bool = True) -> Path:
+def fetch(*packages: Package) -> Path:
     """The folder that holds these packages' files, laid out for `sys.path`. The first call fills it.
 
-    A caller with a fallback is not `patient`: it gives up within seconds if the index does not answer.
     Raises `cache.UnavailableError`.
     """
 
     def fill(folder: Path) -> None:
         for package in packages:
             with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                _unpack(package, _download(package, Path(scratch), patient), folder)
+                _unpack(package, _download(package, Path(scratch)), folder)
 
-    return cache.entry(_entry_name(packages), f"fetching {packages[0]}", fill)
+    def check(folder: Path) -> None:
+        names = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+        names = [name for name in names if "__pycache__" not in name]
+        for package in packages:
+            if not all(fnmatch.filter(names, pattern) for pattern in package.keep):
+                raise cache.UnavailableError(f"Files of {package} are missing.")
+
+    return cache.entry(_entry_name(packages), f"fetching {packages[0]}", fill, check)
 
 
 def _entry_name(packages: tuple[Package, ...]) -> str:
@@ -41,7 +41,7 @@ def _entry_name(packages: tuple[Package, ...]) -> str:
     return f"{packages[0].name.lower()}-{packages[0].version}-{digest}"
 
 
-def _download(package: Package, scratch: Path, patient: bool) -> Path:
+def _download(package: Package, scratch: Path) -> Path:
     pin, target = scratch / "pin.txt", scratch / "download"
     pin.write_text(f"{package.name}=={package.version} --hash=sha256:{package.sha256}")
     options = ["--no-deps", "--require-hashes", "--ignore-requires-python", "-r", pin, "--dest", target]
@@ -49,9 +49,7 @@ def _download(package: Package, scratch: Path, patient: bool) -> Path:
     if package.python_and_platform:
         python, platform = package.python_and_platform
         options += ["--python-version", python, "--platform", platform]
-    run_pip(
-        sys.executable, "download", *options, *(() if patient else _IMPATIENT), doing=f"Fetching {package}"
-    )
+    run_pip(sys.executable, "download", *options, doing=f"Fetching {package}")
     return next(target.iterdir())
 
 

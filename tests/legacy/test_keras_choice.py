@@ -9,7 +9,6 @@ from compat_callbacks.cli import main
 from compat_callbacks.legacy.original_keras.later_names import first_obstacle
 from compat_callbacks.old_apis.keras_signs import suggestion
 from compat_callbacks.old_apis.packages import KERAS_VERSIONS
-from compat_callbacks.originals import cache
 from tests.legacy.scripts import DATA, last_words, output_of, run, run_source, write
 from tests.processes import run_python
 
@@ -20,17 +19,6 @@ WHICH = """
     child = "from compat_callbacks.legacy import settings; print(settings.current.keras)"
     subprocess.run([sys.executable, "-c", child])
 """
-
-
-def offline(folder, *options):
-    env = {
-        cache.ENVIRONMENT_VARIABLE: str(folder / "cache"),
-        "PIP_NO_INDEX": "1",
-        "PIP_FIND_LINKS": str(folder),
-    }
-    return run_python(
-        "-m", "compat_callbacks", "run", *options, write(folder / "a.py", WHICH), cwd=folder, env=env
-    )
 
 
 @pytest.mark.slow
@@ -52,20 +40,6 @@ def test_the_pin_decides_for_children_too_and_the_notice_suggests_another(tmp_pa
     assert output_of(done).split() == ["2.1.6", "False", "2.1.6"]
     assert f"the original 2.1.6, for keras==2.1.6 in {tmp_path / 'requirements.txt'}" in done.stderr
     assert "`val_accuracy` is a sign of another release: try `--keras 2.3.1`" in done.stderr
-
-
-def test_without_the_cache_the_imitation_serves_and_says_so(tmp_path):
-    done = offline(tmp_path)
-    assert output_of(done).split() == ["2.2.4", "True", "imitation"]
-    assert "using the imitation of Keras 2.2.4" in done.stderr
-    assert "Keras: the imitation of 2.2.4, since 2.2.4 could not be fetched" in done.stderr
-
-
-@pytest.mark.slow
-def test_a_release_that_was_asked_for_is_not_replaced(tmp_path):
-    done = offline(tmp_path, "--keras", "2.3.1")
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "compat-callbacks fetch --keras 2.3.1" in done.stderr
 
 
 @pytest.mark.slow

@@ -106,6 +106,21 @@ def test_children_get_the_layer(tmp_path):
     assert output_of(done).splitlines() == ["2.0", "2.0", "('2.2.4', 'dense_1', False)", "4.0"]
 
 
+@pytest.mark.versions
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, workers start as this Python starts them")
+@pytest.mark.parametrize("choice", ["", "multiprocessing.set_start_method('fork')"])
+def test_workers_are_forked_as_on_python_3_7(tmp_path, choice):
+    source = f"""
+        import multiprocessing
+        {choice}
+        print("top", flush=True)
+        worker = multiprocessing.Process(target=lambda: print("worked"))
+        worker.start()
+        worker.join()
+    """
+    assert output_of(run_fresh(write(tmp_path / "script.py", source), cwd=tmp_path)) == "top\nworked"
+
+
 def test_a_child_still_runs_its_own_sitecustomize(tmp_path):
     write(tmp_path / "site" / "sitecustomize.py", "print('customized')")
     script = write(

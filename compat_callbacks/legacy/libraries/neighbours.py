@@ -32,6 +32,7 @@ _HOMES = {
 # What the tables cannot say. Each function gets the module.
 _RESTORERS = {
     "random": "python:restore_random",
+    "multiprocessing": "python:restore_forking",
     "threading": "python:restore_threads",
     "xml.etree.ElementTree": "python:restore_elements",
     "numpy": "old_numpy:restore",

@@ -1,6 +1,7 @@
 """What Python has removed since 3.7."""
 
 import inspect
+import sys
 from collections.abc import Set
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -28,6 +29,12 @@ def restore_random(random: ModuleType) -> None:
             note(idioms.PYTHON_ALIASES)
             population = tuple(population)
         return sample(population, *args, **kwargs)
+
+
+def restore_forking(multiprocessing: ModuleType) -> None:
+    """From Python 3.14, a worker on Linux runs the script again. The script may still choose a method."""
+    if sys.platform == "linux" and sys.version_info >= (3, 14):
+        multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")
 
 
 def restore_threads(threading: ModuleType) -> None:

@@ -14,9 +14,8 @@ from types import ModuleType
 
 from ...old_apis.packages import keras_packages
 from ...old_apis.versions import KERAS_VERSION
-from ...originals import cache, packages
 from .. import settings
-from ..process import users_code
+from ..process import fetching, users_code
 from . import later_names
 
 _OTHER_BACK_ENDS = ("theano", "cntk", "mxnet", "plaidml")
@@ -27,28 +26,13 @@ def folder() -> Path | None:
     chosen = settings.current
     if chosen.keras == settings.IMITATION:
         return None
-    may_fall_back = chosen.keras == KERAS_VERSION or not chosen.keras_was_asked_for
-    try:
-        home = packages.fetch(*keras_packages(chosen.keras), patient=not may_fall_back)
-    except cache.UnavailableError as error:
-        if not may_fall_back:
-            raise ImportError(
-                f"Keras {chosen.keras} cannot be had. {error}\nRun `compat-callbacks fetch --keras "
-                f"{chosen.keras}` where there is a network, or use `--keras imitation`, which is of "
-                f"{KERAS_VERSION}."
-            ) from None
-        print(
-            f"compat-callbacks: using the imitation of Keras {KERAS_VERSION}, since the original "
-            f"{chosen.keras} cannot be had. `compat-callbacks fetch` fills the cache ahead of time. {error}",
-            file=sys.stderr,
-        )
-        reason = f"since {chosen.keras} could not be fetched"
-    else:
-        if chosen.keras_was_asked_for:
-            return home
-        if (obstacle := later_names.first_obstacle(users_code.trees(), chosen.keras, home)) is None:
-            return home
-        reason = f"since the original {chosen.keras} {obstacle}"
+    options = "" if chosen.keras == KERAS_VERSION else f"--keras {chosen.keras}"
+    home = fetching.folder(*keras_packages(chosen.keras), options=options)
+    if chosen.keras_was_asked_for:
+        return home
+    if (obstacle := later_names.first_obstacle(users_code.trees(), chosen.keras, home)) is None:
+        return home
+    reason = f"since the original {chosen.keras} {obstacle}"
     settings.use(dataclasses.replace(chosen, keras=settings.IMITATION, keras_reason=reason))
     return None
 

@@ -7,7 +7,7 @@ from ...internals import frames
 from ...originals import cache
 from .. import settings
 from ..libraries import neighbours
-from . import activation, imports
+from . import activation, fetching, imports
 
 _STARTUP_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 
@@ -28,6 +28,7 @@ def install(wanted: settings.Settings) -> None:
             f"This process has Keras {settings.current.keras} already. Start a new one for {wanted.keras}."
         )
     settings.use(wanted)
+    fetching.note_process()
     frames.count_as_users(wanted.include)
     frames.count_as_originals(cache.holds)
     neighbours.watch()

@@ -1,13 +1,11 @@
 """What `tf.contrib` and `tf.estimator` refuse, and what they do without a network."""
 
-import importlib.util
 import json
 
 import pytest
 
-from compat_callbacks.originals import cache
 from tests.legacy.scripts import output_of, run_source, write
-from tests.legacy.test_behaviour import CASES, close_to, recorded
+from tests.originals import helpers
 from tests.processes import run_python
 
 ERRORS = """
@@ -42,33 +40,16 @@ REFUSED = {
     "tf.distribute.cluster_resolver.TPUClusterResolver('local')": ["NoTpuError", "CPUs and GPUs"],
     "tf.contrib.tpu.keras_to_tpu_model": ["AttributeError", "CPUs and GPUs"],
 }
-NEED_A_DOWNLOAD = {
-    "tf.contrib.seq2seq.BasicDecoder": ["AttributeError", "`tf.contrib.seq2seq.BasicDecoder`"],
-    "from tensorflow.contrib.rnn import NASCell": ["ImportError", "`tf.contrib.rnn.NASCell`"],
-    "import tensorflow.contrib.crf": ["ModuleNotFoundError", "`tf.contrib.crf`"],
-    "import tensorflow.contrib.seq2seq.python.ops.helper": ["ModuleNotFoundError"],
-}
-if not importlib.util.find_spec("tensorflow_estimator"):
-    NEED_A_DOWNLOAD["tf.estimator.Estimator"] = ["AttributeError", "`tf.estimator`"]
-    NEED_A_DOWNLOAD["tf.contrib.tpu.RunConfig"] = ["AttributeError", "`tf.estimator`"]
-    NEED_A_DOWNLOAD["tf.contrib.estimator.stop_if_lower_hook"] = ["`tf.estimator`"]
 
 
 def offline(folder, *arguments):
-    env = {
-        cache.ENVIRONMENT_VARIABLE: str(folder / "cache"),
-        "PIP_NO_INDEX": "1",
-        "PIP_FIND_LINKS": str(folder),
-    }
-    return run_python("-m", "compat_callbacks", "run", *arguments, cwd=folder, env=env)
+    return run_python("-m", "compat_callbacks", "run", *arguments, cwd=folder, env=helpers.offline(folder))
 
 
-def assert_errors(done, expected, *common):
+def assert_errors(done, expected):
     errors = json.loads(output_of(done))
     for line, parts in expected.items():
-        assert [part for part in (*parts, *common, "used at") if part not in errors.get(line, "")] == [], (
-            errors
-        )
+        assert [part for part in (*parts, "used at") if part not in errors.get(line, "")] == [], errors
 
 
 @pytest.mark.versions
@@ -76,30 +57,17 @@ def test_what_cannot_work_says_so_when_used(tmp_path):
     assert_errors(run_source(tmp_path, f"LINES = {list(REFUSED)}{ERRORS}"), REFUSED)
 
 
-def test_what_needs_a_download_says_how_to_get_it(tmp_path):
-    done = offline(tmp_path, write(tmp_path / "script.py", f"LINES = {list(NEED_A_DOWNLOAD)}{ERRORS}"))
-    assert_errors(done, NEED_A_DOWNLOAD, "`compat-callbacks fetch`")
-    assert done.stderr.count("fetching tensorflow 1.15.5") == 1
-
-
-def test_successors_and_plain_functions_fetch_nothing(tmp_path):
+def test_successors_fetch_nothing(tmp_path):
     source = """
         import tensorflow as tf
-        from tensorflow.contrib import layers, rnn, seq2seq
+        from tensorflow.contrib import rnn
         from tensorflow.contrib.learn.python.learn.datasets.mnist import read_data_sets
         from tensorflow.contrib.tensorboard.plugins import projector
-        layers.xavier_initializer, rnn.GRUCell, seq2seq.sequence_loss, projector.ProjectorConfig
+        rnn.GRUCell, projector.ProjectorConfig
         tf.contrib.summary.scalar, tf.contrib.data.map_and_batch, tf.contrib.framework.nest.is_sequence
     """
     done = offline(tmp_path, write(tmp_path / "script.py", source))
     assert output_of(done) == "" and "fetching" not in done.stderr
-
-
-@pytest.mark.slow
-def test_without_a_download_our_own_parts_and_tf_slim_give_the_same_values(tmp_path):
-    done = offline(tmp_path, CASES / "sessions.py", "results.json")
-    assert "tf-slim stands in" in done.stderr
-    assert json.loads((tmp_path / "results.json").read_text()) == close_to(recorded("sessions"))
 
 
 @pytest.mark.versions

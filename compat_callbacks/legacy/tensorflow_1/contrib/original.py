@@ -18,10 +18,9 @@ from typing import Any
 from ....old_apis import idioms
 from ....old_apis.packages import CONTRIB, CONTRIB_ESTIMATOR
 from ....old_apis.recorded import below
-from ....originals import packages
 from ...errors import explain
 from ...libraries.old_protobuf import define_messages
-from .. import fetched
+from ...process import fetching
 from ..estimator import release
 
 ROOT = "tensorflow.contrib"
@@ -55,12 +54,10 @@ class _Loader(SourceFileLoader):
 
 def _file(name: str) -> Path | None:
     if below(name, ROOT) is not None or name == _BORROWED:
-        folder, name = fetched.folder(CONTRIB), name.replace("tensorflow", "tensorflow_core", 1)
+        folder, name = fetching.folder(CONTRIB), name.replace("tensorflow", "tensorflow_core", 1)
     elif below(name, ESTIMATOR_ROOT) is not None:
-        folder = fetched.folder(CONTRIB_ESTIMATOR)
+        folder = fetching.folder(CONTRIB_ESTIMATOR)
     else:
-        return None
-    if folder is None:
         return None
     stem = folder.joinpath(*name.split("."))
     # By the listing, since `rnn.RNN` must not find `rnn.py` where the file system ignores case.
@@ -89,28 +86,20 @@ def _install() -> None:
     sys.meta_path.insert(0, _Finder())
 
 
-def is_fetched() -> bool:
-    return packages.is_fetched(CONTRIB)
-
-
 @functools.cache
-def is_available() -> bool:
-    """Fetches it if need be. The answer holds for the process, so that `arg_scope` has one meaning."""
-    if not (fetched.folder(CONTRIB) and release.is_available()):
-        return False
+def prepare() -> None:
+    """Fetches contrib if need be, and lets it be imported."""
+    fetching.folder(CONTRIB)
     _install()
     # By hand: an import would put `contrib` on the real `tensorflow`, where libraries take it for version 1.
     spec = _Finder().find_spec(ROOT)
     assert spec
     sys.modules.setdefault(ROOT, module_from_spec(spec))
-    return True
 
 
-def estimator_is_available() -> bool:
-    if not (release.is_available() and fetched.folder(CONTRIB_ESTIMATOR)):
-        return False
+def load_estimator() -> ModuleType:
     _install()
-    return True
+    return load(f"{ESTIMATOR_ROOT}.estimator")
 
 
 def exists(name: str) -> bool:

@@ -1,25 +1,16 @@
 """Where `tf.estimator` finds its names."""
 
-from collections.abc import Iterator
-
 from ....old_apis import idioms
 from ....old_apis.versions import Until
 from ...errors import explain
-from ...process.facade import Lazy, Recipe
+from ...process.facade import Recipe
 from ...release import predates
 from . import release
 
 API = f"{release.NAME}.python.estimator.api._v1.estimator"
 
 
-def sources(*names: str) -> Iterator[str]:
-    if release.is_available():
-        yield from names
-
-
 def explain_missing(path: str) -> str | None:
-    if not release.is_available():
-        return release.explain_absence()
     if "BoostedTrees" not in path:
         return None
     problem = f"`{path.replace('tensorflow', 'tf', 1)}` is not restored, since TensorFlow has lost its ops"
@@ -30,4 +21,4 @@ def recipe(path: str) -> Recipe | None:
     if path != "tensorflow.estimator":
         return None
     api = API if predates(Until.VERSION_1) else API.replace("_v1", "_v2")
-    return Recipe(Lazy(lambda: sources(api)), idiom=idioms.TF_ESTIMATOR, explain_missing=explain_missing)
+    return Recipe([api], idiom=idioms.TF_ESTIMATOR, explain_missing=explain_missing)

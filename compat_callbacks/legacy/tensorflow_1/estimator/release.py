@@ -6,25 +6,14 @@ from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
-from ....old_apis import idioms
 from ....old_apis.packages import ESTIMATOR
-from ...errors import explain
-from .. import fetched
+from ...process import fetching
 
 NAME = "tensorflow_estimator"
 
 
 def _comes_with_tensorflow() -> bool:
     return sys.modules["tensorflow"].__version__.startswith("2.15.")
-
-
-def is_available() -> bool:
-    return _comes_with_tensorflow() or fetched.folder(ESTIMATOR) is not None
-
-
-def explain_absence() -> str:
-    problem = f"`tf.estimator` needs {ESTIMATOR}, which could not be fetched"
-    return explain(problem, fetched.WAY_FORWARD, idioms.TF_ESTIMATOR)
 
 
 class _Finder(MetaPathFinder):
@@ -35,10 +24,9 @@ class _Finder(MetaPathFinder):
     ) -> ModuleSpec | None:
         if name != NAME:
             return None
-        if not is_available():
-            raise ModuleNotFoundError(explain_absence(), name=name)
+        home = fetching.folder(ESTIMATOR)
         _let_it_export()
-        return PathFinder.find_spec(name, [str(fetched.folder(ESTIMATOR))])
+        return PathFinder.find_spec(name, [str(home)])
 
 
 def _let_it_export() -> None:
