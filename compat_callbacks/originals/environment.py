@@ -3,6 +3,7 @@
 import hashlib
 import os
 import platform
+import re
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -32,6 +33,11 @@ def original_python(keras: str = KERAS_VERSION, packages: Iterable[str] = ()) ->
     if reason := obstacle():
         raise UnavailableError(f"{reason} Use an x86-64 machine. {_WAY_FORWARD}")
     further = sorted(set(map(_located, packages)))
+    if any(re.match(r"keras(?![\w.-])", package, re.IGNORECASE) for package in further):
+        raise UnavailableError(
+            "--original-with cannot choose the Keras. Pin it in the project's requirements.txt, or give "
+            "`run` the option --keras."
+        )
     wanted = (f"keras=={keras}", *further)
     try:
         base = cache.entry(

@@ -29,9 +29,10 @@ def test_arm_is_refused_with_a_way_forward(monkeypatch):
 
 
 @pytest.mark.skipif(bool(environment.obstacle()), reason="the original cannot exist here")
-def test_a_folder_is_not_built_in_place(tmp_path):
-    with pytest.raises(cache.UnavailableError, match="PYTHONPATH"):
-        environment.original_python(packages=[str(tmp_path)])
+@pytest.mark.parametrize(("package", "advice"), [(".", "PYTHONPATH"), ("Keras==2.1.6", "requirements.txt")])
+def test_a_further_package_cannot_be_a_folder_or_another_keras(package, advice):
+    with pytest.raises(cache.UnavailableError, match=advice):
+        environment.original_python(packages=[package])
 
 
 @pytest.mark.slow

@@ -91,8 +91,8 @@ def _would_go_on(frame: FrameType) -> bool:
         tree = ast.parse(source)
     except SyntaxError:
         source = ""
-    if not source:
-        return is_users(frame.f_globals)
+    if not source:  # from Python 3.11, code without a `try` has an empty table
+        return is_users(frame.f_globals) and bool(getattr(frame.f_code, "co_exceptiontable", True))
 
     def catches(node: ast.AST) -> bool:
         if not isinstance(node, ast.Try | ast.With):
