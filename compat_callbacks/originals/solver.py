@@ -21,8 +21,15 @@ async def _install(version: str, prefix: str) -> None:
     await rattler.install(records, Path(prefix), cache_dir=packages, client=client, show_progress=False)
 
 
-if __name__ == "__main__":
+def _main() -> int:
     try:
         asyncio.run(_install(*sys.argv[1:]))
     except Exception as error:  # rattler's errors have no common base
-        sys.exit(" ".join(str(error).split()))
+        print(*str(error).split(), file=sys.stderr, flush=True)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    # rattler's threads outlive its calls, and can crash a Python that shuts down in the usual way.
+    os._exit(_main())
