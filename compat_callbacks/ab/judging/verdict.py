@@ -139,8 +139,9 @@ def _doubts(a: Record, b: Record, allow: Sequence[str]) -> Iterator[str]:
             yield f"no training step of TensorFlow was seen in {side.name}'s own process"
     for side in (a, b):
         if side[events.ChildPython] and CHILD_PROCESSES not in allow:
+            place = side[events.ChildPython][0].place
             yield (
-                f"{side.name} starts another Python at {side[events.ChildPython][0].place}, which ab cannot watch. "
+                f"{side.name} starts another Python at {place}, which ab cannot watch. "
                 f"If that trains nothing, add `--allow {CHILD_PROCESSES}`"
             )
         if not side[events.Ended] and not b.gave_up:
