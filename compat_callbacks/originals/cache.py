@@ -1,6 +1,7 @@
 """The user's cache. An entry is made under a lock, checked, and used only while it is whole."""
 
 import contextlib
+import functools
 import os
 import re
 import shutil
@@ -47,8 +48,14 @@ def has(name: str) -> bool:
 
 def holds(file: str) -> bool:
     """Whether a file is part of an entry. The cache's folder may be one that holds other things too."""
-    path, root = Path(file).resolve(), folder().resolve()
+    path, root = _resolved(os.path.dirname(os.path.abspath(file))), _resolved(str(folder()))
     return root in path.parents and has(path.relative_to(root).parts[0])
+
+
+@functools.cache
+def _resolved(folder: str) -> Path:
+    """`run` asks about thousands of modules, and under the guard each look at a folder is slow."""
+    return Path(folder).resolve()
 
 
 def is_ours_alone() -> bool:
