@@ -55,7 +55,9 @@ def holds(file: str) -> bool:
 @functools.cache
 def _resolved(folder: str) -> Path:
     """`run` asks about thousands of modules, and under the guard each look at a folder is slow."""
-    return Path(folder).resolve()
+    parent, name = os.path.split(folder)
+    is_plain = name not in ("", os.pardir) and not os.path.islink(folder)
+    return _resolved(parent) / name if is_plain else Path(folder).resolve()
 
 
 def is_ours_alone() -> bool:

@@ -41,9 +41,10 @@ def _all_at_once(get_gradients: Function, optimizer: Any, loss: Any, params: Any
 
 def _get_updates(get_updates: Function, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
     import tensorflow.compat.v1 as tf
+    from tensorflow.python.ops import variables
 
     count: Any = getattr(optimizer, "iterations", None)
-    if not isinstance(count, tf.compat.v2.Variable) or tf.executing_eagerly():
+    if not isinstance(count, variables.Variable) or tf.executing_eagerly():
         return get_updates(optimizer, *args, **kwargs)
     known = len(count.graph.get_operations())
     updates = get_updates(optimizer, *args, **kwargs)

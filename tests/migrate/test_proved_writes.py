@@ -139,8 +139,8 @@ def test_a_file_that_changes_during_the_proof_is_not_proved(prove, monkeypatch, 
     migrate("keras3", ".", *DRAFT)
     run = experiment.run_experiment
 
-    def run_and_edit(*arguments):
-        comparison = run(*arguments)
+    def run_and_edit(*arguments, **options):
+        comparison = run(*arguments, **options)
         edit("sizes.py", "0.1", "0.2")
         return comparison
 
