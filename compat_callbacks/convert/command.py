@@ -17,7 +17,10 @@ _BAD_INPUT = 2
 _JOBS = {Kind.MODEL: "models.job", Kind.GRAPH: "sessions.job", Kind.LOGS: "logs.job"}
 _CHECKING = ("inputs", "original")
 _OPTIONS = {
-    Kind.MODEL: (*_CHECKING, "to", "weights", "custom_objects", "old_custom_objects", "no_compile", "trust"),
+    Kind.MODEL: (
+        *(*_CHECKING, "to", "weights", "custom_objects", "old_custom_objects"),
+        *("no_compile", "predict_only", "trust"),
+    ),
     Kind.GRAPH: (*_CHECKING, "input", "output"),
     Kind.LOGS: ("to", "map"),
 }
@@ -42,6 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--custom-objects", metavar="MODULE", help="a module or .py file with your layers and functions")
     add("--old-custom-objects", metavar="MODULE", help="the same before it was ported, for the check")
     add("--no-compile", action="store_true", help="leave out the loss, the metrics and the optimizer")
+    add("--predict-only", action="store_true", help="leave those out, and check predictions but not training")
     add("--trust", action="store_true", help="let code in OLD run: a pickle, or a Lambda under --original")
     add = parser.add_argument_group("checkpoints and frozen graphs").add_argument
     add("--input", metavar="NAME[=VALUE]", action="append", help="a tensor to feed, or to fix at VALUE")

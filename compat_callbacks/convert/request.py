@@ -19,6 +19,7 @@ class Request:
     custom_objects: str | None
     old_custom_objects: str | None
     no_compile: bool
+    predict_only: bool
     trust: bool
     input: list[str] | None
     output: list[str] | None
@@ -29,6 +30,14 @@ class Verdict(enum.Enum):
     SAME = "SAME"
     DIFFERENT = "DIFFERENT"
     UNCHECKED = "NOT CHECKED"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A reason why the verdict cannot be SAME, whatever the check measures."""
+
+    verdict: Verdict
+    reason: str
 
 
 @dataclass(frozen=True)

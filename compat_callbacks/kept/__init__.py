@@ -23,6 +23,7 @@ from . import (  # noqa: F401
     losses,
     masked_layers,
     optimizers,
+    penalties,
     registry,
     resizing,
 )

@@ -17,6 +17,8 @@ _DOCSTRING = """`{name}` with the steps and defaults of Keras 2.2.4.
 
     {difference}It takes `decay=`, with a rate that callbacks can still set, and `global_clipnorm=`
     together with `clipvalue=`. It treats an `Embedding`'s gradient as dense, so all rows move at each step.
+    With `lazy=True` only the batch's rows move, as with tf.keras's `SGD`, `Adadelta`, `Adamax` and `Nadam`,
+    and its `RMSprop` with momentum.
 
     To drop it, use Keras's `{name}`, with `InverseTimeDecay(rate, 1, decay)` for any decay, and tune the
     rate again. The other arguments are those of Keras's class.
@@ -41,53 +43,75 @@ def _optimizer(difference: str = "") -> Any:
 
 
 def _limited(
-    gradients: Sequence[Tensor], joint_norm: float | None, own_norm: float | None, value: float | None
+    gradients: Sequence[Tensor],
+    joint_norm: float | None,
+    own_norm: float | None,
+    value: float | None,
+    stay_sparse: bool,
 ) -> list[Tensor]:
-    """Dense gradients. The norm was limited first, and a sparse gradient's values before they were added."""
+    """The norm was limited first, and a sparse gradient's values before they were added."""
     if joint_norm:
         norm = tf.linalg.global_norm([tf.convert_to_tensor(each) for each in gradients if each is not None])
         gradients = tf.clip_by_global_norm(gradients, joint_norm, norm)[0]
 
     def limited(gradient: Tensor) -> Tensor:
         gradient = tf.clip_by_norm(gradient, own_norm) if own_norm else gradient
-        return tf.convert_to_tensor(tf.clip_by_value(gradient, -value, value) if value else gradient)
+        gradient = tf.clip_by_value(gradient, -value, value) if value else gradient
+        return gradient if stay_sparse else tf.convert_to_tensor(gradient)
 
     return [None if gradient is None else limited(gradient) for gradient in gradients]
 
 
 class _OldSteps:
-    def __init__(self: Any, *args: Any, decay: float = 0.0, **kwargs: Any) -> None:
+    # Keras 3's lists of the slots in which a lazy step changes only the batch's rows.
+    _lazy_slots: tuple[str, ...] = ()
+
+    def __init__(self: Any, *args: Any, decay: float = 0.0, lazy: bool = False, **kwargs: Any) -> None:
         positional = list(inspect.signature(super().__init__).parameters)[: len(args)]
         defaults = {name: value for name, value in self._old_defaults.items() if name not in positional}
         arguments = {**defaults, **kwargs}
         if not self._is_keras_3:
             super().__init__(*args, **arguments, **({"decay": decay} if decay else {}))
+            self.lazy = lazy
             return
         value_limit = arguments.pop("clipvalue", None)
         super().__init__(*args, **arguments)
+        self.lazy = lazy
         self.decay = float(decay)
         self.value_limit = value_limit
 
     def get_config(self: Any) -> dict[str, Any]:
         own = {"decay": self.decay, "clipvalue": self.value_limit} if self._is_keras_3 else {}
-        return {**super().get_config(), **own}  # type: ignore[misc]
+        return {**super().get_config(), **own, **({"lazy": True} if self.lazy else {})}  # type: ignore[misc]
 
     # Keras 2 calls this.
 
     def _transform_gradients(self: Any, pairs: Any) -> Any:
         gradients, variables = zip(*pairs, strict=True)
-        limited = _limited(gradients, self.global_clipnorm, self.clipnorm, self.clipvalue)
+        limited = _limited(gradients, self.global_clipnorm, self.clipnorm, self.clipvalue, self.lazy)
         return list(zip(limited, variables, strict=True))
 
     # Keras 3 calls these.
 
     def _clip_gradients(self: Any, gradients: list[Tensor]) -> list[Tensor]:
-        return _limited(gradients, self.global_clipnorm, self.clipnorm, self.value_limit)
+        return _limited(gradients, self.global_clipnorm, self.clipnorm, self.value_limit, self.lazy)
 
     def update_step(self: Any, gradient: Tensor, variable: Variable, learning_rate: Tensor) -> None:
-        gradient = tf.cast(tf.convert_to_tensor(gradient), variable.dtype)
+        held = (
+            self._held_by_lazy_step(variable) if self.lazy and isinstance(gradient, tf.IndexedSlices) else []
+        )
+        before = [tf.identity(tf.convert_to_tensor(each)) for each in held]
         steps = tf.cast(self.iterations, variable.dtype)
-        self._step(gradient, variable, tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps))
+        rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
+        self._step(tf.cast(tf.convert_to_tensor(gradient), variable.dtype), variable, rate)
+        for each, value in zip(held, before, strict=True):
+            moved = tf.gather(tf.convert_to_tensor(each), gradient.indices)
+            self.assign(each, tf.tensor_scatter_nd_update(value, gradient.indices[:, None], moved))
+
+    def _held_by_lazy_step(self: Any, variable: Variable) -> list[Variable]:
+        index = self._get_variable_index(variable)
+        slots = [own[index] for name in self._lazy_slots if (own := getattr(self, name, None))]
+        return [variable, *(slot for slot in slots if slot is not None)]
 
     def _step(self, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
         super().update_step(gradient, variable, rate)  # type: ignore[misc]
@@ -95,7 +119,7 @@ class _OldSteps:
 
 @_optimizer()
 class SGD(_OldSteps):
-    pass
+    _lazy_slots = ("momentums",)
 
 
 @_optimizer()
@@ -105,12 +129,12 @@ class Adam(_OldSteps):
 
 @_optimizer()
 class Adamax(_OldSteps):
-    pass
+    _lazy_slots = ("_m", "_u")
 
 
 @_optimizer()
 class Adadelta(_OldSteps):
-    pass
+    _lazy_slots = ("_accumulated_grads", "_accumulated_delta_vars")
 
 
 @_optimizer(_EPSILON_OUTSIDE)
@@ -123,6 +147,8 @@ class Adagrad(_OldSteps):
 
 @_optimizer(_EPSILON_OUTSIDE)
 class RMSprop(_OldSteps):
+    _lazy_slots = ("_velocities", "_momentums", "_average_gradients")
+
     def _step(self: Any, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
         if self.momentum:  # only tf.keras had it, and then with today's formula
             super()._step(gradient, variable, rate)

@@ -1,10 +1,12 @@
 """The inputs of a check: generated to suit what reads them, or the user's."""
 
 import math
+import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from ..request import first_line
 OPEN_SIZES = (8, 32, 96, 256)
 _SAMPLES, _LARGE_SAMPLES, _LARGE = 8, 2, 50_000
 _SMALL_NUMBERS = 3
+_TARGET = re.compile(r"target_(\d+)")
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,21 @@ def _padded(values: np.ndarray, padding: float | None) -> np.ndarray:
     return values
 
 
+def generate_target(output: np.ndarray, loss: Any, random: np.random.Generator) -> np.ndarray:
+    """`loss` is as Keras saved it: a name, or a class with its settings."""
+    name = str(loss["class_name"] if isinstance(loss, dict) else loss).lower()
+    if "categorical" not in name:
+        return random.uniform(size=output.shape).astype(output.dtype)
+    classes = random.integers(output.shape[-1], size=(*output.shape[:-1], 1))
+    return (classes if "sparse" in name else classes == np.arange(output.shape[-1])).astype(output.dtype)
+
+
+def read_targets(path: Path) -> dict[int, np.ndarray]:
+    """By the number of their output."""
+    arrays = read_arrays(path)
+    return {int(found[1]): arrays[name] for name in arrays if (found := _TARGET.fullmatch(name))}
+
+
 def read_arrays(path: Path) -> dict[str, np.ndarray]:
     try:
         if not zipfile.is_zipfile(path):
@@ -96,7 +114,7 @@ def read_arrays(path: Path) -> dict[str, np.ndarray]:
 
 def read(path: Path, inputs: Sequence[Input]) -> list[np.ndarray]:
     """By name, or else those arrays that have a fitting shape, in their order."""
-    arrays = read_arrays(path)
+    arrays = {name: array for name, array in read_arrays(path).items() if not _TARGET.fullmatch(name)}
     chosen = [arrays[each.name] for each in inputs if each.name in arrays]
     if len(chosen) < len(inputs):
         chosen = [array for array in arrays.values() if any(each.fits(array) for each in inputs)]

@@ -1,11 +1,12 @@
 """Compares the two sides' results."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..request import Verdict
-from .reference import Results
+from .reference import Results, Step
 
 # As a fraction of an array's largest value, for float32. Rounding stays well below it, even in deep models.
 _TOLERANCE = 1e-4
@@ -13,6 +14,12 @@ _HALF_PRECISION_TOLERANCE = 2e-2
 _FLOOR = 1e-6
 # Layers only locate a difference, or show one that a saturated output hides.
 _LAYER_LENIENCE = 10
+# As a fraction of an update's length. A gradient has passed through every layer twice.
+_UPDATE_TOLERANCE = 2e-3
+# How far two implementations' rounding may exceed that which one of them shows by itself.
+_ROUNDING_LENIENCE = 10
+# An update that may be off by more than this fraction shows little.
+_VAGUE = 0.2
 
 
 @dataclass(frozen=True)
@@ -73,3 +80,52 @@ def judge(old: Results, new: Results, against: str) -> tuple[Verdict, str]:
             "the old model gives no finite numbers for these inputs. Give others with --inputs.",
         )
     return Verdict.SAME, f"{measured}."
+
+
+def _distances(first: Step, second: Step) -> np.ndarray:
+    """That of the losses, and then that of each weight's updates."""
+    pairs = zip([first.loss, *first.updates], [second.loss, *second.updates], strict=True)
+    return np.array(
+        [
+            np.linalg.norm(np.subtract(a, b, dtype=np.float64)) if np.shape(a) == np.shape(b) else np.inf
+            for a, b in pairs
+        ]
+    )
+
+
+def judge_step(
+    old: Step, new: Step, labels: Sequence[str], roundings: Sequence[float], jittered: Iterable[Step]
+) -> tuple[Verdict, str]:
+    """`jittered` are further steps of the new model, from weights that differ in their last bits.
+
+    They are taken only if needed, and show how much of an update is rounding. That of a bias before batch
+    normalization is nothing else, and Adam scales it up to a full step.
+    """
+    lengths = np.array([abs(old.loss), *(np.linalg.norm(each.astype(np.float64)) for each in old.updates)])
+    if not np.isfinite(lengths).all():
+        return (
+            Verdict.UNCHECKED,
+            "the old training step is not finite. Give other data with --inputs.",
+        )
+    allowed = lengths * [_TOLERANCE, *[_UPDATE_TOLERANCE] * len(labels)] + [_FLOOR, *roundings]
+    distances = _distances(old, new)
+    if np.isfinite(distances).all() and (distances > allowed).any():
+        noise = _ROUNDING_LENIENCE * np.max([_distances(new, each) for each in jittered], axis=0)
+        allowed += noise
+        is_vague = noise > _VAGUE * lengths
+        sizes = np.array([each.size for each in old.updates]) * (lengths[1:] > 0)
+        if (distances <= allowed).all() and (is_vague[0] or sizes[is_vague[1:]].sum() > sizes.sum() / 2):
+            return (
+                Verdict.UNCHECKED,
+                "rounding decides the training step. Give real data with --inputs.",
+            )
+    is_off = ~(distances <= allowed)
+    if is_off[0]:
+        return Verdict.DIFFERENT, f"a training step has the loss {new.loss:.6g}, where it had {old.loss:.6g}."
+    if is_off.any():
+        first = int(np.argmax(is_off))
+        return Verdict.DIFFERENT, (
+            f"a training step moves {is_off.sum()} of {len(labels)} weights otherwise. The update of "
+            f"{labels[first - 1]!r} had the length {lengths[first]:.2g}, and is off by {distances[first]:.2g}."
+        )
+    return Verdict.SAME, f"a training step has the same loss, {old.loss:.6g}, and moves each weight alike."

@@ -70,28 +70,39 @@ def probe_layers(model: Any) -> list[tuple[str, list[Any]]]:
 
 
 @contextlib.contextmanager
-def fixed_noise() -> Iterator[None]:
+def _wrapped(places: list[tuple[Any, str]], wrapper: Callable[..., Any]) -> Iterator[None]:
+    """`wrapper` gets the original function before its arguments."""
+    originals = [(owner, name, getattr(owner, name)) for owner, name in places]
+    for owner, name, original in originals:
+        setattr(owner, name, functools.partial(wrapper, original))
+    try:
+        yield
+    finally:
+        for owner, name, original in originals:
+            setattr(owner, name, original)
+
+
+def _in_keras(name: str) -> list[tuple[Any, str]]:
+    modules = [module for path, module in list(sys.modules.items()) if "keras" in path]
+    return [(module, name) for module in modules if name in getattr(module, "__dict__", ())]
+
+
+def fixed_noise() -> contextlib.AbstractContextManager[None]:
     """Makes TensorFlow draw the same numbers in any release, so that a layer that samples can be compared."""
     import tensorflow as tf
 
-    def draw(is_uniform: bool, shape: Any, *args: Any, **kwargs: Any) -> Any:
+    def draw(original: Any, shape: Any, *args: Any, **kwargs: Any) -> Any:
         places = tf.range(tf.reduce_prod(tf.cast(shape, tf.int32)))
         fractions = (tf.cast(places % 101 * 37 % 101, kwargs.get("dtype") or args[0]) + 0.5) / 101
-        return tf.reshape(fractions if is_uniform else 4 * fractions - 2, shape)
+        return tf.reshape(fractions if "uniform" in original.__name__ else 4 * fractions - 2, shape)
 
-    originals = [
-        (module, name, getattr(module, name))
+    places = [
+        (module, name)
         for path, module in list(sys.modules.items())
         if path.startswith("tensorflow")
         for name in _RANDOM_OPS.get(path.rpartition(".")[2], ())
     ]
-    for module, name, _ in originals:
-        setattr(module, name, functools.partial(draw, "uniform" in name))
-    try:
-        yield
-    finally:
-        for module, name, original in originals:
-            setattr(module, name, original)
+    return _wrapped(places, draw)
 
 
 class _Joined:
@@ -135,7 +146,7 @@ def _members(path: str, keras: Any, is_ported: bool) -> dict[str, Any]:
     return members
 
 
-def _replace_function_loader(keras: Any, members: dict[str, Any], is_trusted: bool) -> None:
+def _function_loader(keras: Any, members: dict[str, Any], is_trusted: bool) -> Callable[..., Any]:
     import tensorflow as tf
 
     def load(original: Any, saved: Any, *args: Any, **kwargs: Any) -> Any:
@@ -148,21 +159,28 @@ def _replace_function_loader(keras: Any, members: dict[str, Any], is_trusted: bo
 
         return Formula(saved[1]).as_function(keras.backend)
 
-    for name, module in list(sys.modules.items()):
-        if "keras" in name and "func_load" in getattr(module, "__dict__", ()):
-            vars(module)["func_load"] = functools.partial(load, module.func_load)
+    return load
 
 
-def _load_keras_model(task: dict[str, Any], keras: Any) -> Any:
-    keras.backend.set_floatx(task["floatx"])
-    keras.backend.set_learning_phase(0)
-    if task["image_ordering"]:
-        keras.backend.set_image_dim_ordering(task["image_ordering"])
-    members = _members(task["module"], keras, task["is_ported"]) if task["module"] else {}
-    _replace_function_loader(keras, members, task["runs_bytecode"])
-    custom = {name: members[name] for name in task["custom_objects"] if name in members}
-    model = keras.models.model_from_json(json.dumps(task["model"]), custom)
-    model.load_weights(task["weights"])
+def _load_keras_model(
+    task: dict[str, Any], keras: Any, members: dict[str, Any], is_training: bool
+) -> tuple[Any, list[Any]]:
+    """The model, and its variables in the order of the file."""
+    keras.backend.set_learning_phase(int(is_training))
+    text = json.dumps(task["model"])
+    if is_training:
+        # The first step starts from zeros either way, and a kept state would race with the gradients.
+        text = text.replace('"stateful": true', '"stateful": false')
+    with _wrapped(_in_keras("func_load"), _function_loader(keras, members, task["runs_bytecode"])):
+        model = keras.models.model_from_json(text, _custom_objects(task, members))
+    variables = {}
+
+    def record(assign: Any, pairs: Any) -> None:
+        variables.update({id(variable): variable for variable, _ in pairs})
+        assign(pairs)
+
+    with _wrapped(_in_keras("batch_set_value"), record):
+        model.load_weights(task["weights"])
     if task["image_ordering"] and task["is_from_theano"]:
         # Keras 1 left this to its users.
         for layer in leaves(model):
@@ -170,20 +188,116 @@ def _load_keras_model(task: dict[str, Any], keras: Any) -> Any:
                 kernel, *others = layer.get_weights()
                 first = 2 if getattr(layer, "dim_ordering", "tf") == "th" else 0
                 layer.set_weights([np.flip(kernel, tuple(range(first, first + kernel.ndim - 2))), *others])
-    return model
+    return model, list(variables.values())
 
 
-def _run_keras_model(
-    task: dict[str, Any], inputs: list[Any]
-) -> tuple[list[Any], list[tuple[str, list[Any]]]]:
+def _custom_objects(task: dict[str, Any], members: dict[str, Any]) -> dict[str, Any]:
+    return {name: members[name] for name in task["custom_objects"] if name in members}
+
+
+def _compile(model: Any, training: dict[str, Any], keras: Any, custom: dict[str, Any]) -> None:
+    def loss_of(saved: Any) -> Any:
+        return (
+            keras.losses.deserialize(saved, custom) if isinstance(saved, dict) else custom.get(saved, saved)
+        )
+
+    for layer in model.layers:
+        if layer.name in training["frozen"]:
+            layer.trainable = False
+    read = getattr(keras.optimizers, "deserialize", None) or keras.optimizers.optimizer_from_config
+    losses = [loss_of(saved) for saved in training["losses"]]
+    model.compile(read(training["optimizer"], custom), losses, loss_weights=training["loss_weights"])
+
+
+def _make_ordered_step(model: Any, keras: Any) -> None:
+    """The old step read the weights and the count while it changed them. This one reads first."""
+    import tensorflow as tf
+
+    optimizer = model.optimizer
+
+    def together(get_gradients: Any, loss: Any, weights: Any) -> Any:
+        return tf.tuple(get_gradients(loss, weights), control_inputs=[loss])
+
+    def add(update_add: Any, variable: Any, increment: Any) -> Any:
+        return update_add(variable, 0 if variable is getattr(optimizer, "iterations", None) else increment)
+
+    with _wrapped([(optimizer, "get_gradients")], together), _wrapped([(keras.backend, "update_add")], add):
+        model._make_train_function()
+
+
+def _restore_optimizer(optimizer: Any, path: str, keras: Any) -> None:
+    import h5py
+
+    with h5py.File(path, "r") as file:
+        group = file["optimizer_weights"]
+        state = [np.asarray(group[name]) for name in group.attrs["weight_names"]]
+    optimizer.set_weights(state)
+    product = getattr(optimizer, "m_schedule", None)
+    if product is not None and not any(product is each for each in optimizer.weights):
+        # Nadam did not save it, but it follows from the count of steps.
+        beta, value = float(keras.backend.get_value(optimizer.beta_1)), 1.0
+        for step in range(1, min(int(state[0]), 1000) + 1):
+            value *= beta * (1 - 0.96 ** (step * optimizer.schedule_decay) / 2)
+        keras.backend.set_value(product, value)
+
+
+def _train(
+    task: dict[str, Any], keras: Any, members: dict[str, Any], arrays: list[Any]
+) -> tuple[float, list[Any]]:
+    """The loss of one step, and its update of each saved weight."""
+    training = task["training"]
+    keras.backend.clear_session()
+    with fixed_noise():
+        model, variables = _load_keras_model(task, keras, members, is_training=True)
+        _compile(model, training, keras, _custom_objects(task, members))
+        inner = vars(model).get("model") or model
+        if training["sorted_by"]:
+            # As the release that saved the file did, which may be older than this one.
+            names = {id(variable): training["sorted_by"][place] for place, variable in enumerate(variables)}
+            inner._collected_trainable_weights.sort(key=lambda variable: names[id(variable)])
+        _make_ordered_step(inner, keras)
+    if training["has_state"]:
+        _restore_optimizer(inner.optimizer, task["weights"], keras)
+    before = keras.backend.batch_get_value(variables)
+    before = [np.array(value) for value in before]  # TensorFlow may have lent its own memory
+    count = len(model.inputs)
+    batch = [each[: training["samples"]] for each in arrays[:count]]
+    loss = np.ravel(model.train_on_batch(batch, arrays[count:] or None))[0]
+    after = keras.backend.batch_get_value(variables)
+    return float(loss), [value - before[place] for place, value in enumerate(after)]
+
+
+def _run_keras_model(task: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
+    """`arrays` are the inputs, and then the targets of the training step."""
     import tensorflow as tf
 
     if task["is_tf_keras"]:
         keras = tf.keras
     else:
         import keras  # type: ignore[no-redef]
+    keras.backend.set_floatx(task["floatx"])
+    if task["image_ordering"]:
+        keras.backend.set_image_dim_ordering(task["image_ordering"])
+    members = _members(task["module"], keras, task["is_ported"]) if task["module"] else {}
+    found = _predict(task, keras, members, arrays)
+    if not task["is_tf_keras"]:
+        # `run` knows whether it serves an imitation, which gives itself the original's version.
+        settings = sys.modules.get("compat_callbacks.legacy.settings")
+        found["keras"] = settings.current.keras if settings else keras.__version__
+    if task["training"]:
+        try:
+            found["loss"], found["updates"] = _train(task, keras, members, arrays)
+        except Exception as error:  # Keras's, TensorFlow's, or that of the user's code
+            found["failure"] = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+    return found
+
+
+def _predict(task: dict[str, Any], keras: Any, members: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
+    import tensorflow as tf
+
     with fixed_noise():
-        model = _load_keras_model(task, keras)
+        model, _ = _load_keras_model(task, keras, members, is_training=False)
+        inputs = arrays[: len(model.inputs)]
         probes = probe_layers(model)
         fresh = [
             keras.layers.Input(batch_shape=tuple(each.shape.as_list()), dtype=each.dtype.name)
@@ -194,10 +308,10 @@ def _run_keras_model(
     tensors = [tensor for _, own in probes for tensor in own]
     values = iter(keras.backend.function(fresh, tensors)([each[:size] for each in inputs]))
     layers = [(name, [next(values) for _ in own]) for name, own in probes]
-    return tf.nest.flatten(model.predict(inputs, batch_size=size)), layers
+    return {"outputs": tf.nest.flatten(model.predict(inputs, batch_size=size)), "layers": layers}
 
 
-def _run_graph(task: dict[str, Any], inputs: list[Any]) -> tuple[list[Any], list[tuple[str, list[Any]]]]:
+def _run_graph(task: dict[str, Any], inputs: list[Any]) -> dict[str, Any]:
     import tensorflow.compat.v1 as tf
 
     with tf.Graph().as_default(), tf.Session() as session:
@@ -207,9 +321,10 @@ def _run_graph(task: dict[str, Any], inputs: list[Any]) -> tuple[list[Any], list
             session.run(*task["restore"])
         feeds = {name: inputs[place] for place, name in enumerate(task["inputs"])}
         # Twice, to show any state that a call changes.
-        return [
+        outputs = [
             value for _ in range(2) for value in session.run(task["outputs"], {**feeds, **task["fixed"]})
-        ], []
+        ]
+    return {"outputs": outputs, "layers": []}
 
 
 def main(folder: str) -> None:
@@ -217,14 +332,16 @@ def main(folder: str) -> None:
         task = json.load(file)
     with np.load(os.path.join(folder, "inputs.npz")) as saved:
         inputs = [saved[f"arr_{place}"] for place in range(len(saved.files))]
-    outputs, layers = (_run_graph if "graph" in task else _run_keras_model)(task, inputs)
-    arrays = [*outputs, *(array for _, own in layers for array in own)]
+    found = (_run_graph if "graph" in task else _run_keras_model)(task, inputs)
+    outputs, layers = found["outputs"], found["layers"]
+    arrays = [*outputs, *(array for _, own in layers for array in own), *found.get("updates", ())]
     np.savez(
         os.path.join(folder, "results.npz"),
         *(np.asarray(np.asarray(a).tolist()) if np.asarray(a).dtype == object else a for a in arrays),
     )
     with open(os.path.join(folder, "layers.json"), "w", encoding="utf-8") as file:
-        json.dump({"outputs": len(outputs), "layers": [(name, len(own)) for name, own in layers]}, file)
+        counts = {"outputs": len(outputs), "layers": [(name, len(own)) for name, own in layers]}
+        json.dump({**counts, **{key: found.get(key) for key in ("keras", "loss", "failure")}}, file)
 
 
 if __name__ == "__main__":

@@ -25,10 +25,23 @@ class CannotCheckError(Exception):
 
 
 @dataclass(frozen=True)
+class Step:
+    """One step of training: its loss, and what it added to each weight."""
+
+    loss: float
+    updates: list[np.ndarray]
+
+
+@dataclass(frozen=True)
 class Results:
     outputs: list[np.ndarray]
     # A few values of each output of each call of a layer, in the order of the calls.
     layers: list[tuple[str, list[np.ndarray]]]
+    # The standalone Keras that really ran, if any did.
+    keras: str | None = None
+    step: Step | None = None
+    # Why a step that was asked for was not taken.
+    failure: str | None = None
 
 
 def original_launcher(keras: str) -> list[str]:
@@ -52,9 +65,9 @@ def read_results(folder: Path) -> Results:
     with np.load(folder / "results.npz") as saved:
         arrays = (saved[f"arr_{place}"] for place in range(len(saved.files)))
         outputs = [next(arrays) for _ in range(counts["outputs"])]
-        return Results(
-            outputs, [(name, [next(arrays) for _ in range(count)]) for name, count in counts["layers"]]
-        )
+        layers = [(name, [next(arrays) for _ in range(count)]) for name, count in counts["layers"]]
+        step = None if counts["loss"] is None else Step(counts["loss"], list(arrays))
+    return Results(outputs, layers, counts["keras"], step, counts["failure"])
 
 
 def run_old_side(launcher: Sequence[str], task: dict[str, Any], inputs: Sequence[np.ndarray]) -> Results:

@@ -7,8 +7,8 @@ import tensorflow as tf
 
 from ...errors import BadInputError
 from ...internals.shapes import Nested, Tensor
-from ..request import first_line
-from .files import Spec
+from ..request import Gap, Verdict, first_line
+from .files import Spec, specs_in
 from .layers import RECURRENT, BlockedError, Context, Part, new_part, on_any_device
 
 MODELS = ("Model", "Functional", "Sequential")
@@ -51,6 +51,23 @@ def input_config(model: Spec) -> dict[str, Any] | None:
     return input_config(first) if first["class_name"] in MODELS else None
 
 
+def _may_penalize_frozen_weights(context: Context) -> bool:
+    """Only the optimizer's state will show whether an inner model was frozen."""
+
+    def has_penalty(spec: Spec) -> bool:
+        configs = (each["config"] for each in specs_in(spec) if isinstance(each["config"], dict))
+        return any(
+            value and key.endswith("_regularizer") and key != "activity_regularizer"
+            for config in configs
+            for key, value in config.items()
+        )
+
+    return any(
+        (spec["class_name"] in MODELS or not spec["config"].get("trainable", True)) and has_penalty(spec)
+        for spec in list(specs_in(context.old.spec))[1:]
+    )
+
+
 def _label(spec: Spec) -> str:
     return f"the layer {spec['config'].get('name')!r} ({spec['class_name']})"
 
@@ -86,7 +103,7 @@ class _Builder:
             raise BlockedError
         name = self._context.new_name(spec["config"].get("name") or spec.get("name"))
         if spec["class_name"] == "Sequential":
-            return Part(spec, self._sequential(spec, parts, name), parts)
+            return Part(spec, self._sequential(spec, parts, name, is_outermost), parts)
         return Part(spec, self._functional(spec, parts, name, is_outermost), parts)
 
     def _input(self, config: dict[str, Any], name: str) -> Tensor:
@@ -97,8 +114,19 @@ class _Builder:
             tuple(shape), batch, name=name, dtype=dtype, sparse=config.get("sparse", False)
         )
 
-    def _sequential(self, spec: Spec, parts: list[Part], name: str | None) -> Any:
-        model = self._keras.Sequential(name=name)
+    def _model_class(self, kind: str, is_outermost: bool) -> Any:
+        context = self._context
+        if is_outermost and context.is_keras_3 and _may_penalize_frozen_weights(context):
+            return getattr(context.kept, kind)
+        return self._keras.Sequential if kind == "Sequential" else self._keras.Model
+
+    def _sequential(self, spec: Spec, parts: list[Part], name: str | None, is_outermost: bool) -> Any:
+        model = self._model_class("Sequential", is_outermost)(name=name)
+        if any(layer["class_name"] in ADDED_BY_HAND for layer in spec["config"]["layers"]):
+            reason = (
+                "a Sequential's file does not say where the terms of `add_loss` and `add_metric` come from."
+            )
+            self._context.gaps.append(Gap(Verdict.DIFFERENT, reason))
         if config := input_config(spec):
             first = spec["config"]["layers"][0]
             suffix = "" if first["class_name"] == "InputLayer" else "_input"
@@ -148,7 +176,35 @@ class _Builder:
             if len(waiting) == count:
                 raise self._blocked(waiting[0][0].spec, ValueError("its input comes from no layer"))
         inputs, outputs = (_unlisted(tensors(config[key])) for key in ("input_layers", "output_layers"))
-        return self._keras.Model(inputs, outputs, name=name)
+        losses, metrics = (
+            [
+                (layer["config"], tf.nest.flatten(tensors(layer["inbound_nodes"]))[0])
+                for layer in config["layers"]
+                if layer["class_name"] == kind
+            ]
+            for kind in ADDED_BY_HAND
+        )
+        terms, named = [term for _, term in losses], {own["metric_name"]: term for own, term in metrics}
+        if self._context.is_keras_3 and (terms or named):
+            outputs = self._with_terms(outputs, terms, named)
+        model = self._model_class("Functional", is_outermost)(inputs, outputs, name=name)
+        if not self._context.is_keras_3:
+            for term in terms:
+                model.add_loss(term)
+            for metric_name, term in named.items():
+                model.add_metric(term, name=metric_name, aggregation="mean")
+        return model
+
+    def _with_terms(self, outputs: Nested, losses: list[Tensor], metrics: dict[str, Tensor]) -> Nested:
+        first, *others = tf.nest.flatten(outputs)
+        name = "added_terms"
+        if others:
+            # Logs and dictionaries of targets go by the outputs' names.
+            last = first._keras_history[0]
+            name, last.name = last.name, f"{last.name}_before_{name}"
+            self._context.note(f"The output {name!r} now adds the terms of `add_loss`, after {last.name!r}.")
+        layer = self._context.kept.AddedTerms(list(metrics), name=name)
+        return tf.nest.pack_sequence_as(outputs, [layer([first, *losses, *metrics.values()]), *others])
 
     def _call(self, part: Part, inputs: Nested, keywords: dict[str, Any], is_outermost: bool) -> Nested:
         inputs, spec = _unlisted(inputs), part.spec

@@ -1,11 +1,12 @@
 """Turns the saved arguments of `compile` into today's."""
 
+from types import ModuleType
 from typing import Any
 
-from ...internals.shapes import Model, Optimizer
+from ...internals.shapes import Model, Optimizer, Tensor
 from ...old_apis.defaults import METRIC_NAMES, STANDALONE_OPTIMIZERS
 from ...old_apis.saved_layers import LOSSES, METRIC_CLASSES
-from .files import specs_in
+from .files import OldModel, specs_in
 from .layers import Context
 
 _CROSSENTROPIES = ("binary_crossentropy", "categorical_crossentropy", "sparse_categorical_crossentropy")
@@ -13,13 +14,33 @@ _UNSET = (("reduction", "auto"), ("name", None))
 _NO_SOURCE = " (or give --no-compile)"
 
 
+def is_masked(output: Tensor) -> bool:
+    return getattr(output, "_keras_mask", None) is not None
+
+
+def as_old_mean(loss: Any, output: Tensor, old: OldModel, kept: ModuleType) -> Any:
+    """Keras 2.3 and tf.keras from 1.14 counted masked steps in a loss's mean."""
+    counts_all = not old.is_early_tf_keras if old.is_tf_keras else old.version >= (2, 3)
+    is_mean = getattr(loss, "reduction", "auto") in ("auto", "sum_over_batch_size")
+    return kept.MeanOfAllSteps(loss) if loss and counts_all and is_mean and is_masked(output) else loss
+
+
+def _activation_before(output: Tensor) -> str | None:
+    layer, node, place = output._keras_history
+    if hasattr(layer, "layers"):
+        return _activation_before(layer.outputs[place])
+    if type(layer).__name__ == "AddedTerms":
+        return _activation_before(layer._inbound_nodes[node].input_tensors[0])
+    return getattr(getattr(layer, "activation", None), "__name__", None)
+
+
 class Compilation:
     """Reads the settings before the model exists, so that all missing objects are named at once."""
 
     def __init__(self, saved: dict[str, Any], output_names: list[str], context: Context) -> None:
         self._context, self._keras, self._names = context, context.keras, output_names
-        self._saved_losses = self._per_output(saved["loss"], None)
-        self._losses = [self._loss(loss) for loss in self._saved_losses]
+        self.saved_losses = self._per_output(saved["loss"] or None, None)
+        self._losses = [self._loss(loss) for loss in self.saved_losses]
         self._loss_weights = saved.get("loss_weights") and self._per_output(saved["loss_weights"], 1.0)
         self._metrics = {
             key: [[self._metric(each) for each in own] for own in self._metric_lists(saved[key])]
@@ -33,13 +54,30 @@ class Compilation:
             key: self._for_model(
                 [
                     [self._resolved(each, loss, output) for each in own]
-                    for own, loss, output in zip(lists, self._saved_losses, model.outputs, strict=True)
+                    for own, loss, output in zip(lists, self.saved_losses, model.outputs, strict=True)
                 ]
             )
             for key, lists in self._metrics.items()
         }
         weights = self._loss_weights and [float(weight) for weight in self._loss_weights]
-        model.compile(self.optimizer, self._for_model(self._losses), loss_weights=weights or None, **metrics)
+        context = self._context
+        losses = [
+            as_old_mean(self._for_output(loss, output), output, context.old, context.kept)
+            for loss, output in zip(self._losses, model.outputs, strict=True)
+        ]
+        loss = self._for_model(losses) if any(losses) else None
+        model.compile(self.optimizer, loss, loss_weights=weights or None, **metrics)
+
+    def _for_output(self, loss: Any, output: Tensor) -> Any:
+        """tf.keras looked for logits behind a sigmoid, and behind a softmax of two axes, as today's do."""
+        kept = self._context.kept
+        if loss not in _CROSSENTROPIES:
+            return loss
+        if not self._context.old.is_tf_keras:
+            return getattr(kept, loss)
+        if loss == "binary_crossentropy":
+            return loss if _activation_before(output) == "sigmoid" else kept.offset_binary_crossentropy
+        return loss if len(output.shape) == 2 else getattr(kept, loss)
 
     def _for_model(self, per_output: list[Any]) -> Any:
         return per_output[0] if len(per_output) == 1 else per_output
@@ -74,13 +112,7 @@ class Compilation:
         name = METRIC_NAMES.get(saved, saved)
         if self._context.supplied.overrides(saved) or name not in LOSSES:
             return self._context.supplied.get(saved, f"a loss{_NO_SOURCE}")
-        # tf.keras looked behind a softmax for its logits, as today's do.
-        is_on_probabilities = not old.is_tf_keras or name == "binary_crossentropy"
-        return (
-            getattr(self._context.kept, name)
-            if name in _CROSSENTROPIES and is_on_probabilities
-            else LOSSES[name]
-        )
+        return LOSSES[name]
 
     def _metric(self, saved: Any) -> Any:
         if not isinstance(saved, str):
@@ -126,16 +158,14 @@ class Compilation:
             config["global_clipnorm"] = config.pop("clipnorm")
         if name == "Nadam" and "decay" in config:
             config["schedule_decay"] = config.pop("decay")
-        is_lazy = name in ("Adadelta", "Adamax", "Nadam") or (name == "SGD" and config.get("momentum"))
+        is_lazy = name in ("Adadelta", "Adamax", "Nadam") or config.get("momentum")
         has_embedding = any(spec["class_name"] == "Embedding" for spec in specs_in(context.old.spec))
         if is_lazy and has_embedding and context.old.is_tf_keras and not is_first_generation:
-            context.note(
-                f"Training will differ: tf.keras's {name} moved only the batch's rows of an embedding."
-            )
+            config["lazy"] = True
         if name != "Ftrl":
             return getattr(context.kept, name)(**config)
-        if context.is_keras_3 and config.pop("decay", 0):
-            context.note("Training will differ: Keras 3's Ftrl has no `decay`.")
+        if context.is_keras_3 and (decay := config.pop("decay", 0)):
+            config["learning_rate"] = self._keras.optimizers.schedules.InverseTimeDecay(rate, 1, decay)
         return (self._keras.optimizers if context.is_keras_3 else self._keras.optimizers.legacy).Ftrl(
             **config
         )

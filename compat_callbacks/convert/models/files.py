@@ -33,7 +33,27 @@ class OldModel:
     weights_file: Path
     # For each layer that has any, in the model's order.
     weights: list[list[h5py.Dataset]]
+    # The old variables' names, for all layers in a row.
+    weight_names: list[str]
     optimizer_weights: list[h5py.Dataset]
+
+    @property
+    def sorts_trained_weights(self) -> bool:
+        """Whether the optimizer's slots are in the order of their weights' names."""
+        return self.version < (2, 0, 6)
+
+    @property
+    def is_early_tf_keras(self) -> bool:
+        """Before TensorFlow 1.14, whose optimizers were the first to call their rate `learning_rate`."""
+        optimizer = self.training["optimizer_config"]["config"] if self.training else {}
+        return self.is_tf_keras and (self.version < (2, 2, 4) or "lr" in optimizer)
+
+    @property
+    def is_from_tensorflow_2(self) -> bool:
+        """2.0 and 2.1 gave the version that 1.15 gave, but their initializers have no type."""
+        zeros = [spec for spec in specs_in(self.spec) if spec["class_name"] in ("Zeros", "GlorotUniform")]
+        is_untyped = bool(zeros) and not any("dtype" in spec["config"] for spec in zeros)
+        return self.is_tf_keras and (self.version >= (2, 3) or (self.version == (2, 2, 4) and is_untyped))
 
     @property
     def floatx(self) -> str:
@@ -120,8 +140,8 @@ def _model(request: Request, spec: Spec | None, whole: h5py.File | None, weights
     if version >= (3,):
         raise BadInputError(f"{request.old} was saved by Keras {written_by}, and needs no converting.")
     group = weights if "layer_names" in weights.attrs else _member(weights, "model_weights")
-    by_layer = [_datasets(_member(group, name)) for name in _names(group, "layer_names")]
-    by_layer = [datasets for datasets in by_layer if datasets]
+    layers = [_member(group, name) for name in _names(group, "layer_names")]
+    by_layer = [datasets for datasets in map(_datasets, layers) if datasets]
     # Keras 1 recorded no back end, but only TensorFlow numbers a variable's name.
     is_numbered = all(":" in dataset.name for datasets in by_layer for dataset in datasets)
     backend = _text(group.attrs.get("backend", "tensorflow" if is_numbered or version >= (2,) else "theano"))
@@ -134,6 +154,7 @@ def _model(request: Request, spec: Spec | None, whole: h5py.File | None, weights
         training=json.loads(_text(facts["training_config"])) if "training_config" in facts else None,
         weights_file=Path(weights.filename).absolute(),
         weights=by_layer,
+        weight_names=[name for layer in layers for name in _names(layer, "weight_names")],
         optimizer_weights=_datasets(_member(whole, "optimizer_weights")) if has_state else [],
     )
 

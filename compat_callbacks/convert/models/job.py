@@ -1,6 +1,7 @@
 """Converts a Keras model, and checks the file that was written."""
 
 import copy
+import functools
 import gc
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -17,17 +18,20 @@ from ...old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
 from ..checking import inputs, old_side, reference
 from ..checking.judging import judge
 from ..checking.reference import CannotCheckError, Results
-from ..request import Outcome, Request, Verdict, first_line
-from . import keras_1, lambda_layers
+from ..request import Gap, Outcome, Request, Verdict, first_line
+from . import gaps, keras_1, lambda_layers
 from .files import OldModel, open_model, specs_in
 from .layers import on_any_device
 from .supplied import Supplied, module_file
+from .training_check import TrainingCheck
 from .writing import Written, target_keras, write
+
+_PREDICT_ONLY = "If you only want to predict, give --predict-only."
 
 
 def convert(request: Request, draft: Path) -> Outcome:
     notes: list[str] = []
-    keras, _ = target_keras(request)
+    target_keras(request)
     tf.config.experimental.enable_tensor_float_32_execution(False)
     with tempfile.TemporaryDirectory() as scratch, open_model(request, Path(scratch)) as old:
         if request.original and not request.trust and lambda_layers.has_bytecode(old.spec):
@@ -38,23 +42,73 @@ def convert(request: Request, draft: Path) -> Outcome:
             )
         supplied = Supplied(request.custom_objects)
         written = write(request, old, supplied, draft, notes)
-        gc.collect()
-        try:
-            arrays, new = _new_results(request, _reloaded(keras, draft, supplied, written), written)
-            gc.collect()
-            version = _keras_version(old)
-            task = _task(request, old, written, supplied, arrays)
-            results = reference.run_old_side(_launcher(request, old, version), task, arrays)
-        except CannotCheckError as error:
-            advice = " Name your layers' old code with --old-custom-objects." * (
-                _has_only_port(request, supplied)
-            )
-            return Outcome(Verdict.UNCHECKED, f"{error}{advice}", notes)
         notes += _limits_of_check(request, old, supplied)
-    library = "tf.keras 1.15" if old.is_tf_keras else f"Keras {version}"
-    runner = f"on TensorFlow {TENSORFLOW_VERSION}" if request.original else "under `run`"
-    verdict, summary = judge(results, new, f"the predictions of {library} {runner}")
-    return Outcome(verdict, f"on {len(arrays[0])} samples, {summary}", notes)
+        try:
+            verdict, summary = _check(request, old, written, supplied, draft, notes)
+        except CannotCheckError as error:
+            advice = " Name your layers' old code with --old-custom-objects." * _has_only_port(
+                request, supplied
+            )
+            verdict, summary = Verdict.UNCHECKED, f"{error}{advice}"
+            known = [gap for gap in written.training_gaps if gap.verdict == Verdict.DIFFERENT]
+            if known and not request.predict_only:
+                verdict, summary = Verdict.DIFFERENT, f"{known[0].reason} {_PREDICT_ONLY}"
+    return Outcome(verdict, summary, notes)
+
+
+def _check(
+    request: Request, old: OldModel, written: Written, supplied: Supplied, draft: Path, notes: list[str]
+) -> tuple[Verdict, str]:
+    keras, kept = target_keras(request)
+    load = functools.partial(_reloaded, keras, draft, supplied, written)
+    arrays, new = _new_results(request, load(), written)
+    gc.collect()
+    is_trained = not request.predict_only and written.trainable_count > 0
+    training = None
+    if is_trained and not written.training_gaps:
+        training = TrainingCheck.plan(request, old, written, kept, load, arrays, new.outputs)
+    version = _keras_version(old)
+    task = {**_task(request, old, written, supplied, arrays), "training": training and training.task()}
+    targets = training.old_targets() if training else []
+    results = reference.run_old_side(_launcher(request, old, version), task, [*arrays, *targets])
+    verdict, summary = judge(results, new, f"the predictions of {_what_ran(request, old, version, results)}")
+    summary = f"on {len(arrays[0])} samples, {summary}"
+    if verdict != Verdict.SAME:
+        return verdict, summary
+    found = [*gaps.of_predictions(old), *_gaps_of_port(request, supplied)]
+    if request.predict_only:
+        summary += " Training was left out."
+    else:
+        measured = [Gap(*training.judge(results, notes))] if training else written.training_gaps
+        found += [
+            gap if gap.verdict == Verdict.SAME else Gap(gap.verdict, f"{gap.reason} {_PREDICT_ONLY}")
+            for gap in measured
+        ]
+    for verdict in (Verdict.DIFFERENT, Verdict.UNCHECKED):
+        if reason := next((gap.reason for gap in found if gap.verdict == verdict), None):
+            return verdict, f"{reason} {_sentence(summary)}"
+    return Verdict.SAME, " ".join([summary, *(_sentence(gap.reason) for gap in found)])
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _what_ran(request: Request, old: OldModel, version: str, results: Results) -> str:
+    if not old.is_tf_keras and results.keras != version:
+        raise CannotCheckError(
+            f"Keras {version} is not there, and {results.keras!r} ran in its place. "
+            f"`compat-callbacks fetch --keras {version}` gets it."
+        )
+    if request.original:
+        return f"{'tf.keras' if old.is_tf_keras else f'Keras {version}'} on TensorFlow {TENSORFLOW_VERSION}"
+    return "`run`'s stand-in for tf.keras 1.15" if old.is_tf_keras else f"Keras {version} under `run`"
+
+
+def _gaps_of_port(request: Request, supplied: Supplied) -> list[Gap]:
+    names = ", ".join(name for name, value in supplied.used.items() if callable(value))
+    reason = f"both sides used your port of {names}. Name the old code with --old-custom-objects."
+    return [Gap(Verdict.UNCHECKED, reason)] if _has_only_port(request, supplied) else []
 
 
 def _has_only_port(request: Request, supplied: Supplied) -> bool:
@@ -171,19 +225,6 @@ def _limits_of_check(request: Request, old: OldModel, supplied: Supplied) -> lis
             "the same. "
             "Read them above, or give --original --trust."
         )
-    if _has_only_port(request, supplied):
-        notes.append(
-            f"Not checked: your port of {', '.join(supplied.used)}, since both sides used it. "
-            "--old-custom-objects takes the old code."
-        )
     if supplied.used:
         notes.append(f"To load it, give `load_model` the custom objects {', '.join(supplied.used)}.")
-    if old.is_from_theano:
-        notes.append(
-            "Not checked: Theano's own results. Its kernels were flipped for TensorFlow, on both sides."
-        )
-    if any(spec["class_name"] == "CuDNNLSTM" for spec in specs_in(old.spec)):
-        notes.append(
-            "Training will differ: CuDNNLSTM's two biases are one now, which moves half as fast as their sum."
-        )
     return notes

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...internals.shapes import Layer
 from ...old_apis.saved_layers import ACTIVATIONS, is_built_in
+from ..request import Gap
 from . import lambda_layers
 from .files import OldModel, Spec, specs_in
 from .supplied import Supplied
@@ -50,6 +51,8 @@ class Context:
     kept: ModuleType
     supplied: Supplied
     notes: list[str]
+    # Of training.
+    gaps: list[Gap] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.is_keras_3 = hasattr(self.keras, "ops")
@@ -139,18 +142,9 @@ def _arguments(spec: Spec, context: Context, part_of: Callable[[Spec], Part]) ->
         else:
             config[key] = _value(key, value, context, part_of)
     config.update(name=context.new_name(config.get("name")), dtype=_dtype(config, context))
-    if config.get("activity_regularizer") or spec["class_name"] == "ActivityRegularization":
-        _note_activity(context)
+    if config.get("activity_regularizer") and not context.old.is_tf_keras:
+        config["activity_regularizer"] = context.kept.SummedOverBatch(config["activity_regularizer"])
     return config, children
-
-
-def _note_activity(context: Context) -> None:
-    if not context.old.is_tf_keras:
-        context.note(
-            "Training will differ: standalone Keras summed an activity regularizer over the batch, "
-            "and today's "
-            "takes the mean. Multiply its factors by the batch size."
-        )
 
 
 def _value(key: str, value: Any, context: Context, part_of: Callable[[Spec], Part]) -> Any:
@@ -223,18 +217,15 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
         if len(axes) > 1 or config.get("renorm"):
             return plain(**{**config, "axis": list(axes) if len(axes) > 1 else axes[0]}), None
         is_sampled = not old.is_tf_keras and old.version >= (2, 1, 3)
-        # The correction of the averages for their start had faded, and was not saved.
         return kept.BatchNormalization(
-            **{**config, "axis": axes[0]}, debias=False, sample_variance=is_sampled
+            **{**config, "axis": axes[0]},
+            debias=is_sampled and old.version < (2, 3),
+            sample_variance=is_sampled,
         ), None
-    if name == "UpSampling2D" and config.get("interpolation") == "bilinear":
-        if not old.is_tf_keras:
-            return kept.UpSampling2D(**config), None
-        context.note(
-            "Not checked: that TensorFlow 1.15 saved this file. Before it, bilinear `UpSampling2D` "
-            "was that of "
-            "`kept.UpSampling2D`, and the file does not say which it is."
-        )
+    if name == "UpSampling2D" and config.get("interpolation") == "bilinear" and not old.is_tf_keras:
+        return kept.UpSampling2D(**config), None
+    if name == "ActivityRegularization" and not old.is_tf_keras:
+        return kept.ActivityRegularization(**config), None
     if name == "Bidirectional" and context.has_masks and (context.is_keras_3 or not old.is_tf_keras):
         return kept.Bidirectional(**config, zero_output_for_mask=old.is_tf_keras), None
     if name == "Softmax" and context.has_masks:
@@ -246,7 +237,9 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
     if name in RECURRENT and context.has_masks:
         return getattr(kept, name)(**config), None
     if name == "TimeDistributed" and (
-        context.has_masks or type(config["layer"]) is not context.keras.layers.Dense
+        context.has_masks
+        or type(config["layer"]) is not context.keras.layers.Dense
+        or config["layer"].activity_regularizer
     ):
         return kept.TimeDistributed(**config), None
     if name in _MERGES and context.has_masks:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...internals.private import private
 from ...internals.shapes import Model, Optimizer, Variable
+from ..request import Gap, Verdict
 from .building import MODELS
 from .layers import Context, Part
 from .weights import Source, Weights
@@ -43,6 +44,7 @@ class OptimizerState:
             self._datasets = [*self._datasets[:1], *self._datasets[1::2], *self._datasets[2::2]]
         self._trained: list[Source] | None = None
         self._scalar_count = 0
+        self.frozen_models: list[str] = []
         if not self._datasets or self._name not in _SLOTS or context.supplied.overrides(self._name):
             return
         for frozen, trained in self._guesses(model):
@@ -50,14 +52,17 @@ class OptimizerState:
                 self._trained, self._scalar_count = trained, count
                 for part in frozen:
                     part.layer.trainable = False
+                    self.frozen_models.append(part.spec["config"].get("name"))
                     context.note(f"The optimizer did not train {part.layer.name!r}, so it stays frozen.")
                 return
 
     def _guesses(self, model: Part) -> Iterator[tuple[list[Part], list[Source]]]:
         """Standalone Keras did not save whether an inner model was frozen."""
-        sources = [source for source in self._weights.sources if source.is_trainable]
-        if self._context.old.version < (2, 0, 5):
-            sources.sort(key=lambda source: source.dataset.name.split("/", 3)[-1])
+        old = self._context.old
+        named = list(zip(old.weight_names, self._weights.sources, strict=True))
+        if old.sorts_trained_weights:
+            named.sort(key=lambda pair: pair[0])
+        sources = [source for _, source in named if source.is_trainable]
         inner = [part for part in model.children if part.spec["class_name"] in MODELS]
         for frozen in ([], *([part] for part in inner), inner):
             yield frozen, [source for source in sources if source.part not in frozen]
@@ -81,9 +86,17 @@ class OptimizerState:
 
     def restore(self, model: Model) -> None:
         context, optimizer = self._context, model.optimizer
+        if not self._datasets:
+            context.note(
+                "The optimizer starts afresh, as it did in the old Keras: the file has no state for it."
+            )
+            return
         if self._trained is None:
-            reason = "does not fit the trainable weights" if self._datasets else "is not in the file"
-            context.note(f"The optimizer starts afresh: its state {reason}.")
+            cause = "does not fit the trainable weights"
+            if self._name not in _SLOTS or context.supplied.overrides(self._name):
+                cause = f"has the unknown layout of {self._name}"
+            reason = f"the optimizer's state {cause}. --no-compile leaves it out, for you to compile anew."
+            context.gaps.append(Gap(Verdict.DIFFERENT, reason))
             return
         if context.is_keras_3:
             optimizer.build(model.trainable_weights)
@@ -102,7 +115,9 @@ class OptimizerState:
     def _restore_count(self, optimizer: Optimizer) -> None:
         if not self._scalar_count:
             if self._config.get("decay"):
-                self._context.note("The file has no count of steps, so the rate's decay starts again.")
+                self._context.note(
+                    "The file has no count of steps, so the rate's decay starts again, as it used to."
+                )
             return
         steps = int(self._datasets[0][()])
         optimizer.iterations.assign(steps)

@@ -37,6 +37,9 @@ class Binding:
     conversion: _Conversion
     # For an optimizer's slots, which mostly have the weight's layout.
     slot_conversion: _Conversion
+    # For arrays that the old Keras holds after loading, when it has dealt with CuDNN and Theano itself.
+    loaded_conversion: _Conversion
+    label: str
 
 
 class Weights:
@@ -74,6 +77,14 @@ class Weights:
                 datasets = [saved[source] for source in binding.sources]
                 yield binding.variable, _converted(datasets, binding.slot_conversion, binding.variable)
 
+    def labels(self) -> list[str]:
+        return [binding.label for binding in self.bindings]
+
+    def in_new_layout(self, loaded: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """An array for each binding, from one for each saved weight."""
+        arrays = dict(zip(self.sources, loaded, strict=True))
+        return [each.loaded_conversion([arrays[source] for source in each.sources]) for each in self.bindings]
+
     def _sources(self, part: Part) -> list[Source]:
         name, layer = part.spec["class_name"], part.layer
         if name == "Bidirectional" and part.children:
@@ -94,20 +105,24 @@ class Weights:
         gates = _SPLIT_GATE_ORDER[name] if part.spec.get(SPLIT_GATES) else (0,)
         sources = [Source(variable.trainable) for _ in gates for variable in variables]
         for place, variable in enumerate(variables):
-            conversion = slot_conversion = functools.partial(self._joined, part, len(variable.shape))
+            joined = functools.partial(self._joined, part, len(variable.shape))
+            conversion = slot_conversion = functools.partial(joined, self._old.is_from_theano)
             if name in _CUDNN_GATES:
                 conversion = functools.partial(_from_cudnn, _CUDNN_GATES[name], place, np.sum)
                 slot_conversion = functools.partial(_from_cudnn, _CUDNN_GATES[name], place, np.mean)
             own = [sources[gate * len(variables) + place] for gate in gates]
-            self.bindings.append(Binding(variable, own, conversion, slot_conversion))
+            label = f"{part.layer.name}/{variable.name.rpartition('/')[2].partition(':')[0]}"
+            self.bindings.append(
+                Binding(variable, own, conversion, slot_conversion, functools.partial(joined, False), label)
+            )
         return sources
 
-    def _joined(self, part: Part, rank: int, arrays: list[np.ndarray]) -> np.ndarray:
+    def _joined(self, part: Part, rank: int, flips: bool, arrays: list[np.ndarray]) -> np.ndarray:
         if part.spec["class_name"] in _CONVOLUTIONS and rank > 1:
-            arrays = [self._kernel(part, array) for array in arrays]
+            arrays = [self._kernel(part, array, flips) for array in arrays]
         return arrays[0] if len(arrays) == 1 else np.concatenate(arrays, axis=-1)
 
-    def _kernel(self, part: Part, kernel: np.ndarray) -> np.ndarray:
+    def _kernel(self, part: Part, kernel: np.ndarray, flips: bool) -> np.ndarray:
         name = part.spec["class_name"]
         if self._old.version < (2,):
             if name == "Conv1D":
@@ -117,7 +132,7 @@ class Weights:
             if name == "Conv2DTranspose":
                 kernel = kernel.swapaxes(-1, -2)
         # Theano convolves where TensorFlow correlates.
-        return np.flip(kernel, tuple(range(kernel.ndim - 2))) if self._old.is_from_theano else kernel
+        return np.flip(kernel, tuple(range(kernel.ndim - 2))) if flips else kernel
 
 
 def _from_cudnn(

@@ -10,13 +10,14 @@ from types import ModuleType
 from typing import Any
 
 import h5py
+import tensorflow as tf
 
 from ...errors import BadInputError
 from ...internals.shapes import Model
 from ..checking import inputs
-from ..request import Request, first_line
-from . import building, keras_1, lambda_layers
-from .compiling import Compilation
+from ..request import Gap, Request, Verdict, first_line
+from . import building, gaps, keras_1, lambda_layers
+from .compiling import Compilation, as_old_mean, is_masked
 from .files import OldModel, Spec, specs_in
 from .layers import Context
 from .optimizer_state import OptimizerState
@@ -31,6 +32,13 @@ class Written:
     harmless_spec: Spec
     inputs: list[inputs.Input]
     trainable_count: int
+    weights: Weights
+    # Where each binding's variable is among the model's weights.
+    places: list[int]
+    # The saved loss of each output. Empty if the model is not compiled.
+    losses: list[Any]
+    frozen_models: list[str]
+    training_gaps: list[Gap]
 
 
 def target_keras(request: Request) -> tuple[ModuleType, ModuleType]:
@@ -53,7 +61,7 @@ def write(request: Request, old: OldModel, supplied: Supplied, path: Path, notes
         spec = copy.deepcopy(harmless)
         keras_1.modernize(spec, is_keras_1=old.version < (2,))
         _give_input_shape(spec, request)
-        compilation = None if request.no_compile else _compilation(spec, context)
+        compilation = None if request.no_compile or request.predict_only else _compilation(spec, context)
         part = building.build(spec, context)
     except BadInputError:
         raise
@@ -67,18 +75,36 @@ def write(request: Request, old: OldModel, supplied: Supplied, path: Path, notes
     weights = Weights(part, old)
     weights.load()
     freeze(part)
+    frozen: list[str] = []
     if compilation:
         state = OptimizerState(part, weights, context)
         compilation.apply_to(model)
         state.restore(model)
-        _note_masked_loss(model, context)
+        frozen = state.frozen_models
+    elif not request.predict_only and any(
+        as_old_mean("mse", each, old, context.kept) != "mse" for each in model.outputs
+    ):
+        context.note(
+            "The old Keras counted masked steps in a loss: compile with `kept.MeanOfAllSteps(loss)`."
+        )
+    context.gaps += gaps.of_training(old, bool(compilation), any(map(is_masked, model.outputs)))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "You are saving your model as an HDF5")
         if context.is_keras_3:
             model.save(path)
         else:
             _save_hdf5(model, path, context)
-    return Written(harmless, inputs_of(spec, model), len(model.trainable_weights))
+    places = {id(variable): place for place, variable in enumerate(model.weights)}
+    return Written(
+        harmless_spec=harmless,
+        inputs=inputs_of(spec, model),
+        trainable_count=len(model.trainable_weights),
+        weights=weights,
+        places=[places[id(binding.variable)] for binding in weights.bindings],
+        losses=compilation.saved_losses if compilation else [],
+        frozen_models=frozen,
+        training_gaps=context.gaps,
+    )
 
 
 def _save_hdf5(model: Model, path: Path, context: Context) -> None:
@@ -109,22 +135,20 @@ def _give_input_shape(spec: Spec, request: Request) -> None:
 
 def _compilation(spec: Spec, context: Context) -> Compilation | None:
     saved = context.old.training
-    has_added_terms = any(each["class_name"] in building.ADDED_BY_HAND for each in specs_in(spec))
-    if saved and (has_added_terms or not saved.get("loss")):
-        context.note(
-            "Not compiled: the terms of `add_loss` and `add_metric` are not carried over. Add them again."
-        )
-        return None
     if not saved:
         context.note("Not compiled: the file has no training settings.")
         return None
+    # A layer of the user's may add the loss itself.
+    adds_losses = any(
+        each["class_name"] == "AddLoss" or context.supplied.overrides(each["class_name"])
+        for each in specs_in(spec)
+    )
+    if not any(tf.nest.flatten(saved.get("loss"))) and not adds_losses:
+        reason = (
+            "the model's loss came from `add_loss`, which this Keras did not save. --no-compile converts the "
+            "rest, for you to add the loss again."
+        )
+        context.gaps.append(Gap(Verdict.DIFFERENT, reason))
+        return None
     names = [found[0] for found in building.references(spec["config"].get("output_layers"))]
     return Compilation(saved, names or [spec["config"]["layers"][-1]["config"].get("name")], context)
-
-
-def _note_masked_loss(model: Model, context: Context) -> None:
-    is_masked = any(getattr(output, "_keras_mask", None) is not None for output in model.outputs)
-    if is_masked and (context.old.is_tf_keras or context.old.version >= (2, 3)):
-        context.note(
-            "Training will differ: the loss was a mean over all steps, and is one over the unmasked ones."
-        )

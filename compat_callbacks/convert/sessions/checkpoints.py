@@ -21,7 +21,8 @@ _SLOTS = re.compile(
     r"/(Adam|Adamax|Adagrad|Adadelta|Momentum|RMSProp|Ftrl|ProximalAdagrad|ExponentialMovingAverage|biased|local_step)"
     r"(_\d+)?$"
 )
-_DEFAULT_FORGET_BIAS = 1.0
+# The scope under which cuDNN's layers and their cell for other devices saved their variables.
+_CUDNN_CELL = "cudnn_compatible_lstm_cell"
 
 
 def load_checkpoint(
@@ -41,16 +42,16 @@ def load_checkpoint(
         model: A built model of Keras 3 or tf-keras.
         path: The checkpoint's prefix, as given to `Saver.restore`, or one of its files.
         mapping: From a layer's name to its old scope, or from `layer/weight` to an old variable's name.
-        forget_bias: That of the old LSTM cells. By default it is read from the .meta file, and is 1.0 if
-            there is none.
+        forget_bias: That of the old LSTM cells. By default it is read from the .meta file, and is 0 for
+            cuDNN's cells. Without that file, give it: it was 1.0 unless the old script set another.
         ignore: Old variables or scopes that the model has no use for. Optimizers' are left out anyway.
 
     Returns:
         The old variable's name for each `layer/weight`.
 
     Raises:
-        BadInputError: If anything on either side is unmatched or ambiguous, or a layer cannot compute what
-            the old cell did.
+        BadInputError: If anything on either side is unmatched or ambiguous, a forget bias is unknown, or a
+            layer cannot compute what the old cell did.
 
     Example:
 
@@ -102,8 +103,13 @@ def _model_variables(shapes: Mapping[str, list[int]], ignore: Collection[str]) -
 
 def _forget_bias(prefix: Path, bias: str) -> float:
     """A cell added it at each step, and kept it out of its variables."""
+    if _CUDNN_CELL in bias.split("/"):
+        return 0.0
     if not Path(f"{prefix}.meta").is_file():
-        return _DEFAULT_FORGET_BIAS
+        raise BadInputError(
+            f"Only {prefix}.meta, which is missing, shows the forget bias of {bias}. Give `forget_bias`: it "
+            "was 1.0, unless the old script gave its cells another."
+        )
     nodes = read_graph(prefix).nodes
     found = set()
     for node in nodes.values():

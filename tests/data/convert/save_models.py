@@ -125,7 +125,36 @@ if API != "keras1":
     @model
     def masked_training():
         layers = L.BatchNormalization(), L.LSTM(2, return_sequences=True), L.TimeDistributed(L.Dense(2))
-        return words(*layers) if API == "tf.keras" else compiled(words(*layers), keras.optimizers.RMSprop(clipnorm=0.1))
+        return compiled(words(*layers), keras.optimizers.RMSprop(clipnorm=0.1))
+
+    @model
+    def masked_tags():
+        return compiled(words(L.Dense(4, activation="softmax")), "sgd", "categorical_crossentropy")
+
+    @model
+    def activity():
+        more = {"activity_regularizer": keras.regularizers.l2(0.1)}
+        inner = keras.Sequential([L.Dense(3, input_shape=(2,), **more)])
+        layers = [L.TimeDistributed(L.Dense(2, **more), input_shape=STEPS), L.ActivityRegularization(0.05)]
+        return compiled(keras.Sequential([*layers, L.GRU(2, **more), inner]), "sgd")
+
+    @model
+    def frozen_penalty():
+        frozen = L.Dense(3, kernel_regularizer=keras.regularizers.l2(0.1), trainable=False)
+        head = L.Dense(2)
+        return compiled(around(lambda x: head(frozen(x)), VECTOR), "adam")
+
+    @model
+    def frozen_penalty_of_a_base():
+        base = keras.Sequential([L.Dense(5, input_shape=VECTOR, kernel_regularizer=keras.regularizers.l1(0.1))])
+        base.trainable = False
+        return compiled(keras.Sequential([base, L.Dense(2)]), "adam")
+
+    @model
+    def output_without_loss():
+        inputs = L.Input(VECTOR)
+        code = L.Dense(3)(inputs)
+        return compiled(keras.Model(inputs, [code, L.Dense(2)(code)]), "adam", [None, "mae"])
 
     @model
     def encoder_and_decoder():
@@ -215,6 +244,24 @@ if API == "tf.keras":
         metrics=[keras.metrics.MeanAbsoluteError()],
     )
 
+    for name, more in {"SGD": {"momentum": 0.9}, "RMSprop": {"momentum": 0.9}, "Adadelta": {}, "Adamax": {}, "Nadam": {}}.items():
+        MODELS["rows_moved_by_" + name] = lambda name=name, more=more: compiled(
+            keras.Sequential([L.Embedding(40, 2, input_length=3), L.Flatten()]), getattr(keras.optimizers, name)(0.1, **more)
+        )
+
+    def with_added_loss(heads, loss):
+        inputs = L.Input(VECTOR)
+        code = L.Dense(2)(inputs)
+        made = keras.Model(inputs, [L.Dense(4, activation="sigmoid", name=name)(code) for name in heads])
+        made.add_loss(tf.reduce_mean(tf.square(L.Dense(2)(code))) * 5.0)
+        made.add_loss(tf.reduce_sum(tf.square(made.outputs[0] - inputs)))
+        made.add_metric(code, name="code", aggregation="mean")
+        return compiled(made, "adam", loss)
+
+    MODELS["added_loss"] = lambda: with_added_loss("a", "binary_crossentropy")
+    MODELS["added_loss_of_two_heads"] = lambda: with_added_loss("ab", {"a": "mse", "b": "mae"})
+    MODELS["added_loss_alone"] = lambda: with_added_loss("a", None)
+
     @model
     def TensorFlowOpLayer():
         inputs = L.Input(STEPS)
@@ -294,13 +341,15 @@ def save(name):
         if API == "keras":
             count_steps_last(made.optimizer)
         targets = [random.rand(*each.shape) for each in tf.nest.flatten(made.predict(inputs))]
+        fed = [each for each, name in zip(targets, made.output_names) if name in getattr(made, "_feed_output_names", [name])]
         for _ in range(3):
-            made.train_on_batch(inputs, targets)
+            # With other rows of an embedding, whose momentum the later steps then do not use.
+            made.train_on_batch([(each + 5) for each in inputs] if name.startswith("rows") else inputs, fed or None)
     made.save(path)
     runs = on_a_cpu(made, path) if "CuDNN" in made.to_json() else made
     results["predictions"] = tf.nest.flatten(runs.predict(inputs, batch_size=len(inputs[0])))
     if is_compiled:
-        results.update(targets=targets, losses=[np.ravel(made.train_on_batch(inputs, targets))[0] for _ in range(3)])
+        results.update(targets=targets, losses=[np.ravel(made.train_on_batch(inputs, fed or None))[0] for _ in range(3)])
     arrays = {"{}_{}".format(key, place): array for key, own in dict(results, inputs=inputs).items() for place, array in enumerate(own)}
     np.savez(os.path.join(FOLDER, name + ".npz"), **arrays)
 
