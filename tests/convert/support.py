@@ -51,7 +51,7 @@ def assert_behaves_as_recorded(model, old):
         np.testing.assert_allclose(found["loss"], expected, rtol=1e-4)
 
 
-SAVED = DATA / "saved"
+SAVED, TRAINED = DATA / "saved", DATA / "trained"
 
 
 def convert(capsys, *arguments):

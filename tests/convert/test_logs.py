@@ -19,8 +19,8 @@ def steps_in_tensorboard(folder, run, tag):
 @pytest.mark.parametrize("old", [*QUICK, *SLOW], ids=lambda path: path.name)
 def test_compare_agrees_and_only_batches_may_be_lost(old, tmp_path, capsys):
     code, text = convert(capsys, old, tmp_path / "new")
-    assert code == 0, text
     lost = [each.name for each in compare_logs(old, tmp_path / "new").series if each.status != "agrees"]
+    assert code == (3 if lost else 0), text
     assert all(name.startswith("batch_") and name in text for name in lost), lost
     steps = steps_in_tensorboard(tmp_path / "new", "train", "epoch_loss")
     assert steps == list(range(len(steps)))
@@ -28,7 +28,7 @@ def test_compare_agrees_and_only_batches_may_be_lost(old, tmp_path, capsys):
 
 @pytest.mark.parametrize("runtime", ["keras3"])
 def test_a_run_that_goes_on_continues_the_curves(keras, tmp_path, capsys):
-    assert convert(capsys, SAVED / "by_sample", tmp_path / "new", "--map", "acc=accuracy")[0] == 0
+    assert convert(capsys, SAVED / "by_sample", tmp_path / "new", "--map", "acc=accuracy")[0] == 3
     inputs = keras.Input((3,))
     model = keras.Model(inputs, keras.layers.Dense(1, name="head")(inputs))
     model.compile("sgd", "mse", metrics=["accuracy"], run_eagerly=True)

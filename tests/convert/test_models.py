@@ -71,9 +71,9 @@ def test_all_missing_objects_are_named_at_once(tmp_path, capsys):
 @slow
 def test_supplied_objects_and_random_layers_are_checked_as_far_as_they_can_be(tmp_path, capsys):
     code, text = convert(capsys, SAVED / "own_objects.h5", tmp_path / "new.keras", "--custom-objects", PORTED)
-    assert code == 0, text
+    assert code == 3, text
     assert "Recovered sampled: lambda x: x + 0.5 * K.random_normal(K.shape(x))" in text
-    assert "Not checked: your port of" in text
+    assert "NOT CHECKED: both sides used your port of" in text
     assert "Not checked: that the Lambda" in text
 
 

@@ -1,9 +1,11 @@
+import shutil
+
 import numpy as np
 import pytest
 
 from compat_callbacks import load_checkpoint
 from compat_callbacks.errors import BadInputError
-from tests.convert.support import SAVED, convert
+from tests.convert.support import SAVED, TRAINED, convert
 
 
 def assert_predicts(name, function):
@@ -93,6 +95,24 @@ def test_nothing_is_guessed_or_half_loaded(keras, build, name, message):
     with pytest.raises(BadInputError, match=message):
         load_checkpoint(model, SAVED / f"{name}.ckpt")
     assert all(map(np.array_equal, before, model.get_weights()))
+
+
+@pytest.mark.parametrize("runtime", ["keras3"])
+def test_a_cudnn_cell_gets_no_forget_bias(keras):
+    model = keras.Sequential([keras.Input((5, 3)), keras.layers.LSTM(4, return_sequences=True)])
+    load_checkpoint(model, TRAINED / "cudnn.ckpt")
+    with np.load(TRAINED / "cudnn.npz") as saved:
+        np.testing.assert_allclose(model(saved["x"]), saved["predictions"], atol=1e-5)
+
+
+@pytest.mark.parametrize("runtime", ["keras3"])
+def test_a_forget_bias_is_not_guessed_without_the_meta_file(keras, tmp_path):
+    for name in ("cells.ckpt.index", "cells.ckpt.data-00000-of-00001"):
+        shutil.copy(SAVED / name, tmp_path)
+    model = recurrent(keras)
+    with pytest.raises(BadInputError, match="Give `forget_bias`"):
+        load_checkpoint(model, tmp_path / "cells.ckpt")
+    assert len(load_checkpoint(model, tmp_path / "cells.ckpt", forget_bias=1.0)) == len(model.weights)
 
 
 def test_a_folder_of_several_checkpoints_is_not_guessed_at(tmp_path, capsys):

@@ -3,6 +3,8 @@
 A copy runs as a script: under `run`, or on the real TensorFlow 1.15. So it keeps to Python 3.7, and imports
 from this package only what `run` alone needs. The new side uses its probes too.
 
+A Keras model predicts, and then takes one training step if the task has one.
+
     python old_side.py FOLDER    # reads task.json and inputs.npz, and writes results.npz and layers.json
 """
 
@@ -166,7 +168,9 @@ def _load_keras_model(
     task: dict[str, Any], keras: Any, members: dict[str, Any], is_training: bool
 ) -> tuple[Any, list[Any]]:
     """The model, and its variables in the order of the file."""
-    keras.backend.set_learning_phase(int(is_training))
+    # The recurrent layers of 2.3 fail on a constant phase. It feeds the phase itself.
+    if task["is_tf_keras"] or not keras.__version__.startswith("2.3"):
+        keras.backend.set_learning_phase(int(is_training))
     text = json.dumps(task["model"])
     if is_training:
         # The first step starts from zeros either way, and a kept state would race with the gradients.
@@ -298,17 +302,22 @@ def _predict(task: dict[str, Any], keras: Any, members: dict[str, Any], arrays: 
     with fixed_noise():
         model, _ = _load_keras_model(task, keras, members, is_training=False)
         inputs = arrays[: len(model.inputs)]
+        size = model.inputs[0].shape.as_list()[0] or BATCH_SIZE
+        # Before the second call, whose updates of a kept state would need the fresh inputs.
+        outputs = tf.nest.flatten(model.predict(inputs, batch_size=size))
+        for layer in leaves(model):
+            if getattr(layer, "stateful", False):
+                layer.reset_states()
         probes = probe_layers(model)
         fresh = [
             keras.layers.Input(batch_shape=tuple(each.shape.as_list()), dtype=each.dtype.name)
             for each in model.inputs
         ]
         model(fresh if len(fresh) > 1 else fresh[0])
-    size = model.inputs[0].shape.as_list()[0] or BATCH_SIZE
     tensors = [tensor for _, own in probes for tensor in own]
     values = iter(keras.backend.function(fresh, tensors)([each[:size] for each in inputs]))
     layers = [(name, [next(values) for _ in own]) for name, own in probes]
-    return {"outputs": tf.nest.flatten(model.predict(inputs, batch_size=size)), "layers": layers}
+    return {"outputs": outputs, "layers": layers}
 
 
 def _run_graph(task: dict[str, Any], inputs: list[Any]) -> dict[str, Any]:

@@ -91,20 +91,22 @@ def _checked(request: Request, draft: Path, naming: Naming, notes: list[str]) ->
     by_status: dict[str, list[str]] = {}
     for series in comparison.series:
         by_status.setdefault(series.status, []).append(series.name)
+    gaps = []
     if lost := by_status.get("only in A"):
-        notes.append(
-            f"Not carried over: {listed(lost, most=_MOST_NAMES)}. v2 logs a batch's running mean, "
-            "which takes every "
-            "batch of a v1 log to work out."
+        gaps.append(
+            f"NEW lacks {listed(lost, most=_MOST_NAMES)}, so keep OLD. v2 logs a batch's running mean, which "
+            "takes every batch of a v1 log to work out."
         )
     if unchecked := by_status.get("not comparable"):
-        notes.append(f"Not checked: {listed(unchecked, most=_MOST_NAMES)}, which `compare` cannot judge.")
+        gaps.append(f"`compare` cannot judge {listed(unchecked, most=_MOST_NAMES)}.")
     if naming.short_accuracy:
         notes.append(
             'The accuracy is still `acc`. If the script now asks for "accuracy", give --map acc=accuracy.'
         )
     if naming.has_weights:
         notes.append("Histograms and images go on where the weights keep their names. --map renames a layer.")
+    if gaps and "differs" not in by_status:
+        return Outcome(Verdict.UNCHECKED, " ".join(gaps), notes)
     verdicts = {"agree": Verdict.SAME, "differ": Verdict.DIFFERENT}
     first = (
         f" The first to differ is {comparison.first_divergence.series}."

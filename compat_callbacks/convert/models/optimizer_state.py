@@ -86,6 +86,8 @@ class OptimizerState:
 
     def restore(self, model: Model) -> None:
         context, optimizer = self._context, model.optimizer
+        if context.is_keras_3:  # or else it would warn of missing slots at each load
+            optimizer.build(model.trainable_weights)
         if not self._datasets:
             context.note(
                 "The optimizer starts afresh, as it did in the old Keras: the file has no state for it."
@@ -98,9 +100,7 @@ class OptimizerState:
             reason = f"the optimizer's state {cause}. --no-compile leaves it out, for you to compile anew."
             context.gaps.append(Gap(Verdict.DIFFERENT, reason))
             return
-        if context.is_keras_3:
-            optimizer.build(model.trainable_weights)
-        else:
+        if not context.is_keras_3:
             private(optimizer, "_create_all_weights")(model.trainable_weights)
         places = {id(variable): place for place, variable in enumerate(model.trainable_weights)}
         remaining = iter(self._datasets[self._scalar_count :])

@@ -104,7 +104,8 @@ class TrainingCheck:
         roundings = [np.inf if label in racing else size for label, size in zip(labels, sizes, strict=True)]
         if racing:
             notes.append(
-                f"Not compared: {', '.join(racing)}. The old Keras moved a shared layer's averages in no set order."
+                f"Not compared: {', '.join(racing)}. A shared layer's calls "
+                "moved them in no set order."
             )
         return judge_step(old, new, labels, roundings, jittered)
 
