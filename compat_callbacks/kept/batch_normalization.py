@@ -41,6 +41,7 @@ class BatchNormalization:
             batch after loading replaces them.
         sample_variance: Average the variance of a sample, as standalone Keras did from 2.1.3. False for
             tf.keras 1.15.
+        fused_variance: Correct the variance of images as TensorFlow's fused op did. False before Keras 2.1.3.
         kwargs: As for Keras's layer.
 
     Example:
@@ -50,10 +51,18 @@ class BatchNormalization:
     ```
     """
 
-    def __init__(self, *args: Any, debias: bool = True, sample_variance: bool = True, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *args: Any,
+        debias: bool = True,
+        sample_variance: bool = True,
+        fused_variance: bool = True,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(*args, **kwargs)
         self.debias = debias
         self.sample_variance = sample_variance
+        self.fused_variance = fused_variance
 
     def build(self: Any, input_shape: Any) -> None:
         if getattr(self, "renorm", False) or len(tf.nest.flatten(self.axis)) != 1:
@@ -99,7 +108,7 @@ class BatchNormalization:
 
     def _corrected(self: Any, variance: Tensor, count: Tensor, is_fused: bool) -> Tensor:
         # TensorFlow's fused op had already corrected it once.
-        if is_fused:
+        if is_fused and self.fused_variance:
             variance *= count / tf.maximum(count - 1, 1)
         return variance * count / (count - 1 - self.epsilon) if self.sample_variance else variance
 
@@ -118,4 +127,6 @@ class BatchNormalization:
 
     def get_config(self) -> dict[str, Any]:
         own = {"debias": self.debias, "sample_variance": self.sample_variance}
+        if not self.fused_variance:
+            own["fused_variance"] = False
         return {**super().get_config(), **own}  # type: ignore[misc]

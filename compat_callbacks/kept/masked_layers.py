@@ -38,13 +38,28 @@ class _PassingMasks:
         self.supports_masking = True
 
 
+class _Recurrent(_PassingMasks):
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self._drops_by_gate():
+            self.use_cudnn = False  # Keras fails as it tries that with several masks
+
+    def _drops_by_gate(self: Any) -> bool:
+        is_gated = isinstance(self, self._keras.layers.LSTM | self._keras.layers.GRU)
+        return bool(self._is_keras_3 and is_gated and self.dropout and self.cell.implementation == 1)
+
+    def get_config(self: Any) -> dict[str, Any]:
+        # Keras 3 takes it, but does not save it.
+        return {**super().get_config(), **({"implementation": 1} if self._drops_by_gate() else {})}  # type: ignore[misc]
+
+
 for _name, _arguments in {
     **dict.fromkeys(("SimpleRNN", "GRU", "LSTM"), "8"),
     "ConvLSTM2D": "8, 3",
     "RNN": "keras.layers.GRUCell(8)",
 }.items():
     _docstring = _RECURRENT_DOCSTRING.format(name=_name, arguments=_arguments)
-    registry.subclass_of(f"layers.{_name}")(type(_name, (_PassingMasks,), {"__doc__": _docstring}))
+    registry.subclass_of(f"layers.{_name}")(type(_name, (_Recurrent,), {"__doc__": _docstring}))
 
 
 @registry.subclass_of("layers.Bidirectional")

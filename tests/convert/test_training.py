@@ -52,6 +52,15 @@ def test_stored_parts_of_training_still_load(name):
     assert_behaves_as_recorded(model, TRAINED / f"{name}.h5")
 
 
+def test_each_gate_keeps_a_dropout_mask_of_its_own(tmp_path):
+    def with_dropout(file):
+        file.attrs["model_config"] = file.attrs["model_config"].replace('"dropout": 0.0', '"dropout": 0.5')
+
+    model, _ = converted(edited(SAVED / "tf_keras_gru.h5", tmp_path, with_dropout), tmp_path)
+    assert model.get_layer("gru").cell.implementation == 1
+    assert np.isfinite(model(np.ones((2, 4)), training=True)).all()
+
+
 def assert_takes_the_recorded_step(model):
     before = model.get_weights()[0]
     with np.load(TRAINED / "sorted_slots.npz") as saved:

@@ -62,3 +62,13 @@ def test_rounded_accuracy_rounds_outputs_of_any_size_and_is_saved(keras, kept, r
     model.save(path)
     for each in (model, keras.models.load_model(path)):
         assert each.evaluate(outputs, targets, verbose=0)[1] == 0.75
+
+
+@pytest.mark.parametrize(("fused_variance", "variance"), [(True, 8), (False, 4)])
+def test_the_variance_of_images_is_that_of_the_old_op(keras, kept, fused_variance, variance):
+    made = kept.BatchNormalization(sample_variance=False, fused_variance=fused_variance)
+    layer = kept.BatchNormalization.from_config(made.get_config())
+    model = keras.Sequential([keras.Input((1, 1, 1)), layer])
+    model.compile("sgd", "mse")
+    model.train_on_batch(np.reshape([1.0, 5.0], (2, 1, 1, 1)), np.zeros((2, 1, 1, 1)))
+    np.testing.assert_allclose(layer.get_weights()[3], [variance], rtol=1e-4)

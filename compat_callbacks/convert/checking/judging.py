@@ -126,6 +126,7 @@ def judge_step(
         first = int(np.argmax(is_off))
         return Verdict.DIFFERENT, (
             f"a training step moves {is_off.sum()} of {len(labels)} weights otherwise. The update of "
-            f"{labels[first - 1]!r} had the length {lengths[first]:.2g}, and is off by {distances[first]:.2g}."
+            f"{labels[first - 1]!r} had the length {lengths[first]:.2g}, "
+            f"and is off by {distances[first]:.2g}."
         )
     return Verdict.SAME, f"a training step has the same loss, {old.loss:.6g}, and moves each weight alike."

@@ -186,8 +186,11 @@ def _weight_helper(saved: Any, module_name: str, context: Context) -> Any:
 
 def _for_keras_3(name: str, config: dict[str, Any]) -> str:
     """Changes `config` to today's keywords, and gives today's name."""
+    drops_by_gate = name in ("LSTM", "GRU") and config.get("dropout") and config.get("implementation", 1) != 2
     for key in (*_NO_EFFECT_IN_KERAS_3, *(key for key in _SWITCHES if not config.get(key))):
         config.pop(key, None)
+    if drops_by_gate:
+        config["implementation"] = 1
     if name.startswith(("Separable", "Depthwise")):
         for key in ("kernel_initializer", "kernel_regularizer", "kernel_constraint", "groups"):
             config.pop(key, None)
@@ -221,6 +224,7 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
             **{**config, "axis": axes[0]},
             debias=is_sampled and old.version < (2, 3),
             sample_variance=is_sampled,
+            fused_variance=is_sampled or old.is_tf_keras,
         ), None
     if name == "UpSampling2D" and config.get("interpolation") == "bilinear" and not old.is_tf_keras:
         return kept.UpSampling2D(**config), None
@@ -234,7 +238,7 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
         return kept.Lambda(function, mask="lambda x, mask: mask", **common), plain(**config)
     if not context.is_keras_3:
         return plain(**config), None
-    if name in RECURRENT and context.has_masks:
+    if name in RECURRENT and (context.has_masks or "implementation" in config):
         return getattr(kept, name)(**config), None
     if name == "TimeDistributed" and (
         context.has_masks

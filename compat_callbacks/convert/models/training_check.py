@@ -104,8 +104,7 @@ class TrainingCheck:
         roundings = [np.inf if label in racing else size for label, size in zip(labels, sizes, strict=True)]
         if racing:
             notes.append(
-                f"Not compared: {', '.join(racing)}. A shared layer's calls "
-                "moved them in no set order."
+                f"Not compared: {', '.join(racing)}. A shared layer's calls moved them in no set order."
             )
         return judge_step(old, new, labels, roundings, jittered)
 
