@@ -17,7 +17,9 @@ _LAYER_LENIENCE = 10
 # As a fraction of an update's length. A gradient has passed through every layer twice.
 _UPDATE_TOLERANCE = 2e-3
 # How far two implementations' rounding may exceed that which one of them shows by itself.
-_ROUNDING_LENIENCE = 10
+_ROUNDING_LENIENCE = 4
+# The same for an update that is largely rounding, which depends wholly on the order of a sum.
+_NOISE_LENIENCE = 10
 # An update that may be off by more than this fraction shows little.
 _VAGUE = 0.2
 
@@ -84,13 +86,11 @@ def judge(old: Results, new: Results, against: str) -> tuple[Verdict, str]:
 
 def _distances(first: Step, second: Step) -> np.ndarray:
     """That of the losses, and then that of each weight's updates."""
-    pairs = zip([first.loss, *first.updates], [second.loss, *second.updates], strict=True)
-    return np.array(
-        [
-            np.linalg.norm(np.subtract(a, b, dtype=np.float64)) if np.shape(a) == np.shape(b) else np.inf
-            for a, b in pairs
-        ]
-    )
+    updates = [
+        np.linalg.norm(np.subtract(a, b, dtype=np.float64)) if a.shape == b.shape else np.inf
+        for a, b in zip(first.updates, second.updates, strict=True)
+    ]
+    return np.array([abs(first.loss - second.loss), *updates])
 
 
 def judge_step(
@@ -110,7 +110,8 @@ def judge_step(
     allowed = lengths * [_TOLERANCE, *[_UPDATE_TOLERANCE] * len(labels)] + [_FLOOR, *roundings]
     distances = _distances(old, new)
     if np.isfinite(distances).all() and (distances > allowed).any():
-        noise = _ROUNDING_LENIENCE * np.max([_distances(new, each) for each in jittered], axis=0)
+        noise = np.max([_distances(new, each) for each in jittered], axis=0)
+        noise *= np.where(noise > _VAGUE * lengths, _NOISE_LENIENCE, _ROUNDING_LENIENCE)
         allowed += noise
         is_vague = noise > _VAGUE * lengths
         sizes = np.array([each.size for each in old.updates]) * (lengths[1:] > 0)
