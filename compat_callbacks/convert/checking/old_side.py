@@ -213,11 +213,25 @@ def _compile(model: Any, training: dict[str, Any], keras: Any, custom: dict[str,
     model.compile(read(training["optimizer"], custom), losses, loss_weights=training["loss_weights"])
 
 
-def _make_ordered_step(model: Any, keras: Any) -> None:
-    """The old step read the weights and the count while it changed them. This one reads first."""
+@contextlib.contextmanager
+def _resumed(optimizer: Any, variables: list[Any], task: dict[str, Any], keras: Any) -> Iterator[None]:
+    """Gives the optimizer its state when the step is built, and makes the step read before it writes.
+
+    The old one read the weights and the count of steps while it changed them.
+    """
     import tensorflow as tf
 
-    optimizer = model.optimizer
+    training = task["training"]
+
+    def with_state(get_updates: Any, *args: Any, **kwargs: Any) -> Any:
+        if training["sorted_by"]:
+            # As the release that saved the file did, which may be older than this one.
+            names = {id(variable): training["sorted_by"][place] for place, variable in enumerate(variables)}
+            (args[0] if args else kwargs["params"]).sort(key=lambda variable: names[id(variable)])
+        updates = get_updates(*args, **kwargs)
+        if training["has_state"]:
+            _restore_optimizer(optimizer, task["weights"], keras)
+        return updates
 
     def together(get_gradients: Any, loss: Any, weights: Any) -> Any:
         return tf.tuple(get_gradients(loss, weights), control_inputs=[loss])
@@ -225,8 +239,11 @@ def _make_ordered_step(model: Any, keras: Any) -> None:
     def add(update_add: Any, variable: Any, increment: Any) -> Any:
         return update_add(variable, 0 if variable is getattr(optimizer, "iterations", None) else increment)
 
-    with _wrapped([(optimizer, "get_gradients")], together), _wrapped([(keras.backend, "update_add")], add):
-        model._make_train_function()
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_wrapped([(optimizer, "get_updates")], with_state))
+        stack.enter_context(_wrapped([(optimizer, "get_gradients")], together))
+        stack.enter_context(_wrapped([(keras.backend, "update_add")], add))
+        yield
 
 
 def _restore_optimizer(optimizer: Any, path: str, keras: Any) -> None:
@@ -254,19 +271,12 @@ def _train(
     with fixed_noise():
         model, variables = _load_keras_model(task, keras, members, is_training=True)
         _compile(model, training, keras, _custom_objects(task, members))
-        inner = vars(model).get("model") or model
-        if training["sorted_by"]:
-            # As the release that saved the file did, which may be older than this one.
-            names = {id(variable): training["sorted_by"][place] for place, variable in enumerate(variables)}
-            inner._collected_trainable_weights.sort(key=lambda variable: names[id(variable)])
-        _make_ordered_step(inner, keras)
-    if training["has_state"]:
-        _restore_optimizer(inner.optimizer, task["weights"], keras)
-    before = keras.backend.batch_get_value(variables)
-    before = [np.array(value) for value in before]  # TensorFlow may have lent its own memory
-    count = len(model.inputs)
-    batch = [each[: training["samples"]] for each in arrays[:count]]
-    loss = np.ravel(model.train_on_batch(batch, arrays[count:] or None))[0]
+        # Copies, since TensorFlow may lend its own memory.
+        before = [np.array(value) for value in keras.backend.batch_get_value(variables)]
+        count = len(model.inputs)
+        batch = [each[: training["samples"]] for each in arrays[:count]]
+        with _resumed(model.optimizer, variables, task, keras):
+            loss = np.ravel(model.train_on_batch(batch, arrays[count:] or None))[0]
     after = keras.backend.batch_get_value(variables)
     return float(loss), [value - before[place] for place, value in enumerate(after)]
 

@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from ...errors import BadInputError
+from ...internals.private import private
 from ...internals.shapes import Nested, Tensor
 from ..request import Gap, Verdict, first_line
 from .files import Spec, specs_in
@@ -200,7 +201,7 @@ class _Builder:
         name = "added_terms"
         if others:
             # Logs and dictionaries of targets go by the outputs' names.
-            last = first._keras_history[0]
+            last = private(first, "_keras_history")[0]
             name, last.name = last.name, f"{last.name}_before_{name}"
             self._context.note(f"The output {name!r} now adds the terms of `add_loss`, after {last.name!r}.")
         layer = self._context.kept.AddedTerms(list(metrics), name=name)

@@ -3,6 +3,7 @@
 from types import ModuleType
 from typing import Any
 
+from ...internals.private import private
 from ...internals.shapes import Model, Optimizer, Tensor
 from ...old_apis.defaults import METRIC_NAMES, STANDALONE_OPTIMIZERS
 from ...old_apis.saved_layers import LOSSES, METRIC_CLASSES
@@ -26,11 +27,11 @@ def as_old_mean(loss: Any, output: Tensor, old: OldModel, kept: ModuleType) -> A
 
 
 def _activation_before(output: Tensor) -> str | None:
-    layer, node, place = output._keras_history
+    layer, node, place = private(output, "_keras_history")
     if hasattr(layer, "layers"):
         return _activation_before(layer.outputs[place])
     if type(layer).__name__ == "AddedTerms":
-        return _activation_before(layer._inbound_nodes[node].input_tensors[0])
+        return _activation_before(private(layer, "_inbound_nodes")[node].input_tensors[0])
     return getattr(getattr(layer, "activation", None), "__name__", None)
 
 
