@@ -41,6 +41,12 @@ def test_the_next_losses_are_the_originals(name, tmp_path):
     assert_behaves_as_recorded(converted(TRAINED / f"{name}.h5", tmp_path)[0], TRAINED / f"{name}.h5")
 
 
+@pytest.mark.parametrize("name", ["added_loss", "masked_tags"])
+def test_the_next_losses_are_the_originals_in_tf_keras(name, tmp_path):
+    old = TRAINED / f"{name}.h5"
+    assert_behaves_as_recorded(converted(old, tmp_path, "--to", "tf-keras")[0], old)
+
+
 @pytest.mark.versions
 @pytest.mark.parametrize("name", KEPT)
 def test_stored_parts_of_training_still_load(name):

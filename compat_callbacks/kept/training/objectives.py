@@ -153,10 +153,11 @@ class MeanOfAllSteps:
         return values / tf.cast(tf.size(values), values.dtype)
 
     def get_config(self: Any) -> dict[str, Any]:
-        loss = self._keras.losses.serialize(self.loss)
         # From HDF5, Keras 2 reads a function only by its name.
-        if not self._is_keras_3 and isinstance(loss, dict) and loss["class_name"] == "function":
-            loss = loss["config"]
+        is_named = not self._is_keras_3 and inspect.isfunction(self.loss)
+        loss = (self._keras.saving.get_registered_name if is_named else self._keras.losses.serialize)(
+            self.loss
+        )
         return {"loss": loss, "name": self.name}
 
 
