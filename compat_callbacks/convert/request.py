@@ -19,6 +19,7 @@ class Request:
     custom_objects: str | None
     old_custom_objects: str | None
     no_compile: bool
+    predict_only: bool
     trust: bool
     unguarded: bool
     input: list[str] | None
@@ -30,6 +31,14 @@ class Verdict(enum.Enum):
     SAME = "SAME"
     DIFFERENT = "DIFFERENT"
     UNCHECKED = "NOT CHECKED"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A reason why the verdict cannot be SAME, whatever the check measures."""
+
+    verdict: Verdict
+    reason: str
 
 
 @dataclass(frozen=True)
