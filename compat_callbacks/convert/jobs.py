@@ -15,7 +15,7 @@ from ..trials import guarding
 from ..trials.processes import ProcessGroup
 from ..trials.scratch import Scratch
 from .kinds import Kind, model_format
-from .request import Outcome, Request
+from .request import TEMPORARY, Outcome, Request
 
 _JOBS = {Kind.MODEL: "models.job", Kind.GRAPH: "sessions.job", Kind.LOGS: "logs.job"}
 _TASK, _RESULT, _OUTPUT = "task", "result", "output"
@@ -42,7 +42,7 @@ def _run_guarded(kind: Kind, request: Request, draft: Path) -> Outcome:
         # Under the guard it could not be downloaded. If it cannot be had, the check says so.
         with contextlib.suppress(UnavailableError):
             environment.original_python()
-    with temporary_folder("compat-callbacks-convert-") as folder:
+    with temporary_folder(TEMPORARY) as folder:
         shared = [str(draft.parent), *guarding.our_folders()]
         (scratch := Scratch(str(folder), shared, unguarded=request.unguarded)).save()
         (folder / _TASK).write_bytes(pickle.dumps((kind, request, draft)))

@@ -4,6 +4,9 @@ import enum
 from dataclasses import dataclass, field
 from pathlib import Path
 
+# How the names of our temporary folders begin.
+TEMPORARY = "compat-callbacks-convert-"
+
 
 @dataclass(frozen=True)
 class Request:

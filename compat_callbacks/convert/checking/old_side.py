@@ -17,6 +17,7 @@ import importlib
 import json
 import os
 import sys
+import threading
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -363,5 +364,11 @@ def main(folder: str) -> None:
         json.dump({**counts, **{key: found.get(key) for key in ("keras", "loss", "failure")}}, file)
 
 
+def _end_with_input() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with_input, daemon=True).start()
     main(sys.argv[1])

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from ...internals.leftovers import temporary_folder
 from ...originals import environment
 from ...originals.cache import UnavailableError
+from ..request import TEMPORARY
 from . import old_side
 
 _SCRIPT = "old_side.py"
@@ -71,17 +72,18 @@ def read_results(folder: Path) -> Results:
 
 
 def run_old_side(launcher: Sequence[str], task: dict[str, Any], inputs: Sequence[np.ndarray]) -> Results:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    # The old side ends when this pipe closes, however this process ends.
+    reading, writing = os.pipe()
+    with temporary_folder(TEMPORARY) as folder, open(reading, "rb") as lifeline, open(writing, "wb"):
         # `run` gives the old names to the user's code, and not to ours.
         shutil.copy(old_side.__file__, folder / _SCRIPT)
         write_task(folder, task, inputs)
         variables = dict(os.environ) if launcher[0] == sys.executable else environment.process_environment()
         done = subprocess.run(
-            [*launcher, str(folder / _SCRIPT), name],
+            [*launcher, str(folder / _SCRIPT), str(folder)],
             # A GPU's products are less exact, and its memory may be taken by the new side.
             env={**variables, "CUDA_VISIBLE_DEVICES": "-1"},
-            stdin=subprocess.DEVNULL,
+            stdin=lifeline,
             capture_output=True,
             text=True,
             errors="replace",

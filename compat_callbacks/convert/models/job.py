@@ -3,7 +3,6 @@
 import copy
 import functools
 import gc
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,14 @@ import numpy as np
 import tensorflow as tf
 
 from ...errors import BadInputError
+from ...internals.leftovers import temporary_folder
 from ...internals.shapes import Model
 from ...old_apis.packages import KERAS_VERSIONS
 from ...old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
 from ..checking import inputs, old_side, reference
 from ..checking.judging import judge
 from ..checking.reference import CannotCheckError, Results
-from ..request import Gap, Outcome, Request, Verdict, first_line
+from ..request import TEMPORARY, Gap, Outcome, Request, Verdict, first_line
 from . import gaps, keras_1, lambda_layers
 from .files import OldModel, open_model, specs_in
 from .layers import on_any_device
@@ -33,7 +33,7 @@ def convert(request: Request, draft: Path) -> Outcome:
     notes: list[str] = []
     target_keras(request)
     tf.config.experimental.enable_tensor_float_32_execution(False)
-    with tempfile.TemporaryDirectory() as scratch, open_model(request, Path(scratch)) as old:
+    with temporary_folder(TEMPORARY) as scratch, open_model(request, scratch) as old:
         if request.original and not request.trust and lambda_layers.has_bytecode(old.spec):
             raise BadInputError(
                 "The real TensorFlow 1.15 would run the bytecode of the Lambda layers in "

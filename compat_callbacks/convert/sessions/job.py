@@ -2,7 +2,6 @@
 
 import json
 import sys
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,12 @@ import numpy as np
 import tensorflow as tf
 
 from ...errors import BadInputError
+from ...internals.leftovers import temporary_folder
 from ...old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
 from ..checking import inputs, reference
 from ..checking.judging import judge
 from ..checking.reference import CannotCheckError, Results
-from ..request import Outcome, Request, Verdict, first_line
+from ..request import TEMPORARY, Outcome, Request, Verdict, first_line
 from . import exporting
 from .graphs import OldGraph, read_graph, refuse_effects
 
@@ -125,7 +125,7 @@ def _old_results(
     # Without the training's part, whose ops may be gone.
     nodes = old.needed_for([*outputs, *fed, *fixed, *([restore[0]] if restore else [])])
     launcher = reference.original_launcher(KERAS_VERSION) if request.original else [sys.executable]
-    with tempfile.TemporaryDirectory() as folder:
+    with temporary_folder(TEMPORARY) as folder:
         graph = Path(folder, "graph.pb")
         graph.write_bytes(exporting.graph_of(old, nodes).SerializeToString())
         task: dict[str, Any] = {
