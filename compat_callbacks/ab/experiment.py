@@ -18,16 +18,18 @@ from ..internals.leftovers import temporary_folder
 from ..internals.progress import Progress
 from ..old_apis.versions import TENSORFLOW_VERSION
 from ..originals.choice import python_for
+from ..recording import events
+from ..recording.lockstep.trace import Trace
+from ..recording.plan import Plan
 from ..sources.notebooks import as_script, is_notebook
 from ..trials import guarding
 from ..trials.scratch import NETWORK, Scratch
 from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
+from .judging.judges import judges
 from .judging.record import Record
 from .judging.second_tries import other_pairings, rows_shuffled_by_a_loop
 from .judging.verdict import judge
-from .recording.lockstep.trace import Trace
-from .recording.plan import Plan
 from .sides import Side, SideFailedError, Starter, run_together, start_process
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
@@ -67,17 +69,23 @@ class Experiment:
         return bool(self.original or self.original_with or self.original_python)
 
 
+@judges(events.FileRun)
 def run_experiment(
     experiment: Experiment,
     settings: Settings,
     progress: Progress | None = None,
     start: Starter = start_process,
+    files_run: set[str] | None = None,
 ) -> Comparison:
+    """`files_run` is filled with the real paths of the files that B ran."""
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
         a, b = sides_of(experiment, settings, scratch)
+        b.plan = dataclasses.replace(b.plan, lists_files=files_run is not None)
         run_sides([a, b], start)
         comparison, a, b = best_comparison(a, b, experiment, settings, progress, start)
+        if files_run is not None:
+            files_run.update(b.scratch.real_path(each.path) for each in Record(b.plan)[events.FileRun])
         for side in (a, b) if experiment.keep else ():
             try:
                 written.keep(side.plan, side.scratch, Record(side.plan), Path(experiment.keep or ""))
@@ -86,29 +94,19 @@ def run_experiment(
         return comparison
 
 
+@judges(events.ModelCalled)
 def run_briefly(
-    script: str,
-    args: Sequence[str] = (),
-    *,
-    steps: int = 3,
-    preload: str | None = None,
-    results: str | None = None,
-    start: Starter = start_process,
-    **options: Any,
-) -> None:
-    """Runs one script under `run`, in a scratch view. The side first calls `preload.install(results)`.
-
-    `options` are further fields of `Experiment`.
-    """
+    script: str, args: Sequence[str] = (), *, steps: int = 3, start: Starter = start_process, **options: Any
+) -> list[events.ModelCalled]:
+    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`."""
     experiment = Experiment(script, script, args=args, steps=steps, **options)
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
         side, _ = sides_of(experiment, Settings(), scratch)
-        results = results and os.path.abspath(results)
-        side.plan = dataclasses.replace(side.plan, trace=None, preload=preload, results=results)
-        shared = [*side.scratch.shared, *filter(None, [results])]
-        side.scratch = dataclasses.replace(side.scratch, shared=shared)
+        side.plan = dataclasses.replace(side.plan, trace=None, observes=True)
         run_together([side], start)
+        calls = Record(side.plan)[events.ModelCalled]
+        return [dataclasses.replace(call, file=side.scratch.real_path(call.file)) for call in calls]
 
 
 def _check(experiment: Experiment) -> None:

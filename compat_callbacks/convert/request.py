@@ -4,6 +4,9 @@ import enum
 from dataclasses import dataclass, field
 from pathlib import Path
 
+# How the names of our temporary folders begin.
+TEMPORARY = "compat-callbacks-convert-"
+
 
 @dataclass(frozen=True)
 class Request:
@@ -19,6 +22,7 @@ class Request:
     custom_objects: str | None
     old_custom_objects: str | None
     no_compile: bool
+    predict_only: bool
     trust: bool
     unguarded: bool
     input: list[str] | None
@@ -30,6 +34,14 @@ class Verdict(enum.Enum):
     SAME = "SAME"
     DIFFERENT = "DIFFERENT"
     UNCHECKED = "NOT CHECKED"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A reason why the verdict cannot be SAME, whatever the check measures."""
+
+    verdict: Verdict
+    reason: str
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from ..old_apis import keras_history as history
 from ..old_apis.behaviours import (
+    ALL,
     LEGACY_OPTIMIZERS,
     RENAMED_METRICS,
     STANDALONE_KERAS,

@@ -5,10 +5,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..dating.options import Asked
 from ..errors import BadInputError
 from ..old_apis.idioms import STEPS
 from ..sources.imports import shown
+from ..trials import guarding
+from ..trials.scratch import NETWORK
 from . import reporting
 from .checking import check_files
 from .history.ledger import Ledger
@@ -37,6 +38,10 @@ def main(argv: Sequence[str]) -> int:
         metavar='"SCRIPT ARGS"',
         help="run the old script briefly in a scratch view, and check with what that shows",
     )
+    parser.add_argument(
+        "--allow", action="append", default=[], choices=[NETWORK], help="let the observed script use servers"
+    )
+    guarding.add_option(parser)
     options = reporting.parse(parser, argv)
     try:
         return _check(options)
@@ -49,10 +54,7 @@ def _check(options: argparse.Namespace) -> int:
     reporting.tell(repair_around(options.paths))
     with Workers() as workers:
         files, failures = load(options.paths, workers)
-        if options.observe:
-            files = _observed(options.observe, files, options.asked)
-        else:
-            files = with_neighbours(files)
+        files = _observed(options.observe, files, options) if options.observe else with_neighbours(files)
         failures += set_contexts(files, options.asked)
         given = [file for file in files if file.is_given and not file.context.release.question]
         for file, findings in zip(given, check_files(given, options.to, workers), strict=True):
@@ -87,13 +89,13 @@ def _may_be_old(file: File) -> bool:
     return file.survey.uses_frameworks and not is_modern(file) and not has_moved(file)
 
 
-def _observed(trial: Trial, given: list[File], asked: Asked) -> list[File]:
+def _observed(trial: Trial, given: list[File], options: argparse.Namespace) -> list[File]:
     files, entry = trial.among(given)
-    if is_plain_python(entry, files, asked):
+    if is_plain_python(entry, files, options.asked):
         raise BadInputError(
             f"--observe runs an old script, and {trial.script} has been migrated or is modern"
         )
-    observe(trial, entry, files, asked.include)
+    observe(trial, entry, files, options)
     return files
 
 

@@ -89,7 +89,7 @@ class _Migration:
         )
         self._old_side = old_side(entry, files, self._older, options.asked)
         if _is_still_old(entry, files, self._older, options.asked):
-            observe(options.prove, entry, files, options.include)
+            observe(options.prove, entry, files, options)
 
     def run(self) -> int:
         options, ledger = self._options, self._ledger

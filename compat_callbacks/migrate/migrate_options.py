@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..old_apis.idioms import STEPS
 from ..originals import choice
+from ..trials import guarding
 from . import reporting
 from .proving.trial import Trial
 
@@ -46,6 +47,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         metavar="NAME",
         help="with --prove: accept a known difference, or a reported idiom; may be repeated",
     )
+    guarding.add_option(parser)
     add("--undo", action="store_true", help="bring the old text back, and keep later edits; needs no --to")
     add("--accept", action="store_true", help="stop listing the paths as unproved; needs no --to")
     options = reporting.parse(parser, argv)

@@ -12,9 +12,10 @@ from pathlib import Path
 from types import ModuleType
 
 from ...old_apis.packages import keras_packages
-from ...originals import packages
+from ...old_apis.versions import KERAS_VERSION
 from .. import settings
 from ..errors import NotRestoredError
+from ..process import fetching
 
 _OTHER_BACK_ENDS = ("theano", "cntk", "mxnet", "plaidml")
 
@@ -22,9 +23,11 @@ _OTHER_BACK_ENDS = ("theano", "cntk", "mxnet", "plaidml")
 def folder() -> Path | None:
     """Where the original is. None if the imitation is to serve, in this process and in its children."""
     release = settings.current.release
-    if release.unmet_pin:
+    if release.unmet_pin:  # No ImportError, which a script may answer with another Keras.
         raise NotRestoredError(release.unmet_pin)
-    return packages.fetch(*keras_packages(release.keras))
+    assert release.keras
+    options = "" if release.keras == KERAS_VERSION else f"--keras {release.keras}"
+    return fetching.folder(*keras_packages(release.keras), options=options)
 
 
 def execute(module: ModuleType, home: Path) -> None:

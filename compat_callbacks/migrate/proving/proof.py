@@ -1,7 +1,6 @@
 """Compares the files as they would be with their old text, and says which of them that proves."""
 
 import argparse
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,6 @@ from ..history.older import Older
 from ..history.stores import has_digest
 from ..project.files import File
 from ..project.writing import content_of
-from . import loads
 from .old_side import OldSide
 
 if TYPE_CHECKING:
@@ -40,31 +38,23 @@ def prove(
         advice = "" if options.against else " To compare with a commit, add --against REVISION."
         since = f"{older.title} has the same code" if options.against else "there is no older text"
         return Proof(2, f"Nothing was proved: no file is rewritten, and {since}.{advice}")
-    # The added line tells this text from the file on disk, which an import may reach past the scratch view.
-    new = {file.real: file.new_content + b"\n" for file in files if file in differing or file.is_changed}
-    with tempfile.TemporaryDirectory() as name:
-        loads.prepare(folder := Path(name).resolve(), {n for f in files for n in (f.path.name, f.real.name)})
-        try:
-            comparison = _compare(options, older, old, new, folder)
-        except SideFailedError as error:
-            if not error.args[0].startswith("B"):
-                raise
-            return Proof(1, "Unproved: the new script fails.", error.args)
-        loaded = loads.loaded(folder)
+    new = {file.real: file.new_content for file in files if file in differing or file.is_changed}
+    files_run: set[str] = set()
+    try:
+        comparison = _compare(options, older, old, new, files_run)
+    except SideFailedError as error:
+        if not error.args[0].startswith("B"):
+            raise
+        return Proof(1, "Unproved: the new script fails.", error.args)
     report = [
         str(comparison),
         *(f"{shown(path)} has changed, and both sides ran with its new text." for path in older.unknown),
     ]
-    if bypassed := {path for path, text in loaded if path in new and text != digest(new[path])}:
-        reason = (
-            f"the script reached {_names(bypassed)} on disk, by a link or an absolute path, on both sides"
-        )
-        return Proof(2, f"Unproved: {reason}. Import it through a relative path or PYTHONPATH.", report)
     if comparison.verdict == "differ":
         return Proof(1, "Unproved: old and new DIFFER.", report)
     if not comparison.ok:
         return Proof(2, "Unproved: nothing could be compared.", report)
-    ran = {entry.real, *(path for path, _ in loaded)}
+    ran = {entry.real, *map(Path, files_run)}
     if edited := {file.real for file in files if file.real in ran and content_of(file.real) != file.content}:
         return Proof(2, f"Unproved: {_names(edited)} changed during the proof. Run it again.", report)
     if not any(file.real in ran for file in differing):
@@ -81,7 +71,7 @@ def _names(paths: set[Path]) -> str:
 
 
 def _compare(
-    options: argparse.Namespace, older: Older, old: OldSide, new: Mapping[Any, bytes], results: Path
+    options: argparse.Namespace, older: Older, old: OldSide, new: Mapping[Any, bytes], files_run: set[str]
 ) -> "Comparison":
     from ...ab.experiment import Experiment, run_experiment
     from ...compare.settings import Settings
@@ -100,7 +90,6 @@ def _compare(
         allow=options.allow,
         replaced=new,
         old_replaced={str(path): text for path, text in older.texts.items()},
-        preload=loads.__name__,
-        results=str(results),
+        unguarded=options.unguarded,
     )
-    return run_experiment(experiment, Settings())
+    return run_experiment(experiment, Settings(), files_run=files_run)

@@ -2,11 +2,9 @@
 
 import argparse
 import dataclasses
-import json
 import os
 import shlex
 import sys
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,9 +17,6 @@ from ..project.files import Failure, File, read
 from ..project.programs import imported_with, with_neighbours
 from ..project.standing import set_contexts
 from ..source.facts import Observation
-
-_OBSERVER = f"{__package__}.observer"
-OBSERVATIONS = "observations.jsonl"
 
 
 @dataclass(frozen=True)
@@ -80,19 +75,15 @@ def is_plain_python(entry: File, files: Sequence[File], asked: Asked) -> bool:
     return has_moved(entry) or is_modern(entry) or follows
 
 
-def observe(trial: Trial, entry: File, files: Sequence[File], include: Sequence[str]) -> None:
+def observe(trial: Trial, entry: File, files: Sequence[File], options: argparse.Namespace) -> None:
     """Run the old script briefly, and give each file what was seen in it. If of unknown age, it is old."""
     from ...ab.experiment import run_briefly
 
     print("Observing the old script.", file=sys.stderr)
     seen: dict[str, list[Observation]] = {}
-    with tempfile.TemporaryDirectory() as folder:
-        (results := Path(folder, OBSERVATIONS)).touch()
-        run_briefly(
-            trial.script, trial.args, release=entry.origin, include=include, preload=_OBSERVER, results=folder
-        )
-        for path, line, method, facts in map(json.loads, results.read_text(encoding="utf-8").splitlines()):
-            seen.setdefault(os.path.realpath(path), []).append(Observation(line, method, facts))
+    how = {"allow": options.allow, "unguarded": options.unguarded, "include": options.include}
+    for call in run_briefly(trial.script, trial.args, release=entry.origin, **how):
+        seen.setdefault(call.file, []).append(Observation(call.line, call.method, call.facts))
     entry.ran_as_old = not entry.context.release.had(KERAS_2)
     for file in files:
         observations = (

@@ -1,0 +1,54 @@
+"""What `ab` tells a side's process, and what it hears back."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from pathlib import Path
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    name: str  # "A" or "B"
+    script: str
+    mode: str  # "original", "plain", "run", or `run`'s "graph" or "eager"
+    args: list[str]
+    folder: str  # the working folder
+    scratch: str  # the side's own
+    trace: str | None  # where A writes its weights for B
+    include: list[str] = dataclasses.field(default_factory=list)
+    # The release that a side under `run` gets.
+    tensorflow: str | None = None
+    keras: str | None = None
+    epochs: int | None = None
+    steps: int | None = None
+    in_place: bool = False
+    # Where the side says why it stopped, unless it may write anywhere.
+    refusal_file: str | None = None
+    # B starts only when A has ended, so the whole trace is kept.
+    takes_turns: bool = False
+    overwrites_loaded: bool = False
+    layer_names: dict[str, str] = dataclasses.field(default_factory=dict)
+    # For a second try: A's number for each of B's weights, and the file with its first value.
+    partners: dict[str, int] = dataclasses.field(default_factory=dict)
+    first_values: dict[str, str] = dataclasses.field(default_factory=dict)
+    # Also for a second try: the script's own shuffles of this many rows are left out, as those of `fit` are.
+    loop_rows: int | None = None
+    # For `migrate`: tell of each call of a model's method, and of each file that is run.
+    observes: bool = False
+    lists_files: bool = False
+
+    def file(self, name: str) -> Path:
+        return Path(self.scratch, name)
+
+    @property
+    def journal_file(self) -> Path:
+        return self.file("journal")
+
+    def save(self) -> Path:
+        self.file("plan").write_text(json.dumps(dataclasses.asdict(self)))
+        return self.file("plan")
+
+    @classmethod
+    def load(cls, path: str) -> Plan:
+        return cls(**json.loads(Path(path).read_text()))

@@ -1,0 +1,96 @@
+"""Sets a side's process up, and runs its script."""
+
+from __future__ import annotations
+
+import functools
+import os
+import runpy
+import sys
+import threading
+import traceback
+from typing import Any, Callable
+
+from . import events, hooks, optimizer_order, remote_files
+from .chance import datasets, streams
+from .hooks import on_import
+from .journal import Journal
+from .plan import Plan
+from .recorder import Recorder
+from .watching import children, files_run
+from .watching.callback_settings import CallbackSettings
+from .watching.layers import Layers
+from .watching.model_calls import ModelCalls
+from .watching.models import Models
+from .watching.sessions import Sessions
+from .watching.tapes import Tapes
+
+Runner = Callable[[str], int]
+
+
+def run_side(plan: Plan, script: str, run: Runner) -> int:
+    """`run` gets the script's path, and gives its exit code."""
+    journal = Journal(plan.journal_file)
+    hooks.report_missing_to(lambda what: journal.add_once(events.Unseen(what)))
+    if plan.refusal_file:
+        remote_files.refuse_writes(plan.refusal_file)
+    recorder = Recorder(plan, journal)
+    tapes = Tapes(recorder)
+
+    # This waits for the script's own import of TensorFlow, which may follow settings for it.
+    def watch(tf: Any) -> None:
+        recorder.draws.install(tf)
+        datasets.pin(tf, journal)
+        Sessions(recorder).install()
+        tapes.install(tf)
+
+    streams.pin(plan.include, recorder.leaves_unshuffled)
+    if plan.loop_rows:
+        streams.watch_own_generators(recorder.leaves_unshuffled)
+    on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
+    children.watch(journal)
+    on_import("tensorflow", watch)
+    Layers(recorder, tapes).install()
+    callbacks = CallbackSettings(journal)
+    Models(recorder, callbacks).install()
+    if plan.observes:
+        ModelCalls(journal).install()
+    if plan.lists_files:
+        files_run.watch(journal)
+    code = run(script)
+    if not code and recorder.is_here:
+        for thread in threading.enumerate():
+            is_scripts = not thread.daemon and type(thread).__module__ != "concurrent.futures.process"
+            if is_scripts and thread is not threading.current_thread() and "Executor" not in thread.name:
+                thread.join()
+        hooks.report_unhooked_kerases()
+        recorder.end()
+        callbacks.end()
+    return code
+
+
+def _order_optimizers(journal: Journal, training: Any) -> None:
+    """Only standalone Keras has this module."""
+    optimizer_order.fix(training.optimizers)
+    journal.add_once(
+        events.Pinned("the step count of Keras 2's optimizers, which is read before it is raised")
+    )
+
+
+def run_as_python(script: str, args: list[str]) -> int:
+    path = os.path.abspath(script)
+    sys.argv = [script, *args]
+    sys.path[0] = os.path.dirname(path)
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except SystemExit as ending:
+        if isinstance(ending.code, int) or ending.code is None:
+            return ending.code or 0
+        print(ending.code, file=sys.stderr)
+        return 1
+    except Exception as error:
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_code.co_filename != path:
+            frames = frames.tb_next
+        traceback.print_exception(type(error), error, frames)
+        return 1
+    return 0
