@@ -16,16 +16,18 @@ from ..internals.progress import Progress
 from ..old_apis.pins import keras_for
 from ..old_apis.versions import TENSORFLOW_VERSION
 from ..originals.choice import python_for
-from ..sources.notebooks import as_script
+from ..recording import events
+from ..recording.lockstep.trace import Trace
+from ..recording.plan import Plan
+from ..sources.notebooks import as_script, is_notebook
 from ..trials import guarding
 from ..trials.scratch import NETWORK, Scratch
 from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
+from .judging.judges import judges
 from .judging.record import Record
 from .judging.second_tries import other_pairings, rows_shuffled_by_a_loop
 from .judging.verdict import judge
-from .recording.lockstep.trace import Trace
-from .recording.plan import Plan
 from .sides import Side, SideFailedError, Starter, run_together, start_process
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
@@ -62,17 +64,23 @@ class Experiment:
         return bool(self.original or self.original_with or self.original_python)
 
 
+@judges(events.FileRun)
 def run_experiment(
     experiment: Experiment,
     settings: Settings,
     progress: Progress | None = None,
     start: Starter = start_process,
+    files_run: set[str] | None = None,
 ) -> Comparison:
+    """`files_run` is filled with the real paths of the files that B ran."""
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
         a, b = sides_of(experiment, settings, scratch)
+        b.plan = dataclasses.replace(b.plan, lists_files=files_run is not None)
         run_sides([a, b], start)
         comparison, a, b = best_comparison(a, b, experiment, settings, progress, start)
+        if files_run is not None:
+            files_run.update(b.scratch.real_path(each.path) for each in Record(b.plan)[events.FileRun])
         for side in (a, b) if experiment.keep else ():
             try:
                 written.keep(side.plan, side.scratch, Record(side.plan), Path(experiment.keep or ""))
@@ -81,29 +89,19 @@ def run_experiment(
         return comparison
 
 
+@judges(events.ModelCalled)
 def run_briefly(
-    script: str,
-    args: Sequence[str] = (),
-    *,
-    steps: int = 3,
-    preload: str | None = None,
-    results: str | None = None,
-    start: Starter = start_process,
-    **options: Any,
-) -> None:
-    """Runs one script under `run`, in a scratch view. The side first calls `preload.install(results)`.
-
-    `options` are further fields of `Experiment`.
-    """
+    script: str, args: Sequence[str] = (), *, steps: int = 3, start: Starter = start_process, **options: Any
+) -> list[events.ModelCalled]:
+    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`."""
     experiment = Experiment(script, script, args=args, steps=steps, **options)
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
         side, _ = sides_of(experiment, Settings(), scratch)
-        results = results and os.path.abspath(results)
-        side.plan = dataclasses.replace(side.plan, trace=None, preload=preload, results=results)
-        shared = [*side.scratch.shared, *filter(None, [results])]
-        side.scratch = dataclasses.replace(side.scratch, shared=shared)
+        side.plan = dataclasses.replace(side.plan, trace=None, observes=True)
         run_together([side], start)
+        calls = Record(side.plan)[events.ModelCalled]
+        return [dataclasses.replace(call, file=side.scratch.real_path(call.file)) for call in calls]
 
 
 def _check(experiment: Experiment) -> None:
@@ -128,7 +126,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
         label, python = f"{script} ({_WAYS.get(mode, f'run --mode {mode}')})", None
         (scratch / name).mkdir()
-        if script.endswith(".ipynb"):
+        if is_notebook(script):
             script, folder = _notebook_as_script(
                 Path(folder, script), texts, scratch / name, experiment.in_place
             )

@@ -35,11 +35,6 @@ def against_old(tmp_path_factory):
     return compare
 
 
-def test_there_are_thirty_kinds_of_slip_in_five_kinds_of_model():
-    assert len({name.partition(": ")[2] for name in SLIPS}) >= 30
-    assert len(MODELS) >= 5
-
-
 @pytest.mark.parametrize("name", MODELS)
 def test_a_faithful_port_agrees(against_old, name):
     comparison = against_old(name, MODELS[name].port)

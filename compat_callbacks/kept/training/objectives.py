@@ -153,7 +153,12 @@ class MeanOfAllSteps:
         return values / tf.cast(tf.size(values), values.dtype)
 
     def get_config(self: Any) -> dict[str, Any]:
-        return {"loss": self._keras.losses.serialize(self.loss), "name": self.name}
+        # From HDF5, Keras 2 reads a function only by its name.
+        is_named = not self._is_keras_3 and inspect.isfunction(self.loss)
+        loss = (self._keras.saving.get_registered_name if is_named else self._keras.losses.serialize)(
+            self.loss
+        )
+        return {"loss": loss, "name": self.name}
 
 
 @registry.helper

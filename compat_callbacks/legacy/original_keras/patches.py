@@ -9,9 +9,11 @@ import tensorflow.compat.v1 as tf
 from tensorflow.python.framework import ops
 
 from ...internals.patching import Function, around
-from ...internals.shapes import Logs, Optimizer, Tensor
+from ...internals.shapes import Logs, Tensor
+from ...recording import optimizer_order
+from ...runtimes.graph.own_ops import own_ops
 from ..tf_keras_1_15.kernels import convert_kernel
-from . import callbacks, generators, hooks, saving, step_count, watching
+from . import callbacks, generators, hooks, saving, watching
 
 
 def prepare_tensorflow() -> None:
@@ -26,8 +28,7 @@ def prepare_tensorflow() -> None:
 def apply(keras: ModuleType) -> None:
     _mend_device_probe(keras.backend.tensorflow_backend)
     _sum_in_double_precision(keras.callbacks.BaseLogger)
-    step_count.apply(keras)
-    _update_after_all_gradients(keras.optimizers.Optimizer)
+    optimizer_order.fix(keras.optimizers)
     _copy_kept_states(keras.backend)
     for name in ("keras.utils.conv_utils", "keras.utils.layer_utils"):
         # It indexes with a list of slices, which NumPy 1.23 stopped taking for a tuple.
@@ -47,25 +48,15 @@ def _mend_device_probe(backend: ModuleType) -> None:
         probe._set_device_from_string = lambda op, device: op._set_device(tf.DeviceSpec.from_string(device))
 
 
-def _update_after_all_gradients(optimizer_class: type) -> None:
-    """A weight could change before an earlier layer's gradient had read it, so runs differed."""
-
-    @around(optimizer_class, "get_gradients")
-    def together(get_gradients: Function, optimizer: Optimizer, loss: Tensor, params: Any) -> list[Tensor]:
-        gradients = get_gradients(optimizer, loss, params)
-        if all(gradient is None for gradient in gradients):
-            return gradients
-        return tf.tuple(gradients, control_inputs=[loss] if isinstance(loss, tf.Tensor) else None)
-
-
 def _copy_kept_states(backend: ModuleType) -> None:
     """A stateful RNN's state could be overwritten while the gradients still read it, so runs differed."""
 
     def copied(state: Any) -> Any:
         if not isinstance(state, tf.compat.v2.Variable) or tf.executing_eagerly():
             return state
-        with state.graph.gradient_override_map({"DeepCopy": "Identity"}):
-            return tf.raw_ops.DeepCopy(x=state)
+        value = tf.convert_to_tensor(state)
+        with own_ops(value.graph), value.graph.gradient_override_map({"DeepCopy": "Identity"}):
+            return tf.raw_ops.DeepCopy(x=value)
 
     @around(backend, "rnn")
     def from_copies(
