@@ -17,7 +17,7 @@ export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Without cached bytecode, each of the tests' many processes compiles all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all test-slow test-versions lint bench guide
+.PHONY: demo test test-all test-slow test-programs test-versions lint bench guide
 
 demo: $(VENV)/installed
 	rm -rf $(DEMO)
@@ -33,6 +33,9 @@ test-all: test test-slow test-versions
 
 test-slow: $(VENV)/installed
 	$(BIN)/python -m pytest -n 2 --dist worksteal -m slow
+
+test-programs: $(VENV)/installed
+	ALL_PROGRAMS=1 $(BIN)/python -m pytest -n 2 tests/migrate/test_programs.py
 
 test-versions: $(VERSIONS:%=.venv-%/installed)
 	set -e; $(foreach version,$(VERSIONS),.venv-$(version)/bin/python -m pytest -n 2 --dist worksteal \

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .compare import compare_logs as compare_logs
     from .convert.sessions.checkpoints import load_checkpoint as load_checkpoint
     from .errors import LoggingWarning as LoggingWarning
-    from .legacy.process.notebook import enable as enable
+    from .legacy.launch.notebook import enable as enable
     from .summaries.writer import FileWriter as FileWriter
     from .trainer import KerasTrainer as KerasTrainer
     from .trainer import KerasTrainerCheckpointOptions as KerasTrainerCheckpointOptions
@@ -53,7 +53,7 @@ _HOMES = {
     "TensorBoardV2": "callbacks.tensorboard.v2",
     "TimeHistory": "callbacks.time_history",
     "compare_logs": "compare",
-    "enable": "legacy.process.notebook",
+    "enable": "legacy.launch.notebook",
     "get_callbacks": "callbacks.standard_set",
     "get_profiler_callback": "callbacks.profiler",
     "load_checkpoint": "convert.sessions.checkpoints",

@@ -1,6 +1,7 @@
 """The `compat-callbacks` command. Only the chosen subcommand is imported, to keep start-up quick."""
 
 import argparse
+import functools
 import importlib
 import os
 import sys
@@ -10,7 +11,7 @@ from collections.abc import Callable, Sequence
 _FAULT, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
 # Each module has `main(argv) -> int`, and parses its own arguments.
 _COMMANDS = {
-    "run": ("legacy.command", "run a TensorFlow 1 script unmodified"),
+    "run": ("legacy.launch.command", "run a TensorFlow 1 script unmodified"),
     "compare": ("compare.command", "tell whether two log folders show the same training"),
     "ab": ("ab.command", "run two sides of a migration and compare their logs"),
     "check": ("migrate.check_command", "list the old idioms in scripts and notebooks"),
@@ -19,6 +20,8 @@ _COMMANDS = {
     "explain": ("old_apis.explain_command", "describe an old idiom, with a before and after"),
     "fetch": ("originals.command", "fill the cache of old packages, for use without a network"),
 }
+# `run --mode eager` runs a script's migration. By name, since child processes need it too.
+MIGRATOR = "compat_callbacks.migrate.in_memory:eager_contents"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,6 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         commands.add_parser(name, help=summary)
     module, _ = _COMMANDS[parser.parse_args(arguments[:1]).command]
     command = importlib.import_module(f"{__package__}.{module}").main
+    if arguments[0] in ("run", "ab"):
+        command = functools.partial(command, migrator=MIGRATOR)
     if arguments[0] == "run":  # signals and errors are the script's own
         return command(arguments[1:])
     return _run_to_a_clean_end(command, arguments[1:])

@@ -51,7 +51,7 @@ def test_a_missing_private_attribute_names_the_versions():
         private(object(), "_gone")
 
 
-@pytest.mark.parametrize("package", ["runtimes", "compare", "ab", "callbacks", "summaries"])
+@pytest.mark.parametrize("package", ["runtimes", "compare", "ab", "callbacks", "summaries", "legacy"])
 def test_no_modules_import_each_other_in_a_circle(package):
     """Imports inside functions and under TYPE_CHECKING count too."""
     graph = grimp.build_graph("compat_callbacks", cache_dir=None)

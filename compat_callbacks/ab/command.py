@@ -11,7 +11,7 @@ from ..originals import choice
 from ..trials import guarding
 
 
-def main(argv: Sequence[str]) -> int:
+def main(argv: Sequence[str], migrator: str = "") -> int:
     parser = argparse.ArgumentParser(
         prog="compat-callbacks ab",
         usage="%(prog)s [OPTIONS] OLD.py [NEW.py] [-- ARGS...]",
@@ -52,7 +52,8 @@ def main(argv: Sequence[str]) -> int:
         from .experiment import Experiment, run_experiment
 
         given = {name: value for name, value in vars(options).items() if name in Experiment.__annotations__}
-        return run_experiment(Experiment(args=argv[len(own) + 1 :], **given), settings, progress)
+        experiment = Experiment(args=argv[len(own) + 1 :], migrator=migrator, **given)
+        return run_experiment(experiment, settings, progress)
 
     return compare_and_report(parser.prog, options, compare_sides)
 

@@ -52,6 +52,7 @@ class Experiment:
     allow: Sequence[str] = ()
     in_place: bool = False
     unguarded: bool = False
+    migrator: str = ""  # for `run --mode eager`
     # Each side's working folder, against which its script's path is resolved.
     old_folder: str = "."
     new_folder: str = "."
@@ -126,7 +127,9 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         texts = {os.path.realpath(os.path.join(folder, path)): text for path, text in replaced.items()}
         label, python = f"{script} ({_WAYS.get(mode, f'run --mode {mode}')})", None
         (scratch / name).mkdir()
-        if is_notebook(script):
+        if is_notebook(script) and mode == "eager":  # the migration needs its cells
+            folder, script = os.path.split(os.path.realpath(os.path.join(folder, script)))
+        elif is_notebook(script):
             script, folder = _notebook_as_script(
                 Path(folder, script), texts, scratch / name, experiment.in_place
             )
@@ -149,6 +152,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             str(scratch / name),
             str(scratch / "trace"),
             include=list(experiment.include),
+            migrator=experiment.migrator,
             epochs=experiment.epochs,
             steps=experiment.steps,
             in_place=experiment.in_place,

@@ -35,12 +35,12 @@ def _run(plan: Plan, script: str) -> int:
         from ..recording.side import run_as_python
 
         return run_as_python(script, plan.args)
-    from ..legacy.launch import run_script
+    from ..legacy.launch.script import run_script
     from ..legacy.settings import DEFAULT_MODE
 
     # Left to itself, `run` follows the TensorFlow that the project pins.
     mode = DEFAULT_MODE if plan.mode == "run" else plan.mode
-    return run_script(script, plan.args, mode=mode, include=plan.include, quiet=True)
+    return run_script(script, plan.args, mode=mode, include=plan.include, quiet=True, migrator=plan.migrator)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def private(owner: Any, name: str) -> Any:
 
 
 def real_keras_packages() -> list[str]:
-    """Those that can be imported. Under `run`, `keras` names an original, or an imitation without a file."""
+    """Those that can be imported. Under `run`, `keras` names an original, or has no file of its own."""
     files = {name: getattr(importlib.util.find_spec(name), "origin", None) for name in KERAS_PACKAGES}
     return [name for name, file in files.items() if file and frames.owner({"__file__": file}) != "original"]
 

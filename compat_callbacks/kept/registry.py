@@ -77,7 +77,7 @@ def register_in(keras: ModuleType) -> None:
 
 
 def _is_current(keras: ModuleType) -> bool:
-    """Under `run`, `keras` is an old release or an imitation of one, and neither has `src`."""
+    """Under `run`, `keras` is an old release or has an old layout, and so no `src`."""
     return vars(keras).get("__file__") is not None and f"{keras.__name__}.src" in sys.modules
 
 

@@ -1,4 +1,4 @@
-"""`run` and `enable`: scripts written for TensorFlow 1.15 and Keras 2.2.4, unmodified.
+"""`run` and `enable`: scripts written for TensorFlow 1.15 and standalone Keras, unmodified.
 
-`process` decides who gets the old names. The other packages provide them.
+`hooks` has the means to serve old names, and `launch` decides who gets them. The others provide them.
 """

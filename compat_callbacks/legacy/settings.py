@@ -9,9 +9,12 @@ from ..old_apis import pins, tensorflow_pins
 from ..old_apis.packages import KERAS_VERSIONS
 from ..old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
 
-IMITATION = "imitation"
 MODES = ("graph", "eager")
 ENVIRONMENT_VARIABLE = "COMPAT_CALLBACKS_RUN"
+_NO_IMITATION = (
+    "The imitation of Keras is gone. Leave the option out to get the real Keras, or name a release up to "
+    "2.3.1. For a script that uses later names, give `--tensorflow 2.4` or later."
+)
 
 
 class _Unchosen(str):
@@ -26,12 +29,14 @@ class Settings:
     mode: str = "graph"
     log_dir: str | None = None
     include: tuple[str, ...] = ()
-    keras: str = KERAS_VERSION  # or IMITATION
+    keras: str = KERAS_VERSION
     keras_reason: str = "the default"
     keras_was_asked_for: bool = False
     tensorflow: str = TENSORFLOW_VERSION
     tensorflow_reason: str = tensorflow_pins.DEFAULT_REASON
     keras_refusal: str = ""  # for a script that imports `keras`
+    migrator: str = ""  # `module:function`, which gives the `eager` migration of a file and its imports
+    migrated: str = ""  # the script, if this process runs its migration
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:
@@ -44,6 +49,8 @@ class Settings:
         self, tensorflow: str | None, keras: str | None, script: str | os.PathLike[str]
     ) -> "Settings":
         """These settings, with the releases that were asked for, or else those that the project pins."""
+        if keras == "imitation":
+            raise ValueError(_NO_IMITATION)
         version, reason = tensorflow_pins.tensorflow_for(script, tensorflow)
         chosen = dataclasses.replace(self, tensorflow=version, tensorflow_reason=reason)
         if version.startswith("1."):
@@ -56,27 +63,19 @@ class Settings:
 
     def with_keras(self, asked: str | None, script: str | os.PathLike[str]) -> "Settings":
         """These settings, with the Keras that was asked for, or else the one that the project pins."""
-        if asked not in (None, IMITATION, *KERAS_VERSIONS):
+        if asked not in (None, *KERAS_VERSIONS):
+            raise ValueError(f"keras must be one of {', '.join(KERAS_VERSIONS)}, not {asked!r}")
+        if self.mode == "eager" and asked not in (None, KERAS_VERSION):
             raise ValueError(
-                f"keras must be {IMITATION!r} or one of {', '.join(KERAS_VERSIONS)}, not {asked!r}"
+                f"Keras {asked} runs in graph mode only. Eager mode migrates from {KERAS_VERSION}."
             )
         choice = pins.keras_for(script, asked)
-        is_imitated = choice.version in (KERAS_VERSION, IMITATION)
-        if self.mode != "eager":
-            return dataclasses.replace(
-                self,
-                keras=choice.version,
-                keras_reason=choice.reason,
-                keras_was_asked_for=bool(asked),
-                keras_refusal=choice.refusal,
-            )
-        if asked and not is_imitated:
-            raise ValueError(
-                f"Keras {asked} runs in graph mode only. Eager mode has an imitation of {KERAS_VERSION}."
-            )
-        unmet = "" if is_imitated else f". Graph mode takes {choice.version}, {choice.reason}"
         return dataclasses.replace(
-            self, keras=IMITATION, keras_reason=f"since no original runs eagerly{unmet}"
+            self,
+            keras=choice.version,
+            keras_reason=choice.reason,
+            keras_was_asked_for=bool(asked),
+            keras_refusal=choice.refusal,
         )
 
     def to_json(self) -> str:

@@ -1,40 +1,5 @@
 """Where things lived in Keras 2.2.4."""
 
-import functools
-import json
-from dataclasses import dataclass
-from importlib import resources
-
-
-@dataclass(frozen=True)
-class OldModule:
-    homes: dict[str, str]  # each public function and class -> the module that defined it
-    modules: dict[str, str]  # the modules it had imported, such as K -> keras.backend
-
-
-@functools.cache
-def keras_layout() -> dict[str, OldModule]:
-    """Every module of Keras 2.2.4, as recorded by tests/data/legacy_api/record.py."""
-    recorded = json.loads(resources.files(__package__).joinpath("keras_layout.json").read_text())
-    return {
-        path: OldModule(
-            {name: home for home, names in entry["names"].items() for name in names.split()}, entry["modules"]
-        )
-        for path, entry in recorded.items()
-    }
-
-
-# TensorFlow's source modules that `keras.backend` imported, and scripts reach as `K.control_flow_ops`.
-BACKEND_IMPORTS = {
-    "control_flow_ops": "tensorflow.python.ops.control_flow_ops",
-    "ctc": "tensorflow.python.ops.ctc_ops",
-    "device_lib": "tensorflow.python.client.device_lib",
-    "functional_ops": "tensorflow.python.ops.functional_ops",
-    "moving_averages": "tensorflow.python.training.moving_averages",
-    "tensor_array_ops": "tensorflow.python.ops.tensor_array_ops",
-    "tf_ops": "tensorflow.python.framework.ops",
-}
-
 # Modules that are gone -> the module that has most of their names today.
 MOVED_MODULES = {
     **{

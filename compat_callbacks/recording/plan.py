@@ -17,6 +17,7 @@ class Plan:
     scratch: str  # the side's own
     trace: str | None  # where A writes its weights for B
     include: list[str] = dataclasses.field(default_factory=list)
+    migrator: str = ""  # for `run --mode eager`
     epochs: int | None = None
     steps: int | None = None
     in_place: bool = False

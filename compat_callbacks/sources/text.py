@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from ..errors import BadInputError
 from ..old_apis.idioms import PYTHON2_SYNTAX
@@ -41,3 +42,20 @@ def parse(text: str) -> ast.Module:
 def split_lines(text: str) -> list[str]:
     """Lines as Python counts them. `str.splitlines` also breaks at form feeds."""
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+
+
+def line_before(old: str, new: str, line: int) -> int | None:
+    """Where a line of a rewritten text was in the old one. None if it is new."""
+    before, after, index = split_lines(old), split_lines(new), line - 1
+    for kind, old_start, old_end, start, end in SequenceMatcher(
+        None, before, after, autojunk=False
+    ).get_opcodes():
+        if start <= index < end and old_start < old_end:
+            aligned = old_start + index - start
+            if kind == "equal":
+                return aligned + 1
+            return 1 + max(
+                range(old_start, old_end),
+                key=lambda at: (SequenceMatcher(None, before[at], after[index]).ratio(), -abs(at - aligned)),
+            )
+    return None

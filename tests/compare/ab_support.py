@@ -1,6 +1,7 @@
 """`ab` for tests: its sides are forked from a process that has imported TensorFlow already."""
 
 from compat_callbacks.ab.experiment import Experiment, run_experiment
+from compat_callbacks.cli import MIGRATOR
 from compat_callbacks.compare.settings import Settings
 from tests.processes import PythonProcess
 
@@ -31,6 +32,6 @@ def ab(old, new=None, *, cwd, args=(), settings=None, **options):
 
     A side that crashes raises SideFailedError, with its output as the message.
     """
-    options = {"old_folder": str(cwd), "new_folder": str(cwd), **options}
+    options = {"old_folder": str(cwd), "new_folder": str(cwd), "migrator": MIGRATOR, **options}
     experiment = Experiment(str(old), new and str(new), [str(arg) for arg in args], **options)
     return run_experiment(experiment, settings or Settings(), start=fork)

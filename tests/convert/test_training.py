@@ -150,7 +150,7 @@ def test_predict_only_is_the_way_forward(tmp_path, capsys):
 
 
 def test_a_check_against_another_keras_is_no_check(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(job.reference, "run_old_side", lambda *arguments: Results([], [], keras="imitation"))
+    monkeypatch.setattr(job.reference, "run_old_side", lambda *arguments: Results([], [], keras="2.3.1"))
     code, text = convert(capsys, SAVED / "scaled_by_lambda.h5", tmp_path / "new.keras")
     assert code == 3
     assert "NOT CHECKED: Keras 2.2.4 is not there" in text

@@ -5,14 +5,9 @@ import sys
 import textwrap
 from pathlib import Path
 
-import pytest
-
 from tests.processes import run_python
 
 DATA = Path(__file__).parents[1] / "data"
-# The ways in which `run` provides standalone Keras.
-SETUPS = {"original": (), "imitation": ("--keras", "imitation"), "eager": ("--mode", "eager")}
-EACH_SETUP = ["original", pytest.param("imitation", marks=pytest.mark.slow), "eager"]
 
 
 def write(path, source):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.legacy.scripts import DATA, SETUPS, output_of
+from tests.legacy.scripts import DATA, output_of
 from tests.processes import PythonProcess
 
 CASES = sorted(script.parent for script in (DATA / "cases").glob("*/main.py"))
@@ -17,19 +17,11 @@ def words_and_numbers(text):
     return NUMBER.sub("#", text).split(), [float(number) for number in NUMBER.findall(text)]
 
 
-def uses_standalone_keras(case):
-    return re.search("^(from keras|import .*(?<!\\.)keras)", (case / "main.py").read_text(), re.MULTILINE)
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("setup", "cases"),
-    [("original", CASES), ("original", PROJECTS), ("imitation", list(filter(uses_standalone_keras, CASES)))],
-    ids=["original", "projects", "imitation"],
-)
-def test_each_prints_what_it_printed(setup, cases, tmp_path, subtests):
+@pytest.mark.parametrize("cases", [CASES, PROJECTS], ids=["cases", "projects"])
+def test_each_prints_what_it_printed(cases, tmp_path, subtests):
     folders = [shutil.copytree(case, tmp_path / case.name) for case in cases]
-    command = ["run", "--quiet", *SETUPS[setup], DATA / "cases" / "each.py", *folders]
+    command = ["run", "--quiet", DATA / "cases" / "each.py", *folders]
     output_of(PythonProcess("-m", "compat_callbacks", *command, cwd=tmp_path).wait(timeout=60 * len(cases)))
     for folder in folders:
         with subtests.test(folder.name):

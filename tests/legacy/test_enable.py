@@ -17,12 +17,26 @@ def test_it_works_after_tensorflow_was_imported(mode, tmp_path):
         import compat_callbacks
         compat_callbacks.enable({mode!r})
         compat_callbacks.enable({mode!r})
-        from keras.layers.core import Dense
+        from {"keras.layers.core" if mode == "graph" else "tensorflow.python.keras.layers.core"} import Dense
         print(tf.executing_eagerly(), tf.log.__name__, Dense(np.int(1)).name)
     """
     done = run_plainly(tmp_path, source)
-    assert output_of(done) == f"{mode == 'eager'} log dense_1"
-    assert done.stderr.count("keras-module-paths") == 1
+    assert output_of(done) == {"graph": "False log dense_1", "eager": "True log dense"}[mode]
+    assert done.stderr.count("tf1-names") == 1
+
+
+def test_standalone_keras_is_refused_in_eager_mode(tmp_path):
+    source = """
+        import compat_callbacks
+        compat_callbacks.enable("eager")
+        try:
+            import keras
+        except ImportError:
+            print("took another Keras")
+    """
+    done = run_plainly(tmp_path, source)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "`compat-callbacks run --mode eager`" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,11 @@ import json
 
 import pytest
 
-from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, output_of, run, run_source
+from tests.legacy.scripts import DATA, output_of, run, run_source
 from tests.logs import Logged, event_files
 
 
-@pytest.mark.parametrize("setup", EACH_SETUP)
-def test_an_old_file_predicts_and_goes_on_training(setup, tmp_path):
+def test_an_old_file_predicts_and_goes_on_training(tmp_path):
     source = f"""
         import json, keras, numpy as np
         model = keras.models.load_model({str(DATA / "legacy_files" / "lstm.h5")!r})
@@ -19,7 +18,7 @@ def test_an_old_file_predicts_and_goes_on_training(setup, tmp_path):
         assert keras.models.model_from_yaml(model.to_yaml()).output_shape == (None, 1)
     """
     predictions, losses = json.loads((DATA / "legacy_files" / "lstm.json").read_text())
-    found = json.loads(output_of(run_source(tmp_path, source, *SETUPS[setup])))
+    found = json.loads(output_of(run_source(tmp_path, source)))
     assert found == pytest.approx(predictions + losses, rel=1e-2, abs=1e-4)
 
 
@@ -62,12 +61,11 @@ def test_log_dir_keeps_the_projectors_labels(tmp_path):
     assert event_files(tmp_path / "logs") == []
 
 
-@pytest.mark.parametrize("setup", EACH_SETUP)
-def test_another_pythons_lambda_is_recovered_and_can_be_saved_again(setup, tmp_path):
+def test_another_pythons_lambda_is_recovered_and_can_be_saved_again(tmp_path):
     source = f"""
         import keras, numpy as np, tensorflow as tf
         for models in (keras.models, tf.keras.models):
             models.load_model({str(DATA / "legacy_files" / "lambda.h5")!r}).save("again.h5")
             print(models.load_model("again.h5").predict(np.array([[3.0]]))[0, 0])
     """
-    assert output_of(run_source(tmp_path, source, *SETUPS[setup])).split() == ["6.0", "6.0"]
+    assert output_of(run_source(tmp_path, source)).split() == ["6.0", "6.0"]

@@ -58,42 +58,32 @@ def test_enable_takes_a_release_and_keeps_it(tmp_path):
 
 
 @pytest.mark.slow
-def test_later_spellings_work_or_name_the_way_forward(tmp_path):
+def test_later_spellings_fail_as_they_did_and_name_the_way_forward(tmp_path):
     source = """
-        import keras, numpy as np
-        print(keras.backend.get_value(keras.optimizers.SGD(learning_rate=0.5).learning_rate))
-        model = keras.Sequential([keras.layers.Dense(1, input_dim=1, kernel_initializer="zeros")])
-        model.compile(keras.optimizers.SGD(0.125), "mse")
-        batches = iter(lambda: (np.ones((2, 1)), np.ones((2, 1))), None)
-        print(model.fit(batches, epochs=2, steps_per_epoch=1, verbose=0, workers=0).history["loss"])
-        print(model.evaluate(x=batches, steps=1, verbose=0), model.predict(batches, None, 0, 1).tolist())
-        model.fit(np.ones(2), np.ones(2), verbose=0, workers=2)
+        import keras
         try:
-            model.fit(np.ones(2), np.ones(2), validation_data=batches, validation_steps=1)
-        except ValueError as error:
-            assert "--keras imitation" in str(error)
+            keras.optimizers.SGD(learning_rate=0.5)
+        except TypeError:
             keras.layers.LayerNormalization
     """
     done = run_source(tmp_path, source, "--keras", "2.2.4")
-    assert done.stdout == "0.5\n[1.0, 0.25]\n0.0625 [[0.75], [0.75]]\n", done.stderr
     assert "try `--keras 2.3.1`" in done.stderr
-    assert "fit-generator" not in done.stderr
-    assert "`--keras imitation`" in last_words(done)
+    assert "`--tensorflow 2.4`" in last_words(done)
 
 
 @pytest.mark.slow
-def test_an_op_between_layers_names_the_imitation(tmp_path):
+def test_an_op_between_layers_names_the_way_forward(tmp_path):
     done = run_source(tmp_path, "import keras\nx = keras.Input((1,))\nkeras.Model(x, 2 * x)")
-    assert "`--keras imitation`" in last_words(done)
+    assert "`--tensorflow 2.4`" in last_words(done)
 
 
-def test_a_program_that_needs_tf_keras_gets_the_imitation(tmp_path):
+def test_a_program_that_needs_tf_keras_is_refused(tmp_path):
     write(tmp_path / "net" / "__init__.py", "from .parts import deep")
     write(tmp_path / "net" / "parts" / "deep.py", "import keras.layers as L\nnorm = L.LayerNormalization()")
     done = run_source(tmp_path, f"{WHICH}    import net")
-    assert output_of(done).split() == ["2.2.4", "True", "imitation"]
+    assert (done.returncode, done.stdout) == (1, "")
     place = tmp_path / "net" / "parts" / "deep.py"
-    assert f"since the original 2.2.4 lacks `keras.layers.LayerNormalization` at {place}:2" in done.stderr
+    assert f"The original Keras 2.2.4 lacks `keras.layers.LayerNormalization` at {place}:2" in done.stderr
 
 
 @pytest.mark.slow
@@ -101,7 +91,7 @@ def test_a_later_cell_decides_but_another_script_does_not(tmp_path):
     cells = [{"cell_type": "code", "source": text} for text in ("import keras", "keras.activations.swish")]
     notebook = write(tmp_path / "a.ipynb", json.dumps({"nbformat": 4, "metadata": {}, "cells": cells}))
     done = run(notebook, cwd=tmp_path)
-    assert (done.returncode, "a.ipynb, cell 2:1" in done.stderr) == (0, True), done.stderr
+    assert (done.returncode, "a.ipynb, cell 2:1" in done.stderr) == (1, True), done.stderr
     write(tmp_path / "other.py", "from keras.layers import LayerNormalization")
     assert output_of(run_source(tmp_path, WHICH)).split() == ["2.2.4", "False", "2.2.4"]
 
@@ -139,7 +129,7 @@ def test_a_later_cell_decides_but_another_script_does_not(tmp_path):
         ("get_custom_objects().update({'gelu': f})\nkeras.layers.Activation('gelu')", None),
     ],
 )
-def test_what_only_the_imitation_has(source, shown, tmp_path):
+def test_what_only_tf_keras_has(source, shown, tmp_path):
     found = first_obstacle({"a.py": ast.parse(f"import keras\n{source}")}, "2.2.4", tmp_path)
     assert (found and found.split("`")[1]) == shown
 
@@ -155,6 +145,7 @@ def test_a_pinned_release_keeps_the_names_that_it_has(tmp_path):
     [
         (["--keras", "2.4.3"], "one of 1.2.2, 2.0.8"),
         (["--keras", "2.3.1", "--mode", "eager"], "graph mode only"),
+        (["--keras", "imitation"], "Leave the option out to get the real Keras"),
     ],
 )
 def test_a_release_that_cannot_be_had_is_refused(options, cause, capsys):

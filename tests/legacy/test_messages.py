@@ -63,8 +63,9 @@ def test_what_is_not_restored_is_named_with_its_line(line, parts, tmp_path):
 
 def test_graph_constructs_are_refused_in_eager_mode(tmp_path):
     source = """
-        import keras, numpy as np, tensorflow as tf
-        from keras import backend as K
+        import numpy as np, tensorflow as tf
+        from tensorflow import keras
+        from tensorflow.keras import backend as K
         x = keras.Input((1,))
         model = keras.Model(x, keras.layers.Dense(1)(x))
         model.compile("sgd", lambda true, guess: K.mean(guess) + K.mean(x))
@@ -73,7 +74,7 @@ def test_graph_constructs_are_refused_in_eager_mode(tmp_path):
             lambda: K.get_session().run(1),
             lambda: K.gradients(model.output, x),
             lambda: K.function([x, K.learning_phase()], [model.output]),
-            lambda: model.train_on_batch(np.ones(1), np.ones(1)),
+            lambda: model.fit(np.ones(1), np.ones(1), verbose=0),
             tf.disable_eager_execution,
         ):
             try:

@@ -5,21 +5,25 @@ import re
 
 import pytest
 
-from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, last_words, output_of, run
+from tests.legacy.scripts import DATA, last_words, output_of, run
 from tests.logs import Logged
 
 SCRIPTS = sorted((DATA / "legacy_scripts").glob("*.py"))
-GRAPH_ONLY = {"custom_layer_with_summaries": "tf.summary.scalar", "session_rnn_summaries": "tf.placeholder"}
+GRAPH_ONLY = {"session_rnn_summaries": "tf.placeholder"}
+# In eager mode standalone Keras runs as its migration, which tests/migrate/test_old_scripts.py measures.
+RUNS = [
+    pytest.param(script, mode, id=f"{script.stem}-{mode}")
+    for script in SCRIPTS
+    for mode in ("graph", "eager")
+    if mode == "graph" or not re.search("^(from|import) keras", script.read_text(), re.MULTILINE)
+]
 pytestmark = [pytest.mark.slow, pytest.mark.versions]
 
 
-@pytest.mark.parametrize("setup", EACH_SETUP)
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
-def test_a_script_logs_its_old_series(script, setup, tmp_path):
-    if setup == "imitation" and not re.search("^(from|import) keras", script.read_text(), re.MULTILINE):
-        pytest.skip("it has no standalone Keras")
-    done = run(*SETUPS[setup], script, "logs", cwd=tmp_path)
-    if setup == "eager" and script.stem in GRAPH_ONLY:
+@pytest.mark.parametrize(("script", "mode"), RUNS)
+def test_a_script_logs_its_old_series(script, mode, tmp_path):
+    done = run("--mode", mode, script, "logs", cwd=tmp_path)
+    if mode == "eager" and script.stem in GRAPH_ONLY:
         construct = GRAPH_ONLY[script.stem]
         line = script.read_text().partition(construct)[0].count("\n") + 1
         error = last_words(done)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, last_words, output_of, run, run_source
+from tests.legacy.scripts import DATA, last_words, output_of, run, run_source
 from tests.logs import Logged
 
 # Each has loops, hooks or functions of another kind.
@@ -54,21 +54,20 @@ def test_our_callbacks_work_on_it(version, tmp_path):
     assert found["rates_and_times"] == pytest.approx([1 / step for step in range(1, 10)])
 
 
-@pytest.mark.parametrize("setup", EACH_SETUP[:2])
-def test_the_trainer_refuses_it_with_a_way_forward(setup, tmp_path):
+def test_the_trainer_refuses_it_with_a_way_forward(tmp_path):
     source = """
         import keras, tensorflow as tf
         from compat_callbacks import KerasTrainer
         trainer = KerasTrainer(tf.distribute.get_strategy(), model_dir="logs")
         trainer.train(keras.Sequential, lambda context: tf.data.Dataset.range(1))
     """
-    assert "Build the model with tf.keras" in last_words(run_source(tmp_path, source, *SETUPS[setup]))
+    assert "Build the model with tf.keras" in last_words(run_source(tmp_path, source))
 
 
-@pytest.mark.parametrize("setup", [pytest.param(setup, marks=pytest.mark.slow) for setup in SETUPS])
-def test_what_the_first_release_stored_still_loads(setup, tmp_path):
+@pytest.mark.slow
+def test_what_the_first_release_stored_still_loads(tmp_path):
     folder = shutil.copytree(DATA / "first_release_files", tmp_path / "files")
-    found = json.loads(output_of(run(*SETUPS[setup], "record.py", "load", cwd=folder)))
+    found = json.loads(output_of(run("record.py", "load", cwd=folder)))
     expected = json.loads((folder / "predictions.json").read_text())
     assert found["predictions"] == [pytest.approx(expected, rel=1e-4)] * 4
     assert found["steps"] == [1, 1]
@@ -77,58 +76,11 @@ def test_what_the_first_release_stored_still_loads(setup, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("setup", ["imitation", "eager"])
-def test_the_imitation_resumes_its_callbacks(setup, tmp_path):
-    script = DATA / "original_keras" / "our_callbacks.py"
-    found = json.loads(
-        output_of(run(*SETUPS[setup], script, "resumed_callbacks", cwd=tmp_path)).splitlines()[-1]
-    )
-    assert_same_stop(*found["resumed_callbacks"])
-
-
-_INTERRUPTED = """
-import json
-import keras
-import numpy as np
-from compat_callbacks import BackupAndRestore
-
-x = np.sin(np.arange(30.0)).reshape(10, 3)
-
-
-def batches():
-    while True:
-        for n in range(5):
-            yield x[2 * n:2 * n + 2], x[2 * n:2 * n + 2, :1]
-
-
-def train(save_freq='epoch', folder=None, stop_after=None):
-    model = keras.Sequential([keras.layers.Dense(1, input_shape=(3,), kernel_initializer='ones')])
-    model.compile(keras.optimizers.SGD(0.1, momentum=0.9), 'mse')
-    begun = []
-
-    def begin(batch, logs):
-        if len(begun) == stop_after:
-            raise KeyboardInterrupt
-        begun.append(batch)
-
-    callbacks = [keras.callbacks.LambdaCallback(on_batch_begin=begin)]
-    callbacks += [BackupAndRestore(folder, save_freq)] if folder else []
-    try:
-        fitted = model.fit_generator(batches(), 3, epochs=3, verbose=0, workers=0, callbacks=callbacks)
-    except KeyboardInterrupt:
-        return None
-    return len(begun), model.get_weights()[0].ravel().tolist() + fitted.history['loss'][-2:]
-
-
-train('epoch', 'between', stop_after=4)
-train(1, 'inside', stop_after=5)
-print(json.dumps([train(), train('epoch', 'between'), train(1, 'inside')]))
-"""
-
-
-@pytest.mark.parametrize("setup", ["imitation", "eager"])
-def test_the_imitation_resumes_between_epochs_and_inside_one(setup, tmp_path):
-    whole, between, inside = json.loads(output_of(run_source(tmp_path, _INTERRUPTED, *SETUPS[setup])))
-    assert (whole[0], between[0], inside[0]) == (9, 6, 4)
-    assert between[1] == pytest.approx(whole[1], rel=1e-6)
-    assert inside[1] == pytest.approx(whole[1], rel=1e-6)
+@pytest.mark.parametrize("name", ["5951963-eager", "02875fb-eager", "02875fb-imitation"])
+def test_what_was_stored_on_an_imitation_of_keras_loads_and_trains_on_as_it_did(name, tmp_path):
+    folder = shutil.copytree(DATA / "stored_by_run" / name, tmp_path / name)
+    found = json.loads(output_of(run(DATA / "stored_by_run" / "record.py", "load", cwd=folder)))
+    expected = json.loads((folder / "expected.json").read_text())
+    for moment in ("predictions", "after_another_epoch"):
+        assert found.pop(moment) == [pytest.approx(values, abs=1e-4) for values in expected.pop(moment)]
+    assert found == expected

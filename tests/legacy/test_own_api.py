@@ -5,8 +5,9 @@ import pytest
 from tests.legacy.scripts import output_of, run_source
 
 
-@pytest.mark.parametrize("mode", ["graph", "eager"])
-@pytest.mark.parametrize("first_line", ["", "import keras.backend as K"], ids=["alone", "beside keras"])
+@pytest.mark.parametrize(
+    ("mode", "first_line"), [("graph", ""), ("eager", ""), ("graph", "import keras.backend as K")]
+)
 def test_the_trainers_policy_holds_while_it_trains(first_line, mode, tmp_path):
     source = f"""
         {first_line}
@@ -30,18 +31,3 @@ def test_the_trainers_policy_holds_while_it_trains(first_line, mode, tmp_path):
         print(kernel.dtype, kernel.item(), keras.layers.Dense(1).dtype, model_fn().get_weights()[0].dtype)
     """
     assert output_of(run_source(tmp_path, source, "--mode", mode)) == "float64 0.25 None float32"
-
-
-@pytest.mark.parametrize("mode", ["graph", "eager"])
-def test_an_old_models_keras_modules_are_the_real_ones(mode, tmp_path):
-    source = """
-        import keras
-        from compat_callbacks.internals.private import keras_module, real_keras_packages
-
-        inputs = keras.Input((1,))
-        for model in (keras.Sequential(), keras.Model(inputs, keras.layers.Dense(1)(inputs))):
-            print(keras_module(model, "src.backend").__name__)
-        print(*real_keras_packages())
-    """
-    lines = output_of(run_source(tmp_path, source, "--mode", mode, "--keras", "imitation")).splitlines()
-    assert lines == ["tf_keras.src.backend"] * 2 + ["tf_keras"]

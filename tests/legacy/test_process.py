@@ -153,13 +153,13 @@ def test_installed_packages_get_the_old_names_only_when_included(tmp_path):
 def test_an_assignment_reaches_keras_and_can_be_undone(tmp_path):
     source = """
         from unittest import mock
-        import keras.backend as K
+        import tensorflow.python.keras.backend as K
         from tf_keras.src import backend
         with mock.patch.object(K, "get_uid", lambda prefix: 7):
-            print(backend.get_uid("x"), K.tensorflow_backend.get_uid("x"))
+            print(backend.get_uid("x"), K.get_uid("x"))
         print(backend.get_uid("x"))
     """
-    assert output_of(run_source(tmp_path, source, "--keras", "imitation")).split() == ["7", "7", "1"]
+    assert output_of(run_source(tmp_path, source)).split() == ["7", "7", "1"]
 
 
 def test_numpy_from_a_star_import_has_its_old_names(tmp_path):

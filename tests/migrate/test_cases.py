@@ -1,10 +1,12 @@
 """The recorded cases and projects, migrated and then run as plain Python."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+from compat_callbacks.cli import main
 from compat_callbacks.old_apis.idioms import STEPS
 from tests.legacy.test_cases import words_and_numbers
 from tests.migrate.support import rewrite
@@ -14,13 +16,25 @@ DATA = Path(__file__).resolve().parents[1] / "data"
 CASES = sorted(
     path.parent.name for path in DATA.glob("cases/*/main.py") if "run only" not in path.read_text()
 )
+# Case: step: the idioms that are left to do by hand.
 REPORTED = {
-    "channels_first_rnn": ("compat", "eager"),
-    "evaluate_order": ("keras3",),
-    "metrics_tensors": ("eager", "keras3"),
-    "predict_in_threads": ("compat",),
-    "save_freq_in_samples": ("compat",),
+    "channels_first_rnn": {
+        **{step: {"rnn-defaults", "backend-functions"} for step in ("compat", "eager")},
+        "keras3": {"rnn-defaults"},
+    },
+    "evaluate_order": {"keras3": {"result-order"}},
+    "int_of_one_element": {step: {"graph-only"} for step in ("eager", "keras3")},
+    "metrics_tensors": {
+        **{step: {"keras-internals"} for step in ("compat", "eager")},
+        "keras3": {"keras-internals", "keras3-names"},
+    },
+    "predict_in_threads": {"compat": {"threads"}},
+    "save_freq_in_samples": {"compat": {"save-format"}},
+    "stacked_cell_states": {step: {"rnn-defaults"} for step in STEPS},
 }
+# These print the right values all the same.
+HARMLESS = {("channels_first_rnn", "keras3"), ("metrics_tensors", "compat")}
+HARMLESS |= {("int_of_one_element", "eager"), ("int_of_one_element", "keras3")}
 
 
 def assert_prints_as_the_original(folder):
@@ -34,13 +48,15 @@ def assert_prints_as_the_original(folder):
 @pytest.mark.slow
 @pytest.mark.parametrize("step", STEPS)
 @pytest.mark.parametrize("name", CASES)
-def test_a_case_prints_what_the_original_did_or_is_reported(tmp_path, name, step):
+def test_a_case_prints_what_the_original_did_or_is_reported(tmp_path, name, step, capsys):
     folder = shutil.copytree(DATA / "cases" / name, tmp_path / name)
-    code = rewrite(step, "--assume-old", folder)
-    if step in REPORTED.get(name, ()):
-        assert code == 1
-        return
-    assert_prints_as_the_original(folder)
+    code = main(["migrate", "--to", step, "--assume-old", str(folder)])
+    left = set(re.findall(r"\.py:\d+: ([\w-]+) \[", capsys.readouterr().err))
+    assert left == REPORTED.get(name, {}).get(step, set())
+    assert code == int(bool(left))
+    if not left or (name, step) in HARMLESS:
+        assert rewrite(step, "--assume-old", folder) == code
+        assert_prints_as_the_original(folder)
 
 
 @pytest.mark.parametrize("name", ["bert_classifier", "detector", "dqn", "tagger", "translator"])

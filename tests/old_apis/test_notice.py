@@ -6,13 +6,13 @@ import pytest
 
 from compat_callbacks.cli import main
 from compat_callbacks.old_apis.idioms import IDIOMS
-from tests.legacy.scripts import DATA, EACH_SETUP, SETUPS, output_of, run_source, write
+from tests.legacy.scripts import DATA, output_of, run_source, write
 
 PREAMBLE = """
 import collections, json
 import keras, numpy as np, tensorflow as tf
 from keras import backend as K, layers
-from compat_callbacks.legacy import notice
+from compat_callbacks.legacy.hooks import notice
 
 x = np.ones((2, 2))
 
@@ -110,8 +110,7 @@ def test_each_restored_idiom_has_a_use():
     assert sorted(USES) == sorted(name for name, idiom in IDIOMS.items() if idiom.restored)
 
 
-@pytest.mark.parametrize("setup", EACH_SETUP[:2])
-def test_each_use_is_noticed(setup, tmp_path):
+def test_each_use_is_noticed(tmp_path):
     source = f"""{PREAMBLE}
 missed = []
 for name, use in {USES!r}.items():
@@ -121,7 +120,7 @@ for name, use in {USES!r}.items():
     missed += [name] * all(idiom.name != name for idiom in notice._used)
 print(json.dumps(missed))
 """
-    assert json.loads(output_of(run_source(tmp_path, source, *SETUPS[setup])).splitlines()[-1]) == []
+    assert json.loads(output_of(run_source(tmp_path, source)).splitlines()[-1]) == []
 
 
 @pytest.mark.parametrize("line", ["size = 10L", "print 'loss'", "mode = 0755", "a = 1 <> 2"])

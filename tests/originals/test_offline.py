@@ -27,7 +27,7 @@ def assert_stopped(done, advice=FETCH):
     assert advice in done.stderr and "Traceback" not in done.stderr
 
 
-def test_run_gives_no_numbers_of_the_imitation(tmp_path):
+def test_run_gives_no_numbers_of_another_keras(tmp_path):
     assert_stopped(command(tmp_path, "run", "old.py"))
 
 
@@ -120,9 +120,7 @@ def test_nothing_stands_in_for_contrib_or_estimator(tmp_path, use):
 
 
 @slow
-@pytest.mark.parametrize(
-    ("module", "options"), [("tensorflow.keras", ()), ("keras", ("--keras", "imitation"))]
-)
+@pytest.mark.parametrize(("module", "options"), [("tensorflow.keras", ()), ("keras", ("--mode", "eager"))])
 def test_what_needs_no_original_trains(tmp_path, module, options):
     source = f"""
         import numpy as np, {module} as keras

@@ -9,7 +9,6 @@ import runpy
 import sys
 import tempfile
 import traceback
-import types
 
 FIXED_ORDER = os.path.join(os.path.dirname(__file__), "..", "data", "legacy_behaviour", "fixed_order.py")
 
@@ -33,13 +32,6 @@ def plain(value):
     return value
 
 
-def pin_order():
-    import keras
-
-    if type(keras) is types.ModuleType:  # the imitation has no races
-        runpy.run_path(FIXED_ORDER)["apply"]()
-
-
 def result_of(name, source):
     names = {"__name__": "__main__"}
     with open("main.py", "w") as file:  # AutoGraph reads it
@@ -59,7 +51,7 @@ def main(given, found, *flags):
     with open(given) as file:
         sources = json.load(file)
     if "--pin-order" in flags:
-        pin_order()
+        runpy.run_path(FIXED_ORDER)["apply"]()
     results, home = {}, os.getcwd()
     for name, source in sources.items():
         with tempfile.TemporaryDirectory() as folder:

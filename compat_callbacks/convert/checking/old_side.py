@@ -296,9 +296,7 @@ def _run_keras_model(task: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
     members = _members(task["module"], keras, task["is_ported"]) if task["module"] else {}
     found = _predict(task, keras, members, arrays)
     if not task["is_tf_keras"]:
-        # `run` knows whether it serves an imitation, which gives itself the original's version.
-        settings = sys.modules.get("compat_callbacks.legacy.settings")
-        found["keras"] = settings.current.keras if settings else keras.__version__
+        found["keras"] = keras.__version__
     if task["training"]:
         try:
             found["loss"], found["updates"] = _train(task, keras, members, arrays)

@@ -63,7 +63,8 @@ _IMPORTERS = (
     "wrapt.",
     "pickle.",
     "joblib.",
-    "compat_callbacks.legacy.process.",
+    "compat_callbacks.legacy.hooks.",
+    "compat_callbacks.legacy.launch.",
 )
 
 

@@ -171,7 +171,7 @@ def restore_feature_names(base: ModuleType) -> None:
 
 
 def tag_wrappers(wrappers: ModuleType) -> None:
-    """Today's scikit-learn asks the real Keras's wrappers what the imitation's answer."""
+    """Today's scikit-learn asks the old Keras's wrappers what the kept ones answer."""
     from ...kept.scikit_learn import BaseWrapper
 
     for name in ("__sklearn_tags__", "__sklearn_is_fitted__"):

@@ -15,7 +15,7 @@ from ...internals import frames
 from ...internals.patching import Function
 from ...internals.private import unsupported
 from ...old_apis.idioms import Idiom
-from .. import notice
+from ..hooks import notice
 
 _IMMUTABLE_TYPE = 1 << 8
 _FIELDS_BEFORE_FLAGS = 19  # of a C type, after the header that every object has

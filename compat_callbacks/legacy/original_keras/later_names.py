@@ -1,4 +1,4 @@
-"""Finds what a program takes from `keras` that only the imitation has, from tf-keras."""
+"""Finds what a program takes from `keras` that only tf-keras has."""
 
 import ast
 import re

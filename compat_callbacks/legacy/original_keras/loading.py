@@ -1,7 +1,6 @@
 """Fetches the original when something first imports `keras`, and runs its packages."""
 
 import contextlib
-import dataclasses
 import importlib
 import os
 import re
@@ -16,28 +15,27 @@ from ...old_apis.packages import keras_packages
 from ...old_apis.versions import KERAS_VERSION
 from .. import settings
 from ..errors import NotRestoredError
-from ..process import fetching, users_code
+from ..hooks import fetching, users_code
 from . import later_names
 
 _OTHER_BACK_ENDS = ("theano", "cntk", "mxnet", "plaidml")
 
 
-def folder() -> Path | None:
-    """Where the original is. None if the imitation is to serve, in this process and in its children."""
+def folder() -> Path:
+    """Where the original is."""
     chosen = settings.current
     if chosen.keras_refusal:  # No ImportError, which a script may answer with another Keras.
         raise NotRestoredError(chosen.keras_refusal)
-    if chosen.keras == settings.IMITATION:
-        return None
     options = "" if chosen.keras == KERAS_VERSION else f"--keras {chosen.keras}"
     home = fetching.folder(*keras_packages(chosen.keras), options=options)
-    if chosen.keras_was_asked_for:
+    if chosen.keras_was_asked_for or chosen.mode == "eager":  # where only pickles ask for a part of it
         return home
-    if (obstacle := later_names.first_obstacle(users_code.trees(), chosen.keras, home)) is None:
-        return home
-    reason = f"since the original {chosen.keras} {obstacle}"
-    settings.use(dataclasses.replace(chosen, keras=settings.IMITATION, keras_reason=reason))
-    return None
+    if obstacle := later_names.first_obstacle(users_code.trees(), chosen.keras, home):
+        raise NotRestoredError(
+            f"The original Keras {chosen.keras} {obstacle}. Choose the script's release with `--keras "
+            "VERSION`, or with `--tensorflow VERSION` from 2.4 on."
+        )
+    return home
 
 
 def execute(module: ModuleType, home: Path) -> None:

@@ -13,7 +13,7 @@ from ...internals.shapes import Logs, Tensor
 from ...recording import optimizer_order
 from ...runtimes.graph.own_ops import own_ops
 from ..tf_keras_1_15.kernels import convert_kernel
-from . import callbacks, generators, hooks, saving, watching
+from . import callbacks, hooks, saving, watching
 
 
 def prepare_tensorflow() -> None:
@@ -34,7 +34,6 @@ def apply(keras: ModuleType) -> None:
         # It indexes with a list of slices, which NumPy 1.23 stopped taking for a tuple.
         if keras.__version__ >= "2" and hasattr(sys.modules[name], "convert_kernel"):
             vars(sys.modules[name])["convert_kernel"] = convert_kernel
-    generators.apply(keras)
     hooks.apply(keras)
     callbacks.apply(keras)
     saving.apply(keras)

@@ -1,4 +1,4 @@
-"""Lets the original load what the imitation saved, and the `Lambda` layers of another Python."""
+"""Lets the original load what our earlier releases saved, and the `Lambda` layers of another Python."""
 
 import importlib
 import inspect
@@ -10,7 +10,7 @@ from typing import Any
 
 from ...internals.patching import Function, around, wrap
 from ...old_apis.defaults import KEYS_THAT_TF_KERAS_ADDED
-from ..saved_functions import dump_function, load_function
+from ..tf_keras_1_15.saved_functions import dump_function, load_function
 
 
 def apply(keras: ModuleType) -> None:

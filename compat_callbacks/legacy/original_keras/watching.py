@@ -21,8 +21,8 @@ from ...old_apis.idioms import Idiom
 from ...old_apis.keras_names import name_idiom
 from ...old_apis.module_paths import MOVED_MODULES
 from ...runtimes.structure import sublayers
-from .. import keras_usage, notice
-from ..process.facade import is_star_import
+from ..hooks import keras_usage, notice
+from ..hooks.facade import is_star_import
 from ..tf_keras_1_15.saving import note_file_name
 from ..tf_keras_1_15.watching import note_callbacks
 
@@ -56,7 +56,7 @@ def start(keras: ModuleType) -> None:
             module.__class__ = _WatchedModule
     _watch_layers(keras)
     _watch_models(keras)
-    _watch_optimizers(keras.optimizers, knows_new_name=keras.__version__ >= "2.3")
+    _watch_optimizers(keras.optimizers)
     _watch_callbacks(keras.callbacks)
     _note(
         importlib.import_module("keras.preprocessing.image").ImageDataGenerator,
@@ -151,7 +151,7 @@ def _idioms_of(model: Model) -> Iterator[Idiom]:
         yield idioms.GRADIENT_CLIPPING
 
 
-def _watch_optimizers(optimizers: ModuleType, knows_new_name: bool) -> None:
+def _watch_optimizers(optimizers: ModuleType) -> None:
     _note(getattr(optimizers, "TFOptimizer", None), "__init__", idioms.TF_TRAIN_OPTIMIZER)
     for name in STANDALONE_OPTIMIZERS:
 
@@ -159,21 +159,9 @@ def _watch_optimizers(optimizers: ModuleType, knows_new_name: bool) -> None:
             original: Function, optimizer: Any, *args: Any, _name: str = name, **kwargs: Any
         ) -> None:
             keras_usage.note_optimizer(_name, args, kwargs)
-            # The imitation takes Keras 2.3's name too, so scripts that use it have run here.
-            if "learning_rate" in kwargs and not knows_new_name:
-                kwargs["lr"] = kwargs.pop("learning_rate")
             original(optimizer, *args, **kwargs)
 
         wrap(getattr(optimizers, name), "__init__", initialize)
-    if not knows_new_name:
-        optimizers.Optimizer.learning_rate = _LearningRate()
-
-
-class _LearningRate:
-    """Stands back for a subclass that sets an attribute of this name."""
-
-    def __get__(self, optimizer: Any, owner: type) -> Any:
-        return self if optimizer is None else optimizer.lr
 
 
 def _watch_callbacks(callbacks: ModuleType) -> None:

@@ -65,12 +65,16 @@ def _choose_version() -> None:
         del tf.Tensor.__len__, keras_tensor.KerasTensor.__len__
 
 
-def restore() -> None:
+def hide_deprecations() -> None:
     private(deprecation, "_PRINT_DEPRECATION_WARNINGS")
     deprecation._PRINT_DEPRECATION_WARNINGS = False
     for message in _DEPRECATIONS:
         warnings.filterwarnings("ignore", message, UserWarning)
     tf.get_logger().addFilter(_is_no_deprecation)
+
+
+def restore() -> None:
+    hide_deprecations()
     _leave_control_inputs_unmarked()
     _choose_version()
     if predates(Until.STANDARDIZED_INTEGERS) and not predates("1.15"):

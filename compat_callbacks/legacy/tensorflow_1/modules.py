@@ -15,7 +15,7 @@ from ...old_apis.source_names import LIFTED_SOURCE_MODULES
 from ...old_apis.tensorflow_names import means_something_else
 from ...old_apis.versions import Until
 from .. import settings
-from ..process.facade import OURS, Facade, Recipe, link
+from ..hooks.facade import OURS, Facade, Recipe, link
 from ..release import predates
 from ..tensorflow_2 import modules as tensorflow_2
 from ..tf_keras_1_15 import modules as keras_modules
@@ -50,7 +50,7 @@ def _additions(path: str) -> dict[str, Any]:
     }
     links = additions.get(path, {})
     if settings.current.mode == "eager":
-        graph_only = importlib.import_module(f"{OURS}tensorflow_1.graph_only")
+        graph_only = importlib.import_module(f"{OURS}hooks.graph_only")
         links.update(graph_only.guards(path))
     return links
 

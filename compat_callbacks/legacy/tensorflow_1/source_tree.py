@@ -23,8 +23,8 @@ from ...old_apis.source_names import (
     SPLIT_SOURCE_MODULES,
     SPLIT_SOURCE_NAMES,
 )
+from ..hooks.facade import OURS
 from ..libraries.restoring import add_names
-from ..process.facade import OURS
 from .refusals import refusal, refuse_the_rest
 
 _ESTIMATOR = "tensorflow.python.estimator"

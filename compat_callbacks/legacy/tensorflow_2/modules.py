@@ -2,14 +2,12 @@
 
 import dataclasses
 import functools
-import importlib
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from .. import settings
-from ..process import activation
-from ..process.facade import OURS, Facade, Recipe, link
+from ..hooks.facade import OURS, Recipe, link
 from ..tf_keras_1_15 import modules as keras_modules
 
 # `tf.optimizers` is `tf.keras.optimizers`.
@@ -34,21 +32,7 @@ def recipe(path: str, root: Callable[[], ModuleType]) -> Recipe | None:
 
 
 @functools.cache
-def _keras_recipe(name: str) -> Recipe | None:
+def keras_recipe(name: str) -> Recipe | None:
     """`keras` had the layout of `tensorflow.python.keras`."""
-    activation.activate()
     found = keras_modules.recipe(f"tensorflow.python.{name.replace('keras_', 'keras.', 1)}")
     return found and dataclasses.replace(found, idiom=None)
-
-
-def keras_exists(name: str) -> bool:
-    is_below = name.startswith(("keras.", "keras_preprocessing.", "keras_applications."))
-    return is_below and _keras_recipe(name) is not None
-
-
-def create_keras(name: str) -> ModuleType:
-    return Facade(
-        name,
-        lambda: _keras_recipe(name) or Recipe(),
-        lambda child: importlib.import_module(child) if keras_exists(child) else None,
-    )

@@ -11,8 +11,8 @@ from tf_keras.src import backend
 from ...internals.shapes import Nested, Session
 from ...kept import products
 from ...old_apis import idioms
-from .. import notice, settings
-from ..tensorflow_1 import graph_only
+from .. import settings
+from ..hooks import graph_only, notice
 
 
 def batch_dot(x: Nested, y: Nested, axes: Any = None) -> Any:

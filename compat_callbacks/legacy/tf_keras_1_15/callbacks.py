@@ -8,12 +8,14 @@ import numpy as np
 from tf_keras.src import callbacks
 
 from ...callbacks.tensorboard import v1 as tensorboard_v1
+from ...callbacks.tensorboard import v2 as tensorboard_v2
 from ...internals.patching import Function, around
 from ...internals.shapes import Logs
 from ...kept.training import stopping
 from ...old_apis import idioms
 from ...old_apis.versions import Until
-from .. import log_dirs, notice
+from .. import log_dirs
+from ..hooks import notice
 from ..release import predates
 
 
@@ -108,3 +110,11 @@ class TensorBoard(tensorboard_v1.TensorBoard, callbacks.Callback):
         take_charge_of(self)
 
     __init__.__wrapped__ = tensorboard_v1.TensorBoard.__init__  # type: ignore[attr-defined]
+
+
+class TensorBoardV2(tensorboard_v2.TensorBoardV2, callbacks.Callback):
+    """The same, for scripts of TensorFlow 2."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        take_charge_of(self)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...kept.training import images
 from ...old_apis import idioms
-from .. import notice
+from ..hooks import notice
 
 
 @functools.wraps(images.apply_affine_transform)

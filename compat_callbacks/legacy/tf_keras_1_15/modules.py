@@ -12,7 +12,7 @@ from ...old_apis.keras_names import PRIVATE_ROOTS, name_idiom
 from ...old_apis.module_paths import MOVED_MODULES
 from ...old_apis.versions import TF_KERAS_VERSION, Until
 from .. import settings
-from ..process.facade import OURS, Recipe, link
+from ..hooks.facade import OURS, Recipe, link
 from ..release import predates
 
 API = "tf_keras.api._v1.keras"
@@ -83,7 +83,7 @@ _SPLIT_SOURCES = {
 
 @functools.cache
 def _old_function(path: str) -> Any:
-    from ..signatures import with_old_signature
+    from .signatures import with_old_signature
 
     thing = pkgutil.resolve_name(f"{API}.{path}")
     if isinstance(thing, type):
@@ -108,7 +108,7 @@ def links(part: str) -> dict[str, Callable[[], Any]]:
 def _links_in_version_2(part: str, old: dict[str, Callable[[], Any]]) -> dict[str, Callable[[], Any]]:
     found = {name: get for name, get in old.items() if name not in _OURS_UNTIL or predates(_OURS_UNTIL[name])}
     if part == "callbacks":
-        found["TensorBoard"] = link(f"{OURS}tensorflow_2.logging:TensorBoard")
+        found["TensorBoard"] = link(f"{_OURS}callbacks:TensorBoardV2")
     if part == "optimizers" and predates(Until.LEGACY_OPTIMIZERS):
         names = (*defaults.STANDALONE_OPTIMIZERS, "Ftrl", "Optimizer")
         found.update({name: link(f"{API_2}.optimizers.legacy:{name}") for name in names})

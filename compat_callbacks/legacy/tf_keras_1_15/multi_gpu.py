@@ -14,19 +14,19 @@ def _share(batch: Any, index: int, count: int) -> Any:
     return batch[size * index :] if index == count - 1 else batch[size * index : size * (index + 1)]
 
 
-def replicate(model: Model, devices: Sequence[str], cpu_merge: bool, layers: Any, model_class: Any) -> Any:
+def replicate(model: Model, devices: Sequence[str], cpu_merge: bool) -> Any:
     results = []
     for index, device in enumerate(devices):
         with tf.device(device), tf.name_scope(f"replica_{index}"):
             arguments = {"index": index, "count": len(devices)}
-            shares = [layers.Lambda(_share, arguments=arguments)(tensor) for tensor in model.inputs]
+            shares = [keras.layers.Lambda(_share, arguments=arguments)(tensor) for tensor in model.inputs]
             results.append(tf.nest.flatten(model(shares if len(shares) > 1 else shares[0])))
     with tf.device("/cpu:0" if cpu_merge else devices[0]):
         outputs = [
-            layers.concatenate(list(parts), axis=0, name=name)
+            keras.layers.concatenate(list(parts), axis=0, name=name)
             for name, parts in zip(model.output_names, zip(*results, strict=True), strict=True)
         ]
-    return model_class(model.inputs, outputs)
+    return keras.Model(model.inputs, outputs)
 
 
 def gpu_devices(gpus: int | Sequence[int] | None) -> list[str]:
@@ -46,4 +46,4 @@ def multi_gpu_model(model: Model, gpus: Any, cpu_merge: bool = True, cpu_relocat
     if cpu_relocation:
         with tf.device("/cpu:0"):
             model = keras.models.clone_model(model)
-    return replicate(model, devices, cpu_merge, keras.layers, keras.Model)
+    return replicate(model, devices, cpu_merge)

@@ -13,7 +13,7 @@ from ...internals.patching import Function, around
 from ...internals.shapes import Metric, Nested, Tensor
 from ...old_apis import defaults, idioms
 from ...old_apis.versions import Until
-from .. import notice
+from ..hooks import notice
 from ..release import predates
 from .modules import API, API_2
 

@@ -14,13 +14,13 @@ from ...internals.shapes import Logs, Model, Nested
 from ...kept.scikit_learn import classes_of
 from ...old_apis import defaults, idioms
 from ...old_apis.versions import Until
-from .. import notice
+from ..hooks import notice
 from ..release import predates
-from ..signatures import with_old_signature
 from . import images, layers, objectives, saving, watching
 from .callbacks import restore_save_freq
 from .eager import models as eager_models
 from .modules import API
+from .signatures import with_old_signature
 
 
 def apply() -> None:

@@ -17,9 +17,9 @@ from ...internals.patching import Function, around, wrap
 from ...internals.shapes import Model
 from ...old_apis import idioms
 from ...old_apis.versions import Until
-from .. import notice
+from ..hooks import notice
 from ..release import predates
-from ..saved_functions import dump_function, load_function
+from .saved_functions import dump_function, load_function
 from .tf_optimizer import TrainOptimizer
 
 

@@ -19,7 +19,8 @@ from ...old_apis import idioms
 from ...old_apis.idioms import Idiom
 from ...old_apis.removals import BATCH_HOOKS
 from ...old_apis.renames import TENSORFLOW_KEYWORDS
-from .. import notice, settings
+from .. import settings
+from ..hooks import notice
 from .eager import models as eager_models
 
 

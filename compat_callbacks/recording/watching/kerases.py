@@ -6,7 +6,7 @@ import functools
 import importlib
 from typing import Any, Callable, NamedTuple
 
-from ..hooks import PACKAGE, on_import_in_each_keras
+from ..hooks import on_import_in_each_keras
 
 
 class Keras(NamedTuple):
@@ -23,7 +23,6 @@ class Keras(NamedTuple):
 _MODULES = {
     "keras.engine.training": Keras("keras", is_standalone=True),
     "tensorflow.python.keras.engine.training": Keras("tensorflow.python.keras"),
-    f"{PACKAGE}.legacy.keras_imitation.fitting": Keras("tf_keras.src", is_standalone=True),
     "keras.src.engine.training": Keras("keras.src"),
     "keras.src.engine.training_v1": Keras("keras.src"),
     "tf_keras.src.engine.training": Keras("tf_keras.src"),

@@ -82,7 +82,7 @@ class StandaloneRuntime(GraphRuntime):
             super().add_fetch(function, tensor, callback)
 
     def model_variables(self) -> list[Variable]:
-        """Layer by layer, as the imitation lists them. Keras itself puts all the trainable ones first."""
+        """Layer by layer, as stored backups list them. Keras itself puts all the trainable ones first."""
 
         def weights_of(layer: Layer) -> list[Variable]:
             parts = layer.layers if structure.is_model(layer) else ()

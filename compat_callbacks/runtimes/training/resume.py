@@ -255,48 +255,6 @@ class _StandaloneControl(_GraphControl):
         """It takes no datasets."""
 
 
-class _ImitationControl(FitControl):
-    """The imitation of standalone Keras takes its epochs and batches from a feed, in both modes."""
-
-    def start_at(self, epoch: int) -> None:
-        self._runtime.model._feed.start_at(epoch)
-
-    def array_order(self) -> ArrayOrder:
-        rows = self._runtime.model._feed.shuffled_rows
-        return ArrayOrder(rows, rows is not None)
-
-    def epoch_logs(self, batch_logs: LogValues) -> LogValues:
-        return {**batch_logs, **self._old_logs().averages.result()}
-
-    def _callback_list(self) -> Any:
-        return self._runtime.model._feed.graph_hooks or super()._callback_list()
-
-    def _old_logs(self) -> Any:
-        """It sums up the epoch's results."""
-        return next(each for each in self._callback_list().callbacks if type(each).__name__ == "OldLogs")
-
-    def _mute_hooks(self, after_execution: Callable[..., None]) -> None:
-        def sum_up(batch: int, logs: LogValues) -> None:
-            self._old_logs().on_train_batch_end(batch, logs)
-            after_execution()
-
-        super()._mute_hooks(sum_up)
-
-    def _replace_step(self, logs: dict[str, float]) -> None:
-        results = {name: logs.get(name, 0.0) for name in self._runtime.model.metrics_names}
-        if not isinstance(self._runtime, GraphRuntime):
-            return super()._replace_step(results)
-
-        def take_data(batch: Any) -> list[float]:
-            self._batches_to_pass -= 1
-            return list(results.values())
-
-        self._patches.enter_context(replaced(self._runtime.model._feed, "run_in_session", take_data))
-
-    def _drop_from_stream(self, batches: int) -> None:
-        self._runtime.model._feed.drop_from_stream(batches)
-
-
 class _StartingPoint:
     """Answers tf-keras, in both modes. If an exception leaves it on the model, later fits ignore it."""
 
@@ -330,8 +288,6 @@ def fit_control(runtime: Runtime) -> FitControl | None:
     loop = runtime.loop()
     if loop is None:
         return None
-    if getattr(runtime.model, "gives_old_logs", False):
-        return _ImitationControl(runtime, loop)
     if isinstance(runtime, GraphRuntime):
         return (_StandaloneControl if isinstance(runtime, StandaloneRuntime) else _GraphControl)(
             runtime, loop

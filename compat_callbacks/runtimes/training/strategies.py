@@ -59,8 +59,7 @@ def trains_on_empty_batches(runtime: Runtime) -> bool:
 
 
 def takes_datasets(runtime: Runtime) -> bool:
-    """Standalone Keras does not, and neither does its imitation."""
-    return not is_standalone(runtime.model) and getattr(runtime.model, "_takes_datasets", True)
+    return not is_standalone(runtime.model)
 
 
 def is_compiled(runtime: Runtime) -> bool:

@@ -1,11 +1,10 @@
 """Record the public names of Keras 2.2.4 and TensorFlow 1.15. Run it with the Python that has them.
 
-It also writes the package's table of Keras 2.2.4's modules. In the .tsv files, each line is a name,
-then a tab and its parameters if it is a function or a class. A default is shown where it is a literal, and as `...` otherwise.
+In the .tsv files, each line is a name, then a tab and its parameters if it is a function or a class.
+A default is shown where it is a literal, and as `...` otherwise.
 """
 import importlib
 import inspect
-import json
 import os
 import pkgutil
 
@@ -13,8 +12,6 @@ import keras
 import tensorflow as tf
 
 HERE = os.path.dirname(os.path.abspath(__file__))
-LAYOUT = os.path.join(HERE, "..", "..", "..", "compat_callbacks", "old_apis", "keras_layout.json")
-IMPORTED_BY_KERAS = "copy csv io json numpy os random sys tensorflow time types warnings".split()
 HOMES = ("keras.", "keras_preprocessing.", "keras_applications.")
 # The last of these could not be imported in 2.2.4 itself.
 LEFT_OUT = ("theano_backend", "cntk_backend", "legacy.models")
@@ -50,26 +47,6 @@ def methods(path, cls):
 def standalone_modules():
     names = ["keras"] + [found.name for found in pkgutil.walk_packages(keras.__path__, "keras.")]
     return {name: importlib.import_module(name) for name in names if not name.endswith(LEFT_OUT)}
-
-
-def layout():
-    """Each module's public names, grouped by where they are defined. A module is given by its path."""
-    modules = standalone_modules()
-    table = {}
-    for module_name, module in modules.items():
-        homes, aliases = {}, {}
-        for name, thing in sorted(vars(module).items()):
-            if name.startswith("_"):
-                continue
-            if inspect.ismodule(thing):
-                if thing.__name__ in modules or thing.__name__ in IMPORTED_BY_KERAS:
-                    aliases[name] = thing.__name__
-            elif callable(thing) and getattr(thing, "__module__", "").startswith(HOMES):
-                home = modules.get(thing.__module__)
-                homes.setdefault(home.__name__ if hasattr(home, name) else module_name, []).append(name)
-        aliases = {name: path for name, path in aliases.items() if path != module_name + "." + name}
-        table[module_name] = {"names": {home: " ".join(names) for home, names in homes.items()}, "modules": aliases}
-    return table
 
 
 def standalone():
@@ -110,6 +87,3 @@ save("keras_2.2.4.tsv", standalone())
 save("tf_keras_1.15.tsv", tf_keras())
 skipped = ("keras", "compat", "contrib", "estimator", "raw_ops")
 save("tensorflow_1.15.tsv", (line.split("\t")[0] for line in tree("tf", tf, skipped)))
-with open(LAYOUT, "w") as file:
-    json.dump(layout(), file, indent=1, sort_keys=True)
-    file.write("\n")

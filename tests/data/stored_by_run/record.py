@@ -4,7 +4,8 @@ Each folder is named after the commit and the option that made it, and there thi
 
     compat-callbacks run [--mode eager | --keras imitation] ../record.py save
 
-`load` prints what today's `run` makes of the files.
+expected.json is what `load` then printed under the same release, on a copy of the folder. 5951963 could
+not resume its own eager backup, so it has the values of 02875fb, which stored the same weights.
 """
 import json
 import pickle
@@ -59,12 +60,6 @@ if sys.argv[1] == 'save':
     optimizer = keras.optimizers.SGD(lr=0.25) if tf.executing_eagerly() else None
     with open('things.pkl', 'wb') as file:
         pickle.dump((model, parts(), optimizer), file)
-    found = {'predictions': model.predict(x).ravel().tolist(), 'parts': list(map(described, parts()))}
-    fit(model, 1, backup=False)
-    found['after_another_epoch'] = model.predict(x).ravel().tolist()
-    found['rate'] = optimizer and 0.25
-    with open('expected.json', 'w') as file:
-        json.dump(found, file)
 else:
     with open('things.pkl', 'rb') as file:
         pickled, old_parts, optimizer = pickle.load(file)

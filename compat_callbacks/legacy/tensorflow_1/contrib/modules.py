@@ -11,9 +11,9 @@ from ....old_apis import idioms
 from ....old_apis.contrib import CONTRIB_NAMES, ORIGINAL_PARTS, PROJECTOR, V1, names_in
 from ....old_apis.recorded import below
 from ....old_apis.source_names import NO_TPU
-from ... import notice
 from ...errors import explain
-from ...process.facade import OURS, Lazy, Recipe, link
+from ...hooks import notice
+from ...hooks.facade import OURS, Lazy, Recipe, link
 from ..estimator import modules as estimator_modules
 from ..estimator import release
 from . import original

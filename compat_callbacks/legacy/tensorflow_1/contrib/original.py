@@ -19,8 +19,8 @@ from ....old_apis import idioms
 from ....old_apis.packages import CONTRIB, CONTRIB_ESTIMATOR
 from ....old_apis.recorded import below
 from ...errors import explain
+from ...hooks import fetching
 from ...libraries.old_protobuf import define_messages
-from ...process import fetching
 from ..estimator import release
 
 ROOT = "tensorflow.contrib"

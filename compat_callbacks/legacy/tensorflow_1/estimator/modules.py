@@ -3,7 +3,7 @@
 from ....old_apis import idioms
 from ....old_apis.versions import Until
 from ...errors import explain
-from ...process.facade import Recipe
+from ...hooks.facade import Recipe
 from ...release import predates
 from . import release
 

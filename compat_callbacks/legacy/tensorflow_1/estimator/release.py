@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
 from ....old_apis.packages import ESTIMATOR
-from ...process import fetching
+from ...hooks import fetching
 
 NAME = "tensorflow_estimator"
 

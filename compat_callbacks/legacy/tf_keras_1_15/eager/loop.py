@@ -19,8 +19,7 @@ _BINARY_METRICS = {
 
 
 def link_metrics_to_losses(model: Model) -> None:
-    if not getattr(model, "gives_old_logs", False):
-        model.compiled_metrics.old_losses = model.compiled_loss
+    model.compiled_metrics.old_losses = model.compiled_loss
 
 
 def translate_data(arguments: dict[str, Any]) -> None:
@@ -77,5 +76,4 @@ def apply() -> None:
 
     @around(training.Model, "_should_eval")
     def not_once_stopped(should: Function, model: Model, *args: Any) -> bool:
-        is_skipped = model.stop_training and not getattr(model, "gives_old_logs", False)
-        return not is_skipped and should(model, *args)
+        return not model.stop_training and should(model, *args)

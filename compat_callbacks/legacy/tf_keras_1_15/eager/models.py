@@ -14,8 +14,8 @@ from ....internals.shapes import Metric, Model, Optimizer
 from ....old_apis import idioms
 from ....old_apis.defaults import METRIC_NAMES
 from ....old_apis.versions import Until
-from ... import notice
 from ...errors import GraphOnlyError
+from ...hooks import notice
 from ...release import predates
 from ..tf_optimizer import TrainOptimizer
 from . import closures
@@ -93,7 +93,7 @@ def apply() -> None:
         call = signature.bind(model, *args, **kwargs).arguments
         del call["self"]
         given = call.get("callbacks")
-        if not getattr(model, "gives_old_logs", False) and not isinstance(given, callbacks.CallbackList):
+        if not isinstance(given, callbacks.CallbackList):
             call["callbacks"] = eager_logs.around(list(given or ()), dict(call))
             eager_loop.translate_data(call)
         try:

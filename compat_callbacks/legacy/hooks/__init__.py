@@ -1,0 +1,1 @@
+"""What the providers of old names share. It knows none of them."""

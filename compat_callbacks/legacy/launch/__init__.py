@@ -1,0 +1,1 @@
+"""Starts an old script, and sees to its imports, its children and its errors."""

@@ -1,0 +1,35 @@
+"""Gives a child process the layer that its parent has."""
+
+import os
+import sys
+from importlib.abc import InspectLoader
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+from .. import settings
+from ..hooks import migrated
+from . import installation
+
+
+def install_as_in_parent() -> None:
+    installation.install(settings.Settings.from_json(os.environ[settings.ENVIRONMENT_VARIABLE]))
+    if migrated.is_possible() and sys.argv[0].endswith(".py") and os.path.isfile(sys.argv[0]):
+        sys.path_hooks.insert(0, _ScriptStarter)
+
+
+class _ScriptStarter(InspectLoader):
+    """Has `run` start the child's script, which may need a migration of its own.
+
+    Python reads a script itself, unless a path hook accepts its path. It then asks that for `__main__`.
+    """
+
+    def __init__(self, path: str) -> None:
+        if not os.path.isfile(path) or os.path.abspath(path) != os.path.abspath(sys.argv[0]):
+            raise ImportError
+        sys.path_hooks.remove(_ScriptStarter)
+
+    def find_spec(self, name: str, target: Any = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name == "__main__" else None
+
+    def get_source(self, fullname: str) -> str:
+        return f"from {__package__}.script import run_in_child\nraise SystemExit(run_in_child())"

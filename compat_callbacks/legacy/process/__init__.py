@@ -1,1 +1,0 @@
-"""The process around an old script: its imports, its children and its errors. Loads no TensorFlow."""

@@ -1,0 +1,68 @@
+"""The `eager` step for `run --mode eager`, which runs the new texts and writes none."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..errors import BadInputError
+from ..old_apis.keras_names import STANDALONE, keras_name
+from ..sources.text import line_before
+from . import reporting
+from .migration import migrate
+from .project.files import Failure, File, read, shown
+from .project.programs import programs_of, with_neighbours
+from .project.workers import Workers
+from .source.age import CHOICES, Sign
+
+
+def eager_contents(path: str, only_for_keras: bool) -> dict[str, bytes]:
+    """The migrated content of this file and of those that it imports, by real path.
+
+    With `only_for_keras`, there is none unless one of them imports standalone Keras.
+
+    Raises:
+        BadInputError: With a line for each thing that is left to do by hand.
+    """
+    entry = read(shown(Path(path)))
+    if isinstance(entry, Failure):
+        if only_for_keras:  # Python says what is wrong with it
+            return {}
+        raise BadInputError(_describe(entry))
+    (program,) = programs_of(with_neighbours([entry]), entry)
+    files = program.files
+    if only_for_keras and not any(map(_imports_standalone_keras, files)):
+        return {}
+    for file in files:
+        _take_for_old(file)
+    with Workers() as workers:
+        failures = migrate(files, "eager", True, workers)
+    failures += [Failure(file.path, error) for file in files for error in file.document.unreadable]
+    if left := [*map(_describe, failures), *_findings(files)]:
+        raise BadInputError(*left)
+    return {str(file.real): file.new_content for file in files}
+
+
+def _imports_standalone_keras(file: File) -> bool:
+    return any(name and name.package == STANDALONE for name in map(keras_name, file.survey.imports))
+
+
+def _take_for_old(file: File) -> None:
+    """As `run` does in graph mode, whatever later habits the file shows."""
+    file.is_given = True
+    if not file.survey.signs & CHOICES:
+        signs = file.survey.signs | {Sign.TF1, Sign.STANDALONE}
+        file.survey = dataclasses.replace(file.survey, signs=signs)
+
+
+def _describe(failure: Failure) -> str:
+    return reporting.printable(f"{reporting.where(failure.path, failure.error.place)}: {failure.error}")
+
+
+def _findings(files: Sequence[File]) -> Iterator[str]:
+    """At their lines in the user's files, since nobody sees the new texts."""
+    for file in files:
+        for finding in sorted(file.findings, key=lambda finding: finding.line):
+            old = file.document.text
+            place = file.document.place(old, line_before(old, file.text, finding.line) or 1)
+            located = reporting.Located(shown(file.real), place, finding)
+            yield reporting.describe(located, marks_manual=False)
