@@ -44,7 +44,7 @@ def _is_refusal(error: BaseException) -> bool:
     if module.startswith("compat_callbacks.legacy.libraries."):
         module = ""
     is_ours = module.startswith("compat_callbacks.") and not module.endswith(
-        (".imports", ".patching", ".script")
+        (".imports", ".patching", ".script", ".migrated")
     )
     lacks_a_name = isinstance(error, AttributeError | ImportError) and re.search(
         "tensorflow|keras", str(error)

@@ -35,7 +35,7 @@ _MODULES = {
 
 def on_model_classes(patch: Callable[[Keras, type], None]) -> None:
     def patch_module(keras: Keras, module: Any) -> None:
-        patch(keras, getattr(module, "Model", None) or module.Fitting)
+        patch(keras, module.Model)
 
     patches = {name: functools.partial(patch_module, keras) for name, keras in _MODULES.items()}
     on_import_in_each_keras("models", patches)
