@@ -35,7 +35,7 @@ def _run(plan: Plan, script: str) -> int:
         from ..recording.side import run_as_python
 
         return run_as_python(script, plan.args)
-    from ..legacy.launch import run_script
+    from ..legacy.launch.script import run_script
     from ..legacy.settings import DEFAULT_MODE
 
     mode = DEFAULT_MODE if plan.mode == "run" else plan.mode
@@ -45,6 +45,7 @@ def _run(plan: Plan, script: str) -> int:
         mode=mode,
         include=plan.include,
         quiet=True,
+        migrator=plan.migrator,
         keras=plan.keras,
         tensorflow=plan.tensorflow,
     )

@@ -1,16 +1,10 @@
-"""The release of TensorFlow that the script was written for."""
+"""The behaviours of the TensorFlow that the script was written for."""
 
-import functools
-
-from packaging.version import Version
-
+from ..old_apis.behaviours import Behaviour
 from . import settings
 
 
-def predates(version: str) -> bool:
-    return _is_earlier(settings.current.tensorflow, version)
-
-
-@functools.cache
-def _is_earlier(first: str, second: str) -> bool:
-    return Version(first) < Version(second)
+def had(behaviour: Behaviour) -> bool:
+    """Whether it, or its tf.keras, had this. Standalone Keras is the real one, and needs no such help."""
+    version = settings.current.tensorflow
+    return version in behaviour.tensorflow or version in behaviour.tf_keras

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from ..dating.release import Release
 from ..old_apis.versions import TENSORFLOW_VERSION
 
-IMITATION = "imitation"
 MODES = ("graph", "eager")
 ENVIRONMENT_VARIABLE = "COMPAT_CALLBACKS_RUN"
 
@@ -26,6 +25,8 @@ class Settings:
     log_dir: str | None = None
     include: tuple[str, ...] = ()
     release: Release = dataclasses.field(default_factory=Release)
+    migrator: str = ""  # `module:function`, which gives the `eager` migration of a file and its imports
+    migrated: str = ""  # the script, if this process runs its migration
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:

@@ -14,10 +14,9 @@ from types import ModuleType
 from typing import Any
 
 from ...internals.patching import Function, when_imported
-from ...old_apis import aliases, idioms
+from ...old_apis import aliases, behaviours, idioms
 from ...old_apis.neighbours import CALLS, FORMER_MODULES, REMOVED, RENAMED, OldCall, idiom_of
-from ...old_apis.versions import Until
-from ..release import predates
+from ..release import had
 from . import old_protobuf
 from .restoring import add_names, for_old_code, grant, note, replace_function
 
@@ -63,7 +62,8 @@ _IMPORTERS = (
     "wrapt.",
     "pickle.",
     "joblib.",
-    "compat_callbacks.legacy.process.",
+    "compat_callbacks.legacy.hooks.",
+    "compat_callbacks.legacy.launch.",
 )
 
 
@@ -133,7 +133,7 @@ def _translate(
             given[call.renamed[name]] = value
         elif name in call.switches:
             given.update(call.switches[name][value])
-    if call.defaults and predates(Until.NEIGHBOURS_OF_2019):
+    if call.defaults and had(behaviours.NEIGHBOURS_OF_2019):
         given = {**{k: v for k, v in call.defaults.items() if k not in call.names[: len(args)]}, **given}
     return args, given
 

@@ -8,9 +8,8 @@ import h5py
 import numpy as np
 
 from ...internals.patching import Function
-from ...old_apis import idioms
-from ...old_apis.versions import Until
-from ..release import predates
+from ...old_apis import behaviours, idioms
+from ..release import had
 from .restoring import add_members, for_old_code, grant, note
 
 # `get`, `items` and loops read through these.
@@ -26,7 +25,7 @@ def restore(_: ModuleType) -> None:
     def open_for_writing(
         open_file: Function, file: Any, name: Any, mode: Any = None, *a: Any, **k: Any
     ) -> None:
-        if mode or not isinstance(name, str | bytes | os.PathLike) or not predates(Until.H5PY_2):
+        if mode or not isinstance(name, str | bytes | os.PathLike) or not had(behaviours.H5PY_2):
             return open_file(file, name, mode or "r", *a, **k)
         note(idioms.H5PY_2)
         try:
@@ -39,7 +38,7 @@ def restore(_: ModuleType) -> None:
 
 def _encoding(dtype: np.dtype) -> str | None:
     """The encoding of strings of variable length, for a script that expects h5py 2."""
-    found = predates(Until.H5PY_2) and h5py.check_string_dtype(dtype)
+    found = had(behaviours.H5PY_2) and h5py.check_string_dtype(dtype)
     return found.encoding if found and found.length is None else None
 
 

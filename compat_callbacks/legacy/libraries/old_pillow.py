@@ -5,16 +5,15 @@ from types import ModuleType
 from typing import Any
 
 from ...internals.patching import Function
-from ...old_apis import idioms
-from ...old_apis.versions import Until
-from ..release import predates
+from ...old_apis import behaviours, idioms
+from ..release import had
 from .restoring import add_members, for_old_code, grant, note, replace_function
 
 
 def restore_images(images: ModuleType) -> None:
     @for_old_code(images.Image, "resize")
     def nearest_by_default(resize: Function, image: Any, *args: Any, **kwargs: Any) -> Any:
-        if len(args) < 2 and "resample" not in kwargs and predates(Until.NEIGHBOURS_OF_2019):
+        if len(args) < 2 and "resample" not in kwargs and had(behaviours.NEIGHBOURS_OF_2019):
             note(idioms.PILLOW_CHANGES)
             kwargs["resample"] = images.Resampling.NEAREST
         return resize(image, *args, **kwargs)

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...internals.patching import Function
-from ...old_apis import idioms
-from ...old_apis.versions import Until
-from ..release import predates
+from ...old_apis import behaviours, idioms
+from ..release import had
 from .restoring import note, replace_function
 
 _IDIOM = idioms.SCIKIT_IMAGE_CHANGES
@@ -70,14 +69,14 @@ def _resize(
 def restore_warps(transform: ModuleType) -> None:
     @replace_function(transform, "resize")
     def resize(todays: Function, *args: Any, **kwargs: Any) -> Any:
-        if not predates(Until.FLOATS_FROM_WARPS):
+        if not had(behaviours.FLOATS_FROM_WARPS):
             return todays(*args, **kwargs)
         note(_IDIOM)
         return _resize(*args, **kwargs)
 
     @replace_function(transform, "rescale")
     def rescale(todays: Function, image: Any, scale: Any, *args: Any, **kwargs: Any) -> Any:
-        if not predates(Until.FLOATS_FROM_WARPS):
+        if not had(behaviours.FLOATS_FROM_WARPS):
             return todays(image, scale, *args, **kwargs)
         note(_IDIOM)
         has_channels = kwargs.pop("channel_axis", -1 if np.ndim(image) == 3 else None) is not None
@@ -87,7 +86,7 @@ def restore_warps(transform: ModuleType) -> None:
     @replace_function(transform, "rotate")
     @replace_function(transform, "warp")
     def in_doubles(todays: Function, image: Any, *args: Any, **kwargs: Any) -> Any:
-        if predates(Until.FLOATS_FROM_WARPS) and np.asarray(image).dtype != float and len(args) < 8:
+        if had(behaviours.FLOATS_FROM_WARPS) and np.asarray(image).dtype != float and len(args) < 8:
             note(_IDIOM)
             image = _as_double(image, kwargs.get("preserve_range", False))
         return todays(image, *args, **kwargs)
@@ -120,7 +119,7 @@ def restore_colors(color: ModuleType) -> None:
     @replace_function(color, "gray2rgb")
     def from_rgb(todays: Function, image: Any, **kwargs: Any) -> Any:
         is_rgb = np.squeeze(image).ndim == 3 and np.shape(image)[2] in (3, 4)
-        if not (is_rgb and predates(Until.FLOATS_FROM_WARPS)):
+        if not (is_rgb and had(behaviours.FLOATS_FROM_WARPS)):
             return todays(image, **kwargs)
         note(_IDIOM)
         return image

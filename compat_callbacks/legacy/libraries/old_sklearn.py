@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...internals.patching import Function, around
-from ...old_apis import idioms
-from ...old_apis.versions import Until
-from ..release import predates
+from ...old_apis import behaviours, idioms
+from ..release import had
 from .restoring import add_members, for_old_code, grant, note, replace_function
 
 _IDIOM = idioms.SCIKIT_LEARN_CHANGES
@@ -103,7 +102,7 @@ def restore_folds(selection: ModuleType) -> None:
         if not kwargs.get("shuffle") and kwargs.pop("random_state", None) is not None:
             note(_IDIOM)
         initialize(splitter, *args, **kwargs)
-        if type(splitter) is selection.StratifiedKFold and predates(Until.NEIGHBOURS_OF_2019):
+        if type(splitter) is selection.StratifiedKFold and had(behaviours.NEIGHBOURS_OF_2019):
             note(_IDIOM)
             _deal_class_by_class(splitter)
 
@@ -120,7 +119,7 @@ def restore_counted_folds(splitters: ModuleType) -> None:
     def dealt_as_before(check: Function, cv: Any = 5, *args: Any, **kwargs: Any) -> Any:
         splitter = check(cv, *args, **kwargs)
         is_made = splitter is not cv and type(splitter) is splitters.StratifiedKFold
-        if is_made and predates(Until.NEIGHBOURS_OF_2019) and grant(_IDIOM, _ON_BEHALF):
+        if is_made and had(behaviours.NEIGHBOURS_OF_2019) and grant(_IDIOM, _ON_BEHALF):
             _deal_class_by_class(splitter)
         return splitter
 
@@ -171,7 +170,7 @@ def restore_feature_names(base: ModuleType) -> None:
 
 
 def tag_wrappers(wrappers: ModuleType) -> None:
-    """Today's scikit-learn asks the real Keras's wrappers what the imitation's answer."""
+    """Today's scikit-learn asks the old Keras's wrappers what the kept ones answer."""
     from ...kept.scikit_learn import BaseWrapper
 
     for name in ("__sklearn_tags__", "__sklearn_is_fitted__"):

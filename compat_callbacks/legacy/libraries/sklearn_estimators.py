@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from ...internals.patching import Function, around
-from ...old_apis import idioms
-from ...old_apis.versions import Until
-from ..release import predates
+from ...old_apis import behaviours, idioms
+from ..release import had
 from .restoring import for_old_code, note
 
 _ONE_AGAINST_THE_REST = ("ovr", "warn")
@@ -33,7 +32,7 @@ def restore_logistic_regression(linear_model: ModuleType) -> None:
 
     @for_old_code(cls, "__init__")
     def with_old_defaults(initialize: Function, model: Any, *args: Any, **kwargs: Any) -> None:
-        if predates(Until.NEIGHBOURS_OF_2019):
+        if had(behaviours.NEIGHBOURS_OF_2019):
             note(idioms.SCIKIT_LEARN_CHANGES)
             kwargs = {"solver": "liblinear", "multi_class": "ovr", **kwargs}
         scheme = kwargs.pop("multi_class", "auto")
@@ -76,7 +75,7 @@ def _fit_each_class(model: Any, X: Any, y: np.ndarray, sample_weight: Any) -> An
 
 def restore_searches(selection: ModuleType) -> None:
     def with_iid(initialize: Function, search: Any, *args: Any, **kwargs: Any) -> None:
-        search.iid = predates(Until.NEIGHBOURS_OF_2019)  # A script's own `iid=` replaces it.
+        search.iid = had(behaviours.NEIGHBOURS_OF_2019)  # A script's own `iid=` replaces it.
         initialize(search, *args, **kwargs)
 
     for cls in (selection.GridSearchCV, selection.RandomizedSearchCV):

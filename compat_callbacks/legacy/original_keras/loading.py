@@ -15,13 +15,13 @@ from ...old_apis.packages import keras_packages
 from ...old_apis.versions import KERAS_VERSION
 from .. import settings
 from ..errors import NotRestoredError
-from ..process import fetching
+from ..hooks import fetching
 
 _OTHER_BACK_ENDS = ("theano", "cntk", "mxnet", "plaidml")
 
 
-def folder() -> Path | None:
-    """Where the original is. None if the imitation is to serve, in this process and in its children."""
+def folder() -> Path:
+    """Where the original is."""
     release = settings.current.release
     if release.unmet_pin:  # No ImportError, which a script may answer with another Keras.
         raise NotRestoredError(release.unmet_pin)
@@ -71,7 +71,7 @@ def _with_pkg_resources() -> Iterator[None]:
 
     stand_in = ModuleType("pkg_resources")
     vars(stand_in)["parse_version"] = parse
-    if settings.current.keras.startswith("1."):
+    if str(settings.current.keras).startswith("1."):
         sys.modules.setdefault(stand_in.__name__, stand_in)
     try:
         yield

@@ -12,9 +12,9 @@ from tf_keras.src.engine import keras_tensor
 
 from ...internals.patching import Function, around
 from ...internals.private import private
-from ...old_apis.versions import Until
+from ...old_apis import behaviours
 from .. import settings
-from ..release import predates
+from ..release import had
 from . import regularizers, source_tree, writers
 from .contrib import saved_graphs
 from .estimator import release, tpu
@@ -56,31 +56,35 @@ def _standardize_in_the_images_type() -> None:
 
 
 def _choose_version() -> None:
-    if predates(Until.VERSION_1):
+    if had(behaviours.TENSORFLOW_1):
         tf.disable_v2_behavior()
     elif settings.current.mode == "graph":
         tf.disable_eager_execution()
-    if predates(Until.TENSORS_WITHOUT_LEN):
+    if had(behaviours.TENSORS_WITHOUT_LEN):
         # Scripts tell one output from a list by `hasattr(output, "__len__")`. Eager tensors keep their own.
         del tf.Tensor.__len__, keras_tensor.KerasTensor.__len__
 
 
-def restore() -> None:
+def hide_deprecations() -> None:
     private(deprecation, "_PRINT_DEPRECATION_WARNINGS")
     deprecation._PRINT_DEPRECATION_WARNINGS = False
     for message in _DEPRECATIONS:
         warnings.filterwarnings("ignore", message, UserWarning)
     tf.get_logger().addFilter(_is_no_deprecation)
+
+
+def restore() -> None:
+    hide_deprecations()
     _leave_control_inputs_unmarked()
     _choose_version()
-    if predates(Until.STANDARDIZED_INTEGERS) and not predates("1.15"):
+    if had(behaviours.STANDARDIZED_INTEGERS):
         _standardize_in_the_images_type()
     source_tree.restore()
     saved_graphs.restore()
     writers.restore()
-    if predates(Until.VERSION_1):
+    if had(behaviours.TENSORFLOW_1):
         regularizers.restore()
     release.offer()
     tpu.refuse()
-    if settings.current.mode == "eager" and predates(Until.VERSION_1):
+    if settings.current.mode == "eager" and had(behaviours.TENSORFLOW_1):
         tf.enable_eager_execution()

@@ -8,15 +8,14 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
-from ...old_apis import idioms
+from ...old_apis import behaviours, idioms
 from ...old_apis.idioms import Idiom
 from ...old_apis.recorded import join
 from ...old_apis.source_names import LIFTED_SOURCE_MODULES
 from ...old_apis.tensorflow_names import means_something_else
-from ...old_apis.versions import Until
 from .. import settings
-from ..process.facade import OURS, Facade, Recipe, link
-from ..release import predates
+from ..hooks.facade import OURS, Facade, Recipe, link
+from ..release import had
 from ..tensorflow_2 import modules as tensorflow_2
 from ..tf_keras_1_15 import modules as keras_modules
 from .contrib import modules as contrib_modules
@@ -50,7 +49,7 @@ def _additions(path: str) -> dict[str, Any]:
     }
     links = additions.get(path, {})
     if settings.current.mode == "eager":
-        graph_only = importlib.import_module(f"{OURS}tensorflow_1.graph_only")
+        graph_only = importlib.import_module(f"{OURS}hooks.graph_only")
         links.update(graph_only.guards(path))
     return links
 
@@ -73,7 +72,7 @@ def _name_idiom(path: str, name: str) -> Idiom | None:
 
 def _recipe(path: str) -> Recipe | None:
     is_shared = path.startswith(("tensorflow.keras", "tensorflow.python", "tensorflow.estimator"))
-    if not is_shared and not predates(Until.VERSION_1):
+    if not is_shared and not had(behaviours.TENSORFLOW_1):
         return tensorflow_2.recipe(path, _root)
     if recipe := keras_modules.recipe(path) or contrib_modules.recipe(path) or estimator_modules.recipe(path):
         return recipe

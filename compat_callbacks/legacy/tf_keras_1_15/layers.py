@@ -12,14 +12,14 @@ from tf_keras.src.layers.rnn import base_rnn, dropout_rnn_cell_mixin
 from ...internals.patching import Function, around
 from ...internals.private import private
 from ...internals.shapes import Layer, Tensor
-from ...old_apis.versions import Until
-from ..release import predates
+from ...old_apis import behaviours
+from ..release import had
 from .backend import batch_dot
 
 
 def apply() -> None:
     _restore_masks()
-    if predates(Until.BATCH_AXES_IN_DOT):
+    if had(behaviours.BATCH_AXES_IN_DOT):
         _restore_dot()
     base_layer.Layer.apply = lambda layer, inputs, *args, **kwargs: layer(inputs, *args, **kwargs)
     for cls in (base_layer.Layer, base_layer_v1.Layer):
@@ -31,7 +31,7 @@ def apply() -> None:
     def build_without_cell_scope(build: Function, layer: Layer, input_shape: Any) -> None:
         """Weights were `lstm/kernel`, not `lstm/lstm_cell/kernel`, and their tags follow their names."""
         cell, scope = layer.cell, tf.compat.v2.get_current_name_scope()
-        if not (isinstance(cell, base_layer.Layer) and scope and predates(Until.RNN_WITHOUT_CELL_SCOPE)):
+        if not (isinstance(cell, base_layer.Layer) and scope and had(behaviours.RNN_WITHOUT_CELL_SCOPE)):
             return build(layer, input_shape)
         # A scope name that ends in a slash is absolute.
         name, cell._name = cell._name, f"{scope}/"
@@ -68,15 +68,15 @@ class _MaskCache(backend.ContextValueCache):
 
 
 def _restore_masks() -> None:
-    if predates(Until.SOFTMAX_WITHOUT_MASK):
+    if had(behaviours.SOFTMAX_WITHOUT_MASK):
         _pass_mask_by(Softmax)
-    if predates(Until.NORMALIZATION_WITHOUT_MASK):
+    if had(behaviours.NORMALIZATION_WITHOUT_MASK):
         _pass_mask_by(BatchNormalizationBase)
 
     @around(ReLU, "__init__")
     def drop_mask(initialize: Function, layer: Layer, *args: Any, **kwargs: Any) -> None:
         initialize(layer, *args, **kwargs)
-        if type(layer) is ReLU and predates(Until.RELU_WITHOUT_MASK):
+        if type(layer) is ReLU and had(behaviours.RELU_WITHOUT_MASK):
             layer.supports_masking = False
 
 

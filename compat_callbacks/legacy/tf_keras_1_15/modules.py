@@ -7,13 +7,13 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any
 
-from ...old_apis import defaults, idioms
+from ...old_apis import behaviours, defaults, idioms
 from ...old_apis.keras_names import PRIVATE_ROOTS, name_idiom
 from ...old_apis.module_paths import MOVED_MODULES
-from ...old_apis.versions import TF_KERAS_VERSION, Until
+from ...old_apis.versions import TF_KERAS_VERSION
 from .. import settings
-from ..process.facade import OURS, Recipe, link
-from ..release import predates
+from ..hooks.facade import OURS, Recipe, link
+from ..release import had
 
 API = "tf_keras.api._v1.keras"
 API_2 = "tf_keras.api._v2.keras"
@@ -46,10 +46,10 @@ LINKS = {
         for name in ("BaseWrapper", "KerasClassifier", "KerasRegressor")
     },
 }
-_OURS_UNTIL = {
-    "batch_dot": Until.BATCH_AXES_IN_DOT,
-    "EarlyStopping": Until.OLD_EARLY_STOPPING,
-    "apply_affine_transform": Until.KERAS_PREPROCESSING,
+_OURS_WITH = {
+    "batch_dot": behaviours.BATCH_AXES_IN_DOT,
+    "EarlyStopping": behaviours.OLD_EARLY_STOPPING,
+    "apply_affine_transform": behaviours.KERAS_PREPROCESSING,
 }
 _RENAMED_SOURCES = {
     "optimizers": "optimizers.optimizer_v1",
@@ -83,7 +83,7 @@ _SPLIT_SOURCES = {
 
 @functools.cache
 def _old_function(path: str) -> Any:
-    from ..signatures import with_old_signature
+    from .signatures import with_old_signature
 
     thing = pkgutil.resolve_name(f"{API}.{path}")
     if isinstance(thing, type):
@@ -94,7 +94,7 @@ def _old_function(path: str) -> Any:
 def links(part: str) -> dict[str, Callable[[], Any]]:
     """The names in `keras.<part>` that differ from tf-keras's own."""
     found = {name: link(target) for name, target in LINKS.get(part, {}).items()}
-    if not predates(Until.VERSION_1):
+    if not had(behaviours.TENSORFLOW_1):
         return _links_in_version_2(part, found)
     for path in defaults.CHANGED_SIGNATURES:
         module, _, name = path.rpartition(".")
@@ -106,21 +106,21 @@ def links(part: str) -> dict[str, Callable[[], Any]]:
 
 
 def _links_in_version_2(part: str, old: dict[str, Callable[[], Any]]) -> dict[str, Callable[[], Any]]:
-    found = {name: get for name, get in old.items() if name not in _OURS_UNTIL or predates(_OURS_UNTIL[name])}
+    found = {name: get for name, get in old.items() if name not in _OURS_WITH or had(_OURS_WITH[name])}
     if part == "callbacks":
-        found["TensorBoard"] = link(f"{OURS}tensorflow_2.logging:TensorBoard")
-    if part == "optimizers" and predates(Until.LEGACY_OPTIMIZERS):
+        found["TensorBoard"] = link(f"{_OURS}callbacks:TensorBoardV2")
+    if part == "optimizers" and had(behaviours.LEGACY_OPTIMIZERS):
         names = (*defaults.STANDALONE_OPTIMIZERS, "Ftrl", "Optimizer")
         found.update({name: link(f"{API_2}.optimizers.legacy:{name}") for name in names})
     return found
 
 
 def _api() -> str:
-    return API if predates(Until.VERSION_1) else API_2
+    return API if had(behaviours.TENSORFLOW_1) else API_2
 
 
 def _version() -> str:
-    return TF_KERAS_VERSION if predates(Until.OLD_TRAINING_LOOP) else settings.current.tensorflow
+    return TF_KERAS_VERSION if had(behaviours.OLD_TRAINING_LOOP) else settings.current.tensorflow
 
 
 def existing(package: str, part: str) -> list[str]:
@@ -159,7 +159,7 @@ def _private(part: str) -> Recipe | None:
         return None
     public = public or Recipe()
     # `tensorflow.python.keras.optimizers` held the classes with standalone Keras's defaults.
-    is_standalones = part == "optimizers" and predates(Until.VERSION_1)
+    is_standalones = part == "optimizers" and had(behaviours.TENSORFLOW_1)
     sources = [*source, *public.sources] if is_standalones else [*public.sources, *source]
     extra = {"Network": link(f"{API}:Model")} if part.startswith("engine") else {}
     return Recipe(

@@ -11,27 +11,26 @@ from tf_keras.src.utils import losses_utils
 
 from ...internals.patching import Function, around
 from ...internals.shapes import Metric, Nested, Tensor
-from ...old_apis import defaults, idioms
-from ...old_apis.versions import Until
-from .. import notice
-from ..release import predates
+from ...old_apis import behaviours, defaults, idioms
+from ..hooks import notice
+from ..release import had
 from .modules import API, API_2
 
 
 def apply() -> None:
     restorations = {
-        _restore_logits: Until.LOGITS_BY_OP,
-        _restore_cosine: Until.VERSION_1,
-        _restore_masked_means: Until.MASKED_STEPS_IN_MEAN,
-        _restore_thresholds: Until.NEAREST_THRESHOLD,
-        _restore_adagrad: Until.ADAGRAD_FROM_ZERO,
-        _restore_standalone_defaults: Until.STANDALONE_OPTIMIZERS,
-        _restore_optimizer_names: Until.LEGACY_OPTIMIZERS,
+        _restore_logits: behaviours.CLIPPED_PROBABILITIES,
+        _restore_cosine: behaviours.TENSORFLOW_1,
+        _restore_masked_means: behaviours.MASKED_STEPS_IN_MEAN,
+        _restore_thresholds: behaviours.NEAREST_THRESHOLD,
+        _restore_adagrad: behaviours.ADAGRAD_FROM_ZERO,
+        _restore_standalone_defaults: behaviours.STANDALONE_DEFAULTS,
+        _restore_optimizer_names: behaviours.LEGACY_OPTIMIZERS,
     }
-    for restore, version in restorations.items():
-        if predates(version):
+    for restore, behaviour in restorations.items():
+        if had(behaviour):
             restore()
-    if predates(Until.LOGCOSH):
+    if had(behaviours.LOGCOSH):
         losses.log_cosh.__name__ = "logcosh"
 
 
@@ -70,7 +69,7 @@ def _restore_logits() -> None:
 def _restore_cosine() -> None:
     def cosine_proximity(y_true: Tensor, y_pred: Tensor, axis: int = -1) -> Any:
         """In 1.14 and 1.15 alone it had no minus sign."""
-        if predates(Until.STANDALONE_OPTIMIZERS):
+        if had(behaviours.STANDALONE_DEFAULTS):
             return negated(y_true, y_pred, axis)
         notice.record(idioms.LOSS_SCALING)
         return -negated(y_true, y_pred, axis)

@@ -12,25 +12,24 @@ from tf_keras.src.preprocessing import image
 from ...internals.patching import Function, around
 from ...internals.shapes import Logs, Model, Nested
 from ...kept.scikit_learn import classes_of
-from ...old_apis import defaults, idioms
-from ...old_apis.versions import Until
-from .. import notice
-from ..release import predates
-from ..signatures import with_old_signature
+from ...old_apis import behaviours, defaults, idioms
+from ..hooks import notice
+from ..release import had
 from . import images, layers, objectives, saving, watching
 from .callbacks import restore_save_freq
 from .eager import models as eager_models
 from .modules import API
+from .signatures import with_old_signature
 
 
 def apply() -> None:
-    if predates(Until.VERSION_1):
+    if had(behaviours.TENSORFLOW_1):
         _restore_signatures()
     layers.apply()
     objectives.apply()
     restore_save_freq()
     _restore_models()
-    if predates(Until.KERAS_PREPROCESSING):
+    if had(behaviours.KERAS_PREPROCESSING):
         image.apply_affine_transform = images.apply_affine_transform
     watching.start()
     eager_models.apply()

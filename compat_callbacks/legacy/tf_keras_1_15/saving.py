@@ -15,11 +15,10 @@ from tf_keras.src.utils import generic_utils
 from ...internals.old_yaml import parse_yaml
 from ...internals.patching import Function, around, wrap
 from ...internals.shapes import Model
-from ...old_apis import idioms
-from ...old_apis.versions import Until
-from .. import notice
-from ..release import predates
-from ..saved_functions import dump_function, load_function
+from ...old_apis import behaviours, idioms
+from ..hooks import notice
+from ..release import had
+from .saved_functions import dump_function, load_function
 from .tf_optimizer import TrainOptimizer
 
 
@@ -74,7 +73,7 @@ def apply() -> None:
         signatures: Any = None,
         **kwargs: Any,
     ) -> None:
-        if save_format is None and predates(Until.VERSION_1):
+        if save_format is None and had(behaviours.TENSORFLOW_1):
             note_file_name(filepath)
             save_format = "h5"
         include_optimizer = include_optimizer and not isinstance(model.optimizer, TrainOptimizer)

@@ -1,10 +1,9 @@
 """Where `tf.estimator` finds its names."""
 
-from ....old_apis import idioms
-from ....old_apis.versions import Until
+from ....old_apis import behaviours, idioms
 from ...errors import explain
-from ...process.facade import Recipe
-from ...release import predates
+from ...hooks.facade import Recipe
+from ...release import had
 from . import release
 
 API = f"{release.NAME}.python.estimator.api._v1.estimator"
@@ -20,5 +19,5 @@ def explain_missing(path: str) -> str | None:
 def recipe(path: str) -> Recipe | None:
     if path != "tensorflow.estimator":
         return None
-    api = API if predates(Until.VERSION_1) else API.replace("_v1", "_v2")
+    api = API if had(behaviours.TENSORFLOW_1) else API.replace("_v1", "_v2")
     return Recipe([api], idiom=idioms.TF_ESTIMATOR, explain_missing=explain_missing)

@@ -13,16 +13,16 @@ from tf_keras.src.layers import Lambda
 from ....internals.frames import is_users
 from ....internals.patching import Function, around
 from ....internals.shapes import Layer, Nested
-from ....old_apis.versions import Until
+from ....old_apis import behaviours
 from ....runtimes.interception import unconverted
 from ... import settings
-from ...release import predates
+from ...release import had
 
 _PLAIN = (numbers.Number, str, slice, tuple, range)
 
 
 def _was_a_graph() -> bool:
-    return settings.current.mode == "eager" and predates(Until.VERSION_1)
+    return settings.current.mode == "eager" and had(behaviours.TENSORFLOW_1)
 
 
 def _global_names(code: types.CodeType) -> Iterator[str]:

@@ -9,8 +9,8 @@ from tf_keras.src.engine import compile_utils, training
 
 from ....internals.patching import Function, around
 from ....internals.shapes import Metric, Model, Nested, Tensor
-from ....old_apis.versions import Until
-from ...release import predates
+from ....old_apis import behaviours
+from ...release import had
 
 _BINARY_METRICS = {
     **dict.fromkeys(("acc", "accuracy"), metrics.binary_accuracy),
@@ -19,8 +19,7 @@ _BINARY_METRICS = {
 
 
 def link_metrics_to_losses(model: Model) -> None:
-    if not getattr(model, "gives_old_logs", False):
-        model.compiled_metrics.old_losses = model.compiled_loss
+    model.compiled_metrics.old_losses = model.compiled_loss
 
 
 def translate_data(arguments: dict[str, Any]) -> None:
@@ -38,7 +37,7 @@ def translate_data(arguments: dict[str, Any]) -> None:
         arguments.update(class_weight=None, sample_weight=by_class if given is None else by_class * given)
     has_arrays = all(isinstance(part, np.ndarray) for part in tf.nest.flatten([x, y]))
     is_whole = arguments.get("steps_per_epoch") and not arguments.get("batch_size")
-    if has_arrays and is_whole and not arguments.get("validation_split") and predates(Until.VERSION_1):
+    if has_arrays and is_whole and not arguments.get("validation_split") and had(behaviours.TENSORFLOW_1):
         # Each step took all the samples.
         parts = (x, y, arguments.pop("sample_weight", None))
         batch = tuple(tuple(part) if isinstance(part, list) else part for part in parts if part is not None)
@@ -69,7 +68,7 @@ def apply() -> None:
 
     @around(compile_utils.MetricsContainer, "_set_metric_names")
     def mark_weighted(set_names: Function, container: Any) -> None:
-        if hasattr(container, "old_losses") and predates(Until.VERSION_1):
+        if hasattr(container, "old_losses") and had(behaviours.TENSORFLOW_1):
             for metric in tf.nest.flatten(container._weighted_metrics):
                 if metric is not None and "weighted_" not in metric.name:
                     metric._name = f"weighted_{metric.name}"
@@ -77,5 +76,4 @@ def apply() -> None:
 
     @around(training.Model, "_should_eval")
     def not_once_stopped(should: Function, model: Model, *args: Any) -> bool:
-        is_skipped = model.stop_training and not getattr(model, "gives_old_logs", False)
-        return not is_skipped and should(model, *args)
+        return not model.stop_training and should(model, *args)

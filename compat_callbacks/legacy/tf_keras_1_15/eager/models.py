@@ -11,12 +11,11 @@ from tf_keras.src.engine import training
 
 from ....internals.patching import Function, around
 from ....internals.shapes import Metric, Model, Optimizer
-from ....old_apis import idioms
+from ....old_apis import behaviours, idioms
 from ....old_apis.defaults import METRIC_NAMES
-from ....old_apis.versions import Until
-from ... import notice
 from ...errors import GraphOnlyError
-from ...release import predates
+from ...hooks import notice
+from ...release import had
 from ..tf_optimizer import TrainOptimizer
 from . import closures
 from . import logs as eager_logs
@@ -41,7 +40,7 @@ def note_compile_arguments(optimizer: Optimizer, metric_list: Any) -> None:
 
 
 def _under_old_name(metric: Metric) -> Any:
-    if not isinstance(metric, str) or metric not in METRIC_NAMES or not predates(Until.VERSION_1):
+    if not isinstance(metric, str) or metric not in METRIC_NAMES or not had(behaviours.TENSORFLOW_1):
         return metric
     name = METRIC_NAMES[metric]
     return name if name in ("acc", "ce") else metrics.get(metric)
@@ -57,13 +56,13 @@ def refuse_symbolic_tensors(error: TypeError) -> None:
 
 def apply() -> None:
     """`training.Model` is the eager class. The graph-mode one overrides each of these methods."""
-    if predates(Until.SILENT_PREDICT):
+    if had(behaviours.SILENT_PREDICT):
 
         @around(training.Model, "predict")
         def predict(original: Function, model: Model, *args: Any, **kwargs: Any) -> Any:
             return original(model, *args, **({"verbose": 0, **kwargs} if len(args) < 3 else kwargs))
 
-    if not predates(Until.OLD_TRAINING_LOOP):
+    if not had(behaviours.OLD_TRAINING_LOOP):
         return
     eager_loop.apply()
     closures.apply()
@@ -93,7 +92,7 @@ def apply() -> None:
         call = signature.bind(model, *args, **kwargs).arguments
         del call["self"]
         given = call.get("callbacks")
-        if not getattr(model, "gives_old_logs", False) and not isinstance(given, callbacks.CallbackList):
+        if not isinstance(given, callbacks.CallbackList):
             call["callbacks"] = eager_logs.around(list(given or ()), dict(call))
             eager_loop.translate_data(call)
         try:
