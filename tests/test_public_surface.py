@@ -1,6 +1,7 @@
 """Every name, member, argument and flag of a release stays. Additions are welcome."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -84,3 +85,10 @@ def test_a_signature_may_only_grow(function, is_kept):
 )
 def test_a_command_may_only_grow(current, is_kept):
     assert (not breaks({"cc run --mode": {"choices": ["a", "b"]}}, current)) == is_kept
+
+
+def test_the_version_is_the_newest_in_the_changelog():
+    root = Path(__file__).parents[1]
+    (version,) = re.findall(r"^version = (.+)", (root / "setup.cfg").read_text(), re.MULTILINE)
+    assert re.findall(r"^## (.+)", (root / "CHANGELOG.md").read_text(), re.MULTILINE)[0] == version
+    assert f"{version}.json" in [release.name for release in RELEASES]

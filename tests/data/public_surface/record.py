@@ -20,7 +20,8 @@ from typing import Any
 from unittest import mock
 
 PACKAGE = "compat_callbacks"
-MODULES = (PACKAGE, f"{PACKAGE}.testing", f"{PACKAGE}.compare", f"{PACKAGE}.trainer")
+_PARTS = ("testing", "compare", "trainer", "kept", "kept.tf_keras", "kept.hparams", "kept.mnist", "kept.scikit_learn")
+MODULES = (PACKAGE, *(f"{PACKAGE}.{part}" for part in _PARTS))
 # Python's own protocols, and the private names that docs/tensorboard.md offers to subclasses.
 PROMISED = {
     *("__bool__", "__str__", "__enter__", "__exit__"),
@@ -48,6 +49,8 @@ def _attributes(cls: type) -> Iterator[str]:
     yield from vars(cls)
     if dataclasses.is_dataclass(cls):
         yield from (field.name for field in dataclasses.fields(cls))
+    if cls.__qualname__ not in vars(sys.modules[cls.__module__]):  # `kept` makes it from a mixin, its first base
+        return
     for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(cls)))):
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             if ast.unparse(node.value) == "self":
@@ -58,8 +61,11 @@ def describe(path: str, item: Any) -> Iterator[tuple[str, Facts]]:
     if not inspect.isclass(item):
         yield path, {"parameters": _parameters(item)}
         return
-    facts: Facts = {"parameters": _parameters(item)} if inspect.isfunction(item.__init__) else {}
-    bases = [base.__name__ for base in item.__mro__[1:-1] if not _is_ours(base) or base.__name__ in _exports()]
+    facts: Facts = {"parameters": _parameters(item)} if inspect.isfunction(item.__init__) and _is_ours(item.__init__) else {}
+    # What Keras's own classes derive from is no promise of ours.
+    parents = [base for cls in item.__mro__ if _is_ours(cls) for base in cls.__bases__ if base is not object]
+    foreign = [base for base in item.__mro__[1:-1] if base in parents or base.__module__ == "builtins"]
+    bases = [base.__name__ for base in foreign if not _is_ours(base) or base.__name__ in _exports()]
     yield path, facts | {"bases": bases}
     for name in sorted({name for cls in item.__mro__ if _is_ours(cls) for name in _attributes(cls)}):
         if not name.startswith("_") or name in PROMISED:
@@ -67,15 +73,20 @@ def describe(path: str, item: Any) -> Iterator[tuple[str, Facts]]:
             yield f"{path}.{name}", {"parameters": _parameters(member)} if inspect.isroutine(member) else {}
 
 
+def _offered_by(module: Any) -> list[str]:
+    own = (name for name, item in vars(module).items() if getattr(item, "__module__", "") == module.__name__)
+    return getattr(module, "__all__", None) or [name for name in own if not name.startswith("_")]
+
+
 def _exports() -> set[str]:
-    return {name for module in MODULES for name in importlib.import_module(module).__all__}
+    return {name for module in MODULES for name in _offered_by(importlib.import_module(module))}
 
 
 def names() -> dict[str, Facts]:
     found: dict[str, Facts] = {}
     first_paths: dict[Any, str] = {}
     for module in map(importlib.import_module, MODULES):
-        for name in module.__all__:
+        for name in _offered_by(module):
             path, item = f"{module.__name__}.{name}", getattr(module, name)
             if first_paths.setdefault(item, path) == path:
                 found.update(describe(path, item))
@@ -108,7 +119,8 @@ def flags() -> dict[str, Facts]:
                 found[f"compat-callbacks {command} {flag}"] = {
                     "action": type(action).__name__,
                     "nargs": action.nargs,
-                    "required": action.required,
+                    # Python 3.12 changed what argparse says of an argument that takes the rest.
+                    "required": action.required or action.nargs == argparse.REMAINDER,
                     "default": repr(action.default),
                     "choices": None if action.choices is None else list(action.choices),
                 }
