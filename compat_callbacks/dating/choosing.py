@@ -37,6 +37,7 @@ class _Claim(NamedTuple):
     is_firm: bool = False  # it is not overruled without asking
     shows_age: bool = False
     exact: str | None = None  # TensorFlow's version with its patch
+    may_be_raised: bool = False
 
 
 def choose(files: Mapping[Path, Signs], asked: Asked, relatives: Mapping[Path, Signs]) -> Release:
@@ -64,17 +65,14 @@ def choose(files: Mapping[Path, Signs], asked: Asked, relatives: Mapping[Path, S
         claims.append(_Claim("", lambda release: release.tensorflow == mark.origin.tensorflow))
     (best, *_), applied, overruled = _narrowed(offered, claims)
 
-    question, is_for_version_1 = "", best.is_standalone or Sign.TF1 in kinds
-    for claim in (claim for claim in overruled if claim.is_firm and any(map(claim.allows, offered))):
-        other = _narrowed(offered, [claim, *claims])[0][0]
-        # Bots have raised the pins of many projects whose code cannot run on TensorFlow 2.
-        is_bots = claim.words == str(tensorflow) and not other.had(TENSORFLOW_1) and is_for_version_1
-        if not other.trains_like(best) and not is_bots:
-            against = next(each.words for each in applied if not each.allows(other))
-            question = _question(f"{against} and {claim.words} do not fit one release", best, other)
-    is_raised = tensorflow and api == "keras" and not (best.keras or keras or said)
-    if is_raised and (other := _narrowed(offered, [*firm, *soft])[0][0]).keras:
-        question = _question(f"nothing shows which Keras goes with {tensorflow}", best, other)
+    # Bots have raised the pins of many projects to TensorFlow 2. Code that cannot run there overrules one.
+    raised = [claim for claim in pins if claim.may_be_raised]
+    yielding = raised if best.is_standalone or Sign.TF1 in kinds else []
+    question = _conflict(offered, claims, [claim for claim in overruled if claim not in yielding])
+    if raised and api == "keras" and not (best.keras or said):
+        (other, *_), _, _ = _narrowed(offered, [claim for claim in claims if claim not in raised])
+        if other.keras:
+            question = _question(f"nothing shows which Keras goes with {tensorflow}", best, other)
     unmet = _unmet(keras) if keras and best.keras and not (asked.keras or mark) else ""
 
     accepted = [*said, *applied]
@@ -95,6 +93,17 @@ def choose(files: Mapping[Path, Signs], asked: Asked, relatives: Mapping[Path, S
         question=question or unmet * (Sign.STANDALONE in kinds),
         unmet_pin=unmet,
     )
+
+
+def _conflict(offered: list[Release], claims: list[_Claim], overruled: list[_Claim]) -> str:
+    """The question to ask, if a firm claim was overruled that would have led to another training."""
+    (best, *_), applied, _ = _narrowed(offered, claims)
+    for claim in (claim for claim in overruled if claim.is_firm and any(map(claim.allows, offered))):
+        (other, *_), _, _ = _narrowed(offered, [claim, *claims])
+        if not other.trains_like(best):
+            against = next(each.words for each in applied if not each.allows(other))
+            return _question(f"{against} and {claim.words} do not fit one release", best, other)
+    return ""
 
 
 def _oldest_mark(files: Mapping[Path, Signs]) -> tuple[Path | None, Mark | None]:
@@ -225,14 +234,18 @@ def _pins(tensorflow: Pin | None, keras: Pin | None, api: Api | None) -> list[_C
     if tensorflow:
         allowed = [version for version in _TENSORFLOWS if tensorflow.allows_series(version)]
         allowed = allowed or [version for version in _TENSORFLOWS if version in _VERSION_1]  # 0.12
-        is_old = not any(tensorflow.allows_series(f"2.{minor}") for minor in range(16, 40))
+        majors = {version[0] for version in allowed}
+        # A bound such as `<2.16` only keeps Keras 3 away.
+        is_old = len(majors) == 1 and not any(
+            tensorflow.allows_series(f"2.{minor}") for minor in range(16, 40)
+        )
         is_whole = tensorflow.is_exact and len(tensorflow.lowest) == 3 and tensorflow.lowest[:2] != (1, 15)
         exact = ".".join(map(str, tensorflow.lowest)) if is_whole else None
-        claims.append(
-            _Claim(str(tensorflow), lambda found: found.tensorflow in allowed, api is not None, is_old, exact)
-        )
+        traits = api is not None, is_old, exact, majors == {"2"}
+        claims.append(_Claim(str(tensorflow), lambda found: found.tensorflow in allowed, *traits))
         if _TENSORFLOWS[0] not in allowed and any(">" in each.operator for each in tensorflow.specifier):
-            claims.append(_Claim("", lambda found: found.tensorflow == min(allowed, key=numbers)))
+            lowest = min(allowed, key=numbers)
+            claims.append(_Claim("", lambda found: found.tensorflow == lowest, may_be_raised=traits[-1]))
     if keras:
         standalone = set(keras.specifier.filter(KERAS_VERSIONS))
         allows_series = functools.cache(keras.allows_series)
@@ -242,7 +255,8 @@ def _pins(tensorflow: Pin | None, keras: Pin | None, api: Api | None) -> list[_C
                 return release.keras in standalone
             return any(allows_series(own) for own in _own_kerases(release) if own in Span("2.4"))
 
-        is_old = not any(keras.allows_series(f"3.{minor}") for minor in range(40))
+        later = ["2.4"] * bool(standalone) + [f"3.{minor}" for minor in range(40)]
+        is_old = not any(map(keras.allows_series, later))
         claims.insert(0 if api == "keras" else 2, _Claim(str(keras), has_it, api == "keras", is_old))
     return claims
 

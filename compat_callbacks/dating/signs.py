@@ -6,16 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from ..old_apis import behaviours
 from ..old_apis import keras_history as history
-from ..old_apis.behaviours import (
-    ALL,
-    LEGACY_OPTIMIZERS,
-    RENAMED_METRICS,
-    STANDALONE_KERAS,
-    TENSORFLOW_1,
-    Behaviour,
-    Span,
-)
+from ..old_apis.behaviours import ALL, TENSORFLOW_1, Behaviour, Span
 from ..old_apis.keras_names import IN_COMPAT_V1, IN_TENSORFLOW, PRIVATE, STANDALONE, KerasName, keras_name
 from ..old_apis.keras_names import TF_KERAS_PACKAGE as TF_KERAS_NAME
 from ..old_apis.keywords import KERAS1_KEYWORDS
@@ -23,6 +16,7 @@ from ..old_apis.recorded import KERAS_2_2, KERAS_3, KERAS_3_IN_TF, TENSORFLOW, T
 from ..old_apis.tensorflow_names import GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
 from ..sources.references import Reference
 from ..sources.scopes import Scopes
+from ..sources.text import split_lines
 from .marks import KERAS3_MARK, Mark, mark_in
 
 _OLD_METHODS = ("fit_generator", "evaluate_generator", "predict_generator", "predict_classes")
@@ -36,7 +30,7 @@ _MODELS = re.compile(
 _STACKING = ("Sequential", "add")
 _GUARDS = re.compile(r"ImportError|ModuleNotFoundError|AttributeError|hasattr|__version__|VERSION|Version\(")
 _TENSORFLOW_2 = Behaviour(tensorflow=Span("2.0"))
-_RATE_AS_LR = replace(LEGACY_OPTIMIZERS, in_graph_mode=False)
+_RATE_AS_LR = replace(behaviours.LEGACY_OPTIMIZERS, in_graph_mode=False)
 _SPELLED_METRICS = Behaviour(Span("2.3"), Span("2.0"))
 
 
@@ -90,7 +84,9 @@ def signs_in(text: str, scopes: Scopes, references: Mapping[ast.AST, Reference])
         if clue.had_by and _is_guarded(scopes, node):
             clue = replace(clue, had_by=clue.had_by if clue.sign is Sign.TF1 else None, is_firm=False)
         clues.setdefault(replace(clue, shown=""), replace(clue, line=getattr(node, "lineno", 1)))
-    if re.search(rf"^.*(\bimport\b.*|\))[ \t]*{KERAS3_MARK}\s*$", text, re.MULTILINE):
+    lines = split_lines(text)
+    ends = (lines[each.end_lineno - 1] for each in scopes.of_type(ast.Import, ast.ImportFrom))
+    if any(line.rstrip().endswith(KERAS3_MARK) for line in ends):
         clues[Clue(Sign.KERAS_3)] = Clue(Sign.KERAS_3, KERAS3_MARK)
     return Signs(tuple(clues.values()), frozenset(reader.provided()), mark_in(text))
 
@@ -102,9 +98,8 @@ def _is_guarded(scopes: Scopes, node: ast.AST) -> bool:
             return True
         if isinstance(outer, ast.Try) and outer.handlers:
             caught = " ".join(ast.unparse(handler.type) for handler in outer.handlers if handler.type)
-            if _GUARDS.search(caught) or all(
-                isinstance(each, ast.Import | ast.ImportFrom) for each in outer.body
-            ):
+            only_imports = all(isinstance(each, ast.Import | ast.ImportFrom) for each in outer.body)
+            if only_imports or _GUARDS.search(caught):
                 return True
     return False
 
@@ -179,9 +174,8 @@ class _Reader:
         if keras and keras.name == "layers.Activation" and call.args:
             given["activation"] = call.args[0]
         for keyword in _NAMING.keys() & given.keys() if keras or method == "compile" else ():
-            for text in filter(
-                None, map(self._strings.get, getattr(given[keyword], "elts", [given[keyword]]))
-            ):
+            values = getattr(given[keyword], "elts", [given[keyword]])
+            for text in filter(None, map(self._strings.get, values)):
                 name = KerasName(STANDALONE, join(_NAMING[keyword], text))
                 if text.isidentifier() and _is_later(name):
                     had_by = _recorded(name.written) or Behaviour(tf_keras=ALL)
@@ -207,12 +201,8 @@ class _Reader:
         for keyword in given:
             shown = f"{short}({keyword}=)"
             if keyword in KERAS1_KEYWORDS.get(short, ()) and is_standalone:
-                yield Clue(Sign.KERAS_2, shown, STANDALONE_KERAS, True, True)
-            elif (
-                keyword in ("lr", "decay")
-                and name.startswith("optimizers.")
-                and "legacy" not in keras.written
-            ):
+                yield Clue(Sign.KERAS_2, shown, behaviours.STANDALONE_KERAS, True, True)
+            elif keyword in ("lr", "decay") and re.fullmatch(r"optimizers\.\w+", keras.written):
                 yield Clue(Sign.KERAS_2, shown, _RATE_AS_LR, True, is_standalone)
             elif keyword in (*_OLD_KEYWORDS, *KERAS1_KEYWORDS.get(short, ())):
                 yield Clue(Sign.KERAS_2, shown)
@@ -244,7 +234,11 @@ class _Reader:
                 yield Clue(Sign.NEWER_KERAS, repr(text), _SPELLED_METRICS, is_read, unless=unless)
             elif "accuracy" in self._metrics and "acc" not in self._metrics:
                 yield Clue(
-                    Sign.KERAS_2, repr(text), RENAMED_METRICS, is_read, unless=("'val_accuracy'", text)
+                    Sign.KERAS_2,
+                    repr(text),
+                    behaviours.RENAMED_METRICS,
+                    is_read,
+                    unless=("'val_accuracy'", text),
                 )
 
     @property
@@ -314,9 +308,8 @@ def _of_tensorflow_name(name: str, path: str) -> Iterator[Clue]:
 
 
 def _recorded(name: str, table: Mapping[str, Behaviour] = history.NAMES) -> Behaviour | None:
-    return next(
-        (had_by for known, had_by in table.items() if re.fullmatch(rf"({known})(\.[\w.]+)?", name)), None
-    )
+    fitting = (had_by for known, had_by in table.items() if re.fullmatch(rf"({known})(\.[\w.]+)?", name))
+    return next(fitting, None)
 
 
 def _sign_of(had_by: Behaviour) -> Sign:
@@ -328,9 +321,8 @@ def _is_later(keras: KerasName) -> bool:
     if KERAS_2_2.offers(keras.written) or keras.leaked:
         return False
     module, _, last = keras.written.rpartition(".")
-    return (
-        TF_KERAS.offers(keras.written) or join(KerasName(STANDALONE, module).public or "?", last) in TF_KERAS
-    )
+    heir = KerasName(STANDALONE, module).public
+    return TF_KERAS.offers(keras.written) or (heir is not None and join(heir, last) in TF_KERAS)
 
 
 def _is_later_keyword(keras: KerasName, keyword: str) -> bool:

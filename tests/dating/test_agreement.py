@@ -2,7 +2,6 @@
 
 import json
 import random
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -146,7 +145,7 @@ def test_both_train_alike_on_each_kind_of_release(tmp_path):
         if release.question or (kind := kind_of(release)) in results:
             continue
         results[kind] = json.loads(output_of(run(script, cwd=script.parent)))
-        Path(script).write_text(migrated(script, "eager").text)
+        script.write_text(migrated(script, "eager").text)
         new = json.loads(output_of(run_python(script, cwd=script.parent)))
         assert new == pytest.approx(results[kind], rel=1e-3), (project, str(release))
     assert results.keys() == KEPT.keys()

@@ -110,3 +110,13 @@ def test_a_proof_runs_the_old_side_on_the_release_that_it_was_told(tmp_path, cap
     write(tmp_path / "main.py", source)
     assert main(["migrate", "--to", "eager", "--keras", "2.3.1", "main.py", "--prove", "main.py"]) == 0
     assert "hard_sigmoid" not in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_a_script_that_a_launcher_starts_gets_its_own_keras(tmp_path):
+    write(tmp_path / "train.py", "import keras\nkeras.metrics.AUC\nprint(keras.__version__)")
+    write(
+        tmp_path / "main.py",
+        "import subprocess, sys\nsubprocess.run([sys.executable, 'train.py'], check=True)",
+    )
+    assert output_of(run_fresh("main.py", cwd=tmp_path)) == "2.3.1"

@@ -51,6 +51,11 @@ def test_an_exact_pin_in_an_included_file_wins_over_a_range(tmp_path):
     assert (str(pin.specifier), pin.file.name) == ("==1.12.0", "all.in")
 
 
+@pytest.mark.parametrize("pins", ["keras<3", "tensorflow<2.16", "keras>=2.0", "tensorflow==2.19"])
+def test_a_bound_that_old_and_new_releases_meet_shows_no_age(pins, tmp_path):
+    assert not dated(tmp_path, pins=pins).is_shown
+
+
 def test_a_file_above_the_checkout_does_not_count_and_the_user_has_the_last_word(tmp_path):
     write(tmp_path / "requirements.txt", "keras==2.1.6")
     (tmp_path / "project" / ".git").mkdir(parents=True)

@@ -72,6 +72,7 @@ def test_a_sign_chooses_the_release_that_has_it(code, expected, tmp_path):
         ("keras==2.2.4", "keras.optimizers.SGD(learning_rate=1)", "`--keras 2.3.1` or `--keras 2.2.4`"),
         ("", "keras.metrics.AUC, keras.backend.image_dim_ordering()", "`--keras 2.3.1` or `--keras 2.2.4`"),
         ("", "tf.Session(), keras.layers.Attention", "`--keras 2.2.4` or `--tensorflow 2.4`"),
+        ("tensorflow==2.5.1\nkeras>=2.0.8", "", "`--tensorflow 2.5` or `--keras 2.2.4`"),
         ("tensorflow==2.8.0", "", "`--tensorflow 2.8` or `--keras 2.2.4`"),
         (
             "tensorflow==1.14.0",

@@ -59,6 +59,11 @@ def report(idiom: Idiom, node: ast.AST, message: str) -> Finding:
     return Finding(idiom, _line(node), message)
 
 
+def kept(script: Script, call: Call, idiom: Idiom, message: str) -> Finding:
+    """Has the call go to our part of the same name."""
+    return Fix(script).keep(call.node.func, call.short_name).finding(idiom, call.node, message)
+
+
 def _line(node: ast.AST) -> int:
     """The line of a method's own name, which in a chain of calls is not where the expression starts."""
     named = node.func if isinstance(node, ast.Call) else node

@@ -1,1 +1,14 @@
-"""The rules, by topic. Each registers itself with `registry.rule`, and every module here is loaded."""
+"""The rules, by topic. What every rule is written with is here, so that one import gives it."""
+
+from collections.abc import Iterator
+
+from ...old_apis import behaviours, idioms
+from ..editing.findings import Finding, Fix, kept, report
+from ..registry import Phase, rule
+from ..source.calls import Call
+from ..source.script import Script
+
+Findings = Iterator[Finding]
+
+__all__ = ["Call", "Finding", "Findings", "Fix", "Phase", "Script"]
+__all__ += ["behaviours", "idioms", "kept", "report", "rule"]

@@ -1,16 +1,11 @@
 """What changed in TensorFlow's neighbours."""
 
 import ast
-from collections.abc import Iterator
 
-from ...old_apis import behaviours, idioms
 from ...old_apis.neighbours import CALLS, FORMER_MODULES, REMOVED, REMOVED_MEMBERS, RENAMED, OldCall, idiom_of
 from ...old_apis.recorded import Signature, below, join
-from ..editing.findings import Finding, Fix, report
 from ..editing.relocation import Move, relocate
-from ..registry import Phase, rule
-from ..source.calls import Call
-from ..source.script import Script
+from . import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _INDEXERS = ("loc", "iloc", "at", "iat", "ix")
 _FRAME = "pandas.DataFrame."
@@ -45,7 +40,7 @@ def _comes_from(script: Script, node: ast.expr, library: str, depth: int = 6) ->
 
 
 @rule("compat", Phase.OLD_SPELLINGS)
-def moved_names(script: Script) -> Iterator[Finding]:
+def moved_names(script: Script) -> Findings:
     yield from relocate(script, _move)
 
 
@@ -62,7 +57,7 @@ def _move(dotted: str) -> Move | None:
 
 
 @rule("compat")
-def removed_members(script: Script) -> Iterator[Finding]:
+def removed_members(script: Script) -> Findings:
     members = {
         name: (library, advice)
         for library in sorted(_libraries(script) & REMOVED_MEMBERS.keys())
@@ -78,7 +73,7 @@ def removed_members(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", Phase.ARGUMENTS)
-def changed_arguments(script: Script) -> Iterator[Finding]:
+def changed_arguments(script: Script) -> Findings:
     calls = [(call.name, call) for call in script.calls() if call.name in CALLS]
     if "pandas" in _libraries(script):
         methods = [dotted for dotted in CALLS if dotted.startswith(_FRAME)]
@@ -94,7 +89,7 @@ def changed_arguments(script: Script) -> Iterator[Finding]:
         yield from _old_arguments(script, dotted, call, old)
 
 
-def _old_arguments(script: Script, dotted: str, call: Call, old: OldCall) -> Iterator[Finding]:
+def _old_arguments(script: Script, dotted: str, call: Call, old: OldCall) -> Findings:
     fix, changes = Fix(script), []
     if old.positions_kept is not None and old.positions_kept < len(call.node.args) <= len(old.names):
         fix.name_arguments(call, old.positions_kept)
@@ -124,21 +119,21 @@ def _has_only_one(call: Call, *keywords: str) -> bool:
 
 
 @rule("compat", keeps=behaviours.KERAS_2)
-def files_without_a_mode(script: Script) -> Iterator[Finding]:
+def files_without_a_mode(script: Script) -> Findings:
     for call in script.calls("h5py.File"):
         if _has_only_one(call, "mode"):
             yield report(idioms.H5PY_2, call.node, "`h5py.File` with no mode is now read-only: give the mode")
 
 
 @rule("compat")
-def yaml_without_a_loader(script: Script) -> Iterator[Finding]:
+def yaml_without_a_loader(script: Script) -> Findings:
     for call in script.calls("yaml.load", "yaml.load_all"):
         if _has_only_one(call, "Loader"):
             yield report(idioms.YAML_LOADER, call.node, f"`{call.name}` needs a `Loader`")
 
 
 @rule("compat", keeps=behaviours.FLOATS_FROM_WARPS)
-def warped_integers(script: Script) -> Iterator[Finding]:
+def warped_integers(script: Script) -> Findings:
     for call in script.calls(*(f"skimage.transform.{name}" for name in ("resize", "rescale", "rotate"))):
         is_nearest = call.get("order") and script.values.constant(call.value("order")) == 0
         is_float = call.node.args and "float" in script.source(call.node.args[0])
@@ -148,7 +143,7 @@ def warped_integers(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.NEIGHBOURS_OF_2019)
-def nearest_pixel(script: Script) -> Iterator[Finding]:
+def nearest_pixel(script: Script) -> Findings:
     for call in script.method_calls("resize") if "PIL" in _libraries(script) else ():
         if (
             _has_only_one(call, "resample")
@@ -161,21 +156,21 @@ def nearest_pixel(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.H5PY_2)
-def decoded_attributes(script: Script) -> Iterator[Finding]:
+def decoded_attributes(script: Script) -> Findings:
     for call in script.method_calls("decode") if "h5py" in _libraries(script) else ():
         if ".attrs" in script.source(script.values.evident(call.receiver)):
             yield report(idioms.H5PY_2, call.node, "this attribute may now be a `str`, which has no `decode`")
 
 
 @rule("compat")
-def numpy_arguments(script: Script) -> Iterator[Finding]:
+def numpy_arguments(script: Script) -> Findings:
     for call in script.calls("numpy."):
         if message := _refusal(script, call):
             yield report(idioms.NUMPY_ARRAYS, call.node, message)
 
 
 @rule("compat", keeps=behaviours.KERAS_2)
-def narrow_scalars(script: Script) -> Iterator[Finding]:
+def narrow_scalars(script: Script) -> Findings:
     for call in script.calls(*_NARROW_TYPES):
         if isinstance(parent := script.parent(call.node), ast.BinOp):
             other = parent.right if parent.left is call.node else parent.left
@@ -207,7 +202,7 @@ def _refusal(script: Script, call: Call) -> str | None:
 
 
 @rule("compat")
-def one_element_arrays(script: Script) -> Iterator[Finding]:
+def one_element_arrays(script: Script) -> Findings:
     for node in script.nodes(ast.Call):
         is_conversion = getattr(node.func, "id", "") in ("int", "float") and len(node.args) == 1
         if is_conversion and _keeps_an_axis(script, node.args[0]):
@@ -241,7 +236,7 @@ def _keeps_an_axis(script: Script, node: ast.expr) -> bool:
 
 
 @rule("compat")
-def chained_assignments(script: Script) -> Iterator[Finding]:
+def chained_assignments(script: Script) -> Findings:
     if "pandas" not in _libraries(script):
         return
     stored = [node.value for node in script.nodes(ast.Subscript) if isinstance(node.ctx, ast.Store)]

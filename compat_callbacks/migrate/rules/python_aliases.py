@@ -2,15 +2,11 @@
 
 import ast
 import functools
-from collections.abc import Iterator
 
-from ...old_apis import behaviours, idioms
 from ...old_apis.aliases import COLLECTIONS_ALIASES, NUMPY_ALIASES, NUMPY_REMOVALS, TIME_ALIASES
 from ...old_apis.recorded import below, join
-from ..editing.findings import Finding, Fix, report
 from ..editing.relocation import Move, relocate
-from ..registry import Phase, rule
-from ..source.script import Script
+from . import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _BACK_IN_NUMPY_2 = ("numpy.bool", "numpy.long")
 _REPLACEMENTS = {
@@ -22,7 +18,7 @@ _REPLACEMENTS = {
 
 
 @rule("compat", Phase.OLD_SPELLINGS)
-def removed_aliases(script: Script) -> Iterator[Finding]:
+def removed_aliases(script: Script) -> Findings:
     yield from relocate(script, functools.partial(_move, is_old=script.had(behaviours.KERAS_2)))
     for reference in script.references:
         name, call = below(reference.dotted, "numpy"), script.parent(reference.node)

@@ -4,14 +4,11 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.removals import BATCH_HOOKS
 from ....sources.scopes import Function
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
 from ...source.models import callback_classes, is_callback
-from ...source.script import Script
 from ...source.values import is_self
+from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 
 def own_attributes(definition: ast.ClassDef, *names: str) -> list[ast.Attribute]:
@@ -20,7 +17,7 @@ def own_attributes(definition: ast.ClassDef, *names: str) -> list[ast.Attribute]
 
 
 @rule("compat")
-def validation_data(script: Script) -> Iterator[Finding]:
+def validation_data(script: Script) -> Findings:
     stored = {node.attr for node in script.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)}
     if "validation_data" in stored:
         return
@@ -31,7 +28,7 @@ def validation_data(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_2)
-def log_items(script: Script) -> Iterator[Finding]:
+def log_items(script: Script) -> Findings:
     for call in script.method_calls("item"):
         owner = script.values.class_of(call.node)
         if call.arguments or not owner or not is_callback(script, owner):
@@ -73,7 +70,7 @@ def _batch_keys(script: Script) -> Iterator[tuple[ast.AST, object]]:
 
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH)
-def batch_metrics(script: Script) -> Iterator[Finding]:
+def batch_metrics(script: Script) -> Findings:
     for node, key in _batch_keys(script):
         if key not in ("loss", "size", "batch"):
             finding = report(idioms.METRIC_MEANS, node, f"a batch's {key!r} is now the epoch's running mean")
@@ -81,14 +78,14 @@ def batch_metrics(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def batch_logs(script: Script) -> Iterator[Finding]:
+def batch_logs(script: Script) -> Findings:
     for node, key in _batch_keys(script):
         fate = "is gone" if key in ("size", "batch") else "is the epoch's running mean, not this batch's"
         yield report(idioms.BATCH_LOGS, node, f"in eager mode a batch's {key!r} {fate}")
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def whole_batch_logs(script: Script) -> Iterator[Finding]:
+def whole_batch_logs(script: Script) -> Findings:
     for hook in dict.fromkeys(_batch_hooks(script)):
         for node in ast.walk(hook):
             match node:
@@ -100,7 +97,7 @@ def whole_batch_logs(script: Script) -> Iterator[Finding]:
                     yield report(idioms.BATCH_LOGS, node, message)
 
 
-def _evaluations_midway(script: Script) -> Iterator[Finding]:
+def _evaluations_midway(script: Script) -> Findings:
     for node in (node for hook in dict.fromkeys(_batch_hooks(script)) for node in ast.walk(hook)):
         match node:
             case ast.Call(func=ast.Attribute(attr="evaluate" | "evaluate_generator" | "test_on_batch")):
@@ -109,18 +106,18 @@ def _evaluations_midway(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH)
-def shared_metrics(script: Script) -> Iterator[Finding]:
+def shared_metrics(script: Script) -> Findings:
     if script.mentions("metrics"):
         yield from _evaluations_midway(script)
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def shared_loss(script: Script) -> Iterator[Finding]:
+def shared_loss(script: Script) -> Findings:
     yield from _evaluations_midway(script)
 
 
 @rule("compat", keeps=behaviours.KERAS_2)
-def parameter_names(script: Script) -> Iterator[Finding]:
+def parameter_names(script: Script) -> Findings:
     """Keras now passes a batch's logs by keyword."""
     message = "a batch hook's second parameter must now be called `logs`"
     for hook in dict.fromkeys(_batch_hooks(script)):
@@ -140,7 +137,7 @@ def parameter_names(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def parameters_of_fit(script: Script) -> Iterator[Finding]:
+def parameters_of_fit(script: Script) -> Findings:
     own = {node for definition in callback_classes(script) for node in own_attributes(definition, "params")}
     for node in script.nodes(ast.Attribute):
         if node in own or (node.attr == "params" and _is_a_history(script, node.value)):
@@ -166,7 +163,7 @@ def _stops_midway(script: Script) -> Iterator[ast.AST]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def cut_epochs(script: Script) -> Iterator[Finding]:
+def cut_epochs(script: Script) -> Findings:
     if script.mentions("validation_data", "validation_split"):
         for node in _stops_midway(script):
             message = "an epoch that this stops midway had no `val_` values, and is now validated too"

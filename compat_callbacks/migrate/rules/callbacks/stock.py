@@ -4,12 +4,8 @@ import ast
 import math
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.models import batch_size_for
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 _STOPPING = "callbacks.EarlyStopping"
 
@@ -48,17 +44,13 @@ def _needs_old_stopping(script: Script, call: Call) -> bool:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.OLD_EARLY_STOPPING)
-def early_stopping(script: Script) -> Iterator[Finding]:
+def early_stopping(script: Script) -> Findings:
     for call in script.stock_calls(_STOPPING):
         if _needs_old_stopping(script, call):
             message = (
                 "it restored the best weights only if it stopped, and took a baseline for the first best"
             )
-            yield (
-                Fix(script)
-                .keep(call.node.func, "EarlyStopping")
-                .finding(idioms.EARLY_STOPPING, call.node, message)
-            )
+            yield kept(script, call, idioms.EARLY_STOPPING, message)
     for call, monitor in _automatic(script, _STOPPING):
         old = _was_maximized(call, monitor)
         if old != _is_maximized_in_tf_keras(call, monitor) and not _needs_old_stopping(script, call):
@@ -67,7 +59,7 @@ def early_stopping(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.OLD_TRAINING_LOOP)
-def save_frequency(script: Script) -> Iterator[Finding]:
+def save_frequency(script: Script) -> Findings:
     for call in script.calls("callbacks.ModelCheckpoint"):
         argument = call.get("save_freq")
         if not argument or (samples := script.values.constant(argument.value)) == "epoch":
@@ -83,7 +75,7 @@ def save_frequency(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def monitor_mode(script: Script) -> Iterator[Finding]:
+def monitor_mode(script: Script) -> Findings:
     """Keras 2 told by a metric's name whether more is better. Keras 3 asks the metric, if it can."""
     names = (_STOPPING, "callbacks.ModelCheckpoint", "callbacks.ReduceLROnPlateau")
     for call, monitor in _automatic(script, *names):
@@ -94,7 +86,7 @@ def monitor_mode(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def logged_rate(script: Script) -> Iterator[Finding]:
+def logged_rate(script: Script) -> Findings:
     """Reading `history['lr']` has a finding of its own. This is for scripts that take the logs whole."""
     setters = list(script.calls("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler"))
     if not setters:

@@ -3,18 +3,13 @@
 import ast
 import dataclasses
 import math
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import TF_KERAS_1_15, Signature, join
 from ....sources.references import Reference
-from ...editing.findings import Finding, Fix, report
 from ...editing.relocation import Move, relocate
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.models import batch_size_for
-from ...source.script import Script
+from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from .hooks import own_attributes
 
 _STOCK = "callbacks.TensorBoard"
@@ -29,7 +24,7 @@ _NEED_CONVERTING = ("histogram_freq", "batch_size", "update_freq")
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def no_profiler(script: Script) -> Iterator[Finding]:
+def no_profiler(script: Script) -> Findings:
     for call in script.calls(_STOCK):
         if call.is_standalone and not call.is_opaque and not call.get("profile_batch"):
             fix = Fix(script).add(call, "profile_batch", "0")
@@ -38,26 +33,26 @@ def no_profiler(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def v1_callback(script: Script) -> Iterator[Finding]:
+def v1_callback(script: Script) -> Findings:
     yield from relocate(script, _to_v1)
     for call in script.calls(_STOCK):  # the cure may be in an import, but this is the line to look at
         yield Fix(script).finding(idioms.TENSORBOARD_CALLBACK, call.node, _STOCK_CHANGED)
 
 
-def _log_readers(script: Script, message: str) -> Iterator[Finding]:
+def _log_readers(script: Script, message: str) -> Findings:
     readers = (call for call in script.calls() if call.short_name in ("summary_iterator", "EventAccumulator"))
     for call in readers if script.mentions("TensorBoard", "TensorBoardV2") else ():
         yield report(idioms.TENSORBOARD_CALLBACK, call.node, f"if this reads the callback's logs, {message}")
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def readers(script: Script) -> Iterator[Finding]:
+def readers(script: Script) -> Findings:
     for finding in _log_readers(script, "their tags now start with `epoch_` or `batch_`"):
         yield dataclasses.replace(finding, last_step="eager")
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def readers_of_v2(script: Script) -> Iterator[Finding]:
+def readers_of_v2(script: Script) -> Findings:
     yield from _log_readers(script, "they are now tensors, in the folders `train` and `validation`")
 
 
@@ -69,7 +64,7 @@ def _to_v1(dotted: str) -> Move | None:
 
 
 @rule("keras3", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_2)
-def v2_callback(script: Script) -> Iterator[Finding]:
+def v2_callback(script: Script) -> Findings:
     names = (_V1, _STOCK) if script.had(behaviours.KERAS_OF_TENSORFLOW_1) else (_V1,)
     for reference in script.references:
         parent = script.parent(reference.node)

@@ -3,14 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.idioms import Idiom
 from ....old_apis.recorded import KERAS_3, TF_KERAS, Api, Signature
 from ....old_apis.renames import PARAMETERS_RENAMED_IN_KERAS_3, RENAMED_PARAMETERS, TOLERATED_PARAMETERS
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 
 @dataclass(frozen=True)
@@ -65,19 +61,19 @@ _KERAS_3 = _Target(
 
 
 @rule("compat", Phase.ARGUMENTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def for_tf_keras(script: Script) -> Iterator[Finding]:
+def for_tf_keras(script: Script) -> Findings:
     for call in _keras_calls(script):
         yield from _compare(script, call, _TF_KERAS)
 
 
 @rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
-def for_keras3(script: Script) -> Iterator[Finding]:
+def for_keras3(script: Script) -> Findings:
     for call in _keras_calls(script):
         yield from _compare(script, call, _KERAS_3)
 
 
 @rule("keras3", Phase.NAMES)
-def refused_by_keras3(script: Script) -> Iterator[Finding]:
+def refused_by_keras3(script: Script) -> Findings:
     for call in _keras_calls(script):
         today = KERAS_3.signature(call.name) or Signature()
         for argument in call.arguments:
@@ -111,7 +107,7 @@ def _keras_calls(script: Script) -> Iterator[Call]:
             yield call
 
 
-def _compare(script: Script, call: Call, target: _Target) -> Iterator[Finding]:
+def _compare(script: Script, call: Call, target: _Target) -> Findings:
     today = target.api.signature(call.name)
     if not today or not (today.positional or today.keywords):
         return

@@ -1,16 +1,11 @@
 """Functions of `keras.backend`."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import IN_TENSORFLOW
 from ....old_apis.keywords import KERAS1_VALUES
 from ....old_apis.renames import BACKEND_TO_OPS
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 _FORMATS = {old: new for old, new in KERAS1_VALUES["dim_ordering"].items() if new}
 _LAST_AXIS_BY_DEFAULT = ("argmax", "argmin", "concatenate", "expand_dims")
@@ -22,7 +17,7 @@ def left_the_backend(name: str) -> str:
 
 
 @rule("compat")
-def dimension_ordering(script: Script) -> Iterator[Finding]:
+def dimension_ordering(script: Script) -> Findings:
     for call in script.calls("backend.image_dim_ordering", "backend.set_image_dim_ordering"):
         new = call.short_name.replace("dim_ordering", "data_format")
         message, fix = f"`{call.short_name}` is now `{new}`", Fix(script)
@@ -46,7 +41,7 @@ def dimension_ordering(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.BATCH_AXES_IN_DOT)
-def batch_dot(script: Script) -> Iterator[Finding]:
+def batch_dot(script: Script) -> Findings:
     for call in script.calls("backend.batch_dot"):
         if script.had(behaviours.BATCH_AXES_IN_DOT, call):
             message = (
@@ -56,7 +51,7 @@ def batch_dot(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def functions_without_outputs(script: Script) -> Iterator[Finding]:
+def functions_without_outputs(script: Script) -> Findings:
     """The usual way to train a policy: all of the work is in `updates`."""
     for call in script.calls("backend.function"):
         if isinstance(outputs := call.value("outputs"), ast.List) and not outputs.elts:
@@ -70,14 +65,14 @@ def _trains(script: Script) -> bool:
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def fixed_phase(script: Script) -> Iterator[Finding]:
+def fixed_phase(script: Script) -> Findings:
     if _trains(script):
         for call in script.calls("backend.set_learning_phase"):
             yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def fixed_phase_in_eager_mode(script: Script) -> Iterator[Finding]:
+def fixed_phase_in_eager_mode(script: Script) -> Findings:
     """A phase of 0 changes nothing for a script that only predicts."""
     for call in script.calls("backend.set_learning_phase"):
         if _trains(script) or script.values.constant(call.value("value")) != 0:
@@ -85,18 +80,16 @@ def fixed_phase_in_eager_mode(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def switch(script: Script) -> Iterator[Finding]:
+def switch(script: Script) -> Findings:
     for call in script.calls("backend.switch"):
         condition = call.value("condition")
         if not condition or script.name_of(script.values.evident(condition)) != "backend.learning_phase":
             message = "a condition of one axis picked rows, and now picks columns"
-            yield (
-                Fix(script).keep(call.node.func, "switch").finding(idioms.BACKEND_SWITCH, call.node, message)
-            )
+            yield kept(script, call, idioms.BACKEND_SWITCH, message)
 
 
 @rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
-def assignments(script: Script) -> Iterator[Finding]:
+def assignments(script: Script) -> Findings:
     """`tf.keras.backend` has these too, but there they fail on the variables of Keras 3."""
     for call in script.calls("backend.set_value", "backend.batch_set_value"):
         message = left_the_backend(call.short_name)
@@ -113,7 +106,7 @@ def assignments(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", Phase.NAMES)
-def to_ops(script: Script) -> Iterator[Finding]:
+def to_ops(script: Script) -> Findings:
     for call in script.calls(*(f"backend.{name}" for name in BACKEND_TO_OPS)):
         assert call.reference and call.reference.keras
         works_as_it_is = call.reference.keras.package == IN_TENSORFLOW and not script.had(behaviours.KERAS_2)

@@ -1,18 +1,14 @@
 """Keras's private members."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.removals import GONE_INTERNALS, GONE_INTERNALS_IN_KERAS_3
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
-from ...source.script import Script
 from ...source.values import is_self
+from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def members(script: Script) -> Iterator[Finding]:
+def members(script: Script) -> Findings:
     for node in script.nodes(ast.Attribute):
         if node.attr == "_keras_shape" and isinstance(node.ctx, ast.Load) and script.keras_packages:
             fix = Fix(script)
@@ -28,7 +24,7 @@ def _is_from_keras(script: Script, node: ast.Attribute) -> bool:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def class_names(script: Script) -> Iterator[Finding]:
+def class_names(script: Script) -> Findings:
     for node in script.nodes(ast.Compare):
         match node:
             case ast.Compare(
@@ -46,7 +42,7 @@ def class_names(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def members_in_keras3(script: Script) -> Iterator[Finding]:
+def members_in_keras3(script: Script) -> Findings:
     for node in script.nodes(ast.Attribute) if script.keras_packages else ():
         if node.attr in GONE_INTERNALS_IN_KERAS_3 and isinstance(node.ctx, ast.Load):
             message = f"Keras 3 has no `{node.attr}`: {GONE_INTERNALS_IN_KERAS_3[node.attr]}"

@@ -1,14 +1,10 @@
 """The Keras 1 spellings that Keras 2.2.4 still accepted."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.keywords import IDLE_KEYWORDS, KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES, LAYER_ALIASES
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Argument, Call
-from ...source.script import Script
+from ...source.calls import Argument
+from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _RECURRENT = ("SimpleRNN", "GRU", "LSTM")
 
@@ -18,7 +14,7 @@ def _class_name(call: Call) -> str:
 
 
 @rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.STANDALONE_KERAS)
-def kernel_sides(script: Script) -> Iterator[Finding]:
+def kernel_sides(script: Script) -> Findings:
     """`Conv2D(32, 3, 3)` had a 3x3 kernel. Today it has a stride of 3."""
     for call in script.calls("layers."):
         names = KERNEL_SIDES.get(_class_name(call))
@@ -49,7 +45,7 @@ def _is_integer(script: Script, node: ast.expr) -> bool:
 
 
 @rule("compat", Phase.OLD_SPELLINGS)
-def keywords(script: Script) -> Iterator[Finding]:
+def keywords(script: Script) -> Findings:
     methods = [name for name in KERAS1_KEYWORDS if name.islower()] if script.had(behaviours.KERAS_2) else []
     calls = [
         *script.calls("layers.", "Model"),

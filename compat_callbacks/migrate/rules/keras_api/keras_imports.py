@@ -1,9 +1,7 @@
 """Which Keras a script imports, and where that Keras keeps each name."""
 
 import functools
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.defaults import STANDALONE_OPTIMIZERS
 from ....old_apis.keras_names import (
     IN_COMPAT_V1,
@@ -18,10 +16,8 @@ from ....old_apis.recorded import KERAS_3, KERAS_3_IN_TF, TF_KERAS, below, join
 from ....old_apis.removals import INTERNAL_MODULES, KERAS_ADVICE, SESSION_FUNCTIONS
 from ....old_apis.renames import KEPT, KEPT_FOR_TF_KERAS, RENAMED_IN_KERAS_3
 from ....old_apis.tensorflow_names import LEGACY_KERAS_VARIABLE
-from ...editing.findings import Finding, report
 from ...editing.relocation import Move, relocate
-from ...registry import Phase, rule
-from ...source.script import Script
+from .. import Findings, Phase, Script, behaviours, idioms, report, rule
 from .backend import left_the_backend
 
 _WITH_RULES_OF_THEIR_OWN = (
@@ -31,7 +27,7 @@ _WITH_RULES_OF_THEIR_OWN = (
 
 
 @rule("compat", Phase.KERAS_IMPORTS)
-def to_tf_keras(script: Script) -> Iterator[Finding]:
+def to_tf_keras(script: Script) -> Findings:
     has_chosen = any(text == LEGACY_KERAS_VARIABLE for _, text in script.strings())
     called = {call.node.func for call in script.calls(*_WITH_RULES_OF_THEIR_OWN)}
     called_modules = [
@@ -99,7 +95,7 @@ def _moved(keras: KerasName, dotted: str, target: str) -> Move:
 
 
 @rule("keras3", Phase.KERAS_IMPORTS)
-def to_keras3(script: Script) -> Iterator[Finding]:
+def to_keras3(script: Script) -> Findings:
     return relocate(script, functools.partial(_to_keras3, is_old=script.had(behaviours.KERAS_2)))
 
 

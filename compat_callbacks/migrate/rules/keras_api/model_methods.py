@@ -2,14 +2,9 @@
 
 import ast
 import dataclasses
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.removals import GONE_FROM_LAYERS, GONE_FROM_MODELS
 from ....sources.scopes import start
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
-from ...source.calls import Call
 from ...source.models import (
     ADD_WEIGHT,
     GENERATOR_METHODS,
@@ -21,8 +16,8 @@ from ...source.models import (
     may_be_one_model,
     model_calls,
 )
-from ...source.script import Script
 from ...source.values import is_self
+from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
 from ..callbacks.hooks import own_attributes
 
 _PREDICT_CLASSES = """\
@@ -33,7 +28,7 @@ def {name}(model, x, batch_size=32, verbose=0):
 
 
 @rule("compat")
-def predict_classes(script: Script) -> Iterator[Finding]:
+def predict_classes(script: Script) -> Findings:
     defined = {
         function.name for function in script.nodes(ast.FunctionDef) if script.values.class_of(function)
     }
@@ -50,13 +45,13 @@ def predict_classes(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat")
-def yaml(script: Script) -> Iterator[Finding]:
+def yaml(script: Script) -> Findings:
     for call in (*model_calls(script, "to_yaml"), *script.calls("models.model_from_yaml")):
         yield report(idioms.REMOVED_API, call.node, f"`{call.short_name}` is gone: use JSON")
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def emptied_history(script: Script) -> Iterator[Finding]:
+def emptied_history(script: Script) -> Findings:
     methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
     for node in script.nodes(ast.Attribute):
         if node.attr != "history" or not is_model(script, node.value):
@@ -73,7 +68,7 @@ def emptied_history(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3")
-def generator_methods(script: Script) -> Iterator[Finding]:
+def generator_methods(script: Script) -> Findings:
     defined = {function.name for function in script.nodes(ast.FunctionDef)}
     for method, signature in GENERATOR_METHODS.items():
         for call in () if method in defined else script.method_calls(method, signature):
@@ -93,7 +88,7 @@ def generator_methods(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def keras3_arguments(script: Script) -> Iterator[Finding]:
+def keras3_arguments(script: Script) -> Findings:
     for method, signature in GENERATOR_METHODS.items():
         plain = model_calls(script, method.removesuffix("_generator"))
         for call in (*plain, *script.method_calls(method, signature)):
@@ -115,7 +110,7 @@ def keras3_arguments(script: Script) -> Iterator[Finding]:
             )
 
 
-def _loop_arguments(script: Script, call: Call) -> Iterator[Finding]:
+def _loop_arguments(script: Script, call: Call) -> Findings:
     for argument in call.arguments:
         fix = Fix(script)
         if argument.name in QUEUE_ARGUMENTS:
@@ -139,7 +134,7 @@ def _is_fraction(script: Script, node: ast.expr) -> bool:
 
 
 @rule("keras3")
-def removed_members(script: Script) -> Iterator[Finding]:
+def removed_members(script: Script) -> Findings:
     if not script.keras_packages:
         return
     is_old = script.had(behaviours.KERAS_2)
@@ -168,7 +163,7 @@ def removed_members(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def ends_of_a_sequential(script: Script) -> Iterator[Finding]:
+def ends_of_a_sequential(script: Script) -> Findings:
     if not script.mentions("Sequential"):
         return
     with_layers = {

@@ -4,12 +4,8 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
-from ...source.calls import Call
 from ...source.models import fit_calls, model_calls
-from ...source.script import Script
+from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
 
 _HDF5 = (".h5", ".hdf5")
 
@@ -49,7 +45,7 @@ def _checkpoints(script: Script, of_weights: bool) -> Iterator[Call]:
             yield call
 
 
-def _keep_hdf5(script: Script, saves: list[Call], checkpoints: Iterator[Call]) -> Iterator[Finding]:
+def _keep_hdf5(script: Script, saves: list[Call], checkpoints: Iterator[Call]) -> Findings:
     message = "this wrote HDF5 whatever the name, and now does so only for .h5 and .hdf5"
     for call in saves:
         if (
@@ -66,12 +62,12 @@ def _keep_hdf5(script: Script, saves: list[Call], checkpoints: Iterator[Call]) -
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def weights_format(script: Script) -> Iterator[Finding]:
+def weights_format(script: Script) -> Findings:
     yield from _keep_hdf5(script, _weight_saves(script), _checkpoints(script, of_weights=True))
 
 
 @rule("compat", keeps=behaviours.GRAPH_MODE)
-def new_format(script: Script) -> Iterator[Finding]:
+def new_format(script: Script) -> Findings:
     for call in (*_weight_saves(script), *_checkpoints(script, of_weights=True)):
         if _ending(script, _path(call)).endswith(".weights.h5"):
             message = "this ending now picks a format that graph mode cannot write: rename the file"
@@ -79,22 +75,22 @@ def new_format(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def model_format(script: Script) -> Iterator[Finding]:
+def model_format(script: Script) -> Findings:
     yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def old_models(script: Script) -> Iterator[Finding]:
+def old_models(script: Script) -> Findings:
     """A file that the program saves itself will be written anew."""
     yield from _loads_of_old_files(script, "tf-keras", "--to tf-keras ")
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def keras2_models(script: Script) -> Iterator[Finding]:
+def keras2_models(script: Script) -> Findings:
     yield from _loads_of_old_files(script, "Keras 3", "")
 
 
-def _loads_of_old_files(script: Script, target: str, option: str) -> Iterator[Finding]:
+def _loads_of_old_files(script: Script, target: str, option: str) -> Findings:
     saves = [*_model_saves(script), *_checkpoints(script, of_weights=False)]
     saved = {script.values.constant(_path(call)) for call in saves}
     is_saved_elsewhere = (
@@ -113,7 +109,7 @@ def _loads_of_old_files(script: Script, target: str, option: str) -> Iterator[Fi
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def lambdas(script: Script) -> Iterator[Finding]:
+def lambdas(script: Script) -> Findings:
     for call in script.calls("models.load_model") if script.mentions("Lambda") else ():
         if not any(keyword.arg == "safe_mode" for keyword in call.node.keywords):
             message = "Keras 3 refuses to load a `Lambda`'s code: build the model and call `load_weights`"
@@ -121,7 +117,7 @@ def lambdas(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def copied_lambdas(script: Script) -> Iterator[Finding]:
+def copied_lambdas(script: Script) -> Findings:
     functions = [call.value("function") for call in script.calls("layers.Lambda")]
     is_written_here = any(node and isinstance(script.values.evident(node), ast.Lambda) for node in functions)
     if is_written_here or (not functions and script.mentions("Lambda")):
@@ -132,7 +128,7 @@ def copied_lambdas(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def resumed(script: Script) -> Iterator[Finding]:
+def resumed(script: Script) -> Findings:
     trained = [call.receiver for call in (*fit_calls(script), *model_calls(script, "train_on_batch"))]
     origins = {origin for receiver in trained for origin in script.values.origins(receiver)}
     for call in script.calls("models.load_model"):
@@ -143,7 +139,7 @@ def resumed(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def weight_files(script: Script) -> Iterator[Finding]:
+def weight_files(script: Script) -> Findings:
     for call in script.method_calls("load_weights", "filepath"):
         ending = _ending(script, _path(call))
         is_evident = "." in ending or isinstance(script.values.constant(_path(call)), str)
@@ -154,7 +150,7 @@ def weight_files(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def format_argument(script: Script) -> Iterator[Finding]:
+def format_argument(script: Script) -> Findings:
     for call in (*_model_saves(script), *_weight_saves(script)):
         if argument := call.get("save_format"):
             fix = Fix(script).remove(call, argument)
@@ -162,7 +158,7 @@ def format_argument(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3")
-def suffixes(script: Script) -> Iterator[Finding]:
+def suffixes(script: Script) -> Findings:
     """Never rewritten: whatever reads the file has its name too."""
     demands = (
         (_model_saves(script), (".keras", *_HDF5)),

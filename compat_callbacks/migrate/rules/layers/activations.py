@@ -3,11 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
 from ...source.models import base_names
-from ...source.script import Script
+from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 
 def _registered(script: Script) -> Iterator[tuple[ast.expr, ast.expr]]:
@@ -39,7 +36,7 @@ def _function_in(script: Script, value: ast.expr) -> ast.Name | None:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def by_name(script: Script) -> Iterator[Finding]:
+def by_name(script: Script) -> Findings:
     message = "Keras 3 looks for an activation's name among its own only"
     for key, value in _registered(script):
         name = script.values.constant(key)

@@ -3,10 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....sources.scopes import Function, start
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
 from ...source.models import (
     LOOPS,
     called_functions,
@@ -15,7 +12,7 @@ from ...source.models import (
     is_symbolic,
     outer_names,
 )
-from ...source.script import Script
+from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 from .own_layers import call_methods
 
 _FILLED_BY_KERAS = {"mask", "training"}
@@ -61,7 +58,7 @@ def _last_parameter(function: Function) -> ast.AST | None:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def late_binding(script: Script) -> Iterator[Finding]:
+def late_binding(script: Script) -> Findings:
     for user, function in _functions(script):
         changing = (name for name in outer_names(script, function) if _changes_after(script, name, user))
         if not (names := sorted({name.id for name in changing if not is_symbolic(script, name)})):

@@ -3,9 +3,8 @@
 import ast
 import dataclasses
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.defaults import (
     CHANGED_DEFAULTS,
     KERAS_2_3_RECURRENT_DEFAULTS,
@@ -14,17 +13,13 @@ from ....old_apis.defaults import (
 )
 from ....old_apis.idioms import Idiom
 from ....old_apis.keras_names import STANDALONE
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
 from ...source.masks import RECURRENT
-from ...source.script import Script
+from .. import Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 _AUTOMATIC_NAME = re.compile(r"(?:val_)?(([a-z][a-z\d_]*?)_\d+)(?:_[a-z_]+)?")
 
 
-def _spell_defaults(
-    script: Script, table: Mapping[str, Mapping[str, object]], idiom: Idiom
-) -> Iterator[Finding]:
+def _spell_defaults(script: Script, table: Mapping[str, Mapping[str, object]], idiom: Idiom) -> Findings:
     for call in script.calls(*table):
         given = {argument.name for argument in call.arguments}
         if "inner_activation" in given:
@@ -42,7 +37,7 @@ def _spell_defaults(
 
 
 @rule("compat", keeps=behaviours.RESET_BEFORE)
-def recurrent_defaults(script: Script) -> Iterator[Finding]:
+def recurrent_defaults(script: Script) -> Findings:
     table = RECURRENT_DEFAULTS if script.had(behaviours.HARD_GATES) else KERAS_2_3_RECURRENT_DEFAULTS
     yield from _spell_defaults(script, table, idioms.RNN_DEFAULTS)
     for reference in script.references:
@@ -52,7 +47,7 @@ def recurrent_defaults(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def chosen_by_name(script: Script) -> Iterator[Finding]:
+def chosen_by_name(script: Script) -> Findings:
     for node in script.nodes(ast.Call):
         if getattr(node.func, "id", "") == "getattr" and node.args:
             module = script.reference(node.args[0])
@@ -73,7 +68,7 @@ def _is_accounted_for(script: Script, node: ast.expr) -> bool:
 
 
 @rule("compat")
-def cudnn_layers(script: Script) -> Iterator[Finding]:
+def cudnn_layers(script: Script) -> Findings:
     """They are `LSTM` and `GRU` with today's defaults, so this must come after `recurrent_defaults`."""
     for call in script.calls("layers.CuDNNLSTM", "layers.CuDNNGRU"):
         plain, fix = call.short_name.removeprefix("CuDNN"), Fix(script)
@@ -84,12 +79,12 @@ def cudnn_layers(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def other_defaults(script: Script) -> Iterator[Finding]:
+def other_defaults(script: Script) -> Findings:
     yield from _spell_defaults(script, CHANGED_DEFAULTS, idioms.LAYER_DEFAULTS)
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def numbering(script: Script) -> Iterator[Finding]:
+def numbering(script: Script) -> Findings:
     """Never rewritten: the layer may come from a saved model, which keeps its old names."""
     if STANDALONE not in script.keras_packages:
         return
@@ -112,31 +107,20 @@ def numbering(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
-def bilinear_resizing(script: Script) -> Iterator[Finding]:
-    for call in script.stock_calls("layers.UpSampling2D"):
-        if (
-            call.is_standalone
-            and (kind := call.value("interpolation"))
-            and script.values.constant(kind) != "nearest"
-        ):
-            message = "bilinear resizing now samples half a pixel further on"
-            yield (
-                Fix(script)
-                .keep(call.node.func, "UpSampling2D")
-                .finding(idioms.BILINEAR_RESIZING, call.node, message)
-            )
-    for call in script.calls("backend.resize_images"):
-        if (
-            call.is_standalone
-            and (kind := call.value("interpolation"))
-            and script.values.constant(kind) != "nearest"
-        ):
-            message = "bilinear resizing now samples half a pixel further on: use `tf.compat.v1.image.resize`"
-            yield report(idioms.BILINEAR_RESIZING, call.node, message)
+def bilinear_resizing(script: Script) -> Findings:
+    message = "bilinear resizing now samples half a pixel further on"
+    for call in script.stock_calls("layers.UpSampling2D", "backend.resize_images"):
+        kind = call.value("interpolation")
+        if not call.is_standalone or not kind or script.values.constant(kind) == "nearest":
+            continue
+        if call.name.startswith("layers."):
+            yield kept(script, call, idioms.BILINEAR_RESIZING, message)
+        else:
+            yield report(idioms.BILINEAR_RESIZING, call.node, f"{message}: use `tf.compat.v1.image.resize`")
 
 
 @rule("compat", keeps=behaviours.BATCH_AXES_IN_DOT)
-def dot(script: Script) -> Iterator[Finding]:
+def dot(script: Script) -> Findings:
     for call in script.calls("layers.Dot", "layers.dot"):
         axes = call.value("axes")
         numbers = [script.values.constant(axis) for axis in getattr(axes, "elts", [axes])]
@@ -146,7 +130,7 @@ def dot(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def channels_first(script: Script) -> Iterator[Finding]:
+def channels_first(script: Script) -> Findings:
     """tf-keras 2.22 takes the bias of any layer built on `K.bias_add` for that of an image."""
     settings = script.calls("backend.set_image_data_format", "backend.set_image_dim_ordering")
     values = {script.values.constant(argument.value) for call in settings for argument in call.arguments}
@@ -161,7 +145,7 @@ def channels_first(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def hard_sigmoid(script: Script) -> Iterator[Finding]:
+def hard_sigmoid(script: Script) -> Findings:
     message = "`hard_sigmoid` had a slope of 0.2, and has 1/6 in Keras 3"
     uses: list[ast.expr] = [
         found.node for found in script.references if found.name == "activations.hard_sigmoid"
@@ -180,7 +164,7 @@ def hard_sigmoid(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def keras3_inputs(script: Script) -> Iterator[Finding]:
+def keras3_inputs(script: Script) -> Findings:
     yield from _spell_defaults(script, KERAS_2_DEFAULTS, idioms.KERAS3_DEFAULTS)
     for call in script.calls("layers.", "Input", "Model", "Sequential"):
         shape, length, name = call.value("shape"), call.get("input_length"), call.value("name")

@@ -3,13 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....sources.scopes import start
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
-from ...source.calls import Call
 from ...source.models import is_layer_of_a_model, is_model, is_repeated
-from ...source.script import Script
+from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
 
 _LIST_EDITS = ("pop", "append", "insert", "remove", "extend")
 _READ_IN_CALL = ("activation", "rate", "stddev", "return_sequences", "dropout", "padding")
@@ -25,7 +21,7 @@ def _model_of_layers(script: Script, node: ast.AST) -> ast.expr | None:
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def layer_lists(script: Script) -> Iterator[Finding]:
+def layer_lists(script: Script) -> Findings:
     """tf.keras handed out copies already, and so did standalone Keras's `Sequential`."""
     edits = [
         call
@@ -111,7 +107,7 @@ def _assigned_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def attributes(script: Script) -> Iterator[Finding]:
+def attributes(script: Script) -> Findings:
     for node in _assigned_attributes(script, "name"):
         if is_layer_of_a_model(script, node.value) or is_model(script, node.value):
             yield report(
@@ -125,7 +121,7 @@ def attributes(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def settings(script: Script) -> Iterator[Finding]:
+def settings(script: Script) -> Findings:
     for node in _assigned_attributes(script, *_READ_IN_CALL):
         makers = map(script.name_of, script.values.origins(node.value))
         if is_layer_of_a_model(script, node.value) or any(name.startswith("layers.") for name in makers):

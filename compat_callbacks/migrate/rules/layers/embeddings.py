@@ -5,11 +5,7 @@ All of them step alike on a dense one, which a regularizer of weight zero gives 
 
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
-from ...source.calls import Call
-from ...source.script import Script
+from .. import Call, Finding, Findings, Fix, Script, behaviours, idioms, report, rule
 from ..training.optimizers import optimizer_calls, optimizer_strings
 
 _PLAIN, _MOMENTUM = "SGD", "SGD with momentum"
@@ -41,7 +37,7 @@ def _made_dense(script: Script, call: Call, message: str) -> Finding:
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def for_tf_keras(script: Script) -> Iterator[Finding]:
+def for_tf_keras(script: Script) -> Findings:
     kinds = _optimizers(script)
     for call in _sparse_layers(script):
         if call.is_standalone and (not kinds or kinds & _LAZY):
@@ -51,7 +47,7 @@ def for_tf_keras(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def for_keras3(script: Script) -> Iterator[Finding]:
+def for_keras3(script: Script) -> Findings:
     kinds = _optimizers(script)
     if kinds == {_PLAIN}:
         return

@@ -3,12 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....sources.scopes import Function
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
 from ...source.models import base_names, given_functions, is_repeated
-from ...source.script import Script
+from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 _FIXED = ("Zeros", "Ones", "Constant", "Identity", "Initializer", "get", "serialize", "deserialize")
 _FIXED_BY_NAME = ("zero", "one", "constant", "identity")
@@ -16,7 +13,7 @@ _MESSAGE = "one initializer now gives the same numbers to every weight that it s
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def shared(script: Script) -> Iterator[Finding]:
+def shared(script: Script) -> Findings:
     for call in script.calls("initializers."):
         seed = call.value("seed")
         if call.short_name in _FIXED or (seed and script.values.constant(seed) is not None):
@@ -40,7 +37,7 @@ def shared(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def looked_up(script: Script) -> Iterator[Finding]:
+def looked_up(script: Script) -> Findings:
     """A layer keeps what `get` makes of a name. Given the name, each `add_weight` makes its own."""
     for call in script.calls("initializers.get"):
         if len(call.node.args) != 1 or _is_used_at_once(script, call.node):
@@ -72,7 +69,7 @@ def _own_initializers(script: Script) -> Iterator[Function]:
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def without_dtype(script: Script) -> Iterator[Finding]:
+def without_dtype(script: Script) -> Findings:
     for function in dict.fromkeys(_own_initializers(script)):
         parameters = function.args
         names = [parameter.arg for parameter in (*parameters.args, *parameters.kwonlyargs)]

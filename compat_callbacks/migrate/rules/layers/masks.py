@@ -1,14 +1,9 @@
 """What layers and losses do at masked steps."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.masks import RECURRENT, masked_calls, masks_its_output
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 _MERGES = ("Add", "Subtract", "Multiply", "Average", "Maximum", "Minimum", "Concatenate")
 
@@ -25,19 +20,15 @@ def _gives_sequences(script: Script, call: Call) -> bool:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
-def bidirectional(script: Script) -> Iterator[Finding]:
+def bidirectional(script: Script) -> Findings:
     for call in masked_calls(script, "layers.Bidirectional"):
         if call.is_standalone and _gives_sequences(script, call):
             message = "at a masked step it repeated its last output, and now gives zeros"
-            yield (
-                Fix(script)
-                .keep(call.node.func, "Bidirectional")
-                .finding(idioms.MASKED_STEPS, call.node, message)
-            )
+            yield kept(script, call, idioms.MASKED_STEPS, message)
 
 
 @rule("compat", keeps=behaviours.SOFTMAX_WITHOUT_MASK)
-def softmax(script: Script) -> Iterator[Finding]:
+def softmax(script: Script) -> Findings:
     for call in masked_calls(script, "layers.Softmax"):
         fix, axis = Fix(script), call.get("axis")
         message = "`Softmax` ignored its input's mask, and now applies it"
@@ -50,7 +41,7 @@ def softmax(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.RELU_WITHOUT_MASK)
-def relu(script: Script) -> Iterator[Finding]:
+def relu(script: Script) -> Findings:
     for call in masked_calls(script, "layers.ReLU"):
         if not call.is_standalone and masks_its_output(script):
             yield report(
@@ -59,7 +50,7 @@ def relu(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
-def dropped_masks(script: Script) -> Iterator[Finding]:
+def dropped_masks(script: Script) -> Findings:
     """Keras 3.16's layers of sequences use a mask, and do not hand it on."""
     wrappers = [*script.calls("layers.Bidirectional")]
     for call in masked_calls(
@@ -74,12 +65,11 @@ def dropped_masks(script: Script) -> Iterator[Finding]:
     for call in script.stock_calls("layers.TimeDistributed"):
         inner = script.values.ingredients(call.value("layer") or call.node)
         if any(script.name_of(node) == "layers.BatchNormalization" for node in inner):
-            fix = Fix(script).keep(call.node.func, call.short_name)
-            yield fix.finding(idioms.MASKED_STEPS, call.node, "Keras 3 normalizes each step by itself")
+            yield kept(script, call, idioms.MASKED_STEPS, "Keras 3 normalizes each step by itself")
 
 
 @rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
-def merges(script: Script) -> Iterator[Finding]:
+def merges(script: Script) -> Findings:
     names = [f"layers.{spelling}" for name in _MERGES for spelling in (name, name.lower())]
     for call in masked_calls(script, *names):
         message, fix = "Keras 3 merges masks, and masked values, differently", Fix(script)

@@ -1,15 +1,10 @@
 """Batch normalization's averages, and what freezing does to it."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.masks import masked_calls
 from ...source.models import compile_calls, is_application, may_be_freezing
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _LAYER = "layers.BatchNormalization"
 _FROZEN = "a frozen `BatchNormalization` used each batch's statistics, and now uses its moving ones"
@@ -18,7 +13,7 @@ _AVERAGES = "its moving averages were corrected for their start, and now creep f
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.FROZEN_WITH_BATCH_STATISTICS)
-def layers(script: Script) -> Iterator[Finding]:
+def layers(script: Script) -> Findings:
     for reference in script.references:
         parent = script.parent(reference.node)
         if (
@@ -58,7 +53,7 @@ def layers(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.NORMALIZATION_WITHOUT_MASK, unless=behaviours.FROZEN_WITH_BATCH_STATISTICS)
-def masked(script: Script) -> Iterator[Finding]:
+def masked(script: Script) -> Findings:
     for call in masked_calls(script, _LAYER):
         yield report(idioms.MASKED_STEPS, call.node, _MASKED)
 
@@ -68,7 +63,7 @@ def _may_be_frozen(script: Script) -> bool:
 
 
 @rule("compat", keeps=behaviours.FROZEN_WITH_BATCH_STATISTICS)
-def pretrained(script: Script) -> Iterator[Finding]:
+def pretrained(script: Script) -> Findings:
     """The layers of an application or a file are not the script's to replace."""
     is_in_source = script.mentions("BatchNormalization") or script.program.has_normalizing_application
     if _frozen_in_the_run(script) and not is_in_source:

@@ -3,10 +3,6 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.models import (
     ADD_WEIGHT,
     base_names,
@@ -16,9 +12,9 @@ from ...source.models import (
     leaves,
     written_outputs,
 )
-from ...source.script import Script
 from ...source.tensorflow_calls import v1_calls
 from ...source.values import is_self
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _WEIGHT_LISTS = ("trainable_weights", "non_trainable_weights", "_trainable_weights", "_non_trainable_weights")
 _AS_TENSORS = {"zeros": "zeros", "ones": "ones", "eye": "eye"}
@@ -87,7 +83,7 @@ def _has_weights(call: Call) -> bool:
 
 
 @rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def shape_first(script: Script) -> Iterator[Finding]:
+def shape_first(script: Script) -> Findings:
     for call in script.method_calls("add_weight", "shape initializer"):
         first = script.values.evident(call.node.args[0]) if call.node.args else None
         is_named = any(keyword.arg == "name" for keyword in call.node.keywords)
@@ -97,7 +93,7 @@ def shape_first(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def changed_weights(script: Script) -> Iterator[Finding]:
+def changed_weights(script: Script) -> Findings:
     """`total = self.weight` and then `total += x` made a new tensor."""
     weights = {
         call.node for call in (*script.method_calls("add_weight", ADD_WEIGHT), *script.calls(*_VARIABLES[:3]))
@@ -112,7 +108,7 @@ def changed_weights(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def weight_lists(script: Script) -> Iterator[Finding]:
+def weight_lists(script: Script) -> Findings:
     for owner in layer_classes(script):
         inside = set(ast.walk(owner))
         lists = [
@@ -133,7 +129,7 @@ def weight_lists(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=(behaviours.KERAS_OF_TENSORFLOW_1, behaviours.GRAPH_MODE))
-def scalar_outputs(script: Script) -> Iterator[Finding]:
+def scalar_outputs(script: Script) -> Findings:
     """A `Lambda` that computes the whole batch's loss, as an output of the model."""
     judged = [
         call
@@ -165,7 +161,7 @@ def scalar_outputs(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def variables_in_call(script: Script) -> Iterator[Finding]:
+def variables_in_call(script: Script) -> Findings:
     makers = [*(f"backend.{name}" for name in _AS_TENSORS), *_VARIABLES, "layers."]
     traced = _traced(script)
     for call in (call for call in script.calls(*makers) if call.node in traced):
@@ -196,7 +192,7 @@ def _updates(script: Script) -> Iterator[tuple[Call, list[ast.expr]]]:
 
 
 @rule("compat", Phase.ARGUMENTS, keeps=behaviours.KERAS_2)
-def inputs_of_updates(script: Script) -> Iterator[Finding]:
+def inputs_of_updates(script: Script) -> Findings:
     for call, _ in _updates(script):
         if inputs := call.get("inputs"):
             fix = Fix(script).remove(call, inputs)
@@ -204,7 +200,7 @@ def inputs_of_updates(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def pairs_as_updates(script: Script) -> Iterator[Finding]:
+def pairs_as_updates(script: Script) -> Findings:
     for call, updates in _updates(script):
         if any(isinstance(update, ast.Tuple) for update in updates):
             message = "a pair of a weight and its new value is now ignored: pass `K.update(weight, value)`"
@@ -212,7 +208,7 @@ def pairs_as_updates(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def updates_outside_training(script: Script) -> Iterator[Finding]:
+def updates_outside_training(script: Script) -> Findings:
     for call, _ in _updates(script):
         conditions = (found.test for found in script.scopes.ancestors(call.node) if isinstance(found, ast.If))
         if not any(word in ast.unparse(test) for test in conditions for word in ("training", "stateful")):
@@ -223,7 +219,7 @@ def updates_outside_training(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def draws_in_call(script: Script) -> Iterator[Finding]:
+def draws_in_call(script: Script) -> Findings:
     draws = list(script.calls("numpy.random.", "random."))
     traced = _traced(script) if draws else set()
     for call in (call for call in draws if call.node in traced):
@@ -232,7 +228,7 @@ def draws_in_call(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def unknown_ranks(script: Script) -> Iterator[Finding]:
+def unknown_ranks(script: Script) -> Findings:
     calls = list(v1_calls(script, "py_func", "py_function", "numpy_function"))
     if calls and not script.mentions("set_shape", "ensure_shape"):
         traced = _traced(script)
@@ -242,7 +238,7 @@ def unknown_ranks(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def untracked_variables(script: Script) -> Iterator[Finding]:
+def untracked_variables(script: Script) -> Findings:
     inside = {node for owner in layer_classes(script) for node in ast.walk(owner)}
     for call in script.calls(*_VARIABLES, *(f"backend.{name}" for name in _AS_TENSORS)):
         if call.node in inside and _is_stored(script, call):
@@ -264,7 +260,7 @@ def _is_per_sample(script: Script, node: ast.expr) -> bool:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def losses_per_sample(script: Script) -> Iterator[Finding]:
+def losses_per_sample(script: Script) -> Findings:
     for call in script.method_calls("add_loss", "losses"):
         if (loss := call.value("losses")) and _is_per_sample(script, loss):
             message = (
@@ -274,7 +270,7 @@ def losses_per_sample(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def inputs_of_losses(script: Script) -> Iterator[Finding]:
+def inputs_of_losses(script: Script) -> Findings:
     for call in script.method_calls("add_loss", "losses inputs"):
         if is_self(call.receiver) and (inputs := call.get("inputs")):
             fix = Fix(script).remove(call, inputs)

@@ -1,16 +1,12 @@
 """The states of an `RNN` that is given several cells."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, report
-from ...registry import rule
-from ...source.script import Script
+from .. import Findings, Script, behaviours, idioms, report, rule
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def stacked_states(script: Script) -> Iterator[Finding]:
+def stacked_states(script: Script) -> Findings:
     for call in script.calls("layers.RNN"):
         cell, returns_state = call.value("cell"), call.value("return_state")
         if not (call.is_standalone and cell and returns_state):

@@ -1,12 +1,8 @@
 """Code that picks weights by their names."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, report
-from ...registry import rule
-from ...source.script import Script
+from .. import Findings, Script, behaviours, idioms, report, rule
 
 _LISTS = {
     f"{kind}{things}" for kind in ("", "trainable_", "non_trainable_") for things in ("weights", "variables")
@@ -43,7 +39,7 @@ def _is_harmless(script: Script, name: ast.Attribute) -> bool:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def weight_names(script: Script) -> Iterator[Finding]:
+def weight_names(script: Script) -> Findings:
     for node in script.nodes(ast.Attribute) if script.keras_packages else ():
         if node.attr == "name" and _is_a_weight(script, node.value) and not _is_harmless(script, node):
             message = "a weight's `name` was like 'dense/kernel:0', and in Keras 3 is 'kernel': use `path`"

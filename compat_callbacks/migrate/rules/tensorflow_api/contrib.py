@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.contrib import CONTRIB_NAMES, successor
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import Signature, below, join
 from ....old_apis.renames import KEPT_MODULES
 from ....old_apis.tensorflow_names import COMPAT_V1, v1_name
-from ...editing.findings import Finding, Fix
 from ...editing.relocation import Move, relocate
-from ...registry import rule
-from ...source.calls import Call
-from ...source.script import Script
+from .. import Call, Findings, Fix, Script, behaviours, idioms, rule
 
 _CONTRIB = "tensorflow.contrib"
 _XAVIER = (f"{_CONTRIB}.layers.xavier_initializer", f"{_CONTRIB}.layers.xavier_initializer_conv2d")
@@ -45,7 +41,7 @@ def _summary_fixes(script: Script) -> Iterator[tuple[Call, Fix]]:
 
 
 @rule("compat")
-def summaries(script: Script) -> Iterator[Finding]:
+def summaries(script: Script) -> Findings:
     for call, fix in _summary_fixes(script):
         yield fix.finding(idioms.TF_CONTRIB, call.node, "`tf.contrib.summary` is now `tf.summary`")
 
@@ -55,7 +51,7 @@ def _plain_xavier_calls(script: Script) -> list[Call]:
 
 
 @rule("compat")
-def xavier(script: Script) -> Iterator[Finding]:
+def xavier(script: Script) -> Findings:
     for call in _plain_xavier_calls(script):
         fix = Fix(script)
         fix.replace(call.node.func, fix.spell(f"{COMPAT_V1}.glorot_uniform_initializer", call.node))
@@ -65,7 +61,7 @@ def xavier(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat")
-def moves(script: Script) -> Iterator[Finding]:
+def moves(script: Script) -> Findings:
     rewritten = [call for call, _ in _summary_fixes(script)] + _plain_xavier_calls(script)
     return relocate(script, _move, skipped={call.node.func for call in rewritten})
 

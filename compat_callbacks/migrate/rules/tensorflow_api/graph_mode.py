@@ -3,17 +3,14 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import IN_COMPAT_V1, IN_TENSORFLOW, TF_KERAS_PACKAGE
 from ....old_apis.recorded import below
 from ....old_apis.removals import GRAPH_MODEL_MEMBERS, GRAPH_ONLY, GRAPH_ONLY_IN_KERAS
 from ....old_apis.tensorflow_names import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
 from ....sources.references import Reference
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
 from ...source.models import callback_classes, is_model
-from ...source.script import Script
 from ...source.tensorflow_calls import v1_calls
+from .. import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from ..callbacks.hooks import own_attributes
 from .sessions import translatable_parts
 from .threads import preparations
@@ -29,7 +26,7 @@ def _statements(script: Script, *names: str) -> list[ast.Expr]:
 
 
 @rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_2)
-def enabled(script: Script) -> Iterator[Finding]:
+def enabled(script: Script) -> Findings:
     """`hold_back` puts the call back if the script still needs it."""
     for call in script.calls("compat_callbacks.enable"):
         message, statement = "this holds the script at the old libraries", script.parent(call.node)
@@ -40,7 +37,7 @@ def enabled(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", Phase.MODE, keeps=behaviours.TENSORFLOW_1)
-def enter(script: Script) -> Iterator[Finding]:
+def enter(script: Script) -> Findings:
     for statement in _statements(script, "enable_eager_execution"):
         message = "`enable_eager_execution` is gone, as eager mode is the default"
         yield Fix(script).replace_statement(statement).finding(idioms.TF1_NAMES, statement, message)
@@ -72,7 +69,7 @@ def _variable_settings(script: Script) -> list[ast.stmt]:
 
 
 @rule("compat", Phase.ENVIRONMENT, keeps=behaviours.KERAS_2)
-def legacy_keras_variable(script: Script) -> Iterator[Finding]:
+def legacy_keras_variable(script: Script) -> Findings:
     if (users := _needs_keras_2(script)) and not _variable_settings(script):
         fix = Fix(script)
         setting = f"[{script.literal(LEGACY_KERAS_VARIABLE)}] = {script.literal('1')}"
@@ -81,7 +78,7 @@ def legacy_keras_variable(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
-def drop_legacy_keras_variable(script: Script) -> Iterator[Finding]:
+def drop_legacy_keras_variable(script: Script) -> Findings:
     if script.keras_packages and not _needs_keras_2(script):
         for statement in _variable_settings(script):
             fix = Fix(script).replace_statement(statement)
@@ -89,7 +86,7 @@ def drop_legacy_keras_variable(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", Phase.MODE, keeps=behaviours.KERAS_2)
-def file_writers(script: Script) -> Iterator[Finding]:
+def file_writers(script: Script) -> Findings:
     if _stays_in_graph_mode(script):
         return
     for call in v1_calls(script, "summary.FileWriter"):
@@ -116,7 +113,7 @@ def _stays_in_graph_mode(script: Script) -> bool:
 
 
 @rule("eager", Phase.MODE)
-def graph_only(script: Script) -> Iterator[Finding]:
+def graph_only(script: Script) -> Findings:
     is_old = script.had(behaviours.KERAS_2)
     if not is_old and not script.keras_packages:
         return
@@ -150,7 +147,7 @@ def _builds_its_own_graph(script: Script, node: ast.AST) -> bool:
 
 
 @rule("eager", Phase.MODE, keeps=behaviours.GRAPH_MODE)
-def leave(script: Script) -> Iterator[Finding]:
+def leave(script: Script) -> Findings:
     if _stays_in_graph_mode(script):
         return
     for statement in _statements(script, *GRAPH_SWITCHES):

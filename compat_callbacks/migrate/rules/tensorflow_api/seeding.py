@@ -1,18 +1,14 @@
 """Seeds. Keras now draws those of its initializers from Python's generator."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import STANDALONE
-from ...editing.findings import Finding, Fix
-from ...registry import rule
-from ...source.script import Script
 from ...source.tensorflow_calls import v1_calls
+from .. import Findings, Fix, Script, behaviours, idioms, rule
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def python_seed(script: Script) -> Iterator[Finding]:
+def python_seed(script: Script) -> Findings:
     if not script.keras_packages or any(script.calls("random.seed")):
         return
     calls = list(v1_calls(script, "set_random_seed", "random.set_random_seed"))

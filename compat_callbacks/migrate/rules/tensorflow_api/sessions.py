@@ -4,11 +4,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ....old_apis import idioms
 from ....old_apis.tensorflow_names import v1_name
-from ...editing.findings import Finding, Fix
-from ...registry import rule
-from ...source.script import Script
+from .. import Findings, Fix, Script, idioms, rule
 
 _SETTERS = {
     "intra_op_parallelism_threads": "config.threading.set_intra_op_parallelism_threads",
@@ -27,7 +24,7 @@ class _Setup:
 
 
 @rule("eager")
-def configuration(script: Script) -> Iterator[Finding]:
+def configuration(script: Script) -> Findings:
     for setup in _setups(script):
         fix, place = Fix(script), setup.statement
         for statement in (*setup.helpers, place):

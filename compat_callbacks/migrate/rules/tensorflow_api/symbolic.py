@@ -3,16 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.renames import BACKEND_TO_OPS
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
 from ...source.models import called_functions, compile_calls, is_model, is_symbolic, outer_names
-from ...source.script import Script
+from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 
 @rule("eager")
-def losses(script: Script) -> Iterator[Finding]:
+def losses(script: Script) -> Findings:
     given = [call.value(keyword) for call in compile_calls(script) for keyword in ("loss", "metrics")]
     for node in _tensors_from_outside(script, given):
         message = f"in eager mode a loss cannot read `{node.id}`: call `add_loss` inside a layer"
@@ -20,7 +17,7 @@ def losses(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager")
-def lambdas(script: Script) -> Iterator[Finding]:
+def lambdas(script: Script) -> Findings:
     given = [call.value("function") for call in script.calls("layers.Lambda")]
     for node in _tensors_from_outside(script, given):
         user = script.parent(node)
@@ -37,7 +34,7 @@ def _tensors_from_outside(script: Script, given: list[ast.expr | None]) -> Itera
 
 
 @rule("keras3")
-def operations(script: Script) -> Iterator[Finding]:
+def operations(script: Script) -> Findings:
     for call in script.calls("tensorflow.", "backend."):
         is_harmless = call.name.startswith("backend.") and call.short_name in (
             *BACKEND_TO_OPS,
@@ -61,7 +58,7 @@ def _is_inside_a_layer(script: Script, node: ast.AST) -> bool:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def shapes(script: Script) -> Iterator[Finding]:
+def shapes(script: Script) -> Findings:
     """The new spellings suit TensorFlow's own tensors too, so it does not matter whose the shape is."""
     if not script.keras_packages:
         return
@@ -74,7 +71,7 @@ def shapes(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def shape_method(script: Script) -> Iterator[Finding]:
+def shape_method(script: Script) -> Findings:
     if not script.keras_packages:
         return
     is_own = any(function.name == "get_shape" for function in script.nodes(ast.FunctionDef))
@@ -85,7 +82,7 @@ def shape_method(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def sets_of_weights(script: Script) -> Iterator[Finding]:
+def sets_of_weights(script: Script) -> Findings:
     """The usual way to count parameters. Today's lists name each weight once."""
     for node in script.nodes(ast.Call):
         match node:

@@ -2,19 +2,14 @@
 
 import ast
 import functools
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
 from ....old_apis.renames import TENSORFLOW_KEYWORDS
 from ....old_apis.tensorflow_names import COMPAT_V1, SAME_RESULT
 from ....sources.references import Reference
-from ...editing.findings import Finding, Fix
 from ...editing.relocation import Move, relocate
-from ...registry import Phase, rule
-from ...source.calls import Call
-from ...source.script import Script
+from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, rule
 
 _NOT_RECORDED = (
     "compat",
@@ -37,7 +32,7 @@ def _path(dotted: str) -> str | None:
 
 
 @rule("compat", Phase.NAMES)
-def moves(script: Script) -> Iterator[Finding]:
+def moves(script: Script) -> Findings:
     switches = {
         call.node.func for call in script.calls("tensorflow.enable_eager_execution") if not call.arguments
     }
@@ -62,7 +57,7 @@ def _move(dotted: str, is_tf1: bool) -> Move | None:
 
 
 @rule("compat", keeps=behaviours.TENSORFLOW_1)
-def changed_meanings(script: Script) -> Iterator[Finding]:
+def changed_meanings(script: Script) -> Findings:
     """Names that both versions have, for different things."""
     iterates_as_v1 = any(node.attr in _V1_ITERATORS for node in script.nodes(ast.Attribute))
     for reference in script.references:
@@ -97,7 +92,7 @@ def _reaches_the_same(call: Call, new: Signature) -> bool:
     )
 
 
-def _renamed_keywords(script: Script, call: Call, new: Signature) -> Iterator[Finding]:
+def _renamed_keywords(script: Script, call: Call, new: Signature) -> Findings:
     for argument in call.arguments:
         if not argument.is_positional and argument.name in TENSORFLOW_KEYWORDS and argument.name not in new:
             keyword = TENSORFLOW_KEYWORDS[argument.name]
@@ -114,7 +109,7 @@ def _to_compat_v1(script: Script, reference: Reference, path: str) -> Finding:
 
 
 @rule("eager", keeps=behaviours.KERAS_2)
-def dimension_values(script: Script) -> Iterator[Finding]:
+def dimension_values(script: Script) -> Findings:
     for node in script.nodes(ast.Attribute):
         if node.attr == "value" and isinstance(node.ctx, ast.Load) and _is_dimension(script, node.value):
             fix = Fix(script).replace(node, script.source(node.value))

@@ -4,18 +4,15 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.removals import FUNCTION_MAKERS
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
-from ...source.script import Script
 from ...source.tensorflow_calls import v1_calls
+from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 _THREADS = ("Thread", "ThreadPool", "ThreadPoolExecutor", "Timer", "Flask", "start_new_thread")
 
 
 @rule("compat", keeps=behaviours.ONE_SESSION_FOR_THREADS)
-def sessions(script: Script) -> Iterator[Finding]:
+def sessions(script: Script) -> Findings:
     if not script.mentions(*_THREADS) or script.mentions("set_session"):
         return
     for call in (call for method in (*FUNCTION_MAKERS, "as_default") for call in script.method_calls(method)):
@@ -57,6 +54,6 @@ def _opens_a_block(script: Script, node: ast.AST) -> bool:
 
 
 @rule("eager", keeps=behaviours.KERAS_2)
-def needless(script: Script) -> Iterator[Finding]:
+def needless(script: Script) -> Findings:
     for node, fix in preparations(script):
         yield fix.finding(idioms.THREADS, node, "in eager mode any thread can use a model without this")

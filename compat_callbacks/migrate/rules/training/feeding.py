@@ -3,12 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.recorded import Signature
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
 from ...source.batches import DATA, batches_of, is_dataset
-from ...source.calls import Call
 from ...source.models import (
     GENERATOR_METHODS,
     QUEUE_ARGUMENTS,
@@ -16,8 +12,8 @@ from ...source.models import (
     fit_calls,
     model_calls,
 )
-from ...source.script import Script
 from ...source.values import is_self
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
 
@@ -53,7 +49,7 @@ def _is_length_of(script: Script, steps: ast.expr, data: ast.expr) -> bool:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
-def validation(script: Script) -> Iterator[Finding]:
+def validation(script: Script) -> Findings:
     for call in fit_calls(script):
         data, steps = call.value("validation_data"), call.get("validation_steps")
         if (
@@ -106,7 +102,7 @@ def _made_endless(script: Script, call: Call, data: ast.expr, more: str = "") ->
 
 
 @rule("eager", Phase.KEPT_PARTS, keeps=behaviours.MODELS_AS_GRAPHS)
-def continuing(script: Script) -> Iterator[Finding]:
+def continuing(script: Script) -> Findings:
     for call, data, _ in _stepped(script):
         message = (
             "each epoch went on where the last one stopped, and now a `Sequence` starts anew or runs out"
@@ -115,7 +111,7 @@ def continuing(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_2, unless=behaviours.MODELS_AS_GRAPHS)
-def restarting(script: Script) -> Iterator[Finding]:
+def restarting(script: Script) -> Findings:
     for call, data, steps in _stepped(script):
         message = "each epoch started a `Sequence` anew, and Keras 3 spends one on what the last left over"
         fix = _made_endless(script, call, data, f", restart_after={script.source(steps)}")
@@ -123,7 +119,7 @@ def restarting(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
-def weighted_generators(script: Script) -> Iterator[Finding]:
+def weighted_generators(script: Script) -> Findings:
     for call in fit_calls(script):
         data, classes = call.value(*DATA), call.get("class_weight")
         if not data or not classes or script.values.constant(classes.value) is None:
@@ -141,7 +137,7 @@ def weighted_generators(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def other_steps(script: Script) -> Iterator[Finding]:
+def other_steps(script: Script) -> Findings:
     for call in fit_calls(script):
         steps = call.value("steps_per_epoch")
         if (
@@ -171,20 +167,20 @@ def _is_a_list(script: Script, node: ast.expr) -> bool:
     return isinstance(made, ast.Call) and called_name(made) == "list"
 
 
-def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, message: str) -> Iterator[Finding]:
+def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, message: str) -> Findings:
     for node in dict.fromkeys(nodes):
         if _is_a_list(script, node):
             yield Fix(script).wrap(node, "tuple(", ")").finding(idiom, node, message)
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def batches_as_lists(script: Script) -> Iterator[Finding]:
+def batches_as_lists(script: Script) -> Findings:
     message = "a list was taken for inputs and targets, and is now taken for inputs alone"
     yield from _as_tuples(script, batches_of(script), idioms.GENERATOR_STEPS, message)
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE, unless=behaviours.STANDALONE_KERAS)
-def lists_as_inputs(script: Script) -> Iterator[Finding]:
+def lists_as_inputs(script: Script) -> Findings:
     if not script.mentions("predict_generator"):
         message = "tf.keras 1.15 took a list for the inputs alone, and eager mode does not: give a tuple"
         for batch in batches_of(script) if any(fit_calls(script)) else ():
@@ -193,7 +189,7 @@ def lists_as_inputs(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def no_workers(script: Script) -> Iterator[Finding]:
+def no_workers(script: Script) -> Findings:
     methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
     for call in (call for method in methods for call in model_calls(script, method)):
         if (argument := call.get("workers")) and script.values.constant(argument.value) == 0:
@@ -202,7 +198,7 @@ def no_workers(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def lists_in_batches(script: Script) -> Iterator[Finding]:
+def lists_in_batches(script: Script) -> Findings:
     batches = [
         batch.args[0]
         if isinstance(batch, ast.Call) and called_name(batch) == "tuple" and batch.args
@@ -227,7 +223,7 @@ def _weighted_calls(script: Script) -> Iterator[Call]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def weights(script: Script) -> Iterator[Finding]:
+def weights(script: Script) -> Findings:
     for call in _weighted_calls(script):
         if (argument := call.get("class_weight")) and _is_ignored(script, call, argument.value):
             message = "a `class_weight` that is no dictionary was ignored, and is now refused"
@@ -237,7 +233,7 @@ def weights(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH)
-def zero_weights(script: Script) -> Iterator[Finding]:
+def zero_weights(script: Script) -> Findings:
     for call in _weighted_calls(script):
         if _may_have_zeros(script, call):
             message = "samples of weight 0 were left out of the loss's mean, and now count in it"
@@ -245,7 +241,7 @@ def zero_weights(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def weighted_validation(script: Script) -> Iterator[Finding]:
+def weighted_validation(script: Script) -> Findings:
     for call in fit_calls(script):
         classes, split = call.value("class_weight"), call.value("validation_split")
         if not classes or not split or _is_ignored(script, call, classes):
@@ -297,7 +293,7 @@ def _may_have_zeros(script: Script, call: Call) -> bool:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def next_batch(script: Script) -> Iterator[Finding]:
+def next_batch(script: Script) -> Findings:
     if not script.mentions(*_FLOWS):
         return
     message = "a flow has no `next` method in Keras 3"

@@ -3,13 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, report
-from ...registry import rule
 from ...source.models import compile_calls, is_repeated, may_be_freezing, may_be_one_model, training_calls
 from ...source.order import Route, may_follow, may_precede, routes_to
-from ...source.script import Script
 from ...source.values import is_self
+from .. import Findings, Script, behaviours, idioms, report, rule
 
 _THAWED = "this left a model's frozen layers frozen, and now makes each of them trainable"
 
@@ -60,7 +57,7 @@ def _is_handed_in(script: Script, model: ast.expr) -> bool:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def trainable_after_compile(script: Script) -> Iterator[Finding]:
+def trainable_after_compile(script: Script) -> Findings:
     for node in script.nodes(ast.Attribute):
         if node.attr != "trainable" or not isinstance(node.ctx, ast.Store) or is_self(node.value):
             continue
@@ -102,7 +99,7 @@ def _flags_of_models(
 
 
 @rule("compat", keeps=behaviours.SHALLOW_TRAINABLE)
-def thawed_model(script: Script) -> Iterator[Finding]:
+def thawed_model(script: Script) -> Findings:
     for target, before, after in _flags_of_models(script, True):
         parts = script.values.ingredients(target.value)
         is_built_frozen = any(
@@ -118,7 +115,7 @@ def thawed_model(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.SHALLOW_TRAINABLE)
-def thawed_parts(script: Script) -> Iterator[Finding]:
+def thawed_parts(script: Script) -> Findings:
     """A model that is a layer of another gets that one's flags."""
     frozen: set[object] = set()
     for target, flag in _flags(script):
@@ -140,7 +137,7 @@ def _is_a_layer(script: Script, node: ast.expr) -> bool:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def thawed_layers(script: Script) -> Iterator[Finding]:
+def thawed_layers(script: Script) -> Findings:
     for target, _, after in _flags_of_models(script, False):
         if True in after:
             message = (
@@ -150,7 +147,7 @@ def thawed_layers(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def frozen_penalties(script: Script) -> Iterator[Finding]:
+def frozen_penalties(script: Script) -> Findings:
     message = "Keras 3 leaves a frozen layer's penalty out of the logged loss. The training is the same"
     for call in script.calls("layers."):
         is_frozen = script.values.constant(call.value("trainable")) is False

@@ -1,14 +1,9 @@
 """Calls that cost little in graph mode, and now build an input pipeline each time."""
 
 import ast
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.models import FIT, GENERATOR_METHODS, is_repeated, model_calls
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _PREDICT = "x batch_size verbose steps"
 _QUICK = {
@@ -58,7 +53,7 @@ def _gets_single_rows(script: Script, call: Call) -> bool:
 
 
 @rule("eager", Phase.KEPT_PARTS, keeps=behaviours.MODELS_AS_GRAPHS)
-def small_calls(script: Script) -> Iterator[Finding]:
+def small_calls(script: Script) -> Findings:
     calls = [
         *model_calls(script, "predict", _PREDICT),
         *model_calls(script, "fit", FIT),
@@ -80,7 +75,7 @@ def small_calls(script: Script) -> Iterator[Finding]:
         yield from _silenced(script, call)
 
 
-def _silenced(script: Script, call: Call) -> Iterator[Finding]:
+def _silenced(script: Script, call: Call) -> Findings:
     if not call.get("verbose") and all(argument.name for argument in call.arguments):
         fix = Fix(script).add(call, "verbose", "0")
         yield fix.finding(

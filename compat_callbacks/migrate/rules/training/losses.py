@@ -3,13 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.masks import masks_its_output
 from ...source.models import compile_calls, given_functions, last_activation, leaves
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 # Each crossentropy, with the activation whose logits tf.keras 1.15 used for it.
 _CROSSENTROPIES = {
@@ -124,7 +120,7 @@ def is_replaced(script: Script, call: Call) -> bool:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.CLIPPED_PROBABILITIES)
-def crossentropies(script: Script) -> Iterator[Finding]:
+def crossentropies(script: Script) -> Findings:
     message = _LOGITS
     for call in compile_calls(script):
         for loss in leaves(script, call.value("loss")):
@@ -145,15 +141,11 @@ def crossentropies(script: Script) -> Iterator[Finding]:
         *(f"{module}.{name}" for module in ("losses", "metrics") for name in _CROSSENTROPIES)
     ):
         if call.is_standalone and len(call.arguments) == 2:
-            yield (
-                Fix(script)
-                .keep(call.node.func, call.short_name)
-                .finding(idioms.CROSSENTROPY, call.node, message)
-            )
+            yield kept(script, call, idioms.CROSSENTROPY, message)
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
-def backend_crossentropies(script: Script) -> Iterator[Finding]:
+def backend_crossentropies(script: Script) -> Findings:
     """As the script's own losses call them."""
     for call in script.calls(*(f"backend.{name}" for name in _CROSSENTROPIES)):
         logits, tensors = call.get("from_logits"), [call.get("target"), call.get("output")]
@@ -173,7 +165,7 @@ def backend_crossentropies(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.CLIPPED_PROBABILITIES)
-def logits_twice(script: Script) -> Iterator[Finding]:
+def logits_twice(script: Script) -> Findings:
     """`from_logits=True` after a softmax was a common mistake, and trained another model."""
     for call in compile_calls(script):
         given = {script.values.evident(node) for node in leaves(script, call.value("loss"))}
@@ -186,7 +178,7 @@ def logits_twice(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MASKED_STEPS_IN_MEAN)
-def masked(script: Script) -> Iterator[Finding]:
+def masked(script: Script) -> Findings:
     message = "masked steps counted as 0 in this loss's mean, and are now left out"
     for call in compile_calls(script):
         for loss in leaves(script, call.value("loss")) if _counts_masked_steps(script, call) else ():
@@ -200,7 +192,7 @@ def masked(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def scaling(script: Script) -> Iterator[Finding]:
+def scaling(script: Script) -> Findings:
     for call in script.calls("layers."):
         penalty = call.value("activity_regularizer")
         if call.name == "layers.ActivityRegularization" or (
@@ -213,7 +205,7 @@ def scaling(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, unless=behaviours.POSITIVE_COSINE)
-def cosine_by_name(script: Script) -> Iterator[Finding]:
+def cosine_by_name(script: Script) -> Findings:
     for loss in (loss for call in compile_calls(script) for loss in leaves(script, call.value("loss"))):
         if script.values.constant(loss) in ("cosine", "cosine_proximity"):
             fix = Fix(script).replace(loss, script.literal("cosine_similarity"))
@@ -227,7 +219,7 @@ def _objectives(script: Script, *keywords: str) -> Iterator[tuple[ast.expr, str]
 
 
 @rule("compat", keeps=behaviours.SIGNED_HINGE_TARGETS)
-def hinge(script: Script) -> Iterator[Finding]:
+def hinge(script: Script) -> Findings:
     for node, name in _objectives(script, "loss", "metrics"):
         if name in ("hinge", "squared_hinge"):
             yield report(
@@ -236,14 +228,14 @@ def hinge(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.POSITIVE_COSINE, unless=behaviours.STANDALONE_KERAS)
-def cosine(script: Script) -> Iterator[Finding]:
+def cosine(script: Script) -> Findings:
     for node, name in _objectives(script, "loss"):
         if name.lower().startswith("cosine"):
             yield report(idioms.LOSS_SCALING, node, "tf.keras 1.15 gave this loss the opposite sign")
 
 
 @rule("compat", keeps=behaviours.NEAREST_THRESHOLD)
-def thresholds(script: Script) -> Iterator[Finding]:
+def thresholds(script: Script) -> Findings:
     for node, name in _objectives(script, "loss", "metrics"):
         if name in ("SensitivityAtSpecificity", "SpecificityAtSensitivity"):
             yield report(idioms.METRIC_MEANS, node, "this took the nearest threshold, and now takes the best")

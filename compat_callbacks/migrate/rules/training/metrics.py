@@ -3,15 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.defaults import METRIC_NAMES
 from ....old_apis.renames import OBJECTIVES_RENAMED_IN_KERAS_3
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.masks import masks_its_output
 from ...source.models import compile_calls, given_functions, last_layer, leaves, output_counts
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from .losses import is_replaced, loss_name, may_reach_1, on_probabilities, own_functions
 
 _KEYWORDS = ("metrics", "weighted_metrics")
@@ -32,7 +28,7 @@ def _logged_as(script: Script, text: str) -> str:
 
 
 @rule("compat", Phase.ARGUMENTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def names(script: Script) -> Iterator[Finding]:
+def names(script: Script) -> Findings:
     """A metric is now logged as it is spelled. Spelling it as it was logged keeps every key that reads it."""
     for node, text in dict.fromkeys(
         found for call in compile_calls(script) for found in _strings(script, call)
@@ -46,7 +42,7 @@ def names(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", Phase.ARGUMENTS, keeps=behaviours.LOGCOSH)
-def logcosh(script: Script) -> Iterator[Finding]:
+def logcosh(script: Script) -> Findings:
     for node, text in dict.fromkeys(
         found for call in compile_calls(script) for found in _strings(script, call)
     ):
@@ -63,7 +59,7 @@ def _width(script: Script, call: Call) -> object:
     return script.values.constant(layer.value("units", "output_dim", "filters")) if layer else ...
 
 
-def _chosen_by_loss(script: Script, call: Call, kinds: tuple[str, ...]) -> Iterator[Finding]:
+def _chosen_by_loss(script: Script, call: Call, kinds: tuple[str, ...]) -> Findings:
     losses = {_BY_LOSS.get(loss_name(script, loss)) for loss in leaves(script, call.value("loss"))}
     if not losses.intersection(kinds):
         return
@@ -84,14 +80,14 @@ def _chosen_by_loss(script: Script, call: Call, kinds: tuple[str, ...]) -> Itera
 
 
 @rule("compat")
-def beside_our_loss(script: Script) -> Iterator[Finding]:
+def beside_our_loss(script: Script) -> Findings:
     for call in compile_calls(script):
         if is_replaced(script, call):
             yield from _chosen_by_loss(script, call, tuple(_BY_LOSS.values()))
 
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH)
-def rounded_outputs(script: Script) -> Iterator[Finding]:
+def rounded_outputs(script: Script) -> Findings:
     for call in compile_calls(script):
         for node, text in _strings(script, call):
             if _BY_NAME.get(text) == "Accuracy" and _width(script, call) == 1 and may_reach_1(script, call):
@@ -105,14 +101,14 @@ def rounded_outputs(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def multi_label_accuracy(script: Script) -> Iterator[Finding]:
+def multi_label_accuracy(script: Script) -> Findings:
     for call in compile_calls(script):
         if not is_replaced(script, call):
             yield from _chosen_by_loss(script, call, ("Binary",))
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH)
-def batch_means(script: Script) -> Iterator[Finding]:
+def batch_means(script: Script) -> Findings:
     for call in compile_calls(script):
         for node in own_functions(script, call, "metrics"):
             if all(map(_may_give_one_number, given_functions(script, node))):
@@ -137,7 +133,7 @@ def _may_give_one_number(function: ast.AST) -> bool:
 
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH)
-def weighted(script: Script) -> Iterator[Finding]:
+def weighted(script: Script) -> Findings:
     for call in compile_calls(script):
         if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
             message = (
@@ -154,7 +150,7 @@ def weighted(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def weighted_names(script: Script) -> Iterator[Finding]:
+def weighted_names(script: Script) -> Findings:
     for call in compile_calls(script):
         if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
             message = "these were logged as `weighted_NAME`, and now are so only if `metrics` has NAME too"
@@ -162,7 +158,7 @@ def weighted_names(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def spellings(script: Script) -> Iterator[Finding]:
+def spellings(script: Script) -> Findings:
     for call in compile_calls(script):
         for node in leaves(script, call.value("loss")):
             if new := OBJECTIVES_RENAMED_IN_KERAS_3.get(str(text := script.values.constant(node))):
@@ -181,7 +177,7 @@ def spellings(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", Phase.MODE, keeps=behaviours.KERAS_2)
-def per_output(script: Script) -> Iterator[Finding]:
+def per_output(script: Script) -> Findings:
     """Keras 2 applied a flat list of metrics to every output. Keras 3 wants an entry for each."""
     for call in compile_calls(script):
         counts = output_counts(script, call)
@@ -207,7 +203,7 @@ def per_output(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def order_of_results(script: Script) -> Iterator[Finding]:
+def order_of_results(script: Script) -> Findings:
     for call in compile_calls(script):
         has_metrics = any(leaves(script, call.value(keyword)) for keyword in _KEYWORDS)
         if not output_counts(script, call) - {1} or not script.mentions(*_GIVING_LISTS):

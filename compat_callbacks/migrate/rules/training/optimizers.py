@@ -3,15 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.behaviours import Behaviour
 from ....old_apis.defaults import OPTIMIZER_DEFAULTS, STANDALONE_OPTIMIZERS, optimizer_arguments_moved
 from ....old_apis.recorded import TENSORFLOW, Signature
 from ....old_apis.renames import TF_TRAIN_OPTIMIZERS
 from ....old_apis.tensorflow_names import v1_name
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
-from ...source.calls import Call
 from ...source.models import (
     COMPILE,
     base_names,
@@ -22,7 +18,7 @@ from ...source.models import (
     training_calls,
 )
 from ...source.order import may_precede, routes_to
-from ...source.script import Script
+from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 RATE = ("learning_rate", "lr")
 _BY_STRING = {name.lower(): name for name in STANDALONE_OPTIMIZERS}
@@ -97,7 +93,7 @@ def _replace_string(script: Script, value: ast.expr, path: str, arguments: str =
 
 
 @rule("compat", Phase.ARGUMENTS, keeps=behaviours.EPSILON_BY_POSITION)
-def argument_order(script: Script) -> Iterator[Finding]:
+def argument_order(script: Script) -> Findings:
     for call in _calls_that_had(script, behaviours.EPSILON_BY_POSITION):
         message = f"`{call.short_name}` takes its positional arguments in another order"
         if any(isinstance(value, ast.Starred) for value in call.node.args):
@@ -112,7 +108,7 @@ def _spelled(values: dict[str, object]) -> str:
 
 
 @rule("compat", keeps=behaviours.STANDALONE_DEFAULTS)
-def defaults(script: Script) -> Iterator[Finding]:
+def defaults(script: Script) -> Findings:
     for call in _calls_that_had(script, behaviours.STANDALONE_DEFAULTS):
         missing = {
             keyword: value
@@ -144,7 +140,7 @@ def defaults(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def hidden_by_options(script: Script) -> Iterator[Finding]:
+def hidden_by_options(script: Script) -> Findings:
     for call in script.method_calls("compile", COMPILE):
         is_shown = call.get("optimizer") and call.get("loss")
         is_a_model = is_model(script, call.receiver) or script.seen(call.node).ran
@@ -154,7 +150,7 @@ def hidden_by_options(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def unseen_arguments(script: Script) -> Iterator[Finding]:
+def unseen_arguments(script: Script) -> Findings:
     changed = [word for word in ("lr", "decay", *_CLIPS) if script.mentions(word)]
     for call in optimizer_calls(script) if changed else ():
         if any(keyword.arg is None for keyword in call.node.keywords):
@@ -165,7 +161,7 @@ def unseen_arguments(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.GLOBAL_CLIPNORM)
-def assigned_clipping(script: Script) -> Iterator[Finding]:
+def assigned_clipping(script: Script) -> Findings:
     for node in optimizer_attributes(script, "clipnorm"):
         if isinstance(node.ctx, ast.Store):
             message = "this limited the norm of all gradients together: pass `global_clipnorm=` instead"
@@ -173,7 +169,7 @@ def assigned_clipping(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.ADAGRAD_FROM_ZERO, unless=behaviours.STANDALONE_DEFAULTS)
-def adagrad_by_name(script: Script) -> Iterator[Finding]:
+def adagrad_by_name(script: Script) -> Findings:
     for node, name in optimizer_strings(script):
         if name == "Adagrad":
             fix = _replace_string(script, node, "optimizers.legacy.Adagrad", "initial_accumulator_value=0.0")
@@ -183,7 +179,7 @@ def adagrad_by_name(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", keeps=behaviours.GLOBAL_CLIPNORM)
-def clipping(script: Script) -> Iterator[Finding]:
+def clipping(script: Script) -> Findings:
     for call in _calls_that_had(script, behaviours.GLOBAL_CLIPNORM):
         limits = {
             argument: script.values.constant(argument.value)
@@ -212,7 +208,7 @@ def clipping(script: Script) -> Iterator[Finding]:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
-def both_limits(script: Script) -> Iterator[Finding]:
+def both_limits(script: Script) -> Findings:
     for call in script.stock_calls(*_CLASSES):
         if call.get("clipvalue") and call.get("clipnorm", "global_clipnorm"):
             message = "the norm was limited before the values, and now it is the other way round"
@@ -233,7 +229,7 @@ def kept_optimizer(script: Script, call: Call) -> Fix:
 
 
 @rule("compat", keeps=behaviours.RATE_READ_ONCE)
-def assigned_rate(script: Script) -> Iterator[Finding]:
+def assigned_rate(script: Script) -> Findings:
     for node in optimizer_attributes(script, "lr"):
         if isinstance(node.ctx, ast.Store) and _may_have_trained(script, node):
             message = "once the model had trained, assigning `lr` changed nothing, and now it sets the rate"
@@ -251,7 +247,7 @@ def _may_have_trained(script: Script, node: ast.AST) -> bool:
 
 
 @rule("compat")
-def subclasses(script: Script) -> Iterator[Finding]:
+def subclasses(script: Script) -> Findings:
     for definition in script.nodes(ast.ClassDef):
         overrides = any(getattr(member, "name", "") == "get_updates" for member in definition.body)
         if overrides and any(name.startswith("optimizers.") for name in base_names(script, definition)):
@@ -260,7 +256,7 @@ def subclasses(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager")
-def learning_rate_keyword(script: Script) -> Iterator[Finding]:
+def learning_rate_keyword(script: Script) -> Findings:
     for call in optimizer_calls(script):
         argument = call.get("lr")
         if argument and not argument.is_positional and not call.get("learning_rate"):
@@ -284,7 +280,7 @@ def _ignored_its_rate(script: Script, call: Call) -> bool:
 
 
 @rule("eager", keeps=behaviours.LEGACY_OPTIMIZERS)
-def named_by_string(script: Script) -> Iterator[Finding]:
+def named_by_string(script: Script) -> Findings:
     """In graph mode a string gives the legacy optimizer, and in eager mode the new one."""
     for node, name in optimizer_strings(script):
         if name in _OTHER_FORMULA_TODAY:
@@ -294,7 +290,7 @@ def named_by_string(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager")
-def from_tf_train(script: Script) -> Iterator[Finding]:
+def from_tf_train(script: Script) -> Findings:
     values = filter(None, (call.value("optimizer") for call in compile_calls(script)))
     for origin in dict.fromkeys(origin for value in values for origin in script.values.origins(value)):
         name = v1_name(script.name_of(origin))
@@ -323,7 +319,7 @@ def _keras_optimizer(script: Script, call: Call) -> Finding:
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def state_as_a_list(script: Script) -> Iterator[Finding]:
+def state_as_a_list(script: Script) -> Findings:
     for node in optimizer_attributes(script, "set_weights"):
         given = getattr(script.parent(node), "args", [])
         parts = (part for state in given for part in script.values.ingredients(state))

@@ -3,12 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.keras_names import TF_KERAS_PACKAGE
-from ...editing.findings import Finding, Fix, report
-from ...registry import rule
-from ...source.calls import Call
-from ...source.script import Script
+from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
 from .optimizers import RATE, kept_optimizer, optimizer_attributes, optimizer_calls
 
 _RATE_SETTERS = ("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler")
@@ -26,7 +22,7 @@ def _legacy_calls(script: Script) -> Iterator[Call]:
 
 
 @rule("keras3")
-def decay(script: Script) -> Iterator[Finding]:
+def decay(script: Script) -> Findings:
     rate_is_set = any(script.calls(*_RATE_SETTERS)) or any(optimizer_attributes(script, *RATE))
     rate_is_set |= script.context.is_in_project and script.mentions(
         "ReduceLROnPlateau", "LearningRateScheduler", "set_value"
@@ -56,7 +52,7 @@ def decay(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def no_epsilon(script: Script) -> Iterator[Finding]:
+def no_epsilon(script: Script) -> Findings:
     for call in optimizer_calls(script):
         epsilon = call.get("epsilon")
         if epsilon and script.values.constant(epsilon.value) is None:
@@ -65,7 +61,7 @@ def no_epsilon(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def formulas(script: Script) -> Iterator[Finding]:
+def formulas(script: Script) -> Findings:
     for call in _legacy_calls(script):
         if _formula_changed(script, call):
             message = (
@@ -93,7 +89,7 @@ def _epsilon_matters(script: Script, call: Call) -> bool:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def rate_attribute(script: Script) -> Iterator[Finding]:
+def rate_attribute(script: Script) -> Findings:
     for node in optimizer_attributes(script, "lr", "decay"):
         if node.attr == "lr":
             fix = Fix(script).rename(node, "learning_rate")
@@ -103,13 +99,13 @@ def rate_attribute(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def state(script: Script) -> Iterator[Finding]:
+def state(script: Script) -> Findings:
     for node in optimizer_attributes(script, "get_weights", "weights"):
         yield report(idioms.KERAS3_NAMES, node, f"a Keras 3 optimizer has no `{node.attr}`: use `variables`")
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def plain_numbers(script: Script) -> Iterator[Finding]:
+def plain_numbers(script: Script) -> Findings:
     """As a one-cycle schedule sets them."""
     for node in optimizer_attributes(script, *_FIXED_IN_KERAS_3):
         if isinstance(node.ctx, ast.Store) or script.name_of(script.parent(node)).endswith(".set_value"):

@@ -2,11 +2,7 @@
 
 import ast
 import collections
-from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
 from ...source.models import (
     built_output_counts,
     compile_calls,
@@ -16,7 +12,7 @@ from ...source.models import (
     training_calls,
     written_outputs,
 )
-from ...source.script import Script
+from .. import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 
 def _keys(script: Script, node: ast.expr | None) -> list[object]:
@@ -26,7 +22,7 @@ def _keys(script: Script, node: ast.expr | None) -> list[object]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def classes_by_output(script: Script) -> Iterator[Finding]:
+def classes_by_output(script: Script) -> Findings:
     for call in training_calls(script):
         if not (classes := call.value("class_weight")):
             continue
@@ -39,7 +35,7 @@ def classes_by_output(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def named_weights(script: Script) -> Iterator[Finding]:
+def named_weights(script: Script) -> Findings:
     for call in training_calls(script):
         if (weights := call.value("sample_weight")) and isinstance(script.values.evident(weights), ast.Dict):
             message = "Keras 3 takes the samples' weights as a list, with an entry for each output"
@@ -47,7 +43,7 @@ def named_weights(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", Phase.MODE, keeps=behaviours.KERAS_2)
-def loss_for_each_output(script: Script) -> Iterator[Finding]:
+def loss_for_each_output(script: Script) -> Findings:
     for call in compile_calls(script):
         if not (loss := call.value("loss")):
             continue
@@ -74,7 +70,7 @@ def _is_one_loss(script: Script, node: ast.expr) -> bool:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def weights_by_name(script: Script) -> Iterator[Finding]:
+def weights_by_name(script: Script) -> Findings:
     for call in compile_calls(script):
         loss, weights = call.value("loss"), call.value("loss_weights")
         names = _keys(script, weights)
@@ -88,7 +84,7 @@ def weights_by_name(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
-def spare_targets(script: Script) -> Iterator[Finding]:
+def spare_targets(script: Script) -> Findings:
     for method in ("fit", "evaluate", "train_on_batch", "test_on_batch"):
         for call in model_calls(script, method, "x y"):
             counts, targets = built_output_counts(script, call.receiver), call.value("y")
@@ -97,7 +93,7 @@ def spare_targets(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def lone_output(script: Script) -> Iterator[Finding]:
+def lone_output(script: Script) -> Findings:
     for model in script.calls("Model"):
         match written_outputs(model):
             case ast.List(elts=[output]) as listed if not isinstance(output, ast.Starred):
@@ -107,7 +103,7 @@ def lone_output(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def outputs_of_one_name(script: Script) -> Iterator[Finding]:
+def outputs_of_one_name(script: Script) -> Findings:
     """As a critic gives for real and for made samples."""
     for model in script.calls("Model") if script.mentions("compile") else ():
         made = map(script.values.evident, outputs_of(script, model))

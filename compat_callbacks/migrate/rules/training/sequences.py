@@ -3,12 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, report
-from ...registry import Phase, rule
 from ...source.models import base_names, called_name, fit_calls
-from ...source.script import Script
 from ...source.values import is_self
+from .. import Findings, Phase, Script, behaviours, idioms, report, rule
 
 _MOVING_ON = ("next", "pop", "popleft", "append", "rotate", "readline")
 _SHUFFLING = ("shuffle", "permutation", "sample", "choice")
@@ -42,7 +39,7 @@ def _advancing_hooks(script: Script) -> Iterator[ast.FunctionDef]:
 
 
 @rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
-def without_workers(script: Script) -> Iterator[Finding]:
+def without_workers(script: Script) -> Findings:
     for call in fit_calls(script):
         if script.values.constant(call.value("workers")) == 0:
             for hook in _advancing_hooks(script):
@@ -51,7 +48,7 @@ def without_workers(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def extra_calls(script: Script) -> Iterator[Finding]:
+def extra_calls(script: Script) -> Findings:
     for hook in _advancing_hooks(script):
         message = "Keras 3 calls this before the first epoch too: move the data on from a callback"
         yield report(idioms.GENERATOR_STEPS, hook, message)

@@ -3,13 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
-from ...editing.findings import Finding, report
-from ...registry import rule
-from ...source.calls import Call
 from ...source.models import compile_calls, is_repeated, may_be_one_model, training_calls
 from ...source.order import routes_to
-from ...source.script import Script
+from .. import Call, Findings, Script, behaviours, idioms, report, rule
 from .optimizers import optimizer_calls
 
 
@@ -49,7 +45,7 @@ def _compiled_again(script: Script, users: list[tuple[Call, ast.expr]]) -> Itera
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
-def moments(script: Script) -> Iterator[Finding]:
+def moments(script: Script) -> Findings:
     for made, users in _users(script):
         for value in (
             _compiled_again(script, users) if made.is_standalone and _has_moments(script, made) else ()
@@ -74,7 +70,7 @@ def _outlives_its_model(script: Script, made: Call, call: Call) -> bool:
 
 
 @rule("keras3")
-def shared_optimizer(script: Script) -> Iterator[Finding]:
+def shared_optimizer(script: Script) -> Findings:
     for made, users in _users(script):
         for call, value in users:
             is_another = script.values.identity(call.receiver) != script.values.identity(users[0][0].receiver)

@@ -4,14 +4,10 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....old_apis.recorded import Signature
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
 from ...source.batches import DATA, is_dataset
-from ...source.calls import Call
 from ...source.models import called_name, fit_calls, model_calls
-from ...source.script import Script
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 
 def _evaluations(script: Script) -> Iterator[tuple[Call, ast.expr]]:
@@ -30,7 +26,7 @@ def _evaluations(script: Script) -> Iterator[tuple[Call, ast.expr]]:
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH)
-def short_batches(script: Script) -> Iterator[Finding]:
+def short_batches(script: Script) -> Findings:
     message = (
         "the loss over these batches was a mean of the samples, and in graph mode is now one of the batches"
     )
@@ -75,7 +71,7 @@ def _repeats(script: Script, data: ast.expr) -> bool:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE, unless=behaviours.MEANS_BY_BATCH)
-def means_of_batches(script: Script) -> Iterator[Finding]:
+def means_of_batches(script: Script) -> Findings:
     if script.mentions("weigh_batches"):
         return
     trainings = [
@@ -89,7 +85,7 @@ def means_of_batches(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", Phase.OLD_SPELLINGS)
-def weighed_batches(script: Script) -> Iterator[Finding]:
+def weighed_batches(script: Script) -> Findings:
     for call in script.calls():
         is_ours = call.short_name == "weigh_batches" and call.reference and call.reference.is_kept
         if is_ours and len(call.node.args) == 1 and isinstance(script.parent(call.node), ast.Attribute):

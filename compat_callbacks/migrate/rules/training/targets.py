@@ -4,12 +4,8 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from ....old_apis import behaviours, idioms
 from ....sources.scopes import Function
-from ...editing.findings import Finding, Fix, report
-from ...registry import Phase, rule
 from ...source.batches import batches_of
-from ...source.calls import Call
 from ...source.models import (
     compile_calls,
     given_functions,
@@ -17,7 +13,7 @@ from ...source.models import (
     model_calls,
     output_counts,
 )
-from ...source.script import Script
+from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from .losses import own_functions
 
 
@@ -32,7 +28,7 @@ def _given_columns(script: Script, function: ast.expr, message: str) -> Finding:
     return fix.finding(idioms.FLAT_TARGETS, function, message)
 
 
-def _with_old_targets(script: Script, call: Call, keyword: str, message: str) -> Iterator[Finding]:
+def _with_old_targets(script: Script, call: Call, keyword: str, message: str) -> Findings:
     for node in own_functions(script, call, keyword):
         functions = list(given_functions(script, node))
         if not functions or any(map(_reads_its_targets, functions)):
@@ -40,7 +36,7 @@ def _with_old_targets(script: Script, call: Call, keyword: str, message: str) ->
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def whole_numbers(script: Script) -> Iterator[Finding]:
+def whole_numbers(script: Script) -> Findings:
     message = "a loss got its targets as floats, and in eager mode gets whole numbers as they are"
     for call in compile_calls(script):
         if script.seen(call.node).has_float_targets != [True]:
@@ -48,7 +44,7 @@ def whole_numbers(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def flat_targets(script: Script) -> Iterator[Finding]:
+def flat_targets(script: Script) -> Findings:
     message = "Keras 2 made a column of floats of flat targets, and Keras 3 does not"
     for call in compile_calls(script):
         seen = script.seen(call.node)
@@ -58,7 +54,7 @@ def flat_targets(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def loaded_objectives(script: Script) -> Iterator[Finding]:
+def loaded_objectives(script: Script) -> Findings:
     """A file holds a function's name, and not the wrapper that `compile` was given."""
     message = "a loaded model gives this flat targets as they are, and Keras 2 made a column of floats"
     for call in script.calls("models.load_model"):
@@ -111,7 +107,7 @@ def _collects_samples(script: Script, targets: ast.expr) -> bool:
 
 
 @rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
-def plain_lists(script: Script) -> Iterator[Finding]:
+def plain_lists(script: Script) -> Findings:
     found: list[ast.expr] = []
     for part in "xy":
         found += [
@@ -130,7 +126,7 @@ def plain_lists(script: Script) -> Iterator[Finding]:
 
 
 @rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
-def weighted_truth_values(script: Script) -> Iterator[Finding]:
+def weighted_truth_values(script: Script) -> Findings:
     for call, node, name in _given(script, "y"):
         if name == "y" and call.get("class_weight") and isinstance(script.values.evident(node), ast.Compare):
             fix = Fix(script).follow(node, f".astype({script.literal('float32')})")
@@ -138,7 +134,7 @@ def weighted_truth_values(script: Script) -> Iterator[Finding]:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
-def named_single_targets(script: Script) -> Iterator[Finding]:
+def named_single_targets(script: Script) -> Findings:
     in_batches = [part for batch in batches_of(script) for part in getattr(batch, "elts", ())[1:2]]
     message = "Keras 3 takes no dictionary for the targets of a single output"
     for targets in dict.fromkeys([*in_batches, *(node for _, node, _ in _given(script, "y"))]):
@@ -160,7 +156,7 @@ def _gains_entries(script: Script, table: ast.expr) -> bool:
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def missing_targets(script: Script) -> Iterator[Finding]:
+def missing_targets(script: Script) -> Findings:
     """Keras 3 has findings of its own for both."""
     for call in compile_calls(script):
         losses = call.value("loss")
