@@ -10,6 +10,7 @@ from tests.compare.ab_support import ab
 from tests.legacy.scripts import DATA, output_of, run, run_fresh, run_source, write
 from tests.logs import Logged, event_files
 
+UNSEEN = DATA / "unseen_by_migrate"
 EAGER = ("--mode", "eager")
 # Today's default rate is 1000 times smaller.
 RATE = """
@@ -118,6 +119,27 @@ def test_the_states_of_stacked_cells_are_refused(tmp_path):
     done = run_fresh(*EAGER, "main.py", cwd=folder)
     assert (done.returncode, done.stdout) == (2, "")
     assert re.search("main.py:7: .*stacked cells", done.stderr)
+
+
+@pytest.mark.parametrize(
+    "name", ["norm_averages_in_predict", "tensor_equality", "../cases/named_lambda_file"]
+)
+def test_what_no_source_shows_is_kept(name, tmp_path):
+    folder = shutil.copytree(UNSEEN / name, tmp_path / "case")
+    assert output_of(run(*EAGER, "main.py", cwd=folder)) == (folder / "expected.txt").read_text().strip()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("overridden_get_gradients", "`get_gradients` of CenteredSGD"),
+        ("weights_by_automatic_name", "'dense'"),
+    ],
+)
+def test_what_no_source_shows_and_cannot_be_kept_is_refused(name, cause, tmp_path):
+    done = run(*EAGER, "main.py", cwd=shutil.copytree(UNSEEN / name, tmp_path / "case"))
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr and "`--mode graph`" in done.stderr
 
 
 @pytest.mark.parametrize("first_line", ["import keras.layers", "pass"], ids=["migrated", "not migrated"])

@@ -32,6 +32,7 @@ _real_import_module = importlib.import_module
 # Keras installed the last two, and scripts and their pickles name them.
 _KERAS_ROOTS = ("keras", "keras_applications", "keras_preprocessing")
 _WATCHED = {"tensorflow", *_KERAS_ROOTS}
+_WATCHED_IF_MIGRATED = {"tf_keras", "compat_callbacks"}
 _NOT_EAGER = (
     "Standalone Keras runs eagerly only as a migration, which `compat-callbacks run --mode eager` makes of a "
     "script's import statements. This import of `{}` is not among them."
@@ -106,7 +107,8 @@ def is_installed() -> bool:
 def _prepare(name: str, fromlist: Sequence[str], importer: Mapping[str, Any], is_statement: bool) -> bool:
     """Get ready for an import by old code, and tell whether it gets the old TensorFlow."""
     root = name.partition(".")[0]
-    if root not in _WATCHED or not is_old(importer):
+    is_watched = root in _WATCHED or (root in _WATCHED_IF_MIGRATED and settings.current.migrated)
+    if not is_watched or not is_old(importer):
         return False
     if _cannot_be_had(root) and is_users(importer):  # No ImportError, lest a script take another Keras.
         raise migrated.NotMigratedError(_NOT_EAGER.format(root))

@@ -8,12 +8,15 @@ import numpy as np
 import tensorflow.compat.v1 as tf
 from tf_keras.src import callbacks, metrics
 from tf_keras.src.engine import training
+from tf_keras.src.optimizers.legacy import optimizer_v2
 
+from ....internals.frames import is_users
 from ....internals.patching import Function, around
 from ....internals.shapes import Metric, Model, Optimizer
 from ....old_apis import idioms
 from ....old_apis.defaults import METRIC_NAMES
 from ....old_apis.versions import Until
+from ... import settings
 from ...errors import GraphOnlyError
 from ...hooks import notice
 from ...release import predates
@@ -55,6 +58,18 @@ def refuse_symbolic_tensors(error: TypeError) -> None:
         ) from error
 
 
+def refuse_own_gradients() -> None:
+    """Graph mode took a step's gradients from this method. Eager mode never calls it."""
+
+    @around(optimizer_v2.OptimizerV2, "minimize")
+    def minimize(original: Function, optimizer: Optimizer, *args: Any, **kwargs: Any) -> Any:
+        if is_users(inspect.unwrap(type(optimizer).get_gradients).__globals__) and kwargs.get("tape"):
+            raise GraphOnlyError.about(
+                f"The `get_gradients` of {type(optimizer).__name__}", "pass `gradient_transformers`"
+            )
+        return original(optimizer, *args, **kwargs)
+
+
 def apply() -> None:
     """`training.Model` is the eager class. The graph-mode one overrides each of these methods."""
     if predates(Until.SILENT_PREDICT):
@@ -67,6 +82,8 @@ def apply() -> None:
         return
     eager_loop.apply()
     closures.apply()
+    if settings.current.mode == "eager" and predates(Until.VERSION_1):
+        refuse_own_gradients()
 
     @around(training.Model, "compile")
     def compile(original: Function, model: Model, *args: Any, **kwargs: Any) -> None:
