@@ -11,6 +11,9 @@ from compat_callbacks import cli
 from compat_callbacks.internals.private import UnsupportedVersionError, private
 
 ROOT = Path(__file__).parents[1]
+# docs/architecture.md names the same.
+MAY_TOUCH_PRIVATE = {"recording", "runtimes", "kept", "legacy", "convert"}
+OF_PYTHON = {"_exit", "_getframe", "_replace", "_asdict", "_fields", "_inline_cache_entries"}
 
 
 def test_imports_run_one_way():
@@ -19,17 +22,35 @@ def test_imports_run_one_way():
     assert done.returncode == 0, done.stdout
 
 
-def test_only_runtimes_and_legacy_touch_private_keras_attributes():
-    def touches_one(node):
-        is_private = isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr)
-        return is_private and re.search("(model|layer|optimizer|metric|keras)$", ast.unparse(node.value))
+def test_only_some_packages_touch_the_private_attributes_of_libraries():
+    package = ROOT / "compat_callbacks"
+    nodes = {path: list(ast.walk(ast.parse(path.read_text()))) for path in package.rglob("*.py")}
+    ours = {_defined_name(node) for found in nodes.values() for node in found}
+    touching = {
+        path.relative_to(package).parts[0]
+        for path, found in nodes.items()
+        for name in filter(None, map(_attribute_name, found))
+        if re.match("_[a-z]", name) and name not in ours | OF_PYTHON
+    }
+    assert touching - {"internals"} == MAY_TOUCH_PRIVATE
 
-    allowed = (ROOT / "compat_callbacks" / name for name in ("internals", "runtimes", "legacy"))
-    others = set((ROOT / "compat_callbacks").rglob("*.py")).difference(*(p.rglob("*.py") for p in allowed))
-    assert len(others) > 50
-    assert [
-        path.name for path in others if any(map(touches_one, ast.walk(ast.parse(path.read_text()))))
-    ] == []
+
+def _defined_name(node):
+    match node:
+        case (
+            ast.FunctionDef(name)
+            | ast.Name(name, ast.Store())
+            | ast.Attribute(ast.Name("self"), name, ast.Store())
+        ):
+            return name
+
+
+def _attribute_name(node):
+    match node:
+        case ast.Attribute(_, name):
+            return name
+        case ast.Call(ast.Name("getattr" | "hasattr" | "setattr" | "private"), [_, ast.Constant(name), *_]):
+            return name
 
 
 def test_the_package_and_its_help_load_no_tensorflow():

@@ -55,10 +55,10 @@ def prove(capsys):
 def planned(monkeypatch):
     """The experiment that a proof would run."""
 
-    class Planned(Exception):
+    class Planned(BaseException):
         pass
 
-    def stop(experiment, settings):
+    def stop(experiment, settings, files_run):
         raise Planned(experiment)
 
     def run(script, *flags):
