@@ -1,7 +1,6 @@
 """`enable()`: the layer for code that `run` does not start."""
 
 import atexit
-import dataclasses
 import gc
 import os
 import sys
@@ -93,7 +92,8 @@ def _date(asked: Asked, script: str) -> Release:
         current = settings.current.release
         if not (asked.tensorflow or asked.keras):
             return current
-        asked = dataclasses.replace(asked, tensorflow=asked.tensorflow or current.tensorflow)
+        tensorflow = asked.tensorflow or current.tensorflow
+        asked = Asked(tensorflow, asked.keras or (current.keras if tensorflow.startswith("1.") else None))
     files = (frame.f_code.co_filename for frame in stack() if is_users(frame.f_globals))
     return date_script(script, asked, [Path(file) for file in files if file.endswith(".py")]).settled()
 
