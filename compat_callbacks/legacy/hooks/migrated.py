@@ -30,6 +30,7 @@ from .. import settings
 from ..release import predates
 
 _MARK = " (migrated)"
+_BY_AUTOGRAPH = "__autograph_generated"  # its files hold code that is migrated already
 _PLACE = re.compile(r'File "(.*)", line (\d+)')
 _WAYS_FORWARD = (
     "Use `--mode graph`. Or rewrite the files with `compat-callbacks migrate --to eager`, see to what it "
@@ -106,11 +107,12 @@ def cells_of(path: str, shown: str, cells: list[tuple[int, str]]) -> tuple[str, 
 def has_read(code: CodeType) -> bool:
     """Whether the migration saw the source of this code. It sees no text that is given to `exec`."""
     name = code.co_filename
-    return name in _texts or "__autograph_generated" in name or os.path.realpath(name) in _contents
+    return name in _texts or _BY_AUTOGRAPH in name or os.path.realpath(name) in _contents
 
 
 def _is_users_file(name: str, path: str) -> bool:
-    return is_users({"__name__": name, "__spec__": ModuleSpec(name, None), "__file__": path})
+    names = {"__name__": name, "__spec__": ModuleSpec(name, None), "__file__": path}
+    return _BY_AUTOGRAPH not in path and is_users(names)
 
 
 def _in_users_terms(place: re.Match[str]) -> str:
