@@ -23,7 +23,7 @@ def print_results(version):
     board = keras.callbacks.TensorBoard(version, histogram_freq=1)
     history = model.fit(x, x, 2, 2, verbose=0, validation_data=(x, x), callbacks=[board]).history
     if version >= '2':
-        assert np.isclose(model.evaluate(itertools.repeat((x, x)), steps=1, verbose=0), history['val_loss'][-1])
+        assert np.isclose(model.evaluate_generator(itertools.repeat((x, x)), 1), history['val_loss'][-1])
     model.save(version + '.h5')
     model.save(version + '.h5')
     reloaded = keras.models.load_model(version + '.h5')
