@@ -130,11 +130,8 @@ def _release_of(experiment: Experiment) -> Release:
     """Both sides get the one release. Your own old environment needs none, unless B is under `run`."""
     asked = Asked(experiment.tensorflow, experiment.keras, tuple(experiment.include))
     release = experiment.release or date_script(os.path.join(experiment.old_folder, experiment.old), asked)
-    if experiment.plain_old or (experiment.original_python and experiment.new):
-        return release
-    if not experiment.release:
-        print(f"{experiment.old}: written for {release.settled()}.", file=sys.stderr)
-    return release.settled()
+    is_unused = experiment.plain_old or (experiment.original_python and experiment.new)
+    return release if is_unused else release.settled()
 
 
 def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple[Side, Side]:
@@ -191,7 +188,10 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         old_mode, new_mode = "graph", "eager"
     new_folder = experiment.new_folder if experiment.new else experiment.old_folder
     b = side("B", experiment.new or experiment.old, new_folder, new_mode, experiment.replaced)
-    return side("A", experiment.old, experiment.old_folder, old_mode, experiment.old_replaced), b
+    a = side("A", experiment.old, experiment.old_folder, old_mode, experiment.old_replaced)
+    if not (experiment.release or experiment.plain_old or release.question):
+        print(f"{experiment.old}: written for {release}.", file=sys.stderr)
+    return a, b
 
 
 def _notebook_as_script(

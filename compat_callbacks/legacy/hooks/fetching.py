@@ -20,7 +20,7 @@ from typing import NoReturn
 
 from ...internals.frames import is_users, stack, users_line
 from ...old_apis.packages import Package
-from ...originals import cache, packages
+from ...originals import cache
 
 EXIT_CODE = 2
 # The processes that installed the layer: this one, unless it is a fork, and those that started it.
@@ -40,6 +40,8 @@ def _processes() -> list[int]:
 @functools.cache
 def folder(*wanted: Package, options: str = "") -> Path:
     """`options` are those that `fetch` needs for them."""
+    from ...originals import packages  # slow to load, and most starts have no need of it yet
+
     try:
         return packages.fetch(*wanted)
     except cache.UnavailableError as error:
