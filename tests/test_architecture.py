@@ -72,13 +72,11 @@ def test_a_missing_private_attribute_names_the_versions():
         private(object(), "_gone")
 
 
-@pytest.mark.parametrize("package", ["runtimes", "compare", "ab", "callbacks", "summaries", "legacy"])
-def test_no_modules_import_each_other_in_a_circle(package):
+def test_no_modules_import_each_other_in_a_circle():
     """Imports inside functions and under TYPE_CHECKING count too."""
     graph = grimp.build_graph("compat_callbacks", cache_dir=None)
-    root = f"compat_callbacks.{package}"
-    modules = {root, *graph.find_descendants(root)}
-    assert len(modules) > 5
+    modules = graph.find_descendants("compat_callbacks")
+    assert len(modules) > 400
     circles = [
         (module, *way_back)
         for module in sorted(modules)

@@ -4,6 +4,7 @@ Each follows an attribute that only an estimator of old code has. So it holds in
 and for an estimator from an old pickle.
 """
 
+import inspect
 from types import ModuleType
 from typing import Any
 
@@ -15,6 +16,14 @@ from ..release import had
 from .restoring import for_old_code, note
 
 _ONE_AGAINST_THE_REST = ("ovr", "warn")
+# scikit-learn 1.10 has only these ways to choose a penalty.
+_PENALTIES: dict[str | None, dict[str, float]] = {
+    "l1": {"l1_ratio": 1.0},
+    "l2": {"l1_ratio": 0.0},
+    "elasticnet": {},
+    "none": {"C": np.inf},
+    None: {"C": np.inf},
+}
 
 
 def _keep_in_clones(cls: type, name: str) -> None:
@@ -29,6 +38,16 @@ def _keep_in_clones(cls: type, name: str) -> None:
 def restore_logistic_regression(linear_model: ModuleType) -> None:
     cls = linear_model.LogisticRegression
     _keep_in_clones(cls, "multi_class")
+    takes_penalty = "penalty" in inspect.signature(cls).parameters
+
+    def in_todays_words(settings: dict[str, Any]) -> dict[str, Any]:
+        if not takes_penalty and settings.get("penalty", "") in _PENALTIES:
+            settings.update(_PENALTIES[settings.pop("penalty")])
+        return settings
+
+    @around(cls, "set_params")
+    def set_params(todays: Function, model: Any, **settings: Any) -> Any:
+        return todays(model, **in_todays_words(settings))
 
     @for_old_code(cls, "__init__")
     def with_old_defaults(initialize: Function, model: Any, *args: Any, **kwargs: Any) -> None:
@@ -36,7 +55,7 @@ def restore_logistic_regression(linear_model: ModuleType) -> None:
             note(idioms.SCIKIT_LEARN_CHANGES)
             kwargs = {"solver": "liblinear", "multi_class": "ovr", **kwargs}
         scheme = kwargs.pop("multi_class", "auto")
-        initialize(model, *args, **kwargs)
+        initialize(model, *args, **in_todays_words(kwargs))
         model.multi_class = "ovr" if scheme == "auto" and model.solver == "liblinear" else scheme
 
     @around(cls, "fit")

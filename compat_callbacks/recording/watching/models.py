@@ -57,7 +57,7 @@ class Models:
                 wrap_method(method, functools.partial(self._use, keras, use))
         # Keras 3 would take it for an override on `Model`, and load every model uncompiled.
         kinds = model_class.__mro__
-        wrap_if_present(next((kind for kind in kinds if "compile" in vars(kind)), None), "compile", _compile)
+        wrap(next((kind for kind in kinds if "compile" in vars(kind)), None), "compile", _compile)
 
     def _watch_kept_flows(self, flows: Any) -> None:
         """They do for a migrated script what the old `fit_generator` did, and are pinned as that is."""
