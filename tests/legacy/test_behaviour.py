@@ -12,7 +12,10 @@ pytestmark = pytest.mark.slow
 
 CASES = DATA / "legacy_behaviour"
 RUNS = [
-    *((family, "graph") for family in ("keras_models", "keras_api", "bundled_keras", "sessions")),
+    *(
+        (family, "graph")
+        for family in ("keras_models", "keras_api", "bundled_keras", "both_kerases", "sessions")
+    ),
     ("bundled_keras", "eager"),
 ]
 

@@ -92,11 +92,6 @@ def case_private_paths():
             pad_sequences([[1]], 2), to_categorical([1]), normalize(np.ones((1, 4))), callable(tf_utils.shape_type_conversion))
 
 
-def case_beside_standalone_keras():
-    import keras
-    return [layers.Dense(1).name, keras.layers.Dense(1).name, layers.Dense(1).name, keras.layers.Dense(1).name]
-
-
 def case_datasets():
     model = seeded(layers.Dense(1, input_dim=2))
     model.compile('sgd', 'mse')
