@@ -101,7 +101,9 @@ def test_the_command_proves_run_against_the_original(tmp_path, old_script, origi
         "model",
         "output.txt",
     }
-    assert all(line.startswith(("Running", "Training steps")) for line in finished.stderr.splitlines())
+    dating, *progress = finished.stderr.splitlines()
+    assert dating == "old script.py: written for TensorFlow 1.15.5 with Keras 2.2.4 (the default)."
+    assert all(line.startswith(("Running", "Training steps")) for line in progress)
 
 
 @pytest.mark.slow
