@@ -19,8 +19,10 @@ WRITE = ["migrate", "--to", "keras3", ".", *DRAFT]
 UNDO = ["migrate", "--undo", "."]
 # Runs a command, which signals itself at the given one of the steps that change a file whose name fits.
 SIGNALLED = """\
-import os, pathlib, sys
+import os, pathlib, signal, sys
 from compat_callbacks.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores these
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 number, pattern, left = int(sys.argv[1]), sys.argv[2], [int(sys.argv[3])]
 def hook(event, arguments):
     if event in ("os.rename", "os.remove") and pathlib.Path(arguments[event == "os.rename"]).match(pattern):
