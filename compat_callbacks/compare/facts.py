@@ -12,6 +12,9 @@ Verdict = Literal["agree", "differ", "nothing in common"]
 # In the order in which reports list them.
 Status = Literal["differs", "ambiguous", "not comparable", "only in A", "only in B", "agrees"]
 CauseKind = Literal["setup", "batch", "output", "loss", "update", "ending"]
+EntryKind = Literal["values", "prints", "files", "ending"]
+# In the order in which reports list them.
+EntryStatus = Literal["differs", "not compared", "allowed", "matched"]
 
 
 @dataclass(frozen=True)
@@ -145,6 +148,41 @@ class SeriesResult:
 
 
 @dataclass(frozen=True)
+class LedgerEntry:
+    """Something that left a script that `ab` watched, and what became of it on the other side.
+
+    Args:
+        kind: `"values"` that TensorFlow gave the script, what it `"prints"`, the `"files"` that it wrote, or
+            its `"ending"`.
+        name: The file, or the line that got the values or printed. `--allow KIND:NAME` accepts the entry.
+        status: `"matched"`, `"differs"`, `"not compared"` or `"allowed"`.
+        detail: What was compared, how it differs or why it was not compared, in words.
+        count: How many calls, lines or arrays the entry stands for.
+        step: How many training steps came before it, or before its first difference, or `None`.
+        line_a: Where it comes from in A, such as `"old.py:31"`, or `None`.
+        line_b: The same in B.
+
+    Example:
+
+    ```python
+    for entry in comparison.ledger:
+        print(entry.status, entry.kind, entry.name)
+    ```
+    """
+
+    kind: EntryKind
+    name: str
+    status: EntryStatus
+    detail: str = ""
+    count: int = 1
+    step: int | None = None
+    line_a: str | None = None
+    line_b: str | None = None
+    # Its numbers on both sides, for a chart.
+    _series: SeriesResult | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
 class Facts:
     """All of a `Comparison` but its printed form."""
 
@@ -163,6 +201,7 @@ class Facts:
     seconds_per_step_a: float | None = None
     seconds_per_step_b: float | None = None
     overlap: str | None = None
+    ledger: tuple[LedgerEntry, ...] = ()
 
     @property
     def ok(self) -> bool:

@@ -28,6 +28,7 @@ class Comparison(Facts):
         seconds_per_step_b: The same for B.
         overlap: The part of the training that both logs hold, such as `"the first 1 of 100 epochs"`, or
             `None` if that is all of it.
+        ledger: A `LedgerEntry` for all that left the scripts. Only `ab` keeps one.
 
     Example:
 

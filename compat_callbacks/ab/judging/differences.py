@@ -26,6 +26,10 @@ KINDS: dict[str, CauseKind] = {
     "predictions": "ending",
     "callbacks": "ending",
     "logs": "ending",
+    "values": "ending",
+    "prints": "ending",
+    "files": "ending",
+    "ending": "ending",
 }
 
 

@@ -13,6 +13,7 @@ from ...compare.settings import Settings
 from ...internals.private import installed_versions
 from ...internals.progress import Progress
 from ...recording import events
+from ..results.ledger import entries
 from . import callbacks, calls, forward, lengths, metrics, own_logs, starts, updates
 from .differences import CHILD_PROCESSES, KINDS, LONE_AVERAGES, Difference, Findings
 from .judges import JUDGES, judges
@@ -30,6 +31,12 @@ def judge(
     progress: Progress | None,
 ) -> Comparison:
     found = _findings(a, b, logs, settings, progress)
+    ledger = tuple(entries(a, b, settings))
+    for entry in ledger:
+        if entry.status == "differs":
+            found.differs(entry.kind, entry.name, entry.detail, step=entry.step)
+        elif entry.status == "not compared":
+            found.doubts.append(f"{entry.name} was not compared: {entry.detail}")
     differences = sorted(
         (d for d in found.differences if not _is_ignored(d.series, settings)), key=lambda d: d.rank
     )
@@ -77,6 +84,7 @@ def judge(
         seconds_per_step_a=a.seconds_per_step,
         seconds_per_step_b=b.seconds_per_step,
         overlap=overlap,
+        ledger=ledger,
     )
 
 

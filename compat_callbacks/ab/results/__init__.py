@@ -1,0 +1,1 @@
+"""Judges what leaves the scripts: values, prints, files and the ending."""
