@@ -16,6 +16,8 @@ from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
+from .results import clock
+from .results.printing import Printing
 from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
 from .watching.layers import Layers
@@ -35,6 +37,9 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         remote_files.refuse_writes(plan.refusal_file)
     recorder = Recorder(plan, journal)
     tapes = Tapes(recorder)
+    printing = Printing(recorder)
+    printing.install()
+    clock.share(plan.file("").parent)
 
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
@@ -42,6 +47,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         datasets.pin(tf, journal)
         Sessions(recorder).install()
         tapes.install(tf)
+        printing.watch_print_ops()
 
     streams.pin(plan.include, recorder.leaves_unshuffled)
     if plan.loop_rows:
@@ -65,6 +71,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         hooks.report_unhooked_kerases()
         recorder.end()
         callbacks.end()
+    printing.end()
     return code
 
 

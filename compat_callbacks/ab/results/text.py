@@ -59,15 +59,20 @@ def unwrapped(lines: Iterable[str]) -> Iterator[Line]:
         yield Line(first, " ".join(parts))
 
 
-def difference(a: str | None, b: str | None, settings: Settings) -> str | None:
+def difference(a: str | None, b: str | None, settings: Settings, verb: str = "has") -> str | None:
     """How two lines differ, in words, or `None` if they agree."""
     if a is None or b is None:
-        return f"only {'B' if a is None else 'A'} has {_excerpt(a or b or '', 0)}"
+        return f"only {'B' if a is None else 'A'} {verb} {_excerpt(a or b or '', 0)}"
     if a == b or _parting(a, b, settings) is None:
         return None
     a, b = plainly(a), plainly(b)
     places = _parting(a, b, settings)
-    return places and f"A has {_excerpt(a, places[0])}, and B has {_excerpt(b, places[1])}"
+    return places and f"A {verb} {_excerpt(a, places[0])}, and B {verb} {_excerpt(b, places[1])}"
+
+
+def wording(line: str) -> str:
+    """What is left of a line without its numbers and its layout."""
+    return " ".join(_WORD.findall(_NUMBER.sub("0", plainly(line))))
 
 
 def numbers(line: str) -> list[float]:
