@@ -72,6 +72,9 @@ class Cause:
         detail: How it differed, in words.
         idiom: The name of the old idiom that is likely behind it, for `compat-callbacks explain`, or `None`.
         series: The name of the series that shows it, or `None`.
+        line_a: Where to look in A, such as `"old.py:31"`, or `None`.
+        line_b: The same in B.
+        advice: What to do next, in words.
 
     Example:
 
@@ -87,6 +90,9 @@ class Cause:
     detail: str = ""
     idiom: str | None = None
     series: str | None = None
+    line_a: str | None = None
+    line_b: str | None = None
+    advice: str = ""
 
     def __str__(self) -> str:
         if self.kind in ("setup", "ending"):

@@ -182,6 +182,37 @@ class NoiseCached(Event):
 
 
 @dataclass
+class StepsFrom(Event):
+    """From this step on, this line takes the steps."""
+
+    step: int
+    line: str
+
+
+@dataclass
+class WeightMade(Event):
+    number: int
+    line: str
+
+
+@dataclass
+class LayerMade(Event):
+    name: str
+    kind: str
+    line: str
+    settings: dict[str, Any]
+    module: str
+
+
+@dataclass
+class OptimizerMade(Event):
+    kind: str
+    family: str  # "standalone", "session", "legacy", "kept" or "today's"
+    line: str
+    settings: dict[str, Any]
+
+
+@dataclass
 class CallbackGiven(Event):
     fit: int
     kind: str

@@ -17,6 +17,7 @@ from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
 from .results import clock
+from .results.clues import Clues
 from .results.printing import Printing
 from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
@@ -40,6 +41,8 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     printing = Printing(recorder)
     printing.install()
     clock.share(plan.file("").parent)
+    clues = Clues(recorder)
+    clues.install()
 
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
@@ -48,6 +51,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         Sessions(recorder).install()
         tapes.install(tf)
         printing.watch_print_ops()
+        clues.watch_tensorflow(tf)
 
     streams.pin(plan.include, recorder.leaves_unshuffled)
     if plan.loop_rows:
@@ -71,6 +75,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         hooks.report_unhooked_kerases()
         recorder.end()
         callbacks.end()
+        clues.tell()
     printing.end()
     return code
 

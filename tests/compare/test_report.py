@@ -6,6 +6,7 @@ import pytest
 
 from compat_callbacks import compare_logs
 from compat_callbacks.compare import Cause, Comparison
+from compat_callbacks.compare.facts import LedgerEntry
 from compat_callbacks.compare.measured import measured_series
 from compat_callbacks.compare.report.page import as_html
 from compat_callbacks.old_apis.idioms import IDIOMS
@@ -43,6 +44,23 @@ def test_the_report_opens_with_the_cause_and_its_chart(watched):
     assert all(text in opening for text in ("Cause: the update", "2.5 times as long", "5 ms a step"))
     assert [fold.startswith(" open") for fold in folds if "d/bias" in fold] == [False, False]
     assert json.loads(json.dumps(watched.to_dict()))["cause"]["place"] == "d/kernel"
+
+
+def test_a_cause_in_the_ledger_leads_with_its_lines_and_its_chart(watched):
+    curve = measured_series("prints:old.py:9", [1, 2], [3, 2], [3, 1], differs=[0, 1], unit="print")
+    ledger = (
+        LedgerEntry("files", "scores.npy", "matched", "1 array"),
+        LedgerEntry("files", "a.bin", "not compared", "its format is unknown"),
+        LedgerEntry("prints", "old.py:9", "differs", "A prints '<b>'", 2, 1, "old.py:9", "new.py:7", curve),
+    )
+    cause = Cause("ending", 1, "old.py:9", "A prints '<b>'", None, None, "old.py:9", "new.py:7", "Look.")
+    comparison = dataclasses.replace(watched, cause=cause, ledger=ledger)
+    text, page = str(comparison), as_html(comparison)
+    assert text.splitlines()[2:4] == ["Where: old.py:9 in A, and new.py:7 in B.", "Next: Look."]
+    for report in (text, page):
+        assert report.index("prints:old.py:9") < report.index("files:a.bin") < report.index("scores.npy")
+    assert page.index('alt="prints:old.py:9') < page.index("files:a.bin") < page.index("d/kernel")
+    assert "&lt;b&gt;" in page and "'<b>'" not in page
 
 
 def test_the_headline_is_one_sentence_and_shows_code_as_code(watched):

@@ -40,9 +40,10 @@ class Difference:
     place: str
     detail: str
     series: SeriesResult
-    # The idioms that would explain it. The first is named in the report, if `is_likely`.
+    # The idioms that can cause it, and by whose names --allow accepts it.
     idioms: tuple[Idiom, ...] = ()
-    is_likely: bool = True
+    # For an update: the number of A's weight.
+    weight: int | None = None
 
     @property
     def rank(self) -> tuple[float, int]:

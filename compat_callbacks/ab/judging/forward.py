@@ -15,10 +15,14 @@ from ...recording.events import Digest
 from .differences import Difference, Findings
 from .judges import judges
 from .record import Record
+from .updates import in_stretches
 
 # Late in training a loss is small, and its rounding is not.
 _ROUNDING_OF_LARGEST = 1e-6
 _SAME_DATA = 1e-5
+# Rounding changes its sign, and a lost term does not. So this share of rtol counts if it lasts.
+_ONE_SIDED, _FEWEST_STEPS, _STEPS_IN_STRETCH = 0.05, 5, 21
+_ONLY_IN_B = "B's "
 _ACTIVATIONS = ("Activation", "ReLU", "LeakyReLU", "Softmax", "ELU")
 _IDIOMS_OF_LAYERS = {
     ("LSTM", "GRU", "Bidirectional"): (idioms.RNN_DEFAULTS, idioms.HARD_SIGMOID),
@@ -38,20 +42,29 @@ def judge_losses(a: Record, b: Record, settings: Settings, found: Findings) -> N
         larger = np.maximum(abs(in_a), abs(in_b))
         floor = _ROUNDING_OF_LARGEST * np.maximum.accumulate(np.nan_to_num(larger, posinf=0))
         differs = differ(in_a, in_b, settings.allowance(larger) + floor)
+        lasts = _lasts(in_b - in_a, settings.atol + _ONE_SIDED * settings.rtol * larger + floor)
+        tolerance = _ONE_SIDED * settings.rtol if (lasts & ~differs).any() else None
+        differs |= lasts
         name = f"{a.model_name(model)}/batch_loss"
-        series = measured_series(name, steps, in_a, in_b, differs=differs, quantity="loss")
+        series = measured_series(
+            name, steps, in_a, in_b, differs=differs, tolerance=tolerance, quantity="loss"
+        )
         if differs.any():
             first = differs.argmax()
             step, losses = int(steps[first]), f"{in_a[first]:.7g} in A and {in_b[first]:.7g} in B"
             kind, place, detail, suspects = _cause(a.steps[step], b.steps[step], losses, settings.rtol)
-            found.differences.append(
-                Difference(kind, step, place, detail, series, suspects, kind != "batches")
-            )
+            found.differences.append(Difference(kind, step, place, detail, series, suspects))
             continue
         found.series.append(series)
         if not np.isfinite(in_a).all():
             step = int(steps[np.isfinite(in_a).argmin()])
             found.doubts.append(f"the loss is NaN or infinite on both sides at batch {step:,}")
+
+
+def _lasts(gaps: np.ndarray, allowance: np.ndarray) -> np.ndarray:
+    """The steps of the stretches in which one side's loss is always the greater."""
+    above, below = (in_stretches(sign * gaps > allowance, _STEPS_IN_STRETCH, 1) for sign in (1, -1))
+    return (above | below) & (len(gaps) >= _FEWEST_STEPS)
 
 
 def trace_back(a: Record, b: Record, settings: Settings, found: Findings) -> None:
@@ -67,9 +80,7 @@ def trace_back(a: Record, b: Record, settings: Settings, found: Findings) -> Non
         if kind != "loss" and not math.isclose(*losses, rel_tol=_SAME_DATA, abs_tol=settings.atol):
             name = f"the output of {place}" if place else "the batch"
             series = SeriesResult(name, "other", "differs", name, name, note=detail)
-            found.differences.append(
-                Difference(kind, first.step, place, detail, series, suspects, kind != "batches")
-            )
+            found.differences.append(Difference(kind, first.step, place, detail, series, suspects))
 
 
 def _furthest(in_a: list[float], in_b: list[float]) -> tuple[float, float]:
@@ -88,6 +99,22 @@ def _furthest(in_a: list[float], in_b: list[float]) -> tuple[float, float]:
 def is_same(a: Digest, b: Digest, rtol: float) -> bool:
     allowance = rtol * max(a[1], b[1])
     return a[0] == b[0] and not differ(np.array(a[1:]), np.array(b[1:]), allowance).any()
+
+
+def first_layers_apart(a: events.StepTaken, b: events.StepTaken, place: str) -> tuple[str, str]:
+    """The names in A and in B, for the place of a difference in the outputs."""
+    if place.startswith(_ONLY_IN_B):
+        return "", place.removeprefix(_ONLY_IN_B)
+    index = next((index for index, output in enumerate(a.outputs) if output[0] == place), 0)
+    kind = a.outputs[index][1]
+    # Only some Kerases count a model, or an activation, as a layer. So the layers of one class are counted.
+    alike = [output[0] for output in b.outputs if output[1] == kind]
+    number = sum(output[1] == kind for output in a.outputs[:index])
+    if len(alike) == sum(output[1] == kind for output in a.outputs):
+        return place, alike[number]
+    own = [output[2] for output in a.outputs]
+    apart = (out[0] for out in b.outputs if not any(is_same(out[2], other, 10 * _SAME_DATA) for other in own))
+    return place, next(apart, "")
 
 
 def _cause(
@@ -114,7 +141,7 @@ def _cause(
         name = next(
             own[0] for own in others if not any(is_same(own[2], other[2], rtol / 10) for other in outputs)
         )
-        return "outputs", f"B's {name}", f"no layer of A gives it. The loss is {losses}", ()
+        return "outputs", _ONLY_IN_B + name, f"no layer of A gives it. The loss is {losses}", ()
     if outputs and others:
         return "loss", "", f"the layers' outputs agree, and it is {losses}", (idioms.LOSS_SCALING,)
     return "loss", "", f"it is {losses}", ()

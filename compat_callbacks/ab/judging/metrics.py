@@ -92,9 +92,7 @@ def _judge_model(
             detail = f"after epoch {numbers[first]} it is {words}"
             suspects = () if metric.name.endswith("loss") else (idioms.METRIC_NAMES,)
             step = a[first].step - 1
-            found.differences.append(
-                Difference("metrics", step, name, detail, series, suspects, is_likely=False)
-            )
+            found.differences.append(Difference("metrics", step, name, detail, series, suspects))
         else:
             found.series.append(series)
     extra = [f"{model}/{metric.name}" for metric in in_b if metric not in partners.values()]

@@ -48,12 +48,12 @@ class _Updates:
     def differing(self, rtol: float) -> np.ndarray:
         errors = self.errors
         differs = errors > _ALONE * rtol
-        differs |= _in_stretches(errors > _LASTING * rtol, len(errors), 0.5)
-        differs |= _in_stretches(errors > _STRETCH * rtol, _STEPS_IN_STRETCH, 0.5)
-        return differs | _in_stretches(abs(self.growth) > _SIZE * rtol, _STEPS_FOR_SIZE, 1)
+        differs |= in_stretches(errors > _LASTING * rtol, len(errors), 0.5)
+        differs |= in_stretches(errors > _STRETCH * rtol, _STEPS_IN_STRETCH, 0.5)
+        return differs | in_stretches(abs(self.growth) > _SIZE * rtol, _STEPS_FOR_SIZE, 1)
 
 
-def _in_stretches(flags: np.ndarray, length: int, share: float) -> np.ndarray:
+def in_stretches(flags: np.ndarray, length: int, share: float) -> np.ndarray:
     """The flags that lie in a stretch of this length of which at least that share is flagged."""
     if length >= len(flags):
         return flags & (flags.mean() >= share)
@@ -81,6 +81,10 @@ def judge_updates(a: Record, b: Record, settings: Settings, found: Findings) -> 
         weight, model = a.weights[number], model_of.get(number, model)
         differs = own.differing(settings.rtol)
         differs |= np.isin(own.steps, other_rate) & (abs(own.growth) > _SIZE * settings.rtol)
+        # If no step hands it over, nothing tells when it changed. A batch or a loss that it spoils does.
+        is_untimed = is_outside_the_steps(weight, a) and not weight.role.startswith("moving_")
+        if is_untimed:
+            own.steps = np.full_like(own.steps, min(len(a.steps), len(b.steps)) - 1)
         series = measured_series(
             f"{a.model_name(model)}/{weight.name}/update",
             own.steps,
@@ -98,12 +102,9 @@ def judge_updates(a: Record, b: Record, settings: Settings, found: Findings) -> 
                 found.doubts.append(f"{weight.name} becomes NaN or infinite on both sides")
             continue
         first = int(differs.argmax())
-        step = int(own.steps[first])
-        fits = [fit.optimizer for fit in a.fits if fit.step <= step]
-        suspects, is_likely = _suspects(weight, own, first, fits[-1] if fits else "")
-        detail = _in_words(own, first)
+        step, detail = int(own.steps[first]), "by then, " * is_untimed + _in_words(own, first)
         found.differences.append(
-            Difference("updates", step, weight.name, detail, series, suspects, is_likely)
+            Difference("updates", step, weight.name, detail, series, _suspects(weight, own), number)
         )
 
 
@@ -122,39 +123,26 @@ def _in_words(own: _Updates, index: int) -> str:
         return f"it moves by {in_a or in_b:.3g} in {moving}, and not at all in {still}"
     if not np.isfinite([in_a, in_b]).all():
         return f"it moves by {in_a:.3g} in A and by {in_b:.3g} in B"
-    if _is_mostly_size(own, index):
+    if abs(own.growth[index]) > 0.8 * own.errors[index]:
         return f"it moves {in_b / in_a:.3g} times as far in B as in A"
     return f"the two updates are {percent(own.errors[index])} apart"
 
 
-def _is_mostly_size(own: _Updates, index: int) -> bool:
-    return bool(abs(own.growth[index]) > 0.8 * own.errors[index])
+def is_outside_the_steps(weight: events.WeightMet, a: Record) -> bool:
+    """Whether no training step of A uses the weight, as with a target network."""
+    placed = a[events.WeightsPlaced]
+    return bool(placed) and weight.number not in a.trained.union(*(each.numbers for each in placed))
 
 
-def _suspects(
-    weight: events.WeightMet, own: _Updates, index: int, optimizer: str
-) -> tuple[tuple[Idiom, ...], bool]:
-    """The idioms that can do this to an update, and whether the first is likely."""
+def _suspects(weight: events.WeightMet, own: _Updates) -> tuple[Idiom, ...]:
+    """The idioms that can do this to an update."""
     is_one_sided = not own.a.any() or not own.b.any()
     if weight.role.startswith("moving_"):
-        return (idioms.FROZEN_BATCH_NORM if is_one_sided else idioms.BATCH_NORM_AVERAGES,), index == 0
+        return (idioms.FROZEN_BATCH_NORM if is_one_sided else idioms.BATCH_NORM_AVERAGES,)
     if is_one_sided:
-        return (idioms.TRAINABLE_AFTER_COMPILE,), False
-    likely: list[Idiom] = []
-    if weight.role == "embeddings" and index:
-        likely.append(idioms.EMBEDDING_GRADIENTS)
-    if index == 0 and _is_mostly_size(own, index) and abs(own.growth[index]) > 0.3:
-        likely.append(idioms.OPTIMIZER_DEFAULTS)
-    if optimizer.lower() in ("rmsprop", "adagrad", "nadam"):
-        likely.append(idioms.OPTIMIZER_FORMULAS)
-    if (
-        index
-        and _is_mostly_size(own, index)
-        and 0 < own.growth[index] < 0.1
-        and own.growth[-1] > own.growth[index]
-    ):
-        likely.append(idioms.OPTIMIZER_DECAY)
-    possible = (
+        return (idioms.TRAINABLE_AFTER_COMPILE,)
+    return (
+        *[idioms.EMBEDDING_GRADIENTS] * (weight.role == "embeddings"),
         idioms.OPTIMIZER_DEFAULTS,
         idioms.OPTIMIZER_ARGUMENT_ORDER,
         idioms.OPTIMIZER_LR,
@@ -163,4 +151,3 @@ def _suspects(
         idioms.GRADIENT_CLIPPING,
         idioms.SHARED_OPTIMIZER,
     )
-    return (*likely, *possible), bool(likely)

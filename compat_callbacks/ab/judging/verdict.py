@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ...compare.facts import Cause, SeriesResult, Status, Verdict
+from ...compare.facts import SeriesResult, Status, Verdict
 from ...compare.judging.outcome import counted
 from ...compare.result import Comparison
 from ...compare.settings import Settings
@@ -15,7 +15,8 @@ from ...internals.progress import Progress
 from ...recording import events
 from ..results.ledger import entries
 from . import callbacks, calls, forward, lengths, metrics, own_logs, starts, updates
-from .differences import CHILD_PROCESSES, KINDS, LONE_AVERAGES, Difference, Findings
+from .causes import cause_of
+from .differences import CHILD_PROCESSES, LONE_AVERAGES, Difference, Findings
 from .judges import JUDGES, judges
 from .record import Record
 
@@ -67,7 +68,6 @@ def judge(
         summary += f", apart from {', '.join(dict.fromkeys(allowed.values()))}." if allowed else "."
     if a.plan.mode in ("run", "graph"):
         summary += " A was `run`, not the real TensorFlow 1.15: add `--original` for that."
-    lead = failing[0] if failing else None
     return Comparison(
         verdict,
         summary,
@@ -80,7 +80,7 @@ def judge(
         settings.strict,
         (*_notes(a, b, doubts if verdict == "differ" else doubts[1:]), *found.notes),
         series,
-        cause=_cause(lead) if lead else None,
+        cause=cause_of(failing, ledger, a, b) if failing else None,
         seconds_per_step_a=a.seconds_per_step,
         seconds_per_step_b=b.seconds_per_step,
         overlap=overlap,
@@ -182,12 +182,6 @@ def _verdict(
 
 def _has_layer(difference: Difference) -> bool:
     return difference.kind == "outputs" or bool(difference.series.layer)
-
-
-def _cause(difference: Difference) -> Cause:
-    idiom = difference.idioms[0].name if difference.idioms and difference.is_likely else None
-    series = difference.series.name if difference.series.points_compared else None
-    return Cause(KINDS[difference.kind], difference.step, difference.place, difference.detail, idiom, series)
 
 
 @judges(events.Pinned)

@@ -6,8 +6,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from ...compare.facts import EntryStatus, LedgerEntry
-from ...compare.judging.outcome import counted
+import numpy as np
+
+from ...compare.facts import EntryStatus, LedgerEntry, SeriesResult
+from ...compare.judging.outcome import counted, relative_difference
+from ...compare.measured import measured_series
 from ...compare.settings import Settings
 from ...recording.results import printed
 from ...recording.results.printed import Printed
@@ -18,6 +21,7 @@ from . import text
 _Pair = tuple[Printed | None, Printed | None]
 # How far to look for the place where the sides meet again, after a line that only one has.
 _LOOKAHEAD = 500
+_MOST_DRAWN, _LONGEST_DRAWN = 100, 1000
 _OF_THE_RUN = re.compile(
     r"(?<![\d.])[123]\.\d\d?\.\d\d?(-tf|-?rc\d)?(?!\.?\d)"  # the version of a library
     r"|^[IWEF]\d{4} [\d:.]+ +\d+ \S+:\d+\] "  # the head of absl's logs
@@ -33,6 +37,11 @@ class _Tally:
     count: int = 0
     failures: int = 0
     detail: str = ""
+    # For the chart: the lines that came before the first difference, and then it and those after it.
+    before: collections.deque[tuple[int, str, str]] = dataclasses.field(
+        default_factory=lambda: collections.deque(maxlen=_MOST_DRAWN)
+    )
+    after: list[tuple[int, str, str]] = dataclasses.field(default_factory=list)
 
 
 def print_entries(a: Record, b: Record, settings: Settings) -> Iterator[LedgerEntry]:
@@ -62,9 +71,8 @@ class _Lane:
                 detail = tally.detail + f" ({tally.failures:,} of {detail})" * (tally.count > 1)
             if status == "not compared":
                 detail = f"a thread or a reader of data prints this, in no fixed order, and {detail}"
-            yield LedgerEntry(
-                "prints", place, status, detail, tally.count, tally.step, tally.line_a, tally.line_b
-            )
+            facts = tally.count, tally.step, tally.line_a, tally.line_b
+            yield LedgerEntry("prints", place, status, detail, *facts, _chart(place, tally, self._settings))
 
     def _lined_up(self, a: "_Ahead", b: "_Ahead") -> Iterator[tuple[Printed | None, Printed | None, str]]:
         while a.peek(0) or b.peek(0):
@@ -106,12 +114,32 @@ class _Lane:
         line = a or b
         assert line
         tally = self._tallies.get((a is None, line.place))
-        if tally is None or (detail and not tally.failures):
-            count = tally.count if tally else 0
-            tally = _Tally(a and a.place, b and b.place, line.step, count, detail=detail)
-            self._tallies[a is None, line.place] = tally
+        if tally is None:
+            tally = self._tallies[a is None, line.place] = _Tally(a and a.place, b and b.place, line.step)
+        if detail and not tally.failures:
+            tally.line_b, tally.step, tally.detail = b.place if b else tally.line_b, line.step, detail
         tally.count += 1
         tally.failures += bool(detail)
+        if a and b and len(tally.after) < _MOST_DRAWN and len(a.text) + len(b.text) < _LONGEST_DRAWN:
+            (tally.after if tally.failures else tally.before).append((tally.count, a.text, b.text))
+
+
+def _chart(place: str, tally: _Tally, settings: Settings) -> SeriesResult | None:
+    """Of the number that differs first, over the times that the line printed it."""
+    rows = [(count, text.numbers(a), text.numbers(b)) for count, a, b in (*tally.before, *tally.after)]
+    if not tally.after or text.wording(tally.after[0][1]) != text.wording(tally.after[0][2]):
+        return None
+    _, first_a, first_b = rows[len(tally.before)]
+    rows = [row for row in rows if len(row[1]) == len(row[2]) == len(first_a)]
+    if not first_a or len(rows) < 2:
+        return None
+    column = int(np.nan_to_num(relative_difference(np.array(first_a), np.array(first_b))).argmax())
+    counts, in_a, in_b = np.array([(count, a[column], b[column]) for count, a, b in rows]).T
+    differs = (abs(in_a - in_b) > settings.rtol * abs(in_a)) & (counts >= tally.after[0][0])
+    quantity = f"number {column + 1} of the printed line"
+    return measured_series(
+        f"prints:{place}", counts, in_a, in_b, differs=differs, quantity=quantity, unit="print"
+    )
 
 
 class _Ahead:

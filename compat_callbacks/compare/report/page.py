@@ -36,8 +36,13 @@ def as_html(comparison: Facts) -> str:
 def _leading_series(comparison: Facts) -> SeriesResult | None:
     """The one that shows the verdict best."""
     drawable = [result for result in comparison.series if result._evidence]
-    if comparison.cause:
-        return next((result for result in drawable if result.name == comparison.cause.series), None)
+    if cause := comparison.cause:
+        failing = [entry for entry in comparison.ledger if entry.status == "differs"]
+        shown = [result for result in drawable if result.name == cause.series]
+        shown += [entry._series for entry in failing if entry.name == cause.place and entry._series]
+        # A cause with no curve of its own may show in the loss.
+        shown += [result for result in drawable if result.status == "differs"]
+        return next((result for result in shown if result._evidence), None)
     if not any(result.status == "differs" for result in comparison.series):
         losses = [result for result in drawable if result.name.endswith("loss")]
         return max(losses or drawable[:1], key=lambda result: result.points_compared, default=None)

@@ -12,6 +12,8 @@ from ..facts import Facts, SeriesResult
 from . import wording
 
 _COLOURS = {"agree": "green", "agrees": "green", "differ": "red", "differs": "red"}
+_COLOURS.update({"matched": "green", "not compared": "yellow", "allowed": "yellow"})
+_MOST_ENTRIES, _MOST_MATCHED = 20, 8
 _MOST_ROWS, _MOST_AGREEING_ROWS, _MOST_NAMES, _WIDEST_NAME = 60, 12, 40, 56
 
 
@@ -41,17 +43,42 @@ def _lines(comparison: Facts) -> Iterator[Text]:
         yield _text(slowdown, "yellow")
     sides = [f"{name}: {wording.side(comparison, name)}" for name in "AB"]
     yield from map(_text, ["", *sides, *comparison.notes, ""])
+    yield from _ledger(comparison)
+    series = wording.series(comparison)
     # What agrees takes little room, so that the verdict stays on the screen.
-    has_differences = any(result.status == "differs" for result in comparison.series)
+    has_differences = any(result.status == "differs" for result in series)
+    has_differences |= any(entry.status == "differs" for entry in comparison.ledger)
     status, most = ("differs", _MOST_ROWS) if has_differences else ("agrees", _MOST_AGREEING_ROWS)
-    rows = [result for result in comparison.series if result.status == status]
+    rows = [result for result in series if result.status == status]
     if rows:
         yield from _table(rows[:most])
         if len(rows) > most:
             yield _text(f"... and {len(rows) - most:,} more, which --json and --html list.")
         yield Text()
-    yield from _lists([result for result in comparison.series if result.status != status])
+    yield from _lists([result for result in series if result.status != status])
     yield _text(wording.tally(comparison))
+
+
+def _ledger(comparison: Facts) -> Iterator[Text]:
+    if not comparison.ledger:
+        return
+    yield _text(f"What the scripts show and save ({wording.ledger_tally(comparison)})", "bold")
+    others = [entry for entry in wording.ledger(comparison) if entry.status != "matched"]
+    for entry in others[:_MOST_ENTRIES]:
+        lines = wording.entry_lines(entry)
+        status = _text(f"{entry.status:13}", _COLOURS[entry.status])
+        yield Text.assemble(status, _text(f"{entry.kind}:{entry.name}" + f" ({lines})" * bool(lines)))
+        yield _text(f"{'':14} {entry.detail}", "dim")
+    if len(others) > _MOST_ENTRIES:
+        yield _text(f"... and {len(others) - _MOST_ENTRIES:,} more, which --json and --html list.")
+    matched = defaultdict(list)
+    for entry in comparison.ledger:
+        if entry.status == "matched":
+            matched[entry.kind].append(entry.name)
+    for kind, names in matched.items():
+        status = _text(f"{'matched':13}", _COLOURS["matched"])
+        yield Text.assemble(status, _text(f"{kind}: {wording.listed(names, _MOST_MATCHED)}"))
+    yield Text()
 
 
 def _table(rows: Sequence[SeriesResult]) -> Iterator[Text]:

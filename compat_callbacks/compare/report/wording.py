@@ -1,11 +1,12 @@
 """The words that the terminal and the page share."""
 
 import math
+import typing
 import unicodedata
 from collections.abc import Sequence
 
 from ...old_apis.idioms import IDIOMS
-from ..facts import Facts, SeriesResult, percent
+from ..facts import EntryStatus, Facts, LedgerEntry, SeriesResult, percent
 
 # Controls, line breaks, surrogates from undecodable file names, and marks that reorder text.
 _HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
@@ -28,15 +29,44 @@ def lead(comparison: Facts) -> list[str]:
     lines = []
     if cause := comparison.cause:
         lines.append(f"Cause: {cause}.")
+        if where := lines_of(cause.line_a, cause.line_b):
+            lines.append(f"Where: {where}.")
         if cause.idiom:
             idiom = IDIOMS[cause.idiom]
             lines.append(f"Likely idiom: {idiom.name}. {idiom.summary}. See `{idiom.command}`.")
-        return lines
+        return [*lines, f"Next: {cause.advice}"] if cause.advice else lines
     if comparison.first_divergence:
         lines.append(f"First divergence: {comparison.first_divergence}.")
     if comparison.first_layer:
         lines.append(f"First layer to move: {comparison.first_layer}.")
     return lines
+
+
+def lines_of(line_a: str | None, line_b: str | None) -> str:
+    return ", and ".join(f"{line} in {name}" for name, line in (("A", line_a), ("B", line_b)) if line)
+
+
+def ledger(comparison: Facts) -> list[LedgerEntry]:
+    """Failures first."""
+    return sorted(comparison.ledger, key=lambda entry: typing.get_args(EntryStatus).index(entry.status))
+
+
+def ledger_tally(comparison: Facts) -> str:
+    statuses = [entry.status for entry in ledger(comparison)]
+    return ", ".join(f"{status}: {statuses.count(status):,}" for status in dict.fromkeys(statuses))
+
+
+def entry_lines(entry: LedgerEntry) -> str:
+    """The lines that the entry's name does not give."""
+    if (entry.line_a or entry.line_b) == entry.name and not (entry.line_a and entry.line_b):
+        return f"only in {'A' if entry.line_a else 'B'}"
+    return lines_of(entry.line_a if entry.line_a != entry.name else None, entry.line_b)
+
+
+def series(comparison: Facts) -> list[SeriesResult]:
+    """Without those that only stand for an entry of the ledger."""
+    entries = {entry.name for entry in comparison.ledger}
+    return [result for result in comparison.series if result.kind != "other" or result.name not in entries]
 
 
 def tone(comparison: Facts) -> str:
@@ -64,7 +94,7 @@ def slowdown(comparison: Facts) -> str:
 
 
 def tally(comparison: Facts) -> str:
-    statuses = [result.status for result in comparison.series]
+    statuses = [result.status for result in series(comparison)]
     counts = ", ".join(f"{status}: {statuses.count(status):,}" for status in dict.fromkeys(statuses))
     tolerance = f"rtol {comparison.rtol:g}, atol {comparison.atol:g}"
     return f"Series by result: {counts or 'none'}. Tolerance: {tolerance}."

@@ -10,7 +10,7 @@ from ..recorder import Recorder
 from . import places
 from .tapes import Tapes
 
-_MODULES = (
+LAYER_MODULES = (
     "keras.engine.base_layer keras.engine.topology tensorflow.python.keras.engine.base_layer "
     "keras.src.engine.base_layer keras.src.engine.base_layer_v1 keras.src.layers.layer "
     "tf_keras.src.engine.base_layer tf_keras.src.engine.base_layer_v1"
@@ -24,7 +24,7 @@ class Layers:
         self._watched: set[type] = set()
 
     def install(self) -> None:
-        on_import_in_each_keras("layers", dict.fromkeys(_MODULES.split(), self._watch))
+        on_import_in_each_keras("layers", dict.fromkeys(LAYER_MODULES.split(), self._watch))
 
     def _watch(self, module: Any) -> None:
         if hasattr(module, "Layer") and module.Layer not in self._watched:

@@ -23,7 +23,7 @@ from . import places
 from .sessions import note_gradients
 
 _VARIABLE_OPS = "tensorflow.python.ops.gen_resource_variable_ops"
-_OPTIMIZERS = {
+OPTIMIZERS = {
     "keras.src.optimizers.base_optimizer": "BaseOptimizer.apply",
     "keras.src.optimizers.optimizer tf_keras.src.optimizers.optimizer": "_BaseOptimizer.apply_gradients",
     "keras.src.optimizers.legacy.optimizer_v2 tf_keras.src.optimizers.legacy.optimizer_v2 "
@@ -82,7 +82,7 @@ class Tapes:
         wrap(tf.GradientTape, "gradient", self._gradient)
         wrap(modules["tensorflow.python.eager.function"].ConcreteFunction, "_call_flat", self._call)
         wrap(modules["tensorflow.python.eager.def_function"].Function, "__init__", _without_xla)
-        for names, method in _OPTIMIZERS.items():
+        for names, method in OPTIMIZERS.items():
             on_import(names, functools.partial(self._watch_optimizer, *method.split(".")))
 
     def _watch_optimizer(self, class_name: str, method: str, module: Any) -> None:
