@@ -180,6 +180,8 @@ class LedgerEntry:
     line_b: str | None = None
     # Its numbers on both sides, for a chart.
     _series: SeriesResult | None = field(default=None, repr=False, compare=False)
+    # A narrower name than its kind, by which --allow accepts it too.
+    _narrow_kind: str | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -141,12 +141,30 @@ class EpochEnded(Event):
 
 
 @dataclass
-class Returned(Event):
-    """What `evaluate`, `test_on_batch` or `predict` gave the script."""
+class ValueSource(Event):
+    """A part of what a line of the script gets from TensorFlow. Sources are numbered in this order."""
 
+    # A method of a model, "run" for a session, "tensor", or "computed" for what stays a tensor.
     method: str
-    step: int
-    values: list[Any]
+    line: str
+    path: list[Any]  # the positions and keys that lead to the part
+    is_seen: bool  # False if the script drops it
+    with_step: bool  # whether the call also trains
+
+
+@dataclass
+class FedBack(Event):
+    """The script gives a source's arrays to TensorFlow again."""
+
+    source: int
+
+
+@dataclass
+class HistoryRead(Event):
+    line: str
+    first_step: int
+    last_step: int
+    logs: dict[str, list[float]]  # the keys that the script can read
 
 
 @dataclass

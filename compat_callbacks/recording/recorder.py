@@ -44,11 +44,11 @@ class Step:
         self.gradients: list[tuple[Weight, Any]] = []
 
 
-def digest(values: Any, most: int = _LARGEST_SAMPLE) -> events.Digest:
+def digest(values: Any) -> events.Digest:
     flat = np.asarray(values).reshape(-1)
     if flat.dtype.kind not in "fiub" or not flat.size:
         return [flat.size, 0.0, 0.0]
-    sample = flat[:: max(1, flat.size // most) | 1].astype(np.float64)
+    sample = flat[:: max(1, flat.size // _LARGEST_SAMPLE) | 1].astype(np.float64)
     with np.errstate(all="ignore"):
         return [flat.size, float(abs(sample).mean()), float((sample * np.cos(np.arange(len(sample)))).mean())]
 

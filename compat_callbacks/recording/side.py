@@ -18,6 +18,7 @@ from .plan import Plan
 from .recorder import Recorder
 from .results import clock
 from .results.printing import Printing
+from .results.values import Values
 from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
 from .watching.layers import Layers
@@ -37,7 +38,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         remote_files.refuse_writes(plan.refusal_file)
     recorder = Recorder(plan, journal)
     tapes = Tapes(recorder)
-    printing = Printing(recorder)
+    values, printing = Values(recorder), Printing(recorder)
     printing.install()
     clock.share(plan.file("").parent)
 
@@ -47,6 +48,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         datasets.pin(tf, journal)
         Sessions(recorder).install()
         tapes.install(tf)
+        values.watch_tensors(tf)
         printing.watch_print_ops()
 
     streams.pin(plan.include, recorder.leaves_unshuffled)
@@ -55,9 +57,10 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
     on_import("tensorflow", watch)
-    Layers(recorder, tapes).install()
+    Layers(recorder, tapes, values.note_computed).install()
     callbacks = CallbackSettings(journal)
     Models(recorder, callbacks).install()
+    values.install()
     if plan.observes:
         ModelCalls(journal).install()
     if plan.lists_files:

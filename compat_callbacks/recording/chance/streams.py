@@ -21,7 +21,10 @@ import numpy as np
 from ..hooks import PACKAGE, Function, Scope, on_import, wrap
 
 _SEED = 0
-FRAMEWORKS = ("keras", "tf_keras", "keras_preprocessing", "tensorflow", "tensorflow_core", PACKAGE)
+FRAMEWORKS = (
+    *("keras", "tf_keras", "keras_preprocessing", "keras_applications"),
+    *("tensorflow", "tensorflow_core", "tensorflow_estimator", PACKAGE),
+)
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _included: list[str] = []
 # The stream that this thread is drawing from, if one was chosen for it.

@@ -18,8 +18,8 @@ _MODULES = (
 
 
 class Layers:
-    def __init__(self, recorder: Recorder, tapes: Tapes) -> None:
-        self._recorder, self._tapes = recorder, tapes
+    def __init__(self, recorder: Recorder, tapes: Tapes, on_result: Function) -> None:
+        self._recorder, self._tapes, self._on_result = recorder, tapes, on_result
         self._inside = Scope()
         self._watched: set[type] = set()
 
@@ -57,6 +57,7 @@ class Layers:
         tapes.meet(weights, trains=False, is_late=True)
         if tapes.step:
             tapes.note_layer_weights(weights)
+        self._on_result(result)
         return result
 
     def _noted(self, layer: Any, result: Any) -> Any:

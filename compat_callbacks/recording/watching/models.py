@@ -8,17 +8,15 @@ import functools
 import inspect
 import itertools
 import sys
-from typing import Any, Hashable, Iterator, Mapping
-
-import numpy as np
+from typing import Any, Hashable, Iterator
 
 from .. import events
 from ..chance.sources import Cursor, Passes, Sequences
 from ..hooks import Function, callers, on_import, wrap, wrap_if_present
-from ..recorder import Recorder, digest, scripts_place
+from ..recorder import Recorder, scripts_place
 from . import fit_data
 from .callback_settings import CallbackSettings
-from .epochs import Epochs, GraphModeEpochs, numbers_in
+from .epochs import Epochs, GraphModeEpochs
 from .fit_data import Arguments
 from .kerases import Keras, on_model_classes
 
@@ -26,7 +24,6 @@ _USES = {
     "evaluate": ("evaluate", "evaluate_generator", "test_on_batch"),
     "predict": ("predict", "predict_generator", "predict_on_batch"),
 }
-_EVERY_VALUE, _SAMPLED_PREDICTIONS = sys.maxsize, 64
 
 
 class Models:
@@ -193,7 +190,7 @@ class Models:
         recorder = self._recorder
         if id(model) in self._busy or not recorder.is_here:
             return original(model, *args, **kwargs)
-        call, is_within_fit = _Call(original, args, kwargs), recorder.moment is not None
+        call = _Call(original, args, kwargs)
         if method == "evaluate" and not call.arguments.get("steps"):
             self._note_whole_pass(call.arguments["x"])
         cursor = None
@@ -205,18 +202,6 @@ class Models:
             result = call.run(model)
         if cursor:
             cursor.used += int(call.arguments.get("steps") or 0)
-        parts = sys.modules["tensorflow"].nest.flatten(result)
-        # tf.keras lets a script call `test_on_batch` in a function that it traces.
-        if not is_within_fit and not any(hasattr(part, "graph") for part in parts):
-            values: list[Any]
-            if original.__name__ == "test_on_batch":
-                # On 1.15 its metrics go on from the last `fit` or `evaluate`, so only the loss counts.
-                method, values = "test_on_batch", _results_of(model, result, parts)[:1]
-            elif method == "evaluate":
-                values = _results_of(model, result, parts)
-            else:
-                values = list(map(_prediction, parts))
-            self._journal.add(events.Returned(method, recorder.steps, values))
         return result
 
 
@@ -245,22 +230,6 @@ class _Call:
             if name != "x" and (name in self._given or value is not self._defaults.get(name))
         }
         return self._method(model, self.arguments["x"], **changed)
-
-
-def _results_of(model: Any, result: Any, parts: list[Any]) -> list[float]:
-    """Without the loss of each output, which Kerases average in different ways. The total stands for them."""
-    names = model.metrics_names if len(model.metrics_names) == len(parts) else map(str, range(len(parts)))
-    named = (
-        result if isinstance(result, Mapping) else {f"{i} {name}": parts[i] for i, name in enumerate(names)}
-    )
-    return [value for name, value in numbers_in(named).items() if not name.endswith("_loss")]
-
-
-def _prediction(values: Any) -> dict[str, list[float]]:
-    """In the digest of many values, errors cancel. In a sample, a few wrong ones are missed."""
-    flat = np.asarray(values).reshape(-1)
-    sample = flat[:: flat.size // _SAMPLED_PREDICTIONS | 1] if flat.dtype.kind in "fiub" else flat[:0]
-    return {"digest": digest(flat, _EVERY_VALUE), "sample": sample.astype(float).tolist()}
 
 
 def _used_as_read(cursor: Cursor) -> Iterator[Any]:

@@ -1,0 +1,1 @@
+"""Finds, for each value that TensorFlow gave A, the same value in B."""
