@@ -245,7 +245,7 @@ def best_comparison(
     for number, (partners, drawn) in enumerate(other_pairings(Record(a.plan), Record(b.plan), best[0])):
         print("The first step differs. Trying again, with B's weights paired anew.", file=sys.stderr)
         earlier = Trace(a.plan.trace or "", is_kept=True)
-        first_values = {key: str(earlier.weight(partners[key])) for key in drawn}
+        first_values = {key: str(earlier.weight(partners[key].number)) for key in drawn}
         # A trace that was kept whole serves again.
         next_a = a if a.plan.takes_turns else _again(a, str(number), trace=f"{a.plan.trace}{number}")
         next_b = _again(b, str(number), trace=next_a.plan.trace, partners=partners, first_values=first_values)

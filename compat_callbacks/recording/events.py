@@ -68,6 +68,8 @@ class WeightMet(Event):
     is_trained: bool
     shape: tuple[int, ...]
     step: int
+    # For a weight of one of TensorFlow 1's cells: what that adds to its forget gate, or 0.
+    forget_bias: float | None = None
 
 
 @dataclass
@@ -105,6 +107,24 @@ class Paired(Event):
     sizes: list[float]
     # B had already used a first value of its own.
     is_late: bool
+    # For a Keras cell that follows an old one: A's further numbers, and each gate's origin in A and in B.
+    more: list[int] = dataclasses.field(default_factory=list)
+    gates: list[tuple[str, Origin, Origin]] = dataclasses.field(default_factory=list)
+
+
+@dataclass
+class CarriedOn(Event):
+    """One side made a weight anew and restored it, where the other kept its own. B tells of both."""
+
+    side: str
+    number: int
+
+
+@dataclass
+class NotLinedUp(Event):
+    """The sides may do the same, but in ways that cannot be compared."""
+
+    why: str
 
 
 @dataclass

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 from pathlib import Path
+from typing import Any
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Plan:
     takes_turns: bool = False
     overwrites_loaded: bool = False
     layer_names: dict[str, str] = dataclasses.field(default_factory=dict)
-    # For a second try: A's number for each of B's weights, and the file with its first value.
-    partners: dict[str, int] = dataclasses.field(default_factory=dict)
+    # For a second try: the `Source` of each of B's weights, and the file with its first value.
+    partners: dict[str, Any] = dataclasses.field(default_factory=dict)
     first_values: dict[str, str] = dataclasses.field(default_factory=dict)
     # Also for a second try: the script's own shuffles of this many rows are left out, as those of `fit` are.
     loop_rows: int | None = None

@@ -43,6 +43,14 @@ class Step:
         self.outputs: list[tuple[str, str, Any]] = []  # a layer's name, class and output
         self.gradients: list[tuple[Weight, Any]] = []
 
+    @classmethod
+    def joined(cls, parts: Sequence[Step]) -> Step:
+        step = cls()
+        for name, values in vars(step).items():
+            values += [value for part in parts for value in getattr(part, name)]
+        step.trained = list(dict.fromkeys(step.trained))
+        return step
+
 
 def digest(values: Any, most: int = _LARGEST_SAMPLE) -> events.Digest:
     flat = np.asarray(values).reshape(-1)
@@ -74,12 +82,17 @@ class Recorder:
         # Decides whether an eager tape was a step, which only shows once something else begins.
         self.settle: Function = lambda: None
         self.weights: list[Weight] = []
+        # By the name of each weight of one of TensorFlow 1's cells.
+        self.forget_biases: dict[str, float] = {}
+        # The turns so far, of a step that the other side takes in one call.
+        self._parts: list[Step] = []
         self._bystanders: set[Weight] = set()
         # Weights that were used before any training. The script may yet load others into them.
         self._untrained: dict[Weight, int] = {}
         self._models: dict[frozenset[Weight], int] = {}
         self._steps_of_model: collections.Counter[int] = collections.Counter()
         self._handed_over: set[str] = set()
+        self._handed_to_step: set[Weight] = set()
         self._steps_at: collections.Counter[Hashable] = collections.Counter()
         self._place: Hashable = None
         self._largest_gradient = self._began = 0.0
@@ -87,7 +100,9 @@ class Recorder:
         self._partner = Alone()
         if plan.trace:
             trace = Trace(plan.trace, plan.takes_turns)
-            self._partner = Leader(trace) if plan.name == "A" else Follower(trace, plan, journal)
+            self._partner = (
+                Leader(trace) if plan.name == "A" else Follower(trace, plan, journal, self.origins)
+            )
 
     @property
     def is_here(self) -> bool:
@@ -126,6 +141,7 @@ class Recorder:
                 weight.last_step = self.steps
                 facts = weight.name, weight.role, weight.birth, weight.origin, weight.is_trained
                 described = events.WeightMet(weight.number, *facts, value.shape, self.steps)
+                described.forget_bias = self.forget_biases.get(weight.name)
                 self.journal.add(described)
                 met.append((weight, value, described))
             if met:
@@ -147,45 +163,67 @@ class Recorder:
 
     def begin_evaluation(self, weights: Sequence[Weight]) -> None:
         self.meet(weights, trains=False)
-        if self.moment and self.steps:
+        if self.moment and self.steps and not self._parts:
             self._hand_over(self.moment, weights)
 
-    def begin_step(self, weights: Sequence[Weight]) -> None:
-        """It may yet turn out to be no step."""
+    def begin_step(self, weights: Sequence[Weight], turns: Sequence[Sequence[Weight]] = ()) -> None:
+        """It may yet turn out to be no step. `turns` has the weights that each of its losses trains."""
         if self.plan.steps and self.moment is None:
             self._place = scripts_place()
             if self._steps_at[self._place] >= self.plan.steps:
                 self.end_script()
-        self._hand_over("step", weights)
-        self.draws.forget_step()
+        self._partner.expect(turns)
+        self.begin_turn(weights)
+        if not self._parts:
+            self.draws.forget_step()
+
+    def begin_turn(self, weights: Sequence[Weight]) -> None:
+        """A call may take several steps. Noise that it has drawn since the last belongs to this one."""
+        if self._parts:
+            fresh = [w for w in weights if w.number is not None and w.store and w not in self._handed_to_step]
+            self._partner.hand_over(self.steps, "step", fresh)
+        else:
+            self._handed_to_step.clear()
+            self._hand_over("step", weights)
+        self._handed_to_step.update(weights)
         self._began = time.perf_counter()
 
     def end_script(self) -> None:
         self.journal.add_once(events.Cut("the script was ended where a loop reached the limit"))
         raise LimitReached()
 
-    def end_step(self, step: Step, used: Sequence[Weight], ended: float | None = None) -> None:
+    def end_step(
+        self, step: Step, used: Sequence[Weight], ended: float | None = None, *, ends_call: bool = True
+    ) -> None:
         seconds = (ended or time.perf_counter()) - self._began
         with self._lock:
-            model = self._models.get(frozenset(step.trained))
-            if model is None:
-                model = self._models[frozenset(step.trained)] = len(self._models)
-                self.journal.add(events.ModelTrained(_numbers_of(step.trained)))
             for weight in used:
                 weight.last_step = self.steps
-            self._note_quiet(step.gradients)
-            self._steps_of_model[model] += 1
-            told = events.StepTaken(
-                model, step.losses, seconds, self.draws.end_step(), [*map(digest, step.batch)]
-            )
-            if self._steps_of_model[model] <= _STEPS_WITH_OUTPUTS:
-                told.outputs = [(name, kind, digest(output)) for name, kind, output in step.outputs]
-            self.journal.add(told)
-            self._steps_at[self._place] += self.moment is None
-            self.steps = self.draws.step = self.steps + 1
-            self._handed_over.clear()
-        for listener in self.after_step:
+            self._parts.append(step)
+            if not self._partner.is_partial(
+                [w for part in self._parts for w in part.trained], len(self._parts)
+            ):
+                self._tell_step(seconds)
+            self._steps_at[self._place] += self.moment is None and ends_call
+        for listener in self.after_step if ends_call else ():
             listener()
+
+    def _tell_step(self, seconds: float) -> None:
+        step, self._parts = Step.joined(self._parts), []
+        model = self._models.get(frozenset(step.trained))
+        if model is None:
+            model = self._models[frozenset(step.trained)] = len(self._models)
+            self.journal.add(events.ModelTrained(_numbers_of(step.trained)))
+        self._note_quiet(step.gradients)
+        self._steps_of_model[model] += 1
+        told = events.StepTaken(
+            model, step.losses, seconds, self.draws.end_step(), [*map(digest, step.batch)]
+        )
+        if self._steps_of_model[model] <= _STEPS_WITH_OUTPUTS:
+            told.outputs = [(name, kind, digest(output)) for name, kind, output in step.outputs]
+        self.journal.add(told)
+        self.steps = self.draws.step = self.steps + 1
+        self._handed_over.clear()
 
     def _note_quiet(self, gradients: Sequence[tuple[Weight, Any]]) -> None:
         """A bias in front of a normalization has no gradient but rounding, which Adam makes a step of."""
@@ -204,5 +242,7 @@ class Recorder:
 
     def end(self) -> None:
         self.settle()
+        if self._parts:
+            self._tell_step(0.0)
         self._partner.end(self.steps, [weight for weight in self.weights if weight.store])
         self.journal.add(events.Ended())

@@ -1,5 +1,6 @@
 """Judges the metrics that `fit` reports after each epoch."""
 
+import dataclasses
 import re
 from collections.abc import Mapping
 
@@ -31,13 +32,19 @@ def judge_metrics(a: Record, b: Record, settings: Settings, found: Findings) -> 
     ]
     for model in sorted({step.model for step in a.steps}):
         shared = [
-            (number, epoch, by_step[epoch.step])
+            (number, *_comparable(epoch, by_step[epoch.step], starts[0][epoch.step] == starts[1][epoch.step]))
             for number, epoch in enumerate(a.epochs_of(model))
-            if starts[0][epoch.step] == starts[1].get(epoch.step)
+            if epoch.step in by_step
         ]
         if shared:
             numbers, in_a, in_b = (list(part) for part in zip(*shared, strict=True))
             _judge_model(a.model_name(model), np.array(numbers), in_a, in_b, settings, found)
+
+
+def _comparable(a: events.EpochEnded, b: events.EpochEnded, start_together: bool) -> list[events.EpochEnded]:
+    """Epochs that only end together have their validation in common."""
+    logs = [{k: v for k, v in e.logs.items() if start_together or k.startswith(_VALIDATION)} for e in (a, b)]
+    return [dataclasses.replace(a, logs=logs[0]), dataclasses.replace(b, logs=logs[1])]
 
 
 class _Metric:

@@ -42,6 +42,17 @@ class Record:
         """In B's record: A's number for each of its weights."""
         return {pair.b: pair.a for pair in self.pairs}
 
+    def lined_up(self, side: str) -> set[int]:
+        """In B's record: the numbers of that side's weights that have a partner."""
+        paired = (n for pair in self.pairs for n in ([pair.b] if side == "B" else [pair.a, *pair.more]))
+        return {*paired, *(each.number for each in self[events.CarriedOn] if each.side == side)}
+
+    def name_of_partner(self, number: int, a: "Record") -> str:
+        """In B's record. An old cell's kernel is the partner of two."""
+        pair = next(pair for pair in self.pairs if pair.b == number)
+        is_second = pair.gates and self.weights[number].role == "recurrent_kernel"
+        return a.weights[pair.a].name + " (its recurrent rows)" * bool(is_second)
+
     @staticmethod
     def model_name(model: int) -> str:
         return f"model_{model + 1}" if model else "model"

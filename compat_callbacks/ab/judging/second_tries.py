@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...compare.result import Comparison
 from ...recording import events
 from ...recording.chance.origins import is_drawn
-from ...recording.lockstep.pairing import pair
+from ...recording.lockstep.pairing import Source, pair
 from ...recording.lockstep.weights import key_of
 from .judges import judges
 from .record import Record
@@ -21,8 +21,8 @@ def rows_shuffled_by_a_loop(a: Record, b: Record) -> int | None:
 
 
 @judges(events.WeightsPlaced)
-def other_pairings(a: Record, b: Record, first: Comparison) -> Iterator[tuple[dict[str, int], list[str]]]:
-    """A's number for each key of B's weights, and the keys of those that are to be set when they are made.
+def other_pairings(a: Record, b: Record, first: Comparison) -> Iterator[tuple[dict[str, Source], list[str]]]:
+    """The source for each key of B's weights, and the keys of those that are to be set when they are made.
 
     Eager code uses a weight before anyone knows its place. And `f(x) + g(x)` is also `g(x) + f(x)`.
     """
@@ -32,14 +32,15 @@ def other_pairings(a: Record, b: Record, first: Comparison) -> Iterator[tuple[di
     was_late = any(found.is_late for found in b.pairs)
     tried = [] if was_late else [b.partners]
     for order in (_by_place, _by_birth):
-        partners = pair(order(a), order(b), b.plan.layer_names)
+        sources = pair(order(a), order(b), b.plan.layer_names)
+        partners = {own: source.number for own, source in sources.items()}
         moved = [b.weights[own].step for own, other in partners.items() if b.partners.get(own) != other]
         could_matter = was_late or (cause.step or 0) <= max(moved, default=-1) + len(b[events.ModelTrained])
         if partners not in tried and could_matter:
             tried.append(partners)
             keys = {own: key_of(b.weights[own].birth) for own in partners}
             drawn = [own for own, other in partners.items() if _are_drawn(a.weights[other], b.weights[own])]
-            yield {keys[own]: other for own, other in partners.items()}, [keys[own] for own in drawn]
+            yield {keys[own]: source for own, source in sources.items()}, [keys[own] for own in drawn]
 
 
 def _are_drawn(*weights: events.WeightMet) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 from ...compare.report.wording import listed
 from ...compare.settings import Settings
@@ -19,57 +18,62 @@ _REPEATED_NOISE: dict[type[events.Event], str] = {
     events.NoiseFixedBySeed: "a random op has a fixed seed, so every step gets the same numbers",
     events.NoiseCached: "a dataset is cached after its random ops, so every epoch gets the same numbers",
 }
+# What differs from the start, whatever the steps do.
+KINDS = (LOADED_WEIGHTS, "initializers", "shuffling")
+Draws = list[dict[tuple[object, ...], str]]
 
 
-@judges(events.WeightMet, events.Paired, events.GaveUp, events.ModelTrained)
+@judges(events.WeightMet, events.Paired, events.CarriedOn, events.GaveUp, events.ModelTrained)
 def judge_weights(a: Record, b: Record, settings: Settings, found: Findings) -> None:
-    _judge_shapes(a, b, found)
-    first_with_draw: list[dict[tuple[object, ...], str]] = [{}, {}]
+    if any(alone := trained_alone(a, b)):
+        found.differs("shapes", "the models' shapes", with_sides(alone))
+    first_with_draw: Draws = [{}, {}]
     for pair in sorted(b.pairs, key=lambda pair: pair.a):
-        weights = a.weights[pair.a], b.weights[pair.b]
-        name, (in_a, in_b) = weights[0].name, (weight.origin for weight in weights)
-        starts = f"{_in_words(in_a)} in A and {_in_words(in_b)} in B"
-        if SET in (in_a["kind"], in_b["kind"]):
-            if not pair.is_alike:
-                sizes = "its norm is {:.4g} in A and {:.4g} in B".format(*pair.sizes)
-                detail = (
-                    f"the script gives it other values: {sizes}" if in_a == in_b else f"it starts {starts}"
-                )
-                found.differs(LOADED_WEIGHTS, f"the first value of {name}", detail)
-        elif not _is_same_distribution(in_a, in_b, settings.rtol):
-            place = f"the initializer of {name}"
-            found.differs("initializers", place, f"it starts {starts}", idioms.LAYER_DEFAULTS)
-        elif is_drawn(in_a):
-            draws = zip(first_with_draw, (in_a, in_b), strict=True)
-            sources = [first.setdefault(tuple(origin["draw"]), name) for first, origin in draws]
-            if sources[0] != sources[1]:
-                words = [
-                    "with a draw of its own" if source == name else f"as a copy of {source}"
-                    for source in sources
-                ]
-                found.differs(
-                    "initializers",
-                    f"the first value of {name}",
-                    "it starts {} in A and {} in B".format(*words),
-                )
+        name, before = b.name_of_partner(pair.b, a), len(found.differences)
+        parts = [(f"the {gate} in {name}", in_a, in_b) for gate, in_a, in_b in pair.gates]
+        for part in parts or [(name, a.weights[pair.a].origin, b.weights[pair.b].origin)]:
+            _judge_start(pair, *part, first_with_draw, settings.rtol, found)
+        del found.differences[before + 1 :]
 
 
-def _judge_shapes(a: Record, b: Record, found: Findings) -> None:
+def _judge_start(
+    pair: events.Paired, name: str, in_a: Origin, in_b: Origin, firsts: Draws, rtol: float, found: Findings
+) -> None:
+    starts = f"{_in_words(in_a)} in A and {_in_words(in_b)} in B"
+    if SET in (in_a["kind"], in_b["kind"]):
+        if not pair.is_alike:
+            sizes = "its norm is {:.4g} in A and {:.4g} in B".format(*pair.sizes)
+            detail = f"the script gives it other values: {sizes}" if in_a == in_b else f"it starts {starts}"
+            found.differs(LOADED_WEIGHTS, f"the first value of {name}", detail)
+    elif not _is_same_distribution(in_a, in_b, rtol):
+        place = f"the initializer of {name}"
+        found.differs("initializers", place, f"it starts {starts}", idioms.LAYER_DEFAULTS)
+    elif is_drawn(in_a):
+        draws = zip(firsts, (in_a, in_b), strict=True)
+        sources = [first.setdefault(tuple(origin["draw"]), name) for first, origin in draws]
+        if sources[0] != sources[1]:
+            words = ["with a draw of its own" if each == name else f"as a copy of {each}" for each in sources]
+            detail = "it starts {} in A and {} in B".format(*words)
+            found.differs("initializers", f"the first value of {name}", detail)
+
+
+def trained_alone(a: Record, b: Record) -> list[list[events.WeightMet]]:
+    """A's weights that are trained and have no partner, and B's."""
     until = b.gave_up[0].step if b.gave_up else min(len(a.steps), len(b.steps)) - 1
 
-    def alone(side: Record, paired: Iterable[int]) -> list[events.WeightMet]:
-        taken = set(paired)
-        unpaired = (weight for weight in side.weights if weight.number not in taken)
+    def alone(side: Record, paired: set[int]) -> list[events.WeightMet]:
+        unpaired = (weight for weight in side.weights if weight.number not in paired)
         return [w for w in unpaired if (w.is_trained or w.number in side.trained) and w.step <= until]
 
-    sides = {"A": alone(a, b.partners.values()), "B": alone(b, b.partners)}
-    lists = [
+    return [alone(a, b.lined_up("A")), alone(b, b.lined_up("B"))]
+
+
+def with_sides(alone: list[list[events.WeightMet]]) -> str:
+    return "; ".join(
         f"only {name} trains {listed([_with_shape(weight) for weight in weights], most=6)}"
-        for name, weights in sides.items()
+        for name, weights in zip("AB", alone, strict=True)
         if weights
-    ]
-    if lists:
-        found.differs("shapes", "the models' shapes", "; ".join(lists))
+    )
 
 
 def _with_shape(weight: events.WeightMet) -> str:

@@ -4,6 +4,8 @@ It can still tip a ReLU or a maximum, which moves one update by a few percent an
 averages. So a small error has to last, and only a large one counts alone.
 """
 
+import dataclasses
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -66,19 +68,18 @@ def judge_updates(a: Record, b: Record, settings: Settings, found: Findings) -> 
     rows = rows[rows["step"] < min(len(a.steps), len(b.steps))]
     rows = rows[np.argsort(rows["weight"], kind="stable")]
     numbers, starts = np.unique(rows["weight"], return_index=True)
-    parts = {
-        partners[number]: part for number, part in zip(numbers, np.split(rows, starts[1:]), strict=False)
-    }
-    updates = {n: _Updates(parts[n], a.weights[n].role == "moving_variance") for n in sorted(parts)}
-    other_rate = _steps_at_another_rate([own for n, own in updates.items() if n in a.trained], settings.rtol)
+    parts = {(partners[n], n): part for n, part in zip(numbers, np.split(rows, starts[1:]), strict=False)}
+    updates = {n: _Updates(parts[n], a.weights[n[0]].role == "moving_variance") for n in sorted(parts)}
+    other_rate = _steps_at_another_rate([u for n, u in updates.items() if n[0] in a.trained], settings.rtol)
     model_of = {
         n: model
         for model, trained in reversed(list(enumerate(a[events.ModelTrained])))
         for n in trained.numbers
     }
     model = 0
-    for number, own in updates.items():
-        weight, model = a.weights[number], model_of.get(number, model)
+    for (number, in_b), own in updates.items():
+        weight = dataclasses.replace(a.weights[number], name=b.name_of_partner(in_b, a))
+        model = model_of.get(number, model)
         differs = own.differing(settings.rtol)
         differs |= np.isin(own.steps, other_rate) & (abs(own.growth) > _SIZE * settings.rtol)
         series = measured_series(

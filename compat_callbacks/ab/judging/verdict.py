@@ -14,7 +14,7 @@ from ...internals.private import installed_versions
 from ...internals.progress import Progress
 from ...recording import events
 from ..results.ledger import entries
-from . import callbacks, calls, forward, lengths, metrics, own_logs, starts, updates
+from . import callbacks, calls, forward, lengths, lining_up, metrics, own_logs, starts, updates
 from .differences import CHILD_PROCESSES, KINDS, LONE_AVERAGES, Difference, Findings
 from .judges import JUDGES, judges
 from .record import Record
@@ -37,6 +37,7 @@ def judge(
             found.differs(entry.kind, entry.name, entry.detail, step=entry.step)
         elif entry.status == "not compared":
             found.doubts.append(f"{entry.name} was not compared: {entry.detail}")
+    lining_up.doubt_what_is_not_lined_up(a, b, found)
     differences = sorted(
         (d for d in found.differences if not _is_ignored(d.series, settings)), key=lambda d: d.rank
     )
@@ -154,7 +155,7 @@ def _doubts(a: Record, b: Record, allow: Sequence[str]) -> Iterator[str]:
             )
         if not side[events.Ended] and not b.gave_up:
             yield f"{side.name} ended before its last weights could be read"
-    for side, paired in ((a, set(b.partners.values())), (b, set(b.partners))):
+    for side, paired in ((a, b.lined_up("A")), (b, b.lined_up("B"))):
         lone = [w.name for w in side.weights if w.role.startswith("moving_") and w.number not in paired]
         if lone and LONE_AVERAGES not in allow and not b.gave_up:
             yield (

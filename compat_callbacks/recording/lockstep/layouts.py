@@ -60,7 +60,7 @@ def keras_weight(kind: str, role: str, arrays: Sequence[np.ndarray], forget_bias
 
 
 def keras_weights(arrays: Sequence[np.ndarray], kind: str, forget_bias: float = 0) -> list[np.ndarray]:
-    """Keras's kernel, recurrent kernel and bias, from the old cell's kernel and bias (a GRU's two of each)."""
+    """Keras's three arrays, from the old cell's kernel and bias. A GRU has two such pairs."""
     kernels, biases = arrays[::2], arrays[1::2]
     roles = {"kernel": kernels, "recurrent_kernel": kernels, "bias": biases}
     return [keras_weight(kind, role, given, forget_bias) for role, given in roles.items()]

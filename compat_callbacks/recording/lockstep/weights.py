@@ -35,6 +35,8 @@ class Weight:
         self.origin: Origin = {}
         self.is_trained = False
         self.last_step = 0
+        # How many steps may pass between meeting it and its first update, in a function with several turns.
+        self.patience = 0
         # The elements whose last gradient was mere rounding.
         self.quiet: np.ndarray | None = None
 

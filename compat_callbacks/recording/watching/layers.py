@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import sys
 from typing import Any
 
@@ -62,6 +63,8 @@ class Layers:
     def _noted(self, layer: Any, result: Any) -> Any:
         output: Any = next(iter(_flat(result)), None)
         kind = type(layer).__name__
+        if hasattr(layer, "_num_units"):
+            self._note_old_cell(layer)
         if not getattr(getattr(output, "dtype", None), "is_floating", False) or kind.endswith("Cell"):
             return result
         if hasattr(output, "indices") or hasattr(output, "row_splits") or "Keras" in type(output).__name__:
@@ -74,6 +77,12 @@ class Layers:
             name = getattr(getattr(layer, "_scope", None), "name", None) or layer.name
             places.notes_on(output.graph, "outputs").append((name, kind, output))
         return result
+
+    def _note_old_cell(self, cell: Any) -> None:
+        forget_bias = getattr(cell, "_forget_bias", 0)
+        if isinstance(forget_bias, numbers.Real):
+            names = (variable.name.rpartition(":")[0] for variable in cell.weights)
+            self._recorder.forget_biases.update(dict.fromkeys(names, float(forget_bias)))
 
 
 def _flat(nested: Any) -> list[Any]:

@@ -143,7 +143,7 @@ class Models:
         told = events.FitBegan(
             step=self._recorder.steps,
             epochs=_last_epoch(arguments) - int(arguments.get("initial_epoch") or 0),
-            batches=fit_data.planned_batches(arguments),
+            batches=fit_data.planned_batches(arguments) or _length_of_dataset(arguments["x"]),
             rows=fit_data.shuffled_rows(arguments),
             shuffling=fit_data.shuffling_of(arguments),
             source_shuffling=fit_data.own_shuffling(arguments["x"]),
@@ -294,6 +294,13 @@ def _epochs_name(arguments: Arguments) -> str:
 
 def _last_epoch(arguments: Arguments) -> int:
     return int(arguments.get(_epochs_name(arguments), 1))
+
+
+def _length_of_dataset(data: Any) -> int | None:
+    tf = sys.modules["tensorflow"]
+    if not (fit_data.is_dataset(data) and tf.executing_eagerly()):
+        return None
+    return max(int(tf.data.experimental.cardinality(data)), 0) or None
 
 
 def _has_schedule(optimizer: Any) -> bool:

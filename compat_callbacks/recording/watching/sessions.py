@@ -105,6 +105,10 @@ class Program:
         self.trained = store.weights(dict.fromkeys(filter(None, trained)))
         self.is_new, self.writes = True, bool(writes)
         losses = list({loss.name: loss for losses, _, _ in gradients for loss in losses}.values())
+        by_loss: dict[tuple[str, ...], list[Weight]] = {}
+        for its_losses, variable, _ in gradients:
+            by_loss.setdefault(tuple(loss.name for loss in its_losses), []).extend(store.weights([variable]))
+        self.turns = list(by_loss.values())
         if self.trained:
             used = places.upstream([loss.op for loss in losses] or optimizers, self._sources)
             also = store.weights(sorted(filter(None, written), key=lambda op: op._id))
@@ -251,7 +255,7 @@ class Sessions:
                 recorder.meet(program.weights, trains=True)
                 recorder.note_places(program.weights)
                 program.is_new = False
-            recorder.begin_step(program.weights)
+            recorder.begin_step(program.weights, program.turns)
             doing = "training"
         elif program.weights:
             recorder.begin_evaluation(program.weights)

@@ -16,11 +16,14 @@ import numpy as np
 from ..chance.origins import is_drawn
 from ..hooks import PACKAGE, Function, argument, on_import, wrap
 from ..lockstep import weights as variables
-from ..lockstep.trace import read_arrays
+from ..lockstep.pairing import Source
+from ..lockstep.partners import OtherShapes, first_value
+from ..lockstep.trace import Trace
 from ..lockstep.weights import Weight
 from ..recorder import Recorder, Step
 from . import places
 from .sessions import note_gradients
+from .turns import Turns
 
 _VARIABLE_OPS = "tensorflow.python.ops.gen_resource_variable_ops"
 _OPTIMIZERS = {
@@ -66,10 +69,14 @@ class Tapes:
         self._last_seen = 0.0
         self._taps: list[object] = []
         self._open_tapes = self._open_functions = 0
+        # The function that is running: its weights, and those that each of its gradients train.
+        self._running: tuple[list[Weight], list[list[Weight]]] = [], []
+        self._has_given_up = False
         self._made_by: dict[int, tuple[Any, _EagerOp]] | None = None
 
     def install(self, tf: Any) -> None:
         self._tf, modules = tf, sys.modules
+        self._turns = Turns(tf, self._end_turn, self._begin_turn)
         self._recorder.settle = self._recorder.draws.before_free_draw = self.settle
         wrap(
             modules["tensorflow.python.ops.resource_variable_ops"].BaseResourceVariable,
@@ -109,9 +116,10 @@ class Tapes:
 
     def _start_from(self, file: Path, weight: Weight) -> None:
         (own,) = variables.read([weight])
-        origin, value = self._recorder.origins.of(own, weight.role), read_arrays(file)["value"]
+        origin = self._recorder.origins.of(own, weight.role)
         if is_drawn(origin):
-            value = value.reshape(own.shape).astype(own.dtype)
+            source = Source(*self._recorder.plan.partners[weight.key])
+            value = first_value(Trace(str(file.parent), is_kept=True), source, own)
             self._recorder.origins.adopt(value, origin)
             variables.assign([(weight, value)])
 
@@ -143,12 +151,19 @@ class Tapes:
 
     def _begin(self, weights: Sequence[Weight]) -> None:
         self._recorder.begin_step(weights)
+        self._open_step()
+
+    def _open_step(self) -> None:
         self._step, self._used, self._before, self._is_applied, self._taps = Step(), [], [], False, []
 
     def settle(self) -> None:
+        if not self._open_tapes and not self._open_functions:
+            self._end_if_step(ends_call=True)
+
+    def _end_if_step(self, ends_call: bool) -> None:
         """Gradients make a training step if an optimizer took them, or a weight has changed since."""
         step = self._step
-        if step is None or self._open_tapes or self._open_functions or not step.trained:
+        if step is None or not step.trained:
             return
         changed = (not np.array_equal(variables.read([w])[0], value) for w, value in self._before)
         if self._is_applied or any(changed):
@@ -156,7 +171,20 @@ class Tapes:
             if len(set(self._taps)) < len(self._taps):
                 self._recorder.cannot_see("one call of a tf.function trains on several batches or replicas")
             step.trained = list(dict.fromkeys(step.trained))
-            self._recorder.end_step(step, self._used, self._last_seen)
+            self._recorder.end_step(step, self._used, self._last_seen, ends_call=ends_call)
+
+    def _end_turn(self) -> None:
+        if self._open_functions and not self._has_given_up:
+            self._end_if_step(ends_call=False)
+
+    def _begin_turn(self) -> None:
+        if self._open_functions and self._step is None:
+            try:
+                self._recorder.begin_turn(self._running[0])
+            except OtherShapes:  # TensorFlow would make an error of it
+                self._has_given_up = True
+            self._open_step()
+            self._watch_function()
 
     def _is_watched_eagerly(self) -> bool:
         return self._tf.executing_eagerly() and not self._open_functions
@@ -175,6 +203,8 @@ class Tapes:
                     self._is_noting = True
             self._open_tapes += 1
             tape._ab_is_counted = True
+        elif self._tf.compat.v1.get_default_graph().building_function:
+            self._turns.before_forward_pass()
         return original(tape)
 
     def _exit(self, original: Function, tape: Any, *error: Any) -> Any:
@@ -287,6 +317,7 @@ class Tapes:
                 self._recorder.cannot_see("it takes gradients in a function that ab did not see start")
                 return
             self._taps.append(tap)
+            self._used += used
             own = list(itertools.islice(parts, len(losses)))
             self._add_values(step, trained, own, [(weight, next(parts)) for weight, _ in small])
             step.batch += [next(parts) for _ in batch]
@@ -294,6 +325,7 @@ class Tapes:
 
         tensors = [*losses, *(gradient for _, gradient in small), *batch, *(output[2] for output in outputs)]
         self._tf.numpy_function(receive, tensors, [])
+        self._turns.after_gradients()
         _mark_as_training(graph, [(used, trained)])
 
     def _apply(self, original: Function, *args: Any, **kwargs: Any) -> Any:
@@ -306,7 +338,7 @@ class Tapes:
         if self._tf.executing_eagerly():
             self._mark_applied()
         elif self._tf.compat.v1.get_default_graph().building_function:
-            self._tf.numpy_function(self._mark_applied, [], [])
+            self._turns.after_update(self._mark_applied)
         return result
 
     def _mark_applied(self) -> None:
@@ -315,9 +347,14 @@ class Tapes:
     def _call(self, original: Function, function: Any, *args: Any, **kwargs: Any) -> Any:
         taps = getattr(function.graph, "_ab_training", None)
         if not self._tf.executing_eagerly():
-            if taps:
-                _mark_as_training(self._tf.compat.v1.get_default_graph(), taps)
-            return original(function, *args, **kwargs)
+            graph = self._tf.compat.v1.get_default_graph()
+            if not (taps and graph.building_function):
+                return original(function, *args, **kwargs)
+            _mark_as_training(graph, taps)
+            self._turns.before_forward_pass()
+            result = original(function, *args, **kwargs)
+            self._turns.after_call()
+            return result
         if self._open_functions or not self._recorder.is_here:
             return original(function, *args, **kwargs)
         weights = self.weights_of(argument(args, kwargs, 1, "captured_inputs"))
@@ -337,6 +374,8 @@ class Tapes:
             result = original(function, *args, **kwargs)
         finally:
             self._open_functions, self._recorder.draws.doing = 0, None
+        if self._has_given_up:
+            raise OtherShapes()
         self._last_seen = time.perf_counter()
         if taps and self._recorder.moment == "validation":  # that is, within `fit`
             self._is_applied = True
@@ -348,18 +387,22 @@ class Tapes:
         self.settle()
         if not hasattr(graph, "_ab_weights"):
             used = [weight for weights, _ in taps for weight in weights]
-            trained = list(dict.fromkeys(weight for _, weights in taps for weight in weights))
-            for weight in trained:
-                weight.is_trained = True
+            for turn, (_, trained) in reversed(list(enumerate(taps))):
+                for weight in trained:
+                    weight.is_trained, weight.patience = True, turn
             used = list(dict.fromkeys([*used, *(weight for weight in captured if weight.is_average)]))
             self.meet(used, trains=True)
             self._recorder.note_places(used)
-            graph._ab_weights = used, trained
-        used, trained = graph._ab_weights
-        self._begin(used)
-        self._used = used
+            graph._ab_weights = used, [trained for _, trained in taps]
+        self._running = graph._ab_weights
+        self._begin(self._running[0])
+        self._watch_function()
+
+    def _watch_function(self) -> None:
+        used, turns = self._running
+        self._used = [weight for weight in used if weight.is_average]
         if self._recorder.moment != "validation":
-            self._before = self._probe(trained)
+            self._before = [probe for trained in turns for probe in self._probe(trained)]
 
 
 def _mark_as_training(graph: Any, taps: list[Any]) -> None:
