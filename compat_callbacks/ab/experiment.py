@@ -213,10 +213,10 @@ def _notebook_as_script(
 def run_sides(sides: Sequence[Side], start: Starter) -> None:
     Path(sides[0].plan.trace or "").mkdir(exist_ok=True)
     for group in [[side] for side in sides] if sides[0].plan.takes_turns else [sides]:
-        earlier = written.event_files(group[0].plan.folder) if group[0].plan.in_place else set()
+        earlier = written.before_run(group[0].plan)
         run_together(group, start)
         for side in group:
-            written.gather_logs(side.plan, side.scratch, earlier)
+            written.gather(side.plan, side.scratch, earlier)
 
 
 def best_comparison(

@@ -1,18 +1,20 @@
-"""What a side wrote: finds its TensorBoard logs, and keeps its files for --keep."""
+"""What a side wrote: lists its files, finds its TensorBoard logs, and keeps its files for --keep."""
 
+import json
 import os
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..recording.plan import Plan
 from ..summaries.dialects import V1, V2
+from ..trials import changes
 from ..trials.guarding import leave_only_what_was_written
 from ..trials.scratch import Scratch
 from .judging.record import Record
 
-LOGS = "logs"
-_RELAY = "compat-callbacks-"
+LOGS, _CHANGES = "logs", "changes"
+RELAY = "compat-callbacks-"
 
 
 def event_files(folder: str | Path) -> set[Path]:
@@ -21,14 +23,33 @@ def event_files(folder: str | Path) -> set[Path]:
     }
 
 
-def gather_logs(plan: Plan, scratch: Scratch, earlier: Collection[Path] = ()) -> None:
+def before_run(plan: Plan) -> changes.Stamps:
+    return changes.stamps(plan.folder) if plan.in_place else {}
+
+
+def gather(plan: Plan, scratch: Scratch, earlier: changes.Stamps) -> None:
+    if plan.in_place:
+        found = changes.in_place(plan.folder, earlier, scratch)
+    else:
+        found = changes.in_view(scratch, began_ns=plan.file("plan").stat().st_mtime_ns)
+        leave_only_what_was_written(scratch)
+    # The copy of a large file that was only read is gone now.
+    found = {path: content for path, content in found.items() if not content or os.path.exists(content)}
+    plan.file(_CHANGES).write_text(json.dumps(found))
+    _gather_logs(plan, scratch, earlier)
+
+
+def changes_of(plan: Plan) -> changes.Changes:
+    return json.loads(plan.file(_CHANGES).read_text())
+
+
+def _gather_logs(plan: Plan, scratch: Scratch, earlier: changes.Stamps) -> None:
     """Log folders are named in the order of their first use, since scripts often put the time in the name."""
     if plan.in_place:
-        files = event_files(plan.folder).difference(earlier)
+        files = event_files(plan.folder).difference(map(Path, earlier))
     else:
-        leave_only_what_was_written(scratch)
         # Our writer's relay holds events that it has passed on.
-        files = {file for file in event_files(scratch.root) if not file.parent.name.startswith(_RELAY)}
+        files = {file for file in event_files(scratch.root) if not file.parent.name.startswith(RELAY)}
     for number, top in enumerate(_top_folders(files), start=1):
         target = plan.file(LOGS) / (LOGS if number == 1 else f"{LOGS}_{number}")
         if not plan.in_place:

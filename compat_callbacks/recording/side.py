@@ -16,6 +16,7 @@ from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
+from .results import figures
 from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
 from .watching.layers import Layers
@@ -48,6 +49,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         streams.watch_own_generators(recorder.leaves_unshuffled)
     on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
+    figures.watch(plan)
     on_import("tensorflow", watch)
     Layers(recorder, tapes).install()
     callbacks = CallbackSettings(journal)

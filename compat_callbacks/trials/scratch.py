@@ -7,6 +7,8 @@ from pathlib import Path
 
 # The name by which `--allow` lets a run reach servers, and how the refusal begins without it.
 NETWORK, CONNECT = "network", "connect to"
+# The modification time that marks a file of the view as standing for a real one.
+PLACEHOLDER_NS = 77_777 * 10**9
 
 
 @dataclass(frozen=True)

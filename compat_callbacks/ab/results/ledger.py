@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ...compare.facts import LedgerEntry
 from ...compare.settings import Settings
 from ..judging.record import Record
+from .files.entries import file_entries
 
 
 def entries(a: Record, b: Record, settings: Settings) -> Iterator[LedgerEntry]:
-    yield from ()
+    yield from file_entries(a, b, settings)

@@ -1,0 +1,1 @@
+"""Judges the files that the scripts wrote, by their content and across formats."""
