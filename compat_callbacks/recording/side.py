@@ -16,7 +16,7 @@ from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
-from .results import clock
+from .results import clock, figures
 from .results.printing import Printing
 from .results.values import Values
 from .watching import children, files_run
@@ -56,6 +56,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         streams.watch_own_generators(recorder.leaves_unshuffled)
     on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
+    figures.watch(plan)
     on_import("tensorflow", watch)
     Layers(recorder, tapes, values.note_computed).install()
     callbacks = CallbackSettings(journal)
