@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Tuple
 
 # The size of an array, its mean magnitude, and a mean that changes with the order.
 Digest = List[float]
 # A first value's "kind", its "numbers", and for a random one the "draw", which copies share.
 Origin = Dict[str, Any]
+# How many draws of one size and kind a step made, and the ordinal and the layer of the first few.
+Drawn = Tuple[int, List[Tuple[int, str]]]
 KINDS: dict[str, type[Event]] = {}
 
 
@@ -91,7 +93,7 @@ class StepTaken(Event):
     model: int
     losses: list[float]
     seconds: float
-    draws: dict[str, int]
+    draws: dict[str, Drawn]
     batch: list[Digest]
     # Each layer's name, class and output, in a model's first steps.
     outputs: list[tuple[str, str, Digest]] = dataclasses.field(default_factory=list)
@@ -158,6 +160,8 @@ class EpochEnded(Event):
     logs: dict[str, float]
     # Graph mode's losses, averaged with regard to the batches' sizes.
     weighted: dict[str, float]
+    # The keys that hold the loss of one of several outputs.
+    output_losses: list[str]
 
 
 @dataclass
@@ -190,6 +194,7 @@ class HistoryRead(Event):
 @dataclass
 class Shuffled(Event):
     what: str
+    rows: int | None = None  # if all are shuffled together
 
 
 @dataclass
@@ -207,6 +212,7 @@ class ShuffledToNoEffect(Event):
 @dataclass
 class LoopShuffled(Event):
     step: int
+    drawn: str  # a checksum of the order that the script drew
 
 
 @dataclass

@@ -34,8 +34,16 @@ class Plan:
     # For a second try: the `Source` of each of B's weights, and the file with its first value.
     partners: dict[str, Any] = dataclasses.field(default_factory=dict)
     first_values: dict[str, str] = dataclasses.field(default_factory=dict)
-    # Also for a second try: the script's own shuffles of this many rows are left out, as those of `fit` are.
+    # Also for a second try: the script's own shuffles of this many rows get the orders that `fit` gets,
     loop_rows: int | None = None
+    # and each starts from the order that the last has left.
+    loop_keeps_order: bool = False
+    # B's draws that get the numbers of another of A's, by "STEP SIZE KIND ORDINAL".
+    moved_draws: dict[str, int] = dataclasses.field(default_factory=dict)
+    # To learn whether the order of a step's draws matters, they are all the same. That proves no agreement.
+    draws_alike: bool = False
+    # False with `--allow shuffling`.
+    shuffles: bool = True
     # For `migrate`: tell of each call of a model's method, and of each file that is run.
     observes: bool = False
     lists_files: bool = False

@@ -12,6 +12,7 @@ import numpy as np
 
 from . import events
 from .chance.draws import Draws
+from .chance.orders import Orders
 from .chance.origins import Origins, checksum, is_drawn
 from .chance.streams import is_scripts
 from .hooks import Function, callers
@@ -73,7 +74,8 @@ class Recorder:
     def __init__(self, plan: Plan, journal: Journal) -> None:
         self.plan, self.journal = plan, journal
         self.origins = Origins()
-        self.draws = Draws(journal, self.origins)
+        self.orders = Orders(plan, journal, self._settled_steps)
+        self.draws = Draws(plan, journal, self.origins, self.orders)
         self.steps = 0
         # Set while Keras's `fit`, `evaluate` or `predict` runs: the moment that running a model then is.
         self.moment: str | None = None
@@ -109,15 +111,13 @@ class Recorder:
         """False in a fork of the side's process."""
         return os.getpid() == self._pid
 
+    def _settled_steps(self) -> int:
+        if threading.current_thread() is threading.main_thread():
+            self.settle()
+        return self.steps
+
     def cannot_see(self, what: str) -> None:
         self.journal.add_once(events.Unseen(what))
-
-    def leaves_unshuffled(self, rows: int) -> bool:
-        """Called when the script itself is about to shuffle."""
-        if rows == self.plan.loop_rows:
-            self.settle()
-            self.journal.add(events.LoopShuffled(self.steps))
-        return rows == self.plan.loop_rows
 
     def meet(self, weights: Iterable[Weight], *, trains: bool, is_late: bool = False) -> None:
         """Before training, only random weights need the other side's values."""

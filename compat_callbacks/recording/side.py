@@ -11,7 +11,7 @@ import traceback
 from typing import Any, Callable
 
 from . import events, hooks, optimizer_order, remote_files
-from .chance import datasets, streams
+from .chance import datasets, own_shuffles, streams
 from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
@@ -45,15 +45,15 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
         recorder.draws.install(tf)
-        datasets.pin(tf, journal)
+        datasets.pin(tf, journal, recorder.orders)
         Sessions(recorder).install()
         tapes.install(tf)
         values.watch_tensors(tf)
         printing.watch_print_ops()
 
-    streams.pin(plan.include, recorder.leaves_unshuffled)
+    streams.pin(plan.include, recorder.orders)
     if plan.loop_rows:
-        streams.watch_own_generators(recorder.leaves_unshuffled)
+        own_shuffles.take_over(recorder.orders)
     on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
     figures.watch(plan)

@@ -81,7 +81,7 @@ def _judge_model(
         other = partners[metric]
         shown = metric.is_there | other.is_there
         differs = metric.differs_from(other, settings)
-        if differs.any() and totals_agree and metric.name.endswith("_loss"):
+        if differs.any() and totals_agree and metric.key.removeprefix(_VALIDATION) in a[0].output_losses:
             note = (
                 "the total agrees, and Kerases average an output's loss over uneven batches in different ways"
             )

@@ -119,6 +119,10 @@ def judge_shuffling(a: Record, b: Record, found: Findings) -> None:
         )
 
     in_a, in_b = shuffled(a), shuffled(b)
+    # The shared orders would hide that one side draws another, before it shuffles for its first epoch.
+    first = [[each.drawn for each in side[events.LoopShuffled] if not each.step] for side in (a, b)]
+    if any(own != other for own, other in zip(*first, strict=False)):
+        found.differs("shuffling", "the script's own shuffle", "it draws another order in B than in A")
     for loop, fit, facts in ((a, b, in_a), (b, a, in_b)):
         epoch_starts = [0, *(epoch.step for epoch in fit.epochs[:-1])]
         in_loop = [each.step for each in loop[events.LoopShuffled] if each.step < len(fit.steps)]
@@ -161,8 +165,8 @@ def judge_noise(a: Record, b: Record, found: Findings) -> None:
         if bool(a[kind]) != bool(b[kind]):
             found.differs("noise", "the noise", f"in {'A' if a[kind] else 'B'} {words}")
     for step, (in_a, in_b) in enumerate(zip(a.steps, b.steps, strict=False)):
-        for draw, count in in_a.draws.items():
-            if count and in_b.draws.get(draw) not in (None, 0, count):
-                detail = f"{draw} numbers are drawn {count} times in A and {in_b.draws[draw]} times in B"
+        for draw, (count, _) in in_a.draws.items():
+            if (other := in_b.draws.get(draw, (count,))[0]) != count:
+                detail = f"{draw} numbers are drawn {count} times in A and {other} times in B"
                 found.differs("noise", "the noise", detail, step=step)
                 return

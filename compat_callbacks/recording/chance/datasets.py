@@ -1,4 +1,4 @@
-"""Pins `tf.data`: its shuffling is described and left out, and its random numbers go by position."""
+"""Pins `tf.data`: both sides get the same shuffles, and its random numbers go by position."""
 
 from __future__ import annotations
 
@@ -7,17 +7,20 @@ import itertools
 import sys
 from typing import Any, Iterator
 
+import numpy as np
+
 from .. import events
 from ..hooks import Function, argument, wrap
 from ..journal import Journal
 from .draws import Element, element
+from .orders import Orders, seeds_of
 from .sources import isolated, shuffling
 from .streams import Stream, is_scripts
 
 _SAME_WAY = ", the same way in each epoch"
 
 
-def pin(tf: Any, journal: Journal) -> None:
+def pin(tf: Any, journal: Journal, orders: Orders) -> None:
     numbers = itertools.count()
 
     def from_generator(original: Function, generator: Function, *args: Any, **kwargs: Any) -> Any:
@@ -28,7 +31,8 @@ def pin(tf: Any, journal: Journal) -> None:
             lambda *given: isolated(generator(*given), Stream("dataset", number)), *args, **kwargs
         )
 
-    wrap(tf.compat.v2.data.Dataset, "shuffle", functools.partial(_unshuffled, tf, journal))
+    wrap(tf.compat.v2.data.Dataset, "shuffle", functools.partial(_shuffle, tf, journal, orders))
+    wrap(tf.compat.v2.data.Dataset, "repeat", functools.partial(_repeat, tf))
     wrap(tf.compat.v2.data.Dataset, "cache", functools.partial(_cache, journal))
     for dataset in (tf.compat.v1.data.Dataset, tf.compat.v2.data.Dataset):
         wrap(dataset, "map", _map)
@@ -37,6 +41,8 @@ def pin(tf: Any, journal: Journal) -> None:
 
 
 def _sources(dataset: Any) -> list[Any]:
+    if "_ab_like" in vars(dataset):
+        return [dataset._ab_like]
     return [dataset._dataset] if "Adapter" in type(dataset).__name__ else dataset._inputs()
 
 
@@ -46,8 +52,28 @@ def _upstream(dataset: Any) -> Iterator[Any]:
         yield from _upstream(source)
 
 
-def _unshuffled(
-    tf: Any, journal: Journal, original: Function, dataset: Any, *args: Any, **kwargs: Any
+class _Passes:
+    """Numbers the passes over one shuffled dataset. Those of one `repeat` are read ahead of the training."""
+
+    def __init__(self, orders: Orders, rows: int | None, lane: int, is_reshuffled: bool) -> None:
+        self._orders, self._rows, self._lane, self._is_reshuffled = orders, rows, lane, is_reshuffled
+        self._number: int | None = None
+        self._is_repeating, self._is_first, self._count = False, True, 1
+
+    def repeat(self, count: int) -> None:
+        self._is_repeating, self._is_first, self._count = True, True, max(count, 1)
+
+    def next_seeds(self) -> np.ndarray:
+        if self._number is None or (self._is_reshuffled and (self._is_first or not self._is_repeating)):
+            self._number = self._orders.begin(self._rows, self._lane, self._count)
+        else:
+            self._number += self._is_reshuffled
+        self._is_first = False
+        return np.array(seeds_of(self._number, self._lane), np.int64)
+
+
+def _shuffle(
+    tf: Any, journal: Journal, orders: Orders, original: Function, dataset: Any, *args: Any, **kwargs: Any
 ) -> Any:
     buffer = argument(args, kwargs, 0, "buffer_size")
     buffer = tf.get_static_value(buffer) if tf.is_tensor(buffer) else buffer
@@ -62,9 +88,66 @@ def _unshuffled(
         words = f"whole batches of {words}"
     words += "" if is_whole else f", in a buffer of {buffer}"
     words += ", across epochs" * repeats
-    words += _SAME_WAY * (argument(args, kwargs, 2, "reshuffle_each_iteration") is False)
-    # A stage that does nothing, to carry the words.
-    return _marked(journal, dataset.skip(0), [*shuffles_of(dataset), words])
+    is_reshuffled = argument(args, kwargs, 2, "reshuffle_each_iteration") is not False
+    words += _SAME_WAY * (not is_reshuffled)
+    journal.add_once(events.Shuffled(words, rows if words == shuffling(rows) else None))
+    shuffled = original(dataset, *args, **kwargs)
+    if orders.are_on:
+        seed = argument(args, kwargs, 1, "seed")
+        lane = orders.lane(rows, id(seed) if tf.is_tensor(seed) else seed, id(tf.compat.v1.get_default_graph()))
+        shuffled = _with_shared_seeds(tf, dataset, shuffled, _Passes(orders, rows, lane, is_reshuffled))
+    else:
+        shuffled = dataset.skip(0)  # a stage that does nothing, to carry the words
+    shuffled._ab_shuffles = [*shuffles_of(dataset), words]
+    return shuffled
+
+
+def _with_shared_seeds(tf: Any, dataset: Any, shuffled: Any, passes: _Passes) -> Any:
+    """TensorFlow's own op, whose first pass is the same in every release once it has the same seeds."""
+    ops = sys.modules["tensorflow.python.ops.gen_dataset_ops"]
+
+    def one_pass() -> Any:
+        seeds = tf.numpy_function(passes.next_seeds, [], tf.int64)
+        seeds.set_shape([2])
+        variant = ops.shuffle_dataset(
+            dataset._variant_tensor, shuffled._buffer_size, seeds[0], seeds[1],
+            reshuffle_each_iteration=False, **shuffled._flat_structure,
+        )  # fmt: skip
+        return tf.data.experimental.from_variant(variant, dataset.element_spec)
+
+    result = _made_when_read(tf, shuffled, one_pass)
+    result._ab_passes = passes
+    return result
+
+
+def _repeat(tf: Any, original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+    repeated = original(dataset, *args, **kwargs)
+    sources = [vars(stage)["_ab_passes"] for stage in _upstream(dataset) if "_ab_passes" in vars(stage)]
+    if not sources:
+        return repeated
+
+    def begin(count: np.ndarray) -> np.ndarray:
+        for passes in sources:
+            passes.repeat(int(count))
+        return np.array(0, np.int64)
+
+    def all_passes() -> Any:
+        nothing = tf.reshape(tf.numpy_function(begin, [repeated._count], tf.int64), [])
+        return tf.compat.v2.data.Dataset.skip(repeated, nothing)
+
+    return _made_when_read(tf, repeated, all_passes)
+
+
+def _made_when_read(tf: Any, like: Any, make: Function) -> Any:
+    """A dataset that `make` builds anew for each reader. It has the length, options and stages of `like`."""
+    result = tf.compat.v2.data.Dataset.range(1).flat_map(lambda _: make())
+    if hasattr(tf.data.experimental, "assert_cardinality") and tf.executing_eagerly():
+        length = int(like.cardinality())
+        if length != tf.data.UNKNOWN_CARDINALITY:
+            result = result.apply(tf.data.experimental.assert_cardinality(length))
+    result = result.with_options(like.options())
+    result._ab_like = like
+    return result
 
 
 def _marked(journal: Journal, dataset: Any, shuffles: list[str]) -> Any:
@@ -84,7 +167,7 @@ def _draws_in(dataset: Any) -> int:
 
 
 def _cache(journal: Journal, original: Function, dataset: Any, *args: Any, **kwargs: Any) -> Any:
-    """A cache repeats its first epoch. So do our pins, which would hide that."""
+    """A cache repeats its first epoch. So does our noise, which would hide that."""
     if _draws_in(dataset):
         journal.add_once(events.NoiseCached())
     shuffles = [words.replace(_SAME_WAY, "") + _SAME_WAY for words in shuffles_of(dataset)]

@@ -1,8 +1,7 @@
 """Replaces TensorFlow's basic random ops, on which initializers, dropout, noise and augmentation are built.
 
 Nothing is switched off. Both sides get the same raw numbers, so a changed rate, shape or kind of noise
-changes the loss. Within one run of a model, all draws of one kind and size are the same numbers: that
-makes them independent of the order in which the runtime happens to make them.
+changes the loss.
 """
 
 from __future__ import annotations
@@ -20,7 +19,10 @@ import numpy as np
 from .. import events
 from ..hooks import Function, Scope, callers, wrap
 from ..journal import Journal
+from ..plan import Plan
 from .numbers import Key, numbers_for
+from .orders import Orders
+from .ordinals import MANY, Ordinals, Site
 from .origins import Origins
 
 _LATER_OPS = "gen_stateless_random_ops_v2"
@@ -51,10 +53,9 @@ _SEEDED = {
     "learned_unigram_candidate_sampler fixed_unigram_candidate_sampler",
     "gen_image_ops": "sample_distorted_bounding_box_v2",
 }
-_MAKERS_OF_WEIGHTS = ("add_weight", "add_variable", "get_variable", "_init_from_args")
-_MANY = 1 << 20
 # Parallel calls may race to the same seed, but hardly this many.
 _ELEMENTS_TO_TELL = 8
+_MOST_TOLD = 16
 # While a dataset's map function is traced: its `Element`.
 element = Scope()
 
@@ -80,33 +81,17 @@ class Element:
         return ordinal
 
 
-class Site:
-    """One random op."""
-
-    def __init__(self, kind: str, size: int | None, is_eager: bool = False) -> None:
-        self.kind, self.size = kind, size
-        self.is_initializer = self.is_gate_mask = self.is_orthogonal = False
-        self.moment = self.ordinal = self.runs = 0
-        self.first_seeds: dict[int, bytes] = {}  # by the position of a dataset's element
-        for frame in itertools.islice(callers(), 40):
-            name, module = frame.f_code.co_name, str(frame.f_globals.get("__name__"))
-            is_initializer = "initializers" in module or "init_ops" in module
-            self.is_initializer |= is_initializer or name in _MAKERS_OF_WEIGHTS
-            self.is_initializer |= is_eager and name == "build"
-            self.is_orthogonal |= is_initializer and "Orthogonal" in type(frame.f_locals.get("self")).__name__
-            self.is_gate_mask |= "dropout_mask" in name or module.endswith(("recurrent", "dropout_rnn_cell"))
-
-
 class Draws:
-    def __init__(self, journal: Journal, origins: Origins) -> None:
-        self._journal, self._origins = journal, origins
+    def __init__(self, plan: Plan, journal: Journal, origins: Origins, orders: Orders) -> None:
+        self._plan, self._journal, self._origins, self._orders = plan, journal, origins, orders
+        self.ordinals = Ordinals()
         # The recorder keeps these up to date. `doing` is "training", "evaluating", "initializing" or None.
         self.step = 0
         self.doing: str | None = None
         self.before_free_draw: Function = lambda: None
         self._made: collections.Counter[Hashable] = collections.Counter()
         self._ordinals: dict[Hashable, int] = {}
-        self._in_step: collections.Counter[str] = collections.Counter()
+        self._in_step: dict[str, list[tuple[int, str]]] = {}
         self._seeds: set[Hashable] = set()
         self._last_seeds: set[Hashable] = set()
         self._lock = threading.Lock()
@@ -124,19 +109,21 @@ class Draws:
             for name in names.split():
                 wrap(_ops(module_name), name, _with_fixed_seeds)
 
-    def end_step(self) -> dict[str, int]:
-        """How many draws of each kind and size the step made."""
+    def end_step(self) -> dict[str, events.Drawn]:
+        """The step's draws, by their size and kind."""
         if self._seeds & self._last_seeds:
             self._journal.add_once(events.NoiseFixedBySeed())
-        counts = dict(self._in_step)
+        drawn = {draw: (len(own), sorted(own)[:_MOST_TOLD]) for draw, own in self._in_step.items()}
         self._last_seeds = self._seeds
         self.forget_step()
         self._made.clear()
         self._ordinals.clear()
-        return counts
+        self.ordinals.forget(is_training=False)
+        return drawn
 
     def forget_step(self) -> None:
         self._in_step.clear()
+        self.ordinals.forget(is_training=True)
         self._seeds = set()
 
     def _replace(self, kind: str, original: Function, *args: Any, **kwargs: Any) -> Any:
@@ -156,7 +143,12 @@ class Draws:
         value = tf.convert_to_tensor(value)
         if value.shape.ndims == 0:
             return value
-        shuffled = tf.gather(value, tf.argsort(self._numbers("uniform", tf.shape(value)[:1], [], None)))
+        if self._orders.fit_rows and element.value and _is_in_data_adapter():
+            element.value.draws += 1
+            order = tf.numpy_function(self._orders.for_epoch, [element.value.position], tf.int64)
+        else:
+            order = tf.argsort(self._numbers("uniform", tf.shape(value)[:1], [], None))
+        shuffled = tf.gather(value, order)
         shuffled.set_shape(value.shape)
         return shuffled
 
@@ -167,9 +159,9 @@ class Draws:
             if self.doing is None:
                 self.before_free_draw()
             values = [np.asarray(tf.convert_to_tensor(part)) for part in (shape, *seeds)]
-            return tf.convert_to_tensor(self._run(Site(kind, None, is_eager=True), None, *values))
+            return tf.convert_to_tensor(self._run(Site(kind), None, *values))
         static = sys.modules["tensorflow.python.framework.tensor_util"].constant_value_as_shape(shape)
-        site = Site(kind, static.num_elements())
+        site = Site(kind, static)
         if element.value:
             ordinal = element.value.next_ordinal(tf, seeds, named)
             draw = functools.partial(self._for_element, site)
@@ -178,6 +170,8 @@ class Draws:
             site.moment, site.ordinal = self.step, self._next(("op", kind, site.size))
             draw, inputs = functools.partial(self._run, site, named), [shape, *seeds]
         numbers = tf.numpy_function(draw, inputs, tf.float32)
+        if not element.value:
+            site.join(numbers.op)
         numbers.set_shape(static)
         return numbers
 
@@ -189,25 +183,36 @@ class Draws:
         size = int(np.prod(shape))
         seed = _as_bytes(seeds) or named
         with self._lock:
-            if self.doing in ("training", "evaluating") and not site.is_initializer:
-                if self.doing == "training":
-                    # Keras 2 draws a mask for each gate of an RNN, and Keras 3 one for all.
-                    self._in_step[f"{size} {site.kind}"] += not site.is_gate_mask
-                    self._seeds.update([(site.kind, size, seed)] if seeds else [])
-                key, is_free = Key(site.kind, size, self.step, 0), False
+            is_free = self.doing not in ("training", "evaluating") or site.is_initializer
+            if is_free:
+                key = self._free_key(site, tuple(shape), size, seed)
             else:
-                key, is_free = self._free_key(site, size, seed), True
+                key = Key(site.kind, size, self.step, self._ordinal(site, tuple(shape), size))
+                if self.doing == "training" and seeds:
+                    self._seeds.add((site.kind, size, seed))
         numbers = numbers_for(key)
         if is_free:
             self._origins.remember(key, numbers)
             self._origins.orthogonal_sizes.update([size] * site.is_orthogonal)
         return numbers.reshape(tuple(shape))
 
-    def _free_key(self, site: Site, size: int, seed: Hashable) -> Key:
+    def _ordinal(self, site: Site, shape: tuple[int, ...], size: int) -> int:
+        is_training, draw = self.doing == "training", f"{size} {site.kind}"
+        ordinal = self.ordinals.next(is_training, site, shape, size)
+        if is_training and not site.gate:
+            self._in_step.setdefault(draw, []).append((ordinal, site.layer))
+        if self._plan.draws_alike:
+            return 0
+        moved = self._plan.moved_draws.get(f"{self.step} {draw} {ordinal % MANY}") if is_training else None
+        return ordinal if moved is None else moved + ordinal - ordinal % MANY
+
+    def _free_key(self, site: Site, shape: tuple[int, ...], size: int, seed: Hashable) -> Key:
         if self.doing == "initializing" and site.size is not None:
-            moment, ordinal = site.moment, site.ordinal + _MANY * site.runs
-        else:
+            moment, ordinal = site.moment, site.ordinal + MANY * site.runs
+        elif site.is_initializer or self.doing == "initializing":
             moment, ordinal = self.step, self._next((site.kind, size))
+        else:
+            moment, ordinal = self.step, self.ordinals.next(False, site, shape, size)
         if seed:
             ordinal = self._ordinals.setdefault((site.kind, size, seed, site.runs), ordinal)
         site.runs += 1
@@ -222,6 +227,10 @@ class Draws:
                 self._journal.add_once(events.NoiseFixedBySeed())
         key = Key(site.kind, int(np.prod(shape)), -1 - int(position), int(ordinal))
         return numbers_for(key).reshape(tuple(shape))
+
+
+def _is_in_data_adapter() -> bool:
+    return any("data_adapter" in str(f.f_globals.get("__name__")) for f in itertools.islice(callers(), 16))
 
 
 def _as_bytes(seeds: Sequence[Any]) -> bytes:

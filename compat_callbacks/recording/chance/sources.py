@@ -1,4 +1,4 @@
-"""Makes the batches of generators and `Sequence`s independent of when, and how often, Keras asks for them.
+"""Makes the batches of generators independent of when, and how often, Keras asks for them.
 
 Each Keras peeks and reads ahead in its own way. Which batches it then trains on is left to it.
 """
@@ -8,20 +8,10 @@ from __future__ import annotations
 import collections
 import itertools
 import threading
-import zlib
 from typing import Any, Iterable, Iterator
 
-import numpy as np
-
-from .. import events
-from ..hooks import Function, on_import, wrap, wrap_if_present
-from ..journal import Journal
 from .streams import Stream, chosen
 
-_IMAGE_MODULES = (
-    "keras_preprocessing.image keras.preprocessing.image keras.src.preprocessing.image "
-    "keras.src.legacy.preprocessing.image tf_keras.src.preprocessing.image"
-)
 _END = object()
 # More than Keras reads ahead, unless it is told to.
 _LONGEST_QUEUE = 32
@@ -97,60 +87,3 @@ class Passes:
         return batch
 
 
-class Sequences:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
-        self._pinned: set[type] = set()
-
-    def install(self) -> None:
-        on_import(
-            _IMAGE_MODULES,
-            lambda image: wrap_if_present(getattr(image, "Iterator", None), "__init__", self._new_flow),
-        )
-
-    def pin_subclasses(self, base: Any) -> None:
-        for kind in base.__subclasses__():
-            self.pin(kind)
-            self.pin_subclasses(kind)
-
-    def pin(self, kind: type) -> None:
-        if kind not in self._pinned and kind.__name__ != "Passes" and not hasattr(kind, "_set_index_array"):
-            self._pinned.add(kind)
-            wrap(kind, "__getitem__", _item)
-            wrap_if_present(kind, "on_epoch_end", self._at_epoch_end)
-
-    def _new_flow(self, original: Function, flow: Any, *args: Any, **kwargs: Any) -> None:
-        original(flow, *args, **kwargs)
-        if type(flow) not in self._pinned:
-            self._pinned.add(type(flow))
-            wrap_if_present(type(flow), "_get_batches_of_transformed_samples", _augmented)
-            wrap_if_present(type(flow), "_set_index_array", self._new_order)
-
-    def _at_epoch_end(self, original: Function, *args: Any) -> Any:
-        result, words = _unshuffled(original, *args)
-        self._journal.add_once(events.ShuffledAtEpochEnd(words))
-        return result
-
-    def _new_order(self, original: Function, *args: Any) -> Any:
-        result, words = _unshuffled(original, *args)
-        if words:
-            self._journal.add_once(events.Shuffled(words))
-        return result
-
-
-def _unshuffled(original: Function, *args: Any) -> tuple[Any, str]:
-    """Its result, and what it would have shuffled."""
-    lengths: list[int] = []
-    with chosen.set_to(Stream("between epochs", is_fixed=True, shuffles=lengths)):
-        return original(*args), " and, separately, ".join(map(shuffling, lengths))
-
-
-def _item(original: Function, sequence: Any, index: Any) -> Any:
-    with chosen.set_to(Stream("item", str(index), is_fixed=True)):
-        return original(sequence, index)
-
-
-def _augmented(original: Function, flow: Any, index_array: Any) -> Any:
-    rows = zlib.crc32(np.asarray(index_array, np.int64).tobytes())
-    with chosen.set_to(Stream("flow", str(flow.seed), rows, is_fixed=True)):
-        return original(flow, index_array)

@@ -19,6 +19,7 @@ from typing import Any, Callable, Sequence
 import numpy as np
 
 from ..hooks import PACKAGE, Function, Scope, on_import, wrap
+from .orders import Orders
 
 _SEED = 0
 FRAMEWORKS = (
@@ -36,10 +37,11 @@ def seed_of(*key: object) -> int:
 
 
 class Stream:
-    """With `shuffles`, nothing is shuffled, and the lengths of what would have been go into that list."""
-
-    def __init__(self, *key: object, is_fixed: bool = False, shuffles: list[int] | None = None) -> None:
-        self._seed, self.is_fixed, self.shuffles = seed_of(*key), is_fixed, shuffles
+    def __init__(self, *key: object, is_fixed: bool = False) -> None:
+        self._seed, self.is_fixed = seed_of(*key), is_fixed
+        # If set: a list for the lengths of what is shuffled, and what gives the order for a length.
+        self.shuffles: list[int] | None = None
+        self.order_of: Callable[[int], np.ndarray] | None = None
         self.restart()
 
     def restart(self) -> None:
@@ -74,55 +76,19 @@ def is_installed(file: str) -> bool:
     return file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file
 
 
-def pin(include: Sequence[str], leaves_unshuffled: Callable[[int], bool]) -> None:
+def pin(include: Sequence[str], orders: Orders) -> None:
     _included.extend(package.partition(".")[0] for package in include)
     for module, kind in ((np.random, np.random.RandomState), (random, random.Random)):
         module.seed(_SEED)
         for name in module.__all__:
             if isinstance(getattr(getattr(module, name), "__self__", None), kind) or name == "seed":
-                setattr(module, name, _routed(module, name, leaves_unshuffled))
+                setattr(module, name, _routed(module, name, orders))
     # Where `default_rng()` and `RandomState()` get a seed if given none.
     entropy = random.Random(_SEED)
     for name in ("numpy.random.bit_generator", "numpy.random._bit_generator"):
         if name in sys.modules:
             vars(sys.modules[name])["randbits"] = functools.partial(_bits, entropy)
-    together = functools.partial(_shuffle_together, leaves_unshuffled)
-    on_import("sklearn.utils", lambda utils: wrap(utils, "shuffle", together))
-
-
-def watch_own_generators(leaves_unshuffled: Callable[[int], bool]) -> None:
-    """NumPy's generators cannot be patched, so the script gets subclasses."""
-
-    class Watched:
-        def shuffle(self, rows: Any, *args: Any, **kwargs: Any) -> None:
-            if not leaves_unshuffled(len(rows)):
-                super().shuffle(rows, *args, **kwargs)  # type: ignore[misc]
-
-        def permutation(self, rows: Any, *args: Any, **kwargs: Any) -> Any:
-            order = _in_order(rows)
-            self.shuffle(order, *args, **kwargs)
-            return order
-
-    class StandIn(type):
-        def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-            is_watched = is_scripts(sys._getframe(1))
-            return (super().__call__ if is_watched else cls.__bases__[-1])(*args, **kwargs)
-
-        def __instancecheck__(cls, instance: Any) -> bool:
-            return isinstance(instance, cls.__bases__[-1])
-
-    def default_rng(original: Function, *args: Any, **kwargs: Any) -> Any:
-        made = original(*args, **kwargs)
-        is_watched = is_scripts(sys._getframe(2))
-        return type("Generator", (Watched, type(made)), {})(made.bit_generator) if is_watched else made
-
-    vars(np.random)["RandomState"] = StandIn("RandomState", (Watched, np.random.RandomState), {})
-    wrap(np.random, "default_rng", default_rng)
-
-
-def _in_order(rows: Any) -> np.ndarray:
-    """What `permutation` gives, unshuffled."""
-    return np.array(rows) if np.iterable(rows) else np.arange(rows)
+    on_import("sklearn.utils", lambda utils: wrap(utils, "shuffle", _shuffle_together))
 
 
 def _bits(entropy: random.Random, count: int) -> int:
@@ -143,16 +109,21 @@ def _stream_for(caller: FrameType) -> Stream | None:
     return None if threading.current_thread() is threading.main_thread() else _named_stream("threads")
 
 
-def _routed(module: ModuleType, name: str, leaves_unshuffled: Callable[[int], bool]) -> Function:
+def _routed(module: ModuleType, name: str, orders: Orders) -> Function:
     original = getattr(module, name)
 
     def draw(*args: Any, **kwargs: Any) -> Any:
         caller = sys._getframe(1)
         stream = _stream_for(caller)
-        if name in ("shuffle", "permutation") and args:
-            rows = len(args[0]) if hasattr(args[0], "__len__") else int(args[0])
-            if _keeps_order(stream, caller, rows) if stream else leaves_unshuffled(rows):
-                return None if name == "shuffle" else _in_order(args[0])
+        if stream and name in ("shuffle", "permutation") and args:
+            given = args[0] if hasattr(args[0], "__len__") else np.arange(args[0])
+            order = _order_for(stream, caller, len(given), orders)
+            if order is not None and name == "permutation":
+                return np.asarray(given)[order]
+            if order is not None:
+                # Keras shuffles its last order again, where an epoch's order is meant to stand alone.
+                given[:] = np.sort(given) if ".engine.training" in str(caller.f_globals["__name__"]) else given
+                return rearrange(given, order)
         if name == "seed" and stream and stream.is_fixed:
             return stream.restart()
         if name == "seed" and all(value is None for value in (*args, *kwargs.values())):
@@ -165,21 +136,31 @@ def _routed(module: ModuleType, name: str, leaves_unshuffled: Callable[[int], bo
     return draw
 
 
-def _keeps_order(stream: Stream, caller: FrameType, rows: int) -> bool:
+def _order_for(stream: Stream, caller: FrameType, rows: int, orders: Orders) -> np.ndarray | None:
+    """The order of a shuffle that is not left to its stream's numbers."""
     if stream.shuffles is not None:
         stream.shuffles.append(rows)
-        return True
-    # Graph mode shuffles validation arrays even under `shuffle=False`, and `kept.fit` its one batch.
+    if stream.order_of is not None:
+        return stream.order_of(rows)
     module = str(caller.f_globals.get("__name__"))
-    return ".engine.training" in module or module.startswith(f"{PACKAGE}.kept")
+    # Graph mode shuffles validation arrays even under `shuffle=False`, and `kept.fit` its one batch.
+    if ".engine.training" in module or module.startswith(f"{PACKAGE}.kept"):
+        order = orders.for_graph_mode(rows)
+        return np.arange(rows) if order is None else order
+    return None
 
 
-def _shuffle_together(
-    leaves_unshuffled: Callable[[int], bool], original: Function, *arrays: Any, **options: Any
-) -> Any:
-    rows = arrays[0].shape[0] if hasattr(arrays[0], "shape") else len(arrays[0])
-    if _keeps_order(chosen.value, sys._getframe(2), rows) if chosen.value else leaves_unshuffled(rows):
+def rearrange(rows: Any, order: np.ndarray) -> None:
+    rows[:] = rows[order] if isinstance(rows, np.ndarray) else [rows[index] for index in order]
+
+
+def _shuffle_together(original: Function, *arrays: Any, **options: Any) -> Any:
+    """scikit-learn does not call NumPy's functions, but their generator."""
+    stream = chosen.value
+    if stream and stream.shuffles is not None:
+        stream.shuffles.append(arrays[0].shape[0] if hasattr(arrays[0], "shape") else len(arrays[0]))
+    if stream and stream.order_of is np.arange:
         return arrays[0] if len(arrays) == 1 else list(arrays)
-    if chosen.value and options.get("random_state") is None:
-        options["random_state"] = chosen.value.generators[np.random]
+    if stream and options.get("random_state") is None:
+        options["random_state"] = stream.generators[np.random]
     return original(*arrays, **options)

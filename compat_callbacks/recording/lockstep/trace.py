@@ -1,4 +1,4 @@
-"""The folder through which A's weights reach B. It is a queue: B deletes what it has used, and A waits."""
+"""The folder through which A's weights reach B. Once it is full, B deletes what it has used, and A waits."""
 
 from __future__ import annotations
 
@@ -54,6 +54,7 @@ class Trace:
         self._folder, self._is_kept = Path(folder), is_kept
         self._written: collections.deque[tuple[int, Path, int]] = collections.deque()
         self._bytes = self._discarded = 0
+        self._is_full = False
 
     def weight(self, number: int) -> Path:
         return self._folder / f"weight-{number}"
@@ -68,14 +69,22 @@ class Trace:
     def has_ended(self, side: str) -> bool:
         return (self._folder / f"{side}-ended").exists()
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether another B can follow it."""
+        return self.has_ended("A") and not (self._folder / "full").exists()
+
     def put(self, step: int, moment: str, arrays: Mapping[str, np.ndarray]) -> None:
-        if not self._is_kept:
+        if not self._is_kept and not self._is_full and self._bytes >= _MOST_WAITING_BYTES:
+            self._is_full = True
+            (self._folder / "full").touch()
+        if self._is_full:
             _wait_until(lambda: self._has_room(step) or self.has_ended("B"))
         elif self._bytes > _MOST_KEPT_BYTES:
             raise SystemExit(
                 "With --in-place, A's weights wait on disk for B, and pass 2 GB here. Use --steps."
             )
-        if not self.has_ended("B"):
+        if not (self._is_full and self.has_ended("B")):
             size = max(_BLOCK, write_arrays(self.state(step, moment), None, arrays))
             self._written.append((step, self.state(step, moment), size))
             self._bytes += size
@@ -87,17 +96,23 @@ class Trace:
 
     def get(self, step: int, moment: str) -> Path | None:
         """The file with A's weights at that moment, or None if it had no such moment."""
-        self._discard_before(step)
         path, sure_to_follow = self.state(step, moment), self.state(step + (moment == "end"), "step")
-        _wait_until(lambda: path.exists() or sure_to_follow.exists() or self.has_ended("A"))
+        self._wait_for_a(step, path, sure_to_follow)
         return path if path.exists() else None
 
     def wait_past(self, step: int) -> None:
-        self._discard_before(step)
-        _wait_until(lambda: self.state(step + 1, "step").exists() or self.has_ended("A"))
+        self._wait_for_a(step, self.state(step + 1, "step"))
+
+    def _wait_for_a(self, step: int, *paths: Path) -> None:
+        def is_there() -> bool:
+            self._discard_before(step)
+            return any(path.exists() for path in paths) or self.has_ended("A")
+
+        _wait_until(is_there)
 
     def _discard_before(self, step: int) -> None:
-        while not self._is_kept and self._discarded < step:
+        self._is_full = self._is_full or (self._folder / "full").exists()
+        while self._is_full and self._discarded < step:
             for path in (self.state(self._discarded, moment) for moment in MOMENTS):
                 if path.exists():
                     path.unlink()

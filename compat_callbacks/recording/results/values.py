@@ -17,6 +17,7 @@ from ..chance.streams import is_scripts, package_of
 from ..hooks import PACKAGE, Function, argument, on_import, wrap, wrap_if_present
 from ..lines import is_generated, line_of, scripts_line
 from ..recorder import Recorder
+from ..watching.epochs import output_losses
 from ..watching.kerases import Keras, on_model_classes
 from . import value_file
 from .uses import Uses, uses_in
@@ -97,7 +98,8 @@ class Values:
         if frame and uses and (uses.parts != () or not method.endswith("_on_batch")):
             self._note_feeds([*args[1:], *kwargs.values()])
             rows = _rows_of(argument(args, kwargs, 1, "x"))
-            self._add(method, frame, result, uses, rows, with_step=method == "train_on_batch")
+            shown = _without_unseen_losses(args[0], result, uses) if method == "evaluate" else result
+            self._add(method, frame, shown, uses, rows, with_step=method == "train_on_batch")
         return result
 
     def _fit(self, original: Function, *args: Any, **kwargs: Any) -> Any:
@@ -239,6 +241,17 @@ def _role_of(frame: FrameType) -> str:
         return "hands on" if is_wrapper else "keeps"
     is_call = name in ("run", "__call__", "_call", "_legacy_call") and module.endswith(_MODULES_HANDING_ON)
     return "hands on" if is_call or name in _HANDING_ON or package_of(frame) == "numpy" else "keeps"
+
+
+def _without_unseen_losses(model: Any, result: Any, uses: Uses) -> Any:
+    """Kerases average the loss of each output in different ways. The total stands for them."""
+    names, hidden = model.metrics_names, output_losses(model)
+    if not isinstance(result, list):
+        return result
+    return [
+        None if name in hidden and not uses.sees(position, len(result)) else part
+        for position, (name, part) in enumerate(itertools.zip_longest(names[: len(result)], result))
+    ]
 
 
 def _parts(nested: Any, path: _Path = ()) -> Iterator[tuple[_Path, Any]]:

@@ -22,6 +22,12 @@ def numbers_in(logs: Mapping[str, Any]) -> dict[str, float]:
     }
 
 
+def output_losses(model: Any) -> list[str]:
+    """The names under which Keras reports the loss of each of several outputs."""
+    names = getattr(model, "output_names", None) or ()
+    return [f"{name}_loss" for name in names] if len(names) > 1 else []
+
+
 class _WeightedLosses:
     """tf.keras in graph mode averages some losses without regard to the batches' sizes, and no other does."""
 
@@ -56,6 +62,7 @@ class Epochs:
         return self
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        self._recorder.orders.begin_epoch()
         self._training, self._validation = _WeightedLosses(), _WeightedLosses()
 
     def on_test_batch_end(self, batch: int, logs: Any = None) -> None:
@@ -67,7 +74,8 @@ class Epochs:
         recorder.settle()
         self.count += 1
         weighted = {**self._training.means(), **self._validation.means("val_")}
-        recorder.journal.add(events.EpochEnded(self._fit, recorder.steps, numbers_in(logs or {}), weighted))
+        results, of_outputs = numbers_in(logs or {}), output_losses(self.model)
+        recorder.journal.add(events.EpochEnded(self._fit, recorder.steps, results, weighted, of_outputs))
         if self._passes and "val_loss" in (logs or {}):
             self._passes.start = self._passes.cursor.used = self._passes.start + self._passes.length
         # In mid-epoch, graph mode would skip the validation that other callbacks wait for.

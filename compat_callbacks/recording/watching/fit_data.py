@@ -1,4 +1,4 @@
-"""The data arguments of `fit`: describes them, fixes their order, and cuts them to --steps."""
+"""The data arguments of `fit`: describes them, and cuts them to --steps."""
 
 from __future__ import annotations
 
@@ -78,15 +78,16 @@ def _training_rows(arguments: Arguments) -> int:
 def shuffled_rows(arguments: Arguments) -> int | None:
     """The order within a single batch is of no account."""
     is_shuffled = arguments.get("shuffle") and _are_arrays(arguments["x"]) and planned_batches(arguments) != 1
-    return _training_rows(arguments) if is_shuffled else None
+    return _training_rows(arguments) if is_shuffled and arguments["shuffle"] != "batch" else None
 
 
 def shuffling_of(arguments: Arguments) -> str | None:
     x, shuffle = arguments["x"], arguments.get("shuffle")
     if not shuffle:
         return None
-    if shuffled_rows(arguments):
-        return "whole batches of " * (shuffle == "batch") + shuffling(shuffled_rows(arguments))
+    rows = shuffled_rows({**arguments, "shuffle": True})
+    if rows:
+        return "whole batches of " * (shuffle == "batch") + shuffling(rows)
     # An image flow that shuffles its rows has no order of batches to lose.
     if is_sequence(x) and not (hasattr(x, "index_array") and getattr(x, "shuffle", False)):
         return "the order of a Sequence's batches"
@@ -111,7 +112,8 @@ def planned_batches(arguments: Arguments) -> int | None:
     return len(x) if is_sequence(x) else None
 
 
-def cut(arguments: Arguments, steps: int) -> None:
+def cut(arguments: Arguments, steps: int, order: Any) -> None:
+    """`order` is that of the first epoch, if it shuffles arrays. An epoch that is cut is the last."""
     for name, steps_name in (("x", "steps_per_epoch"), ("validation_data", "validation_steps")):
         source: Any = arguments.get(name)
         given = arguments.get(steps_name)
@@ -127,6 +129,8 @@ def cut(arguments: Arguments, steps: int) -> None:
             arguments["validation_data"] = tuple(_rows(arguments[name], slice(end, None)) for name in given)
             arguments["validation_split"] = 0.0
         kept = slice(min(end, steps * batch_size))
+        if order is not None and steps * batch_size < end:
+            kept, arguments["shuffle"] = order[kept], False
         arguments.update({name: _rows(arguments[name], kept) for name in _TRAINING_ARRAYS})
     validation = arguments.get("validation_data")
     if isinstance(validation, (tuple, list)) and not arguments.get("validation_steps"):
@@ -134,12 +138,16 @@ def cut(arguments: Arguments, steps: int) -> None:
         arguments["validation_data"] = tuple(_rows(part, slice(count)) for part in validation)
 
 
-def _rows(data: Any, part: slice) -> Any:
+def _rows(data: Any, part: Any) -> Any:
     if isinstance(data, Mapping):
         return {name: _rows(values, part) for name, values in data.items()}
     if _is_list_of_arrays(data):
         return type(data)(_rows(values, part) for values in data)
-    return None if data is None else data[part]
+    if data is None or isinstance(part, slice):
+        return data if data is None else data[part]
+    if hasattr(data, "iloc"):
+        return data.iloc[part]
+    return (data.tocsr() if hasattr(data, "tocsr") else np.asarray(data))[part]
 
 
 def _row_count(data: Any) -> int:

@@ -11,7 +11,9 @@ import sys
 from typing import Any, Hashable, Iterator
 
 from .. import events
-from ..chance.sources import Cursor, Passes, Sequences
+from ..chance.orders import order_of
+from ..chance.sequences import Sequences
+from ..chance.sources import Cursor, Passes
 from ..hooks import Function, callers, on_import, wrap, wrap_if_present
 from ..recorder import Recorder, scripts_place
 from . import fit_data
@@ -30,7 +32,7 @@ class Models:
     def __init__(self, recorder: Recorder, callbacks: CallbackSettings) -> None:
         self._callbacks = callbacks
         self._recorder, self._plan, self._journal = recorder, recorder.plan, recorder.journal
-        self._sequences, self._generators = Sequences(recorder.journal), fit_data.Generators()
+        self._sequences, self._generators = Sequences(recorder.journal, recorder.orders), fit_data.Generators()
         self._busy: set[int] = set()
         self._epochs_run: collections.Counter[Hashable] = collections.Counter()
         self._steps_run: collections.Counter[Hashable] = collections.Counter()
@@ -64,6 +66,7 @@ class Models:
             words = fit_data.shuffling_of({"x": sequence, "shuffle": shuffle})
             if words:
                 self._journal.add_once(events.Shuffled(words))
+            self._sequences.shuffle_batches(sequence, bool(words))
             return original(sequence, False, *args)
 
         def endless(original: Function, data: Any, *args: Any, **kwargs: Any) -> Any:
@@ -104,8 +107,7 @@ class Models:
             fit, given = next(self._fits), _listed(arguments.get("callbacks"))
             stack.enter_context(self._callbacks.watching(given, fit, _last_epoch(arguments)))
             first_step, place = recorder.steps, self._within_limits(model, arguments)
-            if "shuffle" in arguments:
-                arguments["shuffle"] = False
+            self._share_shuffling(arguments, stack)
             passes = self._pin_generators(keras, arguments, stack)
             is_graph_mode = not keras.is_standalone and not sys.modules["tensorflow"].executing_eagerly()
             bases = (GraphModeEpochs if is_graph_mode else Epochs, keras.find("callbacks.Callback"))
@@ -119,6 +121,17 @@ class Models:
         self._steps_run[place] += recorder.steps - first_step
         return history
 
+    def _share_shuffling(self, arguments: Arguments, stack: contextlib.ExitStack) -> None:
+        orders, data = self._recorder.orders, arguments["x"]
+        rows = fit_data.shuffled_rows(arguments) if orders.are_on else None
+        if fit_data.is_sequence(data):
+            self._sequences.shuffle_batches(data, bool(fit_data.shuffling_of(arguments)))
+            stack.callback(self._sequences.shuffle_batches, data, False)
+        stack.callback(setattr, orders, "fit_rows", orders.fit_rows)
+        orders.begin_fit(rows)
+        if "shuffle" in arguments:
+            arguments["shuffle"] = bool(rows)
+
     def _within_limits(self, model: Any, arguments: Arguments) -> Hashable:
         """The limits hold for each place in the script, so a loop is cut but a second phase still runs."""
         plan, place = self._plan, (scripts_place(), id(model))
@@ -130,7 +143,8 @@ class Models:
         if plan.epochs:
             arguments[name] = min(arguments[name], initial + plan.epochs - self._epochs_run[place])
         if plan.steps:
-            fit_data.cut(arguments, plan.steps)
+            rows = fit_data.shuffled_rows(arguments) if self._recorder.orders.are_on else None
+            fit_data.cut(arguments, plan.steps, rows and order_of(rows, self._recorder.orders.begin(rows)))
         if plan.epochs or plan.steps:  # so that no later model gets its id
             self._held.append(model)
         return place

@@ -103,6 +103,7 @@ class Program:
         trained = [variable for _, variable, _ in gradients]
         trained += [places.variable_behind(op.inputs[0].op) for op in optimizers]
         self.trained = store.weights(dict.fromkeys(filter(None, trained)))
+        self.random_ops = {op for op in ops if op.type == "PyFunc"}
         self.is_new, self.writes = True, bool(writes)
         losses = list({loss.name: loss for losses, _, _ in gradients for loss in losses}.values())
         by_loss: dict[tuple[str, ...], list[Weight]] = {}
@@ -264,6 +265,8 @@ class Sessions:
             doing = "initializing" if program.writes else None
         # Threads that fill queues run beside the training, and must not change what it draws.
         before, recorder.draws.doing = recorder.draws.doing, doing or recorder.draws.doing
+        if doing or not before:
+            recorder.draws.ordinals.running = program.random_ops
         try:
             results, values = run()
         finally:

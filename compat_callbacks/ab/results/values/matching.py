@@ -171,16 +171,15 @@ class _Matching:
         theirs = {place(self._b, value): value for value in other}
         if type(next(iter(theirs))[0]) is not type(place(self._a, call[0])[0]):
             return None
-        pairs = ((value, theirs.get(place(self._a, value))) for value in call)
-        # A list that the script drops may have another length and order, and still holds the same loss.
-        return [
-            pair
-            for index, pair in enumerate(pairs)
-            if self._a.sources[pair[0].source].is_seen or index == 0 or self._is_prediction(pair)
-        ]
-
-    def _is_prediction(self, pair: tuple[Value, Value | None]) -> bool:
-        return pair[1] is not None and self._a.sources[pair[0].source].method.endswith("predict")
+        pairs = []
+        for value in call:
+            partner = theirs.get(place(self._a, value))
+            if not self._a.sources[value.source].is_seen:  # so its place is of no account, nor its absence
+                equal = (each for each in other if not compared(value, each, self._settings).differs)
+                partner = next(equal, partner)
+            if partner or self._a.sources[value.source].is_seen:
+                pairs.append((value, partner))
+        return pairs
 
     def _agree(self, pairs: list[tuple[Value, Value | None]]) -> bool:
         return all(theirs and not compared(own, theirs, self._settings).differs for own, theirs in pairs)
