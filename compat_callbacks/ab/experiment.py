@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..compare.result import Comparison
 from ..compare.settings import Settings
@@ -19,7 +19,6 @@ from ..internals.progress import Progress
 from ..old_apis.versions import TENSORFLOW_VERSION
 from ..originals.choice import python_for
 from ..recording import events
-from ..recording.lockstep.trace import Trace
 from ..recording.plan import Plan
 from ..sources.notebooks import as_script, is_notebook
 from ..trials import guarding
@@ -28,9 +27,8 @@ from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
 from .judging.judges import judges
 from .judging.record import Record
-from .judging.second_tries import other_pairings, rows_shuffled_by_a_loop
-from .judging.verdict import judge
-from .sides import Side, SideFailedError, Starter, run_together, start_process
+from .sides import Side, SideFailedError, Starter, run_sides, run_together, start_process
+from .tries import Tries
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
 Replaced = Mapping[str | Path, bytes | None]
@@ -70,29 +68,43 @@ class Experiment:
         return bool(self.original or self.original_with or self.original_python)
 
 
-@judges(events.FileRun)
+class Outcome(NamedTuple):
+    comparison: Comparison
+    files_run: set[str]  # by B, with their real paths
+    has_trained: bool
+
+
 def run_experiment(
     experiment: Experiment,
     settings: Settings,
     progress: Progress | None = None,
     start: Starter = start_process,
-    files_run: set[str] | None = None,
 ) -> Comparison:
-    """`files_run` is filled with the real paths of the files that B ran."""
+    return compared_and_run(experiment, settings, progress, start, lists_files=False)[0]
+
+
+@judges(events.FileRun)
+def compared_and_run(
+    experiment: Experiment,
+    settings: Settings,
+    progress: Progress | None = None,
+    start: Starter = start_process,
+    lists_files: bool = True,
+) -> Outcome:
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
         a, b = sides_of(experiment, settings, scratch)
-        b.plan = dataclasses.replace(b.plan, lists_files=files_run is not None)
+        b.plan = dataclasses.replace(b.plan, lists_files=lists_files)
         run_sides([a, b], start)
-        comparison, a, b = best_comparison(a, b, experiment, settings, progress, start)
-        if files_run is not None:
-            files_run.update(b.scratch.real_path(each.path) for each in Record(b.plan)[events.FileRun])
-        for side in (a, b) if experiment.keep else ():
+        tries = Tries(settings, experiment.allow, progress, start)
+        best = tries.unless_a_races(tries.best(a, b))
+        files_run = {best.b.scratch.real_path(each.path) for each in best.records[1][events.FileRun]}
+        for side, record in zip((best.a, best.b), best.records, strict=True) if experiment.keep else ():
             try:
-                written.keep(side.plan, side.scratch, Record(side.plan), Path(experiment.keep or ""))
+                written.keep(side.plan, side.scratch, record, Path(experiment.keep or ""))
             except OSError as error:
                 raise BadInputError(f"cannot keep the files in {experiment.keep}: {error}") from error
-        return comparison
+        return Outcome(best.comparison, files_run, bool(best.records[0].steps))
 
 
 @judges(events.ModelCalled)
@@ -174,6 +186,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             in_place=experiment.in_place,
             takes_turns=experiment.in_place,
             overwrites_loaded=LOADED_WEIGHTS in experiment.allow,
+            shuffles="shuffling" not in experiment.allow,
             layer_names=dict(settings.mapping),
         )
         shared = [str(scratch), *guarding.our_folders()]
@@ -208,67 +221,3 @@ def _notebook_as_script(
         return str(scratch / "notebook.py"), str(folder)
     texts[str(folder / f"{notebook.name}.py")] = text
     return f"{notebook.name}.py", str(folder)
-
-
-def run_sides(sides: Sequence[Side], start: Starter) -> None:
-    Path(sides[0].plan.trace or "").mkdir(exist_ok=True)
-    for group in [[side] for side in sides] if sides[0].plan.takes_turns else [sides]:
-        earlier = written.before_run(group[0].plan)
-        run_together(group, start)
-        for side in group:
-            written.gather(side.plan, side.scratch, earlier)
-
-
-def best_comparison(
-    a: Side, b: Side, experiment: Experiment, settings: Settings, progress: Progress | None, start: Starter
-) -> tuple[Comparison, Side, Side]:
-    """A pairing of weights is only a guess, and any one under which the sides agree is a proof."""
-
-    def compared(a: Side, b: Side) -> Comparison:
-        logs = [side.plan.file(written.LOGS) for side in (a, b)]
-        found = judge(Record(a.plan), Record(b.plan), logs, settings, experiment.allow, progress)
-        return dataclasses.replace(found, a=a.label, b=b.label)
-
-    best = compared(a, b), a, b
-    if (
-        not best[0].ok
-        and not a.plan.in_place
-        and (rows := rows_shuffled_by_a_loop(Record(a.plan), Record(b.plan)))
-    ):
-        print(
-            "Only one side has `fit` shuffle. Trying again, with the other's own shuffles pinned.",
-            file=sys.stderr,
-        )
-        a, b = (_again(side, "s", trace=f"{side.plan.trace}s", loop_rows=rows) for side in (a, b))
-        run_sides([a, b], start)
-        best = compared(a, b), a, b
-    for number, (partners, drawn) in enumerate(other_pairings(Record(a.plan), Record(b.plan), best[0])):
-        print("The first step differs. Trying again, with B's weights paired anew.", file=sys.stderr)
-        earlier = Trace(a.plan.trace or "", is_kept=True)
-        first_values = {key: str(earlier.weight(partners[key].number)) for key in drawn}
-        # A trace that was kept whole serves again.
-        next_a = a if a.plan.takes_turns else _again(a, str(number), trace=f"{a.plan.trace}{number}")
-        next_b = _again(b, str(number), trace=next_a.plan.trace, partners=partners, first_values=first_values)
-        run_sides([next_b] if next_a is a else [next_a, next_b], start)
-        comparison = compared(next_a, next_b)
-        if _progress_of(comparison) > _progress_of(best[0]):
-            best = comparison, next_a, next_b
-        if comparison.ok:
-            break
-    return best
-
-
-def _again(side: Side, suffix: str, **changes: Any) -> Side:
-    plan = dataclasses.replace(side.plan, scratch=side.plan.scratch + suffix, **changes)
-    return Side(
-        plan, dataclasses.replace(side.scratch, folder=plan.scratch), side.label, side.original_python
-    )
-
-
-def _progress_of(comparison: Comparison) -> tuple[int, ...]:
-    """How far the sides got before they differed."""
-    cause = comparison.cause
-    if cause is None:
-        return (sys.maxsize,)
-    agreeing = sum(series.status == "agrees" for series in comparison.series)
-    return cause.step or 0, cause.kind not in ("output", "loss", "batch"), agreeing

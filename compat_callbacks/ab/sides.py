@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..compare.report.wording import printable
 from ..errors import BadInputError
@@ -19,6 +19,7 @@ from ..recording.plan import Plan
 from ..trials.guarding import RefusedError
 from ..trials.processes import ProcessGroup
 from ..trials.scratch import CONNECT, NETWORK, Scratch
+from . import written
 
 _OUR_FOLDERS = "|".join(re.escape(os.path.dirname(file)) for file in (__file__, events.__file__))
 _ERROR_LINES, _LINES_BEFORE_REFUSAL, _ERROR_BYTES = 60, 5, 1 << 16
@@ -62,6 +63,13 @@ class Side:
         self.plan, self.scratch, self.label, self.original_python = plan, scratch, label, original_python
         self.steps, self.has_given_up = 0, False
 
+    def changed(self, **changes: Any) -> "Side":
+        """The same script, with these fields of its plan."""
+        plan = dataclasses.replace(self.plan, **changes)
+        return Side(
+            plan, dataclasses.replace(self.scratch, folder=plan.scratch), self.label, self.original_python
+        )
+
     def start(self, start: Starter) -> Process:
         Path(self.plan.scratch).mkdir(parents=True, exist_ok=True)
         self.plan.journal_file.touch()
@@ -102,6 +110,15 @@ class Side:
             lines.append(f"If {missing[1]} is a package, `--original-with PACKAGE` adds it to the original.")
         ending = f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
         return SideFailedError(f"{self.plan.name}, {self.label}, {ending}. Its last output:", *lines)
+
+
+def run_sides(sides: Sequence[Side], start: Starter) -> None:
+    Path(sides[0].plan.trace or "").mkdir(exist_ok=True)
+    for group in [[side] for side in sides] if sides[0].plan.takes_turns else [sides]:
+        earlier = written.before_run(group[0].plan)
+        run_together(group, start)
+        for side in group:
+            written.gather(side.plan, side.scratch, earlier)
 
 
 def run_together(sides: Sequence[Side], start: Starter) -> None:

@@ -2,7 +2,15 @@
 
 from ..errors import BadInputError
 from .api import compare_logs
-from .facts import Cause, Divergence, SeriesResult
+from .facts import Cause, Divergence, LedgerEntry, SeriesResult
 from .result import Comparison
 
-__all__ = ["BadInputError", "Cause", "Comparison", "Divergence", "SeriesResult", "compare_logs"]
+__all__ = [
+    "BadInputError",
+    "Cause",
+    "Comparison",
+    "Divergence",
+    "LedgerEntry",
+    "SeriesResult",
+    "compare_logs",
+]

@@ -50,12 +50,17 @@ class Pinned(Event):
 class Cut(Event):
     """A limit ended the script."""
 
-    how: str
+    unreached: list[str]  # lines, such as "train.py:31-45"
 
 
 @dataclass
 class Ended(Event):
     """The script ran to its end, and its last weights were read."""
+
+    code: int = 0
+    # Of its call of `sys.exit`.
+    line: str = ""
+    message: str = ""
 
 
 @dataclass

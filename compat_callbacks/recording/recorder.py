@@ -22,6 +22,7 @@ from .lockstep.partners import Alone, Follower, Leader
 from .lockstep.trace import Trace
 from .lockstep.weights import Weight
 from .plan import Plan
+from .results.endings import lines_ahead
 
 # The layers' outputs only serve to name a cause, and would outgrow the rest of a long journal.
 _STEPS_WITH_OUTPUTS = 100
@@ -189,7 +190,7 @@ class Recorder:
         self._began = time.perf_counter()
 
     def end_script(self) -> None:
-        self.journal.add_once(events.Cut("the script was ended where a loop reached the limit"))
+        self.journal.add_once(events.Cut(lines_ahead()))
         raise LimitReached()
 
     def end_step(
@@ -240,9 +241,9 @@ class Recorder:
         for weight in weights:
             weight.store = None
 
-    def end(self) -> None:
+    def end(self, ending: events.Ended) -> None:
         self.settle()
         if self._parts:
             self._tell_step(0.0)
         self._partner.end(self.steps, [weight for weight in self.weights if weight.store])
-        self.journal.add(events.Ended())
+        self.journal.add(ending)

@@ -17,6 +17,7 @@ from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
 from .results import clock, figures
+from .results.endings import Exits
 from .results.printing import Printing
 from .results.values import Values
 from .watching import children, files_run
@@ -66,15 +67,19 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         ModelCalls(journal).install()
     if plan.lists_files:
         files_run.watch(journal)
+    exits = Exits()
+    exits.install()
     code = run(script)
-    if not code and recorder.is_here:
+    # A script that gives up before it has done anything has failed, as for want of an argument.
+    if (not code or (exits.chose(code) and (recorder.steps or values.count))) and recorder.is_here:
         for thread in threading.enumerate():
             is_scripts = not thread.daemon and type(thread).__module__ != "concurrent.futures.process"
             if is_scripts and thread is not threading.current_thread() and "Executor" not in thread.name:
                 thread.join()
         hooks.report_unhooked_kerases()
-        recorder.end()
+        recorder.end(events.Ended(code, exits.line, exits.message))
         callbacks.end()
+        code = 0
     printing.end()
     return code
 

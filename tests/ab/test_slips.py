@@ -4,7 +4,9 @@ import dataclasses
 
 import pytest
 
-from compat_callbacks.ab.experiment import Experiment, best_comparison, run_sides, sides_of
+from compat_callbacks.ab.experiment import Experiment, sides_of
+from compat_callbacks.ab.sides import run_sides
+from compat_callbacks.ab.tries import Tries
 from compat_callbacks.compare.settings import Settings
 from tests.ab.slips import MODELS
 from tests.compare.ab_support import fork
@@ -30,7 +32,7 @@ def against_old(tmp_path_factory):
         experiment = Experiment("old.py", "new.py", old_folder=str(project), new_folder=str(project))
         a, b = sides_of(experiment, Settings(), tmp_path_factory.mktemp("scratch"))
         a = sides_a[name] = sides_a.get(name) or taking_turns(a, None)
-        return best_comparison(a, taking_turns(b, a.plan.trace), experiment, Settings(), None, fork)[0]
+        return Tries(Settings(), (), None, fork).best(a, taking_turns(b, a.plan.trace)).comparison
 
     return compare
 

@@ -1,10 +1,12 @@
 """What the judges find, and the names by which --allow accepts it."""
 
 import difflib
+import typing
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
-from ...compare.facts import CauseKind, SeriesResult
+from ...compare.facts import CauseKind, EntryKind, LedgerEntry, SeriesResult
 from ...errors import BadInputError
 from ...old_apis.idioms import IDIOMS, Idiom
 from ...trials.scratch import NETWORK
@@ -43,6 +45,7 @@ class Difference:
     # The idioms that would explain it. The first is named in the report, if `is_likely`.
     idioms: tuple[Idiom, ...] = ()
     is_likely: bool = True
+    entry: LedgerEntry | None = None
 
     @property
     def rank(self) -> tuple[float, int]:
@@ -52,8 +55,19 @@ class Difference:
         )
 
     def allowed_by(self, names: Iterable[str]) -> str | None:
+        if self.entry:
+            return name_allowing(self.entry, names)
         own = {self.kind, *(idiom.name for idiom in self.idioms)}
         return next((name for name in names if name in own), None)
+
+
+def name_allowing(entry: LedgerEntry, names: Iterable[str]) -> str | None:
+    def allows(name: str) -> bool:
+        kind, _, pattern = name.partition(":")
+        is_named = not pattern or pattern == entry.name or fnmatchcase(entry.name, pattern)
+        return name == entry._narrow_kind or (kind == entry.kind and is_named)
+
+    return next(filter(allows, names), None)
 
 
 @dataclass
@@ -64,6 +78,9 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     # Why agreement would prove nothing.
     doubts: list[str] = field(default_factory=list)
+    ledger: list[LedgerEntry] = field(default_factory=list)
+    # Whether differences were set aside, since the sides could not be lined up.
+    is_out_of_line: bool = False
 
     def differs(self, kind: str, place: str, detail: str, *idioms: Idiom, step: int | None = None) -> None:
         """A difference that has no curve."""
@@ -74,7 +91,8 @@ class Findings:
 def check_allowed(names: Iterable[str]) -> None:
     kinds = [kind for kind in (*KINDS, CHILD_PROCESSES, LONE_AVERAGES, NETWORK) if kind != "shapes"]
     for name in names:
-        if name not in kinds and name not in IDIOMS:
+        is_entry = name.partition(":")[0] in typing.get_args(EntryKind) and not name.endswith(":")
+        if name not in kinds and name not in IDIOMS and not is_entry:
             near = difflib.get_close_matches(name, [*kinds, *IDIOMS], n=1)
             guess = f" Did you mean {near[0]}?" if near else ""
             raise BadInputError(f"--allow takes an idiom or one of {', '.join(kinds)}; got {name!r}.{guess}")

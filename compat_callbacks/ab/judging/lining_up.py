@@ -17,9 +17,10 @@ _SAME_LOSS = 1e-5
 @judges(events.NotLinedUp)
 def doubt_what_is_not_lined_up(a: Record, b: Record, found: Findings) -> None:
     found.doubts += [each.why for each in b[events.NotLinedUp]]
-    reasons = (_other_layout, _cell_of_its_own, _other_calls, _other_cuts)
+    reasons = (_other_layout, _cell_of_its_own, _other_calls, _other_cuts, _other_shuffles)
     for step, why in sorted(lost for reason in reasons for lost in reason(a, b, found))[:1]:
         found.doubts.insert(0, why)
+        found.is_out_of_line = True
         found.differences[:] = [
             difference
             for difference in found.differences
@@ -85,3 +86,30 @@ def _other_cuts(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, st
                     f"the limit ended a fit of {own.name} after batch {end:,}, where {other.name} went on. "
                     "Raise the limit, or leave it out",
                 )
+
+
+def _other_shuffles(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, str]]:
+    """One side's library gets the shared orders, and the other shuffles in a way that cannot be given them."""
+    steps = [d.step for d in found.differences if d.kind == "batches" and d.step is not None]
+    for own, other in ((a, b), (b, a)) if steps else ():
+        is_by_sequence = any(each.what for each in own[events.ShuffledAtEpochEnd])
+        is_unshared = is_by_sequence or not (own.fits or own[events.Shuffled] or own[events.LoopShuffled])
+        is_shared = any(fit.rows for fit in other.fits) or any(each.rows for each in other[events.Shuffled])
+        if is_unshared and is_shared and _only_reorders(own, other):
+            yield (
+                0,
+                f"{own.name} reads the same rows as {other.name} in each epoch, and shuffles them in a way that "
+                "ab cannot share. Shuffle them with `np.random.permutation`, or leave it to `fit`",
+            )
+
+
+def _only_reorders(own: Record, other: Record) -> bool:
+    ends = [0, *(epoch.step for epoch in other.epochs or own.epochs)][:3]
+    if len(ends) < 3 or ends[2] > min(len(own.steps), len(other.steps)):
+        return False
+
+    def total(side: Record) -> float:
+        return sum(size * mean for step in side.steps[ends[1] : ends[2]] for size, mean, _ in step.batch[:1])
+
+    is_reordered = own.steps[0].batch != own.steps[ends[1]].batch
+    return is_reordered and math.isclose(total(own), total(other), rel_tol=_SAME_LOSS)

@@ -9,6 +9,7 @@ from ...compare.judging.outcome import counted
 from ...compare.settings import Settings
 from ...errors import BadInputError
 from ...internals.progress import Progress
+from ..results.files.listing import Listing
 from .differences import Difference, Findings
 from .lengths import is_cut_short
 from .record import Record
@@ -30,7 +31,8 @@ def judge_logs(
     if len(writers) < 2:
         if unknown := [name for name in settings.mapping if name not in known]:
             raise BadInputError(f"cannot map {unknown[0]}: A has no layer, metric or series of that name")
-        if writers and settings.strict:
+        is_lost = writers == ["A"] and not settings.partial and not b.cuts and not _logs_unasked(a)
+        if is_lost or (writers and settings.strict):
             found.differs("logs", "the TensorBoard logs", f"only {writers[0]} writes any")
         elif writers:
             found.notes.append(f"Only {writers[0]} writes TensorBoard logs.")
@@ -55,6 +57,11 @@ def judge_logs(
             found.differs("logs", f"the logged {series.name}", f"B lacks {lost} of it")
         else:
             found.series.append(series)
+
+
+def _logs_unasked(side: Record) -> bool:
+    """As an Estimator without a `model_dir` does."""
+    return any(file.model_dir and file.is_temporary for file in Listing(side.plan).saved)
 
 
 def _is_lost(series: SeriesResult, a: Record, b: Record) -> bool:

@@ -1,6 +1,9 @@
-"""Other ways to pin the two sides, for when the first steps differ."""
+"""Other ways to share weights and chance between the sides, for when their first steps differ."""
 
-from collections.abc import Iterator
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterator
 
 from ...compare.result import Comparison
 from ...recording import events
@@ -10,14 +13,78 @@ from ...recording.lockstep.weights import key_of
 from .judges import judges
 from .record import Record
 
+_MOST_ORDERS = 6
+_Draws = list[tuple[int, str]]
+
 
 def rows_shuffled_by_a_loop(a: Record, b: Record) -> int | None:
-    """Where one side leaves the shuffling to `fit`, and the other may do it by itself."""
+    """Where one side leaves the shuffling to a library, and the other may do it by itself."""
     for loop, other in ((a, b), (b, a)):
-        for fit in other.fits if not loop.fits and not loop[events.Shuffled] else ():
-            if fit.rows:
-                return fit.rows
+        if not loop[events.Shuffled] and not any(fit.shuffling for fit in loop.fits):
+            shuffled = [*other.fits, *other[events.Shuffled]]
+            if rows := next((each.rows for each in shuffled if each.rows), None):  # type: ignore[attr-defined]
+                return rows
     return None
+
+
+def may_keep_its_order(a: Record, b: Record, comparison: Comparison) -> bool:
+    """Whether the first epoch agrees, and a loop may shuffle what it has shuffled before."""
+    second = min((each.step for s in (a, b) for each in s[events.LoopShuffled] if each.step), default=None)
+    return comparison.cause is not None and second is not None and comparison.cause.step == second
+
+
+def other_orders_of_draws(a: Record, b: Record, first: Comparison) -> tuple[list[dict[str, int]], bool]:
+    """Values for `Plan.moved_draws`, the likeliest first, and whether they are all that there are."""
+    step = first.cause.step if first.cause and first.cause.kind in ("output", "loss") else None
+    if step is None or step >= min(len(a.steps), len(b.steps)):
+        return [], True
+    drawn = _drawn_by_both(a.steps[step], b.steps[step])
+    open_ = [pair for pair in drawn if len(pair[1]) > 1 or pair[1][0][0] != pair[2][0][0]]
+    is_first = not any(
+        _drawn_by_both(*steps) == drawn for steps in zip(a.steps[:step], b.steps, strict=False)
+    )
+    if not open_ or not is_first:
+        return [], True
+    guesses = [[_paired(*pair[1:], order) for pair in open_] for order in (_in_turn, _by_layer, _backwards)]
+    every = itertools.product(*(itertools.permutations(ordinal for ordinal, _ in pair[1]) for pair in open_))
+    for choice in itertools.islice(every, _MOST_ORDERS + 1):
+        own = ([ordinal for ordinal, _ in pair[2]] for pair in open_)
+        guesses.append([dict(zip(*both, strict=True)) for both in zip(own, choice, strict=True)])
+    orders: list[dict[str, int]] = []
+    for guess in guesses:
+        moved = {
+            f"{number} {pair[0]} {own}": other
+            for number, steps in enumerate(zip(a.steps, b.steps, strict=False))
+            for pair, moves in zip(open_, guess, strict=True)
+            if pair in _drawn_by_both(*steps)
+            for own, other in moves.items()
+            if own != other
+        }
+        orders += [moved] * bool(moved and moved not in orders)
+    return orders[:_MOST_ORDERS], math.prod(math.factorial(len(pair[1])) for pair in open_) <= _MOST_ORDERS
+
+
+def _drawn_by_both(a: events.StepTaken, b: events.StepTaken) -> list[tuple[str, _Draws, _Draws]]:
+    shared = (draw for draw, (count, _) in a.draws.items() if b.draws.get(draw, [0])[0] == count)
+    return [(draw, a.draws[draw][1], b.draws[draw][1]) for draw in sorted(shared)]
+
+
+def _paired(a: _Draws, b: _Draws, order: Callable[[_Draws, bool], _Draws]) -> dict[int, int]:
+    return {own[0]: other[0] for own, other in zip(order(b, True), order(a, False), strict=True)}
+
+
+def _in_turn(draws: _Draws, is_b: bool) -> _Draws:
+    return draws
+
+
+def _by_layer(draws: _Draws, is_b: bool) -> _Draws:
+    """Automatic names count the layers as they are made, and Keras 3 calls them in another order."""
+    return sorted(draws, key=lambda draw: re.sub(r"\d+", lambda digits: digits[0].zfill(9), draw[1]))
+
+
+def _backwards(draws: _Draws, is_b: bool) -> _Draws:
+    """Also the calls of a shared layer."""
+    return _by_layer(draws[::-1] if is_b else draws, is_b)
 
 
 @judges(events.WeightsPlaced)

@@ -13,59 +13,45 @@ from ...compare.settings import Settings
 from ...internals.private import installed_versions
 from ...internals.progress import Progress
 from ...recording import events
-from ..results.ledger import entries
-from . import callbacks, calls, forward, lengths, lining_up, metrics, own_logs, starts, updates
-from .differences import CHILD_PROCESSES, KINDS, LONE_AVERAGES, Difference, Findings
+from ..results import ledger as results
+from ..results.ending import unreached
+from . import callbacks, forward, lengths, lining_up, metrics, own_logs, starts, updates
+from .differences import CHILD_PROCESSES, KINDS, LONE_AVERAGES, Difference, Findings, name_allowing
 from .judges import JUDGES, judges
 from .record import Record
 
 _FORWARD = ("batches", "outputs", "loss")
 
 
-def judge(
-    a: Record,
-    b: Record,
-    logs: Sequence[Path],
-    settings: Settings,
-    allow: Sequence[str],
-    progress: Progress | None,
-) -> Comparison:
-    found = _findings(a, b, logs, settings, progress)
-    ledger = tuple(entries(a, b, settings))
-    for entry in ledger:
-        if entry.status == "differs":
-            found.differs(entry.kind, entry.name, entry.detail, step=entry.step)
-        elif entry.status == "not compared":
-            found.doubts.append(f"{entry.name} was not compared: {entry.detail}")
-    lining_up.doubt_what_is_not_lined_up(a, b, found)
+def verdict_on(a: Record, b: Record, found: Findings, settings: Settings, allow: Sequence[str]) -> Comparison:
     differences = sorted(
-        (d for d in found.differences if not _is_ignored(d.series, settings)), key=lambda d: d.rank
+        (d for d in found.differences if d.entry or not _is_ignored(d.series, settings)), key=lambda d: d.rank
     )
     allowed, proved_steps = _allowed(differences, allow)
     failing = [difference for difference in differences if id(difference) not in allowed]
+    ledger = tuple(results.settled(found, failing, allowed, allow))
     shared = min(len(a.steps), len(b.steps))
     others = [series for series in found.series if not _is_ignored(series, settings)]
-    others += [_accepted(d.series, allowed[id(d)]) for d in differences if id(d) in allowed]
+    others += [_accepted(d.series, allowed[id(d)]) for d in differences if id(d) in allowed and not d.entry]
     others.sort(key=lambda series: typing.get_args(Status).index(series.status))
     series = (*(difference.series for difference in failing), *others)
-    doubts = [*_doubts(a, b, allow), *found.doubts]
+    doubts = [*_doubts(a, b, allow), *found.doubts, *results.doubts_about(ledger)]
     if proved_steps == 0:
         doubts.append(
             "what is allowed changes the very first loss and its updates, so nothing is left to compare"
         )
-    if not any(
-        result.points_compared and result.name.endswith(("/update", "/batch_loss")) for result in series
-    ):
+    matched = results.what_matched(ledger)
+    if not (a.steps or b.steps or matched):
+        doubts.append("neither side takes a training step, gets a value from TensorFlow, prints or saves")
+    if a.steps and not any(r.points_compared and r.name.endswith(("/update", "/batch_loss")) for r in series):
         doubts.append("no loss and no update could be compared")
     overlap = None
     if proved_steps is not None or lengths.is_cut_short(a) or len(a.steps) != len(b.steps):
         overlap = f"the first {min(proved_steps or shared, shared):,} batches"
     verdict, summary = _verdict(failing, series, doubts, settings.strict)
     if verdict == "agree":
-        weights = counted(len(b.pairs), "weight")
-        extent = f"only {overlap} were compared" if overlap else counted(shared, "training step")
-        summary = f"{extent}, with {weights}"
-        summary += f", apart from {', '.join(dict.fromkeys(allowed.values()))}." if allowed else "."
+        by_name = (name_allowing(entry, allow) for entry in ledger if entry.status == "allowed")
+        summary = _what_agrees(a, b, overlap, matched, [*allowed.values(), *filter(None, by_name)])
     if a.plan.mode in ("run", "graph"):
         summary += " A was `run`, not the real TensorFlow 1.15: add `--original` for that."
     lead = failing[0] if failing else None
@@ -89,15 +75,36 @@ def judge(
     )
 
 
-def _findings(
+def _what_agrees(a: Record, b: Record, overlap: str | None, matched: list[str], allowed: list[str]) -> str:
+    words = f"only {overlap} were compared" if overlap else counted(len(a.steps), "training step")
+    words = f"{words}, with {counted(len(b.pairs), 'weight')}" if a.steps else "nothing is trained"
+    words += "".join(f"; {part}" for part in matched)
+    words += f", apart from {', '.join(dict.fromkeys(allowed))}." if allowed else "."
+    if lines := " and ".join(filter(None, dict.fromkeys(map(unreached, (a, b))))):
+        words += f" The limit ended the run before {lines}, which never ran."
+    return words
+
+
+def findings_of(
     a: Record, b: Record, logs: Sequence[Path], settings: Settings, progress: Progress | None
 ) -> Findings:
     found = Findings()
-    if a[events.Unseen] or b[events.Unseen] or not (a.steps and (b.steps or b.gave_up)):
+    if a[events.Unseen] or b[events.Unseen] or bool(a.steps) != bool(b.steps or b.gave_up):
         return found
     starts.judge_weights(a, b, settings, found)
-    if b.gave_up and found.differences:
-        return found
+    if not (b.gave_up and found.differences):
+        if a.steps:
+            _judge_training(a, b, settings, found)
+        known = {part for weight in a.weights for part in weight.name.split("/")}
+        known = known.union(*(epoch.logs for epoch in a.epochs))
+        own_logs.judge_logs(a, b, logs, settings, known, progress, found)
+    if not b.gave_up:
+        results.judge_results(a, b, settings, found)
+    lining_up.doubt_what_is_not_lined_up(a, b, found)
+    return found
+
+
+def _judge_training(a: Record, b: Record, settings: Settings, found: Findings) -> None:
     starts.judge_shuffling(a, b, found)
     starts.judge_noise(a, b, found)
     lengths.judge_lengths(a, b, found)
@@ -105,13 +112,7 @@ def _findings(
     updates.judge_updates(a, b, settings, found)
     forward.trace_back(a, b, settings, found)
     metrics.judge_metrics(a, b, settings, found)
-    calls.judge_calls(a, b, settings, found)
     callbacks.judge_callbacks(a, b, settings, found)
-    known = {part for weight in a.weights for part in weight.name.split("/")}
-    own_logs.judge_logs(
-        a, b, logs, settings, known.union(*(epoch.logs for epoch in a.epochs)), progress, found
-    )
-    return found
 
 
 def _is_ignored(series: SeriesResult, settings: Settings) -> bool:
@@ -143,9 +144,9 @@ def _doubts(a: Record, b: Record, allow: Sequence[str]) -> Iterator[str]:
             yield f"ab cannot watch {side.name}: {unseen.what} (installed: {installed_versions()})"
         for kind in (kind for kind in events.KINDS.values() if side[kind] and kind not in JUDGES):
             yield f"nothing judges {side.name}'s events of the kind {kind.__name__}"
-    for side in (a, b):
-        if not side.steps and not b.gave_up:
-            yield f"no training step of TensorFlow was seen in {side.name}'s own process"
+    for side, other in ((a, b), (b, a)):
+        if other.steps and not side.steps and not b.gave_up:
+            yield f"{other.name} trains, and no training step of TensorFlow was seen in {side.name}'s own process"
     for side in (a, b):
         if side[events.ChildPython] and CHILD_PROCESSES not in allow:
             place = side[events.ChildPython][0].place
@@ -196,7 +197,7 @@ def _notes(a: Record, b: Record, doubts: list[str]) -> Iterator[str]:
     pinned = [
         "random numbers",
         "first weights",
-        "the order of batches",
+        "the orders of shuffles",
         *dict.fromkeys(each.what for side in (a, b) for each in side[events.Pinned]),
     ]
     yield f"Pinned: {'; '.join(pinned)}. B took A's weights before each step."
@@ -204,7 +205,6 @@ def _notes(a: Record, b: Record, doubts: list[str]) -> Iterator[str]:
     if limits := " ".join(
         f"--{name} {n}" for name, n in (("epochs", plan.epochs), ("steps", plan.steps)) if n
     ):
-        yield "; ".join([f"Limited by {limits}", *dict.fromkeys(cut.how for cut in a.cuts + b.cuts)]) + "."
-    if a.steps and b.steps and not (a.fits and b.fits):
-        yield "What a script evaluates by itself, outside its training steps, is compared only if it logs it."
+        how = "; the script was ended where a loop reached the limit" * bool(a.cuts or b.cuts)
+        yield f"Limited by {limits}{how}."
     yield from (f"Also, {doubt}." for doubt in doubts)

@@ -1,6 +1,7 @@
 """Compares the files as they would be with their old text, and says which of them that proves."""
 
 import argparse
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +16,13 @@ from ..project.writing import content_of
 from .old_side import OldSide
 
 if TYPE_CHECKING:
-    from ...compare.result import Comparison
+    from ...ab.experiment import Outcome
+
+# scikit-learn has a `fit` too, but nothing to compile.
+_TRAINING = re.compile(
+    rb"\.(minimize|apply_gradients|train_on_batch|fit_generator|train_and_evaluate)\(|\.compile\(.*\.fit\(",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -39,9 +46,8 @@ def prove(
         since = f"{older.title} has the same code" if options.against else "there is no older text"
         return Proof(2, f"Nothing was proved: no file is rewritten, and {since}.{advice}")
     new = {file.real: file.new_content for file in files if file in differing or file.is_changed}
-    files_run: set[str] = set()
     try:
-        comparison = _compare(options, older, old, new, files_run)
+        comparison, files_run, has_trained = _compare(options, older, old, new)
     except SideFailedError as error:
         if not error.args[0].startswith("B"):
             raise
@@ -53,12 +59,17 @@ def prove(
     if comparison.verdict == "differ":
         return Proof(1, "Unproved: old and new DIFFER.", report)
     if not comparison.ok:
-        return Proof(2, "Unproved: nothing could be compared.", report)
+        return Proof(2, "Unproved: the comparison gives no proof.", report)
     ran = {entry.real, *map(Path, files_run)}
     if edited := {file.real for file in files if file.real in ran and content_of(file.real) != file.content}:
         return Proof(2, f"Unproved: {_names(edited)} changed during the proof. Run it again.", report)
     if not any(file.real in ran for file in differing):
         return Proof(2, f"Nothing was proved: the script ran none of {_names(set(new))}.", report)
+    training = {file.real for file in differing if file.real in ran and _TRAINING.search(file.new_content)}
+    if training and not has_trained:
+        return Proof(
+            2, f"Nothing was proved: this run never reached the training in {_names(training)}.", report
+        )
     ran |= {path for path in old.program if not path.exists()}
     extent = f"in {comparison.overlap}" if comparison.overlap else "in this run"
     against = f", against {older.title}" if older.texts else ""
@@ -70,10 +81,8 @@ def _names(paths: set[Path]) -> str:
     return ", ".join(str(shown(path)) for path in sorted(paths))
 
 
-def _compare(
-    options: argparse.Namespace, older: Older, old: OldSide, new: Mapping[Any, bytes], files_run: set[str]
-) -> "Comparison":
-    from ...ab.experiment import Experiment, run_experiment
+def _compare(options: argparse.Namespace, older: Older, old: OldSide, new: Mapping[Any, bytes]) -> "Outcome":
+    from ...ab.experiment import Experiment, compared_and_run
     from ...compare.settings import Settings
 
     experiment = Experiment(
@@ -92,4 +101,4 @@ def _compare(
         old_replaced={str(path): text for path, text in older.texts.items()},
         unguarded=options.unguarded,
     )
-    return run_experiment(experiment, Settings(), files_run=files_run)
+    return compared_and_run(experiment, Settings())

@@ -94,7 +94,9 @@ def _shuffle(
     shuffled = original(dataset, *args, **kwargs)
     if orders.are_on:
         seed = argument(args, kwargs, 1, "seed")
-        lane = orders.lane(rows, id(seed) if tf.is_tensor(seed) else seed, id(tf.compat.v1.get_default_graph()))
+        lane = orders.lane(
+            rows, id(seed) if tf.is_tensor(seed) else seed, id(tf.compat.v1.get_default_graph())
+        )
         shuffled = _with_shared_seeds(tf, dataset, shuffled, _Passes(orders, rows, lane, is_reshuffled))
     else:
         shuffled = dataset.skip(0)  # a stage that does nothing, to carry the words

@@ -55,7 +55,9 @@ class Site:
     def join(self, op: Any) -> None:
         """A function's turns are steps of their own."""
         self.op, graph = op, op.graph
-        while "scratch" not in getattr(graph, "name", "") and _is_function(getattr(graph, "outer_graph", None)):
+        while "scratch" not in getattr(graph, "name", "") and _is_function(
+            getattr(graph, "outer_graph", None)
+        ):
             graph = graph.outer_graph
         turn = len(vars(graph).get("_ab_training", ()))
         self.peers = vars(graph).setdefault("_ab_sites", {}).setdefault((self.kind, turn), [])
@@ -83,7 +85,8 @@ class Ordinals:
 
     def forget(self, is_training: bool) -> None:
         self._counts = collections.defaultdict(
-            _Count, {key: count for key, count in self._counts.items() if key[0] != is_training}  # type: ignore[index]
+            _Count,
+            {key: count for key, count in self._counts.items() if key[0] != is_training},  # type: ignore[index]
         )
 
     def next(self, is_training: bool, site: Site, shape: tuple[int, ...], size: int) -> int:

@@ -103,10 +103,12 @@ class Sequences:
         state, is_reset, before = self._state(sequence), _is_reset(), dict(vars(sequence))
         stream = Stream("between epochs", state.passes, is_fixed=True)
         with self._ending.set_to(sequence):
-            lengths = _shuffling(stream, np.arange if is_reset or not self._orders.are_on else None, original, sequence)
+            lengths = _shuffling(
+                stream, np.arange if is_reset or not self._orders.are_on else None, original, sequence
+            )
         # Keras 3 also ends an epoch before the first. The order that the Sequence has then is as good as a new one.
         for name, value in before.items() if is_reset else ():
-            if isinstance(value, (np.ndarray, list)) and np.ndim(value) and len(value) in lengths:
+            if isinstance(value, (np.ndarray, list)) and getattr(value, "ndim", 1) and len(value) in lengths:
                 vars(sequence)[name] = value
         state.passes += not is_reset
         self._journal.add_once(events.ShuffledAtEpochEnd(" and, separately, ".join(map(shuffling, lengths))))

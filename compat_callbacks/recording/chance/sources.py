@@ -85,5 +85,3 @@ class Passes:
         if batch is _END:
             raise ValueError("The validation generator ran out of batches before `validation_steps`.")
         return batch
-
-

@@ -122,7 +122,9 @@ def _routed(module: ModuleType, name: str, orders: Orders) -> Function:
                 return np.asarray(given)[order]
             if order is not None:
                 # Keras shuffles its last order again, where an epoch's order is meant to stand alone.
-                given[:] = np.sort(given) if ".engine.training" in str(caller.f_globals["__name__"]) else given
+                given[:] = (
+                    np.sort(given) if ".engine.training" in str(caller.f_globals["__name__"]) else given
+                )
                 return rearrange(given, order)
         if name == "seed" and stream and stream.is_fixed:
             return stream.restart()

@@ -31,10 +31,7 @@ _METHODS = {
 }
 # Functions of libraries that hand a tensor's value on to their caller, unchanged.
 _HANDING_ON = frozenset(
-    "eval _eval_using_default_session get_value batch_get_value get_weights <listcomp> <lambda> numpy "
-    "convert_to_numpy numpy_text value_text __array__ __float__ __int__ __index__ __bool__ __format__ "
-    "__str__ __repr__ __getattr__ __next__ map_structure to_numpy func error_handler new_func wrapper "
-    "op_dispatch_handler".split()
+    ["eval", "_eval_using_default_session", "get_value", "batch_get_value", "get_weights", "<listcomp>", "<lambda>", "numpy", "convert_to_numpy", "numpy_text", "value_text", "__array__", "__float__", "__int__", "__index__", "__bool__", "__format__", "__str__", "__repr__", "__getattr__", "__next__", "map_structure", "to_numpy", "func", "error_handler", "new_func", "wrapper", "op_dispatch_handler"]
 )
 _MODULES_HANDING_ON = ("backend", "monitored_session")
 _REMEMBERED_ARRAYS, _MOST_PARTS = 64, 4096
@@ -45,7 +42,7 @@ class Values:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._journal = recorder, recorder.journal
         self._file = value_file.Writer(recorder.plan)
-        self._calls = itertools.count()
+        self.count = 0  # of calls
         self._sources: dict[Hashable, int] = {}
         self._lock = threading.Lock()
         # The latest arrays that the script got, by their ids, with their sources.
@@ -173,7 +170,13 @@ class Values:
                 self._journal.add(events.FedBack(source))
 
     def _add(
-        self, method: str, frame: FrameType | None, result: Any, uses: Uses, rows: int = 0, with_step: bool = False
+        self,
+        method: str,
+        frame: FrameType | None,
+        result: Any,
+        uses: Uses,
+        rows: int = 0,
+        with_step: bool = False,
     ) -> None:
         parts = [(path, part) for path, part in _parts(result) if _is_data(part)]
         if parts and not self._recorder.is_here:
@@ -183,7 +186,8 @@ class Values:
         line = "" if frame is None else scripts_line() if is_generated(frame) else line_of(frame)
         length = len(result) if isinstance(result, (list, tuple)) else 0
         with self._lock:
-            facts, values = (next(self._calls), self._recorder.steps, rows, self._file.width), []
+            facts, values = (self.count, self._recorder.steps, rows, self._file.width), []
+            self.count += bool(parts)
             for path, part in parts:
                 is_seen = uses.sees(path[0], length) if path else uses.parts != ()
                 source = self._source(method, line, path, is_seen, with_step)

@@ -32,7 +32,10 @@ class Models:
     def __init__(self, recorder: Recorder, callbacks: CallbackSettings) -> None:
         self._callbacks = callbacks
         self._recorder, self._plan, self._journal = recorder, recorder.plan, recorder.journal
-        self._sequences, self._generators = Sequences(recorder.journal, recorder.orders), fit_data.Generators()
+        self._sequences, self._generators = (
+            Sequences(recorder.journal, recorder.orders),
+            fit_data.Generators(),
+        )
         self._busy: set[int] = set()
         self._epochs_run: collections.Counter[Hashable] = collections.Counter()
         self._steps_run: collections.Counter[Hashable] = collections.Counter()

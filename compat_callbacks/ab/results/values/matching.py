@@ -241,7 +241,7 @@ class _Matching:
         elif partners and source.with_step:
             tally.remarks["compared in the steps in which B asks for it"] = None
         elif self._is_shown(run):
-            tally.remarks["found in what B prints"] = None
+            tally.remarks["found in what B prints or saves"] = None
         elif rival:
             self._note(*rival, rival[1])
         elif events.FedBack(value.source) in self._a.record[events.FedBack]:

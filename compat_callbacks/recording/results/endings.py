@@ -1,0 +1,59 @@
+"""How a script ends: by an exit code of its own choice, or by a limit before some of its lines."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import dis
+import linecache
+import sys
+from types import FrameType
+from typing import Any, Iterator
+
+from ..chance.streams import is_scripts
+from ..hooks import Function, callers, wrap, wrap_if_present
+from ..lines import is_generated, line_of
+
+
+class Exits:
+    """A script that calls `sys.exit(1)` gives a result. Any other exit code is a failure."""
+
+    def __init__(self) -> None:
+        self.line, self.given = "", None
+
+    def install(self) -> None:
+        wrap(sys, "exit", self._exit)
+        for name in ("exit", "quit"):
+            wrap_if_present(builtins, name, self._exit)
+
+    def _exit(self, original: Function, *args: Any) -> None:
+        caller = sys._getframe(2)
+        if is_scripts(caller):
+            self.line, self.given = line_of(caller), args[0] if args else None
+        original(*args)
+
+    def chose(self, code: int) -> bool:
+        return self.given is not None and code == (self.given if isinstance(self.given, int) else 1)
+
+    @property
+    def message(self) -> str:
+        return "" if self.given is None or isinstance(self.given, int) else str(self.given)
+
+
+def lines_ahead() -> list[str]:
+    """The lines that follow the present loops and calls of the script, such as "train.py:31-45"."""
+    frames = (frame for frame in callers() if is_scripts(frame) and not is_generated(frame))
+    return [lines for frame in frames for lines in _ahead_in(frame)]
+
+
+def _ahead_in(frame: FrameType) -> Iterator[str]:
+    code, done = frame.f_code, frame.f_lineno
+    for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
+        is_simple = isinstance(node, ast.stmt) and not hasattr(node, "body")
+        if (is_simple or isinstance(node, (ast.For, ast.While))) and node.lineno >= code.co_firstlineno:
+            last = max(getattr(part, "lineno", 0) for part in ast.walk(node))
+            done = max(done, last) if node.lineno <= frame.f_lineno <= last else done
+    later = [line for _, line in dis.findlinestarts(code) if line and line > done]
+    if later:
+        span = "-".join(map(str, sorted({min(later), max(later)})))
+        yield f"{line_of(frame).rpartition(':')[0]}:{span}"
