@@ -11,14 +11,16 @@ import traceback
 from typing import Any, Callable
 
 from . import events, hooks, optimizer_order, remote_files
-from .chance import datasets, streams
+from .chance import datasets, own_shuffles, streams
 from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
-from .results import clock
+from .results import clock, figures
 from .results.clues import Clues
+from .results.endings import Exits
 from .results.printing import Printing
+from .results.values import Values
 from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
 from .watching.layers import Layers
@@ -38,7 +40,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         remote_files.refuse_writes(plan.refusal_file)
     recorder = Recorder(plan, journal)
     tapes = Tapes(recorder)
-    printing = Printing(recorder)
+    values, printing = Values(recorder), Printing(recorder)
     printing.install()
     clock.share(plan.file("").parent)
     clues = Clues(recorder)
@@ -47,35 +49,42 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
         recorder.draws.install(tf)
-        datasets.pin(tf, journal)
+        datasets.pin(tf, journal, recorder.orders)
         Sessions(recorder).install()
         tapes.install(tf)
+        values.watch_tensors(tf)
         printing.watch_print_ops()
         clues.watch_tensorflow(tf)
 
-    streams.pin(plan.include, recorder.leaves_unshuffled)
+    streams.pin(plan.include, recorder.orders)
     if plan.loop_rows:
-        streams.watch_own_generators(recorder.leaves_unshuffled)
+        own_shuffles.take_over(recorder.orders)
     on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
+    figures.watch(plan)
     on_import("tensorflow", watch)
-    Layers(recorder, tapes).install()
+    Layers(recorder, tapes, values.note_computed).install()
     callbacks = CallbackSettings(journal)
     Models(recorder, callbacks).install()
+    values.install()
     if plan.observes:
         ModelCalls(journal).install()
     if plan.lists_files:
         files_run.watch(journal)
+    exits = Exits()
+    exits.install()
     code = run(script)
-    if not code and recorder.is_here:
+    # A script that gives up before it has done anything has failed, as for want of an argument.
+    if (not code or (exits.chose(code) and (recorder.steps or values.count))) and recorder.is_here:
         for thread in threading.enumerate():
             is_scripts = not thread.daemon and type(thread).__module__ != "concurrent.futures.process"
             if is_scripts and thread is not threading.current_thread() and "Executor" not in thread.name:
                 thread.join()
         hooks.report_unhooked_kerases()
-        recorder.end()
+        recorder.end(events.Ended(code, exits.line, exits.message))
         callbacks.end()
         clues.tell()
+        code = 0
     printing.end()
     return code
 

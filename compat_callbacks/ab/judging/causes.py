@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from ...compare.facts import Cause, LedgerEntry
+from ...compare.facts import Cause
 from ...old_apis import idioms
 from ...recording import events
 from . import advice
@@ -34,15 +34,17 @@ _USUAL_ADVICE = {
 }
 
 
-def cause_of(failing: Sequence[Difference], ledger: Sequence[LedgerEntry], a: Record, b: Record) -> Cause:
+def cause_of(failing: Sequence[Difference], a: Record, b: Record) -> Cause:
     """`failing` is in the order in which one difference causes the next."""
     first = failing[0]
     series = first.series.name if first.series.points_compared else None
     cause = Cause(KINDS[first.kind], first.step, first.place, first.detail, series=series)
-    entries = (e for e in ledger if (e.kind, e.name, e.status) == (first.kind, first.place, "differs"))
-    if entry := next(entries, None):
+    if entry := first.entry:
         words = f"{_USUAL_ADVICE[entry.kind]} If it is meant, add `--allow {entry.kind}:{entry.name}`."
-        return dataclasses.replace(cause, line_a=entry.line_a, line_b=entry.line_b, advice=words)
+        outside = _on_outside(failing, a) if entry.kind == "values" else None
+        lines: _Lines = entry.line_a, entry.line_b
+        words = outside.words if outside else words
+        return dataclasses.replace(cause, step=entry.step, line_a=lines[0], line_b=lines[1], advice=words)
     lines, (words, idiom) = _explained(first, failing, a, b)
     return dataclasses.replace(
         cause,
@@ -66,7 +68,7 @@ def _explained(
 
 def _lines_of_named_weights(first: Difference, a: Record, b: Record) -> _Lines:
     if first.kind == "shapes":
-        paired = (a, set(b.partners.values())), (b, set(b.partners))
+        paired = (a, b.lined_up("A")), (b, b.lined_up("B"))
         lone = [
             line_of_weight(
                 side, next((w for w in side.weights if w.is_trained and w.number not in taken), None)
@@ -86,9 +88,8 @@ def _of_forward_pass(
         name_a, name_b = first_layers_apart(in_a, in_b, first.place)
         layer_a, layer_b = layer_named(a, name_a), layer_named(b, name_b)
         return (layer_a and layer_a.line, layer_b and layer_b.line), advice.on_layers(layer_a, layer_b)
-    for weight in (a.weights[d.weight] for d in failing if d.weight is not None):
-        if is_outside_the_steps(weight, a):
-            return (None, None), _on_outside(weight, a)
+    if outside := _on_outside(failing, a):
+        return (None, None), outside
     if first.kind == "batches":
         return (None, None), Advice(_USUAL_ADVICE[first.kind])
     layers = (layer_named(b, output[0]) for output in reversed(in_b.outputs))
@@ -96,12 +97,15 @@ def _of_forward_pass(
     return (None, None), advice.on_loss(a, b, last, sum(in_b.losses) < sum(in_a.losses))
 
 
-def _on_outside(weight: events.WeightMet, a: Record) -> Advice:
-    made = line_of_weight(a, weight)
-    return Advice(
-        f"No step trains {weight.name}{f' ({made})' if made else ''}, and the scripts give it different "
-        "values. Compare when each copies or assigns to it."
-    )
+def _on_outside(failing: Sequence[Difference], a: Record) -> Advice | None:
+    for weight in (a.weights[d.weight] for d in failing if d.weight is not None):
+        if is_outside_the_steps(weight, a):
+            made = line_of_weight(a, weight)
+            return Advice(
+                f"No step trains {weight.name}{f' ({made})' if made else ''}, and the scripts give it "
+                "different values. Compare when each copies or assigns to it."
+            )
+    return None
 
 
 @judges(events.OptimizerMade)
@@ -118,8 +122,8 @@ def _of_update(
         moves = next((d.series._evidence for d in failing if d.place == mean), None) or evidence
         layers = layer_with(a, weight), layer_with(b, partner)
         return lines, advice.on_averages(*layers, (moves.a[0], moves.b[0]))
-    if is_outside_the_steps(weight, a):
-        return lines, _on_outside(weight, a)
+    if outside := _on_outside([first], a):
+        return lines, outside
     if not evidence.a.any() or not evidence.b.any():
         return lines, Advice("Check which weights are frozen, and when: Keras 2 looked only at `compile`.")
     if first.step == len(a.steps) - 1 > 0 and evidence.differs.sum() == 1:
