@@ -6,6 +6,7 @@ They are the orders that TensorFlow's own `Dataset.shuffle` gives, so that it ca
 from __future__ import annotations
 
 import threading
+import zlib
 from typing import Any, Callable, Hashable, NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ import numpy as np
 from .. import events
 from ..journal import Journal
 from ..plan import Plan
-from .origins import checksum
 
 # The constants of the generator Philox 4x32 (Salmon and others, 2011).
 _MULTIPLIERS, _KEY_STEPS, _ROUNDS = (0xD2511F53, 0xCD9E8D57), (0x9E3779B9, 0xBB67AE85), 10
@@ -112,7 +112,7 @@ class Orders:
 
     def for_script(self, drawn: np.ndarray) -> np.ndarray:
         """The shared order for one that the script drew. Drawing the same again gives the same again."""
-        rows, mark, step = len(drawn), checksum(drawn), self._steps()
+        rows, mark, step = len(drawn), zlib.crc32(drawn.tobytes()), self._steps()
         if self._last_of_script and self._last_of_script[:2] == (mark, step):
             return self._last_of_script[2]
         self._journal.add(events.LoopShuffled(step, str(mark)))

@@ -11,6 +11,7 @@ import itertools
 from typing import Any, Container, Hashable
 
 from ..hooks import callers
+from ..watching.places import notes_on
 
 _MAKERS_OF_WEIGHTS = ("add_weight", "add_variable", "get_variable", "_init_from_args")
 _MAKERS_OF_MASKS = ("_generate_dropout_mask", "_create_dropout_mask")
@@ -59,8 +60,7 @@ class Site:
             getattr(graph, "outer_graph", None)
         ):
             graph = graph.outer_graph
-        turn = len(vars(graph).get("_ab_training", ()))
-        self.peers = vars(graph).setdefault("_ab_sites", {}).setdefault((self.kind, turn), [])
+        self.peers = notes_on(graph, f"{self.kind} draws of turn {len(notes_on(graph, 'training'))}")
         if not self.is_initializer and not self.gate:
             self.peers.append(self)
 

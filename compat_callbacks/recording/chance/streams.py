@@ -94,7 +94,7 @@ def pin(include: Sequence[str], orders: Orders) -> None:
 def _bits(entropy: random.Random, count: int) -> int:
     caller = sys._getframe(1)
     # NumPy asks for these even when it is then given a seed.
-    if caller.f_globals is globals() or caller.f_code.co_name == "numbers_for":
+    if caller.f_globals.get("__package__") == __package__:
         return 0
     stream = _stream_for(caller)
     return (stream.generators[random] if stream else entropy).getrandbits(count)

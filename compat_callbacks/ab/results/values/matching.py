@@ -76,7 +76,9 @@ class _Matching:
 
     def entries(self) -> Iterator[LedgerEntry]:
         self._add_histories()
-        alone = [run for step in sorted(self._a.by_step) if self._is_shared(step) for run in self._match(step)]
+        alone = [
+            run for step in sorted(self._a.by_step) if self._is_shared(step) for run in self._match(step)
+        ]
         claiming = {source for source, _ in self._claimed}
         for run in alone:
             self._account_for(run, claiming)
@@ -99,7 +101,9 @@ class _Matching:
         ends = [epoch.step for epoch in self._a.record.epochs]
         for history in self._a.record[events.HistoryRead]:
             own = ends[np.searchsorted(ends, history.first_step, "right") :][: _length_of(history)]
-            for number, span in enumerate(itertools.pairwise([history.first_step, *own or [history.last_step]])):
+            for number, span in enumerate(
+                itertools.pairwise([history.first_step, *(own or [history.last_step])])
+            ):
                 call = next(numbers)
                 for key, values in history.logs.items():
                     if span in in_b or key == "loss" or number >= len(values):
@@ -219,7 +223,9 @@ class _Matching:
         point = compared(own, theirs, self._settings)
         if len(tally.points) < _MOST_POINTS or (point.differs and tally.status != "differs"):
             known = tally.points.get(own.call)
-            tally.points[own.call] = known if known and known[1].differs >= point.differs else (own.step, point)
+            tally.points[own.call] = (
+                known if known and known[1].differs >= point.differs else (own.step, point)
+            )
         if point.differs:
             what = " of ".join(filter(None, [point.quantity * (own.size > 1), _part(source)])) or "it"
             what = f"the {what}" if own.size > 1 and not what.startswith("element") else what
@@ -283,7 +289,9 @@ def _joined(calls: list[_Call]) -> list[_Call]:
     for call in calls:
         by_line[tuple(value.source for value in call)].append(call)
     return [
-        own[0] if len(own) == 1 else [[*together(part)][-1]._replace(rows=-1) for part in zip(*own, strict=True)]
+        own[0]
+        if len(own) == 1
+        else [[*together(part)][-1]._replace(rows=-1) for part in zip(*own, strict=True)]
         for own in by_line.values()
     ]
 
