@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ...compare.facts import Cause, SeriesResult, Status, Verdict
+from ...compare.facts import SeriesResult, Status, Verdict
 from ...compare.judging.outcome import counted
 from ...compare.result import Comparison
 from ...compare.settings import Settings
@@ -16,7 +16,8 @@ from ...recording import events
 from ..results import ledger as results
 from ..results.ending import unreached
 from . import callbacks, forward, lengths, lining_up, metrics, own_logs, starts, updates
-from .differences import CHILD_PROCESSES, KINDS, LONE_AVERAGES, Difference, Findings, name_allowing
+from .causes import cause_of
+from .differences import CHILD_PROCESSES, LONE_AVERAGES, Difference, Findings, name_allowing
 from .judges import JUDGES, judges
 from .record import Record
 
@@ -54,7 +55,6 @@ def verdict_on(a: Record, b: Record, found: Findings, settings: Settings, allow:
         summary = _what_agrees(a, b, overlap, matched, [*allowed.values(), *filter(None, by_name)])
     if a.plan.mode in ("run", "graph"):
         summary += " A was `run`, not the real TensorFlow 1.15: add `--original` for that."
-    lead = failing[0] if failing else None
     return Comparison(
         verdict,
         summary,
@@ -67,7 +67,7 @@ def verdict_on(a: Record, b: Record, found: Findings, settings: Settings, allow:
         settings.strict,
         (*_notes(a, b, doubts if verdict == "differ" else doubts[1:]), *found.notes),
         series,
-        cause=_cause(lead) if lead else None,
+        cause=cause_of(failing, ledger, a, b) if failing else None,
         seconds_per_step_a=a.seconds_per_step,
         seconds_per_step_b=b.seconds_per_step,
         overlap=overlap,
@@ -184,12 +184,6 @@ def _verdict(
 
 def _has_layer(difference: Difference) -> bool:
     return difference.kind == "outputs" or bool(difference.series.layer)
-
-
-def _cause(difference: Difference) -> Cause:
-    idiom = difference.idioms[0].name if difference.idioms and difference.is_likely else None
-    series = difference.series.name if difference.series.points_compared else None
-    return Cause(KINDS[difference.kind], difference.step, difference.place, difference.detail, idiom, series)
 
 
 @judges(events.Pinned)
