@@ -11,7 +11,7 @@ import numpy as np
 
 from ..hooks import Function, on_import, wrap
 from .orders import Orders
-from .streams import chosen, is_scripts, rearrange
+from .streams import beyond_run, chosen, is_scripts, rearrange
 
 
 def take_over(orders: Orders) -> None:
@@ -50,7 +50,7 @@ def take_over(orders: Orders) -> None:
         return type("Generator", (Watched, type(made)), {})(made.bit_generator) if is_watched else made
 
     def of_module(module: Any, replacement: Function, original: Function, *args: Any, **kwargs: Any) -> Any:
-        if not is_scripts(sys._getframe(2)):
+        if not is_scripts(beyond_run(sys._getframe(2))):
             return original(*args, **kwargs)
         draw = chosen.value.generators[module].shuffle if chosen.value else plain[module]
         return replacement(draw, *args, **kwargs)
