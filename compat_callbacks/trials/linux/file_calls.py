@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from .hollow_calls import move_to_watched
 from .large_files import LargeFiles
-from .seccomp import EMPTY_PATH
+from .seccomp import EMPTY_PATH, MORE_THAN_READING
 from .stop import RefusalError, Steps, Stop
 from .view import LinkLoopError, Place, View
 
 _WORKING_FOLDER, _NO_FOLLOW, _FOLLOW = -100, 0x100, 0x400
-_MORE_THAN_READING = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC
 _OWN_SETTINGS = re.compile(r"/proc/\d+/")
 
 
@@ -107,7 +106,7 @@ class FileCalls:
 
     def _only_reads_a_real_file(self, argument: PathArgument, stop: Stop) -> bool:
         opens_to_read = (
-            argument.use is Use.OPEN and not stop.arguments[argument.place + 1] & _MORE_THAN_READING
+            argument.use is Use.OPEN and not stop.arguments[argument.place + 1] & MORE_THAN_READING
         )
         if argument.use is not Use.READ and not opens_to_read:
             return False

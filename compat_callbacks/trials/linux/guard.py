@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from ..processes import end_with
 from ..scratch import Scratch
-from . import kernel, landlock, seccomp, tracer
+from . import kernel, landlock, quick_imports, seccomp, tracer
 from .file_calls import PATHS, STATUS_BY_DESCRIPTOR, FileCalls, Use
 from .hollow_calls import on_watched
 from .large_files import LargeFiles
@@ -59,6 +59,7 @@ def enter(scratch: Scratch) -> None:
         if landlock.obstacle() is None or not scratch.unguarded:
             landlock.allow_writes_only_in(scratch.shared_folders)
         seccomp.stop_at(handlers)
+        quick_imports.install(view.root)
 
     def handle(stop: Stop) -> Steps:
         name = names.get(stop.number, "")

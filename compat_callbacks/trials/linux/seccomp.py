@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import os
 import struct
 from collections.abc import Iterable
 
@@ -11,6 +12,9 @@ from . import kernel
 WATCHED_DESCRIPTORS = range(960, 1024)
 SET_FILE_FLAGS = (0x40086602, 0x401C5820)  # the `ioctl`s of `chattr`
 EMPTY_PATH = 0x1000
+MORE_THAN_READING = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC
+# Given as the folder of an absolute path, which needs none, it lets a call that only reads go without a stop.
+UNTRACED = -77_777
 # Where a call has a second descriptor to read from.
 SOURCE_ARGUMENT = {"mmap": 4, "sendfile": 1, "ioctl": 2}
 # A call that is newer than this, or that hides its paths, seems not to exist. Programs then use older ones.
@@ -44,6 +48,10 @@ def _filter(names: Iterable[str]) -> Code:
         code += for_call(name, missing)
     for name, place in _FLAGS_ARGUMENT.items():
         code += for_call(name, [*_argument(place), *_if(_IF_ANY_BIT, EMPTY_PATH, _return(_ALLOW))])
+    untraced = UNTRACED & 0xFFFFFFFF
+    unless_it_writes = [*_argument(2), (_IF_ANY_BIT, 1, 0, MORE_THAN_READING), *_return(_ALLOW)]
+    for name, then in (("newfstatat", _return(_ALLOW)), ("openat", unless_it_writes)):
+        code += for_call(name, [*_argument(0), *_if(_IF_EQUAL, untraced, then)])
     for request in SET_FILE_FLAGS:
         code += for_call("ioctl", [*_argument(1), *_if(_IF_EQUAL, request, _return(_TRACE))])
     for name, place in SOURCE_ARGUMENT.items():
