@@ -9,7 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from .scratch import Scratch
 
@@ -22,8 +22,15 @@ _OF_ENTRIES = {"os.remove": (0,), "os.rmdir": (0,), "os.mkdir": (0,), "os.rename
 
 
 def _twin_of(scratch: Scratch, path: str) -> Path:
-    real = Path(os.path.realpath(path))
-    return scratch.root / real.relative_to(real.anchor)
+    twin = scratch.twin_of(os.path.realpath(path))
+    if twin is None:
+        _stop(scratch, f"work in {path}, and only the drive {scratch.drive} can have a copy")
+    return Path(twin)
+
+
+def _stop(scratch: Scratch, attempt: str) -> NoReturn:
+    scratch.refuse(attempt)
+    os._exit(2)
 
 
 def enter(scratch: Scratch, project: Iterable[str]) -> None:
@@ -41,7 +48,8 @@ def enter(scratch: Scratch, project: Iterable[str]) -> None:
         twin.unlink(missing_ok=True)
         if content:
             shutil.copyfile(content, twin)
-    sys.path[:] = [str(_twin_of(scratch, path)) if "-packages" not in path else path for path in sys.path]
+    twins = {path: scratch.twin_of(os.path.realpath(path)) for path in sys.path if "-packages" not in path}
+    sys.path[:] = [twins.get(path) or path for path in sys.path]
     os.chdir(_twin_of(scratch, os.getcwd()))
     os.environ["TMPDIR"] = tempfile.tempdir = tempfile.mkdtemp(dir=scratch.root)
     sys.dont_write_bytecode = True
@@ -83,7 +91,8 @@ class _Watch:
 
     def __call__(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "exec" and getattr(arguments[0], "co_filename", None) in self._scratch.replaced:
-            self._stop(f"import {arguments[0].co_filename} by its absolute path, which passes the copy by")
+            attempt = f"import {arguments[0].co_filename} by its absolute path, which passes the copy by"
+            _stop(self._scratch, attempt)
         places = (0,) if event == "open" and arguments[2] & _WRITING else _OF_CONTENT.get(event, ())
         for place in (*places, *_OF_ENTRIES.get(event, ())):
             if isinstance(arguments[place], str | bytes | os.PathLike):
@@ -91,11 +100,7 @@ class _Watch:
                 path = os.path.join(os.path.realpath(folder), name)
                 path = os.path.realpath(path) if places else path
                 if not path.startswith(self._allowed) and not (event == "os.mkdir" and os.path.exists(path)):
-                    self._stop(f"write to {path}, which is outside the copy of the project")
-
-    def _stop(self, attempt: str) -> None:
-        self._scratch.refuse(attempt)
-        os._exit(2)
+                    _stop(self._scratch, f"write to {path}, which is outside the copy of the project")
 
 
 def leave_only_what_was_written(root: Path) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 # The name by which `--allow` lets a run reach servers, and how the refusal begins without it.
 NETWORK, CONNECT = "network", "connect to"
+# The modification time that marks a file of the view as standing for a real one.
+PLACEHOLDER_NS = 77_777 * 10**9
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Scratch:
     # Where the system has no guard, the run goes on with a best effort.
     unguarded: bool = False
     allows_network: bool = False
+    # On Windows, the one drive that the view shows: that on which the command was started.
+    drive: str = field(default_factory=lambda: os.path.splitdrive(os.getcwd())[0])
 
     @property
     def root(self) -> Path:
@@ -36,6 +40,11 @@ class Scratch:
     @property
     def shared_folders(self) -> list[str]:
         return [os.path.realpath(folder) for folder in (self.folder, *self.shared)]
+
+    def twin_of(self, path: str) -> str | None:
+        """For an absolute path. One on another drive has none, or two files would share it."""
+        drive, rest = os.path.splitdrive(path)
+        return f"{self.root}{rest}" if os.path.normcase(drive) == os.path.normcase(self.drive) else None
 
     def real_path(self, path: str) -> str:
         """The user's file that a path of the run stands for. They differ only in a best effort."""

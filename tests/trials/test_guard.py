@@ -1,10 +1,14 @@
 """The guard by itself. What scripts can do under it is in tests/ab/test_files.py."""
 
+import compileall
+import ntpath
 import subprocess
 import sys
+import types
 
 import pytest
 
+from compat_callbacks.trials import scratch
 from tests.trials import random_changes, ways
 
 pytestmark = pytest.mark.versions
@@ -29,6 +33,48 @@ def test_the_kernel_refuses_a_write_that_the_tracer_misses(tmp_path):
     done = guarded(tmp_path, "os.system('rm file; echo lost > file')", before="file_calls.PATHS.clear()")
     assert done.stderr.count("Permission denied") == 2
     assert (tmp_path / "file").read_text() == "kept"
+
+
+def test_the_calls_that_imports_make_without_a_stop_cannot_write(tmp_path):
+    (tmp_path / "file").write_text("kept")
+    code = """
+from compat_callbacks.trials.linux.seccomp import UNTRACED
+os.write(os.open(os.path.abspath("file"), os.O_WRONLY | os.O_TRUNC, dir_fd=UNTRACED), b"private")
+print(open("file").read(), os.read(os.open(os.path.abspath("file"), os.O_RDONLY, dir_fd=UNTRACED), 9))
+"""
+    assert guarded(tmp_path, code).stdout == "private b'kept'\n"
+    assert (tmp_path / "file").read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    ("change", "printed"),
+    [
+        ("true", "real"),
+        ("echo 'print(\"changed\")' > lib/deep/second.py", "changed"),
+        ("rm -r lib/deep", ""),
+        ("mv lib moved; mv other lib", "other"),
+        ("rm -r lib; ln -s other lib", "other"),
+    ],
+)
+@pytest.mark.parametrize("folder", ["lib/deep", "link"])
+def test_an_import_sees_what_the_script_has_changed(tmp_path, folder, change, printed):
+    for name, text in {"lib/deep/first": "", "lib/deep/second": "real", "other/deep/second": "other"}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / f"{name}.py").write_text(text and f"print({text!r})")
+    (tmp_path / "link").symlink_to("lib/deep")
+    compileall.compile_dir(tmp_path, quiet=1)
+    code = (
+        f"sys.path.insert(0, os.path.abspath({folder!r}))\nimport first\nos.system({change!r})\nimport second"
+    )
+    done = guarded(tmp_path, code)
+    assert (done.stdout.strip(), "No module named 'second'" in done.stderr) == (printed, not printed)
+
+
+def test_a_path_on_another_drive_has_no_twin(monkeypatch):
+    monkeypatch.setattr(scratch, "os", types.SimpleNamespace(path=ntpath, getcwd=lambda: r"C:\project"))
+    view = scratch.Scratch("scratch")
+    twins = [view.twin_of(rf"{drive}\runs\best.h5") for drive in ("c:", "D:", r"\\server\share")]
+    assert twins == [rf"{view.root}\runs\best.h5", None, None]
 
 
 @pytest.mark.parametrize(("code", "ending"), [("sys.exit(7)", 7), ("os.kill(os.getpid(), 15)", -15)])

@@ -47,7 +47,7 @@ def judge_lengths(a: Record, b: Record, found: Findings) -> None:
 
 
 def _is_bookkeeping(a: Record, b: Record, found: Findings) -> bool:
-    """Whether the same number of batches may merely be divided into other epochs. Each step is judged anyway."""
+    """Whether as many batches may merely be divided into other epochs. Each step is judged anyway."""
     note = "The sides divide their batches into other epochs."
     if not is_cut_short(a) and not is_cut_short(b):
         found.notes += [note] * (len(a.steps) == len(b.steps))

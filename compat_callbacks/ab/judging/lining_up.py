@@ -38,7 +38,7 @@ def _other_layout(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, 
         yield (
             min(weight.step for weights in alone for weight in weights),
             f"both sides train {in_a:,} numbers in layouts that ab cannot line up: "
-            f"{starts.with_sides(alone)}. Give B's weights A's shapes, and change the layout as a step of its own",
+            f"{starts.with_sides(alone)}. Give B's weights the shapes of A's",
         )
 
 

@@ -10,8 +10,8 @@ import posix
 import stat
 from typing import Any
 
+from ..scratch import PLACEHOLDER_NS
 from .seccomp import UNTRACED
-from .view import PLACEHOLDER
 
 
 class _RealFolders:
@@ -59,7 +59,7 @@ def _inode_of_placeholder(twin: str) -> int | None:
         status = _status(twin)
     except OSError:  # the script has removed it
         return None
-    return status.st_ino if stat.S_ISDIR(status.st_mode) and status.st_mtime_ns == PLACEHOLDER else None
+    return status.st_ino if stat.S_ISDIR(status.st_mode) and status.st_mtime_ns == PLACEHOLDER_NS else None
 
 
 def install(root: str) -> None:

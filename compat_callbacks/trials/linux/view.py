@@ -3,6 +3,7 @@
 The twin of `/a/b` is `ROOT/a/b`. Before an entry of a folder changes, the folder's twin is opened, which
 fills it with an empty placeholder for each real entry. So the twin lists what the script should see, and
 the kernel creates, removes and renames in it as usual. A placeholder leads a path to the real file.
+An empty one stands for the file of its own name, and one that was renamed holds the file's path.
 """
 
 import os
@@ -12,11 +13,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from ..scratch import PLACEHOLDER_NS
 from .large_files import LargeFiles
 
-# The modification time that marks a placeholder. An empty one stands for the file of its own name, and one
-# that was renamed holds the file's path.
-PLACEHOLDER = 77_777 * 10**9
 _MOST_LINKS = 40
 _KERNELS_OWN = ("/proc/", "/sys/")
 _OWNERS_RIGHTS = ((os.R_OK, stat.S_IRUSR), (os.W_OK, stat.S_IWUSR), (os.X_OK, stat.S_IXUSR))
@@ -127,7 +126,7 @@ class View:
         if self.is_private(location):
             if status is None and _is_unlisted(path):
                 status = _add_entry(path, location)
-            if status and status.st_mtime_ns == PLACEHOLDER:
+            if status and status.st_mtime_ns == PLACEHOLDER_NS:
                 is_renamed = stat.S_ISREG(status.st_mode) and status.st_size
                 location = os.fsdecode(Path(location).read_bytes()) if is_renamed else path
                 status = _status(location)
@@ -177,7 +176,7 @@ class View:
                 self.movable(self._child(Place(place.path, twin, place.mode), name))
         elif place.mode and _is_placeholder(twin):
             Path(twin).write_bytes(os.fsencode(place.location))
-            os.utime(twin, ns=(PLACEHOLDER, PLACEHOLDER))
+            os.utime(twin, ns=(PLACEHOLDER_NS, PLACEHOLDER_NS))
         return twin
 
     def replace(self, path: str, content: str | None) -> None:
@@ -234,7 +233,7 @@ def _is_unlisted(path: str) -> bool:
 
 def _is_placeholder(twin: str) -> bool:
     status = _status(twin)
-    return status is not None and status.st_mtime_ns == PLACEHOLDER
+    return status is not None and status.st_mtime_ns == PLACEHOLDER_NS
 
 
 def _add_entry(real: str, twin: str) -> os.stat_result | None:
@@ -250,7 +249,7 @@ def _make_placeholder(twin: str, is_folder: bool) -> None:
         os.mkdir(twin)
     else:
         os.close(os.open(twin, os.O_CREAT | os.O_EXCL, 0o600))
-    os.utime(twin, ns=(PLACEHOLDER, PLACEHOLDER))
+    os.utime(twin, ns=(PLACEHOLDER_NS, PLACEHOLDER_NS))
 
 
 def _copy_status(real: str, twin: str) -> None:
@@ -261,4 +260,4 @@ def _copy_status(real: str, twin: str) -> None:
         mode = mode & ~stat.S_IRWXU | sum(bit for right, bit in _OWNERS_RIGHTS if os.access(real, right))
     # The placeholders of a folder that cannot be listed are added as they are asked for.
     os.chmod(twin, mode | stat.S_IRWXU * (stat.S_ISDIR(status.st_mode) and not mode & stat.S_IRUSR))
-    os.utime(twin, ns=(status.st_atime_ns, status.st_mtime_ns + (status.st_mtime_ns == PLACEHOLDER)))
+    os.utime(twin, ns=(status.st_atime_ns, status.st_mtime_ns + (status.st_mtime_ns == PLACEHOLDER_NS)))
