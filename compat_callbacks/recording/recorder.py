@@ -17,6 +17,7 @@ from .chance.streams import is_scripts
 from .hooks import Function, callers
 from .journal import Journal
 from .lockstep import weights as variables
+from .lockstep.pairing import layer_of
 from .lockstep.partners import Alone, Follower, Leader
 from .lockstep.trace import Trace
 from .lockstep.weights import Weight
@@ -122,8 +123,10 @@ class Recorder:
     def meet(self, weights: Iterable[Weight], *, trains: bool, is_late: bool = False) -> None:
         """Before training, only random weights need the other side's values."""
         with self._lock:
-            met = []
-            for weight in dict.fromkeys(weights):
+            met, distinct = [], dict.fromkeys(weights)
+            # A cell's kernels may be drawn in parts, which only shows beside an old cell.
+            cells = {layer_of(w.name) for w in distinct if w.role == "recurrent_kernel" and not self.steps}
+            for weight in distinct:
                 is_sure = trains and (weight.is_trained or weight.role)
                 is_known = weight.number is not None and not (trains and weight in self._untrained)
                 if is_known or (weight in self._bystanders and not is_sure):
@@ -132,7 +135,8 @@ class Recorder:
                 if weight in self._untrained and self._untrained.pop(weight) == checksum(value):
                     continue
                 weight.origin = self.origins.of(value, weight.role)
-                if weight.number is None and not is_sure and not is_drawn(weight.origin):
+                is_of_cell = weight.role.endswith("kernel") and layer_of(weight.name) in cells
+                if weight.number is None and not (is_sure or is_of_cell or is_drawn(weight.origin)):
                     self._bystanders.add(weight)
                     continue
                 if weight.number is None:

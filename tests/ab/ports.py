@@ -23,12 +23,15 @@ with tf.Session() as session:
         session.run(step, {given: x, targets: y})
 """
 RECURRENT = """
-def starts():
-    uniform = keras.initializers.RandomUniform
-    return dict(kernel_initializer=uniform(-0.5, 0.5), recurrent_initializer=uniform(-0.5, 0.5))
+def starts(given=None):
+    names = "kernel_initializer", "recurrent_initializer"
+    return {name: given or keras.initializers.RandomUniform(-0.5, 0.5) for name in names}
 
 def by_gate(*values):
     return lambda shape, dtype=None: np.repeat(np.float32(values), shape[0] // len(values))
+
+def in_two_draws(shape, dtype=None):
+    return tf.concat([tf.random.uniform((shape[0], columns), -0.5, 0.5) for columns in (6, 3)], 1)
 
 model = keras.Sequential([LAYERS, L.Dense(1)])
 """

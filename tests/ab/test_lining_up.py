@@ -48,7 +48,7 @@ def _one_way(cell):
 _LSTM, _KERAS_LSTM = _one_way("cells.BasicLSTMCell(4)"), "L.LSTM(4, **starts())"
 _HALF = _one_way("cells.LSTMCell(4, forget_bias=0.5)")
 _GRU = _one_way("cells.GRUCell(3)")
-_KERAS_GRU = "L.GRU(3, reset_after=False, bias_initializer=by_gate(1, 1, 0), **starts())"
+_KERAS_GRU = "L.GRU(3, reset_after=False, bias_initializer=by_gate(1, 1, 0), **starts(in_two_draws))"
 _STACK = _one_way("cells.MultiRNNCell([cells.BasicRNNCell(3), cells.LSTMCell(3), cells.LSTMCell(3)])")
 _KERAS_STACK = "L.RNN([cell(3, **starts()) for cell in (L.SimpleRNNCell, L.LSTMCell, L.LSTMCell)])"
 _TWO = "cells.LSTMCell(4), cells.LSTMCell(4)"
@@ -60,6 +60,7 @@ _HALF_BIAS = "L.LSTM(4, unit_forget_bias=False, bias_initializer=by_gate(0, 0.5,
 CELLS = {
     "forget bias": (_HALF, _HALF_BIAS, ports.FIT, "agree", ""),
     "gru": (_GRU, _KERAS_GRU, ports.FIT, "agree", ""),
+    "gru drawn late in parts": (_GRU, _KERAS_GRU, ports.TAPE, NO_PROOF, "Build its layer first"),
     "stacked": (_STACK, _KERAS_STACK, ports.FIT, "agree", ""),
     "bidirectional": (_BOTH_WAYS, _KERAS_BOTH_WAYS, ports.FIT, "agree", ""),
     "built late": (_LSTM, _KERAS_LSTM, ports.TAPE, "agree", ""),

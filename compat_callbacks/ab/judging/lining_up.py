@@ -7,28 +7,28 @@ from collections.abc import Iterator
 from ...recording import events
 from ...recording.lockstep.layouts import kind_of
 from . import lengths, starts
-from .differences import Findings
+from .differences import Difference, Findings
 from .judges import judges
 from .record import Record
 
 _SAME_LOSS = 1e-5
+# They come before the first step.
+_FIRST_VALUES = -1
 
 
 @judges(events.NotLinedUp)
 def doubt_what_is_not_lined_up(a: Record, b: Record, found: Findings) -> None:
     found.doubts += [each.why for each in b[events.NotLinedUp]]
-    reasons = (_other_layout, _cell_of_its_own, _other_calls, _other_cuts)
+    reasons = (_other_layout, _cell_of_its_own, _built_late, _other_calls, _other_cuts)
     for step, why in sorted(lost for reason in reasons for lost in reason(a, b, found))[:1]:
         found.doubts.insert(0, why)
-        found.differences[:] = [
-            difference
-            for difference in found.differences
-            if (
-                step > 0 and difference.kind in starts.KINDS
-                if difference.step is None
-                else difference.step < step
-            )
-        ]
+        found.differences[:] = [difference for difference in found.differences if _step_of(difference) < step]
+
+
+def _step_of(difference: Difference) -> float:
+    if difference.step is not None:
+        return difference.step
+    return _FIRST_VALUES if difference.kind in starts.KINDS else math.inf
 
 
 def _other_layout(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, str]]:
@@ -36,7 +36,7 @@ def _other_layout(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, 
     in_a, in_b = (sum(math.prod(weight.shape) for weight in weights) for weights in alone)
     if in_a == in_b > 0:
         yield (
-            min(weight.step for weights in alone for weight in weights),
+            _FIRST_VALUES,
             f"both sides train {in_a:,} numbers in layouts that ab cannot line up: "
             f"{starts.with_sides(alone)}. Give B's weights the shapes of A's",
         )
@@ -50,10 +50,16 @@ def _cell_of_its_own(a: Record, b: Record, found: Findings) -> Iterator[tuple[in
         kinds = {difference.kind for difference in found.differences if difference.step == in_b.step}
         if has_gates and not pair.gates and in_a.role != in_b.role and kinds & {"outputs", "loss"}:
             yield (
-                in_b.step,
+                _FIRST_VALUES,
                 f"the first loss differs, and {in_a.name} in A may hold its gates in another order than "
                 f"{in_b.name} in B. Port A's own cell as it is, or give it Keras's order first",
             )
+
+
+def _built_late(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, str]]:
+    """A second try gives most such weights A's values as they are made."""
+    for weight in (b.weights[pair.b] for pair in b.pairs if pair.is_late and b.plan.partners):
+        yield weight.step, f"B uses {weight.name} before it can be given A's values. Build its layer first"
 
 
 def _other_calls(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, str]]:
