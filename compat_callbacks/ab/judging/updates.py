@@ -83,7 +83,7 @@ def judge_updates(a: Record, b: Record, settings: Settings, found: Findings) -> 
         differs = own.differing(settings.rtol)
         differs |= np.isin(own.steps, other_rate) & (abs(own.growth) > _SIZE * settings.rtol)
         # If no step hands it over, nothing tells when it changed. A batch or a loss that it spoils does.
-        is_untimed = is_outside_the_steps(weight, a) and not weight.role.startswith("moving_")
+        is_untimed = is_outside_the_steps(weight, a)
         if is_untimed:
             own.steps = np.full_like(own.steps, min(len(a.steps), len(b.steps)) - 1)
         series = measured_series(
@@ -132,7 +132,8 @@ def _in_words(own: _Updates, index: int) -> str:
 def is_outside_the_steps(weight: events.WeightMet, a: Record) -> bool:
     """Whether no training step of A uses the weight, as with a target network."""
     placed = a[events.WeightsPlaced]
-    return bool(placed) and weight.number not in a.trained.union(*(each.numbers for each in placed))
+    used = a.trained.union(*(each.numbers for each in placed))
+    return bool(placed) and weight.number not in used and not weight.role.startswith("moving_")
 
 
 def _suspects(weight: events.WeightMet, own: _Updates) -> tuple[Idiom, ...]:

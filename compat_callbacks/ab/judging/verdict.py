@@ -67,7 +67,7 @@ def verdict_on(a: Record, b: Record, found: Findings, settings: Settings, allow:
         settings.strict,
         (*_notes(a, b, doubts if verdict == "differ" else doubts[1:]), *found.notes),
         series,
-        cause=cause_of(failing, ledger, a, b) if failing else None,
+        cause=cause_of(failing, a, b) if failing else None,
         seconds_per_step_a=a.seconds_per_step,
         seconds_per_step_b=b.seconds_per_step,
         overlap=overlap,
