@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import inspect
 import sys
 import threading
 from types import FrameType
@@ -47,6 +48,8 @@ def wrap_if_present(owner: object, name: str, replacement: Function) -> None:
 
     # AutoGraph leaves a function with this mark as it is.
     vars(watched)["autograph_info__"] = None
+    if inspect.isfunction(original):  # Keras reads some signatures without looking behind a wrapper
+        vars(watched)["__signature__"] = inspect.signature(original)
     setattr(owner, name, watched)
 
 
