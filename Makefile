@@ -17,7 +17,7 @@ export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Without cached bytecode, each of the tests' many processes compiles all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all test-slow test-programs test-versions lint bench guide
+.PHONY: demo test test-all test-slow test-programs test-mutants test-versions lint bench guide
 
 demo: $(VENV)/installed
 	rm -rf $(DEMO)
@@ -36,6 +36,9 @@ test-slow: $(VENV)/installed
 
 test-programs: $(VENV)/installed
 	ALL_PROGRAMS=1 $(BIN)/python -m pytest -n 2 tests/migrate/test_programs.py
+
+test-mutants: $(VENV)/installed
+	$(BIN)/python -m tests.mutation $(OPTIONS)
 
 test-versions: $(VERSIONS:%=.venv-%/installed)
 	set -e; $(foreach version,$(VERSIONS),.venv-$(version)/bin/python -m pytest -n 2 --dist worksteal \

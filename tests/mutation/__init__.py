@@ -1,0 +1,1 @@
+"""Measures `ab` by mutation: `python -m tests.mutation --help`."""
