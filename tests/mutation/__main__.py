@@ -54,7 +54,7 @@ def main():
     if options.no_ports or options.oracle_only or options.mutants:
         ports = []
 
-    os.environ.update(PYTHONHASHSEED="0", TF_CPP_MIN_LOG_LEVEL="3", OMP_NUM_THREADS="1")
+    os.environ.update(PYTHONHASHSEED="0", TF_CPP_MIN_LOG_LEVEL="3", OPENBLAS_NUM_THREADS="1")
     multiprocessing.set_forkserver_preload([f"{__package__}.preloaded"])
     attempt = functools.partial(try_mutant, cache=options.cache.resolve(), asks_ab=not options.oracle_only)
     missing, waiting, tried = len(mutants) if options.mutants else options.count, iter(mutants), []
