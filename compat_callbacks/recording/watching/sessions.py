@@ -103,8 +103,13 @@ class Program:
         trained = [variable for _, variable, _ in gradients]
         trained += [places.variable_behind(op.inputs[0].op) for op in optimizers]
         self.trained = store.weights(dict.fromkeys(filter(None, trained)))
+        self.random_ops = {op for op in ops if op.type == "PyFunc"}
         self.is_new, self.writes = True, bool(writes)
         losses = list({loss.name: loss for losses, _, _ in gradients for loss in losses}.values())
+        by_loss: dict[tuple[str, ...], list[Weight]] = {}
+        for its_losses, variable, _ in gradients:
+            by_loss.setdefault(tuple(loss.name for loss in its_losses), []).extend(store.weights([variable]))
+        self.turns = list(by_loss.values())
         if self.trained:
             used = places.upstream([loss.op for loss in losses] or optimizers, self._sources)
             also = store.weights(sorted(filter(None, written), key=lambda op: op._id))
@@ -251,7 +256,7 @@ class Sessions:
                 recorder.meet(program.weights, trains=True)
                 recorder.note_places(program.weights)
                 program.is_new = False
-            recorder.begin_step(program.weights)
+            recorder.begin_step(program.weights, program.turns)
             doing = "training"
         elif program.weights:
             recorder.begin_evaluation(program.weights)
@@ -260,6 +265,8 @@ class Sessions:
             doing = "initializing" if program.writes else None
         # Threads that fill queues run beside the training, and must not change what it draws.
         before, recorder.draws.doing = recorder.draws.doing, doing or recorder.draws.doing
+        if doing or not before:
+            recorder.draws.ordinals.running = program.random_ops
         try:
             results, values = run()
         finally:
