@@ -54,3 +54,10 @@ def test_an_idiom_is_named_where_it_is_the_cause(tmp_path, old, new, line, idiom
     cause = comparison.cause
     assert (cause.idiom, cause.line_a, cause.line_b) == (idiom, f"old.py:{line}", f"new.py:{line + 1}"), cause
     assert words in cause.advice
+
+
+def test_a_bare_variable_is_found_where_it_was_made(tmp_path, original):
+    pair = PAIRS / "clipped_one_by_one"
+    (tmp_path / "new.py").write_text((pair / "new.py").read_text().replace("1], stddev=0.5", "1], stddev=0.4"))
+    cause = ab(pair / "old.py", "new.py", cwd=tmp_path, original=True, steps=1).cause
+    assert (cause.kind, Path(cause.line_a).name, cause.line_b) == ("setup", "old.py:9", "new.py:10")

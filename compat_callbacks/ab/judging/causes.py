@@ -44,7 +44,9 @@ def cause_of(failing: Sequence[Difference], a: Record, b: Record) -> Cause:
         outside = _on_outside(failing, a) if entry.kind == "values" else None
         lines: _Lines = entry.line_a, entry.line_b
         words = outside.words if outside else words
-        return dataclasses.replace(cause, step=entry.step, line_a=lines[0], line_b=lines[1], advice=words)
+        # A value is most often computed for the next step, and a print tells of the last.
+        step = entry.step if entry.kind == "values" else first.step
+        return dataclasses.replace(cause, step=step, line_a=lines[0], line_b=lines[1], advice=words)
     lines, (words, idiom) = _explained(first, failing, a, b)
     return dataclasses.replace(
         cause,

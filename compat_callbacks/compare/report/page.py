@@ -43,6 +43,8 @@ def _leading_series(comparison: Facts) -> SeriesResult | None:
         # A cause with no curve of its own may show in the loss.
         shown += [result for result in drawable if result.status == "differs"]
         return next((result for result in shown if result._evidence), None)
+    if any(entry.status == "not compared" for entry in comparison.ledger):
+        return None
     if not any(result.status == "differs" for result in comparison.series):
         losses = [result for result in drawable if result.name.endswith("loss")]
         return max(losses or drawable[:1], key=lambda result: result.points_compared, default=None)
