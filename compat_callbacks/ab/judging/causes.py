@@ -1,6 +1,7 @@
 """Leads from the first difference to the lines of both scripts, and to what to do next."""
 
 import dataclasses
+import shlex
 from collections.abc import Sequence
 
 from ...compare.facts import Cause
@@ -40,7 +41,8 @@ def cause_of(failing: Sequence[Difference], a: Record, b: Record) -> Cause:
     series = first.series.name if first.series.points_compared else None
     cause = Cause(KINDS[first.kind], first.step, first.place, first.detail, series=series)
     if entry := first.entry:
-        words = f"{_USUAL_ADVICE[entry.kind]} If it is meant, add `--allow {entry.kind}:{entry.name}`."
+        name = shlex.quote(f"{entry.kind}:{entry.name}")
+        words = f"{_USUAL_ADVICE[entry.kind]} If it is meant, add `--allow {name}`."
         outside = _on_outside(failing, a) if entry.kind == "values" else None
         lines: _Lines = entry.line_a, entry.line_b
         words = outside.words if outside else words

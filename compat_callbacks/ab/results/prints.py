@@ -75,8 +75,8 @@ class _Lane:
             yield LedgerEntry("prints", place, status, detail, *facts, _chart(place, tally, self._settings))
 
     def _lined_up(self, a: "_Ahead", b: "_Ahead") -> Iterator[tuple[Printed | None, Printed | None, str]]:
-        while a.peek(0) or b.peek(0):
-            line_a, line_b = a.peek(0), b.peek(0)
+        while any(pair := (a.peek(0), b.peek(0))):
+            line_a, line_b = pair
             detail = self._difference(line_a, line_b)
             if not (detail and line_a and line_b) or text.wording(line_a.text) == text.wording(line_b.text):
                 yield a.take(), b.take(), detail

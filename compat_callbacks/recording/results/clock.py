@@ -5,6 +5,7 @@ The script's k-th reading is the real one of whichever side gets there first. Li
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import datetime
 import functools
@@ -130,13 +131,19 @@ def _share_dates(now: Callable[[], float]) -> None:
 
         vars(read)["autograph_info__"] = None
         read.__name__ = name
-        gc.get_referents(vars(kind))[0][name] = classmethod(read)
-        ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
+        _set_in_built_in(kind, name, classmethod(read))
+        # Python 3.14 crashes as it ends if such a class still holds a function of ours.
+        atexit.register(_set_in_built_in, kind, name, real)
 
     utc = datetime.timezone.utc
     replace(datetime.datetime, "now", lambda cls, tz=None: cls.fromtimestamp(now(), tz))
     replace(datetime.datetime, "utcnow", lambda cls: cls.fromtimestamp(now(), utc).replace(tzinfo=None))
     replace(datetime.date, "today", lambda cls: cls.fromtimestamp(now()))
+
+
+def _set_in_built_in(kind: type, name: str, value: Any) -> None:
+    gc.get_referents(vars(kind))[0][name] = value
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
 
 
 def _share_log_records(readings: _Readings, pid: int, began: int) -> None:

@@ -41,7 +41,7 @@ class Printing:
         path = recorder.plan.file("strays")
         self._stray_sink, self._strays = path.open("ab", buffering=0), path.open("rb", buffering=0)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._stray_place = "stdout"
+        self._stray_place, self._held = "stdout", b""
         # The descriptors that the script has led elsewhere.
         self._diverted: set[int] = set()
 
@@ -65,6 +65,7 @@ class Printing:
     def end(self) -> None:
         self._take_strays()
         self._lines.end_lines()
+        self._show(1, b"")
 
     def _watch(self, stream: Any, descriptor: int) -> None:
         if "write" in vars(stream):
@@ -108,8 +109,18 @@ class Printing:
                 self._take_strays()
                 place = scripts_line() if is_generated(frame) else line_of(frame)
                 self._lines.add(self._lane(), self._recorder.steps, descriptor, place, text)
-        os.write(self._outputs[descriptor], data)
+            # `print` writes each argument by itself, and a system call for each would cost the most.
+            if descriptor == 1 and not data.endswith(b"\n") and len(self._held) < _BLOCK:
+                self._held += data
+                return len(given)
+        self._show(descriptor, data)
         return len(given)
+
+    def _show(self, descriptor: int, data: bytes) -> None:
+        held, self._held = self._held, b""
+        if held and descriptor != 1:
+            os.write(self._outputs[1], held)
+        os.write(self._outputs[descriptor], held + data if descriptor == 1 else data)
 
     def _lane(self) -> str:
         if chosen.value:
@@ -137,6 +148,6 @@ class Printing:
             data = self._strays.read(_BLOCK)
             if not data:
                 return
-            os.write(self._outputs[1], data)
+            self._show(1, data)
             text = _TENSORFLOWS_LOG.sub("", self._decoder.decode(data))
             self._lines.add(printed.MAIN, self._recorder.steps, printed.UNKNOWN, self._stray_place, text)
