@@ -45,7 +45,8 @@ def _other_layout(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, 
 
 def _cell_of_its_own(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, str]]:
     """Bare variables do not tell in what order they hold their gates."""
-    for pair in b.pairs:
+    # A weight that got A's values too late explains a first loss, and has a second try.
+    for pair in b.pairs if not any(pair.is_late for pair in b.pairs) else ():
         in_a, in_b = a.weights[pair.a], b.weights[pair.b]
         has_gates = in_b.role == "recurrent_kernel" and kind_of(in_b.shape) in ("lstm", "gru")
         kinds = {difference.kind for difference in found.differences if difference.step == in_b.step}
