@@ -132,7 +132,8 @@ def run_together(sides: Sequence[Side], start: Starter) -> None:
         while running:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             for side, code in [(side, process.poll()) for side, process in running.items()]:
-                side.catch_up()
+                if code is not None:
+                    side.catch_up()
                 if code or (code == 0 and side.scratch.refusal()):
                     raise side.failure(code or 0)
                 if code == 0 and side.has_given_up:
@@ -155,6 +156,8 @@ class _Status:
     def show(self, sides: Sequence[Side]) -> None:
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + (0.2 if self._is_terminal else _SECONDS_BETWEEN_LINES)
+            for side in sides:
+                side.catch_up()
             line = "Training steps: " + ", ".join(f"{side.steps:,} in {side.plan.name}" for side in sides)
             self._width = len(line)
             print(line, end="\r" if self._is_terminal else "\n", file=sys.stderr, flush=True)

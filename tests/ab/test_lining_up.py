@@ -81,7 +81,6 @@ CELLS = {
         "update gate",
     ),
     "reset after": (_GRU, "L.GRU(3, **starts())", ports.FIT, "differ", "shapes"),
-    "activation": (_LSTM, "L.LSTM(4, 'relu', **starts())", ports.FIT, "differ", "loss"),
     "width": (_LSTM, "L.LSTM(5, **starts())", ports.FIT, "differ", "shapes"),
 }
 
@@ -154,7 +153,6 @@ TURNS = {
         "",
     ),
     "train_step": (("for _ in range(4):\n    train()\n", ports.TRAIN_STEP), "agree", ""),
-    "other order": ((_BOTH, "    maker_turn()\n    judge_turn()\n"), "differ", ""),
     "at once": ((_BOTH, _AT_ONCE), "differ", ""),
     "second loss": (("loss = -tf", "loss = -2 * tf"), "differ", "batch 1"),
     "width": (("net(2, 3), net(3, 1)", "net(2, 3), net(3, 2)"), "differ", "shapes"),

@@ -50,10 +50,10 @@ def old_kernel_shapes(kind: str, inputs: int, units: int) -> list[tuple[int, int
 def keras_weight(kind: str, role: str, arrays: Sequence[np.ndarray], forget_bias: float = 0) -> np.ndarray:
     """Keras's "kernel" or "recurrent_kernel" from the old cell's kernels, or its "bias" from the biases."""
     units = sum(array.shape[-1] for array in arrays) // len(GATES[kind])
-    rows = {"kernel": slice(-units), "recurrent_kernel": slice(-units, None), "bias": Ellipsis}[role]
+    rows = {"kernel": slice(-units), "recurrent_kernel": slice(-units, None), "bias": slice(None)}[role]
     blocks = []
     for gate in GATES[kind]:
-        block = arrays[gate.array][rows, gate.block * units : (gate.block + 1) * units]
+        block = arrays[gate.array][rows][..., gate.block * units : (gate.block + 1) * units]
         is_shifted = forget_bias and role == "bias" and gate == FORGET_GATE
         blocks.append(block + block.dtype.type(forget_bias) if is_shifted else block)
     return np.concatenate(blocks, axis=-1)
