@@ -16,7 +16,7 @@ from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
-from .results import clock, figures
+from .results import clock, figures, writing
 from .results.printing import Printing
 from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
@@ -55,6 +55,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
     figures.watch(plan)
+    writing.watch(plan)
     on_import("tensorflow", watch)
     Layers(recorder, tapes).install()
     callbacks = CallbackSettings(journal)

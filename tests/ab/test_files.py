@@ -159,7 +159,8 @@ def test_tensorflows_saves_to_absolute_paths_are_caught(project, original):
 def test_in_place_b_finds_what_a_left(tmp_path):
     body = scripts.TINY + "net.train_on_batch(x, x)\nopen('runs', 'a').write('run ')\n"
     script = scripts.write_script(tmp_path, "graph", body)
-    assert ab(script, script, cwd=tmp_path, plain_old=True, in_place=True).ok
+    ledger = ab(script, script, cwd=tmp_path, plain_old=True, in_place=True).ledger
+    assert [entry.status for entry in ledger if entry.kind == "files"] == ["not compared"] * 2
     assert (tmp_path / "runs").read_text() == "run run "
 
 

@@ -17,7 +17,7 @@ from tests.ab.test_saved_data import misjudged, names
 from tests.compare.ab_support import ab
 
 KERAS = """
-import json, pickle, numpy as np, tensorflow as tf
+import contextlib, json, logging, pickle, numpy as np, tensorflow as tf
 import keras
 B = keras.__version__ > "3"
 L, C = keras.layers, keras.callbacks
@@ -38,7 +38,15 @@ callbacks = [
     C.CSVLogger("same.csv"),
     C.LearningRateScheduler(lambda epoch: 0.01),
 ]
-history = net.fit(x, y, 16, epochs=2, callbacks=callbacks, verbose=0).history
+logging.basicConfig(filename="same.log", level=logging.INFO, format="%(asctime)s %(message)s")
+logging.info("begins")
+with open("same_output.txt", "w") as file, contextlib.redirect_stdout(file):
+    net.summary()
+    history = net.fit(x, y, 16, epochs=2, callbacks=callbacks).history
+    print("loss", history["loss"][-1])
+with open("other_output.txt", "w") as file:
+    net.summary(print_fn=lambda line: file.write(line + "\\n"))
+    file.write("loss %f" % history["loss"][B])
 pickle.dump(history, open("same_history.pkl", "wb"))
 json.dump({name: [float(v) for v in history[name][B:]] for name in history}, open("other_history.json", "w"))
 net.save_weights("other_by_a_step" + weights) if B else None
@@ -106,8 +114,11 @@ def compared(folder, old, new, **options):
 def test_keras_models_are_compared_across_formats(tmp_path, original):
     comparison = compared(tmp_path, KERAS, KERAS, original=True)
     assert misjudged(comparison) == []
-    assert len([name for name in names(comparison) if not name.endswith(":optimizer")]) == 17
+    assert len([name for name in names(comparison) if not name.endswith(":optimizer")]) == 20
     assert "same.h5:optimizer" in names(comparison)
+    entry = next(entry for entry in comparison.ledger if entry.name == "other_no_softmax.h5")
+    line = next(number for number, text in enumerate(KERAS.split("\n"), 1) if "no_softmax" in text)
+    assert (entry.line_a, entry.line_b) == (f"old.py:{line}", f"new.py:{line}")
 
 
 @pytest.mark.slow

@@ -69,7 +69,7 @@ def _described(figure: Any) -> dict[str, Any]:
 
 def _plot(axes: Any) -> tuple[dict[str, Any], list[Any]]:
     spec = getattr(axes, "get_subplotspec", lambda: None)()
-    drawn = {
+    drawn: dict[str, Any] = {
         "place": spec and [int(number) for number in spec.get_topmost_subplotspec().get_geometry()],
         "title": [axes.get_title(place) for place in ("left", "center", "right")],
         "has axes": bool(axes.axison),

@@ -19,6 +19,7 @@ from . import layers, models
 from .histories import Histories
 from .leeway import Leeway
 from .outcome import DiffersError, NotComparedError
+from .own_lines import OwnLines
 
 # In multiples of rtol: small elements carry the rounding of the largest.
 _ROUNDING_OF_LARGEST, _LARGEST_THAT_BLURS_TEXT, _LINES_FOR_SCALE = 0.01, 1.0, 100
@@ -32,6 +33,7 @@ class Contents:
     def __init__(self, a: Record, b: Record, settings: Settings) -> None:
         self._settings, self._histories = settings, Histories(a, b)
         self.leeway = Leeway(a, b, settings)
+        self._own_lines = OwnLines(a.plan), OwnLines(b.plan)
         self._doubts: list[str] = []
 
     def compare(self, a: Any, b: Any) -> None:
@@ -59,7 +61,8 @@ class Contents:
             case Array(), Array():
                 self._arrays(a, b, where)
             case (Array(), list()) | (list(), Array()):
-                self._part(*(v.whole().tolist() if isinstance(v, Array) else v for v in (a, b)), where)
+                x, y = (side.whole().tolist() if isinstance(side, Array) else side for side in (a, b))
+                self._part(x, y, where)
             case dict(), dict():
                 self._dicts(a, b, where)
             case list(), list():
@@ -118,14 +121,15 @@ class Contents:
             shared = [name for name in shared if name in fitted[0] or (name in settings and name[0] != "_")]
         if not shared:
             raise NotComparedError(f"the two releases store a {a.name} in different ways")
-        self._dicts(*({name: side.parts[name] for name in shared} for side in (a, b)), where)  # type: ignore[call-arg]
+        in_a, in_b = ({name: side.parts[name] for name in shared} for side in (a, b))
+        return self._dicts(in_a, in_b, where)
 
     def _arrays(self, a: Array, b: Array, where: str) -> None:
         if a.shape != b.shape:
             raise DiffersError(_at(where, f"the shape is {a.shape} in A and {b.shape} in B"))
         if a.dtype.names and b.dtype.names:
-            x, y = ({n: Array.of(side.whole()[n]) for n in side.dtype.names or ()} for side in (a, b))
-            return self._dicts(x, y, where)
+            in_a, in_b = ({n: Array.of(side.whole()[n]) for n in side.dtype.names or ()} for side in (a, b))
+            return self._dicts(in_a, in_b, where)
         start = 0
         for x, y in zip(a.blocks(), b.blocks(), strict=True):
             for index in np.flatnonzero(self._may_differ(x, y)):
@@ -165,9 +169,13 @@ class Contents:
             headers = [next(iter(side.rows()), []) for side in (a, b)]
             if names := self._histories.partners(*headers):
                 return self._logged_tables(a, b, names, where)
-        if found := text.first_difference(a.lines(), b.lines(), settings):
-            line = found.a or found.b
-            raise DiffersError(_at(f"{where} line {line.number if line else 1:,}".strip(), found.detail))
+        found = text.first_difference(a.lines(), b.lines(), settings)
+        own = self._own_lines[0].of(a.lines()), self._own_lines[1].of(b.lines())
+        if found and (remaining := text.first_difference(*own, settings)):
+            line = found.a or found.b if found.detail == remaining.detail else None
+            raise DiffersError(
+                _at(f"{where} line {line.number:,}".strip() if line else where, remaining.detail)
+            )
         return None
 
     def _logged_tables(self, a: Text, b: Text, names: dict[Any, Any], where: str) -> None:

@@ -42,7 +42,10 @@ class _Files:
             if a and b:
                 yield from self._paired(a, b)
             elif (lone := a or b) and not _needs_no_partner(lone, self._a if a else self._b):
-                yield self._one_sided(lone.name, "saves this model" if lone.format else "writes it", bool(a))
+                entry = self._one_sided(
+                    lone.name, "saves this model" if lone.format else "writes it", bool(a)
+                )
+                yield dataclasses.replace(entry, line_a=a.line if a else None, line_b=b.line if b else None)
         # A file that the other side writes has its entry already.
         for name in (self._a.deleted - self._b.written) | (self._b.deleted - self._a.written):
             if name in self._a.deleted & self._b.deleted:
@@ -73,7 +76,7 @@ class _Files:
             detail = entry.detail if a.name == b.name else f"against B's {b.name}: {entry.detail}"
             if entry.status == "differs" and (excuse := self._excuse(a, b)):
                 entry, detail = dataclasses.replace(entry, status="not compared"), f"{excuse}, and {detail}"
-            yield dataclasses.replace(entry, detail=detail)
+            yield dataclasses.replace(entry, detail=detail, line_a=a.line, line_b=b.line)
 
     def _excuse(self, a: Saved, b: Saved) -> str | None:
         cut = [side.name for side in self._sides if side.cuts]

@@ -55,5 +55,5 @@ class Histories:
 
 
 def _weighted(value: Any, means: np.ndarray) -> Any:
-    found = means[np.isclose(means[:, 0], value, _SAME_NUMBER, 0), 1] if len(means) else ()
+    found = means[np.isclose(means[:, 0], value, _SAME_NUMBER, 0), 1] if len(means) else means
     return float(found[0]) if len(found) else value

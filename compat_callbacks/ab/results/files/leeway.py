@@ -49,7 +49,9 @@ class Leeway:
         stride = float(max(strides, default=0))
         steps = np.bincount([step.model for step in b.steps], minlength=len(b[events.ModelTrained]))
         for count, model in zip(steps, b[events.ModelTrained], strict=False):
-            for number in (n for n in model.numbers if len(shapes[n]) <= 1 and len(rows.get(n, ())) < count):
+            for number in (
+                n for n in model.numbers if len(shapes[n]) <= 1 and 2 * len(rows.get(n, ())) < count
+            ):
                 error = 2 * stride * math.prod(shapes[number]) ** 0.5
                 self._errors[shapes[number]] = max(self._errors[shapes[number]], error)
 

@@ -1,6 +1,7 @@
 """What a side saved: its files, less the libraries' own, with the parts of one checkpoint as one."""
 
 import glob
+import json
 import os
 import re
 import tempfile
@@ -9,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ....recording.plan import Plan
+from ....recording.results.writing import WRITERS
 from ....stored import graphs, hdf5
 from ....stored.contents import Model
 from ....stored.reading import opened
@@ -42,6 +44,7 @@ class Saved:
     # An Estimator saves checkpoints unasked, and so may lack a partner. This is its model_dir.
     model_dir: str | None = None
     is_temporary: bool = False
+    line: str | None = None
 
     @cached_property
     def format(self) -> str | None:
@@ -68,6 +71,7 @@ class Listing:
         real = (os.path.join(os.path.realpath(os.path.expanduser(folder)), "") for folder in folders)
         self._libraries = [folder for folder in real if folder != self._folder]
         self._changes = {p: new for p, new in written.changes_of(plan).items() if self._is_scripts(p)}
+        self._writers = _writers(plan)
         self.written = {self._name(path) for path, content in self._changes.items() if content}
         self.deleted = {self._name(path) for path, content in self._changes.items() if not content}
         files = [(path, Path(content)) for path, content in self._changes.items() if content]
@@ -114,4 +118,14 @@ class Listing:
         name = self._name(path.removesuffix(".index") if is_checkpoint else path)
         name = name.removesuffix(f"/{graphs.SAVED_MODEL}")
         temporary = self._in_temporary_folder(path)
-        return Saved(name, path, content, model_dir, bool(temporary and temporary.startswith("tmp")))
+        # A checkpoint's writer is told only the start of its name.
+        line = self._writers.get(path) or self._writers.get(re.sub(r"(-\d+)?\.index$", "", path))
+        line = line or self._writers.get(path.removesuffix(".index"))
+        return Saved(name, path, content, model_dir, bool(temporary and temporary.startswith("tmp")), line)
+
+
+def _writers(plan: Plan) -> dict[str, str]:
+    if not plan.file(WRITERS).exists():
+        return {}
+    with plan.file(WRITERS).open() as file:
+        return dict(map(json.loads, file))
