@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Tuple
 
 # The size of an array, its mean magnitude, and a mean that changes with the order.
 Digest = List[float]
 # A first value's "kind", its "numbers", and for a random one the "draw", which copies share.
 Origin = Dict[str, Any]
+# How many draws of one size and kind a step made, and the ordinal and the layer of the first few.
+Drawn = Tuple[int, List[Tuple[int, str]]]
 KINDS: dict[str, type[Event]] = {}
 
 
@@ -68,6 +70,8 @@ class WeightMet(Event):
     is_trained: bool
     shape: tuple[int, ...]
     step: int
+    # For a weight of one of TensorFlow 1's cells: what that adds to its forget gate, or 0.
+    forget_bias: float | None = None
 
 
 @dataclass
@@ -89,7 +93,7 @@ class StepTaken(Event):
     model: int
     losses: list[float]
     seconds: float
-    draws: dict[str, int]
+    draws: dict[str, Drawn]
     batch: list[Digest]
     # Each layer's name, class and output, in a model's first steps.
     outputs: list[tuple[str, str, Digest]] = dataclasses.field(default_factory=list)
@@ -105,6 +109,24 @@ class Paired(Event):
     sizes: list[float]
     # B had already used a first value of its own.
     is_late: bool
+    # For a Keras cell that follows an old one: A's further numbers, and each gate's origin in A and in B.
+    more: list[int] = dataclasses.field(default_factory=list)
+    gates: list[tuple[str, Origin, Origin]] = dataclasses.field(default_factory=list)
+
+
+@dataclass
+class CarriedOn(Event):
+    """One side made a weight anew and restored it, where the other kept its own. B tells of both."""
+
+    side: str
+    number: int
+
+
+@dataclass
+class NotLinedUp(Event):
+    """The sides may do the same, but in ways that cannot be compared."""
+
+    why: str
 
 
 @dataclass
@@ -138,20 +160,41 @@ class EpochEnded(Event):
     logs: dict[str, float]
     # Graph mode's losses, averaged with regard to the batches' sizes.
     weighted: dict[str, float]
+    # The keys that hold the loss of one of several outputs.
+    output_losses: list[str]
 
 
 @dataclass
-class Returned(Event):
-    """What `evaluate`, `test_on_batch` or `predict` gave the script."""
+class ValueSource(Event):
+    """A part of what a line of the script gets from TensorFlow. Sources are numbered in this order."""
 
+    # A method of a model, "run" for a session, "tensor", or "computed" for what stays a tensor.
     method: str
-    step: int
-    values: list[Any]
+    line: str
+    path: list[Any]  # the positions and keys that lead to the part
+    is_seen: bool  # False if the script drops it
+    with_step: bool  # whether the call also trains
+
+
+@dataclass
+class FedBack(Event):
+    """The script gives a source's arrays to TensorFlow again."""
+
+    source: int
+
+
+@dataclass
+class HistoryRead(Event):
+    line: str
+    first_step: int
+    last_step: int
+    logs: dict[str, list[float]]  # the keys that the script can read
 
 
 @dataclass
 class Shuffled(Event):
     what: str
+    rows: int | None = None  # if all are shuffled together
 
 
 @dataclass
@@ -169,6 +212,7 @@ class ShuffledToNoEffect(Event):
 @dataclass
 class LoopShuffled(Event):
     step: int
+    drawn: str  # a checksum of the order that the script drew
 
 
 @dataclass

@@ -11,13 +11,14 @@ import traceback
 from typing import Any, Callable
 
 from . import events, hooks, optimizer_order, remote_files
-from .chance import datasets, streams
+from .chance import datasets, own_shuffles, streams
 from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
 from .results import clock, figures, writing
 from .results.printing import Printing
+from .results.values import Values
 from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
 from .watching.layers import Layers
@@ -37,29 +38,31 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         remote_files.refuse_writes(plan.refusal_file)
     recorder = Recorder(plan, journal)
     tapes = Tapes(recorder)
-    printing = Printing(recorder)
+    values, printing = Values(recorder), Printing(recorder)
     printing.install()
     clock.share(plan.file("").parent)
 
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
         recorder.draws.install(tf)
-        datasets.pin(tf, journal)
+        datasets.pin(tf, journal, recorder.orders)
         Sessions(recorder).install()
         tapes.install(tf)
+        values.watch_tensors(tf)
         printing.watch_print_ops()
 
-    streams.pin(plan.include, recorder.leaves_unshuffled)
+    streams.pin(plan.include, recorder.orders)
     if plan.loop_rows:
-        streams.watch_own_generators(recorder.leaves_unshuffled)
+        own_shuffles.take_over(recorder.orders)
     on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
     figures.watch(plan)
     writing.watch(plan)
     on_import("tensorflow", watch)
-    Layers(recorder, tapes).install()
+    Layers(recorder, tapes, values.note_computed).install()
     callbacks = CallbackSettings(journal)
     Models(recorder, callbacks).install()
+    values.install()
     if plan.observes:
         ModelCalls(journal).install()
     if plan.lists_files:

@@ -8,17 +8,17 @@ import functools
 import inspect
 import itertools
 import sys
-from typing import Any, Hashable, Iterator, Mapping
-
-import numpy as np
+from typing import Any, Hashable, Iterator
 
 from .. import events
-from ..chance.sources import Cursor, Passes, Sequences
+from ..chance.orders import order_of
+from ..chance.sequences import Sequences
+from ..chance.sources import Cursor, Passes
 from ..hooks import Function, callers, on_import, wrap, wrap_if_present
-from ..recorder import Recorder, digest, scripts_place
+from ..recorder import Recorder, scripts_place
 from . import fit_data
 from .callback_settings import CallbackSettings
-from .epochs import Epochs, GraphModeEpochs, numbers_in
+from .epochs import Epochs, GraphModeEpochs
 from .fit_data import Arguments
 from .kerases import Keras, on_model_classes
 
@@ -26,14 +26,13 @@ _USES = {
     "evaluate": ("evaluate", "evaluate_generator", "test_on_batch"),
     "predict": ("predict", "predict_generator", "predict_on_batch"),
 }
-_EVERY_VALUE, _SAMPLED_PREDICTIONS = sys.maxsize, 64
 
 
 class Models:
     def __init__(self, recorder: Recorder, callbacks: CallbackSettings) -> None:
         self._callbacks = callbacks
         self._recorder, self._plan, self._journal = recorder, recorder.plan, recorder.journal
-        self._sequences, self._generators = Sequences(recorder.journal), fit_data.Generators()
+        self._sequences, self._generators = Sequences(recorder.journal, recorder.orders), fit_data.Generators()
         self._busy: set[int] = set()
         self._epochs_run: collections.Counter[Hashable] = collections.Counter()
         self._steps_run: collections.Counter[Hashable] = collections.Counter()
@@ -67,6 +66,7 @@ class Models:
             words = fit_data.shuffling_of({"x": sequence, "shuffle": shuffle})
             if words:
                 self._journal.add_once(events.Shuffled(words))
+            self._sequences.shuffle_batches(sequence, bool(words))
             return original(sequence, False, *args)
 
         def endless(original: Function, data: Any, *args: Any, **kwargs: Any) -> Any:
@@ -107,8 +107,7 @@ class Models:
             fit, given = next(self._fits), _listed(arguments.get("callbacks"))
             stack.enter_context(self._callbacks.watching(given, fit, _last_epoch(arguments)))
             first_step, place = recorder.steps, self._within_limits(model, arguments)
-            if "shuffle" in arguments:
-                arguments["shuffle"] = False
+            self._share_shuffling(arguments, stack)
             passes = self._pin_generators(keras, arguments, stack)
             is_graph_mode = not keras.is_standalone and not sys.modules["tensorflow"].executing_eagerly()
             bases = (GraphModeEpochs if is_graph_mode else Epochs, keras.find("callbacks.Callback"))
@@ -122,6 +121,17 @@ class Models:
         self._steps_run[place] += recorder.steps - first_step
         return history
 
+    def _share_shuffling(self, arguments: Arguments, stack: contextlib.ExitStack) -> None:
+        orders, data = self._recorder.orders, arguments["x"]
+        rows = fit_data.shuffled_rows(arguments) if orders.are_on else None
+        if fit_data.is_sequence(data):
+            self._sequences.shuffle_batches(data, bool(fit_data.shuffling_of(arguments)))
+            stack.callback(self._sequences.shuffle_batches, data, False)
+        stack.callback(setattr, orders, "fit_rows", orders.fit_rows)
+        orders.begin_fit(rows)
+        if "shuffle" in arguments:
+            arguments["shuffle"] = bool(rows)
+
     def _within_limits(self, model: Any, arguments: Arguments) -> Hashable:
         """The limits hold for each place in the script, so a loop is cut but a second phase still runs."""
         plan, place = self._plan, (scripts_place(), id(model))
@@ -133,7 +143,8 @@ class Models:
         if plan.epochs:
             arguments[name] = min(arguments[name], initial + plan.epochs - self._epochs_run[place])
         if plan.steps:
-            fit_data.cut(arguments, plan.steps)
+            rows = fit_data.shuffled_rows(arguments) if self._recorder.orders.are_on else None
+            fit_data.cut(arguments, plan.steps, rows and order_of(rows, self._recorder.orders.begin(rows)))
         if plan.epochs or plan.steps:  # so that no later model gets its id
             self._held.append(model)
         return place
@@ -143,7 +154,7 @@ class Models:
         told = events.FitBegan(
             step=self._recorder.steps,
             epochs=_last_epoch(arguments) - int(arguments.get("initial_epoch") or 0),
-            batches=fit_data.planned_batches(arguments),
+            batches=fit_data.planned_batches(arguments) or _length_of_dataset(arguments["x"]),
             rows=fit_data.shuffled_rows(arguments),
             shuffling=fit_data.shuffling_of(arguments),
             source_shuffling=fit_data.own_shuffling(arguments["x"]),
@@ -193,7 +204,7 @@ class Models:
         recorder = self._recorder
         if id(model) in self._busy or not recorder.is_here:
             return original(model, *args, **kwargs)
-        call, is_within_fit = _Call(original, args, kwargs), recorder.moment is not None
+        call = _Call(original, args, kwargs)
         if method == "evaluate" and not call.arguments.get("steps"):
             self._note_whole_pass(call.arguments["x"])
         cursor = None
@@ -205,18 +216,6 @@ class Models:
             result = call.run(model)
         if cursor:
             cursor.used += int(call.arguments.get("steps") or 0)
-        parts = sys.modules["tensorflow"].nest.flatten(result)
-        # tf.keras lets a script call `test_on_batch` in a function that it traces.
-        if not is_within_fit and not any(hasattr(part, "graph") for part in parts):
-            values: list[Any]
-            if original.__name__ == "test_on_batch":
-                # On 1.15 its metrics go on from the last `fit` or `evaluate`, so only the loss counts.
-                method, values = "test_on_batch", _results_of(model, result, parts)[:1]
-            elif method == "evaluate":
-                values = _results_of(model, result, parts)
-            else:
-                values = list(map(_prediction, parts))
-            self._journal.add(events.Returned(method, recorder.steps, values))
         return result
 
 
@@ -245,22 +244,6 @@ class _Call:
             if name != "x" and (name in self._given or value is not self._defaults.get(name))
         }
         return self._method(model, self.arguments["x"], **changed)
-
-
-def _results_of(model: Any, result: Any, parts: list[Any]) -> list[float]:
-    """Without the loss of each output, which Kerases average in different ways. The total stands for them."""
-    names = model.metrics_names if len(model.metrics_names) == len(parts) else map(str, range(len(parts)))
-    named = (
-        result if isinstance(result, Mapping) else {f"{i} {name}": parts[i] for i, name in enumerate(names)}
-    )
-    return [value for name, value in numbers_in(named).items() if not name.endswith("_loss")]
-
-
-def _prediction(values: Any) -> dict[str, list[float]]:
-    """In the digest of many values, errors cancel. In a sample, a few wrong ones are missed."""
-    flat = np.asarray(values).reshape(-1)
-    sample = flat[:: flat.size // _SAMPLED_PREDICTIONS | 1] if flat.dtype.kind in "fiub" else flat[:0]
-    return {"digest": digest(flat, _EVERY_VALUE), "sample": sample.astype(float).tolist()}
 
 
 def _used_as_read(cursor: Cursor) -> Iterator[Any]:
@@ -294,6 +277,13 @@ def _epochs_name(arguments: Arguments) -> str:
 
 def _last_epoch(arguments: Arguments) -> int:
     return int(arguments.get(_epochs_name(arguments), 1))
+
+
+def _length_of_dataset(data: Any) -> int | None:
+    tf = sys.modules["tensorflow"]
+    if not (fit_data.is_dataset(data) and tf.executing_eagerly()):
+        return None
+    return max(int(tf.data.experimental.cardinality(data)), 0) or None
 
 
 def _has_schedule(optimizer: Any) -> bool:
