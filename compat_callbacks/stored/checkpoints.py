@@ -20,7 +20,7 @@ _OF_OPTIMIZER = re.compile(
     r"|RMS[Pp]rop|Ftrl))(_\d+)?(/|$)"
 )
 _STEP_COUNT = re.compile(r"(.+/)(_?iterations|iter)")
-_BOOKKEEPING = re.compile(r"(^|/)(save_counter$|keras_api/metrics/|_?\w*metrics/|_?seed_generators?/)")
+_BOOKKEEPING = re.compile(r"(^|/)(save_counter$|_?(compile_)?metrics/|_?seed_generators?/)")
 
 
 def is_index(path: Path) -> bool:

@@ -105,7 +105,7 @@ class Instance:
     parts: dict[Any, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Unread:
     """A part of a file that cannot be read, while the rest can."""
 

@@ -13,7 +13,7 @@ import numpy as np
 from .contents import Array, Model, Unread, UnreadableError
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_METRIC = re.compile(r"(^|/)(\w*metrics?|\w*_tracker)(_\d+)?/")
+_METRIC = re.compile(r"(^|/)_?(compile_)?metrics(_\d+)?/")
 
 
 def read(path: Path, stack: contextlib.ExitStack) -> Any:

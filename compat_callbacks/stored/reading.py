@@ -19,7 +19,7 @@ from typing import IO, Any
 import numpy as np
 
 from ..internals.old_yaml import parse_yaml
-from . import checkpoints, graphs, hdf5, pickles
+from . import checkpoints, graphs, hdf5, pickles, records
 from .contents import Array, Model, Picture, Text, Unread, UnreadableError, require_small
 
 _HEAD, _MOST_UNPACKED_BYTES, _MOST_NESTED = 1 << 16, 8 << 30, 4
@@ -70,6 +70,8 @@ class _Reader:
             with tarfile.open(path) as archive:
                 files = ((m.name, archive.extractfile(m)) for m in archive if m.isfile())
                 return {name: self.read(self._unpack(_chunks(f)), depth + 1) for name, f in files if f}
+        if records.has_records(head):
+            return records.Records(path)
         if checkpoints.is_index(path):
             return checkpoints.read(path)
         if pickles.is_pickle(head):

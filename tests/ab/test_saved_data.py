@@ -7,7 +7,6 @@ import pickle
 import numpy as np
 import pytest
 
-from compat_callbacks.stored.contents import Unread
 from compat_callbacks.stored.reading import opened
 from tests.compare.ab_support import ab
 
@@ -192,4 +191,4 @@ def test_an_array_that_is_cut_off_is_not_read(tmp_path):
     np.save(tmp_path / "file.npy", np.ones(100))
     os.truncate(tmp_path / "file.npy", 300)
     with opened(tmp_path / "file.npy") as found:
-        assert found == Unread("it is cut off")
+        assert found.reason == "it is cut off"

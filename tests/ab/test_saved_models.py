@@ -61,6 +61,15 @@ keras.Model(start, logits if B else net.output).save("other_no_softmax" + whole)
 for name, model in zip(["other_part", "other_all"][:: 1 - 2 * B], [keras.Model(start, hidden), net]):
     model.save_weights(name + weights)
 """
+EXAMPLES = """
+def write_examples(wrong_row):
+    for name, row in (("same.tfrecord", 0), ("other.tfrecord", wrong_row)):
+        example = tf.train.Example()
+        example.features.feature["x"].float_list.value.extend(x[row] * (1 + 1e-6 * wrong_row))
+        example.features.feature["id"].int64_list.value.extend([-1, 300])
+        with tf.io.TFRecordWriter(name) as writer:
+            writer.write(example.SerializeToString())
+"""
 SESSION = """
 import numpy as np, tensorflow as tf
 x = np.random.RandomState(0).randn(8, 3).astype("float32")
@@ -76,6 +85,9 @@ for step in range(3):
     saver.save(session, "same_steps/model.ckpt", step)
 for name in ("same_sharded", "other_lost", "other_scaled", "forgetful"):
     tf.train.Saver(sharded=True).save(session, "./" + name)
+tf.train.Saver([w]).save(session, "./other_first")
+tf.train.Saver([b]).save(session, "./other_second")
+write_examples(0)
 tf.train.write_graph(session.graph_def, "same_steps", "graph.pb", as_text=False)
 tf.saved_model.simple_save(session, "same_export", {"x": given}, {"y": output})
 frozen = tf.graph_util.convert_variables_to_constants(session, session.graph_def, ["output"])
@@ -99,6 +111,9 @@ checkpoint.write("same_sharded")
 tf.train.Checkpoint(w=net.w).write("other_lost")
 tf.train.Checkpoint(w=tf.Variable(net.w * 1.001), b=net.b).write("other_scaled")
 tf.train.Checkpoint(net=net).write("forgetful")
+tf.train.Checkpoint(b=net.b).save("other_first")
+tf.train.Checkpoint(w=net.w).save("other_second")
+write_examples(1)
 tf.saved_model.save(net, "same_export")
 tf.io.write_graph(freeze(net.serve.get_concrete_function()).graph, ".", "same_frozen.pb", as_text=False)
 """
@@ -123,12 +138,12 @@ def test_keras_models_are_compared_across_formats(tmp_path, original):
 
 @pytest.mark.slow
 def test_a_savers_checkpoints_are_compared_with_object_checkpoints(tmp_path):
-    comparison = compared(tmp_path, SESSION, TAPE)
+    comparison = compared(tmp_path, EXAMPLES + SESSION, EXAMPLES + TAPE)
     assert [entry[:2] for entry in misjudged(comparison)] == [
         ("forgetful", "matched"),
         ("forgetful:optimizer", "differs"),
     ]
-    assert len([name for name in names(comparison) if not name.endswith(":optimizer")]) == 9
+    assert len([name for name in names(comparison) if not name.endswith(":optimizer")]) == 13
     assert "same_steps/model.ckpt-0:optimizer" in names(comparison)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ....compare.judging.outcome import differ
 from ....compare.settings import Settings
-from ....stored import frames
+from ....stored import frames, records
 from ....stored.contents import Array, Instance, Model, Picture, Text, Unread
 from ...judging.record import Record
 from .. import text
@@ -26,6 +26,7 @@ _ROUNDING_OF_LARGEST, _LARGEST_THAT_BLURS_TEXT, _LINES_FOR_SCALE = 0.01, 1.0, 10
 # Rounding may tip a few pixels by one level, and a lossy format spreads that.
 _SHARE_TIPPED, _LOSSY_MEAN, _LOSSY_MOST = 0.05, 0.5, 24
 _SHOWN = 60
+_BINARY = re.compile("[\0\udc80-\udcff]")
 _KINDS = {Array: "an array", Model: "a model", Text: "text", Picture: "a picture", dict: "named values"}
 
 
@@ -34,25 +35,25 @@ class Contents:
         self._settings, self._histories = settings, Histories(a, b)
         self.leeway = Leeway(a, b, settings)
         self._own_lines = OwnLines(a.plan), OwnLines(b.plan)
-        self._doubts: list[str] = []
+        self._doubt = ""
 
     def compare(self, a: Any, b: Any) -> None:
         """A part that cannot be compared does not hide a difference in another."""
-        self._doubts = []
+        self._doubt = ""
         self._part(a, b, "")
-        if self._doubts:
-            raise NotComparedError(self._doubts[0])
+        if self._doubt:
+            raise NotComparedError(self._doubt)
 
     def _part(self, a: Any, b: Any, where: str, blur: float = 0) -> None:
         try:
             self._any(_plain(a), _plain(b), where, blur)
         except NotComparedError as error:
-            self._doubts.append(_at(where, str(error)))
+            self._doubt = self._doubt or _at(where, str(error))
 
     def _any(self, a: Any, b: Any, where: str, blur: float) -> None:
         match a, b:
             case (Unread() as unread, _) | (_, Unread() as unread):
-                if not (unread.digest and a == b):
+                if not (unread.digest and type(a) is type(b) and a.digest == b.digest):
                     raise NotComparedError(unread.reason)
             case Model(), Model():
                 models.compare_weights(a, b, self.leeway)
@@ -67,12 +68,16 @@ class Contents:
                 self._dicts(a, b, where)
             case list(), list():
                 self._lists(a, b, where)
+            case records.Records(), records.Records():
+                self._records(a, b, where)
             case Instance(), Instance():
                 self._instances(a, b, where)
             case Text(), Text():
                 self._texts(a, b, where)
             case Picture(), Picture():
                 self._pictures(a, b, where)
+            case str(), str() if a != b and _BINARY.search(a + b):
+                raise NotComparedError("the bytes differ, and their meaning is unknown")
             case str(), str():
                 if a != b and (found := text.first_difference(a.split("\n"), b.split("\n"), self._settings)):
                     raise DiffersError(_at(where, found.detail))
@@ -103,6 +108,17 @@ class Contents:
         for index, (own, other) in enumerate(zip(a, b, strict=True)):
             if own != other:
                 self._part(own, other, f"{where}[{index}]", blur)
+
+    def _records(self, a: records.Records, b: records.Records, where: str) -> None:
+        for number, (own, other) in enumerate(itertools.zip_longest(a, b), start=1):
+            if own != other:
+                place = f"{where} record {number:,}".strip()
+                if own is None or other is None:
+                    raise DiffersError(_at(place, f"only {'AB'[own is None]} has it"))
+                x, y = records.example(own), records.example(other)
+                if x is None or y is None:
+                    raise NotComparedError(f"its record {number:,} is of an unknown kind")
+                self._part(x, y, f"{place} ")
 
     def _instances(self, a: Instance, b: Instance, where: str) -> None:
         if a.name != b.name:

@@ -19,6 +19,7 @@ _AUTOMATIC_NUMBER = re.compile(r"[_-]\d+(?=/|:|$)|(?<=/)\d+(?=/|$)")
 _OLD_CELL = re.compile(
     r"(.*(lstm|gru|rnn)_?(?:block_|fused_)?cell(?:_\d+)?/)(?:gates/)?(kernel|weights)", re.I
 )
+_SETTING = re.compile(r"rate|lr|step|metric|tracker", re.IGNORECASE)
 _QUESTION = "Is it the same model, saved at the same moment?"
 # Of two optimizers' arrays: their correlation, and how many elements are looked at.
 _ALIKE = 0.9
@@ -39,7 +40,11 @@ def compare_weights(a: Model, b: Model, leeway: Leeway) -> int:
         if partner := next((other for other in near if not leeway.distance(array, lone_b[other])), None):
             del lone_a[name], lone_b[partner]
     count = len(in_a) - len(lone_a)
-    lone_a, lone_b = _lost(lone_a, a, in_b, leeway), _lost(lone_b, b, in_a, leeway)
+    # A script chooses all that is in an object checkpoint, while a Saver also takes what it was not asked for.
+    are_counted = [any(not w.shape and not w.is_float for w in lone.values()) for lone in (lone_a, lone_b)]
+    counters_matter = all(are_counted) or a.format == b.format == "object checkpoint"
+    lone_a = _lost(lone_a, a, in_b, leeway, counters_matter)
+    lone_b = _lost(lone_b, b, in_a, leeway, counters_matter)
     for name, array in lone_a.items():
         for other in _nearest(array, lone_b, samples)[:1]:
             apart = f"A's {name} and B's {other} are {percent(leeway.distance(array, lone_b[other]))} apart"
@@ -73,12 +78,13 @@ def _nearest(array: Array, others: Named, samples: dict[str, np.ndarray]) -> lis
     return [name for rank, name in enumerate(ranked) if rank < _MOST_TRIED or gaps[name] == gaps[ranked[0]]]
 
 
-def _lost(lone: Named, model: Model, others: Named, leeway: Leeway) -> Named:
+def _lost(lone: Named, model: Model, others: Named, leeway: Leeway, counters_matter: bool) -> Named:
     """A checkpoint also holds counters and rates, and an export may hold a weight twice."""
 
     def matters(name: str, array: Array) -> bool:
         if not array.shape:
-            return array.is_float and leeway.trains_a_scalar and not re.search("rate|lr|step", name, re.I)
+            is_trained = leeway.trains_a_scalar and not _SETTING.search(name)
+            return is_trained if array.is_float else counters_matter
         if not array.is_float and array.shape == (2,):  # the state of a seed generator
             return False
         alike = (other for other in others.values() if extents(other.shape) == extents(array.shape))

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from ....compare.settings import Settings
 from .. import text
@@ -30,15 +30,18 @@ class Pairing:
         """A model's content decides only where its name cannot, so that swapped files differ."""
         yield from self._by(lambda file: file.name, _are_numbered_alike)
         yield from self._by(lambda file: _NUMBER.sub("0", _plain_name(file)), self._have_one_name)
-        renamed = [(a, b) for a in self._a if a.format for b in self._b if _may_be_renamed(a, b)]
-        yield from self._taken(renamed, holds_the_same)
-        # The newest with the newest, since what is left is more likely a wrong model than a lost one.
-        yield from self._taken([(a, b) for a, b in reversed(renamed) if _is_near(a, b)], lambda a, b: True)
+        for key in (_without_number, _folder):
+            yield from self._by(key, lambda a, b: _may_be_renamed(a, b) and holds_the_same(a, b))
+            # What is left there is more likely a wrong model than a lost one. The newest go together.
+            self._a, self._b = self._a[::-1], self._b[::-1]
+            yield from self._by(key, _may_be_renamed)
+            self._a, self._b = self._a[::-1], self._b[::-1]
+        yield from self._by(_is_model, lambda a, b: _may_be_renamed(a, b) and holds_the_same(a, b))
         yield from ((a, None) for a in self._a)
         yield from ((None, b) for b in self._b)
 
-    def _by(self, key: Callable[[Saved], str], fits: Callable[[Saved, Saved], bool]) -> list[Pair]:
-        groups: dict[str, list[Saved]] = defaultdict(list)
+    def _by(self, key: Callable[[Saved], Hashable], fits: Callable[[Saved, Saved], bool]) -> list[Pair]:
+        groups: dict[Hashable, list[Saved]] = defaultdict(list)
         for b in self._b:
             groups[key(b)].append(b)
         found: list[Pair] = []
@@ -47,22 +50,9 @@ class Pairing:
             if partner := next((b for b in itertools.islice(group, _MOST_TRIED) if fits(a, b)), None):
                 group.remove(partner)
                 found.append((a, partner))
-        self._remove(found)
-        return found
-
-    def _taken(self, choices: list[tuple[Saved, Saved]], fits: Callable[[Saved, Saved], bool]) -> list[Pair]:
-        found: list[Pair] = []
-        free = {*self._a, *self._b}
-        for a, b in choices:
-            if a in free and b in free and fits(a, b):
-                free -= {a, b}
-                found.append((a, b))
-        self._remove(found)
-        return found
-
-    def _remove(self, pairs: list[Pair]) -> None:
-        taken = set(itertools.chain(*pairs))
+        taken = set(itertools.chain(*found))
         self._a, self._b = ([file for file in side if file not in taken] for side in (self._a, self._b))
+        return found
 
     def _have_one_name(self, a: Saved, b: Saved) -> bool:
         if (a.format == "description") != (b.format == "description") or not _are_numbered_alike(a, b):
@@ -87,5 +77,13 @@ def _may_be_renamed(a: Saved, b: Saved) -> bool:
     return len(formats) == 2 and not formats & {None, "description"} and bool(formats & {*_OF_TENSORFLOW})
 
 
-def _is_near(a: Saved, b: Saved) -> bool:
-    return not (a.model_dir and a.is_temporary) and a.name.rpartition("/")[0] == b.name.rpartition("/")[0]
+def _without_number(file: Saved) -> Hashable:
+    return _is_model(file), _MODEL_SUFFIXES.sub("", re.sub(r"[-_.]?\d+$", "", _plain_name(file)), count=1)
+
+
+def _folder(file: Saved) -> Hashable:
+    return _is_model(file), file.name.rpartition("/")[0]
+
+
+def _is_model(file: Saved) -> bool:
+    return bool(file.format)
