@@ -21,7 +21,7 @@ MANY = 1 << 20
 class Site:
     """One random op."""
 
-    _latest_masks: tuple[Any, Site | None, int] = None, None, 0
+    _latest_masks: tuple[Any, Site | None, int] = (None, None, 0)
 
     def __init__(self, kind: str, shape: Any = None) -> None:
         """`shape` is what is known of it in a graph."""

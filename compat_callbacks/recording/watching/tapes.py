@@ -70,7 +70,7 @@ class Tapes:
         self._taps: list[object] = []
         self._open_tapes = self._open_functions = 0
         # The function that is running: its weights, and those that each of its gradients train.
-        self._running: tuple[list[Weight], list[list[Weight]]] = [], []
+        self._running: tuple[list[Weight], list[list[Weight]]] = ([], [])
         self._has_given_up = False
         self._made_by: dict[int, tuple[Any, _EagerOp]] | None = None
 
