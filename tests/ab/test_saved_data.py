@@ -1,4 +1,4 @@
-"""The ledger's entries for files that hold no model. A file's name begins with the status that it must get."""
+"""The ledger's entries for files that hold no model. A file's name begins with the status it must get."""
 
 import gzip
 import os
@@ -55,7 +55,7 @@ for kind, values in (("same", x), ("other", wrong)):
     frame.to_pickle(kind + "_frame.pkl")
     frame["a"].to_pickle(kind + "_series.pkl")
     with h5py.File(kind + ".data", "w") as file:
-        file.create_dataset("group/values", data=values, compression="gzip" if B else None).attrs["unit"] = "m"
+        file.create_dataset("a/b", data=values, compression="gzip" if B else None).attrs["unit"] = "m"
     for suffix in (".png", ".jpg"):
         Image.fromarray(np.uint8(values.clip(-2, 2) * 60 + 128)).save(kind + suffix)
     with sqlite3.connect(kind + ".db") as database:

@@ -80,7 +80,7 @@ def beyond_run(frame: FrameType) -> FrameType:
 
 
 def is_installed(file: str) -> bool:
-    return file.startswith((_STANDARD_LIBRARY, "<frozen", "<__array_function__")) or "-packages" + os.sep in file
+    return file.startswith((_STANDARD_LIBRARY, "<frozen", "<__array")) or "-packages" + os.sep in file
 
 
 def pin(include: Sequence[str], orders: Orders) -> None:

@@ -40,7 +40,7 @@ def compare_weights(a: Model, b: Model, leeway: Leeway) -> int:
         if partner := next((other for other in near if not leeway.distance(array, lone_b[other])), None):
             del lone_a[name], lone_b[partner]
     count = len(in_a) - len(lone_a)
-    # A script chooses all that is in an object checkpoint, while a Saver also takes what it was not asked for.
+    # A script chooses all that is in an object checkpoint, while a Saver takes variables unasked.
     are_counted = [any(not w.shape and not w.is_float for w in lone.values()) for lone in (lone_a, lone_b)]
     counters_matter = all(are_counted) or a.format == b.format == "object checkpoint"
     lone_a = _lost(lone_a, a, in_b, leeway, counters_matter)

@@ -11,8 +11,8 @@ from ....recording.results.writing import LIBRARIES_LINES
 _COLOR = re.compile(r"\x1b\[\d*(;\d+)*m|\x08")
 _BAR = re.compile(r" *\d+/(\d+|Unknown) (\[[=>.]+\]|━+)|( *\d+/\d+)? - \d+s - (\S+/step|\w+: )")
 _MESSAGE = re.compile(
-    r"Train on \d+ (samples|steps)|Epoch \d+: (early stopping|saving model|\w+ improved from|\w+ did not improve"
-    r"|ReduceLROnPlateau |LearningRateScheduler )|Restoring model weights from"
+    r"Train on \d+ (samples|steps)|Epoch \d+: (early stopping|saving model|\w+ improved from"
+    r"|\w+ did not improve|ReduceLROnPlateau |LearningRateScheduler )|Restoring model weights from"
 )
 _EPOCH = re.compile(r"Epoch \d+/\d+\s*")
 _TABLE_TOP, _TABLE_HEAD = re.compile(r'Model: ".*"|_{20,}$|┏━'), re.compile(r"(┃ )?Layer \(type\) ")
