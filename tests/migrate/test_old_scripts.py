@@ -109,9 +109,9 @@ HAND_EDITS = {
 def test_editing_the_named_lines_is_enough(tmp_path, name):
     text, _ = migrated(KERAS_SCRIPTS[name], "keras3")
     without_deleted_summary = Settings(ignore=("widest_gate",))
-    assert_agree(
-        tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]), settings=without_deleted_summary
-    )
+    # Without `period`, the first epoch is saved too.
+    options = {"settings": without_deleted_summary, "allow": ["files:logs/1-*"]}
+    assert_agree(tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]), **options)
 
 
 def test_the_named_lines_are_all_that_keeps_the_gan_from_agreeing(tmp_path):
