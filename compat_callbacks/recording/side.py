@@ -16,7 +16,7 @@ from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
-from .results import clock, figures
+from .results import clock, figures, writing
 from .results.clues import Clues
 from .results.endings import Exits
 from .results.printing import Printing
@@ -62,6 +62,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     on_import("keras.engine.training", functools.partial(_order_optimizers, journal))
     children.watch(journal)
     figures.watch(plan)
+    writing.watch(plan)
     on_import("tensorflow", watch)
     Layers(recorder, tapes, values.note_computed).install()
     callbacks = CallbackSettings(journal)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ....compare.judging.outcome import differ
 from ....compare.settings import Settings
-from ....stored import frames
+from ....stored import frames, records
 from ....stored.contents import Array, Instance, Model, Picture, Text, Unread
 from ...judging.record import Record
 from .. import text
@@ -19,12 +19,14 @@ from . import layers, models
 from .histories import Histories
 from .leeway import Leeway
 from .outcome import DiffersError, NotComparedError
+from .own_lines import OwnLines
 
 # In multiples of rtol: small elements carry the rounding of the largest.
 _ROUNDING_OF_LARGEST, _LARGEST_THAT_BLURS_TEXT, _LINES_FOR_SCALE = 0.01, 1.0, 100
 # Rounding may tip a few pixels by one level, and a lossy format spreads that.
 _SHARE_TIPPED, _LOSSY_MEAN, _LOSSY_MOST = 0.05, 0.5, 24
 _SHOWN = 60
+_BINARY = re.compile("[\0\udc80-\udcff]")
 _KINDS = {Array: "an array", Model: "a model", Text: "text", Picture: "a picture", dict: "named values"}
 
 
@@ -32,25 +34,26 @@ class Contents:
     def __init__(self, a: Record, b: Record, settings: Settings) -> None:
         self._settings, self._histories = settings, Histories(a, b)
         self.leeway = Leeway(a, b, settings)
-        self._doubts: list[str] = []
+        self._own_lines = OwnLines(a.plan), OwnLines(b.plan)
+        self._doubt = ""
 
     def compare(self, a: Any, b: Any) -> None:
         """A part that cannot be compared does not hide a difference in another."""
-        self._doubts = []
+        self._doubt = ""
         self._part(a, b, "")
-        if self._doubts:
-            raise NotComparedError(self._doubts[0])
+        if self._doubt:
+            raise NotComparedError(self._doubt)
 
     def _part(self, a: Any, b: Any, where: str, blur: float = 0) -> None:
         try:
             self._any(_plain(a), _plain(b), where, blur)
         except NotComparedError as error:
-            self._doubts.append(_at(where, str(error)))
+            self._doubt = self._doubt or _at(where, str(error))
 
     def _any(self, a: Any, b: Any, where: str, blur: float) -> None:
         match a, b:
             case (Unread() as unread, _) | (_, Unread() as unread):
-                if not (unread.digest and a == b):
+                if not (unread.digest and type(a) is type(b) and a.digest == b.digest):
                     raise NotComparedError(unread.reason)
             case Model(), Model():
                 models.compare_weights(a, b, self.leeway)
@@ -59,17 +62,22 @@ class Contents:
             case Array(), Array():
                 self._arrays(a, b, where)
             case (Array(), list()) | (list(), Array()):
-                self._part(*(v.whole().tolist() if isinstance(v, Array) else v for v in (a, b)), where)
+                x, y = (side.whole().tolist() if isinstance(side, Array) else side for side in (a, b))
+                self._part(x, y, where)
             case dict(), dict():
                 self._dicts(a, b, where)
             case list(), list():
                 self._lists(a, b, where)
+            case records.Records(), records.Records():
+                self._records(a, b, where)
             case Instance(), Instance():
                 self._instances(a, b, where)
             case Text(), Text():
                 self._texts(a, b, where)
             case Picture(), Picture():
                 self._pictures(a, b, where)
+            case str(), str() if a != b and _BINARY.search(a + b):
+                raise NotComparedError("the bytes differ, and their meaning is unknown")
             case str(), str():
                 if a != b and (found := text.first_difference(a.split("\n"), b.split("\n"), self._settings)):
                     raise DiffersError(_at(where, found.detail))
@@ -101,6 +109,17 @@ class Contents:
             if own != other:
                 self._part(own, other, f"{where}[{index}]", blur)
 
+    def _records(self, a: records.Records, b: records.Records, where: str) -> None:
+        for number, (own, other) in enumerate(itertools.zip_longest(a, b), start=1):
+            if own != other:
+                place = f"{where} record {number:,}".strip()
+                if own is None or other is None:
+                    raise DiffersError(_at(place, f"only {'AB'[own is None]} has it"))
+                x, y = records.example(own), records.example(other)
+                if x is None or y is None:
+                    raise NotComparedError(f"its record {number:,} is of an unknown kind")
+                self._part(x, y, f"{place} ")
+
     def _instances(self, a: Instance, b: Instance, where: str) -> None:
         if a.name != b.name:
             raise DiffersError(_at(where, f"A has a {a.name}, and B has a {b.name}"))
@@ -118,14 +137,15 @@ class Contents:
             shared = [name for name in shared if name in fitted[0] or (name in settings and name[0] != "_")]
         if not shared:
             raise NotComparedError(f"the two releases store a {a.name} in different ways")
-        self._dicts(*({name: side.parts[name] for name in shared} for side in (a, b)), where)  # type: ignore[call-arg]
+        in_a, in_b = ({name: side.parts[name] for name in shared} for side in (a, b))
+        return self._dicts(in_a, in_b, where)
 
     def _arrays(self, a: Array, b: Array, where: str) -> None:
         if a.shape != b.shape:
             raise DiffersError(_at(where, f"the shape is {a.shape} in A and {b.shape} in B"))
         if a.dtype.names and b.dtype.names:
-            x, y = ({n: Array.of(side.whole()[n]) for n in side.dtype.names or ()} for side in (a, b))
-            return self._dicts(x, y, where)
+            in_a, in_b = ({n: Array.of(side.whole()[n]) for n in side.dtype.names or ()} for side in (a, b))
+            return self._dicts(in_a, in_b, where)
         start = 0
         for x, y in zip(a.blocks(), b.blocks(), strict=True):
             for index in np.flatnonzero(self._may_differ(x, y)):
@@ -165,9 +185,13 @@ class Contents:
             headers = [next(iter(side.rows()), []) for side in (a, b)]
             if names := self._histories.partners(*headers):
                 return self._logged_tables(a, b, names, where)
-        if found := text.first_difference(a.lines(), b.lines(), settings):
-            line = found.a or found.b
-            raise DiffersError(_at(f"{where} line {line.number if line else 1:,}".strip(), found.detail))
+        found = text.first_difference(a.lines(), b.lines(), settings)
+        own = self._own_lines[0].of(a.lines()), self._own_lines[1].of(b.lines())
+        if found and (remaining := text.first_difference(*own, settings)):
+            line = found.a or found.b if found.detail == remaining.detail else None
+            raise DiffersError(
+                _at(f"{where} line {line.number:,}".strip() if line else where, remaining.detail)
+            )
         return None
 
     def _logged_tables(self, a: Text, b: Text, names: dict[Any, Any], where: str) -> None:
