@@ -9,6 +9,8 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from compat_callbacks.trials.processes import end_with_parent
+
 from . import oracle, score
 from .mutants import in_seeded_order, ports_in
 from .trials import BY_CHANCE, CHANGES, try_mutant, try_port
@@ -36,9 +38,10 @@ def chosen(everything, names, what):
     return [each for each in everything if not names or each.name in names]
 
 
-def shown(trials):
+def shown(trials, in_full=False):
     for trial in trials:
-        print(score.line_for(trial), flush=True)
+        is_notable = in_full or score.is_failure(trial) or trial.group == BY_CHANCE
+        print(score.details_of(trial) if is_notable else score.line_for(trial), flush=True)
         yield trial
 
 
@@ -58,17 +61,14 @@ def main():
     multiprocessing.set_forkserver_preload([f"{__package__}.preloaded"])
     attempt = functools.partial(try_mutant, cache=options.cache.resolve(), asks_ab=not options.oracle_only)
     missing, waiting, tried = len(mutants) if options.mutants else options.count, iter(mutants), []
-    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork")) as pool:
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork"), end_with_parent) as pool:
         unmutated = list(shown(pool.map(try_port, ports)))
         # Never more at once than may still count, so that the choice does not depend on the jobs.
         while batch := list(itertools.islice(waiting, missing)):
-            tried += (trials := list(shown(pool.map(attempt, batch))))
+            tried += (trials := list(shown(pool.map(attempt, batch), in_full=bool(options.mutants))))
             missing -= sum(trial.group == CHANGES for trial in trials)
 
     print()
-    for trial in unmutated + tried:
-        if options.mutants or score.is_failure(trial) or trial.group == BY_CHANCE:
-            print(score.details_of(trial))
     print(score.summary(unmutated, tried))
     if is_short := bool(missing and not options.mutants):
         print(f"The programs have only {options.count - missing} mutants that change a result.")

@@ -41,6 +41,7 @@ def summary(ports, mutants):
         )
     if refused := [trial.subject.name for trial in ports if is_failure(trial)]:
         lines.append(f"These do not, so their mutants prove nothing: {' '.join(refused)}")
-    if again := [trial.subject.name for trial in mutants if is_failure(trial) or trial.group == BY_CHANCE]:
-        lines.append(f"To try those that were not killed again: --mutants {' '.join(again)}")
+    if alive := [trial for trial in mutants if is_failure(trial) or trial.group == BY_CHANCE]:
+        lines += [f"\n{line_for(trial)}\n{trial.subject.diff()}" for trial in alive]
+        lines.append(f"\nTo try these again: --mutants {' '.join(trial.subject.name for trial in alive)}")
     return "\n".join(lines)
