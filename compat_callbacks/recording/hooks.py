@@ -48,7 +48,9 @@ def wrap_if_present(owner: object, name: str, replacement: Function) -> None:
 
     # AutoGraph leaves a function with this mark as it is.
     vars(watched)["autograph_info__"] = None
-    if inspect.isfunction(inspect.unwrap(original)):  # Keras reads some signatures without looking behind a wrapper
+    if inspect.isfunction(
+        inspect.unwrap(original)
+    ):  # Keras reads some signatures without looking behind a wrapper
         vars(watched)["__signature__"] = inspect.signature(original)
     setattr(owner, name, watched)
 

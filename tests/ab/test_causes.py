@@ -58,6 +58,8 @@ def test_an_idiom_is_named_where_it_is_the_cause(tmp_path, old, new, line, idiom
 
 def test_a_bare_variable_is_found_where_it_was_made(tmp_path, original):
     pair = PAIRS / "clipped_one_by_one"
-    (tmp_path / "new.py").write_text((pair / "new.py").read_text().replace("1], stddev=0.5", "1], stddev=0.4"))
+    (tmp_path / "new.py").write_text(
+        (pair / "new.py").read_text().replace("1], stddev=0.5", "1], stddev=0.4")
+    )
     cause = ab(pair / "old.py", "new.py", cwd=tmp_path, original=True, steps=1).cause
     assert (cause.kind, Path(cause.line_a).name, cause.line_b) == ("setup", "old.py:9", "new.py:10")

@@ -67,7 +67,11 @@ def test_the_shared_orders_are_tensorflow_s_own(rows, number, lane):
 @pytest.mark.parametrize(
     ("new", "verdict", "options"),
     [
-        ("assert len(rows.shuffle(24)) == 24\nmodel.fit(rows.shuffle(24).batch(8), epochs=3, verbose=0)", "agree", {}),
+        (
+            "assert len(rows.shuffle(24)) == 24\nmodel.fit(rows.shuffle(24).batch(8), epochs=3, verbose=0)",
+            "agree",
+            {},
+        ),
         ("model.fit(rows.shuffle(24).batch(8).repeat(3), verbose=0)", "agree", {}),
         ("model.fit(rows.shuffle(24).batch(8), epochs=3, verbose=0)", "agree", {"steps": 2}),
         (LOOP.replace("SHUFFLE", "random.shuffle(order)"), "agree", {}),
@@ -101,7 +105,11 @@ def test_a_shuffle_in_the_wrong_place_shows(tmp_path, old, new):
     ("old", "new", "verdict"),
     [
         (DRAWS, TRACED, "agree"),
-        (DRAWS, TRACED.replace("one = ", "2").replace("two = ", "one = ").replace("2tf", "two = tf"), "agree"),
+        (
+            DRAWS,
+            TRACED.replace("one = ", "2").replace("two = ", "one = ").replace("2tf", "two = tf"),
+            "agree",
+        ),
         (DRAWS, TRACED.replace("one - 2 * two", "two - 2 * two"), "differ"),
     ],
     ids=["traced", "other order", "one draw for two"],

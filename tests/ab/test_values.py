@@ -117,7 +117,11 @@ ENDING = DATA + "import sys\nprint(tf.constant(1).numpy())\n"
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "verdict"),
-    [("sys.exit(3)", "exit(3)", "agree"), ("sys.exit('too poor')", "", "differ"), ("", "sys.exit(1)", "differ")],
+    [
+        ("sys.exit(3)", "exit(3)", "agree"),
+        ("sys.exit('too poor')", "", "differ"),
+        ("", "sys.exit(1)", "differ"),
+    ],
 )
 def test_a_script_that_trains_nothing_and_how_it_ends(tmp_path, old, new, verdict):
     comparison = run(tmp_path, ENDING + old, ENDING + new, plain_old=True)

@@ -115,8 +115,10 @@ def _only_reorders(own: Record, other: Record) -> bool:
     if len(ends) < 3 or ends[2] > min(len(own.steps), len(other.steps)):
         return False
 
-    def total(side: Record) -> float:
-        return sum(size * mean for step in side.steps[ends[1] : ends[2]] for size, mean, _ in step.batch[:1])
+    def totals(side: Record) -> list[float]:
+        arrays = zip(*(step.batch for step in side.steps[ends[1] : ends[2]]), strict=False)
+        return [sum(size * mean for size, mean, _ in digests) for digests in arrays]
 
-    is_reordered = own.steps[0].batch != own.steps[ends[1]].batch
-    return is_reordered and math.isclose(total(own), total(other), rel_tol=_SAME_LOSS)
+    fewer, more = sorted(map(totals, (own, other)), key=len)
+    is_alike = all(any(math.isclose(one, each, rel_tol=_SAME_LOSS) for each in more) for one in fewer)
+    return bool(fewer) and is_alike and own.steps[0].batch != own.steps[ends[1]].batch

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import sys
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 import numpy as np
 
@@ -55,7 +55,10 @@ def _upstream(dataset: Any) -> Iterator[Any]:
 class _Passes:
     """Numbers the passes over one shuffled dataset. Those of one `repeat` are read ahead of the training."""
 
-    def __init__(self, orders: Orders, rows: int | None, lane: int, is_reshuffled: bool) -> None:
+    def __init__(
+        self, orders: Orders, rows: int | None, lane: Callable[[], int], is_reshuffled: bool
+    ) -> None:
+        """`lane` is only asked when the dataset is read."""
         self._orders, self._rows, self._lane, self._is_reshuffled = orders, rows, lane, is_reshuffled
         self._number: int | None = None
         self._is_repeating, self._is_first, self._count = False, True, 1
@@ -65,11 +68,11 @@ class _Passes:
 
     def next_seeds(self) -> np.ndarray:
         if self._number is None or (self._is_reshuffled and (self._is_first or not self._is_repeating)):
-            self._number = self._orders.begin(self._rows, self._lane, self._count)
+            self._number = self._orders.begin(self._rows, self._lane(), self._count)
         else:
             self._number += self._is_reshuffled
         self._is_first = False
-        return np.array(seeds_of(self._number, self._lane), np.int64)
+        return np.array(seeds_of(self._number, self._lane()), np.int64)
 
 
 def _shuffle(
@@ -94,9 +97,8 @@ def _shuffle(
     shuffled = original(dataset, *args, **kwargs)
     if orders.are_on:
         seed = argument(args, kwargs, 1, "seed")
-        lane = orders.lane(
-            rows, id(seed) if tf.is_tensor(seed) else seed, id(tf.compat.v1.get_default_graph())
-        )
+        seed, graph = id(seed) if tf.is_tensor(seed) else seed, id(tf.compat.v1.get_default_graph())
+        lane = functools.lru_cache(None)(functools.partial(orders.lane, rows, seed, graph))
         shuffled = _with_shared_seeds(tf, dataset, shuffled, _Passes(orders, rows, lane, is_reshuffled))
     else:
         shuffled = dataset.skip(0)  # a stage that does nothing, to carry the words

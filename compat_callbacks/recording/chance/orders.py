@@ -71,7 +71,7 @@ class Orders:
         self._is_epoch_shuffled = True
 
     def lane(self, rows: int | None, seed: object, owner: Hashable = None) -> int:
-        """Sources that are made together have orders of their own, unless they have the same seed."""
+        """Sources that start together have orders of their own, unless they have the same seed."""
         seeds = self._lanes.setdefault((rows, self._steps(), owner), [])
         seed = object() if seed is None else seed
         if seed not in seeds:

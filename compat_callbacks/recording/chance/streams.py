@@ -120,7 +120,10 @@ def _routed(module: ModuleType, name: str, orders: Orders) -> Function:
     original = getattr(module, name)
 
     def draw(*args: Any, **kwargs: Any) -> Any:
-        caller = beyond_run(sys._getframe(1))
+        caller = sys._getframe(1)
+        while caller.f_back and caller.f_code.co_name in ("watched", "of_module"):  # a second try's wrappers
+            caller = caller.f_back
+        caller = beyond_run(caller)
         stream = _stream_for(caller)
         if stream and name in ("shuffle", "permutation") and args:
             given = args[0] if hasattr(args[0], "__len__") else np.arange(args[0])
@@ -129,9 +132,8 @@ def _routed(module: ModuleType, name: str, orders: Orders) -> Function:
                 return np.asarray(given)[order]
             if order is not None:
                 # Keras shuffles its last order again, where an epoch's order is meant to stand alone.
-                given[:] = (
-                    np.sort(given) if ".engine.training" in str(caller.f_globals["__name__"]) else given
-                )
+                if ".engine.training" in str(caller.f_globals["__name__"]):
+                    given.sort()
                 return rearrange(given, order)
         if name == "seed" and stream and stream.is_fixed:
             return stream.restart()
