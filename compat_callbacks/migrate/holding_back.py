@@ -3,7 +3,6 @@
 Half of a rewrite would mix today's Keras with the old one that `enable()` brings.
 """
 
-import dataclasses
 from collections.abc import Sequence
 
 from ..dating.options import Asked
@@ -72,7 +71,4 @@ def _enable(file: File, asked: Asked) -> None:
     arguments = ", ".join(f"{name}={script.literal(value)}" for name, value in given.items() if value)
     rewriter.accept(Fix(script).at_top(f"import compat_callbacks\n{ENABLE}({arguments})").edits)
     file.text = rewriter.rewrite()
-    lines = rewriter.new_lines(found.line for found in file.findings)
-    file.findings = [
-        dataclasses.replace(found, line=line) for found, line in zip(file.findings, lines, strict=True)
-    ]
+    file.findings = rewriter.moved(file.findings)

@@ -143,15 +143,7 @@ class _Draft:
             if not rewriter.accept(finding.changes or ()):
                 self.findings.append(dataclasses.replace(finding, changes=None))
         text = rewriter.rewrite()
-        lines = rewriter.new_lines(found.line for found in self.findings)
-        self.findings = [
-            dataclasses.replace(found, line=line) for found, line in zip(self.findings, lines, strict=True)
-        ]
-        lines = rewriter.new_lines(seen.line for seen in context.observations)
-        moved = (
-            dataclasses.replace(seen, line=line)
-            for seen, line in zip(context.observations, lines, strict=True)
-        )
+        self.findings, moved = rewriter.moved(self.findings), rewriter.moved(context.observations)
         self.script = Script(text, dataclasses.replace(context, observations=tuple(moved)))
 
 

@@ -9,7 +9,7 @@ import functools
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..old_apis.behaviours import Behaviour
 from ..old_apis.idioms import STEPS, Step
@@ -40,6 +40,7 @@ class Rule:
     phase: Phase
     keeps: tuple[Behaviour, ...] = ()
     unless: Behaviour | None = None
+    until: Step = "keras3"
 
     def applies_to(self, script: Script) -> bool:
         """A script may take parts from both Kerases, and then it is enough that one had the behaviour."""
@@ -57,7 +58,7 @@ class Rule:
             assert STEPS.index(idiom.step) <= STEPS.index(self.step), (
                 f"{self.find.__name__} reports {idiom.name} at {self.step}, and the catalogue at {idiom.step}"
             )
-            yield finding
+            yield replace(finding, last_step=self.until)
 
 
 _registered: list[Rule] = []
@@ -68,11 +69,16 @@ def rule(
     phase: Phase = Phase.BEHAVIOUR,
     keeps: Behaviour | tuple[Behaviour, ...] = (),
     unless: Behaviour | None = None,
+    until: Step = "keras3",
 ) -> Callable[[Finder], Finder]:
-    """The rule runs only on scripts whose release had all that it `keeps`, and not `unless`."""
+    """The rule runs only on scripts whose release had all that it `keeps`, and not `unless`.
+
+    `until` is the last step at which its findings matter.
+    """
+    behaviours = keeps if isinstance(keeps, tuple) else (keeps,)
 
     def register(find: Finder) -> Finder:
-        _registered.append(Rule(find, step, phase, keeps if isinstance(keeps, tuple) else (keeps,), unless))
+        _registered.append(Rule(find, step, phase, behaviours, unless, until))
         return find
 
     return register

@@ -3,7 +3,7 @@
 import ast
 import itertools
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from ...old_apis import idioms
@@ -64,6 +64,22 @@ def kept(script: Script, call: Call, idiom: Idiom, message: str) -> Finding:
     return Fix(script).keep(call.node.func, call.short_name).finding(idiom, call.node, message)
 
 
+def dropped(script: Script, call: Call, argument: Argument, idiom: Idiom, message: str) -> Finding:
+    return Fix(script).remove(call, argument).finding(idiom, argument.value, message)
+
+
+def with_defaults(
+    script: Script, call: Call, missing: Mapping[str, object], idiom: Idiom
+) -> Iterator[Finding]:
+    """Spells out the old defaults that the call leans on."""
+    spelled = ", ".join(f"{keyword}={script.literal(value)}" for keyword, value in missing.items())
+    message = f"`{call.short_name}` had the default {spelled}"
+    if missing and call.is_opaque:
+        yield report(idiom, call.node, f"{message}: pass that, unless it is set")
+    elif missing:
+        yield Fix(script).default(call, missing).finding(idiom, call.node, message)
+
+
 def _line(node: ast.AST) -> int:
     """The line of a method's own name, which in a chain of calls is not where the expression starts."""
     named = node.func if isinstance(node, ast.Call) else node
@@ -100,11 +116,41 @@ class Fix:
     ) -> "Fix":
         return self._add(edits.ChangeArgument(call.node, argument.index, keyword, code))
 
+    def rename_keyword(self, call: Call, old: str, new: str) -> "Fix":
+        argument = call.get(old)
+        return self.change(call, argument, new) if argument and not argument.is_positional else self
+
     def remove(self, call: Call, argument: Argument) -> "Fix":
         return self._add(edits.ChangeArgument(call.node, argument.index))
 
     def add(self, call: Call, keyword: str | None, code: str) -> "Fix":
         return self._add(edits.AddArgument(call.node, keyword, code))
+
+    def default(self, call: Call, values: Mapping[str, object]) -> "Fix":
+        """Add those of the keywords that the call lacks."""
+        for keyword in (keyword for keyword in values if not call.get(keyword)):
+            self.add(call, keyword, self.script.literal(values[keyword]))
+        return self
+
+    def redirect(self, call: Call, function: str) -> "Fix":
+        return self.replace(call.node.func, self._spell_function(function, call.node))
+
+    def enclose(self, node: ast.AST, function: str, more: str = "") -> "Fix":
+        """Pass an expression to a function, with `more` arguments after it."""
+        return self.wrap(node, self._spell_function(function, node) + "(", f"{more})")
+
+    def call_instead(self, node: ast.AST, function: str, arguments: str) -> "Fix":
+        return self.replace(node, f"{self._spell_function(function, node)}({arguments})")
+
+    def _spell_function(self, function: str, place: ast.AST) -> str:
+        """`kept.NAME` is one of our parts, and `keras.NAME` is in the script's own Keras."""
+        if part := below(function, "kept"):
+            return self.spell_kept(part)
+        return (
+            self.spell_keras(path, place)
+            if (path := below(function, "keras"))
+            else self.spell(function, place)
+        )
 
     def set(self, call: Call, keyword: str, code: str) -> "Fix":
         argument = call.get(keyword)

@@ -165,12 +165,6 @@ class _Relocation:
         module, _, name = reference.head.rpartition(".")
         if join(self._destination(module) or module, name) != head:
             stars = [found for found, alias, _ in self._script.imports() if alias.name == "*"]
-            last = max(
-                (star for star in stars if star.lineno <= reference.node.lineno), key=_line, default=stars[-1]
-            )
-            fix.insert_after(last, import_statement(head, name))
+            earlier = [star for star in stars if star.lineno <= reference.node.lineno]
+            fix.insert_after((earlier or stars)[-1], import_statement(head, name))
         return head
-
-
-def _line(statement: Import) -> int:
-    return statement.lineno

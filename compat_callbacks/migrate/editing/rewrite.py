@@ -3,13 +3,18 @@
 import ast
 import collections
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
+from ..source.facts import Observation
 from ..source.script import Script
 from . import edits
+from .findings import Finding
 from .lists import argument_splices
 from .splices import Layout, Splice, closing, moved_lines, opening, replacing, spliced, surviving
 from .statements import Statements
+
+_AtLine = TypeVar("_AtLine", Finding, Observation)
 
 
 class Rewriter:
@@ -41,9 +46,10 @@ class Rewriter:
         self._splices = surviving([*splices, *self._saved_comments(splices)])
         return spliced(self._script.text, self._splices)
 
-    def new_lines(self, lines: Iterable[int]) -> list[int]:
-        """Where lines of the old text are in the rewritten one."""
-        return list(moved_lines(self._layout, self._splices, lines))
+    def moved(self, items: Sequence[_AtLine]) -> list[_AtLine]:
+        """What was at lines of the old text, at their places in the rewritten one."""
+        lines = moved_lines(self._layout, self._splices, (item.line for item in items))
+        return [dataclasses.replace(item, line=line) for item, line in zip(items, lines, strict=True)]
 
     def _is_possible(self, edit: edits.Edit) -> bool:
         if isinstance(edit, edits.Insert | edits.Annotate):

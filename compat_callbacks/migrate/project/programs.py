@@ -31,25 +31,23 @@ def programs_of(files: Sequence[File], only: File | None = None) -> list[Program
     for entry in (
         [only] if only else itertools.chain(entries, (file for file in files if file not in covered))
     ):
-        members = {entry: None}
-        pending = [entry]
-        while pending:
-            new = [module for module in imported[pending.pop()] if module not in members]
-            members.update(dict.fromkeys(new))
-            pending += new
-        covered.update(members)
-        programs.append(Program(entry, tuple(members)))
+        programs.append(Program(entry, _reached([entry], imported)))
+        covered.update(programs[-1].files)
     return programs
 
 
 def imported_with(starts: Iterable[File], files: Sequence[File]) -> set[File]:
     """These files, and all that they import."""
-    imported, found = _imports_among(files), set(starts)
-    pending = list(found)
+    return set(_reached(starts, _imports_among(files)))
+
+
+def _reached(starts: Iterable[File], imported: dict[File, list[File]]) -> tuple[File, ...]:
+    members = dict.fromkeys(starts)
+    pending = list(members)
     while pending:
-        pending += (new := set(imported[pending.pop()]) - found)
-        found |= new
-    return found
+        pending += (new := [module for module in imported[pending.pop()] if module not in members])
+        members.update(dict.fromkeys(new))
+    return tuple(members)
 
 
 def with_neighbours(given: Sequence[File]) -> list[File]:

@@ -8,8 +8,9 @@ from ...dating.signs import Signs
 from ...old_apis.keras_names import keras_name
 from ..source.facts import ProgramFacts
 from ..source.masks import mask_makers, masks_its_output
-from ..source.models import called_name, is_application, is_model, may_be_freezing
+from ..source.models import called_name, is_model, is_normalizing_application, may_be_freezing
 from ..source.script import Script
+from ..source.values import within
 
 _TRAINING_WORDS = {
     "fit_generator",
@@ -50,11 +51,11 @@ def survey(script: Script, named_tensorflow: str | None) -> Survey:
 
 
 def _facts(script: Script) -> ProgramFacts:
-    in_loops = (node for loop in script.scopes.of_type(ast.For, ast.While) for node in ast.walk(loop))
+    in_loops = (node for loop in script.scopes.of_type(ast.For, ast.While) for node in within(loop, ast.Call))
     assigned = [node for node in script.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)]
     facts = ProgramFacts(
         script.words,
-        repeated_functions=frozenset(called_name(node) for node in in_loops if isinstance(node, ast.Call)),
+        repeated_functions=frozenset(map(called_name, in_loops)),
         assigns_trainable=any(node.attr == "trainable" for node in assigned),
         freezes=any(may_be_freezing(script)),
     )
@@ -70,5 +71,5 @@ def _facts(script: Script) -> ProgramFacts:
         model_attributes=frozenset(node.attr for node in assigned if is_model(script, node)),
         masks=bool(mask_makers(script)),
         masks_its_output=bool(mask_makers(script)) and masks_its_output(script),
-        has_normalizing_application=any(is_application(name) and "VGG" not in name for name in applications),
+        has_normalizing_application=any(map(is_normalizing_application, applications)),
     )

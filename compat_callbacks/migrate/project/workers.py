@@ -1,5 +1,6 @@
 """Spreads the work on many files over the cores, and shows how far it is."""
 
+import contextlib
 import copyreg
 import multiprocessing
 import os
@@ -34,17 +35,11 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class Workers:
+class Workers(contextlib.ExitStack):
     def __init__(self) -> None:
+        super().__init__()
         self._pool: ProcessPoolExecutor | None = None
         self._progress = StderrProgress()
-
-    def __enter__(self) -> "Workers":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
 
     def map(self, title: str, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -52,6 +47,7 @@ class Workers:
             self._pool = ProcessPoolExecutor(
                 processes, multiprocessing.get_context("spawn"), _end_with_parent
             )
+            self.callback(self._pool.shutdown, cancel_futures=True)
         self._progress.begin(title, len(tasks))
         results = []
         for result in self._pool.map(work, tasks, chunksize=4) if self._pool else map(work, tasks):

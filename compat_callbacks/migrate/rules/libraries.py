@@ -63,9 +63,7 @@ def removed_members(script: Script) -> Findings:
         for library in sorted(_libraries(script) & REMOVED_MEMBERS.keys())
         for name, advice in REMOVED_MEMBERS[library].items()
     }
-    for node in script.nodes(ast.Attribute) if members else ():
-        if node.attr not in members or script.reference(node):
-            continue
+    for node in (node for node in script.attributes(*members) if not script.reference(node)):
         library, advice = members[node.attr]
         is_dropped = node.attr == "append" and isinstance(script.parent(script.parent(node)), ast.Expr)
         if not is_dropped and (node.attr not in _COMMON_NAMES or _comes_from(script, node.value, library)):
@@ -206,8 +204,7 @@ def one_element_arrays(script: Script) -> Findings:
     for node in script.nodes(ast.Call):
         is_conversion = getattr(node.func, "id", "") in ("int", "float") and len(node.args) == 1
         if is_conversion and _keeps_an_axis(script, node.args[0]):
-            fix = Fix(script)
-            fix.wrap(node.args[0], f"{fix.spell('numpy.squeeze', node)}(", ")")
+            fix = Fix(script).enclose(node.args[0], "numpy.squeeze")
             message = f"`{script.source(node.func)}` no longer takes an array of one element"
             yield fix.finding(idioms.ONE_ELEMENT_ARRAYS, node, message)
 

@@ -21,13 +21,13 @@ _REPLACEMENTS = {
 def removed_aliases(script: Script) -> Findings:
     yield from relocate(script, functools.partial(_move, is_old=script.had(behaviours.KERAS_2)))
     for reference in script.references:
-        name, call = below(reference.dotted, "numpy"), script.parent(reference.node)
+        name, parent = below(reference.dotted, "numpy"), script.parent(reference.node)
         if name not in NUMPY_REMOVALS:
             continue
         message, fix = f"`np.{name}` is gone", Fix(script)
-        if name == "asscalar" and isinstance(call, ast.Call) and call.func is reference.node:
-            fix.respell(reference, "numpy.asarray").wrap(call, "", ".item()")
-        elif name == "NINF" and not isinstance(call, ast.BinOp):
+        if name == "asscalar" and script.call_of(reference):
+            fix.respell(reference, "numpy.asarray").wrap(parent, "", ".item()")
+        elif name == "NINF" and not isinstance(parent, ast.BinOp):
             fix.replace(reference.node, "-" + fix.spell("numpy.inf", reference.node))
         yield (fix.finding if fix.edits else report)(idioms.NUMPY_ALIASES, reference.node, message)
 

@@ -3,16 +3,16 @@
 import ast
 from collections.abc import Iterator
 
-from .models import GENERATOR_METHODS, base_names
+from .models import LOOP_METHODS, base_names
 from .script import Script
+from .values import returned, within
 
 DATA = ("x", "generator")
 
 
 def batches_of(script: Script) -> list[ast.expr]:
     """The expressions that give the batches of the script's generators and sequences."""
-    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
-    calls = [call for method in methods for call in script.method_calls(method, "x")]
+    calls = script.method_calls(LOOP_METHODS, "x")
     sources = [
         value for call in calls for value in (call.value(*DATA), call.value("validation_data")) if value
     ]
@@ -27,11 +27,11 @@ def batches_of(script: Script) -> list[ast.expr]:
         if function.name == "__getitem__" and (
             owner in makers or "utils.Sequence" in base_names(script, owner)
         ):
-            batches += [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
+            batches += returned(function)
         elif function in makers or (
             script.context.is_in_project and script.mentions("fit_generator", "steps_per_epoch")
         ):
-            yields = [node.value for node in ast.walk(function) if isinstance(node, ast.Yield)]
+            yields = [node.value for node in within(function, ast.Yield)]
             batches += [batch for batch in yields if function in makers or isinstance(batch, ast.Tuple)]
     found = [batch for batch in batches if batch]
     return list(dict.fromkeys([*found, *(made for batch in found for made in _from_helpers(script, batch))]))

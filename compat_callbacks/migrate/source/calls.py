@@ -36,6 +36,10 @@ class Call:
         return self.reference is not None and self.reference.is_standalone
 
     @property
+    def is_kept(self) -> bool:
+        return self.reference is not None and self.reference.is_kept
+
+    @property
     def receiver(self) -> ast.expr:
         assert isinstance(self.node.func, ast.Attribute)
         return self.node.func.value

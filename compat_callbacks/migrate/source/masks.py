@@ -11,11 +11,11 @@ _ENDING = (*RECURRENT, "layers.GlobalAveragePooling1D", "layers.GlobalMaxPooling
 
 
 def mask_makers(script: Script) -> list[Call]:
+    calls = script.calls("layers.Masking", "layers.Embedding")
     return [
         call
-        for call in script.calls("layers.Masking", "layers.Embedding")
-        if call.name == "layers.Masking"
-        or (call.get("mask_zero") and script.values.constant(call.value("mask_zero")) is not False)
+        for call in calls
+        if call.name == "layers.Masking" or script.given(call, "mask_zero", unless=False)
     ]
 
 
@@ -34,7 +34,4 @@ def masks_its_output(script: Script, model: ast.expr | None = None) -> bool:
         return False
     # An encoder that hands on its state ends only its own mask.
     ending = [call for call in script.calls(*_ENDING) if call.node in parts and not call.get("return_state")]
-    return all(
-        call.get("return_sequences") and script.values.constant(call.value("return_sequences")) is not False
-        for call in ending
-    )
+    return all(script.given(call, "return_sequences", unless=False) for call in ending)

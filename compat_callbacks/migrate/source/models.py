@@ -1,7 +1,7 @@
 """Recognising Keras models, callbacks and symbolic tensors among a script's variables."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...sources.scopes import Function, start
 from .calls import Call
@@ -30,6 +30,7 @@ GENERATOR_METHODS = {
     "evaluate_generator": "generator steps",
     "predict_generator": "generator steps",
 }
+LOOP_METHODS = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
 QUEUE_ARGUMENTS = ("max_queue_size", "workers", "use_multiprocessing")
 ADD_WEIGHT = "name shape dtype initializer regularizer trainable constraint"
 LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
@@ -42,13 +43,22 @@ def compile_calls(script: Script) -> Iterator[Call]:
             yield call
 
 
-def model_calls(script: Script, method: str, signature: str = "") -> Iterator[Call]:
-    """Calls of a method that other libraries have too, such as `fit` or `save`, on Keras models only."""
-    return (
-        call
-        for call in script.method_calls(method, signature)
-        if is_model(script, call.receiver) or script.seen(call.node).ran
-    )
+def compiled_with(script: Script, *keywords: str) -> list[tuple[Call, ast.expr]]:
+    """Each value that a `compile` is given for one of these keywords, with the call."""
+    return [(call, value) for call in compile_calls(script) for value in map(call.value, keywords) if value]
+
+
+def objectives(script: Script, *keywords: str) -> list[tuple[Call, ast.expr]]:
+    """The same, for each single loss or metric."""
+    return [
+        (call, leaf) for call, value in compiled_with(script, *keywords) for leaf in leaves(script, value)
+    ]
+
+
+def model_calls(script: Script, methods: str | Iterable[str], signature: str = "") -> Iterator[Call]:
+    """Calls of methods that other libraries have too, such as `fit` or `save`, on Keras models only."""
+    calls = script.method_calls(methods, signature)
+    return (call for call in calls if is_model(script, call.receiver) or script.seen(call.node).ran)
 
 
 def fit_calls(script: Script) -> Iterator[Call]:
@@ -209,18 +219,16 @@ def called_name(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
 
 
-def may_be_freezing(script: Script) -> Iterator[ast.Attribute]:
+def trainable_flags(script: Script) -> Iterator[tuple[ast.Attribute, object]]:
+    """Each assignment to `trainable`, in the order written, with its value."""
     for assignment in script.nodes(ast.Assign):
         for target in assignment.targets:
-            is_flag = (
-                isinstance(target, ast.Attribute) and target.attr == "trainable" and not is_self(target.value)
-            )
-            if (
-                is_flag
-                and isinstance(target, ast.Attribute)
-                and script.values.constant(assignment.value) is not True
-            ):
-                yield target
+            if isinstance(target, ast.Attribute) and target.attr == "trainable" and not is_self(target.value):
+                yield target, script.values.constant(assignment.value)
+
+
+def may_be_freezing(script: Script) -> Iterator[ast.Attribute]:
+    return (target for target, flag in trainable_flags(script) if flag is not True)
 
 
 def is_layer_of_a_model(script: Script, node: ast.expr) -> bool:
@@ -229,26 +237,23 @@ def is_layer_of_a_model(script: Script, node: ast.expr) -> bool:
             ast.Subscript(value=ast.Attribute(attr="layers")) | ast.Call(func=ast.Attribute(attr="get_layer"))
         ):
             return True
-        case ast.Name():
-            lists = (
-                getattr(source, "value", source) if isinstance(source, ast.Subscript) else source
-                for source in script.values.loops_over(node)
-            )
-            return any(getattr(source, "attr", "") == "layers" for source in lists)
-    return False
+    lists = script.values.loops_over(node)
+    return any(getattr(unsliced(source), "attr", "") == "layers" for source in lists)
+
+
+def unsliced(node: ast.expr) -> ast.expr:
+    return node.value if isinstance(node, ast.Subscript) else node
+
+
+def is_in_a_callback(script: Script, node: ast.AST) -> bool:
+    return script.values.class_of(node) in callback_classes(script)
 
 
 def is_model(script: Script, node: ast.expr) -> bool:
-    if isinstance(node, ast.Attribute) and node.attr == "model" and is_self(node.value):
-        owner = script.values.class_of(node)
-        if owner and is_callback(script, owner):
+    if isinstance(node, ast.Attribute):
+        is_a_callbacks = node.attr == "model" and is_in_a_callback(script, node)
+        if is_a_callbacks if is_self(node.value) else node.attr in script.program.model_attributes:
             return True
-    if (
-        isinstance(node, ast.Attribute)
-        and not is_self(node.value)
-        and node.attr in script.program.model_attributes
-    ):
-        return True
     listed = [item for source in script.values.loops_over(node) for item in script.values.items(source)]
     for origin in (origin for each in (node, *listed) for origin in script.values.origins(each)):
         if isinstance(origin, ast.Call):
@@ -259,7 +264,7 @@ def is_model(script: Script, node: ast.expr) -> bool:
                 return True
             if set(base_names(script, script.values.definition(origin.func))) & set(_MODEL_CLASSES):
                 return True
-    telling = [call for method in _MODEL_METHODS for call in script.method_calls(method)]
+    telling = list(script.method_calls(_MODEL_METHODS))
     telling += [
         call
         for call in script.method_calls("fit")
@@ -295,14 +300,30 @@ def base_names(script: Script, definition: ast.AST | None) -> Iterator[str]:
             pending += map(script.values.definition, current.bases)
 
 
-def is_callback(script: Script, definition: ast.ClassDef) -> bool:
-    return any(
-        name.startswith(("callbacks.", "compat_callbacks.")) for name in base_names(script, definition)
-    )
+def is_normalizing_application(name: str) -> bool:
+    return is_application(name) and "VGG" not in name
 
 
-def callback_classes(script: Script) -> Iterator[ast.ClassDef]:
-    return (definition for definition in script.nodes(ast.ClassDef) if is_callback(script, definition))
+def subclasses_of(script: Script, *modules: str) -> Iterator[ast.ClassDef]:
+    """The classes of this file that derive from one whose name starts so."""
+    for definition in script.nodes(ast.ClassDef):
+        if any(name.startswith(modules) for name in base_names(script, definition)):
+            yield definition
+
+
+def methods_of(owners: Iterable[ast.ClassDef], *names: str) -> list[tuple[ast.ClassDef, ast.FunctionDef]]:
+    members = ((owner, member) for owner in owners for member in owner.body)
+    return [
+        (owner, each) for owner, each in members if isinstance(each, ast.FunctionDef) and each.name in names
+    ]
+
+
+def callback_classes(script: Script) -> list[ast.ClassDef]:
+    return list(subclasses_of(script, "callbacks.", "compat_callbacks."))
+
+
+def may_be_a_layer(script: Script, node: ast.expr) -> bool:
+    return any(script.name_of(origin).startswith("layers.") for origin in script.values.origins(node))
 
 
 def is_symbolic(script: Script, node: ast.expr) -> bool:
@@ -320,11 +341,6 @@ def is_symbolic(script: Script, node: ast.expr) -> bool:
                 return True
             if isinstance(origin, ast.Attribute) and origin.attr in ("input", "output"):
                 return bool(script.keras_packages)
-            if isinstance(origin, ast.Call) and _applies_a_layer(script, origin):
+            if isinstance(origin, ast.Call) and may_be_a_layer(script, origin.func):
                 pending += origin.args[:1]
     return False
-
-
-def _applies_a_layer(script: Script, call: ast.Call) -> bool:
-    callees = script.values.origins(call.func)
-    return any(script.name_of(callee).startswith("layers.") for callee in callees)

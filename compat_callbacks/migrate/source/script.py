@@ -2,8 +2,7 @@
 
 import ast
 import functools
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
 
 from ...dating.signs import Signs, signs_in
 from ...old_apis import behaviours
@@ -16,9 +15,7 @@ from ...sources.scopes import Import, Position, Scopes, end, imported_name, star
 from ...sources.text import parse, split_lines
 from .calls import Call
 from .facts import Context, Seen
-from .values import Values
-
-NodeType = TypeVar("NodeType", bound=ast.AST)
+from .values import NodeType, Values
 
 
 class Script:
@@ -37,6 +34,12 @@ class Script:
         if kind not in self._nodes:
             self._nodes[kind] = sorted(self.scopes.of_type(kind), key=start)
         return self._nodes[kind]
+
+    def attributes(self, *names: str, use: type = ast.expr_context) -> list[ast.Attribute]:
+        """Each `x.NAME`. `use` is `ast.Load` or `ast.Store`, for those that are read or assigned."""
+        return [
+            node for node in self.nodes(ast.Attribute) if node.attr in names and isinstance(node.ctx, use)
+        ]
 
     def parent(self, node: ast.AST) -> ast.AST:
         return self.scopes.parents[node]
@@ -111,9 +114,21 @@ class Script:
         """Whether the script's models had a behaviour, or else one part, which may be the other Keras's."""
         return self.release.had(behaviour, (part or self).is_standalone)
 
+    def call_of(self, reference: Reference, signature: Signature | None = None) -> Call | None:
+        """None for a name that is used without being called."""
+        parent = self.parent(reference.node)
+        if isinstance(parent, ast.Call) and parent.func is reference.node:
+            return Call(parent, signature or self.signature(reference), reference)
+        return None
+
+    def given(self, call: Call, *names: str, unless: object = None) -> ast.expr | None:
+        """The value of an argument, if it is passed and is not evidently `unless`."""
+        value = call.value(*names)
+        return None if self.values.constant(value) == unless else value
+
     def stock_calls(self, *names: str) -> Iterator[Call]:
         """`calls`, without those of our parts that stand in for them."""
-        return (call for call in self.calls(*names) if call.reference and not call.reference.is_kept)
+        return (call for call in self.calls(*names) if not call.is_kept)
 
     def calls(self, *names: str) -> Iterator[Call]:
         """Calls of library objects with one of the names. A name that ends in a dot is a whole module."""
@@ -128,11 +143,12 @@ class Script:
             (node, found, found.name) for node in self.nodes(ast.Call) if (found := self.reference(node.func))
         ]
 
-    def method_calls(self, name: str, signature: str = "") -> Iterator[Call]:
-        """Calls of a method with this name, on anything but the modules that have namesakes."""
-        for node in self._calls_by_method.get(name, ()):
-            if not self.name_of(node).startswith(("re.", "numpy.", "tensorflow.", "torch.")):
-                yield Call(node, Signature.parse(signature))
+    def method_calls(self, names: str | Iterable[str], signature: str = "") -> Iterator[Call]:
+        """Calls of a method, or of several, on anything but the modules that have namesakes."""
+        for name in [names] if isinstance(names, str) else names:
+            for node in self._calls_by_method.get(name, ()):
+                if not self.name_of(node).startswith(("re.", "numpy.", "tensorflow.", "torch.")):
+                    yield Call(node, Signature.parse(signature))
 
     @functools.cached_property
     def _calls_by_method(self) -> dict[str, list[ast.Call]]:

@@ -3,8 +3,11 @@
 import ast
 import functools
 from collections.abc import Iterator
+from typing import TypeVar
 
 from ...sources.scopes import Binding, Function, Scopes
+
+NodeType = TypeVar("NodeType", bound=ast.AST)
 
 
 class Values:
@@ -95,11 +98,7 @@ class Values:
         parent = self._scopes.parents[target]
         if isinstance(parent, ast.Tuple) and isinstance(values := self._assigned_to(parent), ast.Tuple):
             is_pairwise = len(values.elts) == len(parent.elts)
-            return (
-                next(v for t, v in zip(parent.elts, values.elts, strict=True) if t is target)
-                if is_pairwise
-                else None
-            )
+            return values.elts[list[ast.AST](parent.elts).index(target)] if is_pairwise else None
         return parent.value if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr) else None
 
     def _find_sources(self, node: ast.expr) -> Iterator[ast.expr]:
@@ -135,6 +134,10 @@ class Values:
                 yield default
         for call in self.calls_of(function):
             yield from _arguments_for(parameter, function, call)
+
+    def makes_a_generator(self, node: ast.expr) -> bool:
+        function = isinstance(node, ast.Call) and self.definition(node.func)
+        return isinstance(function, ast.FunctionDef) and bool(within(function, ast.Yield))
 
     def loops_over(self, node: ast.expr) -> Iterator[ast.expr]:
         """What a loop's variable runs over."""
@@ -182,6 +185,16 @@ def _arguments_for(parameter: ast.arg, function: Function, call: ast.Call) -> li
     ordered = [found for found in function.args.args if found.arg != "self"]
     by_place = [value for found, value in zip(ordered, call.args, strict=False) if found is parameter]
     return by_place + [keyword.value for keyword in call.keywords if keyword.arg == parameter.arg]
+
+
+def within(node: ast.AST, kind: type[NodeType]) -> list[NodeType]:
+    return [found for found in ast.walk(node) if isinstance(found, kind)]
+
+
+def returned(function: Function) -> list[ast.expr | None]:
+    if isinstance(function, ast.Lambda):
+        return [function.body]
+    return [node.value for node in within(function, ast.Return)]
 
 
 def is_self(node: ast.AST) -> bool:

@@ -25,12 +25,8 @@ def _is_maximized_in_tf_keras(call: Call, monitor: str) -> bool:
 def _automatic(script: Script, *names: str) -> Iterator[tuple[Call, str]]:
     """The callbacks that choose their mode themselves, each with what it monitors."""
     for call in script.stock_calls(*names):
-        monitor, mode = script.values.constant(call.value("monitor")), call.value("mode")
-        if (
-            isinstance(monitor, str)
-            and not call.is_opaque
-            and (mode is None or script.values.constant(mode) == "auto")
-        ):
+        monitor = script.values.constant(call.value("monitor"))
+        if isinstance(monitor, str) and not call.is_opaque and not script.given(call, "mode", unless="auto"):
             yield call, monitor
 
 
@@ -91,7 +87,7 @@ def logged_rate(script: Script) -> Findings:
     setters = list(script.calls("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler"))
     if not setters:
         return
-    histories = (node for node in script.nodes(ast.Attribute) if node.attr == "history")
+    histories = script.attributes("history")
     is_whole = any(not isinstance(script.parent(node), ast.Subscript | ast.Attribute) for node in histories)
     if is_whole or script.mentions("CSVLogger"):
         yield report(

@@ -1,7 +1,6 @@
 """The TensorBoard callback: to `compat_callbacks.TensorBoard`, and from there to `TensorBoardV2`."""
 
 import ast
-import dataclasses
 import math
 
 from ....old_apis.keras_names import keras_name
@@ -9,6 +8,7 @@ from ....old_apis.recorded import TF_KERAS_1_15, Signature, join
 from ....sources.references import Reference
 from ...editing.relocation import Move, relocate
 from ...source.models import batch_size_for
+from ...source.values import within
 from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from .hooks import own_attributes
 
@@ -45,10 +45,9 @@ def _log_readers(script: Script, message: str) -> Findings:
         yield report(idioms.TENSORBOARD_CALLBACK, call.node, f"if this reads the callback's logs, {message}")
 
 
-@rule("compat", keeps=behaviours.STANDALONE_KERAS)
+@rule("compat", keeps=behaviours.STANDALONE_KERAS, until="eager")
 def readers(script: Script) -> Findings:
-    for finding in _log_readers(script, "their tags now start with `epoch_` or `batch_`"):
-        yield dataclasses.replace(finding, last_step="eager")
+    yield from _log_readers(script, "their tags now start with `epoch_` or `batch_`")
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
@@ -70,8 +69,8 @@ def v2_callback(script: Script) -> Findings:
         parent = script.parent(reference.node)
         if reference.name not in names:
             continue
-        if isinstance(parent, ast.Call) and parent.func is reference.node:
-            yield _convert_call(script, Call(parent, _v1_signature(), reference))
+        if call := script.call_of(reference, _v1_signature()):
+            yield _convert_call(script, call, reference)
         elif isinstance(parent, ast.ClassDef):
             yield _convert_subclass(script, parent, reference)
         else:
@@ -88,11 +87,10 @@ def _left(node: ast.AST, reason: str) -> Finding:
     )
 
 
-def _convert_call(script: Script, call: Call) -> Finding:
-    assert call.reference is not None
+def _convert_call(script: Script, call: Call, reference: Reference) -> Finding:
     if call.is_opaque:
         return _left(call.node, "`*` hides some of its arguments")
-    fix = Fix(script).respell(call.reference, _V2)
+    fix = Fix(script).respell(reference, _V2)
     for argument in call.arguments:
         value = script.values.constant(argument.value)
         if argument.name == "batch_size" or (argument.name == "profile_batch" and value == 0):
@@ -104,16 +102,14 @@ def _convert_call(script: Script, call: Call) -> Finding:
             fix.change(call, argument, "update_freq", str(math.ceil(value / size)))
         elif argument.is_positional and argument.index > 1:
             fix.change(call, argument, argument.name)
-    if (frequency := call.value("histogram_freq")) and script.values.constant(frequency) != 0:
+    if script.given(call, "histogram_freq", unless=0):
         fix.add(call, "write_activations", "True")
     return fix.finding(idioms.TENSORBOARD_V2, call.node, "`TensorBoardV2` writes the same things as v2 logs")
 
 
 def _convert_subclass(script: Script, definition: ast.ClassDef, base: Reference) -> Finding:
     members = [getattr(member, "name", "") for member in definition.body]
-    members += [
-        node.attr for node in ast.walk(definition) if isinstance(node, ast.Attribute) and node.attr[0] == "_"
-    ]
+    members += [node.attr for node in within(definition, ast.Attribute) if node.attr[0] == "_"]
     members += [node.attr for node in own_attributes(definition, *_V1_ONLY_MEMBERS)]
     if used := sorted(set(members) & set(_V1_ONLY_MEMBERS)):
         return _left(base.node, f"`TensorBoardV2` has no `{used[0]}`")

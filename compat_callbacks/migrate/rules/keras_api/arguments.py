@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ....old_apis.idioms import Idiom
 from ....old_apis.recorded import KERAS_3, TF_KERAS, Api, Signature
 from ....old_apis.renames import PARAMETERS_RENAMED_IN_KERAS_3, RENAMED_PARAMETERS, TOLERATED_PARAMETERS
-from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
+from .. import Call, Findings, Fix, Phase, Script, behaviours, dropped, idioms, report, rule
 
 
 @dataclass(frozen=True)
@@ -74,36 +74,25 @@ def for_keras3(script: Script) -> Findings:
 
 @rule("keras3", Phase.NAMES)
 def refused_by_keras3(script: Script) -> Findings:
-    for call in _keras_calls(script):
+    for call in (call for call in _keras_calls(script) if call.name.startswith(("layers.", "callbacks."))):
         today = KERAS_3.signature(call.name) or Signature()
         for argument in call.arguments:
             name = argument.name or ""
-            is_covered = name in today or name in _KERAS_3.renamed.get(call.name, {})
-            if (
-                name in _KERAS_3.refused
-                and not is_covered
-                and call.name.startswith(("layers.", "callbacks."))
-            ):
-                fix = Fix(script).remove(call, argument)
-                message = f"Keras 3 has no `{name}=`"
-                if name == "period" and script.values.constant(argument.value) == 1:
-                    yield fix.finding(_KERAS_3.removal_idiom, argument.value, message)
-                else:
-                    yield report(
-                        _KERAS_3.removal_idiom, argument.value, f"{message}: {_KERAS_3.refused[name]}"
-                    )
+            if name not in _KERAS_3.refused or name in today or name in _KERAS_3.renamed.get(call.name, {}):
+                continue
+            message = f"Keras 3 has no `{name}=`"
+            if name == "period" and script.values.constant(argument.value) == 1:
+                yield dropped(script, call, argument, idioms.KERAS3_ARGUMENTS, message)
+            else:
+                yield report(idioms.KERAS3_ARGUMENTS, argument.value, f"{message}: {_KERAS_3.refused[name]}")
 
 
 def _keras_calls(script: Script) -> Iterator[Call]:
     """All but those with rules of their own."""
     for call in script.calls():
         is_v1_board = call.name == "callbacks.TensorBoard" and script.had(behaviours.KERAS_OF_TENSORFLOW_1)
-        if (
-            call.reference
-            and (call.reference.keras or call.reference.is_kept)
-            and not is_v1_board
-            and not call.name.startswith("optimizers.")
-        ):
+        is_of_keras = call.is_kept or (call.reference and call.reference.keras)
+        if is_of_keras and not is_v1_board and not call.name.startswith("optimizers."):
             yield call
 
 
@@ -124,9 +113,7 @@ def _compare(script: Script, call: Call, target: _Target) -> Findings:
                 continue  # the same parameter, perhaps under a new name
             displaced = True
         if name in target.idle and name not in today:
-            yield fix.remove(call, argument).finding(
-                target.removal_idiom, argument.value, f"{target.title} has no `{name}=`"
-            )
+            yield dropped(script, call, argument, target.removal_idiom, f"{target.title} has no `{name}=`")
         elif not is_accepted and name in call.signature and name not in target.refused:
             message = f"`{call.short_name}` has no `{name}` in {target.title}"
             yield report(target.removal_idiom, argument.value, message)

@@ -5,7 +5,7 @@ import ast
 from ....old_apis.keras_names import IN_TENSORFLOW
 from ....old_apis.keywords import KERAS1_VALUES
 from ....old_apis.renames import BACKEND_TO_OPS
-from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
+from .. import Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 _FORMATS = {old: new for old, new in KERAS1_VALUES["dim_ordering"].items() if new}
 _LAST_AXIS_BY_DEFAULT = ("argmax", "argmin", "concatenate", "expand_dims")
@@ -21,11 +21,10 @@ def dimension_ordering(script: Script) -> Findings:
     for call in script.calls("backend.image_dim_ordering", "backend.set_image_dim_ordering"):
         new = call.short_name.replace("dim_ordering", "data_format")
         message, fix = f"`{call.short_name}` is now `{new}`", Fix(script)
-        assert call.reference is not None
         if isinstance(call.node.func, ast.Attribute):
             fix.rename(call.node.func, new)
         else:
-            fix.replace(call.node.func, fix.spell_keras(f"backend.{new}", call.node))
+            fix.redirect(call, f"keras.backend.{new}")
         parent = script.parent(call.node)
         if call.arguments:
             old = [call.arguments[0].value]
@@ -94,12 +93,8 @@ def assignments(script: Script) -> Findings:
     for call in script.calls("backend.set_value", "backend.batch_set_value"):
         message = left_the_backend(call.short_name)
         if call.short_name == "set_value" and len(call.node.args) == 2:
-            variable = call.arguments[0]
-            fix = (
-                Fix(script)
-                .remove(call, variable)
-                .replace(call.node.func, f"{script.operand(variable.value)}.assign")
-            )
+            fix = Fix(script).remove(call, variable := call.arguments[0])
+            fix.replace(call.node.func, f"{script.operand(variable.value)}.assign")
             yield fix.finding(idioms.BACKEND_MATH, call.node, message)
         else:
             yield report(idioms.BACKEND_MATH, call.node, f"{message}: use each variable's `assign`")
@@ -115,20 +110,15 @@ def to_ops(script: Script) -> Findings:
         is_open = call.short_name == "clip" and None in map(script.values.constant, call.node.args)
         if works_as_it_is or is_open or call.is_opaque or keywords - {"axis", "keepdims", "dtype"}:
             continue
-        fix = Fix(script)
-        if BACKEND_TO_OPS[call.short_name] == "convert_to_numpy" and (variable := _scalar_variable(call)):
-            # `ops` would give an array without axes, which `LearningRateScheduler` and `round` refuse.
-            fix.replace(call.node, f"{script.source(variable)}.numpy()")
-            yield fix.finding(idioms.BACKEND_MATH, call.node, left_the_backend(call.short_name))
-            continue
-        fix.replace(call.node.func, fix.spell_keras(f"ops.{BACKEND_TO_OPS[call.short_name]}", call.node))
-        if call.short_name in _LAST_AXIS_BY_DEFAULT and not call.get("axis"):
-            fix.add(call, "axis", "-1")
+        fix, new = Fix(script), BACKEND_TO_OPS[call.short_name]
+        match call.node.args:
+            case [ast.Attribute(attr="lr" | "learning_rate" | "iterations") as scalar] if (
+                new == "convert_to_numpy"
+            ):
+                # `ops` would give an array without axes, which `LearningRateScheduler` and `round` refuse.
+                fix.replace(call.node, f"{script.source(scalar)}.numpy()")
+            case _:
+                fix.redirect(call, f"keras.ops.{new}")
+        if call.short_name in _LAST_AXIS_BY_DEFAULT:
+            fix.default(call, {"axis": -1})
         yield fix.finding(idioms.BACKEND_MATH, call.node, left_the_backend(call.short_name))
-
-
-def _scalar_variable(call: Call) -> ast.expr | None:
-    match call.node.args:
-        case [ast.Attribute(attr="lr" | "learning_rate" | "iterations") as variable]:
-            return variable
-    return None

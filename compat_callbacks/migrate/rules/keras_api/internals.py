@@ -9,18 +9,13 @@ from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def members(script: Script) -> Findings:
-    for node in script.nodes(ast.Attribute):
-        if node.attr == "_keras_shape" and isinstance(node.ctx, ast.Load) and script.keras_packages:
-            fix = Fix(script)
-            fix.replace(node, f"{fix.spell_keras('backend.int_shape', node)}({script.source(node.value)})")
-            yield fix.finding(idioms.BACKEND_FUNCTIONS, node, "`_keras_shape` is gone: it was `K.int_shape`")
-        elif node.attr in GONE_INTERNALS and script.is_standalone and _is_from_keras(script, node):
+    for node in script.attributes("_keras_shape", use=ast.Load) if script.keras_packages else ():
+        fix = Fix(script).call_instead(node, "keras.backend.int_shape", script.source(node.value))
+        yield fix.finding(idioms.BACKEND_FUNCTIONS, node, "`_keras_shape` is gone: it was `K.int_shape`")
+    for node in script.attributes(*GONE_INTERNALS) if script.is_standalone else ():
+        # Old layers set the flags of the learning phase themselves, which does no harm.
+        if isinstance(node.ctx, ast.Load) or ("learning_phase" not in node.attr and not is_self(node.value)):
             yield report(idioms.KERAS_INTERNALS, node, f"`{node.attr}` is gone: {GONE_INTERNALS[node.attr]}")
-
-
-def _is_from_keras(script: Script, node: ast.Attribute) -> bool:
-    """Old layers set the flags of the learning phase themselves, which does no harm."""
-    return isinstance(node.ctx, ast.Load) or ("learning_phase" not in node.attr and not is_self(node.value))
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
@@ -43,7 +38,6 @@ def class_names(script: Script) -> Findings:
 
 @rule("keras3", keeps=behaviours.KERAS_2)
 def members_in_keras3(script: Script) -> Findings:
-    for node in script.nodes(ast.Attribute) if script.keras_packages else ():
-        if node.attr in GONE_INTERNALS_IN_KERAS_3 and isinstance(node.ctx, ast.Load):
-            message = f"Keras 3 has no `{node.attr}`: {GONE_INTERNALS_IN_KERAS_3[node.attr]}"
-            yield report(idioms.KERAS_INTERNALS, node, message)
+    for node in script.attributes(*GONE_INTERNALS_IN_KERAS_3, use=ast.Load) if script.keras_packages else ():
+        message = f"Keras 3 has no `{node.attr}`: {GONE_INTERNALS_IN_KERAS_3[node.attr]}"
+        yield report(idioms.KERAS_INTERNALS, node, message)

@@ -4,9 +4,7 @@ import ast
 
 from ....old_apis.keywords import IDLE_KEYWORDS, KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES, LAYER_ALIASES
 from ...source.calls import Argument
-from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
-
-_RECURRENT = ("SimpleRNN", "GRU", "LSTM")
+from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, dropped, idioms, report, rule
 
 
 def _class_name(call: Call) -> str:
@@ -46,35 +44,8 @@ def _is_integer(script: Script, node: ast.expr) -> bool:
 
 @rule("compat", Phase.OLD_SPELLINGS)
 def keywords(script: Script) -> Findings:
-    methods = [name for name in KERAS1_KEYWORDS if name.islower()] if script.had(behaviours.KERAS_2) else []
-    calls = [
-        *script.calls("layers.", "Model"),
-        *(call for name in methods for call in script.method_calls(name)),
-    ]
-    for call in calls:
-        name = _class_name(call)
-        for argument in call.arguments:
-            if argument.is_positional:
-                continue
-            if new := KERAS1_KEYWORDS.get(name, {}).get(argument.name or ""):
-                yield _renamed(script, call, argument, new)
-            elif argument.name and argument.name == IDLE_KEYWORDS.get(name):
-                message = f"`{argument.name}=` had no effect, and is refused today"
-                yield (
-                    Fix(script)
-                    .remove(call, argument)
-                    .finding(idioms.KERAS1_KEYWORDS, argument.value, message)
-                )
-            elif argument.name == "init" and name == "SeparableConv2D":
-                fix = Fix(script).change(call, argument, "depthwise_initializer")
-                fix.add(call, "pointwise_initializer", script.source(argument.value))
-                yield fix.finding(idioms.KERAS1_KEYWORDS, argument.value, "`init=` is now two keywords")
-            elif (
-                argument.name == "input_dim"
-                and name in (*_RECURRENT, "Conv1D")
-                and script.had(behaviours.KERAS_OF_TENSORFLOW_1)
-            ):
-                yield _sequence_shape(script, call, argument)
+    for call in script.calls("layers.", "Model"):
+        yield from _old_keywords(script, call)
 
 
 def _renamed(script: Script, call: Call, argument: Argument, new: str) -> Finding:
@@ -98,12 +69,8 @@ def _steps_for_samples(script: Script, call: Call, samples: Argument) -> str | N
     made = generator and script.values.evident(generator)
     if not generator or not isinstance(made, ast.Call):
         return None
-    count = script.source(samples.value)
-    function = script.values.definition(made.func)
-    if isinstance(function, ast.FunctionDef) and any(
-        isinstance(node, ast.Yield) for node in ast.walk(function)
-    ):
-        return count
+    if script.values.makes_a_generator(made):
+        return script.source(samples.value)
     if not (isinstance(made.func, ast.Attribute) and made.func.attr.startswith("flow")):
         return None
     if isinstance(generator, ast.Name):
@@ -112,10 +79,35 @@ def _steps_for_samples(script: Script, call: Call, samples: Argument) -> str | N
     return f"{script.operand(samples.value)} // {script.operand(size)}" if size else None
 
 
-def _sequence_shape(script: Script, call: Call, width: Argument) -> Finding:
-    length = call.get("input_length")
-    shape = f"({script.source(length.value) if length else None}, {script.source(width.value)})"
-    fix = Fix(script).change(call, width, "input_shape", shape)
-    if length:
-        fix.remove(call, length)
-    return fix.finding(idioms.KERAS1_KEYWORDS, width.value, "`input_dim=` is now part of `input_shape=`")
+@rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_2)
+def keywords_of_methods(script: Script) -> Findings:
+    for call in script.method_calls(filter(str.islower, KERAS1_KEYWORDS)):
+        yield from _old_keywords(script, call)
+
+
+def _old_keywords(script: Script, call: Call) -> Findings:
+    name = _class_name(call)
+    for argument in (argument for argument in call.arguments if not argument.is_positional):
+        if new := KERAS1_KEYWORDS.get(name, {}).get(argument.name or ""):
+            yield _renamed(script, call, argument, new)
+        elif argument.name and argument.name == IDLE_KEYWORDS.get(name):
+            message = f"`{argument.name}=` had no effect, and is refused today"
+            yield dropped(script, call, argument, idioms.KERAS1_KEYWORDS, message)
+        elif argument.name == "init" and name == "SeparableConv2D":
+            fix = Fix(script).change(call, argument, "depthwise_initializer")
+            fix.add(call, "pointwise_initializer", script.source(argument.value))
+            yield fix.finding(idioms.KERAS1_KEYWORDS, argument.value, "`init=` is now two keywords")
+
+
+@rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
+def sequence_shape(script: Script) -> Findings:
+    for call in script.calls(*(f"layers.{name}" for name in ("SimpleRNN", "GRU", "LSTM", "Conv1D"))):
+        if width := call.get("input_dim"):
+            length = call.get("input_length")
+            shape = f"({script.source(length.value) if length else None}, {script.source(width.value)})"
+            fix = Fix(script).change(call, width, "input_shape", shape)
+            if length:
+                fix.remove(call, length)
+            yield fix.finding(
+                idioms.KERAS1_KEYWORDS, width.value, "`input_dim=` is now part of `input_shape=`"
+            )

@@ -1,13 +1,13 @@
 """Methods and attributes of models and layers."""
 
 import ast
-import dataclasses
 
 from ....old_apis.removals import GONE_FROM_LAYERS, GONE_FROM_MODELS
 from ....sources.scopes import start
 from ...source.models import (
     ADD_WEIGHT,
     GENERATOR_METHODS,
+    LOOP_METHODS,
     QUEUE_ARGUMENTS,
     callback_classes,
     compile_calls,
@@ -17,7 +17,7 @@ from ...source.models import (
     model_calls,
 )
 from ...source.values import is_self
-from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
+from .. import Call, Finding, Findings, Fix, Script, behaviours, dropped, idioms, report, rule
 from ..callbacks.hooks import own_attributes
 
 _PREDICT_CLASSES = """\
@@ -27,21 +27,17 @@ def {name}(model, x, batch_size=32, verbose=0):
 """
 
 
-@rule("compat")
+def _is_own_method(script: Script, name: str) -> bool:
+    return any(each.name == name and script.values.class_of(each) for each in script.nodes(ast.FunctionDef))
+
+
+@rule("compat", keeps=behaviours.KERAS_2)
 def predict_classes(script: Script) -> Findings:
-    defined = {
-        function.name for function in script.nodes(ast.FunctionDef) if script.values.class_of(function)
-    }
-    is_ours = script.had(behaviours.KERAS_2) and "predict_classes" not in defined
-    for call in script.method_calls("predict_classes") if is_ours else ():
-        message = "`predict_classes` is gone"
+    for call in () if _is_own_method(script, "predict_classes") else script.method_calls("predict_classes"):
         fix = Fix(script)
         name = fix.define("predict_classes", _PREDICT_CLASSES.replace("{int32}", script.literal("int32")))
         fix.replace(call.node.func, name).add(call, None, script.source(call.receiver))
-        yield fix.finding(idioms.PREDICT_CLASSES, call.node, message)
-    for call in () if "predict_proba" in defined else model_calls(script, "predict_proba"):
-        fix = Fix(script).rename(call.node.func, "predict")
-        yield fix.finding(idioms.PREDICT_CLASSES, call.node, "`predict_proba` is gone: it was `predict`")
+        yield fix.finding(idioms.PREDICT_CLASSES, call.node, "`predict_classes` is gone")
 
 
 @rule("compat")
@@ -50,21 +46,24 @@ def yaml(script: Script) -> Findings:
         yield report(idioms.REMOVED_API, call.node, f"`{call.short_name}` is gone: use JSON")
 
 
-@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
+@rule("compat")
+def predict_proba(script: Script) -> Findings:
+    for call in () if _is_own_method(script, "predict_proba") else model_calls(script, "predict_proba"):
+        fix = Fix(script).rename(call.node.func, "predict")
+        yield fix.finding(idioms.PREDICT_CLASSES, call.node, "`predict_proba` is gone: it was `predict`")
+
+
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS, until="eager")
 def emptied_history(script: Script) -> Findings:
-    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
-    for node in script.nodes(ast.Attribute):
-        if node.attr != "history" or not is_model(script, node.value):
-            continue
-        calls = (call for method in methods for call in script.method_calls(method))
+    for node in (node for node in script.attributes("history") if is_model(script, node.value)):
         earlier = [
             call
-            for call in calls
+            for call in script.method_calls(LOOP_METHODS)
             if start(call.node) < start(node) and may_be_one_model(script, call.receiver, node.value)
         ]
         if earlier and not max(earlier, key=lambda call: start(call.node)).name.startswith("fit"):
             message = "`evaluate` and `predict` now empty the model's `history`: keep what `fit` returns"
-            yield dataclasses.replace(report(idioms.BATCH_LOGS, node, message), last_step="eager")
+            yield report(idioms.BATCH_LOGS, node, message)
 
 
 @rule("keras3")
@@ -80,8 +79,7 @@ def generator_methods(script: Script) -> Findings:
                 )
                 continue
             fix = Fix(script).rename(call.node.func, new).name_arguments(call, kept=1)
-            if (generator := call.get("generator")) and not generator.is_positional:
-                fix.change(call, generator, "x")
+            fix.rename_keyword(call, "generator", "x")
             if new != "fit" and not call.get("verbose") and not call.is_opaque:
                 fix.add(call, "verbose", "0")  # their default
             yield fix.finding(idioms.FIT_GENERATOR, call.node, message)
@@ -112,53 +110,47 @@ def keras3_arguments(script: Script) -> Findings:
 
 def _loop_arguments(script: Script, call: Call) -> Findings:
     for argument in call.arguments:
-        fix = Fix(script)
         if argument.name in QUEUE_ARGUMENTS:
             message = f"Keras 3 has no `{argument.name}=`: only a `PyDataset` loads in parallel"
-            yield fix.remove(call, argument).finding(idioms.KERAS3_ARGUMENTS, argument.value, message)
-        elif argument.name in ("steps_per_epoch", "validation_steps", "steps") and _is_fraction(
-            script, argument.value
-        ):
-            fix.wrap(argument.value, fix.spell("math.ceil", call.node) + "(", ")")
-            yield fix.finding(
-                idioms.KERAS3_ARGUMENTS, argument.value, "Keras 3 needs a whole number of steps"
-            )
+            yield dropped(script, call, argument, idioms.KERAS3_ARGUMENTS, message)
+        elif argument.name in ("steps_per_epoch", "validation_steps", "steps"):
+            value = script.values.evident(argument.value)
+            is_rounded = script.name_of(value) in ("numpy.ceil", "numpy.floor")  # but still a float
+            if is_rounded or isinstance(getattr(value, "op", None), ast.Div):
+                fix = Fix(script).enclose(argument.value, "math.ceil")
+                yield fix.finding(
+                    idioms.KERAS3_ARGUMENTS, argument.value, "Keras 3 needs a whole number of steps"
+                )
 
 
-def _is_fraction(script: Script, node: ast.expr) -> bool:
-    value = script.values.evident(node)
-    return isinstance(getattr(value, "op", None), ast.Div) or script.name_of(value) in (
-        "numpy.ceil",
-        "numpy.floor",
+def _gone(node: ast.Attribute, advice: dict[str, str]) -> Finding:
+    return report(
+        idioms.KERAS3_NAMES, node, f"`{node.attr}` does not work so in Keras 3: {advice[node.attr]}"
     )
+
+
+@rule("keras3", keeps=behaviours.KERAS_2)
+def members_of_models(script: Script) -> Findings:
+    if not script.keras_packages:
+        return
+    for node in script.attributes(*GONE_FROM_MODELS):
+        if is_model(script, node.value):
+            yield _gone(node, GONE_FROM_MODELS)
+    for item in map(script.parent, script.attributes("history")):
+        if isinstance(item, ast.Subscript) and script.values.constant(item.slice) == "lr":
+            yield report(idioms.KERAS3_NAMES, item, "Keras 3 logs the rate as 'learning_rate'")
 
 
 @rule("keras3")
 def removed_members(script: Script) -> Findings:
-    if not script.keras_packages:
-        return
-    is_old = script.had(behaviours.KERAS_2)
-    for node in script.nodes(ast.Attribute):
-        advice = None
-        if node.attr in GONE_FROM_MODELS and is_old and is_model(script, node.value):
-            advice = GONE_FROM_MODELS[node.attr]
-        elif node.attr in GONE_FROM_LAYERS and is_layer_of_a_model(script, node.value):
-            advice = GONE_FROM_LAYERS[node.attr]
-        if advice:
-            yield report(idioms.KERAS3_NAMES, node, f"`{node.attr}` does not work so in Keras 3: {advice}")
-    for subscript in script.nodes(ast.Subscript) if is_old else ():
-        if (
-            getattr(subscript.value, "attr", "") == "history"
-            and script.values.constant(subscript.slice) == "lr"
-        ):
-            yield report(idioms.KERAS3_NAMES, subscript, "Keras 3 logs the rate as 'learning_rate'")
+    for node in script.attributes(*GONE_FROM_LAYERS) if script.keras_packages else ():
+        if is_layer_of_a_model(script, node.value):
+            yield _gone(node, GONE_FROM_LAYERS)
+    message = "a Keras 3 callback cannot assign `self.model`: use another name, or `set_model`"
     for definition in callback_classes(script):
         if any(script.name_of(base).startswith("callbacks.") for base in definition.bases):
             for node in own_attributes(definition, "model"):
                 if isinstance(node.ctx, ast.Store):
-                    message = (
-                        "a Keras 3 callback cannot assign `self.model`: use another name, or `set_model`"
-                    )
                     yield report(idioms.KERAS3_NAMES, node, message)
 
 
@@ -166,16 +158,10 @@ def removed_members(script: Script) -> Findings:
 def ends_of_a_sequential(script: Script) -> Findings:
     if not script.mentions("Sequential"):
         return
-    with_layers = {
-        script.values.identity(node.value) for node in script.nodes(ast.Attribute) if node.attr == "layers"
-    }
-    for node in script.nodes(ast.Attribute):
-        if node.attr not in ("input", "output") or not isinstance(node.ctx, ast.Load):
-            continue
-        origins, message = (
-            script.values.origins(node.value),
-            f"in Keras 3 a `Sequential` has no `{node.attr}`",
-        )
+    with_layers = {script.values.identity(node.value) for node in script.attributes("layers")}
+    for node in script.attributes("input", "output", use=ast.Load):
+        origins = script.values.origins(node.value)
+        message = f"in Keras 3 a `Sequential` has no `{node.attr}`"
         if origins and all(script.name_of(origin) == "Sequential" for origin in origins):
             fix = Fix(script).rename(node, f"{node.attr}s").wrap(node, "", "[0]")
             yield fix.finding(idioms.KERAS3_NAMES, node, message)

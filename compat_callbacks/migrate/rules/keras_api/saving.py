@@ -1,18 +1,16 @@
 """The format of saved models and weights, which now follows from the file's name."""
 
 import ast
-import dataclasses
-from collections.abc import Iterator
 
 from ...source.models import fit_calls, model_calls
-from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
+from .. import Call, Findings, Fix, Script, behaviours, dropped, idioms, report, rule
 
 _HDF5 = (".h5", ".hdf5")
 
 
-def _ending(script: Script, node: ast.expr | None) -> str:
+def _ending(script: Script, node: ast.expr) -> str:
     """As much of the end of a path as is evident."""
-    match node and script.values.evident(node):
+    match script.values.evident(node):
         case ast.Constant(value=str(text)):
             return text
         case ast.JoinedStr(values=[*_, last]) | ast.BinOp(op=ast.Add() | ast.Div(), right=last):
@@ -39,20 +37,19 @@ def _weight_saves(script: Script) -> list[Call]:
     return list(model_calls(script, "save_weights", "filepath overwrite save_format"))
 
 
-def _checkpoints(script: Script, of_weights: bool) -> Iterator[Call]:
-    for call in script.calls("callbacks.ModelCheckpoint"):
-        if (script.values.constant(call.value("save_weights_only")) is True) == of_weights:
-            yield call
+def _checkpoints(script: Script, of_weights: bool) -> list[Call]:
+    calls = script.calls("callbacks.ModelCheckpoint")
+    return [
+        call
+        for call in calls
+        if (script.values.constant(call.value("save_weights_only")) is True) == of_weights
+    ]
 
 
-def _keep_hdf5(script: Script, saves: list[Call], checkpoints: Iterator[Call]) -> Findings:
+def _keep_hdf5(script: Script, saves: list[Call], checkpoints: list[Call]) -> Findings:
     message = "this wrote HDF5 whatever the name, and now does so only for .h5 and .hdf5"
-    for call in saves:
-        if (
-            not _ending(script, _path(call)).endswith(_HDF5)
-            and not call.get("save_format")
-            and not call.is_opaque
-        ):
+    for call in (call for call in saves if not call.get("save_format") and not call.is_opaque):
+        if not _ending(script, _path(call)).endswith(_HDF5):
             fix = Fix(script).add(call, "save_format", script.literal("h5"))
             yield fix.finding(idioms.SAVE_FORMAT, call.node, message)
     for call in checkpoints:
@@ -66,12 +63,12 @@ def weights_format(script: Script) -> Findings:
     yield from _keep_hdf5(script, _weight_saves(script), _checkpoints(script, of_weights=True))
 
 
-@rule("compat", keeps=behaviours.GRAPH_MODE)
+@rule("compat", keeps=behaviours.GRAPH_MODE, until="compat")
 def new_format(script: Script) -> Findings:
     for call in (*_weight_saves(script), *_checkpoints(script, of_weights=True)):
         if _ending(script, _path(call)).endswith(".weights.h5"):
             message = "this ending now picks a format that graph mode cannot write: rename the file"
-            yield dataclasses.replace(report(idioms.SAVE_FORMAT, _path(call), message), last_step="compat")
+            yield report(idioms.SAVE_FORMAT, _path(call), message)
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
@@ -79,7 +76,7 @@ def model_format(script: Script) -> Findings:
     yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
 
 
-@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, until="eager")
 def old_models(script: Script) -> Findings:
     """A file that the program saves itself will be written anew."""
     yield from _loads_of_old_files(script, "tf-keras", "--to tf-keras ")
@@ -102,10 +99,9 @@ def _loads_of_old_files(script: Script, target: str, option: str) -> Findings:
         if not is_own:
             message = f"{target} may misread an old file: run `compat-callbacks convert {option}OLD NEW`"
             has_lambdas = option and any(script.calls("layers.Lambda"))
-            finding = report(
+            yield report(
                 idioms.LAMBDA_BYTECODE if has_lambdas else idioms.OLD_MODEL_FILES, call.node, message
             )
-            yield dataclasses.replace(finding, last_step="eager" if option else "keras3")
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
@@ -153,8 +149,9 @@ def weight_files(script: Script) -> Findings:
 def format_argument(script: Script) -> Findings:
     for call in (*_model_saves(script), *_weight_saves(script)):
         if argument := call.get("save_format"):
-            fix = Fix(script).remove(call, argument)
-            yield fix.finding(idioms.KERAS3_ARGUMENTS, argument.value, "in Keras 3 the name sets the format")
+            yield dropped(
+                script, call, argument, idioms.KERAS3_ARGUMENTS, "in Keras 3 the name sets the format"
+            )
 
 
 @rule("keras3")

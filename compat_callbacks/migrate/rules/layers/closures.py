@@ -4,14 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from ....sources.scopes import Function, start
-from ...source.models import (
-    LOOPS,
-    called_functions,
-    called_name,
-    compile_calls,
-    is_symbolic,
-    outer_names,
-)
+from ...source.models import LOOPS, called_functions, called_name, compiled_with, is_symbolic, outer_names
+from ...source.values import within
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 from .own_layers import call_methods
 
@@ -21,8 +15,7 @@ _RUNNING = ("fit", "train_on_batch", "evaluate", "predict")
 
 def _runs_a_model(loop: ast.AST) -> bool:
     """Then each turn's model is used while the variables are still those of its turn."""
-    calls = (node for node in ast.walk(loop) if isinstance(node, ast.Call))
-    return any(called_name(call).startswith(_RUNNING) for call in calls)
+    return any(called_name(call).startswith(_RUNNING) for call in within(loop, ast.Call))
 
 
 def _changes_after(script: Script, name: ast.Name, user: ast.Call) -> bool:
@@ -42,7 +35,7 @@ def _changes_after(script: Script, name: ast.Name, user: ast.Call) -> bool:
 def _functions(script: Script) -> Iterator[tuple[ast.Call, Function]]:
     """Each function that graph mode ran at once, with the call that ran it."""
     given = [(call, call.value("function")) for call in script.calls("layers.Lambda")]
-    given += [(call, call.value(name)) for call in compile_calls(script) for name in ("loss", "metrics")]
+    given += compiled_with(script, "loss", "metrics")
     for call, value in given:
         yield from ((call.node, function) for function in called_functions(script, value))
     for owner, method in call_methods(script):

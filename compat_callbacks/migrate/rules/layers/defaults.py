@@ -1,7 +1,6 @@
 """Layers whose defaults, names or behaviour changed."""
 
 import ast
-import dataclasses
 import re
 from collections.abc import Mapping
 
@@ -13,7 +12,9 @@ from ....old_apis.defaults import (
 )
 from ....old_apis.idioms import Idiom
 from ....old_apis.keras_names import STANDALONE
+from ...editing.findings import with_defaults
 from ...source.masks import RECURRENT
+from ...source.values import within
 from .. import Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 _AUTOMATIC_NAME = re.compile(r"(?:val_)?(([a-z][a-z\d_]*?)_\d+)(?:_[a-z_]+)?")
@@ -24,16 +25,8 @@ def _spell_defaults(script: Script, table: Mapping[str, Mapping[str, object]], i
         given = {argument.name for argument in call.arguments}
         if "inner_activation" in given:
             given.add("recurrent_activation")
-        missing = {key: script.literal(value) for key, value in table[call.name].items() if key not in given}
-        spelled = ", ".join(f"{keyword}={code}" for keyword, code in missing.items())
-        message = f"`{call.short_name}` had the default {spelled}"
-        if missing and call.is_opaque:
-            yield report(idiom, call.node, f"{message}: pass that, unless it is set")
-        elif missing:
-            fix = Fix(script)
-            for keyword, code in missing.items():
-                fix.add(call, keyword, code)
-            yield fix.finding(idiom, call.node, message)
+        missing = {key: value for key, value in table[call.name].items() if key not in given}
+        yield from with_defaults(script, call, missing, idiom)
 
 
 @rule("compat", keeps=behaviours.RESET_BEFORE)
@@ -71,10 +64,8 @@ def _is_accounted_for(script: Script, node: ast.expr) -> bool:
 def cudnn_layers(script: Script) -> Findings:
     """They are `LSTM` and `GRU` with today's defaults, so this must come after `recurrent_defaults`."""
     for call in script.calls("layers.CuDNNLSTM", "layers.CuDNNGRU"):
-        plain, fix = call.short_name.removeprefix("CuDNN"), Fix(script)
-        fix.name_arguments(call, kept=1).replace(
-            call.node.func, fix.spell_keras(f"layers.{plain}", call.node)
-        )
+        plain = call.short_name.removeprefix("CuDNN")
+        fix = Fix(script).name_arguments(call, kept=1).redirect(call, f"keras.layers.{plain}")
         yield fix.finding(idioms.REMOVED_API, call.node, f"`{call.short_name}` is now `{plain}`")
 
 
@@ -110,8 +101,7 @@ def numbering(script: Script) -> Findings:
 def bilinear_resizing(script: Script) -> Findings:
     message = "bilinear resizing now samples half a pixel further on"
     for call in script.stock_calls("layers.UpSampling2D", "backend.resize_images"):
-        kind = call.value("interpolation")
-        if not call.is_standalone or not kind or script.values.constant(kind) == "nearest":
+        if not call.is_standalone or not script.given(call, "interpolation", unless="nearest"):
             continue
         if call.name.startswith("layers."):
             yield kept(script, call, idioms.BILINEAR_RESIZING, message)
@@ -129,7 +119,7 @@ def dot(script: Script) -> Findings:
             yield report(idioms.BATCH_DOT, call.node, "above three axes, the result's shape changed")
 
 
-@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, until="eager")
 def channels_first(script: Script) -> Findings:
     """tf-keras 2.22 takes the bias of any layer built on `K.bias_add` for that of an image."""
     settings = script.calls("backend.set_image_data_format", "backend.set_image_dim_ordering")
@@ -139,9 +129,7 @@ def channels_first(script: Script) -> Findings:
     for reference in script.references:
         if reference.name in RECURRENT:
             message = "this fails if 'channels_first' is the default: give each layer its `data_format`"
-            yield dataclasses.replace(
-                report(idioms.BACKEND_FUNCTIONS, reference.node, message), last_step="eager"
-            )
+            yield report(idioms.BACKEND_FUNCTIONS, reference.node, message)
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
@@ -159,8 +147,7 @@ def hard_sigmoid(script: Script) -> Findings:
             fix.add(call, "recurrent_activation", fix.spell_kept("hard_sigmoid"))
             yield fix.finding(idioms.HARD_SIGMOID, call.node, message)
     for node in uses:
-        fix = Fix(script)
-        yield fix.replace(node, fix.spell_kept("hard_sigmoid")).finding(idioms.HARD_SIGMOID, node, message)
+        yield Fix(script).keep(node, "hard_sigmoid").finding(idioms.HARD_SIGMOID, node, message)
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
@@ -175,6 +162,5 @@ def keras3_inputs(script: Script) -> Findings:
             fix = Fix(script).change(call, length, "input_shape", f"({script.source(length.value)},)")
             message = "Keras 3 ignores `input_length=`, and leaves the model unbuilt"
             yield fix.finding(idioms.KERAS3_ARGUMENTS, length.value, message)
-        texts = [node.value for node in ast.walk(name) if isinstance(node, ast.Constant)] if name else []
-        if name and any("/" in str(text) for text in texts):
+        if name and any("/" in str(text.value) for text in within(name, ast.Constant)):
             yield report(idioms.KERAS3_ARGUMENTS, name, "Keras 3 refuses a name with a slash")

@@ -1,10 +1,9 @@
 """Changes to a model that has been built."""
 
 import ast
-from collections.abc import Iterator
 
 from ....sources.scopes import start
-from ...source.models import is_layer_of_a_model, is_model, is_repeated
+from ...source.models import is_layer_of_a_model, is_model, is_repeated, may_be_a_layer
 from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
 
 _LIST_EDITS = ("pop", "append", "insert", "remove", "extend")
@@ -25,25 +24,16 @@ def layer_lists(script: Script) -> Findings:
     """tf.keras handed out copies already, and so did standalone Keras's `Sequential`."""
     edits = [
         call
-        for method in _LIST_EDITS
-        for call in script.method_calls(method)
-        if _model_of_layers(script, call.receiver)
+        for call in script.method_calls(_LIST_EDITS)
+        if (model := _model_of_layers(script, call.receiver))
+        and any(script.name_of(origin) != "Sequential" for origin in script.values.origins(model))
     ]
-    edits = [call for call in edits if not _is_sequential(script, _model_of_layers(script, call.receiver))]
     for call in sorted(edits, key=lambda call: start(call.node)):
         fix = _without_pops(script, call, edits)
         yield (fix.finding if fix else report)(idioms.EDITED_LAYERS, call.node, _IS_A_COPY)
     for node in script.nodes(ast.Subscript):
         if not isinstance(node.ctx, ast.Load) and _model_of_layers(script, node.value):
             yield report(idioms.EDITED_LAYERS, node, _IS_A_COPY)
-
-
-def _is_sequential(script: Script, model: ast.expr | None) -> bool:
-    return (
-        bool(model)
-        and model is not None
-        and all(script.name_of(origin) == "Sequential" for origin in script.values.origins(model))
-    )
 
 
 def _without_pops(script: Script, call: Call, edits: list[Call]) -> Fix | None:
@@ -100,20 +90,14 @@ def _without_pops(script: Script, call: Call, edits: list[Call]) -> Fix | None:
     return None if is_repeated(script, call.node) and not uses else fix
 
 
-def _assigned_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]:
-    return (
-        node for node in script.nodes(ast.Attribute) if node.attr in names and isinstance(node.ctx, ast.Store)
-    )
-
-
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def attributes(script: Script) -> Findings:
-    for node in _assigned_attributes(script, "name"):
+    for node in script.attributes("name", use=ast.Store):
         if is_layer_of_a_model(script, node.value) or is_model(script, node.value):
             yield report(
                 idioms.EDITED_LAYERS, node, "`name` cannot be assigned now: pass `name=` to the constructor"
             )
-    for node in _assigned_attributes(script, "outputs", "layers"):
+    for node in script.attributes("outputs", "layers", use=ast.Store):
         if is_model(script, node.value):
             yield report(
                 idioms.EDITED_LAYERS, node, f"assigning `{node.attr}` no longer works: make a new `Model`"
@@ -122,8 +106,7 @@ def attributes(script: Script) -> Findings:
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
 def settings(script: Script) -> Findings:
-    for node in _assigned_attributes(script, *_READ_IN_CALL):
-        makers = map(script.name_of, script.values.origins(node.value))
-        if is_layer_of_a_model(script, node.value) or any(name.startswith("layers.") for name in makers):
+    for node in script.attributes(*_READ_IN_CALL, use=ast.Store):
+        if is_layer_of_a_model(script, node.value) or may_be_a_layer(script, node.value):
             message = f"a built graph ignored a new `{node.attr}`, and in eager mode it may take effect"
             yield report(idioms.EDITED_LAYERS, node, message)

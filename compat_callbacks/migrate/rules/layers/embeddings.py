@@ -23,7 +23,7 @@ def _sparse_layers(script: Script) -> Iterator[Call]:
 def _optimizers(script: Script) -> set[str]:
     kinds = {name for _, name in optimizer_strings(script)}
     for call in optimizer_calls(script):
-        has_momentum = (momentum := call.value("momentum")) and script.values.constant(momentum) != 0
+        has_momentum = script.given(call, "momentum", unless=0)
         kinds.add(_MOMENTUM if call.short_name == _PLAIN and has_momentum else call.short_name)
     return kinds
 

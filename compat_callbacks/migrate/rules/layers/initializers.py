@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ....sources.scopes import Function
-from ...source.models import base_names, given_functions, is_repeated
+from ...source.models import given_functions, is_repeated, methods_of, subclasses_of
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 _FIXED = ("Zeros", "Ones", "Constant", "Identity", "Initializer", "get", "serialize", "deserialize")
@@ -15,8 +15,7 @@ _MESSAGE = "one initializer now gives the same numbers to every weight that it s
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def shared(script: Script) -> Findings:
     for call in script.calls("initializers."):
-        seed = call.value("seed")
-        if call.short_name in _FIXED or (seed and script.values.constant(seed) is not None):
+        if call.short_name in _FIXED or script.given(call, "seed"):
             continue
         if _is_used_at_once(script, call.node) or _is_described(script, call.node):
             continue
@@ -31,8 +30,7 @@ def shared(script: Script) -> Findings:
         if any(getattr(script.parent(use), "func", None) is use for use in uses or ()):
             yield report(idioms.SHARED_INITIALIZER, call.node, f"{_MESSAGE}: make a new one for each")
         elif uses != []:
-            fix = Fix(script)
-            fix.wrap(call.node, fix.spell_keras("initializers.serialize", call.node) + "(", ")")
+            fix = Fix(script).enclose(call.node, "keras.initializers.serialize")
             yield fix.finding(idioms.SHARED_INITIALIZER, call.node, _MESSAGE)
 
 
@@ -62,10 +60,7 @@ def _own_initializers(script: Script) -> Iterator[Function]:
     for keyword in script.nodes(ast.keyword):
         if (keyword.arg or "").endswith("initializer") or keyword.arg == "init":
             yield from given_functions(script, keyword.value)
-    for owner in script.nodes(ast.ClassDef):
-        if any(name.startswith("initializers.") for name in base_names(script, owner)):
-            methods = (member for member in owner.body if isinstance(member, ast.FunctionDef))
-            yield from (method for method in methods if method.name == "__call__")
+    yield from (method for _, method in methods_of(subclasses_of(script, "initializers."), "__call__"))
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
@@ -105,11 +100,7 @@ def _uses(script: Script, made: ast.Call) -> list[ast.expr] | None:
             uses: list[ast.expr] = list(script.values.uses(binding))
             return uses or (None if script.context.is_in_project else [])
         case ast.Assign(targets=[ast.Attribute(attr=name)]):
-            return [
-                node
-                for node in script.nodes(ast.Attribute)
-                if node.attr == name and isinstance(node.ctx, ast.Load)
-            ] or None
+            return [*script.attributes(name, use=ast.Load)] or None
     return None
 
 

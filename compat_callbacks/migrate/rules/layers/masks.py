@@ -35,8 +35,7 @@ def softmax(script: Script) -> Findings:
         if call.is_opaque or (axis and script.values.constant(axis.value) != -1):
             yield report(idioms.MASKED_STEPS, call.node, f"{message}: use `Activation` with a function")
             continue
-        fix.replace(call.node.func, fix.spell_keras("layers.Activation", call.node))
-        fix.add(call, None, script.literal("softmax"))
+        fix.redirect(call, "keras.layers.Activation").add(call, None, script.literal("softmax"))
         yield (fix.remove(call, axis) if axis else fix).finding(idioms.MASKED_STEPS, call.node, message)
 
 

@@ -3,8 +3,8 @@
 import ast
 
 from ...source.masks import masked_calls
-from ...source.models import compile_calls, is_application, may_be_freezing
-from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
+from ...source.models import compile_calls, is_normalizing_application, may_be_freezing
+from .. import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _LAYER = "layers.BatchNormalization"
 _FROZEN = "a frozen `BatchNormalization` used each batch's statistics, and now uses its moving ones"
@@ -14,31 +14,21 @@ _AVERAGES = "its moving averages were corrected for their start, and now creep f
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.FROZEN_WITH_BATCH_STATISTICS)
 def layers(script: Script) -> Findings:
-    for reference in script.references:
-        parent = script.parent(reference.node)
-        if (
-            reference.name != _LAYER
-            or reference.is_kept
-            or getattr(getattr(parent, "func", None), "id", "") == "isinstance"
-        ):
+    may_be_frozen = script.program.freezes or any(may_be_freezing(script))
+    for reference in (found for found in script.references if found.name == _LAYER and not found.is_kept):
+        if getattr(getattr(script.parent(reference.node), "func", None), "id", "") == "isinstance":
             continue
-        is_called = isinstance(parent, ast.Call) and parent.func is reference.node
-        call = (
-            Call(parent, script.signature(reference), reference)
-            if isinstance(parent, ast.Call) and is_called
-            else None
-        )
-        trainable = call.value("trainable") if call else None
-        is_frozen = bool(trainable) and script.values.constant(trainable) is not True
+        call = script.call_of(reference)
+        is_frozen = call and script.given(call, "trainable", unless=True)
         had = {"debias": behaviours.DEBIASED_AVERAGES, "sample_variance": behaviours.SAMPLE_VARIANCE}
-        switches = {keyword: "False" for keyword, each in had.items() if not script.had(each, reference)}
+        switches = {keyword: False for keyword, each in had.items() if not script.had(each, reference)}
         is_debiased = "debias" not in switches
         idiom, message = (
             (idioms.FROZEN_BATCH_NORM, _FROZEN)
             if is_frozen or not is_debiased
             else (idioms.BATCH_NORM_AVERAGES, _AVERAGES)
         )
-        if not is_debiased and not is_frozen and not _may_be_frozen(script):
+        if not is_debiased and not is_frozen and not may_be_frozen:
             if not any(masked_calls(script, _LAYER)):
                 continue
             idiom, message = idioms.MASKED_STEPS, _MASKED
@@ -46,20 +36,13 @@ def layers(script: Script) -> Findings:
             yield report(idiom, reference.node, message)
             continue
         fix = Fix(script).keep(reference.node, "BatchNormalization")
-        for keyword, code in switches.items() if call else ():
-            assert call is not None
-            fix.add(call, keyword, code)
-        yield fix.finding(idiom, reference.node, message)
+        yield (fix.default(call, switches) if call else fix).finding(idiom, reference.node, message)
 
 
 @rule("compat", keeps=behaviours.NORMALIZATION_WITHOUT_MASK, unless=behaviours.FROZEN_WITH_BATCH_STATISTICS)
 def masked(script: Script) -> Findings:
     for call in masked_calls(script, _LAYER):
         yield report(idioms.MASKED_STEPS, call.node, _MASKED)
-
-
-def _may_be_frozen(script: Script) -> bool:
-    return script.program.freezes or any(may_be_freezing(script))
 
 
 @rule("compat", keeps=behaviours.FROZEN_WITH_BATCH_STATISTICS)
@@ -76,7 +59,7 @@ def pretrained(script: Script) -> Findings:
         names = {script.name_of(node) for node in made}
         is_made_here = any(name.startswith(("layers.", "applications.")) for name in names)
         is_from_elsewhere = not is_made_here and script.program.has_normalizing_application
-        if any(map(_normalizes, names)) or is_from_elsewhere:
+        if any(map(is_normalizing_application, names)) or is_from_elsewhere:
             yield report(idioms.FROZEN_BATCH_NORM, target, _FROZEN)
         elif "models.load_model" in names and _frozen_in_the_run(script) is not False:
             yield report(idioms.FROZEN_BATCH_NORM, target, f"if the saved model has one, {_FROZEN}")
@@ -85,7 +68,3 @@ def pretrained(script: Script) -> Findings:
 def _frozen_in_the_run(script: Script) -> bool | None:
     counts = [count for call in compile_calls(script) for count in script.seen(call.node).frozen_batch_norms]
     return any(counts) if counts else None
-
-
-def _normalizes(name: str) -> bool:
-    return is_application(name) and "VGG" not in name

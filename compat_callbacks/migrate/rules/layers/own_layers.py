@@ -5,19 +5,21 @@ from collections.abc import Iterator
 
 from ...source.models import (
     ADD_WEIGHT,
-    base_names,
     called_functions,
-    compile_calls,
+    compiled_with,
     given_functions,
     leaves,
+    methods_of,
+    objectives,
+    subclasses_of,
     written_outputs,
 )
 from ...source.tensorflow_calls import v1_calls
-from ...source.values import is_self
-from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
+from ...source.values import is_self, returned, within
+from .. import Call, Findings, Fix, Phase, Script, behaviours, dropped, idioms, report, rule
 
 _WEIGHT_LISTS = ("trainable_weights", "non_trainable_weights", "_trainable_weights", "_non_trainable_weights")
-_AS_TENSORS = {"zeros": "zeros", "ones": "ones", "eye": "eye"}
+_AS_TENSORS = ("backend.zeros", "backend.ones", "backend.eye")
 _VARIABLES = (
     "backend.variable",
     "backend.random_normal_variable",
@@ -38,23 +40,14 @@ _WITH_WEIGHTS = (
 )
 
 
-def layer_classes(script: Script) -> Iterator[ast.ClassDef]:
-    for definition in script.nodes(ast.ClassDef):
-        if any(name.startswith("layers.") for name in base_names(script, definition)):
-            yield definition
-
-
-def call_methods(script: Script) -> Iterator[tuple[ast.ClassDef, ast.FunctionDef]]:
-    for owner in layer_classes(script):
-        for member in owner.body:
-            if isinstance(member, ast.FunctionDef) and member.name == "call":
-                yield owner, member
+def call_methods(script: Script) -> list[tuple[ast.ClassDef, ast.FunctionDef]]:
+    return methods_of(subclasses_of(script, "layers."), "call")
 
 
 def _traced(script: Script) -> set[ast.AST]:
     """The code that runs for each batch in eager mode, and ran once in graph mode."""
     given = [call.value("function") for call in script.calls("layers.Lambda")]
-    given += [call.value(name) for call in compile_calls(script) for name in ("loss", "metrics")]
+    given += [value for _, value in compiled_with(script, "loss", "metrics")]
     given += [
         argument.value
         for call in script.calls("layers.")
@@ -66,8 +59,8 @@ def _traced(script: Script) -> set[ast.AST]:
     nodes: set[ast.AST] = set()
     for function in pending:
         if function not in nodes:
-            nodes.update(inside := list(ast.walk(function)))
-            called = (script.values.definition(node.func) for node in inside if isinstance(node, ast.Call))
+            nodes.update(ast.walk(function))
+            called = (script.values.definition(node.func) for node in within(function, ast.Call))
             pending += [found for found in called if isinstance(found, ast.FunctionDef)]
     return nodes
 
@@ -109,13 +102,9 @@ def changed_weights(script: Script) -> Findings:
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def weight_lists(script: Script) -> Findings:
-    for owner in layer_classes(script):
+    for owner in subclasses_of(script, "layers."):
         inside = set(ast.walk(owner))
-        lists = [
-            node
-            for node in script.nodes(ast.Attribute)
-            if node in inside and node.attr in _WEIGHT_LISTS and is_self(node.value)
-        ]
+        lists = [node for node in script.attributes(*_WEIGHT_LISTS) if node in inside and is_self(node.value)]
         for node in lists:
             if isinstance(node.ctx, ast.Store) and not node.attr.startswith("_"):
                 message = f"`{node.attr}` cannot be assigned now: make each weight with `add_weight`"
@@ -131,55 +120,37 @@ def weight_lists(script: Script) -> Findings:
 @rule("compat", keeps=(behaviours.KERAS_OF_TENSORFLOW_1, behaviours.GRAPH_MODE))
 def scalar_outputs(script: Script) -> Findings:
     """A `Lambda` that computes the whole batch's loss, as an output of the model."""
-    judged = [
-        call
-        for call in compile_calls(script)
-        if any(script.values.constant(loss) is not None for loss in leaves(script, call.value("loss")))
-    ]
-    outputs = map(written_outputs, script.calls("Model"))
-    origins = [
-        origin
-        for output in outputs
-        if judged
-        for leaf in leaves(script, output)
-        for origin in script.values.origins(leaf)
-    ]
+    if all(script.values.constant(loss) is None for _, loss in objectives(script, "loss")):
+        return
+    outputs = (leaf for model in script.calls("Model") for leaf in leaves(script, written_outputs(model)))
+    makers = {getattr(origin, "func", None) for leaf in outputs for origin in script.values.origins(leaf)}
     for call in script.calls("layers.Lambda"):
-        function = call.value("function")
-        if not function or all(getattr(origin, "func", None) is not call.node for origin in origins):
+        if call.node not in makers or not (function := call.value("function")):
             continue
-        for definition in given_functions(script, function):
-            returns = [node.value for node in ast.walk(definition) if isinstance(node, ast.Return)]
-            for value in [definition.body] if isinstance(definition, ast.Lambda) else returns:
-                is_reduction = isinstance(value, ast.Call) and len(value.args) == 1 and not value.keywords
-                if value and is_reduction and script.name_of(value).endswith(("sum", "mean")):
-                    fix = Fix(script)
-                    fix.wrap(value, fix.spell_keras("backend.reshape", value) + "(", ", (1, 1))")
-                    yield fix.finding(
-                        idioms.OWN_LAYERS, value, "an output that has a loss now needs a batch axis"
-                    )
+        for value in (value for each in given_functions(script, function) for value in returned(each)):
+            is_reduction = isinstance(value, ast.Call) and len(value.args) == 1 and not value.keywords
+            if value and is_reduction and script.name_of(value).endswith(("sum", "mean")):
+                fix = Fix(script).enclose(value, "keras.backend.reshape", ", (1, 1)")
+                yield fix.finding(
+                    idioms.OWN_LAYERS, value, "an output that has a loss now needs a batch axis"
+                )
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def variables_in_call(script: Script) -> Findings:
-    makers = [*(f"backend.{name}" for name in _AS_TENSORS), *_VARIABLES, "layers."]
     traced = _traced(script)
-    for call in (call for call in script.calls(*makers) if call.node in traced):
+    for call in (call for call in script.calls(*_AS_TENSORS, *_VARIABLES, "layers.") if call.node in traced):
         message, fix = "in eager mode this would make a variable for each batch", Fix(script)
         if call.name.startswith("layers.") and not _has_weights(call):
             continue
-        if call.short_name in _AS_TENSORS and not _is_stored(script, call):
-            fix.replace(call.node.func, fix.spell(f"tensorflow.{call.short_name}", call.node))
-            if call.short_name == "eye" and (size := call.get("size")) and not size.is_positional:
-                fix.change(call, size, "num_rows")
+        if call.name in _AS_TENSORS and not _is_stored(script, call):
+            fix.redirect(call, f"tensorflow.{call.short_name}").rename_keyword(call, "size", "num_rows")
             yield fix.name_arguments(call, kept=1).finding(idioms.VARIABLES_IN_CALL, call.node, message)
         elif call.name == "backend.variable" and not _is_stored(script, call) and not call.get("constraint"):
-            fix.replace(call.node.func, fix.spell("tensorflow.cast", call.node))
-            if (value := call.get("value")) and not value.is_positional:
-                fix.change(call, value, "x")
-            if not call.get("dtype"):
-                fix.add(call, "dtype", script.literal("float32"))
-            yield fix.finding(idioms.VARIABLES_IN_CALL, call.node, message)
+            fix.redirect(call, "tensorflow.cast").rename_keyword(call, "value", "x")
+            yield fix.default(call, {"dtype": "float32"}).finding(
+                idioms.VARIABLES_IN_CALL, call.node, message
+            )
         else:
             yield report(idioms.VARIABLES_IN_CALL, call.node, f"{message}: make it in a layer's `build`")
 
@@ -195,8 +166,7 @@ def _updates(script: Script) -> Iterator[tuple[Call, list[ast.expr]]]:
 def inputs_of_updates(script: Script) -> Findings:
     for call, _ in _updates(script):
         if inputs := call.get("inputs"):
-            fix = Fix(script).remove(call, inputs)
-            yield fix.finding(idioms.REMOVED_API, inputs.value, "`add_update` has no `inputs` now")
+            yield dropped(script, call, inputs, idioms.REMOVED_API, "`add_update` has no `inputs` now")
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
@@ -239,15 +209,14 @@ def unknown_ranks(script: Script) -> Findings:
 
 @rule("keras3", keeps=behaviours.KERAS_2)
 def untracked_variables(script: Script) -> Findings:
-    inside = {node for owner in layer_classes(script) for node in ast.walk(owner)}
-    for call in script.calls(*_VARIABLES, *(f"backend.{name}" for name in _AS_TENSORS)):
+    inside = {node for owner in subclasses_of(script, "layers.") for node in ast.walk(owner)}
+    for call in script.calls(*_VARIABLES, *_AS_TENSORS):
         if call.node in inside and _is_stored(script, call):
             message = "Keras 3 neither trains nor saves this variable: make it with `add_weight`"
             yield report(idioms.OWN_LAYERS, call.node, message)
-    for method in ("add_update", "add_metric"):
-        for call in script.method_calls(method):
-            if call.node in inside and is_self(call.receiver):
-                yield report(idioms.KERAS3_NAMES, call.node, f"Keras 3's layers have no working `{method}`")
+    for call in script.method_calls(("add_update", "add_metric")):
+        if call.node in inside and is_self(call.receiver):
+            yield report(idioms.KERAS3_NAMES, call.node, f"Keras 3's layers have no working `{call.name}`")
 
 
 def _is_per_sample(script: Script, node: ast.expr) -> bool:
@@ -273,5 +242,6 @@ def losses_per_sample(script: Script) -> Findings:
 def inputs_of_losses(script: Script) -> Findings:
     for call in script.method_calls("add_loss", "losses inputs"):
         if is_self(call.receiver) and (inputs := call.get("inputs")):
-            fix = Fix(script).remove(call, inputs)
-            yield fix.finding(idioms.KERAS3_ARGUMENTS, inputs.value, "Keras 3's `add_loss` has no `inputs`")
+            yield dropped(
+                script, call, inputs, idioms.KERAS3_ARGUMENTS, "Keras 3's `add_loss` has no `inputs`"
+            )

@@ -2,6 +2,7 @@
 
 import ast
 
+from ...source.models import unsliced
 from .. import Findings, Script, behaviours, idioms, report, rule
 
 _LISTS = {
@@ -22,8 +23,7 @@ _ROLES = (
 
 def _is_a_weight(script: Script, node: ast.expr) -> bool:
     sources = (*script.values.loops_over(node), script.values.evident(node))
-    direct = (source.value if isinstance(source, ast.Subscript) else source for source in sources)
-    lists = (each for source in direct for each in (source, *getattr(source, "args", ())))
+    lists = (each for source in map(unsliced, sources) for each in (source, *getattr(source, "args", ())))
     return any(getattr(script.values.evident(each), "attr", "") in _LISTS for each in lists)
 
 
@@ -40,7 +40,7 @@ def _is_harmless(script: Script, name: ast.Attribute) -> bool:
 
 @rule("keras3", keeps=behaviours.KERAS_2)
 def weight_names(script: Script) -> Findings:
-    for node in script.nodes(ast.Attribute) if script.keras_packages else ():
-        if node.attr == "name" and _is_a_weight(script, node.value) and not _is_harmless(script, node):
+    for node in script.attributes("name") if script.keras_packages else ():
+        if _is_a_weight(script, node.value) and not _is_harmless(script, node):
             message = "a weight's `name` was like 'dense/kernel:0', and in Keras 3 is 'kernel': use `path`"
             yield report(idioms.KERAS3_DEFAULTS, node, message)

@@ -28,8 +28,7 @@ def _summary_fixes(script: Script) -> Iterator[tuple[Call, Fix]]:
             fix.add(call, None, "True")
             name = "record_if"
         elif name in ("scalar", "histogram") and names == {"name", "tensor", "step"}:
-            if (tensor := call.get("tensor")) and not tensor.is_positional:
-                fix.change(call, tensor, "data")
+            fix.rename_keyword(call, "tensor", "data")
         elif name != "create_file_writer" or not names <= {
             "logdir",
             "max_queue",
@@ -37,7 +36,7 @@ def _summary_fixes(script: Script) -> Iterator[tuple[Call, Fix]]:
             "filename_suffix",
         }:
             continue
-        yield call, fix.replace(call.node.func, fix.spell(f"tensorflow.summary.{name}", call.node))
+        yield call, fix.redirect(call, f"tensorflow.summary.{name}")
 
 
 @rule("compat")
@@ -53,8 +52,7 @@ def _plain_xavier_calls(script: Script) -> list[Call]:
 @rule("compat")
 def xavier(script: Script) -> Findings:
     for call in _plain_xavier_calls(script):
-        fix = Fix(script)
-        fix.replace(call.node.func, fix.spell(f"{COMPAT_V1}.glorot_uniform_initializer", call.node))
+        fix = Fix(script).redirect(call, f"{COMPAT_V1}.glorot_uniform_initializer")
         yield fix.finding(
             idioms.TF_CONTRIB, call.node, "`xavier_initializer` is `glorot_uniform_initializer`"
         )

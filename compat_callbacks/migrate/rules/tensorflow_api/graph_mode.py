@@ -37,15 +37,18 @@ def enabled(script: Script) -> Findings:
 
 
 @rule("compat", Phase.MODE, keeps=behaviours.TENSORFLOW_1)
-def enter(script: Script) -> Findings:
+def eager_switch(script: Script) -> Findings:
     for statement in _statements(script, "enable_eager_execution"):
         message = "`enable_eager_execution` is gone, as eager mode is the default"
         yield Fix(script).replace_statement(statement).finding(idioms.TF1_NAMES, statement, message)
+
+
+@rule("compat", Phase.MODE, keeps=(behaviours.TENSORFLOW_1, behaviours.GRAPH_MODE))
+def enter(script: Script) -> Findings:
     imports = (
         node for node, _, dotted in script.imports() if dotted.partition(".")[0] in ("keras", "tensorflow")
     )
-    first = next(imports, None)
-    if script.had(behaviours.GRAPH_MODE) and first and not any(v1_calls(script, *GRAPH_SWITCHES)):
+    if (first := next(imports, None)) and not any(v1_calls(script, *GRAPH_SWITCHES)):
         fix = Fix(script)
         fix.after_imports("\n" + fix.spell(f"{COMPAT_V1}.disable_v2_behavior") + "()")
         yield fix.finding(
@@ -60,11 +63,9 @@ def _needs_keras_2(script: Script) -> list[Reference]:
 
 
 def _variable_settings(script: Script) -> list[ast.stmt]:
+    places = (node for node, text in script.strings() if text == LEGACY_KERAS_VARIABLE)
     return [
-        script.scopes.statement_of(node)
-        for node, text in script.strings()
-        if text == LEGACY_KERAS_VARIABLE
-        and isinstance(script.scopes.statement_of(node), ast.Assign | ast.Expr)
+        each for each in map(script.scopes.statement_of, places) if isinstance(each, ast.Assign | ast.Expr)
     ]
 
 
@@ -121,7 +122,7 @@ def graph_only(script: Script) -> Findings:
         if is_old or not _builds_its_own_graph(script, reference.node):
             name = reference.name if reference.keras else f"tf.{v1_name(reference.dotted)}"
             yield report(idioms.GRAPH_ONLY, reference.node, f"`{name}` needs graph mode")
-    members = [node for node in script.nodes(ast.Attribute) if node.attr in GRAPH_MODEL_MEMBERS]
+    members = script.attributes(*GRAPH_MODEL_MEMBERS)
     needless = {call.func for call, _ in preparations(script)}
     members = [node for node in members if is_model(script, node.value) and node not in needless]
     for definition in callback_classes(script):

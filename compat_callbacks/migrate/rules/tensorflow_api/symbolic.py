@@ -4,14 +4,21 @@ import ast
 from collections.abc import Iterator
 
 from ....old_apis.renames import BACKEND_TO_OPS
-from ...source.models import called_functions, compile_calls, is_model, is_symbolic, outer_names
+from ...source.models import (
+    called_functions,
+    compiled_with,
+    is_model,
+    is_symbolic,
+    outer_names,
+)
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 
 @rule("eager")
 def losses(script: Script) -> Findings:
-    given = [call.value(keyword) for call in compile_calls(script) for keyword in ("loss", "metrics")]
-    for node in _tensors_from_outside(script, given):
+    for node in _tensors_from_outside(
+        script, [value for _, value in compiled_with(script, "loss", "metrics")]
+    ):
         message = f"in eager mode a loss cannot read `{node.id}`: call `add_loss` inside a layer"
         yield report(idioms.SYMBOLIC_TENSORS, node, message)
 
@@ -65,8 +72,7 @@ def shapes(script: Script) -> Findings:
     message = "the shape of a Keras 3 tensor or weight is a plain tuple"
     for call in script.method_calls("as_list"):
         if "shape" in ast.unparse(script.values.evident(call.receiver)).lower() and not call.arguments:
-            fix = Fix(script)
-            fix.replace(call.node, f"{fix.spell('builtins.list', call.node)}({script.source(call.receiver)})")
+            fix = Fix(script).call_instead(call.node, "builtins.list", script.source(call.receiver))
             yield fix.finding(idioms.KERAS3_NAMES, call.node, message)
 
 
@@ -84,15 +90,12 @@ def shape_method(script: Script) -> Findings:
 @rule("eager", keeps=behaviours.GRAPH_MODE)
 def sets_of_weights(script: Script) -> Findings:
     """The usual way to count parameters. Today's lists name each weight once."""
-    for node in script.nodes(ast.Call):
-        match node:
-            case ast.Call(
-                func=ast.Name(id="set"),
-                args=[
-                    ast.Attribute(attr="weights" | "trainable_weights" | "non_trainable_weights") as weights
-                ],
-            ) if weights.attr != "weights" or is_model(script, weights.value):
-                message = "in eager mode a weight cannot be in a set"
+    message = "in eager mode a weight cannot be in a set"
+    for weights in script.attributes("weights", "trainable_weights", "non_trainable_weights"):
+        match node := script.parent(weights):
+            case ast.Call(func=ast.Name(id="set"), args=[_]):
+                if weights.attr == "weights" and not is_model(script, weights.value):
+                    continue
                 if isinstance(script.parent(node), ast.For | ast.comprehension):
                     fix = Fix(script).replace(node, script.source(weights))
                     yield fix.finding(idioms.SYMBOLIC_TENSORS, node, message)

@@ -7,9 +7,8 @@ from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
 from ....old_apis.renames import TENSORFLOW_KEYWORDS
 from ....old_apis.tensorflow_names import COMPAT_V1, SAME_RESULT
-from ....sources.references import Reference
 from ...editing.relocation import Move, relocate
-from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, rule
+from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, rule
 
 _NOT_RECORDED = (
     "compat",
@@ -59,22 +58,23 @@ def _move(dotted: str, is_tf1: bool) -> Move | None:
 @rule("compat", keeps=behaviours.TENSORFLOW_1)
 def changed_meanings(script: Script) -> Findings:
     """Names that both versions have, for different things."""
-    iterates_as_v1 = any(node.attr in _V1_ITERATORS for node in script.nodes(ast.Attribute))
+    iterates_as_v1 = script.attributes(*_V1_ITERATORS)
     for reference in script.references:
         path = _path(reference.dotted)
         name, _ = TENSORFLOW.split(path or "")
         old, new = TENSORFLOW.signature(f"compat.v1.{name}"), TENSORFLOW.signature(name)
         if not path or not old or not new or (name == "data.Dataset" and not iterates_as_v1):
             continue
-        parent = script.parent(reference.node)
-        call = Call(parent, old) if isinstance(parent, ast.Call) and parent.func is reference.node else None
+        call = script.call_of(reference, old)
         selects_rows = name == "where" and call and len(call.arguments) > 1
         if (old == new and not selects_rows) or (call and _is_v2_call(call, new)):
             continue
         if SAME_RESULT.fullmatch(name) and (not call or _reaches_the_same(call, new)):
             yield from _renamed_keywords(script, call, new) if call else ()
         else:
-            yield _to_compat_v1(script, reference, path)
+            message = f"`tf.{path}` has other arguments or results now: the old one is `tf.compat.v1.{path}`"
+            fix = Fix(script).respell(reference, join(COMPAT_V1, path))
+            yield fix.finding(idioms.TF1_MEANINGS, reference.node, message)
 
 
 def _is_v2_call(call: Call, new: Signature) -> bool:
@@ -102,16 +102,10 @@ def _renamed_keywords(script: Script, call: Call, new: Signature) -> Findings:
             )
 
 
-def _to_compat_v1(script: Script, reference: Reference, path: str) -> Finding:
-    message = f"`tf.{path}` has other arguments or results now: the old one is `tf.compat.v1.{path}`"
-    fix = Fix(script).respell(reference, join(COMPAT_V1, path))
-    return fix.finding(idioms.TF1_MEANINGS, reference.node, message)
-
-
 @rule("eager", keeps=behaviours.KERAS_2)
 def dimension_values(script: Script) -> Findings:
-    for node in script.nodes(ast.Attribute):
-        if node.attr == "value" and isinstance(node.ctx, ast.Load) and _is_dimension(script, node.value):
+    for node in script.attributes("value", use=ast.Load):
+        if _is_dimension(script, node.value):
             fix = Fix(script).replace(node, script.source(node.value))
             yield fix.finding(idioms.DIMENSION_VALUE, node, "a dimension is now an integer, without `.value`")
 

@@ -1,7 +1,6 @@
 """What old scripts did to use a model from another thread."""
 
 import ast
-import dataclasses
 from collections.abc import Iterator
 
 from ....old_apis.removals import FUNCTION_MAKERS
@@ -11,18 +10,18 @@ from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 _THREADS = ("Thread", "ThreadPool", "ThreadPoolExecutor", "Timer", "Flask", "start_new_thread")
 
 
-@rule("compat", keeps=behaviours.ONE_SESSION_FOR_THREADS)
+@rule("compat", keeps=behaviours.ONE_SESSION_FOR_THREADS, until="compat")
 def sessions(script: Script) -> Findings:
     if not script.mentions(*_THREADS) or script.mentions("set_session"):
         return
-    for call in (call for method in (*FUNCTION_MAKERS, "as_default") for call in script.method_calls(method)):
+    for call in script.method_calls((*FUNCTION_MAKERS, "as_default")):
         message = "each thread now gets a session of its own, without the weights: go on to `eager`"
-        yield dataclasses.replace(report(idioms.THREADS, call.node, message), last_step="compat")
+        yield report(idioms.THREADS, call.node, message)
 
 
 def preparations(script: Script) -> Iterator[tuple[ast.Call, Fix]]:
     """The calls that eager mode does not need, each with its removal."""
-    for call in (call for method in FUNCTION_MAKERS for call in script.method_calls(method)):
+    for call in script.method_calls(FUNCTION_MAKERS):
         if isinstance(statement := script.parent(call.node), ast.Expr):
             yield call.node, Fix(script).replace_statement(statement)
     for call in v1_calls(script, "get_default_graph") if script.keras_packages else ():
@@ -44,7 +43,7 @@ def preparations(script: Script) -> Iterator[tuple[ast.Call, Fix]]:
         if uses and len(entries) == len(uses) and all(_opens_a_block(script, entry) for entry in entries):
             fix = Fix(script).replace_statement(assignment)
             for entry in entries:
-                fix.replace(entry, fix.spell("contextlib.nullcontext", entry) + "()")
+                fix.call_instead(entry, "contextlib.nullcontext", "")
             yield call.node, fix
 
 

@@ -1,41 +1,33 @@
 """Generators and their steps, and the weights of samples."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ....old_apis.recorded import Signature
 from ...source.batches import DATA, batches_of, is_dataset
+from ...source.calls import Argument
 from ...source.models import (
-    GENERATOR_METHODS,
+    LOOP_METHODS,
     QUEUE_ARGUMENTS,
     called_name,
     fit_calls,
     model_calls,
 )
 from ...source.values import is_self
-from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
+from .. import Call, Findings, Fix, Phase, Script, behaviours, dropped, idioms, report, rule
 
 _FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
 
 
 def _is_wrapped(script: Script, data: ast.expr) -> bool:
-    return (
-        isinstance(data, ast.Call)
-        and bool(found := script.reference(data.func))
-        and found is not None
-        and found.is_kept
-    )
+    return any(call.node is data and call.is_kept for call in script.calls())
 
 
 def _is_generator(script: Script, data: ast.expr) -> bool:
-    def is_one(origin: ast.expr) -> bool:
-        function = isinstance(origin, ast.Call) and script.values.definition(origin.func)
-        yields = isinstance(function, ast.FunctionDef) and any(
-            isinstance(node, ast.Yield) for node in ast.walk(function)
-        )
-        return yields or isinstance(origin, ast.GeneratorExp)
-
-    return all(map(is_one, script.values.origins(data)))
+    origins = script.values.origins(data)
+    return all(
+        isinstance(each, ast.GeneratorExp) or script.values.makes_a_generator(each) for each in origins
+    )
 
 
 def _is_length_of(script: Script, steps: ast.expr, data: ast.expr) -> bool:
@@ -48,18 +40,21 @@ def _is_length_of(script: Script, steps: ast.expr, data: ast.expr) -> bool:
     return script.values.constant(steps) is None
 
 
+def _partly_read(
+    script: Script, data_names: Sequence[str], *step_names: str
+) -> Iterator[tuple[Call, ast.expr, Argument]]:
+    """Each `fit` whose steps may end elsewhere than its batches, with the data and the steps."""
+    for call in fit_calls(script):
+        data, steps = call.value(*data_names), call.get(*step_names)
+        if not data or not steps or call.get("y") or _is_wrapped(script, data):
+            continue
+        if not _is_length_of(script, steps.value, data):
+            yield call, data, steps
+
+
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
 def validation(script: Script) -> Findings:
-    for call in fit_calls(script):
-        data, steps = call.value("validation_data"), call.get("validation_steps")
-        if (
-            not data
-            or not steps
-            or call.get("y")
-            or _is_wrapped(script, data)
-            or _is_length_of(script, steps.value, data)
-        ):
-            continue
+    for call, data, steps in _partly_read(script, ["validation_data"], "validation_steps"):
         message, fix = "each validation went on where the last one stopped, and now starts anew", Fix(script)
         if isinstance(script.values.evident(data), ast.Tuple | ast.List):
             fix.change(call, steps, code="None") if steps.is_positional else fix.remove(call, steps)
@@ -69,36 +64,25 @@ def validation(script: Script) -> Findings:
         elif script.values.constant(call.value("use_multiprocessing")) is True:
             yield report(idioms.GENERATOR_STEPS, data, f"{message}: leave `validation_steps` out")
         else:
-            fix.wrap(data, fix.spell_kept("in_turns") + "(", f", {script.source(steps.value)})")
+            fix.enclose(data, "kept.in_turns", f", {script.source(steps.value)}")
             yield fix.finding(idioms.GENERATOR_STEPS, data, message)
 
 
 def _stepped(script: Script) -> Iterator[tuple[Call, ast.expr, ast.expr]]:
-    """Each `fit` whose epoch may end elsewhere than its `Sequence`, with the data and the steps."""
-    for call in fit_calls(script):
-        data, steps = call.value(*DATA), call.value("steps_per_epoch", "samples_per_epoch")
-        if (
-            not data
-            or not steps
-            or call.get("y")
-            or _is_wrapped(script, data)
-            or _is_length_of(script, steps, data)
-        ):
-            continue
+    """Those that train on a `Sequence`."""
+    for call, data, steps in _partly_read(script, DATA, "steps_per_epoch", "samples_per_epoch"):
         if not _is_generator(script, data) and not is_dataset(script, data):
-            yield call, data, steps
+            yield call, data, steps.value
 
 
 def _made_endless(script: Script, call: Call, data: ast.expr, more: str = "") -> Fix:
     fix = Fix(script)
-    if shuffle := call.value("shuffle"):
-        more += f", shuffle={script.source(shuffle)}"
-    if workers := call.value("workers"):
-        more += f", workers={script.source(workers)}"
+    for keyword in ("shuffle", "workers"):
+        more += f", {keyword}={script.source(value)}" if (value := call.value(keyword)) else ""
     for argument in call.arguments:
         if argument.name in QUEUE_ARGUMENTS:
             fix.remove(call, argument)
-    return fix.wrap(data, fix.spell_kept("endless") + "(", f"{more})")
+    return fix.enclose(data, "kept.endless", more)
 
 
 @rule("eager", Phase.KEPT_PARTS, keeps=behaviours.MODELS_AS_GRAPHS)
@@ -128,7 +112,7 @@ def weighted_generators(script: Script) -> Findings:
         if isinstance(data, ast.Call) and _is_wrapped(script, data):
             fix.add(Call(data, Signature()), "class_weight", code)
         elif _is_generator(script, data):
-            fix.wrap(data, fix.spell_kept("endless") + "(", f", class_weight={code})")
+            fix.enclose(data, "kept.endless", f", class_weight={code}")
         else:
             continue
         yield fix.finding(
@@ -139,25 +123,16 @@ def weighted_generators(script: Script) -> Findings:
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def other_steps(script: Script) -> Findings:
     for call in fit_calls(script):
-        steps = call.value("steps_per_epoch")
-        if (
-            steps
-            and call.get("y")
-            and script.values.constant(steps) is not None
-            and not is_dataset(script, call.value("x") or steps)
-        ):
+        steps = script.given(call, "steps_per_epoch")
+        if steps and call.get("y") and not is_dataset(script, call.value("x") or steps):
             message = "with `steps_per_epoch`, arrays were cut into other batches: give `batch_size` instead"
             yield report(idioms.GENERATOR_STEPS, steps, message)
-    for method in ("evaluate_generator", "predict_generator"):
-        for call in script.method_calls(method, GENERATOR_METHODS[method]):
-            data = call.value("generator")
-            if data and not _is_wrapped(script, data) and True in script.seen(call.node).runs_past_the_end:
-                fix = _made_endless(script, call, data, ", shuffle=False")
-                yield fix.finding(
-                    idioms.GENERATOR_STEPS,
-                    call.node,
-                    "this went round its `Sequence`, and now stops at the end",
-                )
+    for call in script.method_calls(("evaluate_generator", "predict_generator"), "generator steps"):
+        data = call.value("generator")
+        if data and not _is_wrapped(script, data) and True in script.seen(call.node).runs_past_the_end:
+            fix = _made_endless(script, call, data, ", shuffle=False")
+            message = "this went round its `Sequence`, and now stops at the end"
+            yield fix.finding(idioms.GENERATOR_STEPS, call.node, message)
 
 
 def _is_a_list(script: Script, node: ast.expr) -> bool:
@@ -190,11 +165,9 @@ def lists_as_inputs(script: Script) -> Findings:
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def no_workers(script: Script) -> Findings:
-    methods = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
-    for call in (call for method in methods for call in model_calls(script, method)):
+    for call in model_calls(script, LOOP_METHODS):
         if (argument := call.get("workers")) and script.values.constant(argument.value) == 0:
-            fix = Fix(script).remove(call, argument)
-            yield fix.finding(idioms.GENERATOR_STEPS, argument.value, "eager mode refuses `workers=0`")
+            yield dropped(script, call, argument, idioms.GENERATOR_STEPS, "eager mode refuses `workers=0`")
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
@@ -216,10 +189,8 @@ def lists_in_batches(script: Script) -> Findings:
     )
 
 
-def _weighted_calls(script: Script) -> Iterator[Call]:
-    yield from fit_calls(script)
-    for method in ("train_on_batch", "evaluate", "test_on_batch"):
-        yield from model_calls(script, method)
+def _weighted_calls(script: Script) -> list[Call]:
+    return [*fit_calls(script), *model_calls(script, ("train_on_batch", "evaluate", "test_on_batch"))]
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
@@ -242,14 +213,14 @@ def zero_weights(script: Script) -> Findings:
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def weighted_validation(script: Script) -> Findings:
+    message = "`class_weight` weighted the validation split too, and no longer does: use `sample_weight`"
     for call in fit_calls(script):
-        classes, split = call.value("class_weight"), call.value("validation_split")
-        if not classes or not split or _is_ignored(script, call, classes):
-            continue
-        if script.values.constant(classes) is not None and script.values.constant(split) != 0:
-            message = (
-                "`class_weight` weighted the validation split too, and no longer does: use `sample_weight`"
-            )
+        classes = script.given(call, "class_weight")
+        if (
+            classes
+            and script.given(call, "validation_split", unless=0)
+            and not _is_ignored(script, call, classes)
+        ):
             yield report(idioms.SAMPLE_WEIGHTS, classes, message)
 
 
@@ -278,17 +249,11 @@ def _may_have_zeros(script: Script, call: Call) -> bool:
         script.values.constant(weight) == 0 for weight in classes.values
     ):
         return True
-    samples = call.value("sample_weight")
-    if not samples or script.values.constant(samples) is None:
+    if not (samples := script.given(call, "sample_weight")):
         return False
-    made = script.values.evident(samples)
-    written = (
-        made.args[0]
-        if isinstance(made, ast.Call) and script.name_of(made) == "numpy.array" and made.args
-        else None
-    )
-    if isinstance(written, ast.List):
-        return not all(script.values.constant(item) not in (0, ...) for item in written.elts)
+    match made := script.values.evident(samples):
+        case ast.Call(args=[ast.List(elts=items), *_]) if script.name_of(made) == "numpy.array":
+            return any(script.values.constant(item) in (0, ...) for item in items)
     return not script.name_of(made).endswith(("numpy.ones", "compute_sample_weight"))
 
 
@@ -301,8 +266,7 @@ def next_batch(script: Script) -> Findings:
         origins = script.values.origins(call.receiver)
         makers = {called_name(origin) for origin in origins if isinstance(origin, ast.Call)}
         if makers and makers.issubset(_FLOWS):
-            fix = Fix(script)
-            fix.replace(call.node, f"{fix.spell('builtins.next', call.node)}({script.source(call.receiver)})")
+            fix = Fix(script).call_instead(call.node, "builtins.next", script.source(call.receiver))
             yield fix.finding(idioms.KERAS3_NAMES, call.node, message)
         elif not makers and not is_self(call.receiver):
             yield report(idioms.KERAS3_NAMES, call.node, f"{message}: if this is one, use `next(flow)`")

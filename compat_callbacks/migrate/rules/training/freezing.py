@@ -3,7 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from ...source.models import compile_calls, is_repeated, may_be_freezing, may_be_one_model, training_calls
+from ...source.models import (
+    compile_calls,
+    is_repeated,
+    may_be_a_layer,
+    may_be_freezing,
+    may_be_one_model,
+    trainable_flags,
+    training_calls,
+)
 from ...source.order import Route, may_follow, may_precede, routes_to
 from ...source.values import is_self
 from .. import Findings, Script, behaviours, idioms, report, rule
@@ -58,21 +66,11 @@ def _is_handed_in(script: Script, model: ast.expr) -> bool:
 
 @rule("keras3", keeps=behaviours.KERAS_2)
 def trainable_after_compile(script: Script) -> Findings:
-    for node in script.nodes(ast.Attribute):
-        if node.attr != "trainable" or not isinstance(node.ctx, ast.Store) or is_self(node.value):
-            continue
+    for node in (node for node in script.attributes("trainable", use=ast.Store) if not is_self(node.value)):
         model = _owner(script, node.value)
         if any(_is_stale(script, model, route) for route in routes_to(script, node)):
             message = "Keras 2 trained the weights that were trainable at `compile`, and Keras 3 looks later"
             yield report(idioms.TRAINABLE_AFTER_COMPILE, node, message)
-
-
-def _flags(script: Script) -> Iterator[tuple[ast.Attribute, object]]:
-    """Each assignment to `trainable`, in the order written, with its value."""
-    for assignment in script.nodes(ast.Assign):
-        for target in assignment.targets:
-            if isinstance(target, ast.Attribute) and target.attr == "trainable" and not is_self(target.value):
-                yield target, script.values.constant(assignment.value)
 
 
 def _flags_of_models(
@@ -82,7 +80,7 @@ def _flags_of_models(
 
     The second list ends where the model's own flag is next set.
     """
-    flags = list(_flags(script))
+    flags = list(trainable_flags(script))
     for index, (target, own) in enumerate(flags):
         if own is not value or _owner(script, target.value) is not target.value:
             continue
@@ -109,7 +107,7 @@ def thawed_model(script: Script) -> Findings:
         if (
             (before[-1:] == [False] or is_built_frozen)
             and not after
-            and not _is_a_layer(script, target.value)
+            and not may_be_a_layer(script, target.value)
         ):
             yield report(idioms.EDITED_LAYERS, target, _THAWED)
 
@@ -118,7 +116,7 @@ def thawed_model(script: Script) -> Findings:
 def thawed_parts(script: Script) -> Findings:
     """A model that is a layer of another gets that one's flags."""
     frozen: set[object] = set()
-    for target, flag in _flags(script):
+    for target, flag in trainable_flags(script):
         if (model := _owner(script, target.value)) is target.value:
             continue
         identity = script.values.identity(model)
@@ -130,10 +128,6 @@ def thawed_parts(script: Script) -> Findings:
         if flag is True and frozen & inner - {identity}:
             yield report(idioms.EDITED_LAYERS, target, _THAWED)
         frozen = frozen | {identity} if flag is False else frozen - {identity}
-
-
-def _is_a_layer(script: Script, node: ast.expr) -> bool:
-    return any(script.name_of(origin).startswith("layers.") for origin in script.values.origins(node))
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)

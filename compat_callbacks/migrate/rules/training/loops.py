@@ -62,9 +62,7 @@ def small_calls(script: Script) -> Findings:
     for call in calls:
         fix, is_repeated_call = Fix(script), _is_in_a_loop(script, call)
         if is_repeated_call and call.name in _QUICK and _can_be_quick(script, call):
-            fix.replace(call.node.func, fix.spell_kept(call.name)).add(
-                call, None, script.source(call.receiver)
-            )
+            fix.keep(call.node.func, call.name).add(call, None, script.source(call.receiver))
             yield fix.finding(idioms.SMALL_CALLS, call.node, _SLOWER)
         elif is_repeated_call and _gets_single_rows(script, call):
             quicker = {"fit": "train", "evaluate": "test"}.get(call.name, call.name)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ...source.masks import masks_its_output
-from ...source.models import compile_calls, given_functions, last_activation, leaves
+from ...source.models import compile_calls, given_functions, last_activation, leaves, objectives
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 # Each crossentropy, with the activation whose logits tf.keras 1.15 used for it.
@@ -121,27 +121,25 @@ def is_replaced(script: Script, call: Call) -> bool:
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.CLIPPED_PROBABILITIES)
 def crossentropies(script: Script) -> Findings:
-    message = _LOGITS
-    for call in compile_calls(script):
-        for loss in leaves(script, call.value("loss")):
-            if is_needed := _needs_probabilities(script, call, loss):
-                fix = Fix(script).keep(loss, on_probabilities(script, loss_name(script, loss)))
-                yield fix.finding(idioms.CROSSENTROPY, loss, message)
-            elif is_needed is None:
-                yield report(idioms.CROSSENTROPY, loss, f"after an activation of the other kind, {message}")
-        for node in (node for keyword in ("loss", "metrics") for node in leaves(script, call.value(keyword))):
-            name = _BY_CLASS.get(script.name_of(node).rpartition(".")[2])
-            if name and _follows_the_other_activation(script, call, name):
-                yield report(idioms.CROSSENTROPY, node, f"after an activation of the other kind, {message}")
-        for node in leaves(script, call.value("metrics")):
-            if script.values.constant(node) in _CROSSENTROPIES and _needs_probabilities(script, call, node):
-                fix = Fix(script).keep(node, loss_name(script, node))
-                yield fix.finding(idioms.CROSSENTROPY, node, message)
+    elsewhere = f"after an activation of the other kind, {_LOGITS}"
+    for call, loss in objectives(script, "loss"):
+        if is_needed := _needs_probabilities(script, call, loss):
+            fix = Fix(script).keep(loss, on_probabilities(script, loss_name(script, loss)))
+            yield fix.finding(idioms.CROSSENTROPY, loss, _LOGITS)
+        elif is_needed is None:
+            yield report(idioms.CROSSENTROPY, loss, elsewhere)
+    for call, node in objectives(script, "loss", "metrics"):
+        name = _BY_CLASS.get(script.name_of(node).rpartition(".")[2])
+        if name and _follows_the_other_activation(script, call, name):
+            yield report(idioms.CROSSENTROPY, node, elsewhere)
+    for call, node in objectives(script, "metrics"):
+        if script.values.constant(node) in _CROSSENTROPIES and _needs_probabilities(script, call, node):
+            yield Fix(script).keep(node, loss_name(script, node)).finding(idioms.CROSSENTROPY, node, _LOGITS)
     for call in script.stock_calls(
         *(f"{module}.{name}" for module in ("losses", "metrics") for name in _CROSSENTROPIES)
     ):
         if call.is_standalone and len(call.arguments) == 2:
-            yield kept(script, call, idioms.CROSSENTROPY, message)
+            yield kept(script, call, idioms.CROSSENTROPY, _LOGITS)
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
@@ -156,10 +154,9 @@ def backend_crossentropies(script: Script) -> Findings:
             yield report(idioms.CROSSENTROPY, call.node, f"{_LOGITS}: pass `tf.identity` of them")
             continue
         fix = Fix(script).keep(call.node.func, call.short_name)
-        for argument, keyword in zip(filter(None, tensors), ("y_true", "y_pred"), strict=True):
-            if not argument.is_positional:
-                fix.change(call, argument, keyword)
-            if call.short_name == "binary_crossentropy":  # ours takes the mean of the last axis
+        fix.rename_keyword(call, "target", "y_true").rename_keyword(call, "output", "y_pred")
+        if call.short_name == "binary_crossentropy":  # ours takes the mean of the last axis
+            for argument in filter(None, tensors):
                 fix.follow(argument.value, "[..., None]")
         yield (fix.remove(call, logits) if logits else fix).finding(idioms.CROSSENTROPY, call.node, _LOGITS)
 
@@ -180,48 +177,32 @@ def logits_twice(script: Script) -> Findings:
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MASKED_STEPS_IN_MEAN)
 def masked(script: Script) -> Findings:
     message = "masked steps counted as 0 in this loss's mean, and are now left out"
-    for call in compile_calls(script):
-        for loss in leaves(script, call.value("loss")) if _counts_masked_steps(script, call) else ():
-            if script.values.constant(loss) is not None and not script.name_of(loss).endswith(
-                ".MeanOfAllSteps"
-            ):
-                fix = Fix(script)
-                yield fix.wrap(loss, fix.spell_kept("MeanOfAllSteps") + "(", ")").finding(
-                    idioms.MASKED_STEPS, loss, message
-                )
+    for call, loss in objectives(script, "loss"):
+        is_done = script.values.constant(loss) is None or script.name_of(loss).endswith(".MeanOfAllSteps")
+        if not is_done and _counts_masked_steps(script, call):
+            yield Fix(script).enclose(loss, "kept.MeanOfAllSteps").finding(idioms.MASKED_STEPS, loss, message)
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def scaling(script: Script) -> Findings:
+    message = "this penalty was summed over the batch, and is now averaged: multiply it by the batch size"
     for call in script.calls("layers."):
-        penalty = call.value("activity_regularizer")
-        if call.name == "layers.ActivityRegularization" or (
-            penalty and script.values.constant(penalty) is not None
-        ):
-            message = (
-                "this penalty was summed over the batch, and is now averaged: multiply it by the batch size"
-            )
-            yield report(idioms.LOSS_SCALING, penalty or call.node, message)
+        if call.name == "layers.ActivityRegularization" or script.given(call, "activity_regularizer"):
+            yield report(idioms.LOSS_SCALING, call.value("activity_regularizer") or call.node, message)
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, unless=behaviours.POSITIVE_COSINE)
 def cosine_by_name(script: Script) -> Findings:
-    for loss in (loss for call in compile_calls(script) for loss in leaves(script, call.value("loss"))):
+    for _, loss in objectives(script, "loss"):
         if script.values.constant(loss) in ("cosine", "cosine_proximity"):
             fix = Fix(script).replace(loss, script.literal("cosine_similarity"))
             yield fix.finding(idioms.KERAS_MODULE_PATHS, loss, "this loss is now called 'cosine_similarity'")
 
 
-def _objectives(script: Script, *keywords: str) -> Iterator[tuple[ast.expr, str]]:
-    for call in compile_calls(script):
-        for keyword in keywords:
-            yield from ((node, loss_name(script, node)) for node in leaves(script, call.value(keyword)))
-
-
 @rule("compat", keeps=behaviours.SIGNED_HINGE_TARGETS)
 def hinge(script: Script) -> Findings:
-    for node, name in _objectives(script, "loss", "metrics"):
-        if name in ("hinge", "squared_hinge"):
+    for _, node in objectives(script, "loss", "metrics"):
+        if loss_name(script, node) in ("hinge", "squared_hinge"):
             yield report(
                 idioms.LOSS_SCALING, node, "if its targets are 0 and 1, this now turns each 0 into -1"
             )
@@ -229,15 +210,15 @@ def hinge(script: Script) -> Findings:
 
 @rule("compat", keeps=behaviours.POSITIVE_COSINE, unless=behaviours.STANDALONE_KERAS)
 def cosine(script: Script) -> Findings:
-    for node, name in _objectives(script, "loss"):
-        if name.lower().startswith("cosine"):
+    for _, node in objectives(script, "loss"):
+        if loss_name(script, node).lower().startswith("cosine"):
             yield report(idioms.LOSS_SCALING, node, "tf.keras 1.15 gave this loss the opposite sign")
 
 
 @rule("compat", keeps=behaviours.NEAREST_THRESHOLD)
 def thresholds(script: Script) -> Findings:
-    for node, name in _objectives(script, "loss", "metrics"):
-        if name in ("SensitivityAtSpecificity", "SpecificityAtSensitivity"):
+    for _, node in objectives(script, "loss", "metrics"):
+        if loss_name(script, node) in ("SensitivityAtSpecificity", "SpecificityAtSensitivity"):
             yield report(idioms.METRIC_MEANS, node, "this took the nearest threshold, and now takes the best")
 
 

@@ -5,8 +5,18 @@ from collections.abc import Iterator
 
 from ....old_apis.defaults import METRIC_NAMES
 from ....old_apis.renames import OBJECTIVES_RENAMED_IN_KERAS_3
+from ....sources.scopes import Function
 from ...source.masks import masks_its_output
-from ...source.models import compile_calls, given_functions, last_layer, leaves, output_counts
+from ...source.models import (
+    compile_calls,
+    compiled_with,
+    given_functions,
+    last_layer,
+    leaves,
+    objectives,
+    output_counts,
+)
+from ...source.values import returned
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from .losses import is_replaced, loss_name, may_reach_1, on_probabilities, own_functions
 
@@ -30,9 +40,9 @@ def _logged_as(script: Script, text: str) -> str:
 @rule("compat", Phase.ARGUMENTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
 def names(script: Script) -> Findings:
     """A metric is now logged as it is spelled. Spelling it as it was logged keeps every key that reads it."""
-    for node, text in dict.fromkeys(
-        found for call in compile_calls(script) for found in _strings(script, call)
-    ):
+    for _, node in objectives(script, *_KEYWORDS):
+        if not isinstance(text := script.values.constant(node), str):
+            continue
         old = _logged_as(script, text)
         if "cosine" in text and text != "cosine_similarity":
             yield report(idioms.REMOVED_API, node, "this is now `cosine_similarity`, with the opposite sign")
@@ -43,12 +53,9 @@ def names(script: Script) -> Findings:
 
 @rule("compat", Phase.ARGUMENTS, keeps=behaviours.LOGCOSH)
 def logcosh(script: Script) -> Findings:
-    for node, text in dict.fromkeys(
-        found for call in compile_calls(script) for found in _strings(script, call)
-    ):
-        if text == "logcosh":
-            fix = Fix(script)
-            fix.replace(node, f"{fix.spell_keras('metrics.LogCoshError', node)}(name={script.literal(text)})")
+    for _, node in objectives(script, *_KEYWORDS):
+        if (text := script.values.constant(node)) == "logcosh":
+            fix = Fix(script).call_instead(node, "keras.metrics.LogCoshError", f"name={script.literal(text)}")
             yield fix.finding(idioms.METRIC_NAMES, node, "'logcosh' is now logged as 'log_cosh'")
 
 
@@ -109,42 +116,27 @@ def multi_label_accuracy(script: Script) -> Findings:
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH)
 def batch_means(script: Script) -> Findings:
+    message = "a batch's value counted by the batch's size, and now a short batch counts as a full one"
     for call in compile_calls(script):
         for node in own_functions(script, call, "metrics"):
             if all(map(_may_give_one_number, given_functions(script, node))):
-                message = (
-                    "a batch's value counted by the batch's size, and now a short batch counts as a full one"
-                )
-                fix = Fix(script)
-                fix.wrap(node, fix.spell_kept("weighted_by_batch") + "(", ")")
+                fix = Fix(script).enclose(node, "kept.weighted_by_batch")
                 yield fix.finding(idioms.METRIC_MEANS, node, message)
 
 
-def _may_give_one_number(function: ast.AST) -> bool:
-    returned = (
-        [function.body]
-        if isinstance(function, ast.Lambda)
-        else [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
-    )
-    return not all(
-        isinstance(node, ast.Call) and any(keyword.arg == "axis" for keyword in node.keywords)
-        for node in returned
-    )
+def _may_give_one_number(function: Function) -> bool:
+    keywords = (getattr(value, "keywords", ()) for value in returned(function))
+    return not all(any(keyword.arg == "axis" for keyword in each) for each in keywords)
 
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH)
 def weighted(script: Script) -> Findings:
+    message = "a weighted metric was divided by the number of samples, and now by the sum of their weights"
     for call in compile_calls(script):
-        if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
-            message = (
-                "a weighted metric was divided by the number of samples, and now by the sum of their weights"
-            )
+        if value := script.given(call, "weighted_metrics"):
             yield report(idioms.METRIC_MEANS, value, message)
-        if (
-            (value := call.value("metrics"))
-            and leaves(script, value)
-            and masks_its_output(script, call.receiver)
-        ):
+    for call, value in compiled_with(script, "metrics"):
+        if leaves(script, value) and masks_its_output(script, call.receiver):
             message = "a masked metric was the mean of the batches' means, and is now that of all steps"
             yield report(idioms.METRIC_MEANS, value, message)
 
@@ -152,7 +144,7 @@ def weighted(script: Script) -> Findings:
 @rule("eager", keeps=behaviours.GRAPH_MODE)
 def weighted_names(script: Script) -> Findings:
     for call in compile_calls(script):
-        if (value := call.value("weighted_metrics")) and script.values.constant(value) is not None:
+        if value := script.given(call, "weighted_metrics"):
             message = "these were logged as `weighted_NAME`, and now are so only if `metrics` has NAME too"
             yield report(idioms.METRIC_NAMES, value, message)
 
@@ -179,27 +171,19 @@ def spellings(script: Script) -> Findings:
 @rule("keras3", Phase.MODE, keeps=behaviours.KERAS_2)
 def per_output(script: Script) -> Findings:
     """Keras 2 applied a flat list of metrics to every output. Keras 3 wants an entry for each."""
-    for call in compile_calls(script):
-        counts = output_counts(script, call)
-        for value in filter(None, map(call.value, _KEYWORDS)) if counts - {1} else ():
-            metrics = script.values.evident(value)
-            if (
-                not isinstance(metrics, ast.List)
-                or not metrics.elts
-                or any(isinstance(item, ast.List) for item in metrics.elts)
-            ):
-                continue
-            message = "in Keras 3 a model with several outputs needs a list of metrics for each"
-            has_state = any(
-                script.name_of(item).startswith("metrics.")
-                for item in metrics.elts
-                if isinstance(item, ast.Call)
-            )
-            if len(counts) > 1 or (has_state and metrics is not value):
-                yield report(idioms.KERAS3_ARGUMENTS, value, message)
-            else:
-                ending = f" for _ in range({min(counts)})]" if has_state else f"] * {min(counts)}"
-                yield Fix(script).wrap(value, "[", ending).finding(idioms.KERAS3_ARGUMENTS, value, message)
+    message = "in Keras 3 a model with several outputs needs a list of metrics for each"
+    for call, value in compiled_with(script, *_KEYWORDS):
+        counts, metrics = output_counts(script, call), script.values.evident(value)
+        items = metrics.elts if isinstance(metrics, ast.List) else []
+        if counts <= {1} or not items or any(isinstance(item, ast.List) for item in items):
+            continue
+        made = (script.name_of(item) for item in items if isinstance(item, ast.Call))
+        has_state = any(name.startswith("metrics.") for name in made)
+        if len(counts) > 1 or (has_state and metrics is not value):
+            yield report(idioms.KERAS3_ARGUMENTS, value, message)
+        else:
+            ending = f" for _ in range({min(counts)})]" if has_state else f"] * {min(counts)}"
+            yield Fix(script).wrap(value, "[", ending).finding(idioms.KERAS3_ARGUMENTS, value, message)
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)

@@ -8,13 +8,15 @@ from ....old_apis.defaults import OPTIMIZER_DEFAULTS, STANDALONE_OPTIMIZERS, opt
 from ....old_apis.recorded import TENSORFLOW, Signature
 from ....old_apis.renames import TF_TRAIN_OPTIMIZERS
 from ....old_apis.tensorflow_names import v1_name
+from ...editing.findings import with_defaults
 from ...source.models import (
     COMPILE,
-    base_names,
-    compile_calls,
-    is_callback,
+    compiled_with,
+    is_in_a_callback,
     is_model,
     is_repeated,
+    methods_of,
+    subclasses_of,
     training_calls,
 )
 from ...source.order import may_precede, routes_to
@@ -31,12 +33,8 @@ def optimizer_calls(script: Script) -> Iterator[Call]:
     return script.calls(*_CLASSES)
 
 
-def optimizer_attributes(script: Script, *names: str) -> Iterator[ast.Attribute]:
-    return (
-        node
-        for node in script.nodes(ast.Attribute)
-        if node.attr in names and _is_optimizer(script, node.value)
-    )
+def optimizer_attributes(script: Script, *names: str, use: type = ast.expr_context) -> list[ast.Attribute]:
+    return [node for node in script.attributes(*names, use=use) if _is_optimizer(script, node.value)]
 
 
 def _is_optimizer(script: Script, node: ast.expr) -> bool:
@@ -59,9 +57,7 @@ def _old_defaults(script: Script, name: str) -> dict[str, object]:
 
 def optimizer_strings(script: Script) -> Iterator[tuple[ast.expr, str]]:
     """Optimizers that `compile` is given by name, each with its class."""
-    for call in compile_calls(script):
-        if not (value := call.value("optimizer")):
-            continue
+    for call, value in compiled_with(script, "optimizer"):
         origins = script.values.origins(value)
         texts = [str(origin.value) for origin in origins if isinstance(origin, ast.Constant)]
         if _is_a_setting(script, value):
@@ -85,13 +81,6 @@ def _is_a_setting(script: Script, value: ast.expr) -> bool:
     )
 
 
-def _replace_string(script: Script, value: ast.expr, path: str, arguments: str = "") -> Fix | None:
-    if script.values.constant(value) is ...:
-        return None
-    fix = Fix(script)
-    return fix.replace(value, f"{fix.spell_keras(path, value)}({arguments})")
-
-
 @rule("compat", Phase.ARGUMENTS, keeps=behaviours.EPSILON_BY_POSITION)
 def argument_order(script: Script) -> Findings:
     for call in _calls_that_had(script, behaviours.EPSILON_BY_POSITION):
@@ -103,6 +92,20 @@ def argument_order(script: Script) -> Findings:
             yield fix.finding(idioms.OPTIMIZER_ARGUMENT_ORDER, call.node, message)
 
 
+def _spelled_out(
+    script: Script, value: ast.expr, name: str, arguments: str, idiom: idioms.Idiom, message: str
+) -> Finding:
+    """Puts the legacy class in place of an optimizer's name, where that is written out."""
+    if script.values.constant(value) is ...:
+        return report(idiom, value, message)
+    fix = Fix(script).call_instead(value, f"keras.optimizers.legacy.{name}", arguments)
+    return fix.finding(idiom, value, message)
+
+
+def _lacking(call: Call, defaults: dict[str, object]) -> dict[str, object]:
+    return {key: value for key, value in defaults.items() if not call.get(*(RATE if key in RATE else [key]))}
+
+
 def _spelled(values: dict[str, object]) -> str:
     return ", ".join(f"{keyword}={value}" for keyword, value in values.items())
 
@@ -110,31 +113,18 @@ def _spelled(values: dict[str, object]) -> str:
 @rule("compat", keeps=behaviours.STANDALONE_DEFAULTS)
 def defaults(script: Script) -> Findings:
     for call in _calls_that_had(script, behaviours.STANDALONE_DEFAULTS):
-        missing = {
-            keyword: value
-            for keyword, value in _old_defaults(script, call.short_name).items()
-            if not call.get(*(RATE if keyword in RATE else (keyword,)))
-        }
-        message = f"`{call.short_name}` had the default {_spelled(missing)}"
-        if missing and call.is_opaque:
-            yield report(idioms.OPTIMIZER_DEFAULTS, call.node, f"{message}: pass that, unless it is set")
-        elif missing:
-            fix = Fix(script)
-            for keyword, value in missing.items():
-                fix.add(call, keyword, repr(value))
-            yield fix.finding(idioms.OPTIMIZER_DEFAULTS, call.node, message)
+        missing = _lacking(call, _old_defaults(script, call.short_name))
+        yield from with_defaults(script, call, missing, idioms.OPTIMIZER_DEFAULTS)
     parts = [None, *script.calls("layers.", "Model", "Sequential")]
     if not all(script.had(behaviours.STANDALONE_DEFAULTS, part) for part in parts):
         return
     for node, name in optimizer_strings(script):
         if old := _spelled(_old_defaults(script, name)):
             message = f"'{name.lower()}' meant `{name}({old})`"
-            mended = _replace_string(script, node, f"optimizers.legacy.{name}", old)
-            yield (mended.finding if mended else report)(idioms.OPTIMIZER_DEFAULTS, node, message)
+            yield _spelled_out(script, node, name, old, idioms.OPTIMIZER_DEFAULTS, message)
     for reference in script.references:
-        name, parent = reference.name.removeprefix("optimizers."), script.parent(reference.node)
-        is_called = isinstance(parent, ast.Call) and parent.func is reference.node
-        if not is_called and (old := _spelled(_old_defaults(script, name))):
+        name = reference.name.removeprefix("optimizers.")
+        if (old := _spelled(_old_defaults(script, name))) and not script.call_of(reference):
             message = f"`{name}` had the default {old}: pass that where it is called"
             yield report(idioms.OPTIMIZER_DEFAULTS, reference.node, message)
 
@@ -162,49 +152,37 @@ def unseen_arguments(script: Script) -> Findings:
 
 @rule("compat", keeps=behaviours.GLOBAL_CLIPNORM)
 def assigned_clipping(script: Script) -> Findings:
-    for node in optimizer_attributes(script, "clipnorm"):
-        if isinstance(node.ctx, ast.Store):
-            message = "this limited the norm of all gradients together: pass `global_clipnorm=` instead"
-            yield report(idioms.GRADIENT_CLIPPING, node, message)
+    for node in optimizer_attributes(script, "clipnorm", use=ast.Store):
+        message = "this limited the norm of all gradients together: pass `global_clipnorm=` instead"
+        yield report(idioms.GRADIENT_CLIPPING, node, message)
 
 
 @rule("compat", keeps=behaviours.ADAGRAD_FROM_ZERO, unless=behaviours.STANDALONE_DEFAULTS)
 def adagrad_by_name(script: Script) -> Findings:
+    start, message = "initial_accumulator_value=0.0", "'adagrad' began its sums at 0"
     for node, name in optimizer_strings(script):
         if name == "Adagrad":
-            fix = _replace_string(script, node, "optimizers.legacy.Adagrad", "initial_accumulator_value=0.0")
-            yield (fix.finding if fix else report)(
-                idioms.OPTIMIZER_DEFAULTS, node, "'adagrad' began its sums at 0"
-            )
+            yield _spelled_out(script, node, name, start, idioms.OPTIMIZER_DEFAULTS, message)
 
 
 @rule("compat", keeps=behaviours.GLOBAL_CLIPNORM)
 def clipping(script: Script) -> Findings:
     for call in _calls_that_had(script, behaviours.GLOBAL_CLIPNORM):
-        limits = {
-            argument: script.values.constant(argument.value)
-            for argument in call.arguments
-            if argument.name in _CLIPS
-        }
-        for argument, limit in limits.items():
-            fix = Fix(script)
-            if limit == 0:
-                message = f"`{argument.name}=0` meant no limit, and now makes every gradient 0"
-                yield fix.remove(call, argument).finding(idioms.GRADIENT_CLIPPING, argument.value, message)
-                continue
+        for argument in (argument for argument in call.arguments if argument.name in _CLIPS):
+            fix, limit = Fix(script), script.values.constant(argument.value)
+            message = "a `clipvalue` of 0 meant no limit"
             if limit is ...:
                 fix.follow(argument.value, " or None")
-            if argument.name == "clipnorm":
+            if limit == 0:
+                message = f"`{argument.name}=0` meant no limit, and now makes every gradient 0"
+                fix.remove(call, argument)
+            elif argument.name == "clipnorm":
                 message = (
                     "`clipnorm=` limited the norm of all gradients together, as `global_clipnorm=` does now"
                 )
-                yield fix.change(call, argument, "global_clipnorm").finding(
-                    idioms.GRADIENT_CLIPPING, argument.value, message
-                )
-            elif fix.edits:
-                yield fix.finding(
-                    idioms.GRADIENT_CLIPPING, argument.value, "a `clipvalue` of 0 meant no limit"
-                )
+                fix.change(call, argument, "global_clipnorm")
+            if fix.edits:
+                yield fix.finding(idioms.GRADIENT_CLIPPING, argument.value, message)
 
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.KERAS_OF_TENSORFLOW_1)
@@ -218,29 +196,24 @@ def both_limits(script: Script) -> Findings:
 def kept_optimizer(script: Script, call: Call) -> Fix:
     """Ours have standalone Keras's defaults, so a call that leans on tf.keras's must spell those out."""
     fix = Fix(script).keep(call.node.func, call.short_name)
-    for keyword in (
-        ()
-        if call.is_opaque or script.had(behaviours.STANDALONE_DEFAULTS, call)
-        else OPTIMIZER_DEFAULTS.get(call.short_name, ())
-    ):
-        if not call.get(*(RATE if keyword in RATE else (keyword,))):
-            fix.add(call, keyword, "0.001" if keyword in RATE else "0.1")
-    return fix
+    if call.is_opaque or script.had(behaviours.STANDALONE_DEFAULTS, call):
+        return fix
+    keywords = _lacking(call, OPTIMIZER_DEFAULTS.get(call.short_name, {}))
+    return fix.default(call, {keyword: 0.001 if keyword in RATE else 0.1 for keyword in keywords})
 
 
 @rule("compat", keeps=behaviours.RATE_READ_ONCE)
 def assigned_rate(script: Script) -> Findings:
-    for node in optimizer_attributes(script, "lr"):
-        if isinstance(node.ctx, ast.Store) and _may_have_trained(script, node):
+    for node in optimizer_attributes(script, "lr", use=ast.Store):
+        if _may_have_trained(script, node):
             message = "once the model had trained, assigning `lr` changed nothing, and now it sets the rate"
             yield report(idioms.EDITED_LAYERS, node, message)
 
 
 def _may_have_trained(script: Script, node: ast.AST) -> bool:
-    owner = script.values.class_of(node)
     trainings = [call.node for call in training_calls(script)]
     return (
-        bool(owner and is_callback(script, owner))
+        is_in_a_callback(script, node)
         or is_repeated(script, node)
         or any(may_precede(script, call, route) for route in routes_to(script, node) for call in trainings)
     )
@@ -248,11 +221,9 @@ def _may_have_trained(script: Script, node: ast.AST) -> bool:
 
 @rule("compat")
 def subclasses(script: Script) -> Findings:
-    for definition in script.nodes(ast.ClassDef):
-        overrides = any(getattr(member, "name", "") == "get_updates" for member in definition.body)
-        if overrides and any(name.startswith("optimizers.") for name in base_names(script, definition)):
-            message = "optimizers no longer work through `get_updates`: port this one to `update_step`"
-            yield report(idioms.KERAS_INTERNALS, definition, message)
+    for definition, _ in methods_of(subclasses_of(script, "optimizers."), "get_updates"):
+        message = "optimizers no longer work through `get_updates`: port this one to `update_step`"
+        yield report(idioms.KERAS_INTERNALS, definition, message)
 
 
 @rule("eager")
@@ -285,13 +256,12 @@ def named_by_string(script: Script) -> Findings:
     for node, name in optimizer_strings(script):
         if name in _OTHER_FORMULA_TODAY:
             message = f"in eager mode '{name.lower()}' has another formula than `optimizers.legacy.{name}`"
-            fix = _replace_string(script, node, f"optimizers.legacy.{name}")
-            yield (fix.finding if fix else report)(idioms.OPTIMIZER_FORMULAS, node, message)
+            yield _spelled_out(script, node, name, "", idioms.OPTIMIZER_FORMULAS, message)
 
 
 @rule("eager")
 def from_tf_train(script: Script) -> Findings:
-    values = filter(None, (call.value("optimizer") for call in compile_calls(script)))
+    values = (value for _, value in compiled_with(script, "optimizer"))
     for origin in dict.fromkeys(origin for value in values for origin in script.values.origins(value)):
         name = v1_name(script.name_of(origin))
         if isinstance(origin, ast.Call) and name.startswith("train."):
@@ -307,15 +277,11 @@ def _keras_optimizer(script: Script, call: Call) -> Finding:
     is_understood = all(argument.name in ("learning_rate", *renamed) for argument in call.arguments)
     if not name or is_scheduled or not is_understood:
         return report(idioms.TF_TRAIN_OPTIMIZER, call.node, f"{message}, and no Keras optimizer is the same")
-    fix = Fix(script)
-    fix.replace(call.node.func, fix.spell_keras(f"optimizers.legacy.{name}", call.node))
+    fix = Fix(script).redirect(call, f"keras.optimizers.legacy.{name}")
     for argument in call.arguments:
         if argument.name in renamed:
             fix.change(call, argument, renamed[argument.name])
-    for keyword, value in old_defaults.items():
-        if not call.get(keyword):
-            fix.add(call, keyword, repr(value))
-    return fix.finding(idioms.TF_TRAIN_OPTIMIZER, call.node, message)
+    return fix.default(call, old_defaults).finding(idioms.TF_TRAIN_OPTIMIZER, call.node, message)
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)

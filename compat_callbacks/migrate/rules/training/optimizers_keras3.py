@@ -1,7 +1,6 @@
 """Optimizers, from tf-keras's legacy classes to those of Keras 3."""
 
 import ast
-from collections.abc import Iterator
 
 from ....old_apis.keras_names import TF_KERAS_PACKAGE
 from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
@@ -11,16 +10,6 @@ _RATE_SETTERS = ("callbacks.ReduceLROnPlateau", "callbacks.LearningRateScheduler
 _FIXED_IN_KERAS_3 = ("momentum", "beta_1", "beta_2", "rho")
 
 
-def _legacy_calls(script: Script) -> Iterator[Call]:
-    for call in optimizer_calls(script):
-        keras = call.reference and call.reference.keras
-        is_implied = (
-            keras and keras.package != TF_KERAS_PACKAGE and script.had(behaviours.LEGACY_OPTIMIZERS, call)
-        )
-        if is_implied or (keras and "legacy" in keras.written):
-            yield call
-
-
 @rule("keras3")
 def decay(script: Script) -> Findings:
     rate_is_set = any(script.calls(*_RATE_SETTERS)) or any(optimizer_attributes(script, *RATE))
@@ -28,7 +17,7 @@ def decay(script: Script) -> Findings:
         "ReduceLROnPlateau", "LearningRateScheduler", "set_value"
     )
     for call in optimizer_calls(script):
-        if not (argument := call.get("decay")) or (call.reference and call.reference.is_kept):
+        if not (argument := call.get("decay")) or call.is_kept:
             continue
         message, fix = "Keras 3 ignores `decay=`", Fix(script).remove(call, argument)
         if script.values.constant(argument.value) == 0:
@@ -62,7 +51,7 @@ def no_epsilon(script: Script) -> Findings:
 
 @rule("keras3", keeps=behaviours.KERAS_2)
 def formulas(script: Script) -> Findings:
-    for call in _legacy_calls(script):
+    for call in optimizer_calls(script):
         if _formula_changed(script, call):
             message = (
                 f"Keras 3's {call.short_name} adds epsilon under the square root, which damps small gradients"
@@ -73,7 +62,10 @@ def formulas(script: Script) -> Findings:
 
 
 def _formula_changed(script: Script, call: Call) -> bool:
-    is_legacy = any(call.node is found.node for found in _legacy_calls(script))
+    if not (keras := call.reference and call.reference.keras):
+        return False
+    is_implied = keras.package != TF_KERAS_PACKAGE and script.had(behaviours.LEGACY_OPTIMIZERS, call)
+    is_legacy = is_implied or "legacy" in keras.written
     return is_legacy and (call.short_name == "Nadam" or _epsilon_matters(script, call))
 
 

@@ -5,7 +5,7 @@ import collections
 
 from ...source.models import (
     built_output_counts,
-    compile_calls,
+    compiled_with,
     model_calls,
     output_counts,
     outputs_of,
@@ -44,9 +44,7 @@ def named_weights(script: Script) -> Findings:
 
 @rule("keras3", Phase.MODE, keeps=behaviours.KERAS_2)
 def loss_for_each_output(script: Script) -> Findings:
-    for call in compile_calls(script):
-        if not (loss := call.value("loss")):
-            continue
+    for call, loss in compiled_with(script, "loss"):
         losses, counts = script.values.evident(loss), output_counts(script, call)
         weights = (value := call.value("loss_weights")) and script.values.evident(value)
         if isinstance(losses, ast.Dict):
@@ -71,10 +69,9 @@ def _is_one_loss(script: Script, node: ast.expr) -> bool:
 
 @rule("keras3", keeps=behaviours.KERAS_2)
 def weights_by_name(script: Script) -> Findings:
-    for call in compile_calls(script):
-        loss, weights = call.value("loss"), call.value("loss_weights")
-        names = _keys(script, weights)
-        if not loss or not weights or not names or ... in names:
+    for call, weights in compiled_with(script, "loss_weights"):
+        loss, names = call.value("loss"), _keys(script, weights)
+        if not loss or not names or ... in names:
             continue
         if isinstance(script.values.evident(loss), ast.List):
             message = "Keras 3 pairs these with a list of losses in alphabetical order: give both by name"
@@ -85,11 +82,10 @@ def weights_by_name(script: Script) -> Findings:
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def spare_targets(script: Script) -> Findings:
-    for method in ("fit", "evaluate", "train_on_batch", "test_on_batch"):
-        for call in model_calls(script, method, "x y"):
-            counts, targets = built_output_counts(script, call.receiver), call.value("y")
-            if targets and counts and len(_keys(script, targets)) > max(counts) > 1:
-                yield report(idioms.FLAT_TARGETS, targets, "eager mode refuses a key that names no output")
+    for call in model_calls(script, ("fit", "evaluate", "train_on_batch", "test_on_batch"), "x y"):
+        counts, targets = built_output_counts(script, call.receiver), call.value("y")
+        if targets and counts and len(_keys(script, targets)) > max(counts) > 1:
+            yield report(idioms.FLAT_TARGETS, targets, "eager mode refuses a key that names no output")
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)

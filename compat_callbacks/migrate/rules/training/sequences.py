@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from ...source.models import base_names, called_name, fit_calls
-from ...source.values import is_self
+from ...source.models import called_name, fit_calls, methods_of, subclasses_of
+from ...source.values import is_self, within
 from .. import Findings, Phase, Script, behaviours, idioms, report, rule
 
 _MOVING_ON = ("next", "pop", "popleft", "append", "rotate", "readline")
@@ -26,14 +26,8 @@ def _is_a_step(node: ast.AST) -> bool:
 
 
 def _advancing_hooks(script: Script) -> Iterator[ast.FunctionDef]:
-    for hook in script.nodes(ast.FunctionDef):
-        if hook.name != "on_epoch_end" or "utils.Sequence" not in base_names(
-            script, script.values.class_of(hook)
-        ):
-            continue
-        called = (
-            script.values.definition(node.func) for node in ast.walk(hook) if isinstance(node, ast.Call)
-        )
+    for _, hook in methods_of(subclasses_of(script, "utils.Sequence"), "on_epoch_end"):
+        called = (script.values.definition(node.func) for node in within(hook, ast.Call))
         if any(_is_a_step(node) for code in (hook, *filter(None, called)) for node in ast.walk(code)):
             yield hook
 

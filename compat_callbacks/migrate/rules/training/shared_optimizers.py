@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ...source.models import compile_calls, is_repeated, may_be_one_model, training_calls
+from ...source.models import compiled_with, is_repeated, may_be_one_model, training_calls
 from ...source.order import routes_to
 from .. import Call, Findings, Script, behaviours, idioms, report, rule
 from .optimizers import optimizer_calls
@@ -11,21 +11,11 @@ from .optimizers import optimizer_calls
 
 def _users(script: Script) -> Iterator[tuple[Call, list[tuple[Call, ast.expr]]]]:
     """Each optimizer that is kept in a variable, with the `compile` calls that get it, and that variable."""
-    given = [(call, call.value("optimizer")) for call in compile_calls(script)]
+    given = [
+        each for each in compiled_with(script, "optimizer") if isinstance(each[1], ast.Name | ast.Attribute)
+    ]
     for made in optimizer_calls(script):
-        yield (
-            made,
-            [
-                (call, value)
-                for call, value in given
-                if isinstance(value, ast.Name | ast.Attribute) and script.values.origins(value) == [made.node]
-            ],
-        )
-
-
-def _has_moments(script: Script, made: Call) -> bool:
-    momentum = made.value("momentum")
-    return made.short_name != "SGD" or (momentum is not None and script.values.constant(momentum) != 0)
+        yield made, [(call, value) for call, value in given if script.values.origins(value) == [made.node]]
 
 
 def _compiled_again(script: Script, users: list[tuple[Call, ast.expr]]) -> Iterator[ast.expr]:
@@ -47,9 +37,8 @@ def _compiled_again(script: Script, users: list[tuple[Call, ast.expr]]) -> Itera
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
 def moments(script: Script) -> Findings:
     for made, users in _users(script):
-        for value in (
-            _compiled_again(script, users) if made.is_standalone and _has_moments(script, made) else ()
-        ):
+        has_moments = made.short_name != "SGD" or script.given(made, "momentum", unless=0)
+        for value in _compiled_again(script, users) if made.is_standalone and has_moments else ():
             message = "each `compile` started the optimizer's moments at 0, and now they last: make a new one"
             yield report(idioms.SHARED_OPTIMIZER, value, message)
 

@@ -1,12 +1,11 @@
 """How much a short batch counts in the loss that is logged."""
 
 import ast
-import dataclasses
 from collections.abc import Iterator
 
 from ....old_apis.recorded import Signature
 from ...source.batches import DATA, is_dataset
-from ...source.models import called_name, fit_calls, model_calls
+from ...source.models import called_name, fit_calls, methods_of, model_calls
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 
@@ -25,15 +24,14 @@ def _evaluations(script: Script) -> Iterator[tuple[Call, ast.expr]]:
             yield call, data
 
 
-@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH, until="compat")
 def short_batches(script: Script) -> Findings:
     message = (
         "the loss over these batches was a mean of the samples, and in graph mode is now one of the batches"
     )
     for call in (call for call, _ in _evaluations(script) if call.name.endswith("_generator")):
-        fix = Fix(script)
-        fix.wrap(call.receiver, fix.spell_kept("weigh_batches") + "(", ")")
-        yield dataclasses.replace(fix.finding(idioms.METRIC_MEANS, call.node, message), last_step="compat")
+        fix = Fix(script).enclose(call.receiver, "kept.weigh_batches")
+        yield fix.finding(idioms.METRIC_MEANS, call.node, message)
 
 
 def _is_even(script: Script, data: ast.expr) -> bool:
@@ -49,15 +47,11 @@ def _is_even(script: Script, data: ast.expr) -> bool:
             for call in batchings
             if isinstance(call.node.func, ast.Attribute)
         )
-    lengths = [
-        member
-        for owner in (script.values.definition(node.func) for node in calls)
-        for member in (owner.body if isinstance(owner, ast.ClassDef) else ())
-        if getattr(member, "name", "") == "__len__"
-    ]
+    definitions = (script.values.definition(node.func) for node in calls)
+    lengths = methods_of((each for each in definitions if isinstance(each, ast.ClassDef)), "__len__")
     return any(
         isinstance(node, ast.FloorDiv) or getattr(node, "attr", "") == "floor"
-        for length in lengths
+        for _, length in lengths
         for node in ast.walk(length)
     )
 
@@ -87,7 +81,7 @@ def means_of_batches(script: Script) -> Findings:
 @rule("eager", Phase.OLD_SPELLINGS)
 def weighed_batches(script: Script) -> Findings:
     for call in script.calls():
-        is_ours = call.short_name == "weigh_batches" and call.reference and call.reference.is_kept
+        is_ours = call.short_name == "weigh_batches" and call.is_kept
         if is_ours and len(call.node.args) == 1 and isinstance(script.parent(call.node), ast.Attribute):
             fix = Fix(script).replace(call.node, script.operand(call.node.args[0]))
             yield fix.finding(idioms.METRIC_MEANS, call.node, "eager mode weighs the batches itself")

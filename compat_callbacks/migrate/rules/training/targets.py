@@ -1,18 +1,11 @@
 """The shape, type and nesting in which arrays, and above all targets, reach a model."""
 
 import ast
-import dataclasses
 from collections.abc import Iterator
 
 from ....sources.scopes import Function
 from ...source.batches import batches_of
-from ...source.models import (
-    compile_calls,
-    given_functions,
-    leaves,
-    model_calls,
-    output_counts,
-)
+from ...source.models import compile_calls, compiled_with, given_functions, leaves, model_calls, output_counts
 from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from .losses import own_functions
 
@@ -23,9 +16,9 @@ def _reads_its_targets(function: Function) -> bool:
 
 
 def _given_columns(script: Script, function: ast.expr, message: str) -> Finding:
-    fix = Fix(script)
-    fix.wrap(function, fix.spell_kept("column_targets") + "(", ")")
-    return fix.finding(idioms.FLAT_TARGETS, function, message)
+    return (
+        Fix(script).enclose(function, "kept.column_targets").finding(idioms.FLAT_TARGETS, function, message)
+    )
 
 
 def _with_old_targets(script: Script, call: Call, keyword: str, message: str) -> Findings:
@@ -65,8 +58,8 @@ def loaded_objectives(script: Script) -> Findings:
 
 
 def _is_an_objective(script: Script, node: ast.expr) -> bool:
-    given = (call.value(keyword) for call in compile_calls(script) for keyword in ("loss", "metrics"))
-    compiled = {part for value in given if value for part in script.values.ingredients(value)}
+    given = compiled_with(script, "loss", "metrics")
+    compiled = {part for _, value in given for part in script.values.ingredients(value)}
     known = {script.values.definition(part) for part in compiled if isinstance(part, ast.Name)}
     return any(
         len(names := [parameter.arg for parameter in function.args.args]) > 1
@@ -108,21 +101,17 @@ def _collects_samples(script: Script, targets: ast.expr) -> bool:
 
 @rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
 def plain_lists(script: Script) -> Findings:
-    found: list[ast.expr] = []
-    for part in "xy":
-        found += [
-            node
-            for call, node, name in _given(script, part)
-            if script.seen(call.node).lists_numbers(name)
-            or _lists_numbers(script, node)
-            or (part == "y" and _collects_samples(script, node))
-        ]
+    found = [
+        node
+        for part in "xy"
+        for call, node, name in _given(script, part)
+        if script.seen(call.node).lists_numbers(name)
+        or _lists_numbers(script, node)
+        or (part == "y" and _collects_samples(script, node))
+    ]
+    message = "a plain list of samples is no longer taken for an array"
     for node in (node for node in dict.fromkeys(found) if script.name_of(node) != "numpy.array"):
-        fix = Fix(script)
-        fix.wrap(node, fix.spell("numpy.array", node) + "(", ")")
-        yield fix.finding(
-            idioms.FLAT_TARGETS, node, "a plain list of samples is no longer taken for an array"
-        )
+        yield Fix(script).enclose(node, "numpy.array").finding(idioms.FLAT_TARGETS, node, message)
 
 
 @rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
@@ -155,7 +144,7 @@ def _gains_entries(script: Script, table: ast.expr) -> bool:
     return script.values.identity(table) in map(script.values.identity, changed)
 
 
-@rule("eager", keeps=behaviours.GRAPH_MODE)
+@rule("eager", keeps=behaviours.GRAPH_MODE, until="eager")
 def missing_targets(script: Script) -> Findings:
     """Keras 3 has findings of its own for both."""
     for call in compile_calls(script):
@@ -170,7 +159,7 @@ def missing_targets(script: Script) -> Findings:
             message = (
                 "in eager mode an output without a loss needs targets too, or a dictionary of the others"
             )
-            yield dataclasses.replace(report(idioms.FLAT_TARGETS, call.node, message), last_step="eager")
+            yield report(idioms.FLAT_TARGETS, call.node, message)
         elif all(absent) and script.mentions("add_loss"):
             message = "without targets, the logged loss now counts a short batch as a full one"
-            yield dataclasses.replace(report(idioms.METRIC_MEANS, call.node, message), last_step="eager")
+            yield report(idioms.METRIC_MEANS, call.node, message)
