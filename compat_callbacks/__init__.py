@@ -3,7 +3,9 @@
 Names are imported on first use, so importing the package loads no TensorFlow.
 """
 
+import ast
 import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -35,29 +37,13 @@ if TYPE_CHECKING:
     from .trainer import KerasTrainerCheckpointOptions as KerasTrainerCheckpointOptions
     from .trainer import KerasTrainerOptions as KerasTrainerOptions
 
+# The imports above, which only type checkers run, say where each name is.
 _HOMES = {
-    "BackupAndRestore": "callbacks.saving.backup",
-    "FileWriter": "summaries.writer",
-    "KerasTrainer": "trainer",
-    "KerasTrainerCheckpointOptions": "trainer",
-    "KerasTrainerOptions": "trainer",
-    "LearningRateBatchScheduler": "callbacks.learning_rate",
-    "LoggingWarning": "errors",
-    "ModelCheckpointSaverCallback": "callbacks.saving.checkpoint_saver",
-    "ModelTrainingProgressLoggerCallback": "callbacks.progress_logger",
-    "ModelTrainingStatus": "callbacks.training_status",
-    "ModelTrainingStatusTrackerCallback": "callbacks.training_status",
-    "MultiBatchCallback": "callbacks.multi_batch",
-    "ProfilerCallback": "callbacks.profiler",
-    "TensorBoard": "callbacks.tensorboard.v1",
-    "TensorBoardV2": "callbacks.tensorboard.v2",
-    "TimeHistory": "callbacks.time_history",
-    "compare_logs": "compare",
-    "enable": "legacy.launch.notebook",
-    "get_callbacks": "callbacks.standard_set",
-    "get_profiler_callback": "callbacks.profiler",
-    "load_checkpoint": "convert.sessions.checkpoints",
+    node.names[0].name: node.module
+    for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+    if isinstance(node, ast.ImportFrom) and node.level
 }
+
 __all__ = sorted(_HOMES)
 
 

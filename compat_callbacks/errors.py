@@ -18,6 +18,10 @@ class BadInputError(ValueError):
     ```
     """
 
+    def __str__(self) -> str:
+        """Each argument is a line."""
+        return "\n".join(map(str, self.args))
+
 
 class LoggingWarning(UserWarning):
     """Something could not be logged. Training goes on.

@@ -20,8 +20,7 @@ def main(plan_file: str, original_python: str | None = None) -> int:
     if plan.in_place:
         end_with_parent()
     else:
-        guarding.enter(Scratch.load(plan.scratch), [os.path.dirname(os.path.realpath(script))])
-        script = guarding.path_in_view(script)
+        script = guarding.enter(Scratch.load(plan.scratch), script)
     if original_python:
         command = [original_python, str(Path(__file__).parents[1] / "recording" / "on_original.py")]
         end_with(subprocess.call([*command, plan_file, script], env=process_environment()))

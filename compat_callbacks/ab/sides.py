@@ -49,9 +49,6 @@ Starter = Callable[[list[str], Mapping[str, str], Path], Process]
 class SideFailedError(BadInputError):
     """Its arguments are what happened, and then the last lines that the script printed."""
 
-    def __str__(self) -> str:
-        return "\n".join(self.args)
-
 
 def start_process(command: list[str], environment: Mapping[str, str], output: Path) -> Process:
     return ProcessGroup(command, environment, output)

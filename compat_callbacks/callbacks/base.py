@@ -73,7 +73,7 @@ class Callback:
 
     # tf-keras skips the batch hooks, and the wait for each step's results, if no callback has any.
     def _implements_train_batch_hooks(self) -> bool:
-        return self._overrides("on_batch") or self._overrides("on_train_batch")
+        return self._overrides("on_batch", "on_train_batch")
 
     def _implements_test_batch_hooks(self) -> bool:
         return self._overrides("on_test_batch")
@@ -81,8 +81,8 @@ class Callback:
     def _implements_predict_batch_hooks(self) -> bool:
         return self._overrides("on_predict_batch")
 
-    def _overrides(self, hook_pair: str, base: "type[Callback] | None" = None) -> bool:
-        names = (f"{hook_pair}_begin", f"{hook_pair}_end")
+    def _overrides(self, *hook_pairs: str, base: "type[Callback] | None" = None) -> bool:
+        names = (f"{pair}_{moment}" for pair in hook_pairs for moment in ("begin", "end"))
         return any(
             getattr(getattr(self, name), "__func__", None) is not getattr(base or Callback, name)
             for name in names

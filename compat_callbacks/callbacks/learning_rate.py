@@ -48,7 +48,7 @@ class LearningRateBatchScheduler(Callback):
         cluster_size: int = 1,
     ) -> None:
         if not callable(schedule):
-            raise ValueError(f"Expected schedule to be a function, received schedule={schedule!r}.")
+            raise arguments.refusal("schedule", schedule, "be a function")
         if (steps_per_epoch is None) == (num_images is None):
             raise ValueError(
                 "Expected exactly one of steps_per_epoch and num_images, "

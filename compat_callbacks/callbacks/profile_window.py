@@ -16,7 +16,7 @@ class ProfileWindow:
         self._warner = warner
         self._has_fired = not steps
         self._is_active = False
-        self._cancel_watch: Callable[[], None] | None = None
+        self._cancel_watch: Callable[[], None] = lambda: None
 
     @property
     def is_pending(self) -> bool:
@@ -30,7 +30,7 @@ class ProfileWindow:
         with self._warner.instead_of_failing("a profile"):
             tf.profiler.experimental.start(log_dir)
             self._is_active = True
-            self._cancel_watch = loop.on_exit(self.stop) if loop else None
+            self._cancel_watch = loop.on_exit(self.stop) if loop else lambda: None
 
     def after(self, last_step: int) -> None:
         if last_step >= self.steps.stop - 1:
@@ -40,8 +40,6 @@ class ProfileWindow:
         if not self._is_active:
             return
         self._is_active = False
-        if self._cancel_watch is not None:
-            self._cancel_watch()
-            self._cancel_watch = None
+        self._cancel_watch()
         with self._warner.instead_of_failing("a profile"):
             tf.profiler.experimental.stop()

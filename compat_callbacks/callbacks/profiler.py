@@ -40,9 +40,7 @@ class ProfilerCallback(CountingCallback):
         self.log_dir = arguments.folder("log_dir", log_dir)
         self.start_step = arguments.whole_number("start_step", start_step)
         self.stop_step = arguments.whole_number("stop_step", stop_step, self.start_step)
-        self.steps_per_epoch = (
-            None if steps_per_epoch is None else arguments.whole_number("steps_per_epoch", steps_per_epoch, 1)
-        )
+        self.steps_per_epoch = arguments.count("steps_per_epoch", steps_per_epoch)
         self._warner = Warner()
         self._window = self._new_window()
 
@@ -103,9 +101,7 @@ def get_profiler_callback(
     """
     ends = re.fullmatch(r"\s*(\d+)\s*,\s*(\d+)\s*", profile_steps) if isinstance(profile_steps, str) else None
     if ends is None or int(ends[1]) > int(ends[2]):
-        raise ValueError(
-            'Expected profile_steps to be "start,stop", two step numbers with 0 <= start <= stop, '
-            f"received profile_steps={profile_steps!r}."
-        )
+        demand = 'be "start,stop", two step numbers with 0 <= start <= stop'
+        raise arguments.refusal("profile_steps", profile_steps, demand)
     folder = arguments.folder("model_dir", model_dir)
     return ProfilerCallback(folder, int(ends[1]), int(ends[2]), steps_per_epoch)

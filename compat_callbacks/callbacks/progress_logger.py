@@ -4,6 +4,7 @@ import datetime
 from typing import Any, Protocol
 
 from ..internals.shapes import Logs, LogValues
+from . import arguments
 from .multi_batch import MultiBatchCallback
 from .training_status import ModelTrainingStatus
 
@@ -48,7 +49,7 @@ class ModelTrainingProgressLoggerCallback(MultiBatchCallback):
     def __init__(self, config: ProgressConfig, training_status: ModelTrainingStatus) -> None:
         required = [name for name in vars(ProgressConfig) if not name.startswith("_")]
         if missing := [name for name in required if not hasattr(config, name)]:
-            raise ValueError(f"Expected config to have {', '.join(missing)}, received config={config!r}.")
+            raise arguments.refusal("config", config, f"have {', '.join(missing)}")
         super().__init__(config.NUM_BATCHES_TO_LOG_PROGRESS, average_logs=True)
         self.config = config
         self.training_status = training_status

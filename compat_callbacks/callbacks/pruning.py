@@ -58,8 +58,8 @@ class PruningSummaries(Callback):
 
     def on_train_end(self, logs: Logs = None) -> None:
         self._write()
-        self._scalars.close()
+        self._scalars.writer.close()
 
     def _write(self) -> None:
         self._scalars.write(self._pruner.measurements(), self._runtime.iterations() or 0)
-        self._scalars.flush()
+        self._scalars.writer.flush()

@@ -12,7 +12,7 @@ class ScalarLog:
 
     def __init__(self, folder: str, argument: str, is_chief: bool) -> None:
         try:
-            self._writer = EventWriter(folder) if is_chief else SilentWriter(folder)
+            self.writer = EventWriter(folder) if is_chief else SilentWriter(folder)
         except STORAGE_ERRORS as error:
             raise ValueError(f"Cannot write to {folder!r}, which {argument} names: {error}") from error
 
@@ -20,10 +20,4 @@ class ScalarLog:
         summary = Summary()
         for tag, number in scalars.items():
             TensorEncoding(V2).scalar(summary, tag, number)
-        self._writer.add_summary(summary, step)
-
-    def flush(self) -> None:
-        self._writer.flush()
-
-    def close(self) -> None:
-        self._writer.close()
+        self.writer.add_summary(summary, step)

@@ -119,20 +119,17 @@ class TimeHistory(CountingCallback):
     def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
         self.epoch_runtime_log.append(self._this_epoch.seconds)
         self._timed_until = None
-        self._flush_scalars()
+        self._before_backup()
 
     def on_train_end(self, logs: Logs = None) -> None:
         super().on_train_end(logs)
         self.train_finish_time = time.time()
         if self._scalars is not None:
-            self._scalars.close()
+            self._scalars.writer.close()
 
     def _before_backup(self) -> None:
-        self._flush_scalars()
-
-    def _flush_scalars(self) -> None:
         if self._scalars is not None:
-            self._scalars.flush()
+            self._scalars.writer.flush()
 
     def _starting_step(self, resumed_step: int) -> int:
         return max(resumed_step, self._initial_step) if resumed_step else self._step

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import BadInputError
@@ -26,16 +26,12 @@ _ROLE_ORDER = ("batch", "epoch", "plain", "weight", "activation", "gradient", "e
 
 
 def compare(
-    a: str | os.PathLike[str],
-    b: str | os.PathLike[str],
-    settings: Settings,
-    progress: Progress | None = None,
-    notes: Iterable[str] = (),
+    a: str | os.PathLike[str], b: str | os.PathLike[str], settings: Settings, progress: Progress | None = None
 ) -> Comparison:
     progress = progress or Progress()
     with LocalLogs(progress) as logs:
         try:
-            found = _compare(logs.path_of(a), logs.path_of(b), settings, progress, list(notes))
+            found = _compare(logs.path_of(a), logs.path_of(b), settings, progress)
         except BadInputError as error:
             error.args = tuple(map(logs.as_given, error.args))
             raise
@@ -44,7 +40,8 @@ def compare(
         )
 
 
-def _compare(a: Path, b: Path, settings: Settings, progress: Progress, notes: list[str]) -> Comparison:
+def _compare(a: Path, b: Path, settings: Settings, progress: Progress) -> Comparison:
+    notes: list[str] = []
     runs_a, runs_b = _load(a, b, notes, progress)
     _check_mapping(settings.mapping, runs_a, runs_b)
     timelines = [Timeline(*runs) for runs in pair_runs(runs_a, runs_b, settings.mapping)]

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..compare.report.wording import printable
 from ..errors import BadInputError
 from ..trials import guarding
 from .destination import Destination
@@ -75,14 +76,9 @@ def main(argv: Sequence[str]) -> int:
     try:
         outcome = _convert(options)
     except (BadInputError, OSError) as error:
-        print(_printable(f"{parser.prog}: {error}"), file=sys.stderr)
+        print(*map(printable, f"{parser.prog}: {error}".split("\n")), sep="\n", file=sys.stderr)
         return _BAD_INPUT
     written = "was not written" if outcome.verdict == Verdict.DIFFERENT else "is written"
     last = f"{outcome.verdict.value}: {outcome.summary} {options.new} {written}."
-    print(_printable("\n".join([*outcome.notes, last])))
+    print(*map(printable, "\n".join([*outcome.notes, last]).split("\n")), sep="\n")
     return _EXIT_CODES[outcome.verdict]
-
-
-def _printable(text: str) -> str:
-    """Names come from a file that anyone may have made."""
-    return "".join(each if each.isprintable() or each == "\n" else repr(each)[1:-1] for each in text)

@@ -7,21 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..internals.shapes import Nested, Tensor
+from ..old_apis.defaults import FIT, QUEUE_ARGUMENTS
 
 # What the methods of the old models took, but for the data.
-_FIT = (
-    *("batch_size", "epochs", "verbose", "callbacks", "validation_split", "validation_data", "shuffle"),
-    *(
-        "class_weight",
-        "sample_weight",
-        "initial_epoch",
-        "steps_per_epoch",
-        "validation_steps",
-        "validation_freq",
-    ),
-    *("max_queue_size", "workers", "use_multiprocessing"),
-)
-_PREDICT = ("batch_size", "verbose", "steps", "callbacks", "max_queue_size", "workers", "use_multiprocessing")
+_FIT = (*FIT.split()[2:], "validation_freq", *QUEUE_ARGUMENTS)
+_PREDICT = ("batch_size", "verbose", "steps", "callbacks", *QUEUE_ARGUMENTS)
 _EVALUATE = (*_PREDICT, "sample_weight")
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..compare.report.wording import printable
 from ..dating.options import Asked, add_options
 from ..errors import BadInputError
 from ..old_apis.idioms import Step
@@ -74,11 +75,6 @@ def locate(files: Sequence[File], kept: Sequence[tuple[File, Finding]] = ()) -> 
         for finding in sorted(findings[file], key=lambda finding: finding.line)
     ]
     return sorted(found, key=lambda located: not located.finding.idiom.silent)
-
-
-def printable(text: str) -> str:
-    """Text from the user's files, with nothing in it that a terminal would obey."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def show(lines: Iterable[str]) -> None:

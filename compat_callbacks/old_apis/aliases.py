@@ -1,5 +1,7 @@
 """Names that NumPy and Python have removed, each with the dotted name that replaces it."""
 
+import collections.abc
+
 NUMPY_ALIASES = {
     "bool": "builtins.bool",
     "complex": "builtins.complex",
@@ -42,22 +44,10 @@ NUMPY_ALIASES = {
 # These have no single replacement.
 NUMPY_REMOVALS = ("NINF", "NZERO", "PZERO", "asfarray", "asscalar", "in1d", "msort")
 
+# `Buffer` came after the aliases went, and `ByteString` is on its way out itself.
 COLLECTIONS_ALIASES = {
     name: f"collections.abc.{name}"
-    for name in (
-        "Callable",
-        "Container",
-        "Generator",
-        "Hashable",
-        "Iterable",
-        "Iterator",
-        "Mapping",
-        "MutableMapping",
-        "MutableSequence",
-        "MutableSet",
-        "Sequence",
-        "Set",
-        "Sized",
-    )
+    for name in collections.abc.__all__
+    if name not in ("Buffer", "ByteString")
 }
 TIME_ALIASES = {"clock": "time.process_time"}

@@ -3,6 +3,14 @@
 from .recorded import TF_KERAS, Signature
 from .renames import RENAMED_PARAMETERS
 
+# The parameters of a model's methods, as far as the old APIs agree on their order.
+COMPILE = "optimizer loss metrics loss_weights sample_weight_mode weighted_metrics target_tensors"
+FIT = (
+    "x y batch_size epochs verbose callbacks validation_split validation_data shuffle class_weight "
+    "sample_weight initial_epoch steps_per_epoch validation_steps"
+)
+QUEUE_ARGUMENTS = ("max_queue_size", "workers", "use_multiprocessing")
+
 # Keras 2.2.4's optimizers, with their arguments in order. An `epsilon` of None means `K.epsilon()`.
 STANDALONE_OPTIMIZERS: dict[str, dict[str, float | None]] = {
     "SGD": {"lr": 0.01, "momentum": 0.0, "decay": 0.0, "nesterov": False},

@@ -81,24 +81,6 @@ KERNEL_SIDES = {
     "Conv3D": ("kernel_dim1", "kernel_dim2", "kernel_dim3"),
 }
 
-LAYER_ALIASES = {
-    "Convolution1D": "Conv1D",
-    "Convolution2D": "Conv2D",
-    "Convolution3D": "Conv3D",
-    "SeparableConvolution1D": "SeparableConv1D",
-    "SeparableConvolution2D": "SeparableConv2D",
-    "Convolution2DTranspose": "Conv2DTranspose",
-    "Deconvolution2D": "Conv2DTranspose",
-    "Deconv2D": "Conv2DTranspose",
-    "Deconvolution3D": "Conv3DTranspose",
-    "Deconv3D": "Conv3DTranspose",
-    **{
-        f"{scope}{short}Pool{rank}D": f"{scope}{full}Pooling{rank}D"
-        for scope in ("", "Global")
-        for short, full in (("Max", "Max"), ("Avg", "Average"))
-        for rank in (1, 2, 3)
-    },
-}
 
 # Keras 2.2.4 accepted these and did nothing with them, or nothing but what is the default today.
 IDLE_KEYWORDS = {

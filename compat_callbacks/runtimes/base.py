@@ -22,7 +22,6 @@ from .step_summaries import StepSummaries
 class Runtime(abc.ABC):
     """One model, on one of the ways in which Keras runs."""
 
-    name: ClassVar[str]
     # Where this Keras's own TensorBoard callback puts a profile: in the train run, or in `log_dir` itself.
     profiles_in_train_run: ClassVar[bool] = False
     _backend_module: ClassVar[str] = "src.backend"
@@ -35,6 +34,7 @@ class Runtime(abc.ABC):
         self.backend = keras_module(model, self._backend_module)
         self._intercepted: dict[str, Intercepted] = {}
         self._loop: Loop | None = None
+        self._was_unbuilt = not model.built
 
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
         # A copied or pickled model gets a runtime of its own.
@@ -91,9 +91,14 @@ class Runtime(abc.ABC):
     def layers(self) -> dict[str, Layer]:
         return structure.named_layers(self.model)
 
+    @property
+    def _is_declared(self) -> bool:
+        return structure.is_functional(self.model) or structure.is_sequential(self.model)
+
     def weights(self, dialect: Dialect) -> list[structure.Weight]:
-        is_subclassed = not structure.is_functional(self.model) and not structure.is_sequential(self.model)
-        return structure.named_weights(self.model, dialect, is_subclassed or self._was_built_by_a_call())
+        return structure.named_weights(
+            self.model, dialect, not self._is_declared or self._was_built_by_a_call()
+        )
 
     def model_variables(self) -> list[Variable]:
         """In the order that backups have."""
@@ -108,8 +113,7 @@ class Runtime(abc.ABC):
 
     def input_shapes(self) -> dict[str, tuple[int | None, ...]] | None:
         """By input name, for a model that declares its inputs."""
-        is_declared = structure.is_functional(self.model) or structure.is_sequential(self.model)
-        inputs = getattr(self.model, "inputs", None) if is_declared and self.model.built else None
+        inputs = getattr(self.model, "inputs", None) if self._is_declared and self.model.built else None
         if not inputs or not all(hasattr(tensor, "_keras_history") for tensor in inputs):
             return None
         return {
@@ -133,8 +137,7 @@ class Runtime(abc.ABC):
 
     def model_json(self) -> str | None:
         """The architecture, for TensorBoard's conceptual graph. A subclassed model has none."""
-        has_one = structure.is_functional(self.model) or structure.is_sequential(self.model)
-        return self.model.to_json() if has_one else None
+        return self.model.to_json() if self._is_declared else None
 
     def local_parts(self, variable: Variable) -> Sequence[Variable]:
         """The variable's copies in this process. Reading them never waits for another worker."""
@@ -160,9 +163,9 @@ class Runtime(abc.ABC):
     @abc.abstractmethod
     def _evaluate(self, groups: list[list[Variable]]) -> list[list[np.ndarray]]: ...
 
-    @abc.abstractmethod
     def _was_built_by_a_call(self) -> bool:
         """Whether this is a Sequential that learned its input shape from data."""
+        return self._was_unbuilt
 
     @abc.abstractmethod
     def op_graph(self) -> Graph:

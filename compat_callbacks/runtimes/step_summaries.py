@@ -17,4 +17,4 @@ class StepSummaries:
         """No request will come for a while."""
 
     def close(self) -> None:
-        pass
+        self.rest()

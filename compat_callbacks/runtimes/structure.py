@@ -70,7 +70,7 @@ def named_layers(model: Model) -> dict[str, Layer]:
             visit(layer, f"{prefix}{layer.name}/")
 
     visit(model, "")
-    paths = _numbered([path for path, _ in found.values()])
+    paths = numbered([path for path, _ in found.values()])
     return dict(zip(paths, (layer for _, layer in found.values()), strict=True))
 
 
@@ -132,7 +132,7 @@ def named_weights(model: Model, dialect: Dialect, scoped_by_model: bool) -> list
     trainable = {id(variable) for owner in owners for variable in owner.trainable_weights}
     weights = [
         Weight(name, variable, id(variable) in trainable)
-        for name, (_, variable) in zip(_numbered(list(map(clean_tag, names))), owned.values(), strict=True)
+        for name, (_, variable) in zip(numbered(list(map(clean_tag, names))), owned.values(), strict=True)
     ]
     # Only Keras 3's own callback drops the output index that ends a TensorFlow variable's name.
     return [
@@ -168,7 +168,7 @@ def _is_built_on_creation(layer: Layer) -> bool:
     )
 
 
-def _numbered(names: list[str]) -> list[str]:
+def numbered(names: list[str]) -> list[str]:
     """Make repeats unique as a graph does: `kernel`, `kernel_1`."""
     taken, seen, unique = set(names), set(), []
     for name in names:

@@ -1,10 +1,8 @@
 """The tag and step rules of the three kinds of log, for writing them and for comparing them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
-
-StepUnit = Literal["epoch", "sample", "batch from 0", "batch from 1", "validation batch"]
 
 VALIDATION_PREFIX = "val_"
 GRADIENT_SUFFIX = "_grad"
@@ -20,7 +18,6 @@ BOOKKEEPING_KEYS = ("batch", "size", "num_steps")
 
 @dataclass(frozen=True)
 class Dialect:
-    name: str
     train_run: str
     validation_run: str
     epoch_prefix: str
@@ -28,8 +25,7 @@ class Dialect:
     histogram_suffix: str
     image_suffix: str
     update_freq_unit: Literal["sample", "batch"]
-    batch_step: StepUnit
-    histogram_step: StepUnit
+    batch_step: Literal["sample", "batch from 0", "batch from 1"]
     batch_loss_is_running_mean: bool
 
     def epoch_scalar(self, key: str) -> tuple[str, str]:
@@ -41,9 +37,6 @@ class Dialect:
     def batch_tag(self, key: str) -> str:
         return self.batch_prefix + key
 
-    def epoch_step(self, writes_batches: bool) -> StepUnit:
-        return "sample" if writes_batches and self.update_freq_unit == "sample" else "epoch"
-
     def histogram_tag(self, name: str) -> str:
         return name + self.histogram_suffix
 
@@ -53,7 +46,6 @@ class Dialect:
 
 # The "_1" in the old image tags is a name-scope clash: the weight's histogram op took the plain name.
 STANDALONE = Dialect(
-    name="Keras 2.2.4",
     train_run="",
     validation_run="",
     epoch_prefix="",
@@ -62,24 +54,10 @@ STANDALONE = Dialect(
     image_suffix="_1/image/{}",
     update_freq_unit="sample",
     batch_step="sample",
-    histogram_step="epoch",
     batch_loss_is_running_mean=False,
 )
-V1 = Dialect(
-    name="v1",
-    train_run="",
-    validation_run="",
-    epoch_prefix="epoch_",
-    batch_prefix="batch_",
-    histogram_suffix="",
-    image_suffix="_1/image/{}",
-    update_freq_unit="sample",
-    batch_step="batch from 0",
-    histogram_step="validation batch",
-    batch_loss_is_running_mean=False,
-)
+V1 = replace(STANDALONE, epoch_prefix="epoch_", batch_prefix="batch_", batch_step="batch from 0")
 V2 = Dialect(
-    name="v2",
     train_run="train",
     validation_run="validation",
     epoch_prefix="epoch_",
@@ -88,10 +66,8 @@ V2 = Dialect(
     image_suffix="/image",
     update_freq_unit="batch",
     batch_step="batch from 1",
-    histogram_step="epoch",
     batch_loss_is_running_mean=True,
 )
-DIALECTS = (STANDALONE, V1, V2)
 
 
 def clean_tag(name: str) -> str:

@@ -3,7 +3,8 @@
 import functools
 import struct
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -15,19 +16,11 @@ from .images import encode_png
 _FLOAT, _DOUBLE, _STRING = (dtype.as_datatype_enum for dtype in (tf.float32, tf.float64, tf.string))
 
 
-class Encoding(Protocol):
+@dataclass
+class FieldEncoding:
     """Each method appends to `summary`."""
 
-    def scalar(self, summary: Any, tag: str, number: float) -> None: ...
-
-    def histograms(self, summary: Any, values: Mapping[str, np.ndarray]) -> None: ...
-
-    def pictures(self, summary: Any, name: str, pictures: Sequence[np.ndarray]) -> None: ...
-
-
-class FieldEncoding:
-    def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
+    _dialect: Dialect
 
     def scalar(self, summary: Any, tag: str, number: float) -> None:
         summary.value.add(tag=tag, simple_value=number)
@@ -44,9 +37,9 @@ class FieldEncoding:
             image.encoded_image_string = encode_png(picture)
 
 
+@dataclass
 class TensorEncoding:
-    def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
+    _dialect: Dialect
 
     def scalar(self, summary: Any, tag: str, number: float) -> None:
         summary.MergeFromString(_scalar_without_value(tag))
@@ -81,6 +74,9 @@ class TensorEncoding:
         traced = [] if graph is None else [{"pre_optimization_graph": graph.as_graph_def(add_shapes=True)}]
         metadata = tf.compat.v1.RunMetadata(function_graphs=traced)
         _add_graph(summary, tag, "graph_run_metadata_graph", metadata.SerializeToString())
+
+
+Encoding = FieldEncoding | TensorEncoding
 
 
 def _add_graph(summary: Any, tag: str, plugin: str, content: bytes) -> None:

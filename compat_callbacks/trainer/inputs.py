@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import tensorflow as tf
 
+from ..callbacks import arguments
 from ..runtimes import Runtime
 from ..runtimes.training.strategies import is_default
 from ..runtimes.training.variables import from_each_worker
@@ -32,9 +33,8 @@ class InputSource:
     def __init__(self, provider: Provider, name: str, steps: int | None, steps_name: str) -> None:
         get_dataset = getattr(provider, "get_dataset", provider)
         if not callable(get_dataset):
-            raise ValueError(
-                f"Expected {name} to be a function of an input context, or to have get_dataset, "
-                f"received {name}={provider!r}."
+            raise arguments.refusal(
+                name, provider, "be a function of an input context, or to have get_dataset"
             )
         self._get_dataset = get_dataset
         self._name = name

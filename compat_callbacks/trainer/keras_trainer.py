@@ -1,23 +1,22 @@
 """The trainer itself."""
 
-import contextlib
 import dataclasses
 import os
 import warnings
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from ..callbacks import arguments
-from ..callbacks.saving.backup import step_rate
+from ..callbacks.arguments import count, step_rate
 from ..callbacks.saving.weight_checkpoints import BestCheckpoint, LatestCheckpoint
 from ..callbacks.tensorboard.v2 import TensorBoardV2
+from ..internals.private import is_standalone
 from ..runtimes import Runtime, runtime_for
 from ..runtimes.training import process_settings, weight_files
 from ..runtimes.training.strategies import (
     built_once,
     is_compiled,
     is_supported,
-    takes_datasets,
     trains_on_empty_batches,
     why_unsupported,
 )
@@ -85,10 +84,8 @@ class KerasTrainer:
         options: KerasTrainerOptions | None = None,
     ) -> None:
         if not is_supported(strategy):
-            raise ValueError(
-                "Expected strategy to be tf.distribute.get_strategy(), a MirroredStrategy or a "
-                f"MultiWorkerMirroredStrategy, received strategy={strategy!r}."
-            )
+            demand = "be tf.distribute.get_strategy(), a MirroredStrategy or a MultiWorkerMirroredStrategy"
+            raise arguments.refusal("strategy", strategy, demand)
         self.strategy = strategy
         self._folder = arguments.folder("model_dir", model_dir)
         self.model_dir = model_dir
@@ -98,14 +95,14 @@ class KerasTrainer:
         )
         self.checkpoint_options = dataclasses.replace(given, checkpoint_dir=folder)
         self._backup_dir = arguments.folder("backup_dir", backup_dir or os.path.join(self._folder, "backup"))
-        self._steps_per_epoch = _count("steps_per_epoch", steps_per_epoch)
+        self._steps_per_epoch = count("steps_per_epoch", steps_per_epoch)
         self._verbose = verbose
-        self._validation_steps = _count("validation_steps", validation_steps)
-        self._validation_per_epoch = _count("validation_per_epoch", validation_per_epoch)
+        self._validation_steps = count("validation_steps", validation_steps)
+        self._validation_per_epoch = count("validation_per_epoch", validation_per_epoch)
         self._validation_freq = (
-            [_count("validation_freq", epoch) for epoch in validation_freq]
+            [count("validation_freq", epoch) for epoch in validation_freq]
             if isinstance(validation_freq, list | tuple | set | range)
-            else _count("validation_freq", validation_freq)
+            else count("validation_freq", validation_freq)
         )
         self._summary_rate = step_rate("summarize_every_n_steps", summarize_every_n_steps, "epoch", "never")
         self._checkpoint_rate = step_rate(
@@ -171,7 +168,10 @@ class KerasTrainer:
             valid = InputSource(
                 valid_ds_provider, "valid_ds_provider", self._validation_steps, "validation_steps"
             )
-        with self._process_settings():
+        options = self._options
+        with process_settings.changed(
+            options.policy, options.soft_device_placement, options.enable_check_numerics
+        ):
             runtime = self._create_model(model_fn)
             train_input = train.open(runtime, may_idle=trains_on_empty_batches(runtime))
             with built_once(runtime, train_input.data):
@@ -189,17 +189,6 @@ class KerasTrainer:
             if value is not None:
                 raise ValueError(f"{name}={value!r} needs validation data, but valid_ds_provider is None.")
 
-    @contextlib.contextmanager
-    def _process_settings(self) -> Iterator[None]:
-        with contextlib.ExitStack() as settings:
-            if self._options.policy is not None:
-                settings.enter_context(process_settings.dtype_policy(self._options.policy))
-            if self._options.soft_device_placement:
-                settings.enter_context(process_settings.soft_device_placement())
-            if self._options.enable_check_numerics:
-                settings.enter_context(process_settings.check_numerics())
-            yield
-
     def _create_model(self, model_fn: Callable[[], Any]) -> Runtime:
         with self.strategy.scope():
             model = model_fn()
@@ -207,7 +196,7 @@ class KerasTrainer:
             runtime = runtime_for(model)
         except TypeError as error:
             raise ValueError(f"Expected model_fn to return a Keras model, received {model!r}.") from error
-        if not takes_datasets(runtime):
+        if is_standalone(runtime.model):
             raise ValueError(
                 "KerasTrainer feeds tf.data datasets, which standalone Keras never took. Build the model "
                 "with tf.keras, or pass get_callbacks(...) to its own fit_generator."
@@ -269,7 +258,3 @@ class KerasTrainer:
             return
         reason = "no validation gave a finite val_loss" if best.best_loss is None else f"{path!r} is missing"
         warnings.warn(f"The model keeps its last weights, not the best: {reason}.", stacklevel=4)
-
-
-def _count(name: str, value: Any) -> int | None:
-    return None if value is None else arguments.whole_number(name, value, 1)

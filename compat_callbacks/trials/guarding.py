@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable
 
 from ..errors import BadInputError
 from ..originals import cache
@@ -11,14 +10,9 @@ from . import best_effort
 from .processes import end_with_parent
 from .scratch import Scratch
 
-_VIEW_VARIABLE = "COMPAT_CALLBACKS_VIEW"
-
 
 class RefusedError(BadInputError):
     """A run was stopped, since it tried something that could not be kept from the user's data."""
-
-    def __str__(self) -> str:
-        return "\n".join(self.args)
 
 
 def add_option(parser: argparse.ArgumentParser) -> None:
@@ -60,25 +54,20 @@ def our_folders() -> list[str]:
     return [str(cache.folder())]
 
 
-def enter(scratch: Scratch, project: Iterable[str] = ()) -> None:
+def enter(scratch: Scratch, script: str = "") -> str:
     """From here on, this process and all that it starts write only to the scratch folder.
 
-    It must have one thread. `project` has folders besides the working one that a best effort should copy.
+    It must have one thread. The result is the path by which it finds the script: another in a best effort.
     """
     if sys.platform == "linux":
         from .linux import guard
 
         if not scratch.unguarded or guard.tracing_obstacle() is None:
-            return guard.enter(scratch)
+            guard.enter(scratch)
+            return script
     end_with_parent()
-    os.environ[_VIEW_VARIABLE] = str(scratch.root)
-    best_effort.enter(scratch, project)
-
-
-def path_in_view(path: str) -> str:
-    """The path by which a run finds a real file. They differ only in a best effort."""
-    root = os.environ.get(_VIEW_VARIABLE)
-    return root + os.path.splitdrive(path)[1] if root and os.path.isabs(path) else path
+    best_effort.enter(scratch, [os.path.dirname(os.path.realpath(script))] if script else [])
+    return f"{scratch.root}{os.path.splitdrive(script)[1]}" if os.path.isabs(script) else script
 
 
 def leave_only_what_was_written(scratch: Scratch) -> None:

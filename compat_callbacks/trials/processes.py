@@ -13,13 +13,13 @@ from typing import NoReturn
 from ..errors import BadInputError
 
 
-class ProcessGroup:
+class ProcessGroup(subprocess.Popen):
     """A program with all the workers that it starts. All its output goes to one file."""
 
     def __init__(self, command: Sequence[str], environment: Mapping[str, str], output: Path) -> None:
         with output.open("wb") as file:
             try:
-                self._process = subprocess.Popen(
+                super().__init__(
                     command,
                     stdin=subprocess.DEVNULL,
                     stdout=file,
@@ -30,18 +30,12 @@ class ProcessGroup:
             except OSError as error:
                 raise BadInputError(f"cannot start {command[0]}: {error.strerror}") from error
 
-    def poll(self) -> int | None:
-        return self._process.poll()
-
-    def wait(self) -> int:
-        return self._process.wait()
-
     def kill(self) -> None:
         if hasattr(os, "killpg"):
             with contextlib.suppress(ProcessLookupError):  # all of them have ended
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
-        self._process.wait()
+                os.killpg(self.pid, signal.SIGKILL)
+        super().kill()
+        self.wait()
 
 
 def end_with_parent() -> None:

@@ -9,7 +9,7 @@ from compat_callbacks.summaries import dialects
 from tests.compare.written_logs import curve, new_histogram, new_scalar, old_histogram, with_status, write_log
 
 names = st.sampled_from(["dense", "dense_12", "conv2d_1", "my-layer.x", "out", "grad", "layer_0", "val"])
-any_dialect = st.sampled_from(dialects.DIALECTS)
+any_dialect = st.sampled_from([dialects.STANDALONE, dialects.V1, dialects.V2])
 
 
 @given(any_dialect, st.sampled_from(["loss", "head_1_loss", "auc", "epochs"]), st.booleans())

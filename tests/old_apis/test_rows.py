@@ -15,12 +15,19 @@ from tests.migrate.support import OLD_IMPORTS, findings, migrated
 
 IMPORTS = OLD_IMPORTS + "import collections\nimport time\n"
 CONTRIB = [f"{module}.{name}" for module, names in contrib.CONTRIB_NAMES.items() for name in names]
+LAYER_ALIASES = [
+    *(f"Convolution{rank}D" for rank in (1, 2, 3)),
+    *(f"SeparableConvolution{rank}D" for rank in (1, 2)),
+    "Convolution2DTranspose",
+    *(f"{name}{rank}D" for name in ("Deconvolution", "Deconv") for rank in (2, 3)),
+    *(f"{kind}Pool{rank}D" for kind in ("Max", "Avg", "GlobalMax", "GlobalAvg") for rank in (1, 2, 3)),
+]
 NAMES = [
     *(f"np.{name}" for name in (*aliases.NUMPY_ALIASES, *aliases.NUMPY_REMOVALS)),
     *(f"collections.{name}" for name in aliases.COLLECTIONS_ALIASES),
     *(f"time.{name}" for name in aliases.TIME_ALIASES),
     *(f"tf.contrib.{path}" for path in CONTRIB),
-    *(f"keras.layers.{name}" for name in keywords.LAYER_ALIASES),
+    *(f"keras.layers.{name}" for name in LAYER_ALIASES),
     *(
         f"tf{root.removeprefix('tensorflow')}.layers.Dense"
         for root in PRIVATE_ROOTS

@@ -6,7 +6,6 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -62,9 +61,9 @@ class BackupAndRestore(CountingCallback):
         accept_changes: bool = False,
     ) -> None:
         if not backup_dir:
-            raise ValueError(f"Expected backup_dir to be a path, received backup_dir={backup_dir!r}.")
+            raise arguments.refusal("backup_dir", backup_dir, "be a path")
         self.backup_dir = arguments.folder("backup_dir", backup_dir)
-        self.save_freq = step_rate("save_freq", save_freq, "epoch")
+        self.save_freq = arguments.step_rate("save_freq", save_freq, "epoch")
         self.delete_checkpoint = delete_checkpoint
         self.replay_data = replay_data
         self.accept_changes = accept_changes
@@ -281,13 +280,3 @@ class BackupAndRestore(CountingCallback):
         self._fellows.restore(self._runtime, arrays)
         if self._control is not None and backup.order is not None:
             self._control.array_order().restore(decoded(backup.order, arrays))
-
-
-def step_rate(name: str, value: Any, *words: str) -> int | str:
-    """A number of steps, or one of `words`."""
-    if isinstance(value, str) and value in words:
-        return value
-    if isinstance(value, str | bool):
-        choices = ", ".join(map(repr, words))
-        raise ValueError(f"Expected {name} to be {choices} or a number of steps, received {name}={value!r}.")
-    return arguments.whole_number(name, value, 1)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...internals.private import is_keras_module
+from ...internals.private import is_keras, is_keras_module
 from ...runtimes import Runtime
 from ...runtimes.training import keras_callbacks
 from ...runtimes.training.variables import assign, is_variable
@@ -51,8 +51,7 @@ class Fellow:
             if isinstance(callback, Callback)
             else keras_callbacks.progress_attributes(callback)
         )
-        path = keras_callbacks.csv_file_of(callback)
-        self.csv = None if path is None else CsvFile(callback, path)
+        self.csv = CsvFile(callback) if is_keras(callback, "CSVLogger") else None
         self._best_seen: tuple[str, dict[str, str]] | None = None
 
     @property
@@ -146,6 +145,7 @@ class Fellows:
         seen = {id(fellow.callback): fellow for fellow in known._all} if known else {}
         self._all: list[Fellow] = [seen.get(id(callback)) or Fellow(callback) for callback in callbacks]
         self._stored: dict[Fellow, CallbackState] = {}
+        self._csv_files = [fellow.csv for fellow in self._all if fellow.csv is not None]
 
     @property
     def have_stopped_early(self) -> bool:
@@ -183,12 +183,12 @@ class Fellows:
         try:
             yield
         except ValueError:
-            for file in self._csv_files() if runtime.is_chief else ():
+            for file in self._csv_files if runtime.is_chief else ():
                 file.put_back()
             raise
 
     def release(self) -> None:
-        for file in self._csv_files():
+        for file in self._csv_files:
             file.release()
 
     def restored_names(self) -> list[str]:
@@ -198,9 +198,6 @@ class Fellows:
         """Of those that start as if the run began here."""
         lacking = [fellow for fellow in self._all if fellow not in self._stored]
         return _names([fellow for fellow in lacking if fellow.has_state or fellow.may_hide_state])
-
-    def _csv_files(self) -> list[CsvFile]:
-        return [fellow.csv for fellow in self._all if fellow.csv is not None]
 
 
 def _first_of(callback: Any, *names: str) -> str | None:

@@ -38,12 +38,10 @@ class ModelCheckpointSaverCallback(Callback):
         logger: Callable[[str], object] | logging.Logger | None = None,
     ) -> None:
         if not callable(getattr(model_wrapper, "save", None)):
-            raise ValueError(
-                f"Expected model_wrapper to have a save method, received model_wrapper={model_wrapper!r}."
-            )
+            raise arguments.refusal("model_wrapper", model_wrapper, "have a save method")
         log = print if logger is None else getattr(logger, "info", logger)
         if not callable(log):
-            raise ValueError(f"Expected logger to be a function or a Logger, received logger={logger!r}.")
+            raise arguments.refusal("logger", logger, "be a function or a Logger")
         self.model_wrapper = model_wrapper
         self.nr_epochs_to_save = arguments.whole_number("nr_epochs_to_save", nr_epochs_to_save, 1)
         self.logger = log

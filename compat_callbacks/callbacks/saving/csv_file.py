@@ -13,8 +13,8 @@ from ...runtimes.training.keras_callbacks import reopen_csv
 class CsvFile:
     """A CSVLogger's file. Create it before the logger's `on_train_begin`, which may empty the file."""
 
-    def __init__(self, logger: Any, path: str) -> None:
-        self._logger, self._path = logger, path
+    def __init__(self, logger: Any) -> None:
+        self._logger, self._path = logger, str(logger.filename)
         self._at_first = self.read()
         self._writes_header = logger.append_header
 

@@ -2,6 +2,7 @@
 
 import abc
 import numbers
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
@@ -35,20 +36,20 @@ class TensorBoardBase(Callback, abc.ABC):
 
     def __init__(
         self,
-        *,
-        log_dir: Any,
-        histogram_freq: int,
-        batch_size: int,
-        write_graph: bool,
-        write_grads: bool,
-        write_images: bool,
-        embeddings_freq: int,
-        embeddings_layer_names: Sequence[str] | None,
-        embeddings_metadata: Metadata,
-        embeddings_data: Nested,
-        update_freq: int | str,
-        profile_batch: Any,
+        log_dir: str | os.PathLike[str] = "./logs",
+        histogram_freq: int = 0,
+        batch_size: int = 32,
+        write_graph: bool = True,
+        write_grads: bool = False,
+        write_images: bool = False,
+        embeddings_freq: int = 0,
+        embeddings_layer_names: Sequence[str] | None = None,
+        embeddings_metadata: Metadata = None,
+        embeddings_data: Nested = None,
+        update_freq: int | str = "epoch",
+        profile_batch: int | str | tuple[int, int] = 2,
     ) -> None:
+        """The order and the defaults are those of tf.keras 1.15."""
         self.log_dir = arguments.folder("log_dir", log_dir)
         self.histogram_freq = arguments.frequency("histogram_freq", histogram_freq)
         self.batch_size = arguments.whole_number("batch_size", 32 if batch_size is None else batch_size, 1)
@@ -65,6 +66,7 @@ class TensorBoardBase(Callback, abc.ABC):
         self._storage = StorageGuard(self.log_dir, self._warner)
         self._profile = ProfileWindow(arguments.batch_range(profile_batch), self._warner)
         self._writer: Any = None
+        self._validation_writer: Any = None
         self._graph_writer: EventWriter | None = None
         self._embeddings: Embeddings | None = None
         self._tensors: TensorSummaries | None = None
@@ -134,7 +136,7 @@ class TensorBoardBase(Callback, abc.ABC):
 
     def on_train_end(self, logs: Logs = None) -> None:
         self._end_loop()
-        self._close_writers()
+        self._each_writer("close")
 
     def on_predict_end(self, logs: Logs = None) -> None:
         self._end_unless_training()
@@ -158,15 +160,14 @@ class TensorBoardBase(Callback, abc.ABC):
         except STORAGE_ERRORS as error:
             raise ValueError(f"Cannot write to log_dir={self.log_dir!r}: {error}") from error
 
-    def _before_backup(self) -> None:
-        if self._writer is not None:
-            with self._storage:
-                self._writer.flush()
+    def _each_writer(self, action: str) -> None:
+        for writer in (self._writer, self._validation_writer):
+            if writer is not None:
+                with self._storage:
+                    getattr(writer, action)()
 
-    def _close_writers(self) -> None:
-        if self._writer is not None:
-            with self._storage:
-                self._writer.close()
+    def _before_backup(self) -> None:
+        self._each_writer("flush")
 
     def _begin_loop(self) -> None:
         if self._has_keras_model:
@@ -185,7 +186,7 @@ class TensorBoardBase(Callback, abc.ABC):
         """`evaluate` and `predict` have no `on_train_end` to release the model and the files."""
         if self._loop is not None and self._loop.entry != "fit":
             self._end_loop()
-            self._close_writers()
+            self._each_writer("close")
 
     @property
     def _writes_batches(self) -> bool:
@@ -306,9 +307,9 @@ class TensorBoardBase(Callback, abc.ABC):
     def _save_embeddings(self, epoch: int) -> None:
         if self._embeddings is not None and self.embeddings_freq and epoch % self.embeddings_freq == 0:
             with self._warner.instead_of_failing("embeddings"):
-                points = self._embeddings.points()
-                with self._storage:
-                    self._embeddings.save(points, epoch)
+                if points := self._embeddings.points():
+                    with self._storage:
+                        self._embeddings.files.save(points, epoch)
 
     @abc.abstractmethod
     def _attach_observer(self) -> None: ...

@@ -14,6 +14,7 @@ from ...internals.shapes import Layer, Nested
 from ...runtimes import Runtime
 from ...summaries.labels import place_labels
 from ...summaries.projector import ProjectorFiles
+from .. import arguments
 
 Metadata = str | os.PathLike[str] | Mapping[str, str | os.PathLike[str]] | None
 
@@ -54,10 +55,6 @@ class Embeddings:
         tables = self._runtime.read([layer.embeddings for layer in self._layers.values()])
         return dict(zip(self._layers, tables, strict=True))
 
-    def save(self, points: dict[str, np.ndarray], epoch: int) -> None:
-        if points:
-            self.files.save(points, epoch)
-
     def _outputs(self) -> dict[str, np.ndarray]:
         outputs_for = self._runtime.layer_outputs(list(self._layers))
         arrays = tf.nest.flatten(self._data)
@@ -76,16 +73,12 @@ class Embeddings:
     def _point_count(self, path: str) -> int:
         if self._data is not None:
             return len(tf.nest.flatten(self._data)[0])
-        if not _is_embedding(self._layers[path]):
+        if not is_keras(self._layers[path], "Embedding"):
             raise ValueError(
                 f"embeddings_layer_names has {path!r}, which is not an Embedding layer. "
                 "Pass embeddings_data to log its outputs."
             )
         return int(self._layers[path].input_dim)
-
-
-def _is_embedding(layer: Layer) -> bool:
-    return is_keras(layer, "Embedding")
 
 
 def _paths_named(argument: str, name: str, layers: Mapping[str, Layer]) -> list[str]:
@@ -97,7 +90,7 @@ def _paths_named(argument: str, name: str, layers: Mapping[str, Layer]) -> list[
 
 def _chosen_layers(layers: Mapping[str, Layer], names: Sequence[str] | None) -> dict[str, Layer]:
     if not names:
-        return {path: layer for path, layer in layers.items() if _is_embedding(layer)}
+        return {path: layer for path, layer in layers.items() if is_keras(layer, "Embedding")}
     names = [names] if isinstance(names, str) else names
     chosen = {path for name in names for path in _paths_named("embeddings_layer_names", name, layers)}
     return {path: layer for path, layer in layers.items() if path in chosen}
@@ -109,9 +102,8 @@ def _label_files(metadata: Metadata, layers: Mapping[str, Layer], chosen: list[s
     if isinstance(metadata, str | os.PathLike):
         return dict.fromkeys(chosen, os.fspath(metadata))
     if not isinstance(metadata, Mapping):
-        raise ValueError(
-            "Expected embeddings_metadata to be a path, or a dict of paths by layer name, "
-            f"received embeddings_metadata={metadata!r}."
+        raise arguments.refusal(
+            "embeddings_metadata", metadata, "be a path, or a dict of paths by layer name"
         )
     return {
         path: os.fspath(file)

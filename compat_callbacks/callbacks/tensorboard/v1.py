@@ -1,16 +1,13 @@
 """The TensorBoard callback of tf.keras 1.15, for every runtime."""
 
-import os
-from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ...internals.shapes import Logs, Model, Nested
+from ...internals.shapes import Logs, Model
 from ...runtimes.observation import Observation, Observer
 from ...summaries.dialects import V1, Dialect
 from ...summaries.encodings import Encoding, FieldEncoding
 from ...summaries.writer import Summary
 from .base import TensorBoardBase, metrics_in
-from .embeddings import Metadata
 from .tensor_summaries import TensorSummaries
 
 
@@ -51,44 +48,16 @@ class TensorBoard(TensorBoardBase):
         *("_samples_seen", "_samples_seen_at_last_write", "_largest_size"),
     )
 
-    def __init__(
-        self,
-        log_dir: str | os.PathLike[str] = "./logs",
-        histogram_freq: int = 0,
-        batch_size: int = 32,
-        write_graph: bool = True,
-        write_grads: bool = False,
-        write_images: bool = False,
-        embeddings_freq: int = 0,
-        embeddings_layer_names: Sequence[str] | None = None,
-        embeddings_metadata: Metadata = None,
-        embeddings_data: Nested = None,
-        update_freq: int | str = "epoch",
-        profile_batch: int | str | tuple[int, int] = 2,
-    ) -> None:
-        super().__init__(
-            log_dir=log_dir,
-            histogram_freq=histogram_freq,
-            batch_size=batch_size,
-            write_graph=write_graph,
-            write_grads=write_grads,
-            write_images=write_images,
-            embeddings_freq=embeddings_freq,
-            embeddings_layer_names=embeddings_layer_names,
-            embeddings_metadata=embeddings_metadata,
-            embeddings_data=embeddings_data,
-            update_freq=update_freq,
-            profile_batch=profile_batch,
-        )
-        # Old subclasses read and set these four, under these names.
-        self._total_batches_seen = 0
-        self._total_val_batches_seen = 0
-        self._samples_seen = 0
-        self._samples_seen_at_last_write = 0
-        self._replaced_merged: Any = None
-        self._is_validating = False
-        self._weights_summary: bytes | None = None
-        self._largest_size = 0
+    # Old subclasses read and set these four, under these names.
+    _total_batches_seen = 0
+    _total_val_batches_seen = 0
+    _samples_seen = 0
+    _samples_seen_at_last_write = 0
+
+    _replaced_merged: Any = None
+    _is_validating = False
+    _weights_summary: bytes | None = None
+    _largest_size = 0
 
     @property
     def merged(self) -> Any:
@@ -116,7 +85,8 @@ class TensorBoard(TensorBoardBase):
     def on_train_batch_begin(self, batch: int, logs: Logs = None) -> None:
         self._profile_next(self._total_batches_seen)
         if self._loop is not None:
-            self._batch_meter().begin(batch, measure=self._writes_batches or self._has_own_batch_hooks())
+            measure = self._writes_batches or self._overrides("on_batch", "on_train_batch", base=TensorBoard)
+            self._batch_meter().begin(batch, measure)
             if self._writes_batches:
                 layer_summaries = self._layer_summaries("train")
                 if not self._largest_size or self._is_batch_due(self._largest_size):
@@ -168,8 +138,7 @@ class TensorBoard(TensorBoardBase):
                 self._finish_histograms()
         self._detach_observer()
         self._has_epoch_histograms = False
-        counts_samples = self._dialect.epoch_step(self._writes_batches) == "sample"
-        self._write_epoch(logs, self._samples_seen if counts_samples else epoch)
+        self._write_epoch(logs, self._samples_seen if self._writes_batches else epoch)
         self._save_embeddings(epoch)
 
     def _write_batch(self, logs: Logs) -> None:
@@ -211,9 +180,6 @@ class TensorBoard(TensorBoardBase):
             for batch_step, step, summary in recorded:
                 if (last - batch_step) % stride == 0:
                     self.writer.add_summary(summary, step)
-
-    def _has_own_batch_hooks(self) -> bool:
-        return self._overrides("on_batch", TensorBoard) or self._overrides("on_train_batch", TensorBoard)
 
     def _follows_validation_batches(self) -> bool:
         return self._overrides("on_test_batch")

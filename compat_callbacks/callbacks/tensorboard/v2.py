@@ -96,7 +96,6 @@ class TensorBoardV2(TensorBoardBase):
         )
         self.write_steps_per_second = write_steps_per_second
         self.write_activations = write_activations
-        self._validation_writer: Any = None
         self._pools: dict[str, PooledHistogram] = collections.defaultdict(PooledHistogram)
         self._first_test_batch = 0
         self._train_step: int | None = None
@@ -107,7 +106,9 @@ class TensorBoardV2(TensorBoardBase):
         self._epoch_steps = self._fit_steps = 0
         self._has_trace = False
         # tf-keras then does not wait for each batch's results. A subclass's own hooks still get numbers.
-        self._supports_tf_logs = not self._has_own_hooks("on_batch", "on_train_batch", "on_test_batch")
+        self._supports_tf_logs = not self._overrides(
+            "on_batch", "on_train_batch", "on_test_batch", base=TensorBoardV2
+        )
 
     @property
     def validation_writer(self) -> Any:
@@ -220,7 +221,7 @@ class TensorBoardV2(TensorBoardBase):
         if iterations is not None:
             scalars = {EVALUATION_TAG.format(key): value for key, value in results.items()}
             self._write_scalars(self.validation_writer, scalars, iterations)
-            self._flush()
+            self._each_writer("flush")
         self._end_unless_training()
 
     def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
@@ -244,34 +245,17 @@ class TensorBoardV2(TensorBoardBase):
         if self._is_histogram_epoch(epoch):
             with self._warner.instead_of_failing("histograms"), self._storage:
                 self._write_histograms(epoch)
-        self._flush()
+        self._each_writer("flush")
         self._save_embeddings(epoch)
 
     def _implements_train_batch_hooks(self) -> bool:
-        has_own = self._has_own_hooks("on_batch", "on_train_batch")
+        has_own = self._overrides("on_batch", "on_train_batch", base=TensorBoardV2)
         return has_own or self._writes_batches or self.write_steps_per_second or self._profile.is_pending
-
-    def _has_own_hooks(self, *hook_pairs: str) -> bool:
-        return any(self._overrides(pair, TensorBoardV2) for pair in hook_pairs)
 
     def _write_logs(self, logs: Logs, index: int) -> None:
         """Write each entry as a scalar of the train run, with its key as the tag."""
         self._write_scalars(self.writer, metrics_in(logs), index)
-        self._flush()
-
-    def _flush(self) -> None:
-        for writer in filter(None, (self._writer, self._validation_writer)):
-            with self._storage:
-                writer.flush()
-
-    def _before_backup(self) -> None:
-        self._flush()
-
-    def _close_writers(self) -> None:
-        super()._close_writers()
-        if self._validation_writer is not None:
-            with self._storage:
-                self._validation_writer.close()
+        self._each_writer("flush")
 
     def _write_architecture(self) -> None:
         model_json = self._runtime.model_json()

@@ -17,7 +17,7 @@ from ..reading.runs import Entry
 from ..report.wording import listed
 from ..settings import Settings
 from .outcome import NotComparableError, Outcome, counted
-from .scalars import compare_scalars
+from .scalars import ScalarPair
 from .stored_values import StoredValues
 
 
@@ -64,7 +64,9 @@ def findings_of(
             if not a.series.steps.size or not b.series.steps.size:
                 raise NotComparableError("there is no TensorFlow checkpoint to read it from")
             is_scalar = a.series.kind == "scalar"
-            outcome = compare_scalars(a, b, timeline, settings) if is_scalar else stored_values.compare(a, b)
+            outcome = (
+                ScalarPair(a, b, timeline, settings).compare() if is_scalar else stored_values.compare(a, b)
+            )
         except NotComparableError as reason:
             yield finding("not comparable", a, b, note=str(reason))
         else:

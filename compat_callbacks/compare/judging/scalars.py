@@ -18,17 +18,13 @@ from .outcome import NotComparableError, Outcome, counted, differ, relative_diff
 _FLOAT32_ROUNDING = 2.0**-24
 
 
-def compare_scalars(a: Entry, b: Entry, timeline: Timeline, settings: Settings) -> Outcome:
-    return _ScalarPair(a, b, timeline, settings).compare()
-
-
 def _is_running_mean(entry: Entry) -> bool:
     # v1 logs each batch's own loss, but its other metrics keep a state over the epoch.
     is_stateful = entry.dialect is V1 and entry.meaning.path != ("loss",)
     return entry.dialect.batch_loss_is_running_mean or is_stateful
 
 
-class _ScalarPair:
+class ScalarPair:
     def __init__(self, a: Entry, b: Entry, timeline: Timeline, settings: Settings) -> None:
         self.a, self.b, self.timeline, self.settings = a, b, timeline, settings
 

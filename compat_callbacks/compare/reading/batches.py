@@ -42,14 +42,11 @@ def batches_per_epoch(sides: list[tuple[Run, Epochs]]) -> BatchRange | None:
                     found = _bounds(entry, epochs.positions, numbers)
                     fewest, most = max(fewest, found.fewest), min(most, found.most)
         if fewest <= most:
-            validated_at = (e.series.steps[0] for run, _ in sides for e in run.entries if _is_evaluation(e))
+            entries = (entry for run, _ in sides for entry in run.entries)
+            validated_at = (entry.series.steps[0] for entry in entries if entry.meaning.role == "evaluation")
             exact = next((int(step) for step in validated_at if fewest <= step <= most), None)
             return BatchRange(exact or fewest, exact or most)
     return None
-
-
-def _is_evaluation(entry: Entry) -> bool:
-    return entry.meaning.role == "evaluation"
 
 
 def _bounds(entry: Entry, epoch_positions: np.ndarray, epoch_numbers: np.ndarray) -> BatchRange:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from ...old_apis.defaults import METRIC_NAMES
 from ...summaries import dialects
 from ...summaries.decoding import Kind
 from ...summaries.dialects import V1, V2, VALIDATION_PREFIX
@@ -20,13 +21,9 @@ _FULL_METRIC_NAMES = {
     "acc": "accuracy",
     "ce": "crossentropy",
     "kl_divergence": "kullback_leibler_divergence",
-    "kld": "kullback_leibler_divergence",
     "log_cosh": "logcosh",
     "lr": "learning_rate",
-    "mae": "mean_absolute_error",
-    "mape": "mean_absolute_percentage_error",
-    "mse": "mean_squared_error",
-    "msle": "mean_squared_logarithmic_error",
+    **{short: METRIC_NAMES[short] for short in ("kld", "mae", "mape", "mse", "msle")},
 }
 _SHORT_METRIC = re.compile(rf"(?:^|(?<=_))({'|'.join(_FULL_METRIC_NAMES)})(?=(_\d+)?$)", re.IGNORECASE)
 _EVALUATION = re.compile(dialects.EVALUATION_TAG.format("(.+)"))

@@ -5,32 +5,34 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Replace:
+class Edit:
+    node: ast.AST
+
+
+@dataclass(frozen=True)
+class Replace(Edit):
     """Put code in place of an expression. Edits inside it are lost."""
 
-    node: ast.AST
     code: str
 
 
 @dataclass(frozen=True)
-class Wrap:
+class Wrap(Edit):
     """Put code around an expression, which other edits may still change."""
 
-    node: ast.AST
     before: str
     after: str
 
 
 @dataclass(frozen=True)
-class Rename:
+class Rename(Edit):
     """Change the last name of `a.b`."""
 
-    node: ast.AST
     name: str
 
 
 @dataclass(frozen=True)
-class ChangeArgument:
+class ChangeArgument(Edit):
     """Give an argument of a call another keyword or value, or with neither, remove it."""
 
     node: ast.Call
@@ -40,14 +42,14 @@ class ChangeArgument:
 
 
 @dataclass(frozen=True)
-class AddArgument:
+class AddArgument(Edit):
     node: ast.Call
     keyword: str | None  # without one, it becomes the first argument
     code: str
 
 
 @dataclass(frozen=True)
-class ReplaceStatement:
+class ReplaceStatement(Edit):
     """Put statements, or nothing, in place of a simple statement."""
 
     node: ast.stmt
@@ -55,7 +57,7 @@ class ReplaceStatement:
 
 
 @dataclass(frozen=True)
-class ChangeImport:
+class ChangeImport(Edit):
     node: ast.Import | ast.ImportFrom
     module: str | None  # of a `from` import
     dropped: tuple[int, ...]
@@ -63,7 +65,7 @@ class ChangeImport:
 
 
 @dataclass(frozen=True)
-class Insert:
+class Insert(Edit):
     """Put lines before or after a statement."""
 
     node: ast.stmt
@@ -72,21 +74,8 @@ class Insert:
 
 
 @dataclass(frozen=True)
-class Annotate:
+class Annotate(Edit):
     """Add to the comment at the end of a statement's line."""
 
     node: ast.stmt
     comment: str
-
-
-Edit = (
-    Replace
-    | Wrap
-    | Rename
-    | ChangeArgument
-    | AddArgument
-    | ReplaceStatement
-    | ChangeImport
-    | Insert
-    | Annotate
-)

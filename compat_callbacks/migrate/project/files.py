@@ -11,7 +11,7 @@ from ...errors import BadInputError
 from ...sources.notebooks import NoCodeError
 from ...sources.text import BadFileError, Place, syntax_error
 from ..editing.findings import Finding
-from ..source.documents import Document, PythonFile, find_files, read_bytes
+from ..source.documents import PythonFile, find_files, read_bytes
 from ..source.facts import Context
 from ..source.notebooks import Notebook
 from ..source.script import Script
@@ -23,7 +23,7 @@ from .workers import Workers
 class File:
     path: Path
     content: bytes
-    document: Document
+    document: PythonFile | Notebook
     text: str  # as rewritten so far
     survey: Survey
     is_given: bool = True  # the others are only read, for what they show of the given ones

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from ...sources.imports import shown
 from ..history.git import digest
@@ -13,9 +12,6 @@ from ..history.stores import has_digest
 from ..project.files import File
 from ..project.writing import content_of
 from .old_side import OldSide
-
-if TYPE_CHECKING:
-    from ...compare.result import Comparison
 
 
 @dataclass(frozen=True)
@@ -30,7 +26,8 @@ class Proof:
 def prove(
     options: argparse.Namespace, entry: File, files: Sequence[File], older: Older, old: OldSide
 ) -> Proof:
-    from ...ab.experiment import SideFailedError
+    from ...ab.experiment import Experiment, SideFailedError, run_experiment
+    from ...compare.settings import Settings
 
     before = {file.real: file.content for file in files} | older.texts
     differing = [file for file in files if not has_digest(before[file.real], digest(file.new_content))]
@@ -40,8 +37,24 @@ def prove(
         return Proof(2, f"Nothing was proved: no file is rewritten, and {since}.{advice}")
     new = {file.real: file.new_content for file in files if file in differing or file.is_changed}
     files_run: set[str] = set()
+    experiment = Experiment(
+        options.prove.script,
+        options.prove.script,
+        options.prove.args,
+        plain_old=old.is_plain and not options.original,
+        steps=options.steps,
+        original=options.original,
+        original_with=options.original_with,
+        original_python=options.original_python,
+        include=options.include,
+        release=old.release,
+        allow=options.allow,
+        replaced={str(path): text for path, text in new.items()},
+        old_replaced={str(path): text for path, text in older.texts.items()},
+        unguarded=options.unguarded,
+    )
     try:
-        comparison = _compare(options, older, old, new, files_run)
+        comparison = run_experiment(experiment, Settings(), files_run=files_run)
     except SideFailedError as error:
         if not error.args[0].startswith("B"):
             raise
@@ -68,28 +81,3 @@ def prove(
 
 def _names(paths: set[Path]) -> str:
     return ", ".join(str(shown(path)) for path in sorted(paths))
-
-
-def _compare(
-    options: argparse.Namespace, older: Older, old: OldSide, new: Mapping[Any, bytes], files_run: set[str]
-) -> "Comparison":
-    from ...ab.experiment import Experiment, run_experiment
-    from ...compare.settings import Settings
-
-    experiment = Experiment(
-        options.prove.script,
-        options.prove.script,
-        options.prove.args,
-        plain_old=old.is_plain and not options.original,
-        steps=options.steps,
-        original=options.original,
-        original_with=options.original_with,
-        original_python=options.original_python,
-        include=options.include,
-        release=old.release,
-        allow=options.allow,
-        replaced=new,
-        old_replaced={str(path): text for path, text in older.texts.items()},
-        unguarded=options.unguarded,
-    )
-    return run_experiment(experiment, Settings(), files_run=files_run)

@@ -133,7 +133,7 @@ def yaml_without_a_loader(script: Script) -> Findings:
 @rule("compat", keeps=behaviours.FLOATS_FROM_WARPS)
 def warped_integers(script: Script) -> Findings:
     for call in script.calls(*(f"skimage.transform.{name}" for name in ("resize", "rescale", "rotate"))):
-        is_nearest = call.get("order") and script.values.constant(call.value("order")) == 0
+        is_nearest = call.get("order") and script.setting(call, "order") == 0
         is_float = call.node.args and "float" in script.source(call.node.args[0])
         if is_nearest and not is_float and not call.get("preserve_range"):
             message = f"`{call.short_name}` with `order=0` no longer scales integers to floats from 0 to 1"
@@ -186,7 +186,7 @@ def _refusal(script: Script, call: Call) -> str | None:
         is_ragged = len({len(row.elts) for row in rows if isinstance(row, ast.List | ast.Tuple)}) > 1
         if is_ragged or (isinstance(first, ast.Call) and getattr(first.func, "attr", "") == "get_weights"):
             return "rows of different shapes need `dtype=object`"
-    if call.name == "numpy.array" and script.values.constant(call.value("copy")) is False:
+    if call.name == "numpy.array" and script.setting(call, "copy") is False:
         return "`copy=False` now raises if a copy is needed: use `np.asarray`"
     is_lazy = isinstance(first, ast.Call) and getattr(first.func, "id", "") in ("map", "zip")
     if call.name in _STACKS and (is_lazy or isinstance(first, ast.GeneratorExp)):

@@ -5,7 +5,6 @@ import os
 import tokenize
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Protocol
 
 from ...sources.imports import is_skipped
 from ...sources.text import BadFileError, Place
@@ -13,24 +12,10 @@ from ...sources.text import BadFileError, Place
 SIZE_LIMITS = {".py": 2 * 2**20, ".ipynb": 200 * 2**20}
 
 
-class Document(Protocol):
-    """A file as one Python text."""
-
-    text: str
-    unreadable: Sequence[BadFileError]  # parts that the text leaves out
-
-    def place(self, text: str, line: int) -> Place:
-        """Where a line of the text, or of a rewritten one, is in the file."""
-
-    def parts(self, text: str) -> dict[int | None, str]:
-        """A text as the user knows it: each cell's source, or all of it under None."""
-
-    def encode(self, text: str) -> bytes:
-        """The file's content with a rewritten text in it."""
-
-
 class PythonFile:
-    unreadable: Sequence[BadFileError] = ()
+    """A file as one Python `text`. A `Notebook` has the same members."""
+
+    unreadable: Sequence[BadFileError] = ()  # parts that the text leaves out
 
     def __init__(self, content: bytes) -> None:
         try:
@@ -45,12 +30,15 @@ class PythonFile:
             raise BadFileError(f"Python cannot decode it: {error}", Place(None, 1)) from error
 
     def place(self, text: str, line: int) -> Place:
+        """Where a line of the text, or of a rewritten one, is in the file."""
         return Place(None, line)
 
     def parts(self, text: str) -> dict[int | None, str]:
+        """A text as the user knows it: each cell's source, or all of it under None."""
         return {None: text}
 
     def encode(self, text: str) -> bytes:
+        """The file's content with a rewritten text in it."""
         return text.encode(self._encoding)
 
 

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from ...old_apis.defaults import COMPILE, FIT
 from ...sources.scopes import Function, start
 from .calls import Call
 from .script import Script
@@ -20,18 +21,12 @@ _MODEL_MAKERS = (
     "utils.multi_gpu_model",
 )
 _MODEL_METHODS = ("fit_generator", "load_weights", "save_weights", "train_on_batch", "get_layer")
-COMPILE = "optimizer loss metrics loss_weights sample_weight_mode weighted_metrics target_tensors"
-FIT = (
-    "x y batch_size epochs verbose callbacks validation_split validation_data shuffle class_weight "
-    "sample_weight initial_epoch steps_per_epoch validation_steps"
-)
 GENERATOR_METHODS = {
     "fit_generator": "generator steps_per_epoch epochs verbose callbacks validation_data validation_steps",
     "evaluate_generator": "generator steps",
     "predict_generator": "generator steps",
 }
 LOOP_METHODS = ("fit", "evaluate", "predict", *GENERATOR_METHODS)
-QUEUE_ARGUMENTS = ("max_queue_size", "workers", "use_multiprocessing")
 ADD_WEIGHT = "name shape dtype initializer regularizer trainable constraint"
 LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
 
@@ -81,7 +76,7 @@ def batch_size_for(script: Script, callback: ast.Call) -> int | None:
         callbacks = fit.value("callbacks")
         if callbacks and callback in script.values.ingredients(callbacks):
             has_default = fit.get("y") and not fit.get("batch_size", "steps_per_epoch") and not fit.is_opaque
-            written = 32 if has_default else script.values.constant(fit.value("batch_size"))
+            written = 32 if has_default else script.setting(fit, "batch_size")
             sizes.update(script.seen(fit.node).batch_size or [written])
     size = sizes.pop() if len(sizes) == 1 else None
     return size if isinstance(size, int) else None

@@ -9,7 +9,8 @@ from ...old_apis import behaviours
 from ...old_apis.behaviours import Behaviour
 from ...old_apis.defaults import KERAS_2_3_OPTIMIZERS
 from ...old_apis.keras_names import IN_TENSORFLOW, STANDALONE, TF_KERAS_PACKAGE, keras_name
-from ...old_apis.recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15, Signature
+from ...old_apis.recorded import KERAS_2_2, TENSORFLOW, TF_KERAS, TF_KERAS_1_15, Signature
+from ...old_apis.tensorflow_names import v1_name
 from ...sources.references import Reference, find_references
 from ...sources.scopes import Import, Position, Scopes, end, imported_name, start
 from ...sources.text import parse, split_lines
@@ -121,10 +122,13 @@ class Script:
             return Call(parent, signature or self.signature(reference), reference)
         return None
 
+    def setting(self, call: Call, *names: str) -> object:
+        """The constant that an argument is, or `...` if it is missing or not evident."""
+        return self.values.constant(call.value(*names))
+
     def given(self, call: Call, *names: str, unless: object = None) -> ast.expr | None:
         """The value of an argument, if it is passed and is not evidently `unless`."""
-        value = call.value(*names)
-        return None if self.values.constant(value) == unless else value
+        return None if self.setting(call, *names) == unless else call.value(*names)
 
     def stock_calls(self, *names: str) -> Iterator[Call]:
         """`calls`, without those of our parts that stand in for them."""
@@ -142,6 +146,12 @@ class Script:
         return [
             (node, found, found.name) for node in self.nodes(ast.Call) if (found := self.reference(node.func))
         ]
+
+    def v1_calls(self, *names: str) -> Iterator[Call]:
+        """Calls of TensorFlow functions, with the signatures of TensorFlow 1."""
+        for node, reference, _ in self._library_calls:
+            if (name := v1_name(reference.dotted)) in names:
+                yield Call(node, TENSORFLOW.signature(f"compat.v1.{name}") or Signature(), reference)
 
     def method_calls(self, names: str | Iterable[str], signature: str = "") -> Iterator[Call]:
         """Calls of a method, or of several, on anything but the modules that have namesakes."""

@@ -6,8 +6,6 @@ CROSSENTROPY = Idiom(
     "crossentropy-on-probabilities",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Crossentropy looks behind the last activation for its logits",
     explanation="""
         Standalone Keras clipped the probabilities, which caps a confident mistake's loss at 16 and stops its
@@ -25,8 +23,6 @@ MASKED_STEPS = Idiom(
     "masked-steps",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Layers and losses treat masked steps differently",
     explanation="""
         Standalone Keras's `Bidirectional` repeated its last output at a masked step, and now gives zeros.
@@ -48,7 +44,6 @@ BILINEAR_RESIZING = Idiom(
     "compat",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Bilinear upsampling samples half a pixel further on",
     example="""
 -keras.layers.UpSampling2D(interpolation='bilinear')
@@ -61,7 +56,6 @@ SHARED_INITIALIZER = Idiom(
     "compat",
     silent=True,
     restored=False,
-    automatic=True,
     summary="One initializer gives every weight the same numbers",
     explanation="""
         An initializer without a seed drew new numbers at each use. Now it draws a seed once, so layers of one
@@ -79,7 +73,6 @@ EDITED_LAYERS = Idiom(
     "compat",
     silent=True,
     restored=False,
-    automatic=True,
     summary="A model's `layers` is a copy",
     explanation="""
         `model.layers.pop()` shortened standalone Keras's own list, and now changes nothing. Where the model
@@ -128,7 +121,6 @@ VARIABLES_IN_CALL = Idiom(
     "eager",
     silent=False,
     restored=False,
-    automatic=True,
     summary="`call`, `Lambda` and losses cannot make variables",
     explanation="""
         They ran once in graph mode, and `K.zeros` or `K.variable` made a variable that nothing trained. These
@@ -145,7 +137,6 @@ LATE_BINDING = Idiom(
     "eager",
     silent=True,
     restored=False,
-    automatic=True,
     summary="A `Lambda` sees the last value of a loop's variable",
     explanation="""
         Graph mode ran the function once, when the layer was called. Eager mode runs it again later, when the
@@ -164,7 +155,6 @@ BACKEND_SWITCH = Idiom(
     "compat",
     silent=True,
     restored=False,
-    automatic=True,
     summary="`K.switch` picks columns where it picked rows",
     example="""
 -errors = K.switch(is_known, errors, zeros)
@@ -177,7 +167,6 @@ GENERATOR_STEPS = Idiom(
     "compat",
     silent=True,
     restored=False,
-    automatic=True,
     summary="A flow no longer goes on across epochs",
     explanation="""
         `fit_generator` drew `steps_per_epoch` batches from an endless stream. Eager tf-keras starts a
@@ -200,7 +189,6 @@ SAMPLE_WEIGHTS = Idiom(
     "compat",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Weights of 0 count in the mean, and `class_weight` must be a dictionary",
     explanation="""
         A `class_weight` that was an array or `'auto'` had no effect, so `migrate` removes it. To have it take
@@ -220,7 +208,6 @@ METRIC_MEANS = Idiom(
     "compat",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Metrics are averaged differently",
     explanation="""
         Keras 2.2.4 weighted a metric's one number for a batch by the batch's size. Its `weighted_metrics`
@@ -247,7 +234,6 @@ FLAT_TARGETS = Idiom(
     "eager",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Your own losses and metrics get their targets as they are",
     explanation="""
         Graph mode made floats of all targets, and took a plain list of samples. Keras 2 also made a column of
@@ -282,7 +268,6 @@ SMALL_CALLS = Idiom(
     "eager",
     silent=True,
     restored=False,
-    automatic=True,
     summary="`predict` and `fit` are slow on single rows",
     explanation="""
         Each call now builds an input pipeline, so a loop that predicts and fits one row at a time, as DQN
@@ -303,7 +288,6 @@ EARLY_STOPPING = Idiom(
     "compat",
     silent=True,
     restored=False,
-    automatic=True,
     summary="`EarlyStopping` restores the best weights even if it does not stop",
     explanation="""
         It also counts patience from a `baseline` differently, and now maximizes a name that ends in `auc`.
@@ -318,8 +302,6 @@ SAVE_FREQUENCY = Idiom(
     "save-frequency",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="`ModelCheckpoint`'s `save_freq` counts batches, not samples",
     explanation="""
         It is divided by the batch size, if that is evident or `--prove` sees it. A short last batch now
@@ -337,7 +319,6 @@ HOOK_PARAMETERS = Idiom(
     "compat",
     silent=False,
     restored=False,
-    automatic=True,
     summary="A batch hook's second parameter must be called `logs`",
     example="""
 -keras.callbacks.LambdaCallback(on_batch_end=lambda batch, values: print(values))

@@ -6,8 +6,6 @@ TENSORBOARD_CALLBACK = Idiom(
     "tensorboard-callback",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="The TensorBoard callback has other arguments, tags and steps",
     explanation="""
         The stock callback ignores `write_grads`, writes no activations, counts `update_freq` in batches and
@@ -23,8 +21,6 @@ NUMPY_LOG_VALUES = Idiom(
     "numpy-log-values",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Log values are Python floats, without `.item()`",
     example="""
  class Report(keras.callbacks.Callback):
@@ -38,7 +34,6 @@ CALLBACK_VALIDATION_DATA = Idiom(
     "callback-validation-data",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="Callbacks no longer get `self.validation_data`",
     explanation="""
@@ -60,7 +55,6 @@ BATCH_LOGS = Idiom(
     "batch-logs",
     "eager",
     silent=True,
-    restored=True,
     automatic=False,
     summary="Batch logs have no `size`, and their loss is a running mean",
     explanation="""
@@ -88,7 +82,6 @@ TENSORBOARD_V2 = Idiom(
     "keras3",
     silent=True,
     restored=False,
-    automatic=True,
     summary="v2 logging counts batches and leaves activations out",
     explanation="""
         `update_freq` is divided by the batch size, and activations are asked for by name. If the batch size

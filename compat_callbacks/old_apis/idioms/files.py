@@ -6,7 +6,6 @@ LAMBDA_BYTECODE = Idiom(
     "lambda-bytecode",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="`Lambda` layers saved by an older Python cannot be loaded",
     explanation="""
@@ -26,8 +25,6 @@ SAVE_FORMAT = Idiom(
     "save-format",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Saving no longer writes HDF5 whatever the name",
     explanation="""
         `save_weights` and `model.save` wrote HDF5 whatever the name. Unless it ends in `.h5` or `.hdf5`, the

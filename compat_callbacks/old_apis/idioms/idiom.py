@@ -15,8 +15,8 @@ class Idiom:
     step: Step  # the first migration step at which it matters
     _: KW_ONLY
     silent: bool  # it changes results instead of raising
-    restored: bool  # `run` brings it back, and names it in its notice
-    automatic: bool  # `migrate` makes the change that the example shows
+    restored: bool = True  # `run` brings it back, and names it in its notice
+    automatic: bool = True  # `migrate` makes the change that the example shows
     summary: str
     explanation: str = ""  # Markdown, with links relative to the guide
     example: str  # a diff, which the tests put through `check` and `migrate`

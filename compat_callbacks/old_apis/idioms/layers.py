@@ -6,8 +6,6 @@ RNN_DEFAULTS = Idiom(
     "rnn-defaults",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="`LSTM` and `GRU` have other default gates",
     explanation="""
         The gates of `LSTM` and `GRU` were `hard_sigmoid`, and `GRU` reset before its product. With today's
@@ -24,8 +22,6 @@ LAYER_DEFAULTS = Idiom(
     "layer-defaults",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Defaults of layers and initializers changed",
     explanation="""
         A few other defaults changed.
@@ -40,8 +36,6 @@ NUMPY_SEEDING = Idiom(
     "numpy-seeding",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Initializers and Dropout no longer draw their seeds from NumPy",
     explanation="""
         Initializers took their seeds from NumPy in standalone Keras, and from the graph's seed in tf.keras.
@@ -59,7 +53,6 @@ LAYER_NUMBERING = Idiom(
     "layer-numbering",
     "compat",
     silent=True,
-    restored=True,
     automatic=False,
     summary="The first layer is `dense`, not `dense_1`",
     explanation="""
@@ -78,8 +71,6 @@ BATCH_NORM_AVERAGES = Idiom(
     "batch-norm-averages",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="`BatchNormalization` no longer corrects its moving averages for their start",
     explanation="""
         Keras 2.2.4 corrected the moving mean and variance for their start, so they were right after one
@@ -97,7 +88,6 @@ FROZEN_BATCH_NORM = Idiom(
     "frozen-batch-norm",
     "compat",
     silent=True,
-    restored=True,
     automatic=False,
     summary="A frozen `BatchNormalization` runs in inference mode",
     explanation="""
@@ -119,7 +109,6 @@ BATCH_DOT = Idiom(
     "batch-dot",
     "compat",
     silent=True,
-    restored=True,
     automatic=False,
     summary="`K.batch_dot` gives another shape above rank 2",
     explanation="""
@@ -138,7 +127,6 @@ HARD_SIGMOID = Idiom(
     "keras3",
     silent=True,
     restored=False,
-    automatic=True,
     summary="`hard_sigmoid` has another slope",
     example="""
 -keras.layers.LSTM(8, recurrent_activation='hard_sigmoid')

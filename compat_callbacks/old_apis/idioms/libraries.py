@@ -6,8 +6,6 @@ NUMPY_ALIASES = Idiom(
     "numpy-aliases",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Aliases such as `np.int` and `np.Inf` are gone",
     example="""
 -best, labels = np.Inf, y.astype(np.int)
@@ -19,8 +17,6 @@ PYTHON_ALIASES = Idiom(
     "python-aliases",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="`collections.Iterable` and `time.clock` are gone",
     example="""
  import collections
@@ -34,7 +30,6 @@ NUMPY_ARRAYS = Idiom(
     "numpy-arrays",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="NumPy refuses ragged lists, and other old arguments",
     explanation="""
@@ -53,8 +48,6 @@ ONE_ELEMENT_ARRAYS = Idiom(
     "one-element-arrays",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="An array of one element no longer passes for a number",
     explanation="""
         `int`, `float`, `'%f'`, `math.exp` and assignment to one element now refuse it, and `if` refuses an
@@ -70,7 +63,6 @@ NUMPY_PROMOTION = Idiom(
     "numpy-promotion",
     "compat",
     silent=True,
-    restored=True,
     automatic=False,
     summary="A Python number no longer widens a NumPy scalar",
     explanation="""
@@ -87,7 +79,6 @@ SCIPY_REMOVALS = Idiom(
     "scipy-removals",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="`scipy.misc`'s image functions and other names are gone",
     explanation="""
@@ -106,8 +97,6 @@ PILLOW_CHANGES = Idiom(
     "pillow-changes",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Pillow dropped `ANTIALIAS` and `textsize`, and resizes bicubically",
     explanation="""
         Until Pillow 7, `resize` took the nearest pixel unless told otherwise, which keeps the labels of a
@@ -124,7 +113,6 @@ SCIKIT_IMAGE_CHANGES = Idiom(
     "scikit-image-changes",
     "compat",
     silent=True,
-    restored=True,
     automatic=False,
     summary="scikit-image no longer turns every image into floats",
     explanation="""
@@ -143,8 +131,6 @@ SCIKIT_LEARN_CHANGES = Idiom(
     "scikit-learn-changes",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="scikit-learn moved modules, and changed arguments and defaults",
     explanation="""
         `cross_validation` and `grid_search` are `model_selection`, whose splitters take the data in
@@ -162,7 +148,6 @@ PANDAS_CHANGES = Idiom(
     "pandas-changes",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="pandas dropped `as_matrix`, `ix`, `append` and old arguments",
     explanation="""
@@ -180,7 +165,6 @@ PANDAS_VIEWS = Idiom(
     "pandas-views",
     "compat",
     silent=True,
-    restored=True,
     automatic=False,
     summary="Changing a column that was taken from a frame no longer changes the frame",
     explanation="""
@@ -199,7 +183,6 @@ H5PY_2 = Idiom(
     "h5py-2",
     "compat",
     silent=True,
-    restored=True,
     automatic=False,
     summary="h5py 3 changed the type of strings and the default mode, and dropped `.value`",
     explanation="""
@@ -217,7 +200,6 @@ YAML_LOADER = Idiom(
     "yaml-loader",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="`yaml.load` needs a loader",
     explanation="""

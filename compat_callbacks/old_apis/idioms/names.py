@@ -6,8 +6,6 @@ ARGUMENT_ORDER = Idiom(
     "argument-order",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Positional arguments now reach other parameters",
     explanation="""
         Keras 2.2.4 read three integers as Keras 1 did: filters, rows, columns. Today the third is the stride.
@@ -26,8 +24,6 @@ STANDALONE_KERAS = Idiom(
     "standalone-keras",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="`import keras` is Keras 3 today",
     explanation="""
         `keras` and `tf.keras` are Keras 3 today, which cannot train in graph mode. Keras 2 lives on as
@@ -48,8 +44,6 @@ KERAS_MODULE_PATHS = Idiom(
     "keras-module-paths",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Modules such as `keras.layers.core` and `keras.engine.topology` are gone",
     explanation="""
         The inner modules are gone. Their public names are one level up. The scikit-learn wrappers are in
@@ -67,8 +61,6 @@ PRIVATE_KERAS = Idiom(
     "private-keras",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="`tensorflow.python.keras` is a separate, stale copy of Keras",
     explanation="""
         `tensorflow.python.keras` is a stale copy whose classes do not mix with the real ones.
@@ -83,8 +75,6 @@ STAR_IMPORTS = Idiom(
     "star-imports",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Star imports from Keras no longer bring `K` and `np`",
     explanation="""
         A star import from standalone Keras also brought what that module had imported, such as `K` and `np`.
@@ -104,8 +94,6 @@ KERAS1_KEYWORDS = Idiom(
     "keras1-keywords",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Keras 1 spellings such as `nb_epoch=` and `init=` are refused",
     explanation="""
         Keras 2.2.4 still took Keras 1's keywords. It divided `samples_per_epoch` by the generator's
@@ -124,8 +112,6 @@ RENAMED_KEYWORDS = Idiom(
     "renamed-keywords",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Keywords such as `keep_dims=` have new names",
     example="""
 -total = tf.reduce_sum(x, reduction_indices=1, keep_dims=True)
@@ -139,8 +125,6 @@ BACKEND_FUNCTIONS = Idiom(
     "backend-functions",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Back-end functions such as `K.set_session` and `K.image_dim_ordering` are gone",
     example="""
 -if K.image_dim_ordering() == 'th':
@@ -154,7 +138,6 @@ REMOVED_API = Idiom(
     "removed-api",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="Some old names and keywords have no counterpart",
     explanation="""
@@ -173,7 +156,6 @@ KERAS3_DEFAULTS = Idiom(
     "keras3",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Keras 3 changed some defaults",
     explanation="""
         Keras 2 took a monitored metric to be better when larger if its name had `acc` in it, and otherwise
@@ -201,7 +183,6 @@ BACKEND_MATH = Idiom(
     "keras3",
     silent=False,
     restored=False,
-    automatic=True,
     summary="`K.mean` and its kin have left `keras.backend`",
     explanation="""
         A function goes to `keras.ops` where that computes the same. The others go to `tf.keras.backend`,
@@ -218,7 +199,6 @@ KERAS3_NAMES = Idiom(
     "keras3",
     silent=False,
     restored=False,
-    automatic=True,
     summary="Keras 3 moved or dropped many names",
     explanation="""
         `tf_keras` becomes `keras`. `ImageDataGenerator` and `Tokenizer` remain under `tf.keras`. Names that
@@ -235,7 +215,6 @@ KERAS3_ARGUMENTS = Idiom(
     "keras3",
     silent=False,
     restored=False,
-    automatic=True,
     summary="Keras 3 renamed or dropped many arguments",
     explanation="""
         Reported, as they have no equal: `period=`, a layer's `weights=` and `batch_input_shape=`, a slash in

@@ -6,8 +6,6 @@ OPTIMIZER_DEFAULTS = Idiom(
     "optimizer-defaults",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Default learning rates and other optimizer defaults changed",
     explanation="""
         Standalone Keras had these default rates, which are all 0.001 now: Adadelta 1.0, Adagrad 0.01, Adamax
@@ -23,8 +21,6 @@ OPTIMIZER_ARGUMENT_ORDER = Idiom(
     "optimizer-argument-order",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Optimizers take their positional arguments in another order",
     explanation="""
         SGD's third argument is now `nesterov`, and RMSprop's is `momentum`.
@@ -39,8 +35,6 @@ GRADIENT_CLIPPING = Idiom(
     "gradient-clipping",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="`clipnorm` clips each gradient, not their joint norm",
     explanation="""
         In standalone Keras, `clipnorm` limited the norm of all gradients together. Now it limits each by
@@ -56,8 +50,6 @@ EMBEDDING_GRADIENTS = Idiom(
     "embedding-gradients",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Optimizers treat an `Embedding`'s gradient as sparse",
     explanation="""
         Standalone Keras updated every row of an embedding at each step. tf-keras's momentum SGD, Adadelta,
@@ -76,8 +68,6 @@ LEGACY_OPTIMIZERS = Idiom(
     "legacy-optimizers",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="The old optimizers are in `optimizers.legacy`",
     explanation="""
         tf-keras has new optimizers under the old names. They do not train in graph mode, and refuse `decay=`.
@@ -93,8 +83,6 @@ OPTIMIZER_NAMES = Idiom(
     "optimizer-names",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Lower-case optimizers such as `optimizers.adam` are gone",
     example="""
 -optimizer = keras.optimizers.sgd()
@@ -106,8 +94,6 @@ OPTIMIZER_LR = Idiom(
     "optimizer-lr",
     "eager",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Optimizers ignore `lr=` and refuse `decay=`",
     explanation="""
         The legacy optimizers still take `lr=`. tf-keras's new ones ignore it and train at their default rate,
@@ -124,7 +110,6 @@ OPTIMIZER_FORMULAS = Idiom(
     "eager",
     silent=True,
     restored=False,
-    automatic=True,
     summary="RMSprop, Adagrad and Nadam take other steps",
     explanation="""
         The newer RMSprop and Adagrad add epsilon under the square root, which all but freezes weights whose
@@ -143,8 +128,6 @@ TF_TRAIN_OPTIMIZER = Idiom(
     "tf-train-optimizer",
     "eager",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="`compile` no longer takes a `tf.train` optimizer",
     explanation="""
         Gradient descent, momentum, Adam, Adagrad and Adadelta have Keras equals. The others, and rates that
@@ -161,7 +144,6 @@ OPTIMIZER_DECAY = Idiom(
     "keras3",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Keras 3 ignores `decay=`",
     explanation="""
         Keras 3 warns of `decay=` and ignores it. A schedule gives the same rates, but then nothing can set

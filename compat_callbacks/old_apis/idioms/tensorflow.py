@@ -6,8 +6,6 @@ TF1_MEANINGS = Idiom(
     "tf1-meanings",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Names such as `tf.nn.dropout` now mean something else",
     explanation="""
         Some names exist in both TensorFlows for different things. The second argument of `tf.nn.dropout` was
@@ -24,8 +22,6 @@ GRAPH_MODE = Idiom(
     "graph-mode",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="TensorFlow starts in eager mode",
     explanation="""
         TensorFlow starts in eager mode. The `compat` step switches that off, and the `eager` step removes the
@@ -44,8 +40,6 @@ TF1_NAMES = Idiom(
     "tf1-names",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Names such as `tf.Session` and `tf.log` moved to `tf.compat.v1`",
     explanation="""
         A name goes to its successor if that is the same function, and otherwise to `tf.compat.v1`.
@@ -64,8 +58,6 @@ TF_CONTRIB = Idiom(
     "tf-contrib",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="`tf.contrib` is gone",
     explanation="""
         `tf.contrib` is gone. `run` fetches its Python files from TensorFlow 1.15 and runs them. `migrate`
@@ -83,8 +75,6 @@ MNIST_TUTORIAL = Idiom(
     "mnist-tutorial",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="The tutorials' MNIST reader is gone",
     explanation="""
         Ours reads the four idx files from a folder, and downloads nothing.
@@ -100,7 +90,6 @@ TF_ESTIMATOR = Idiom(
     "tf-estimator",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="`tf.estimator` is gone after TensorFlow 2.15",
     explanation="""
@@ -118,7 +107,6 @@ SESSION_CONFIG = Idiom(
     "eager",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Eager mode ignores the session given to `set_session`",
     explanation="""
         Thread counts, device placement and memory growth go to `tf.config`. A session with any other option
@@ -176,7 +164,6 @@ FILE_WRITER = Idiom(
     "eager",
     silent=False,
     restored=False,
-    automatic=True,
     summary="`FileWriter` refuses eager mode",
     explanation="""
         `compat_callbacks.FileWriter` takes the same `Summary` protos, in any mode.
@@ -191,8 +178,6 @@ DIMENSION_VALUE = Idiom(
     "dimension-value",
     "eager",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="Dimensions are integers, without `.value`",
     example="""
 -width = x.shape[1].value

@@ -6,8 +6,6 @@ METRIC_NAMES = Idiom(
     "metric-names",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="`acc` became `accuracy`, and `mean_absolute_error` became `mae`",
     explanation="""
         `'accuracy'` was logged as `acc`, and `'mae'` as `mean_absolute_error`. Now a metric is logged as it
@@ -29,7 +27,6 @@ LOSS_SCALING = Idiom(
     "loss-scaling",
     "compat",
     silent=True,
-    restored=True,
     automatic=False,
     summary="Activity penalties are scaled differently",
     explanation="""
@@ -46,8 +43,6 @@ PREDICT_CLASSES = Idiom(
     "predict-classes",
     "compat",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="`predict_classes` and `predict_proba` are gone",
     explanation="""
         `predict_proba` becomes `predict`. The rule for classes depends on the output's width, so it gets a
@@ -67,7 +62,6 @@ MULTI_GPU_MODEL = Idiom(
     "multi-gpu-model",
     "compat",
     silent=False,
-    restored=True,
     automatic=False,
     summary="`multi_gpu_model` is gone",
     explanation="""
@@ -109,8 +103,6 @@ FIT_GENERATOR = Idiom(
     "fit-generator",
     "keras3",
     silent=False,
-    restored=True,
-    automatic=True,
     summary="`fit_generator` and its kin are gone",
     explanation="""
         `workers` and its kin are dropped: only a `keras.utils.PyDataset` loads in parallel, and takes them
@@ -126,8 +118,6 @@ IMAGE_SHIFT_AXES = Idiom(
     "image-shift-axes",
     "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="`ImageDataGenerator` shifts along the other axis",
     explanation="""
         `width_shift_range` moved an image sideways, and now moves it up and down. Shear, zoom and rotation

@@ -13,7 +13,7 @@ from .runtime import EagerRuntime
 
 
 class Keras2Runtime(EagerRuntime):
-    name = "eager"
+    _loss_attribute = "compiled_loss"
     # Traced, because building a dataset in Python takes longer than most batches.
     _replayer: tuple[Any, Any] | None = None
 
@@ -50,9 +50,6 @@ class Keras2Runtime(EagerRuntime):
                 tf.function(replay, autograph=False, reduce_retracing=True),
             )
         return self._replayer[1](parts)
-
-    def _compiled_loss(self) -> Any:
-        return self.model.compiled_loss
 
 
 def _dataset_of(batches: list[Nested]) -> Any:

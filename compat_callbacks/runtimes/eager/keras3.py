@@ -12,7 +12,7 @@ from .runtime import EagerRuntime
 
 
 class Keras3Runtime(EagerRuntime):
-    name = "keras3"
+    _loss_attribute = "_compile_loss"
     profiles_in_train_run = True
     overstates_last_execution = True
     _backend_module = "backend"
@@ -54,6 +54,3 @@ class Keras3Runtime(EagerRuntime):
 
     def replay(self, batches: list[Nested], iterator: Any) -> Any:
         return iter(batches)
-
-    def _compiled_loss(self) -> Any:
-        return getattr(self.model, "_compile_loss", None)

@@ -8,7 +8,7 @@ import tensorflow as tf
 from numpy.typing import ArrayLike
 
 from ...internals.private import private
-from ...internals.shapes import Graph, Model, Nested, Strategy, Tensor, Variable
+from ...internals.shapes import Graph, Nested, Strategy, Tensor, Variable
 from .. import structure
 from ..base import Runtime
 
@@ -18,10 +18,6 @@ class EagerModel(Runtime):
 
     # Keras 3.16 reports a full execution of several steps even where the data ran out.
     overstates_last_execution: ClassVar[bool] = False
-
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self._was_unbuilt = not model.built
 
     @property
     def strategy(self) -> Strategy:
@@ -71,9 +67,6 @@ class EagerModel(Runtime):
     def _evaluate(self, groups: list[list[Variable]]) -> list[list[np.ndarray]]:
         # Going through a tensor gives a view, where `numpy()` would copy the whole weight.
         return [[np.asarray(part.read_value()) for part in group] for group in groups]
-
-    def _was_built_by_a_call(self) -> bool:
-        return self._was_unbuilt
 
     @abc.abstractmethod
     def predict(self, x: Nested) -> Nested:

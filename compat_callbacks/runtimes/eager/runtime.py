@@ -1,8 +1,7 @@
 """What the two eager runtimes share."""
 
-import abc
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow as tf
@@ -21,11 +20,16 @@ from .side_pass import SidePass
 
 
 class EagerRuntime(EagerModel):
+    _loss_attribute: ClassVar[str]  # of the model, which each `compile` sets anew
+
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._passes: dict[tuple[Any, ...], SidePass] = {}
         self._passes_belong_to: Any = None
         self._recorders: dict[str, SummaryRecorder] = {}
+
+    def _compiled_loss(self) -> Any:
+        return getattr(self.model, self._loss_attribute, None)
 
     def batch_meter(self) -> BatchMeter:
         return EagerBatchMeter(self)
@@ -70,6 +74,3 @@ class EagerRuntime(EagerModel):
             return None
         specs = [tf.TensorSpec(tensor.shape, tensor.dtype) for tensor in self.model.inputs]
         return self.side_pass(()).forward_graph(self.pack_inputs(specs))
-
-    @abc.abstractmethod
-    def _compiled_loss(self) -> Any: ...

@@ -196,9 +196,6 @@ class GraphSummaryOps(StepSummaries):
         self._fetch.detach()
         self._is_attached = False
 
-    def close(self) -> None:
-        self.rest()
-
     def _receive(self, summary: bytes) -> None:
         if self._step is not None:
             self._recorded = [(self._step, self._step, tf.compat.v1.Summary.FromString(summary))]

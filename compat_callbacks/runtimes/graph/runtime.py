@@ -11,8 +11,6 @@ from .observer import GraphObserver, GraphSummaryOps, all_user_summaries
 
 
 class GraphRuntime(GraphModel):
-    name = "graph"
-
     def observer_identity(self, request: ObservationRequest) -> tuple[Any, ...]:
         return *super().observer_identity(request), [
             summary.name for summary in all_user_summaries(self.graph)

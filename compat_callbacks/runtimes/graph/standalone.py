@@ -20,7 +20,6 @@ def engine_of(model: Model) -> Model:
 
 
 class StandaloneRuntime(GraphRuntime):
-    name = "standalone"
     _backend_module = "backend"
     _loop_entries = (*GraphRuntime._loop_entries, "fit_generator", "evaluate_generator", "predict_generator")
     saves_hdf5_always = True
@@ -130,6 +129,3 @@ class StandaloneRuntime(GraphRuntime):
     def _outputs_of_another_call(self, paths: list[str]) -> dict[str, list[Nested]]:
         """It would draw seeds from NumPy, and so change the run."""
         return {}
-
-    def _was_built_by_a_call(self) -> bool:
-        return False

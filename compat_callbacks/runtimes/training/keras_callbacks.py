@@ -55,10 +55,6 @@ def best_file_of(callback: Any) -> str | None:
     return path if keeps_best and path and "{" not in path else None
 
 
-def csv_file_of(callback: Any) -> str | None:
-    return str(callback.filename) if is_keras(callback, "CSVLogger") else None
-
-
 def reopen_csv(logger: Any, has_header: bool) -> None:
     """Have a CSVLogger, whose file is closed, add to that file."""
     stock = next(cls for cls in reversed(keras_classes(logger)) if cls.__name__ == "CSVLogger")

@@ -7,11 +7,11 @@ import numpy as np
 import tensorflow as tf
 
 from ...internals.private import private
-from ...internals.shapes import Model
 from .. import structure
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
 from ..graph.runtime import GraphRuntime
+from .keras_callbacks import is_a
 from .variables import assign
 
 
@@ -20,15 +20,9 @@ class Pruner:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self.layers = [
-            layer
-            for layer in structure.sublayers(runtime.model, recursive=True)
-            if any(cls.__name__ == "PruneLowMagnitude" for cls in type(layer).__mro__)
-        ]
-
-    @property
-    def model(self) -> Model:
-        return self._runtime.model
+        self.model = runtime.model
+        layers = structure.sublayers(self.model, recursive=True)
+        self.layers = [layer for layer in layers if is_a(layer, "PruneLowMagnitude")]
 
     def start(self) -> None:
         if not all(layer.built for layer in self.layers):
@@ -53,8 +47,7 @@ class Pruner:
         tags = [f"{mask.name}/sparsity" for mask in masks] + [f"{t.name}/threshold" for t in thresholds]
         values = [1 - np.mean(mask) for mask in self._runtime.read(masks)] + self._runtime.read(thresholds)
         # An RNN's two masks have one name.
-        unique = [f"{tag}_{tags[:i].count(tag)}" if tag in tags[:i] else tag for i, tag in enumerate(tags)]
-        return dict(zip(unique, map(float, values), strict=True))
+        return dict(zip(structure.numbered(tags), map(float, values), strict=True))
 
     def _raise_steps_to(self, minimum: int) -> None:
         steps = [layer.pruning_step for layer in self.layers]

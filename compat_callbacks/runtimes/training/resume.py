@@ -75,11 +75,8 @@ class FitControl(abc.ABC):
     def _replace_until_undone(self, name: str, value: Any) -> None:
         self._patches.enter_context(replaced(self._runtime.model, name, value))
 
-    def _callback_list(self) -> Any:
-        return self._call["callbacks"]
-
     def _mute_hooks(self, after_execution: Callable[..., None]) -> None:
-        callbacks = self._callback_list()
+        callbacks = self._call["callbacks"]
         self._patches.enter_context(replaced(callbacks, "on_train_batch_begin", lambda *_, **__: None))
         self._patches.enter_context(replaced(callbacks, "on_train_batch_end", after_execution))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from ...internals.private import is_standalone, private
+from ...internals.private import private
 from ...internals.shapes import Strategy
 from ..base import Runtime
 from ..eager.keras3 import Keras3Runtime
@@ -56,10 +56,6 @@ def built_once(runtime: Runtime, data: Any) -> Iterator[None]:
 def trains_on_empty_batches(runtime: Runtime) -> bool:
     """A replica with no batch left gets an empty one, which turns Keras 3's BatchNorm into NaN."""
     return not isinstance(runtime, Keras3Runtime)
-
-
-def takes_datasets(runtime: Runtime) -> bool:
-    return not is_standalone(runtime.model)
 
 
 def is_compiled(runtime: Runtime) -> bool:

@@ -14,7 +14,7 @@ from ....internals.frames import is_users
 from ....internals.patching import Function, around
 from ....internals.shapes import Metric, Model, Optimizer
 from ....old_apis import behaviours, idioms
-from ....old_apis.defaults import METRIC_NAMES
+from ....old_apis.defaults import COMPILE, METRIC_NAMES
 from ... import settings
 from ...errors import GraphOnlyError
 from ...hooks import notice
@@ -23,16 +23,6 @@ from ..tf_optimizer import TrainOptimizer
 from . import closures
 from . import logs as eager_logs
 from . import loop as eager_loop
-
-_COMPILE_ORDER = (
-    "optimizer",
-    "loss",
-    "metrics",
-    "loss_weights",
-    "sample_weight_mode",
-    "weighted_metrics",
-    "target_tensors",
-)
 
 
 def note_compile_arguments(optimizer: Optimizer, metric_list: Any) -> None:
@@ -86,7 +76,7 @@ def apply() -> None:
 
     @around(training.Model, "compile")
     def compile(original: Function, model: Model, *args: Any, **kwargs: Any) -> None:
-        kwargs = dict(**dict(zip(_COMPILE_ORDER, args, strict=False)), **kwargs)
+        kwargs = dict(**dict(zip(COMPILE.split(), args, strict=False)), **kwargs)
         if kwargs.get("target_tensors") is not None:
             raise GraphOnlyError.about("`compile(target_tensors=...)`", "pass the targets to `fit`")
         note_compile_arguments(kwargs.get("optimizer"), kwargs.get("metrics"))

@@ -25,7 +25,7 @@ def _is_maximized_in_tf_keras(call: Call, monitor: str) -> bool:
 def _automatic(script: Script, *names: str) -> Iterator[tuple[Call, str]]:
     """The callbacks that choose their mode themselves, each with what it monitors."""
     for call in script.stock_calls(*names):
-        monitor = script.values.constant(call.value("monitor"))
+        monitor = script.setting(call, "monitor")
         if isinstance(monitor, str) and not call.is_opaque and not script.given(call, "mode", unless="auto"):
             yield call, monitor
 

@@ -74,7 +74,7 @@ def fixed_phase(script: Script) -> Findings:
 def fixed_phase_in_eager_mode(script: Script) -> Findings:
     """A phase of 0 changes nothing for a script that only predicts."""
     for call in script.calls("backend.set_learning_phase"):
-        if _trains(script) or script.values.constant(call.value("value")) != 0:
+        if _trains(script) or script.setting(call, "value") != 0:
             yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
 
 

@@ -1,14 +1,16 @@
 """The Keras 1 spellings that Keras 2.2.4 still accepted."""
 
 import ast
+import re
 
-from ....old_apis.keywords import IDLE_KEYWORDS, KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES, LAYER_ALIASES
+from ....old_apis.keywords import IDLE_KEYWORDS, KERAS1_KEYWORDS, KERAS1_VALUES, KERNEL_SIDES
 from ...source.calls import Argument
 from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, dropped, idioms, report, rule
 
 
 def _class_name(call: Call) -> str:
-    return LAYER_ALIASES.get(call.short_name, call.short_name)
+    """Of the two names that these layers have, the record of tf-keras gives the short one."""
+    return re.sub(r"MaxPool(?=\dD)", "MaxPooling", call.short_name)
 
 
 @rule("compat", Phase.OLD_SPELLINGS, keeps=behaviours.STANDALONE_KERAS)

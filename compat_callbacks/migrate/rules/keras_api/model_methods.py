@@ -2,13 +2,13 @@
 
 import ast
 
+from ....old_apis.defaults import QUEUE_ARGUMENTS
 from ....old_apis.removals import GONE_FROM_LAYERS, GONE_FROM_MODELS
 from ....sources.scopes import start
 from ...source.models import (
     ADD_WEIGHT,
     GENERATOR_METHODS,
     LOOP_METHODS,
-    QUEUE_ARGUMENTS,
     callback_classes,
     compile_calls,
     is_layer_of_a_model,

@@ -39,11 +39,7 @@ def _weight_saves(script: Script) -> list[Call]:
 
 def _checkpoints(script: Script, of_weights: bool) -> list[Call]:
     calls = script.calls("callbacks.ModelCheckpoint")
-    return [
-        call
-        for call in calls
-        if (script.values.constant(call.value("save_weights_only")) is True) == of_weights
-    ]
+    return [call for call in calls if (script.setting(call, "save_weights_only") is True) == of_weights]
 
 
 def _keep_hdf5(script: Script, saves: list[Call], checkpoints: list[Call]) -> Findings:
@@ -128,7 +124,7 @@ def resumed(script: Script) -> Findings:
     trained = [call.receiver for call in (*fit_calls(script), *model_calls(script, "train_on_batch"))]
     origins = {origin for receiver in trained for origin in script.values.origins(receiver)}
     for call in script.calls("models.load_model"):
-        is_compiled = script.values.constant(call.value("compile")) is not False
+        is_compiled = script.setting(call, "compile") is not False
         if call.node in origins and is_compiled and not _ending(script, _path(call)).endswith(".keras"):
             message = "Keras 3 cannot go on with the optimizer of an .h5 file: save and load a .keras file"
             yield report(idioms.FILE_SUFFIXES, call.node, message)

@@ -15,7 +15,7 @@ _LAZY = {_MOMENTUM, "Adadelta", "Adamax", "Nadam"}
 
 def _sparse_layers(script: Script) -> Iterator[Call]:
     for call in script.calls("layers.Embedding"):
-        is_frozen = script.values.constant(call.value("trainable")) is False
+        is_frozen = script.setting(call, "trainable") is False
         if not is_frozen and not call.get("embeddings_regularizer", "W_regularizer"):
             yield call
 

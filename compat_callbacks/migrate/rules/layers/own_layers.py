@@ -14,7 +14,6 @@ from ...source.models import (
     subclasses_of,
     written_outputs,
 )
-from ...source.tensorflow_calls import v1_calls
 from ...source.values import is_self, returned, within
 from .. import Call, Findings, Fix, Phase, Script, behaviours, dropped, idioms, report, rule
 
@@ -199,7 +198,7 @@ def draws_in_call(script: Script) -> Findings:
 
 @rule("keras3", keeps=behaviours.KERAS_2)
 def unknown_ranks(script: Script) -> Findings:
-    calls = list(v1_calls(script, "py_func", "py_function", "numpy_function"))
+    calls = list(script.v1_calls("py_func", "py_function", "numpy_function"))
     if calls and not script.mentions("set_shape", "ensure_shape"):
         traced = _traced(script)
         for call in (call for call in calls if call.node in traced):

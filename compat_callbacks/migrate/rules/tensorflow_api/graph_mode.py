@@ -9,7 +9,6 @@ from ....old_apis.removals import GRAPH_MODEL_MEMBERS, GRAPH_ONLY, GRAPH_ONLY_IN
 from ....old_apis.tensorflow_names import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
 from ....sources.references import Reference
 from ...source.models import callback_classes, is_model
-from ...source.tensorflow_calls import v1_calls
 from .. import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from ..callbacks.hooks import own_attributes
 from .sessions import translatable_parts
@@ -21,7 +20,7 @@ _ON_KERAS_2 = (IN_COMPAT_V1, f"{COMPAT_V1}.layers", f"{COMPAT_V1}.nn.rnn_cell", 
 
 
 def _statements(script: Script, *names: str) -> list[ast.Expr]:
-    parents = (script.parent(call.node) for call in v1_calls(script, *names) if not call.arguments)
+    parents = (script.parent(call.node) for call in script.v1_calls(*names) if not call.arguments)
     return [parent for parent in parents if isinstance(parent, ast.Expr)]
 
 
@@ -48,7 +47,7 @@ def enter(script: Script) -> Findings:
     imports = (
         node for node, _, dotted in script.imports() if dotted.partition(".")[0] in ("keras", "tensorflow")
     )
-    if (first := next(imports, None)) and not any(v1_calls(script, *GRAPH_SWITCHES)):
+    if (first := next(imports, None)) and not any(script.v1_calls(*GRAPH_SWITCHES)):
         fix = Fix(script)
         fix.after_imports("\n" + fix.spell(f"{COMPAT_V1}.disable_v2_behavior") + "()")
         yield fix.finding(
@@ -90,7 +89,7 @@ def drop_legacy_keras_variable(script: Script) -> Findings:
 def file_writers(script: Script) -> Findings:
     if _stays_in_graph_mode(script):
         return
-    for call in v1_calls(script, "summary.FileWriter"):
+    for call in script.v1_calls("summary.FileWriter"):
         assert call.reference is not None
         message = "`FileWriter` refuses eager mode, and `compat_callbacks.FileWriter` does not"
         if all(argument.name in ("logdir", "graph") for argument in call.arguments):
@@ -130,7 +129,7 @@ def graph_only(script: Script) -> Findings:
         members += sessions if all(isinstance(node.ctx, ast.Load) for node in sessions) else []
     for node in members:
         yield report(idioms.GRAPH_ONLY, node, f"`{node.attr}` exists in graph mode only")
-    for call in v1_calls(script, *_SUMMARY_OPS):
+    for call in script.v1_calls(*_SUMMARY_OPS):
         is_v1 = call.name.startswith(COMPAT_V1) or (
             script.had(behaviours.TENSORFLOW_1) and not call.get("step")
         )

@@ -3,7 +3,6 @@
 import ast
 
 from ....old_apis.keras_names import STANDALONE
-from ...source.tensorflow_calls import v1_calls
 from .. import Findings, Fix, Script, behaviours, idioms, rule
 
 
@@ -11,7 +10,7 @@ from .. import Findings, Fix, Script, behaviours, idioms, rule
 def python_seed(script: Script) -> Findings:
     if not script.keras_packages or any(script.calls("random.seed")):
         return
-    calls = list(v1_calls(script, "set_random_seed", "random.set_random_seed"))
+    calls = list(script.v1_calls("set_random_seed", "random.set_random_seed"))
     if STANDALONE in script.keras_packages:
         calls += script.calls("numpy.random.seed")
     for call in calls:

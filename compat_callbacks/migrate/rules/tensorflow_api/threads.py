@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 
 from ....old_apis.removals import FUNCTION_MAKERS
-from ...source.tensorflow_calls import v1_calls
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
 _THREADS = ("Thread", "ThreadPool", "ThreadPoolExecutor", "Timer", "Flask", "start_new_thread")
@@ -24,7 +23,7 @@ def preparations(script: Script) -> Iterator[tuple[ast.Call, Fix]]:
     for call in script.method_calls(FUNCTION_MAKERS):
         if isinstance(statement := script.parent(call.node), ast.Expr):
             yield call.node, Fix(script).replace_statement(statement)
-    for call in v1_calls(script, "get_default_graph") if script.keras_packages else ():
+    for call in script.v1_calls("get_default_graph") if script.keras_packages else ():
         assignment = script.parent(call.node)
         if not isinstance(assignment, ast.Assign) or len(assignment.targets) > 1:
             continue

@@ -3,16 +3,11 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from ....old_apis.defaults import QUEUE_ARGUMENTS
 from ....old_apis.recorded import Signature
 from ...source.batches import DATA, batches_of, is_dataset
 from ...source.calls import Argument
-from ...source.models import (
-    LOOP_METHODS,
-    QUEUE_ARGUMENTS,
-    called_name,
-    fit_calls,
-    model_calls,
-)
+from ...source.models import LOOP_METHODS, called_name, fit_calls, model_calls
 from ...source.values import is_self
 from .. import Call, Findings, Fix, Phase, Script, behaviours, dropped, idioms, report, rule
 
@@ -61,7 +56,7 @@ def validation(script: Script) -> Findings:
             yield fix.finding(
                 idioms.GENERATOR_STEPS, steps.value, "arrays ignored `validation_steps`, and now obey it"
             )
-        elif script.values.constant(call.value("use_multiprocessing")) is True:
+        elif script.setting(call, "use_multiprocessing") is True:
             yield report(idioms.GENERATOR_STEPS, data, f"{message}: leave `validation_steps` out")
         else:
             fix.enclose(data, "kept.in_turns", f", {script.source(steps.value)}")

@@ -101,7 +101,7 @@ def thawed_model(script: Script) -> Findings:
     for target, before, after in _flags_of_models(script, True):
         parts = script.values.ingredients(target.value)
         is_built_frozen = any(
-            call.node in parts and script.values.constant(call.value("trainable")) is False
+            call.node in parts and script.setting(call, "trainable") is False
             for call in script.calls("layers.")
         )
         if (
@@ -144,7 +144,7 @@ def thawed_layers(script: Script) -> Findings:
 def frozen_penalties(script: Script) -> Findings:
     message = "Keras 3 leaves a frozen layer's penalty out of the logged loss. The training is the same"
     for call in script.calls("layers."):
-        is_frozen = script.values.constant(call.value("trainable")) is False
+        is_frozen = script.setting(call, "trainable") is False
         if call.get("kernel_regularizer", "bias_regularizer") and (is_frozen or any(may_be_freezing(script))):
             yield report(idioms.LOSS_SCALING, call.node, message)
             return

@@ -2,7 +2,8 @@
 
 import ast
 
-from ...source.models import FIT, GENERATOR_METHODS, is_repeated, model_calls
+from ....old_apis.defaults import FIT
+from ...source.models import GENERATOR_METHODS, is_repeated, model_calls
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _PREDICT = "x batch_size verbose steps"
@@ -20,7 +21,7 @@ def _is_in_a_loop(script: Script, call: Call) -> bool:
 
 
 def _can_be_quick(script: Script, call: Call) -> bool:
-    verbose, epochs = (script.values.constant(call.value(name)) for name in ("verbose", "epochs"))
+    verbose, epochs = (script.setting(call, name) for name in ("verbose", "epochs"))
     names = {"epochs" if argument.name == "nb_epoch" else argument.name for argument in call.arguments}
     if not names <= _QUICK[call.name] or len(call.node.args) > 3 or verbose not in (0, ...):
         return False

@@ -168,7 +168,7 @@ def logits_twice(script: Script) -> Findings:
         given = {script.values.evident(node) for node in leaves(script, call.value("loss"))}
         for loss in script.calls(*(f"losses.{name}" for name in _BY_CLASS)):
             own = _CROSSENTROPIES[_BY_CLASS[loss.short_name]]
-            is_of_logits = loss.node in given and script.values.constant(loss.value("from_logits")) is True
+            is_of_logits = loss.node in given and script.setting(loss, "from_logits") is True
             if is_of_logits and _last_activations(script, call) == [own]:
                 message = f"this applied a second {own}, and now looks behind the first for the logits"
                 yield report(idioms.CROSSENTROPY, loss.node, message)

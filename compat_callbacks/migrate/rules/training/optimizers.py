@@ -4,13 +4,17 @@ import ast
 from collections.abc import Iterator
 
 from ....old_apis.behaviours import Behaviour
-from ....old_apis.defaults import OPTIMIZER_DEFAULTS, STANDALONE_OPTIMIZERS, optimizer_arguments_moved
+from ....old_apis.defaults import (
+    COMPILE,
+    OPTIMIZER_DEFAULTS,
+    STANDALONE_OPTIMIZERS,
+    optimizer_arguments_moved,
+)
 from ....old_apis.recorded import TENSORFLOW, Signature
 from ....old_apis.renames import TF_TRAIN_OPTIMIZERS
 from ....old_apis.tensorflow_names import v1_name
 from ...editing.findings import with_defaults
 from ...source.models import (
-    COMPILE,
     compiled_with,
     is_in_a_callback,
     is_model,

@@ -71,7 +71,7 @@ def _formula_changed(script: Script, call: Call) -> bool:
 
 def _epsilon_matters(script: Script, call: Call) -> bool:
     if call.short_name == "RMSprop":  # with momentum, epsilon was under the root already
-        momentum = script.values.constant(call.value("momentum"))
+        momentum = script.setting(call, "momentum")
         return not (isinstance(momentum, float) and momentum > 0)
     if call.short_name == "Adagrad" and call.get("epsilon"):
         return True

@@ -35,7 +35,7 @@ def _advancing_hooks(script: Script) -> Iterator[ast.FunctionDef]:
 @rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
 def without_workers(script: Script) -> Findings:
     for call in fit_calls(script):
-        if script.values.constant(call.value("workers")) == 0:
+        if script.setting(call, "workers") == 0:
             for hook in _advancing_hooks(script):
                 message = "with `workers=0` this was never called, and now it is after each epoch"
                 yield report(idioms.GENERATOR_STEPS, hook, message)

@@ -43,7 +43,7 @@ def _is_even(script: Script, data: ast.expr) -> bool:
         if called_name(node) == "batch"
     ]:
         return all(
-            script.values.constant(call.value("drop_remainder")) is True or _repeats(script, call.receiver)
+            script.setting(call, "drop_remainder") is True or _repeats(script, call.receiver)
             for call in batchings
             if isinstance(call.node.func, ast.Attribute)
         )

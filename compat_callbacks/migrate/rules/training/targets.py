@@ -52,7 +52,7 @@ def loaded_objectives(script: Script) -> Findings:
     message = "a loaded model gives this flat targets as they are, and Keras 2 made a column of floats"
     for call in script.calls("models.load_model"):
         table = (given := call.value("custom_objects")) and script.values.evident(given)
-        if isinstance(table, ast.Dict) and script.values.constant(call.value("compile")) is not False:
+        if isinstance(table, ast.Dict) and script.setting(call, "compile") is not False:
             for node in (node for node in table.values if _is_an_objective(script, node)):
                 yield _given_columns(script, node, message)
 
