@@ -16,10 +16,10 @@ class Destination:
     def __init__(self, path: Path, sources: Iterable[Path], may_replace: bool, is_folder: bool) -> None:
         self._path, self._may_replace = path.resolve(), may_replace
         for source in sources:
-            is_related = self._path.is_relative_to(source.resolve()) or source.resolve().is_relative_to(
-                self._path
-            )
-            if is_related or _is_same_checkpoint(source.resolve(), self._path):
+            real = source.resolve()
+            is_related = self._path.is_relative_to(real) or real.is_relative_to(self._path)
+            prefix = checkpoint_prefix(real)
+            if is_related or (prefix and prefix == checkpoint_prefix(self._path)):
                 raise BadInputError(f"Writing {path} would change {source}. Choose another place.")
         self._is_folder = is_folder
 
@@ -59,7 +59,3 @@ def _put_back(folder: Path) -> None:
         place = os.fsdecode((folder / _ITS_PLACE).read_bytes())
         if not os.path.lexists(place):
             os.replace(folder / _REPLACED, place)
-
-
-def _is_same_checkpoint(first: Path, second: Path) -> bool:
-    return checkpoint_prefix(first) is not None and checkpoint_prefix(first) == checkpoint_prefix(second)

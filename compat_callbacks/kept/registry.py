@@ -19,7 +19,6 @@ _HOMES = {"keras": "compat_callbacks.kept", "tf_keras": "compat_callbacks.kept.t
 
 _Part = TypeVar("_Part", bound=Callable[..., Any])
 _functions: dict[str, Callable[..., Any]] = {}
-_helpers: dict[str, Callable[..., Any]] = {}
 _classes: dict[str, tuple[type, str, str]] = {}
 _unsaved: set[str] = set()
 
@@ -32,8 +31,8 @@ def function(part: _Part) -> _Part:
 
 def helper(part: _Part) -> _Part:
     """Declare a function that no saved model names."""
-    _helpers[part.__name__] = part
-    return part
+    _unsaved.add(part.__name__)
+    return function(part)
 
 
 def subclass_of(base: str, in_keras_2: str | None = None, is_saved: bool = True) -> Callable[[_Part], _Part]:
@@ -51,7 +50,7 @@ def subclass_of(base: str, in_keras_2: str | None = None, is_saved: bool = True)
 
 
 def names() -> list[str]:
-    return sorted([*_functions, *_helpers, *_classes])
+    return sorted([*_functions, *_classes])
 
 
 def saved_name(name: str) -> str:
@@ -61,8 +60,6 @@ def saved_name(name: str) -> str:
 def part(name: str, package: str) -> Any:
     if name in _functions:
         return _functions[name]
-    if name in _helpers:
-        return _helpers[name]
     if name not in _classes:
         raise AttributeError(f"module {_HOMES[package]!r} has no attribute {name!r}")
     keras = importlib.import_module(package)
@@ -113,5 +110,5 @@ def _save_functions_by_name(source: str) -> None:
 
 
 def _under_saved_name(describe: Function, part: Any) -> Any:
-    is_ours = any(part is each for each in _functions.values())
+    is_ours = any(part is each for name, each in _functions.items() if name not in _unsaved)
     return saved_name(part.__name__) if is_ours else describe(part)

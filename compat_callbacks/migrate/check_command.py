@@ -74,7 +74,8 @@ def _check(options: argparse.Namespace) -> int:
     else:
         step = max(unproved.values(), key=STEPS.index, default=options.to)
         advice = f"This is unproved. To prove it, run: {reporting.proving_command(options, files, step)}"
-        if not (found or unproved or any(map(_may_be_old, given))):
+        may_be_old = any(f.survey.uses_frameworks and not is_modern(f) and not has_moved(f) for f in given)
+        if not (found or unproved or may_be_old):
             advice = "That is no proof: `check` only reads the source."
         lines = [
             *map(_describe_observation, seen),
@@ -83,10 +84,6 @@ def _check(options: argparse.Namespace) -> int:
         ]
         reporting.show([*lines, reporting.printable(f"{_summary(found, len(given))} {advice}")])
     return reporting.exit_code([*found, *unproved], failures)
-
-
-def _may_be_old(file: File) -> bool:
-    return file.survey.uses_frameworks and not is_modern(file) and not has_moved(file)
 
 
 def _observed(trial: Trial, given: list[File], options: argparse.Namespace) -> list[File]:

@@ -33,7 +33,8 @@ def eager_contents(path: str, only_for_keras: bool, release: Release) -> dict[st
         raise BadInputError(_describe(entry))
     (program,) = programs_of(with_neighbours([entry]), entry)
     files = program.files
-    if only_for_keras and not any(map(_imports_standalone_keras, files)):
+    imported = (keras_name(dotted) for file in files for dotted in file.survey.imports)
+    if only_for_keras and not any(name and name.package == STANDALONE for name in imported):
         return {}
     for file in files:
         # One that is loaded by its name may show nothing of the script that it serves.
@@ -47,10 +48,6 @@ def eager_contents(path: str, only_for_keras: bool, release: Release) -> dict[st
     if left := [*map(_describe, failures), *_findings(files)]:
         raise BadInputError(*left)
     return {str(file.real): file.new_content for file in files}
-
-
-def _imports_standalone_keras(file: File) -> bool:
-    return any(name and name.package == STANDALONE for name in map(keras_name, file.survey.imports))
 
 
 def _describe(failure: Failure) -> str:

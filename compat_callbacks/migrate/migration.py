@@ -55,12 +55,8 @@ def migrate(files: Sequence[File], last: Step, asked: Asked, workers: Workers) -
             if done.error:
                 failures[file] = Failure(file.path, BadFileError(f"cannot rewrite it: {done.error}"))
             else:
-                file.text, file.context, file.findings, file.survey = (
-                    done.text,
-                    done.context,
-                    done.findings,
-                    done.survey,
-                )
+                file.text, file.survey = done.text, done.survey
+                file.context, file.findings = done.context, done.findings
     for file in files:
         file.findings = [found for found in distinct(file.findings) if found.matters_at(last)]
     return list(failures.values())

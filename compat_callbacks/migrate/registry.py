@@ -9,7 +9,7 @@ import functools
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..old_apis.behaviours import Behaviour
 from ..old_apis.idioms import STEPS, Step
@@ -17,7 +17,7 @@ from ..old_apis.keras_names import STANDALONE, TF_KERAS_PACKAGE
 from .editing.findings import Finding
 from .source.script import Script
 
-Finder = Callable[[Script], Iterable[Finding]]
+Rule = Callable[[Script], Iterable[Finding]]
 
 
 class Phase(enum.IntEnum):
@@ -33,35 +33,7 @@ class Phase(enum.IntEnum):
     ENVIRONMENT = enum.auto()
 
 
-@dataclass(frozen=True)
-class Rule:
-    find: Finder
-    step: Step
-    phase: Phase
-    keeps: tuple[Behaviour, ...] = ()
-    unless: Behaviour | None = None
-    until: Step = "keras3"
-
-    def applies_to(self, script: Script) -> bool:
-        """A script may take parts from both Kerases, and then it is enough that one had the behaviour."""
-        kinds = {
-            script.is_standalone,
-            *(name == STANDALONE for name in script.keras_packages - {TF_KERAS_PACKAGE}),
-        }
-        return not (self.unless and script.had(self.unless)) and all(
-            any(script.release.had(behaviour, kind) for kind in kinds) for behaviour in self.keeps
-        )
-
-    def __call__(self, script: Script) -> Iterator[Finding]:
-        for finding in self.find(script) if self.applies_to(script) else ():
-            idiom = finding.idiom
-            assert STEPS.index(idiom.step) <= STEPS.index(self.step), (
-                f"{self.find.__name__} reports {idiom.name} at {self.step}, and the catalogue at {idiom.step}"
-            )
-            yield replace(finding, last_step=self.until)
-
-
-_registered: list[Rule] = []
+_registered: dict[Step, list[tuple[Phase, str, Rule]]] = {step: [] for step in STEPS}
 
 
 def rule(
@@ -69,16 +41,37 @@ def rule(
     phase: Phase = Phase.BEHAVIOUR,
     keeps: Behaviour | tuple[Behaviour, ...] = (),
     unless: Behaviour | None = None,
+    mentions: tuple[str, ...] = (),
+    imports_keras: bool = False,
     until: Step = "keras3",
-) -> Callable[[Finder], Finder]:
+) -> Callable[[Rule], Rule]:
     """The rule runs only on scripts whose release had all that it `keeps`, and not `unless`.
 
+    It may also ask for a program that `mentions` one of some words, or for a script that `imports_keras`.
     `until` is the last step at which its findings matter.
     """
-    behaviours = keeps if isinstance(keeps, tuple) else (keeps,)
 
-    def register(find: Finder) -> Finder:
-        _registered.append(Rule(find, step, phase, behaviours, unless, until))
+    def applies_to(script: Script) -> bool:
+        """A script may take parts from both Kerases, and then it is enough that one had the behaviour."""
+        if (mentions and not script.mentions(*mentions)) or (imports_keras and not script.keras_packages):
+            return False
+        packages = script.keras_packages - {TF_KERAS_PACKAGE}
+        kinds = {script.is_standalone, *(name == STANDALONE for name in packages)}
+        return not (unless and script.had(unless)) and all(
+            any(script.release.had(behaviour, kind) for kind in kinds)
+            for behaviour in (keeps if isinstance(keeps, tuple) else (keeps,))
+        )
+
+    def register(find: Rule) -> Rule:
+        def run(script: Script) -> Iterator[Finding]:
+            for finding in find(script) if applies_to(script) else ():
+                idiom = finding.idiom
+                assert STEPS.index(idiom.step) <= STEPS.index(step), (
+                    f"{find.__name__} reports {idiom.name} at {step}, and the catalogue at {idiom.step}"
+                )
+                yield replace(finding, last_step=until)
+
+        _registered[step].append((phase, find.__module__.rpartition(".")[2], run))
         return find
 
     return register
@@ -89,5 +82,4 @@ def rules_at(step: Step) -> tuple[Rule, ...]:
     package = importlib.import_module(f"{__package__}.rules")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
-    rules = (found for found in _registered if found.step == step)
-    return tuple(sorted(rules, key=lambda found: (found.phase, found.find.__module__.rpartition(".")[2])))
+    return tuple(run for _, _, run in sorted(_registered[step], key=lambda found: found[:2]))

@@ -103,10 +103,7 @@ def describe(located: Located, marks_manual: bool) -> str:
 
 
 def print_failures(failures: Sequence[Failure]) -> None:
-    for failure in failures:
-        print(
-            printable(f"{where(failure.path, failure.error.place)}: error: {failure.error}"), file=sys.stderr
-        )
+    tell(f"{where(failure.path, failure.error.place)}: error: {failure.error}" for failure in failures)
 
 
 def print_error(command: str, error: BadInputError | OSError) -> None:

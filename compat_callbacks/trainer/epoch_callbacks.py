@@ -27,11 +27,10 @@ class ExactEpochs(Callback):
     def on_train_batch_begin(self, batch: int, logs: Logs = None) -> None:
         self._batch = batch
 
+    on_test_batch_begin = on_train_batch_begin
+
     def on_test_begin(self, logs: Logs = None) -> None:
         self._limit("test")
-
-    def on_test_batch_begin(self, batch: int, logs: Logs = None) -> None:
-        self._batch = batch
 
     def on_test_end(self, logs: Logs = None) -> None:
         self._lift("test")
@@ -43,8 +42,7 @@ class ExactEpochs(Callback):
     def _implements_train_batch_hooks(self) -> bool:
         return False
 
-    def _implements_test_batch_hooks(self) -> bool:
-        return False
+    _implements_test_batch_hooks = _implements_train_batch_hooks
 
     def _limit(self, phase: str) -> None:
         steps = self._steps[phase]

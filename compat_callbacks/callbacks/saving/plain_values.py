@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-_NUMBERS = "biufc"
-
 
 def encoded(value: Any, arrays: list[np.ndarray], is_strict: bool = True) -> Any:
     """Arrays are added to `arrays`. Any other object raises TypeError, or unless `is_strict` becomes text."""
@@ -34,7 +32,8 @@ def encoded(value: Any, arrays: list[np.ndarray], is_strict: bool = True) -> Any
         return {"dict": [each(pair) for pair in value.items()]}
     if isinstance(value, np.ndarray) and value.dtype.kind in "OSU":
         return {"items": [value.dtype.str, list(value.shape), each(value.ravel().tolist())]}
-    if isinstance(value, np.ndarray | np.generic) and _fits_a_tensor(value.dtype):
+    is_numpy = isinstance(value, np.ndarray | np.generic)
+    if is_numpy and (value.dtype.kind in "biufc" or value.dtype.name == "bfloat16"):  # it fits a tensor
         arrays.append(np.asarray(value))
         return {"array": len(arrays) - 1}
     if is_strict:
@@ -60,7 +59,3 @@ def decoded(value: Any, arrays: Sequence[np.ndarray]) -> Any:
         "tuple": lambda: tuple(content),
     }
     return readers[kind]()
-
-
-def _fits_a_tensor(dtype: np.dtype) -> bool:
-    return dtype.kind in _NUMBERS or dtype.name == "bfloat16"

@@ -1,14 +1,15 @@
 """The TensorBoard callback of standalone Keras 2.2.4, which `run` serves as `keras.callbacks.TensorBoard`."""
 
-import os
-from collections.abc import Sequence
-from typing import ClassVar
+import inspect
+from typing import Any, ClassVar
 
-from ...internals.shapes import Logs, Model, Nested
+from ...internals.shapes import Logs, Model
 from ...summaries.dialects import STANDALONE, Dialect
 from ...summaries.encodings import Encoding, FieldEncoding
-from .embeddings import Metadata
 from .v1 import TensorBoard
+
+# It took v1's arguments, but for the last, `profile_batch`.
+_PARAMETERS = list(inspect.signature(TensorBoard.__init__).parameters.values())[:-1]
 
 
 def _alias(name: str) -> property:
@@ -23,34 +24,10 @@ class StandaloneTensorBoard(TensorBoard):
     samples_seen = _alias("_samples_seen")
     samples_seen_at_last_write = _alias("_samples_seen_at_last_write")
 
-    def __init__(
-        self,
-        log_dir: str | os.PathLike[str] = "./logs",
-        histogram_freq: int = 0,
-        batch_size: int = 32,
-        write_graph: bool = True,
-        write_grads: bool = False,
-        write_images: bool = False,
-        embeddings_freq: int = 0,
-        embeddings_layer_names: Sequence[str] | None = None,
-        embeddings_metadata: Metadata = None,
-        embeddings_data: Nested = None,
-        update_freq: int | str = "epoch",
-    ) -> None:
-        super().__init__(
-            log_dir,
-            histogram_freq,
-            batch_size,
-            write_graph,
-            write_grads,
-            write_images,
-            embeddings_freq,
-            embeddings_layer_names,
-            embeddings_metadata,
-            embeddings_data,
-            update_freq,
-            profile_batch=0,
-        )
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs, profile_batch=0)  # type: ignore[misc]
+
+    vars(__init__)["__signature__"] = inspect.Signature(_PARAMETERS)
 
     def set_model(self, model: Model) -> None:
         super().set_model(model)

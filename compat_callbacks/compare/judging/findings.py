@@ -41,7 +41,7 @@ def findings_of(
         entry = a or b
         assert entry is not None
         result = SeriesResult(
-            _name(run, entry),
+            f"{run}/{entry.meaning.label}" if run else entry.meaning.label,
             entry.series.kind,
             status,
             a.series.name if a else None,
@@ -77,10 +77,6 @@ def findings_of(
         yield from (finding("ambiguous", None, entry, note=note) for entry in group_b)
     yield from (finding("only in A", e, None, points_only_in_a=len(e.series.steps)) for e in pairing.only_a)
     yield from (finding("only in B", None, e, points_only_in_b=len(e.series.steps)) for e in pairing.only_b)
-
-
-def _name(run: str, entry: Entry) -> str:
-    return f"{run}/{entry.meaning.label}" if run else entry.meaning.label
 
 
 def _names(entries: list[Entry]) -> str:

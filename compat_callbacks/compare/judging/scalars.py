@@ -89,11 +89,10 @@ class ScalarPair:
             raise NotComparableError(
                 f"{mismatch}, and too few batches were logged to convert one to the other"
             )
-        kept = dataclasses.replace(
-            alignment, steps=alignment.steps[usable], a=alignment.a[usable], b=alignment.b[usable]
-        )
         values = [converted.own[usable], converted.running[usable]][:: 1 - 2 * own]
-        outcome = self._outcome("batch", kept, values[0], values[1], converted.slack[usable])
+        outcome = self._outcome(
+            "batch", alignment.only(usable), values[0], values[1], converted.slack[usable]
+        )
         if sizes_vary and outcome.evidence.differs.sum() > max(2, usable.sum() / 2):
             raise NotComparableError(f"{mismatch}, and the batches are not all of one size")
         outcome.notes.append(f"{mismatch}: {converted.note}")

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -30,10 +31,7 @@ class _Visit:
     def histograms(self) -> list[Histogram]:
         return [histogram_of(stored.load()) for stored in self.entry.series.values[self.points]]
 
-    def last(self) -> "_Visit":
-        return dataclasses.replace(self, points=self.points[-1:])
-
-    def load(self) -> np.ndarray:
+    def load(self) -> Any:
         return self.entry.series.values[self.points[-1]].load()
 
 
@@ -63,9 +61,7 @@ class StoredValues:
         if reason and not measures:
             raise NotComparableError(reason)
         skipped = len(alignment.steps) - len(compared)
-        alignment = dataclasses.replace(
-            alignment, steps=alignment.steps[compared], a=alignment.a[compared], b=alignment.b[compared]
-        )
+        alignment = alignment.only(compared)
         used = [visits_a[index] for index in alignment.a], [visits_b[index] for index in alignment.b]
         differs = np.array([measure.differs for measure in measures], bool)
         shown = None
@@ -97,7 +93,7 @@ class StoredValues:
     def _whole(visit: _Visit) -> Histogram:
         # Weights do not change during validation, so each batch repeats them.
         varies_by_batch = visit.entry.meaning.role in ("activation", "gradient")
-        return Histogram.pooled((visit if varies_by_batch else visit.last()).histograms())
+        return Histogram.pooled(visit.histograms() if varies_by_batch else [histogram_of(visit.load())])
 
     def _histograms(self, a: _Visit, b: _Visit) -> Measure:
         whole_a, whole_b = self._whole(a), self._whole(b)

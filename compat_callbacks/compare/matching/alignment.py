@@ -1,6 +1,6 @@
 """Lines up two series' points on the axis that they share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,9 @@ class Alignment:
     # How many fits wrote each series, and where the shared points lie: "first", "last" or neither.
     fits: tuple[int, int] = (1, 1)
     shared_part: str = ""
+
+    def only(self, points: np.ndarray | list[int]) -> "Alignment":
+        return replace(self, steps=self.steps[points], a=self.a[points], b=self.b[points])
 
 
 def align(a: np.ndarray, b: np.ndarray) -> Alignment:

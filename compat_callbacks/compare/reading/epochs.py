@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...summaries.dialects import STANDALONE, V1, V2
+from .meaning import Role
 from .runs import Entry, Run
 
 _NONE = np.empty(0, np.int64)
@@ -142,12 +143,9 @@ def _parted(entry: Entry, ends: np.ndarray, loss_steps: np.ndarray) -> list[Entr
     ):
         return [entry]
     is_epoch = np.isin(steps, ends) & np.append(np.diff(steps) != 0, True)
-    epoch, batch = (
-        dataclasses.replace(entry.meaning, role="epoch"),
-        dataclasses.replace(entry.meaning, role="batch"),
-    )
+    parts: dict[Role, np.ndarray] = {"epoch": is_epoch, "batch": ~is_epoch}
     return [
-        Entry(entry.series.only(points), meaning, entry.dialect)
-        for meaning, points in ((epoch, is_epoch), (batch, ~is_epoch))
+        Entry(entry.series.only(points), dataclasses.replace(entry.meaning, role=role), entry.dialect)
+        for role, points in parts.items()
         if points.any()
     ]

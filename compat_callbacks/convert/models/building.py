@@ -69,17 +69,14 @@ def _may_penalize_frozen_weights(context: Context) -> bool:
     )
 
 
-def _label(spec: Spec) -> str:
-    return f"the layer {spec['config'].get('name')!r} ({spec['class_name']})"
-
-
 class _Builder:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._keras = context.keras
 
     def _blocked(self, spec: Spec, error: Exception) -> BlockedError:
-        self._context.supplied.refuse(f"{_label(spec)}: {first_line(error).removeprefix('ValueError: ')}")
+        label = f"the layer {spec['config'].get('name')!r} ({spec['class_name']})"
+        self._context.supplied.refuse(f"{label}:  {first_line(error).removeprefix('ValueError: ')}")
         return BlockedError()
 
     def part(self, spec: Spec) -> Part:

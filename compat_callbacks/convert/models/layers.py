@@ -57,7 +57,8 @@ class Context:
     def __post_init__(self) -> None:
         self.is_keras_3 = hasattr(self.keras, "ops")
         self.has_masks = any(
-            spec["class_name"] in ("Masking", *self.supplied.members) or "mask_zero" in _true_keys(spec)
+            spec["class_name"] in ("Masking", *self.supplied.members)
+            or (isinstance(spec["config"], dict) and spec["config"].get("mask_zero"))
             for spec in specs_in(self.old.spec)
         )
 
@@ -70,10 +71,6 @@ class Context:
             self.note('Keras 3 allows no "/" in a layer\'s name, so each became "_".')
             return name.replace("/", "_")
         return name
-
-
-def _true_keys(spec: Spec) -> list[str]:
-    return [key for key in spec["config"] if isinstance(spec["config"], dict) and spec["config"][key]]
 
 
 def on_any_device(spec: Spec) -> Spec:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...internals.private import private
-from ...internals.shapes import Model, Optimizer, Variable
+from ...internals.shapes import Model, Optimizer
 from ..request import Gap, Verdict
 from .building import MODELS
 from .layers import Context, Part
@@ -123,10 +123,8 @@ class OptimizerState:
         optimizer.iterations.assign(steps)
         self._context.note(f"The optimizer goes on from step {steps}.")
         if self._name == "Nadam":
-            self._momentum_product(optimizer).assign(self._product_after(steps))
-
-    def _momentum_product(self, optimizer: Optimizer) -> Variable:
-        return private(optimizer, "_u_product" if self._context.is_keras_3 else "_m_cache")
+            product = private(optimizer, "_u_product" if self._context.is_keras_3 else "_m_cache")
+            product.assign(self._product_after(steps))
 
     def _product_after(self, steps: int) -> float:
         """Keras 2.2 did not save it. It is zero in float32 long before the limit."""

@@ -31,10 +31,6 @@ def _root() -> ModuleType:
     return import_module("tensorflow")
 
 
-def _ours(target: str) -> Any:
-    return link(f"{OURS}tensorflow_1.{target}")
-
-
 def _additions(path: str) -> dict[str, Any]:
     additions: dict[str, dict[str, Any]] = {
         "tensorflow": {
@@ -45,7 +41,7 @@ def _additions(path: str) -> dict[str, Any]:
         },
         "tensorflow.version": {"VERSION": lambda: settings.current.tensorflow},
         "tensorflow.compat": {"v1": _root, "v2": link("tensorflow.compat.v2")},
-        "tensorflow.config": {"experimental_list_devices": _ours("removed:list_devices")},
+        "tensorflow.config": {"experimental_list_devices": link(f"{OURS}tensorflow_1.removed:list_devices")},
     }
     links = additions.get(path, {})
     if settings.current.mode == "eager":

@@ -18,22 +18,6 @@ from ..hooks import notice
 from ..release import had
 
 
-def direction(monitor: str, mode: str) -> Any:
-    """`np.greater` if a higher value of `monitor` is better, else `np.less`."""
-    if mode not in ("auto", "min", "max"):
-        warnings.warn(f"Mode {mode!r} is unknown, so 'auto' is used.", RuntimeWarning, stacklevel=3)
-    return np.greater if mode == "max" or (mode != "min" and "acc" in monitor) else np.less
-
-
-def monitored_value(monitor: str, logs: dict[str, Any] | None) -> Any:
-    value = (logs or {}).get(monitor)
-    if value is None:
-        warnings.warn(
-            f"Cannot monitor {monitor!r}: the logs have {list(logs or {})}.", RuntimeWarning, stacklevel=3
-        )
-    return value
-
-
 class EarlyStopping(stopping.EarlyStopping, callbacks.Callback):
     """The kept rule, with the old attributes that scripts and subclasses read and change."""
 
@@ -50,14 +34,19 @@ class EarlyStopping(stopping.EarlyStopping, callbacks.Callback):
         callbacks.Callback.__init__(self)
         self.monitor, self.patience, self.verbose, self.baseline = monitor, patience, verbose, baseline
         self.restore_best_weights = restore_best_weights
-        self.monitor_op = direction(monitor, mode)
+        if mode not in ("auto", "min", "max"):
+            warnings.warn(f"Mode {mode!r} is unknown, so 'auto' is used.", RuntimeWarning, stacklevel=2)
+        self.monitor_op = np.greater if mode == "max" or (mode != "min" and "acc" in monitor) else np.less
         self._sign = 1 if self.monitor_op is np.greater else -1
         self.min_delta = self._sign * min_delta
         self.best_weights: Any = None
         self.wait = self.stopped_epoch = 0
 
     def get_monitor_value(self, logs: Logs) -> Any:
-        return monitored_value(self.monitor, logs)
+        if (value := (logs or {}).get(self.monitor)) is None:
+            message = f"Cannot monitor {self.monitor!r}: the logs have {list(logs or {})}."
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return value
 
     def _is_better(self, value: float) -> bool:
         return self.monitor_op(value - self.min_delta, self.best)

@@ -14,7 +14,11 @@ def _share(batch: Any, index: int, count: int) -> Any:
     return batch[size * index :] if index == count - 1 else batch[size * index : size * (index + 1)]
 
 
-def replicate(model: Model, devices: Sequence[str], cpu_merge: bool) -> Any:
+def multi_gpu_model(model: Model, gpus: Any, cpu_merge: bool = True, cpu_relocation: bool = False) -> Any:
+    devices = gpu_devices(gpus)
+    if cpu_relocation:
+        with tf.device("/cpu:0"):
+            model = keras.models.clone_model(model)
     results = []
     for index, device in enumerate(devices):
         with tf.device(device), tf.name_scope(f"replica_{index}"):
@@ -39,11 +43,3 @@ def gpu_devices(gpus: int | Sequence[int] | None) -> list[str]:
             f"multi_gpu_model needs two or more GPUs. It got gpus={gpus!r}, and there are {available}."
         )
     return [f"/gpu:{number}" for number in numbers]
-
-
-def multi_gpu_model(model: Model, gpus: Any, cpu_merge: bool = True, cpu_relocation: bool = False) -> Any:
-    devices = gpu_devices(gpus)
-    if cpu_relocation:
-        with tf.device("/cpu:0"):
-            model = keras.models.clone_model(model)
-    return replicate(model, devices, cpu_merge)

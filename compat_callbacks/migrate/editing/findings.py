@@ -207,9 +207,8 @@ class Fix:
     def spell_keras(self, path: str, place: ast.AST | None = None) -> str:
         """Source for a name in the script's own Keras, whose import a later rule may move."""
         packages = self.script.keras_packages
-        package = (
-            TF_KERAS_PACKAGE if TF_KERAS_PACKAGE in packages else min(packages, default=self._keras_of_others)
-        )
+        packages = packages or {TF_KERAS_PACKAGE if self.script.had(KERAS_2) else "keras"}
+        package = TF_KERAS_PACKAGE if TF_KERAS_PACKAGE in packages else min(packages)
         return self.spell(join(package, path), place)
 
     def spell_kept(self, part: str) -> str:
@@ -247,11 +246,6 @@ class Fix:
         first = next((found for found in self._imports() if _loads(found, _FRAMEWORKS)), None)
         code = code_at(first or self.script.tree)
         return self.insert_before(first, code) if first else self.at_top(code)
-
-    @property
-    def _keras_of_others(self) -> str:
-        """For a file that imports none."""
-        return TF_KERAS_PACKAGE if self.script.had(KERAS_2) else "keras"
 
     def _add(self, edit: edits.Edit) -> "Fix":
         self.edits.append(edit)

@@ -4,7 +4,6 @@ from .idiom import Idiom
 
 CROSSENTROPY = Idiom(
     "crossentropy-on-probabilities",
-    "compat",
     silent=True,
     summary="Crossentropy looks behind the last activation for its logits",
     explanation="""
@@ -21,7 +20,6 @@ CROSSENTROPY = Idiom(
 
 MASKED_STEPS = Idiom(
     "masked-steps",
-    "compat",
     silent=True,
     summary="Layers and losses treat masked steps differently",
     explanation="""
@@ -41,7 +39,6 @@ MASKED_STEPS = Idiom(
 
 BILINEAR_RESIZING = Idiom(
     "bilinear-resizing",
-    "compat",
     silent=True,
     restored=False,
     summary="Bilinear upsampling samples half a pixel further on",
@@ -53,7 +50,6 @@ BILINEAR_RESIZING = Idiom(
 
 SHARED_INITIALIZER = Idiom(
     "shared-initializer",
-    "compat",
     silent=True,
     restored=False,
     summary="One initializer gives every weight the same numbers",
@@ -70,7 +66,6 @@ SHARED_INITIALIZER = Idiom(
 
 EDITED_LAYERS = Idiom(
     "edited-layers",
-    "compat",
     silent=True,
     restored=False,
     summary="A model's `layers` is a copy",
@@ -94,7 +89,6 @@ EDITED_LAYERS = Idiom(
 
 OWN_LAYERS = Idiom(
     "own-layers",
-    "compat",
     silent=True,
     restored=False,
     automatic=False,
@@ -119,7 +113,6 @@ OWN_LAYERS = Idiom(
 VARIABLES_IN_CALL = Idiom(
     "variables-in-call",
     "eager",
-    silent=False,
     restored=False,
     summary="`call`, `Lambda` and losses cannot make variables",
     explanation="""
@@ -152,7 +145,6 @@ LATE_BINDING = Idiom(
 
 BACKEND_SWITCH = Idiom(
     "backend-switch",
-    "compat",
     silent=True,
     restored=False,
     summary="`K.switch` picks columns where it picked rows",
@@ -164,7 +156,6 @@ BACKEND_SWITCH = Idiom(
 
 GENERATOR_STEPS = Idiom(
     "generator-steps",
-    "compat",
     silent=True,
     restored=False,
     summary="A flow no longer goes on across epochs",
@@ -186,7 +177,6 @@ GENERATOR_STEPS = Idiom(
 
 SAMPLE_WEIGHTS = Idiom(
     "sample-weights",
-    "compat",
     silent=True,
     restored=False,
     summary="Weights of 0 count in the mean, and `class_weight` must be a dictionary",
@@ -205,7 +195,6 @@ SAMPLE_WEIGHTS = Idiom(
 
 METRIC_MEANS = Idiom(
     "metric-means",
-    "compat",
     silent=True,
     restored=False,
     summary="Metrics are averaged differently",
@@ -285,7 +274,6 @@ SMALL_CALLS = Idiom(
 
 EARLY_STOPPING = Idiom(
     "early-stopping",
-    "compat",
     silent=True,
     restored=False,
     summary="`EarlyStopping` restores the best weights even if it does not stop",
@@ -300,7 +288,6 @@ EARLY_STOPPING = Idiom(
 
 SAVE_FREQUENCY = Idiom(
     "save-frequency",
-    "compat",
     silent=True,
     summary="`ModelCheckpoint`'s `save_freq` counts batches, not samples",
     explanation="""
@@ -316,8 +303,6 @@ SAVE_FREQUENCY = Idiom(
 
 HOOK_PARAMETERS = Idiom(
     "hook-parameters",
-    "compat",
-    silent=False,
     restored=False,
     summary="A batch hook's second parameter must be called `logs`",
     example="""
@@ -328,8 +313,6 @@ HOOK_PARAMETERS = Idiom(
 
 THREADS = Idiom(
     "threads",
-    "compat",
-    silent=False,
     restored=False,
     automatic=False,
     summary="Each thread has a session of its own",
@@ -346,8 +329,6 @@ THREADS = Idiom(
 
 KERAS_INTERNALS = Idiom(
     "keras-internals",
-    "compat",
-    silent=False,
     restored=False,
     automatic=False,
     summary="The script reaches into Keras's insides",

@@ -4,7 +4,6 @@ from .idiom import Idiom
 
 TENSORBOARD_CALLBACK = Idiom(
     "tensorboard-callback",
-    "compat",
     silent=True,
     summary="The TensorBoard callback has other arguments, tags and steps",
     explanation="""
@@ -19,8 +18,6 @@ TENSORBOARD_CALLBACK = Idiom(
 
 NUMPY_LOG_VALUES = Idiom(
     "numpy-log-values",
-    "compat",
-    silent=False,
     summary="Log values are Python floats, without `.item()`",
     example="""
  class Report(keras.callbacks.Callback):
@@ -32,8 +29,6 @@ NUMPY_LOG_VALUES = Idiom(
 
 CALLBACK_VALIDATION_DATA = Idiom(
     "callback-validation-data",
-    "compat",
-    silent=False,
     automatic=False,
     summary="Callbacks no longer get `self.validation_data`",
     explanation="""

@@ -4,8 +4,6 @@ from .idiom import Idiom
 
 LAMBDA_BYTECODE = Idiom(
     "lambda-bytecode",
-    "compat",
-    silent=False,
     automatic=False,
     summary="`Lambda` layers saved by an older Python cannot be loaded",
     explanation="""
@@ -23,7 +21,6 @@ LAMBDA_BYTECODE = Idiom(
 
 SAVE_FORMAT = Idiom(
     "save-format",
-    "compat",
     silent=True,
     summary="Saving no longer writes HDF5 whatever the name",
     explanation="""
@@ -41,7 +38,6 @@ SAVE_FORMAT = Idiom(
 FILE_SUFFIXES = Idiom(
     "file-suffixes",
     "keras3",
-    silent=False,
     restored=False,
     automatic=False,
     summary="Keras 3 demands certain endings of file names",
@@ -57,7 +53,6 @@ FILE_SUFFIXES = Idiom(
 
 OLD_MODEL_FILES = Idiom(
     "old-model-files",
-    "compat",
     silent=True,
     restored=False,
     automatic=False,

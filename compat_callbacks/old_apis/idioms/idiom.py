@@ -12,9 +12,9 @@ class Idiom:
     """An old habit that breaks today. Creating one enters it in `IDIOMS`."""
 
     name: str
-    step: Step  # the first migration step at which it matters
+    step: Step = "compat"  # the first migration step at which it matters
     _: KW_ONLY
-    silent: bool  # it changes results instead of raising
+    silent: bool = False  # it changes results instead of raising
     restored: bool = True  # `run` brings it back, and names it in its notice
     automatic: bool = True  # `migrate` makes the change that the example shows
     summary: str

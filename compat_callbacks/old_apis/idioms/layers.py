@@ -4,7 +4,6 @@ from .idiom import Idiom
 
 RNN_DEFAULTS = Idiom(
     "rnn-defaults",
-    "compat",
     silent=True,
     summary="`LSTM` and `GRU` have other default gates",
     explanation="""
@@ -20,7 +19,6 @@ RNN_DEFAULTS = Idiom(
 
 LAYER_DEFAULTS = Idiom(
     "layer-defaults",
-    "compat",
     silent=True,
     summary="Defaults of layers and initializers changed",
     explanation="""
@@ -34,7 +32,6 @@ LAYER_DEFAULTS = Idiom(
 
 NUMPY_SEEDING = Idiom(
     "numpy-seeding",
-    "compat",
     silent=True,
     summary="Initializers and Dropout no longer draw their seeds from NumPy",
     explanation="""
@@ -51,7 +48,6 @@ NUMPY_SEEDING = Idiom(
 
 LAYER_NUMBERING = Idiom(
     "layer-numbering",
-    "compat",
     silent=True,
     automatic=False,
     summary="The first layer is `dense`, not `dense_1`",
@@ -69,7 +65,6 @@ LAYER_NUMBERING = Idiom(
 
 BATCH_NORM_AVERAGES = Idiom(
     "batch-norm-averages",
-    "compat",
     silent=True,
     summary="`BatchNormalization` no longer corrects its moving averages for their start",
     explanation="""
@@ -86,7 +81,6 @@ BATCH_NORM_AVERAGES = Idiom(
 
 FROZEN_BATCH_NORM = Idiom(
     "frozen-batch-norm",
-    "compat",
     silent=True,
     automatic=False,
     summary="A frozen `BatchNormalization` runs in inference mode",
@@ -107,7 +101,6 @@ FROZEN_BATCH_NORM = Idiom(
 
 BATCH_DOT = Idiom(
     "batch-dot",
-    "compat",
     silent=True,
     automatic=False,
     summary="`K.batch_dot` gives another shape above rank 2",

@@ -4,8 +4,6 @@ from .idiom import Idiom
 
 NUMPY_ALIASES = Idiom(
     "numpy-aliases",
-    "compat",
-    silent=False,
     summary="Aliases such as `np.int` and `np.Inf` are gone",
     example="""
 -best, labels = np.Inf, y.astype(np.int)
@@ -15,8 +13,6 @@ NUMPY_ALIASES = Idiom(
 
 PYTHON_ALIASES = Idiom(
     "python-aliases",
-    "compat",
-    silent=False,
     summary="`collections.Iterable` and `time.clock` are gone",
     example="""
  import collections
@@ -28,8 +24,6 @@ PYTHON_ALIASES = Idiom(
 
 NUMPY_ARRAYS = Idiom(
     "numpy-arrays",
-    "compat",
-    silent=False,
     automatic=False,
     summary="NumPy refuses ragged lists, and other old arguments",
     explanation="""
@@ -46,8 +40,6 @@ NUMPY_ARRAYS = Idiom(
 
 ONE_ELEMENT_ARRAYS = Idiom(
     "one-element-arrays",
-    "compat",
-    silent=False,
     summary="An array of one element no longer passes for a number",
     explanation="""
         `int`, `float`, `'%f'`, `math.exp` and assignment to one element now refuse it, and `if` refuses an
@@ -61,7 +53,6 @@ ONE_ELEMENT_ARRAYS = Idiom(
 
 NUMPY_PROMOTION = Idiom(
     "numpy-promotion",
-    "compat",
     silent=True,
     automatic=False,
     summary="A Python number no longer widens a NumPy scalar",
@@ -77,8 +68,6 @@ NUMPY_PROMOTION = Idiom(
 
 SCIPY_REMOVALS = Idiom(
     "scipy-removals",
-    "compat",
-    silent=False,
     automatic=False,
     summary="`scipy.misc`'s image functions and other names are gone",
     explanation="""
@@ -95,7 +84,6 @@ SCIPY_REMOVALS = Idiom(
 
 PILLOW_CHANGES = Idiom(
     "pillow-changes",
-    "compat",
     silent=True,
     summary="Pillow dropped `ANTIALIAS` and `textsize`, and resizes bicubically",
     explanation="""
@@ -111,7 +99,6 @@ PILLOW_CHANGES = Idiom(
 
 SCIKIT_IMAGE_CHANGES = Idiom(
     "scikit-image-changes",
-    "compat",
     silent=True,
     automatic=False,
     summary="scikit-image no longer turns every image into floats",
@@ -129,7 +116,6 @@ SCIKIT_IMAGE_CHANGES = Idiom(
 
 SCIKIT_LEARN_CHANGES = Idiom(
     "scikit-learn-changes",
-    "compat",
     silent=True,
     summary="scikit-learn moved modules, and changed arguments and defaults",
     explanation="""
@@ -146,8 +132,6 @@ SCIKIT_LEARN_CHANGES = Idiom(
 
 PANDAS_CHANGES = Idiom(
     "pandas-changes",
-    "compat",
-    silent=False,
     automatic=False,
     summary="pandas dropped `as_matrix`, `ix`, `append` and old arguments",
     explanation="""
@@ -163,7 +147,6 @@ PANDAS_CHANGES = Idiom(
 
 PANDAS_VIEWS = Idiom(
     "pandas-views",
-    "compat",
     silent=True,
     automatic=False,
     summary="Changing a column that was taken from a frame no longer changes the frame",
@@ -181,7 +164,6 @@ PANDAS_VIEWS = Idiom(
 
 H5PY_2 = Idiom(
     "h5py-2",
-    "compat",
     silent=True,
     automatic=False,
     summary="h5py 3 changed the type of strings and the default mode, and dropped `.value`",
@@ -198,8 +180,6 @@ H5PY_2 = Idiom(
 
 YAML_LOADER = Idiom(
     "yaml-loader",
-    "compat",
-    silent=False,
     automatic=False,
     summary="`yaml.load` needs a loader",
     explanation="""
@@ -215,8 +195,6 @@ YAML_LOADER = Idiom(
 
 PYTHON2_SYNTAX = Idiom(
     "python2-syntax",
-    "compat",
-    silent=False,
     restored=False,
     automatic=False,
     summary="The file is Python 2",

@@ -4,7 +4,6 @@ from .idiom import Idiom
 
 ARGUMENT_ORDER = Idiom(
     "argument-order",
-    "compat",
     silent=True,
     summary="Positional arguments now reach other parameters",
     explanation="""
@@ -22,8 +21,6 @@ ARGUMENT_ORDER = Idiom(
 
 STANDALONE_KERAS = Idiom(
     "standalone-keras",
-    "compat",
-    silent=False,
     summary="`import keras` is Keras 3 today",
     explanation="""
         `keras` and `tf.keras` are Keras 3 today, which cannot train in graph mode. Keras 2 lives on as
@@ -42,8 +39,6 @@ STANDALONE_KERAS = Idiom(
 
 KERAS_MODULE_PATHS = Idiom(
     "keras-module-paths",
-    "compat",
-    silent=False,
     summary="Modules such as `keras.layers.core` and `keras.engine.topology` are gone",
     explanation="""
         The inner modules are gone. Their public names are one level up. The scikit-learn wrappers are in
@@ -59,8 +54,6 @@ KERAS_MODULE_PATHS = Idiom(
 
 PRIVATE_KERAS = Idiom(
     "private-keras",
-    "compat",
-    silent=False,
     summary="`tensorflow.python.keras` is a separate, stale copy of Keras",
     explanation="""
         `tensorflow.python.keras` is a stale copy whose classes do not mix with the real ones.
@@ -73,8 +66,6 @@ PRIVATE_KERAS = Idiom(
 
 STAR_IMPORTS = Idiom(
     "star-imports",
-    "compat",
-    silent=False,
     summary="Star imports from Keras no longer bring `K` and `np`",
     explanation="""
         A star import from standalone Keras also brought what that module had imported, such as `K` and `np`.
@@ -92,8 +83,6 @@ STAR_IMPORTS = Idiom(
 
 KERAS1_KEYWORDS = Idiom(
     "keras1-keywords",
-    "compat",
-    silent=False,
     summary="Keras 1 spellings such as `nb_epoch=` and `init=` are refused",
     explanation="""
         Keras 2.2.4 still took Keras 1's keywords. It divided `samples_per_epoch` by the generator's
@@ -110,8 +99,6 @@ KERAS1_KEYWORDS = Idiom(
 
 RENAMED_KEYWORDS = Idiom(
     "renamed-keywords",
-    "compat",
-    silent=False,
     summary="Keywords such as `keep_dims=` have new names",
     example="""
 -total = tf.reduce_sum(x, reduction_indices=1, keep_dims=True)
@@ -123,8 +110,6 @@ RENAMED_KEYWORDS = Idiom(
 
 BACKEND_FUNCTIONS = Idiom(
     "backend-functions",
-    "compat",
-    silent=False,
     summary="Back-end functions such as `K.set_session` and `K.image_dim_ordering` are gone",
     example="""
 -if K.image_dim_ordering() == 'th':
@@ -136,8 +121,6 @@ BACKEND_FUNCTIONS = Idiom(
 
 REMOVED_API = Idiom(
     "removed-api",
-    "compat",
-    silent=False,
     automatic=False,
     summary="Some old names and keywords have no counterpart",
     explanation="""
@@ -181,7 +164,6 @@ KERAS3_DEFAULTS = Idiom(
 BACKEND_MATH = Idiom(
     "backend-math",
     "keras3",
-    silent=False,
     restored=False,
     summary="`K.mean` and its kin have left `keras.backend`",
     explanation="""
@@ -197,7 +179,6 @@ BACKEND_MATH = Idiom(
 KERAS3_NAMES = Idiom(
     "keras3-names",
     "keras3",
-    silent=False,
     restored=False,
     summary="Keras 3 moved or dropped many names",
     explanation="""
@@ -213,7 +194,6 @@ KERAS3_NAMES = Idiom(
 KERAS3_ARGUMENTS = Idiom(
     "keras3-arguments",
     "keras3",
-    silent=False,
     restored=False,
     summary="Keras 3 renamed or dropped many arguments",
     explanation="""

@@ -4,7 +4,6 @@ from .idiom import Idiom
 
 OPTIMIZER_DEFAULTS = Idiom(
     "optimizer-defaults",
-    "compat",
     silent=True,
     summary="Default learning rates and other optimizer defaults changed",
     explanation="""
@@ -19,7 +18,6 @@ OPTIMIZER_DEFAULTS = Idiom(
 
 OPTIMIZER_ARGUMENT_ORDER = Idiom(
     "optimizer-argument-order",
-    "compat",
     silent=True,
     summary="Optimizers take their positional arguments in another order",
     explanation="""
@@ -33,7 +31,6 @@ OPTIMIZER_ARGUMENT_ORDER = Idiom(
 
 GRADIENT_CLIPPING = Idiom(
     "gradient-clipping",
-    "compat",
     silent=True,
     summary="`clipnorm` clips each gradient, not their joint norm",
     explanation="""
@@ -48,7 +45,6 @@ GRADIENT_CLIPPING = Idiom(
 
 EMBEDDING_GRADIENTS = Idiom(
     "embedding-gradients",
-    "compat",
     silent=True,
     summary="Optimizers treat an `Embedding`'s gradient as sparse",
     explanation="""
@@ -66,8 +62,6 @@ EMBEDDING_GRADIENTS = Idiom(
 
 LEGACY_OPTIMIZERS = Idiom(
     "legacy-optimizers",
-    "compat",
-    silent=False,
     summary="The old optimizers are in `optimizers.legacy`",
     explanation="""
         tf-keras has new optimizers under the old names. They do not train in graph mode, and refuse `decay=`.
@@ -81,8 +75,6 @@ LEGACY_OPTIMIZERS = Idiom(
 
 OPTIMIZER_NAMES = Idiom(
     "optimizer-names",
-    "compat",
-    silent=False,
     summary="Lower-case optimizers such as `optimizers.adam` are gone",
     example="""
 -optimizer = keras.optimizers.sgd()
@@ -127,7 +119,6 @@ OPTIMIZER_FORMULAS = Idiom(
 TF_TRAIN_OPTIMIZER = Idiom(
     "tf-train-optimizer",
     "eager",
-    silent=False,
     summary="`compile` no longer takes a `tf.train` optimizer",
     explanation="""
         Gradient descent, momentum, Adam, Adagrad and Adadelta have Keras equals. The others, and rates that
@@ -157,7 +148,6 @@ OPTIMIZER_DECAY = Idiom(
 
 SHARED_OPTIMIZER = Idiom(
     "shared-optimizer",
-    "compat",
     silent=True,
     restored=False,
     automatic=False,

@@ -4,7 +4,6 @@ from .idiom import Idiom
 
 TF1_MEANINGS = Idiom(
     "tf1-meanings",
-    "compat",
     silent=True,
     summary="Names such as `tf.nn.dropout` now mean something else",
     explanation="""
@@ -20,8 +19,6 @@ TF1_MEANINGS = Idiom(
 
 GRAPH_MODE = Idiom(
     "graph-mode",
-    "compat",
-    silent=False,
     summary="TensorFlow starts in eager mode",
     explanation="""
         TensorFlow starts in eager mode. The `compat` step switches that off, and the `eager` step removes the
@@ -38,8 +35,6 @@ GRAPH_MODE = Idiom(
 
 TF1_NAMES = Idiom(
     "tf1-names",
-    "compat",
-    silent=False,
     summary="Names such as `tf.Session` and `tf.log` moved to `tf.compat.v1`",
     explanation="""
         A name goes to its successor if that is the same function, and otherwise to `tf.compat.v1`.
@@ -56,8 +51,6 @@ TF1_NAMES = Idiom(
 
 TF_CONTRIB = Idiom(
     "tf-contrib",
-    "compat",
-    silent=False,
     summary="`tf.contrib` is gone",
     explanation="""
         `tf.contrib` is gone. `run` fetches its Python files from TensorFlow 1.15 and runs them. `migrate`
@@ -73,8 +66,6 @@ TF_CONTRIB = Idiom(
 
 MNIST_TUTORIAL = Idiom(
     "mnist-tutorial",
-    "compat",
-    silent=False,
     summary="The tutorials' MNIST reader is gone",
     explanation="""
         Ours reads the four idx files from a folder, and downloads nothing.
@@ -88,8 +79,6 @@ MNIST_TUTORIAL = Idiom(
 
 TF_ESTIMATOR = Idiom(
     "tf-estimator",
-    "compat",
-    silent=False,
     automatic=False,
     summary="`tf.estimator` is gone after TensorFlow 2.15",
     explanation="""
@@ -142,7 +131,6 @@ GRAPH_SUMMARIES = Idiom(
 GRAPH_ONLY = Idiom(
     "graph-only",
     "eager",
-    silent=False,
     restored=False,
     automatic=False,
     summary="Sessions, placeholders and `K.gradients` need graph mode",
@@ -162,7 +150,6 @@ GRAPH_ONLY = Idiom(
 FILE_WRITER = Idiom(
     "file-writer",
     "eager",
-    silent=False,
     restored=False,
     summary="`FileWriter` refuses eager mode",
     explanation="""
@@ -177,7 +164,6 @@ FILE_WRITER = Idiom(
 DIMENSION_VALUE = Idiom(
     "dimension-value",
     "eager",
-    silent=False,
     summary="Dimensions are integers, without `.value`",
     example="""
 -width = x.shape[1].value
@@ -188,7 +174,6 @@ DIMENSION_VALUE = Idiom(
 SYMBOLIC_TENSORS = Idiom(
     "symbolic-tensors",
     "eager",
-    silent=False,
     restored=False,
     automatic=False,
     summary="The functional API's tensors belong inside layers",

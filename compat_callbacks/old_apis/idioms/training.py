@@ -4,7 +4,6 @@ from .idiom import Idiom
 
 METRIC_NAMES = Idiom(
     "metric-names",
-    "compat",
     silent=True,
     summary="`acc` became `accuracy`, and `mean_absolute_error` became `mae`",
     explanation="""
@@ -25,7 +24,6 @@ METRIC_NAMES = Idiom(
 
 LOSS_SCALING = Idiom(
     "loss-scaling",
-    "compat",
     silent=True,
     automatic=False,
     summary="Activity penalties are scaled differently",
@@ -41,8 +39,6 @@ LOSS_SCALING = Idiom(
 
 PREDICT_CLASSES = Idiom(
     "predict-classes",
-    "compat",
-    silent=False,
     summary="`predict_classes` and `predict_proba` are gone",
     explanation="""
         `predict_proba` becomes `predict`. The rule for classes depends on the output's width, so it gets a
@@ -60,8 +56,6 @@ PREDICT_CLASSES = Idiom(
 
 MULTI_GPU_MODEL = Idiom(
     "multi-gpu-model",
-    "compat",
-    silent=False,
     automatic=False,
     summary="`multi_gpu_model` is gone",
     explanation="""
@@ -102,7 +96,6 @@ TRAINABLE_AFTER_COMPILE = Idiom(
 FIT_GENERATOR = Idiom(
     "fit-generator",
     "keras3",
-    silent=False,
     summary="`fit_generator` and its kin are gone",
     explanation="""
         `workers` and its kin are dropped: only a `keras.utils.PyDataset` loads in parallel, and takes them
@@ -116,7 +109,6 @@ FIT_GENERATOR = Idiom(
 
 IMAGE_SHIFT_AXES = Idiom(
     "image-shift-axes",
-    "compat",
     silent=True,
     summary="`ImageDataGenerator` shifts along the other axis",
     explanation="""

@@ -71,7 +71,7 @@ class SummaryRecorder:
         # The traced function has turned out to make no summary call.
         self.is_silent = False
         self._writer = _MemoryWriter()
-        self._requests: dict[LayerSummaries, int] = {}
+        self.requests: dict[LayerSummaries, int] = {}
         self._active_step: int | None = None
         self._warner = Warner()
         self._state = private(summary_ops_v2, "_summary_state")
@@ -93,14 +93,11 @@ class SummaryRecorder:
             runtime.intercepted(f"{phase}_function").add(subscriber, self._intercept, loop)
 
     def unsubscribe(self, subscriber: "LayerSummaries") -> None:
-        self._requests.pop(subscriber, None)
+        self.requests.pop(subscriber, None)
         self._runtime.intercepted(f"{self._phase}_function").remove(subscriber)
 
-    def request(self, subscriber: "LayerSummaries", step: int) -> None:
-        self._requests[subscriber] = step
-
     def _intercept(self, step_function: Callable[[Any], Any], iterator: Any) -> Any:
-        requests, self._requests = self._requests, {}
+        requests, self.requests = self.requests, {}
         step = self._active_step = next(iter(requests.values()), None)
         # `as_default` and `record_if` would run several ops, which a small model's batch would notice.
         state = self._state
@@ -158,7 +155,7 @@ class LayerSummaries(StepSummaries):
 
     def request(self, first_step: int) -> None:
         if not self._recorder.is_silent:
-            self._recorder.request(self, first_step)
+            self._recorder.requests[self] = first_step
         elif not self._is_closed:
             self.close()
 

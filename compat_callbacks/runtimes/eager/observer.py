@@ -53,7 +53,8 @@ class EagerObserver(Observer):
             for batch in batches:
                 observation = self._observe(batch)
                 self.catch_up()
-                if may_lag and _size(observation) >= _VALUES_WORTH_A_THREAD:
+                arrays = (*observation.gradients.values(), *observation.activations.values())
+                if may_lag and sum(array.size for array in arrays) >= _VALUES_WORTH_A_THREAD:
                     self._lagging = self._summarize_aside(observation), deliver
                 else:
                     deliver(self._request.summarize(observation))
@@ -115,10 +116,6 @@ class EagerObserver(Observer):
                 return side_pass(batch)
             del self._passes[0]
         return [({}, {})]
-
-
-def _size(observation: Observation) -> int:
-    return sum(array.size for array in (*observation.gradients.values(), *observation.activations.values()))
 
 
 def _joined(tensors: list[Tensor]) -> np.ndarray:

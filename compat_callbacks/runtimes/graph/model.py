@@ -84,13 +84,11 @@ class GraphModel(Runtime):
         used = ancestors([*self.model.outputs, *([loss] if tf.is_tensor(loss) else [])])
 
         def is_used(output: Nested) -> bool:
+            if any(output is tensor for tensor in self.model.inputs):
+                return True
             return self._is_fetchable(output) and any(tensor.op in used for tensor in dense_tensors([output]))
 
-        calls = {}
-        for path, layer in self.layers().items():
-            calls[path] = [
-                output for output in self._calls_of(layer) if is_used(output) or self._is_input(output)
-            ]
+        calls = {path: list(filter(is_used, self._calls_of(layer))) for path, layer in self.layers().items()}
         unrecorded = [path for path, outputs in calls.items() if not outputs]
         return calls | self._outputs_of_another_call(unrecorded) if unrecorded else calls
 
@@ -140,9 +138,6 @@ class GraphModel(Runtime):
             return dict(zip(fetches, run(arrays), strict=True))
 
         return outputs
-
-    def _is_input(self, output: Nested) -> bool:
-        return any(output is tensor for tensor in self.model.inputs)
 
     def _evaluate(self, groups: list[list[Variable]]) -> list[list[np.ndarray]]:
         return self.session().run(groups) if groups else []

@@ -189,7 +189,9 @@ class FileCalls:
             return place.location
         if bool(place.mode) == (use is Use.CREATE) and use is not Use.MOVE:
             return place.location  # where the call fails as it should
-        if view.is_kernels_own(place.location) or (_is_special(place) and use not in _OF_ENTRIES):
+        is_kernels_own = f"{place.location}/".startswith(("/proc/", "/sys/"))
+        is_special = stat.S_IFMT(place.mode) not in (0, stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
+        if is_kernels_own or (is_special and use not in _OF_ENTRIES):
             if not view.is_private(place.location):
                 _refuse_unless_harmless(use, place)
             return place.location
@@ -214,10 +216,6 @@ def _use_of(flags: int) -> tuple[Use, bool, bool]:
         return Use.CREATE, False, True
     use = Use.WRITE if flags & (os.O_ACCMODE | os.O_TRUNC) else Use.READ
     return use, follows, creates
-
-
-def _is_special(place: Place) -> bool:
-    return stat.S_IFMT(place.mode) not in (0, stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
 
 
 def _refuse_unless_harmless(use: Use, place: Place) -> None:

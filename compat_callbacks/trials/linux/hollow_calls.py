@@ -43,7 +43,8 @@ def on_watched(name: str, stop: Stop, large_files: LargeFiles) -> Steps:
     hollow = large_files.hollow_at(stop.link(stop.integer(0)))
     if hollow is None or _is_blind(name, stop, hollow.size):
         return
-    offset = stop.arguments[3] if name in ("pread64", "pwrite64") else _position(stop)
+    status = Path(f"/proc/{stop.thread}/fdinfo/{stop.integer(0)}")  # it starts with the file's position
+    offset = stop.arguments[3] if name in ("pread64", "pwrite64") else int(status.read_text().split()[1])
     if name in ("read", "pread64"):
         yield from stop.run()
         if (skipped := max(HEAD - offset, 0)) < stop.result:
@@ -63,7 +64,3 @@ def _is_blind(name: str, stop: Stop, size: int) -> bool:
     if name == "ioctl":  # Python asks whether a file is a terminal
         return stop.integer(1) >> 8 == ord("T")
     return name in _BLIND_TO_CONTENT
-
-
-def _position(stop: Stop) -> int:
-    return int(Path(f"/proc/{stop.thread}/fdinfo/{stop.integer(0)}").read_text().split()[1])

@@ -18,7 +18,6 @@ from .large_files import LargeFiles
 # that was renamed holds the file's path.
 _PLACEHOLDER = 77_777 * 10**9
 _MOST_LINKS = 40
-_KERNELS_OWN = ("/proc/", "/sys/")
 _OWNERS_RIGHTS = ((os.R_OK, stat.S_IRUSR), (os.W_OK, stat.S_IWUSR), (os.X_OK, stat.S_IXUSR))
 
 
@@ -55,9 +54,6 @@ class View:
 
     def is_shared(self, location: str) -> bool:
         return f"{location}/".startswith(self._shared) and not self.is_private(location)
-
-    def is_kernels_own(self, location: str) -> bool:
-        return f"{location}/".startswith(_KERNELS_OWN)
 
     def path_of(self, location: str) -> str:
         return location[len(self.root) :] if self.is_private(location) else location

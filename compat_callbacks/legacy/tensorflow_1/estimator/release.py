@@ -12,10 +12,6 @@ from ...hooks import fetching
 NAME = "tensorflow_estimator"
 
 
-def _comes_with_tensorflow() -> bool:
-    return sys.modules["tensorflow"].__version__.startswith("2.15.")
-
-
 class _Finder(MetaPathFinder):
     """It goes before an installed copy, which can only be left over from an older TensorFlow."""
 
@@ -42,5 +38,5 @@ def _let_it_export() -> None:
 
 
 def offer() -> None:
-    if not _comes_with_tensorflow():
+    if not sys.modules["tensorflow"].__version__.startswith("2.15."):
         sys.meta_path.insert(0, _Finder())

@@ -18,10 +18,6 @@ _BINARY_METRICS = {
 }
 
 
-def link_metrics_to_losses(model: Model) -> None:
-    model.compiled_metrics.old_losses = model.compiled_loss
-
-
 def translate_data(arguments: dict[str, Any]) -> None:
     """Change `fit`'s arguments into those that have their old meaning today."""
     x, y, weights = arguments.get("x"), arguments.get("y"), arguments.get("class_weight")

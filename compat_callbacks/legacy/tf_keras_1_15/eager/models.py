@@ -87,7 +87,7 @@ def apply() -> None:
         for name in {"loss", "metrics", "weighted_metrics"} & kwargs.keys():
             kwargs[name] = closures.bound_early(kwargs[name])
         original(model, **kwargs)
-        eager_loop.link_metrics_to_losses(model)
+        model.compiled_metrics.old_losses = model.compiled_loss
 
     signature = inspect.signature(training.Model.fit)
 

@@ -88,14 +88,9 @@ def whole_batch_logs(script: Script) -> Findings:
                 yield report(idioms.BATCH_LOGS, node, message)
 
 
-@rule("compat", keeps=behaviours.MEANS_BY_BATCH)
-def shared_metrics(script: Script) -> Findings:
-    if script.mentions("metrics"):
-        yield from shared_loss(script)
-
-
+@rule("compat", keeps=behaviours.MEANS_BY_BATCH, mentions=("metrics",))
 @rule("eager", keeps=behaviours.GRAPH_MODE)
-def shared_loss(script: Script) -> Findings:
+def shared_means(script: Script) -> Findings:
     for node, _ in _in_batch_hooks(script):
         match node:
             case ast.Call(func=ast.Attribute(attr="evaluate" | "evaluate_generator" | "test_on_batch")):
@@ -143,9 +138,8 @@ def _stops_midway(script: Script) -> Iterator[ast.AST]:
         yield from (call.node for call in script.calls("callbacks.TerminateOnNaN"))
 
 
-@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
+@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS, mentions=("validation_data", "validation_split"))
 def cut_epochs(script: Script) -> Findings:
-    if script.mentions("validation_data", "validation_split"):
-        for node in _stops_midway(script):
-            message = "an epoch that this stops midway had no `val_` values, and is now validated too"
-            yield report(idioms.BATCH_LOGS, node, message)
+    for node in _stops_midway(script):
+        message = "an epoch that this stops midway had no `val_` values, and is now validated too"
+        yield report(idioms.BATCH_LOGS, node, message)

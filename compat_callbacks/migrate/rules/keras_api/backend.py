@@ -9,6 +9,7 @@ from .. import Findings, Fix, Phase, Script, behaviours, idioms, kept, report, r
 
 _FORMATS = {old: new for old, new in KERAS1_VALUES["dim_ordering"].items() if new}
 _LAST_AXIS_BY_DEFAULT = ("argmax", "argmin", "concatenate", "expand_dims")
+_TRAINING = ("fit", "fit_generator", "train_on_batch")
 _FIXED_PHASE = "this fixed the phase of the layers that were built after it: call them with `training=`"
 
 
@@ -59,22 +60,17 @@ def functions_without_outputs(script: Script) -> Findings:
             yield fix.finding(idioms.BACKEND_FUNCTIONS, outputs, "a `K.function` now needs an output")
 
 
-def _trains(script: Script) -> bool:
-    return script.mentions("fit", "fit_generator", "train_on_batch")
-
-
-@rule("compat", keeps=behaviours.STANDALONE_KERAS)
+@rule("compat", keeps=behaviours.STANDALONE_KERAS, mentions=_TRAINING)
 def fixed_phase(script: Script) -> Findings:
-    if _trains(script):
-        for call in script.calls("backend.set_learning_phase"):
-            yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
+    for call in script.calls("backend.set_learning_phase"):
+        yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
 def fixed_phase_in_eager_mode(script: Script) -> Findings:
     """A phase of 0 changes nothing for a script that only predicts."""
     for call in script.calls("backend.set_learning_phase"):
-        if _trains(script) or script.setting(call, "value") != 0:
+        if script.mentions(*_TRAINING) or script.setting(call, "value") != 0:
             yield report(idioms.EDITED_LAYERS, call.node, _FIXED_PHASE)
 
 

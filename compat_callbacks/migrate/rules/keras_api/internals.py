@@ -36,8 +36,8 @@ def class_names(script: Script) -> Findings:
                 )
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, imports_keras=True)
 def members_in_keras3(script: Script) -> Findings:
-    for node in script.attributes(*GONE_INTERNALS_IN_KERAS_3, use=ast.Load) if script.keras_packages else ():
+    for node in script.attributes(*GONE_INTERNALS_IN_KERAS_3, use=ast.Load):
         message = f"Keras 3 has no `{node.attr}`: {GONE_INTERNALS_IN_KERAS_3[node.attr]}"
         yield report(idioms.KERAS_INTERNALS, node, message)

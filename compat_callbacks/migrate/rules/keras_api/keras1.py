@@ -29,7 +29,8 @@ def kernel_sides(script: Script) -> Findings:
             continue  # a Keras 2 kernel size, and strides
         message = "the kernel's sides are given one by one, and today the second would be the stride"
         is_keras1 = any(argument.name in KERAS1_KEYWORDS[_class_name(call)] for argument in call.arguments)
-        if not is_keras1 and not by_keyword and not all(_is_integer(script, side.value) for side in sides):
+        sizes = (script.values.constant(each) for side in sides for each in script.values.origins(side.value))
+        if not is_keras1 and not by_keyword and not all(isinstance(size, int) for size in sizes):
             yield report(idioms.ARGUMENT_ORDER, call.node, f"if these are integers, {message}")
             continue
         first, *others = sides + by_keyword
@@ -38,10 +39,6 @@ def kernel_sides(script: Script) -> Findings:
         for side in others:
             fix.remove(call, side)
         yield fix.finding(idioms.ARGUMENT_ORDER, call.node, message)
-
-
-def _is_integer(script: Script, node: ast.expr) -> bool:
-    return all(isinstance(script.values.constant(origin), int) for origin in script.values.origins(node))
 
 
 @rule("compat", Phase.OLD_SPELLINGS)

@@ -129,10 +129,8 @@ def _gone(node: ast.Attribute, advice: dict[str, str]) -> Finding:
     )
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, imports_keras=True)
 def members_of_models(script: Script) -> Findings:
-    if not script.keras_packages:
-        return
     for node in script.attributes(*GONE_FROM_MODELS):
         if is_model(script, node.value):
             yield _gone(node, GONE_FROM_MODELS)
@@ -154,10 +152,8 @@ def removed_members(script: Script) -> Findings:
                     yield report(idioms.KERAS3_NAMES, node, message)
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, mentions=("Sequential",))
 def ends_of_a_sequential(script: Script) -> Findings:
-    if not script.mentions("Sequential"):
-        return
     with_layers = {script.values.identity(node.value) for node in script.attributes("layers")}
     for node in script.attributes("input", "output", use=ast.Load):
         origins = script.values.origins(node.value)

@@ -100,9 +100,9 @@ def _loads_of_old_files(script: Script, target: str, option: str) -> Findings:
             )
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, mentions=("Lambda",))
 def lambdas(script: Script) -> Findings:
-    for call in script.calls("models.load_model") if script.mentions("Lambda") else ():
+    for call in script.calls("models.load_model"):
         if not any(keyword.arg == "safe_mode" for keyword in call.node.keywords):
             message = "Keras 3 refuses to load a `Lambda`'s code: build the model and call `load_weights`"
             yield report(idioms.LAMBDA_BYTECODE, call.node, message)

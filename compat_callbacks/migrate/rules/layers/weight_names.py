@@ -38,9 +38,9 @@ def _is_harmless(script: Script, name: ast.Attribute) -> bool:
     )
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, imports_keras=True)
 def weight_names(script: Script) -> Findings:
-    for node in script.attributes("name") if script.keras_packages else ():
+    for node in script.attributes("name"):
         if _is_a_weight(script, node.value) and not _is_harmless(script, node):
             message = "a weight's `name` was like 'dense/kernel:0', and in Keras 3 is 'kernel': use `path`"
             yield report(idioms.KERAS3_DEFAULTS, node, message)

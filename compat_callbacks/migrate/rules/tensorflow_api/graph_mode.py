@@ -77,9 +77,9 @@ def legacy_keras_variable(script: Script) -> Findings:
         yield fix.finding(idioms.TF1_NAMES, users[0].node, f"this needs {LEGACY_KERAS_VARIABLE}=1")
 
 
-@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
+@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2, imports_keras=True)
 def drop_legacy_keras_variable(script: Script) -> Findings:
-    if script.keras_packages and not _needs_keras_2(script):
+    if not _needs_keras_2(script):
         for statement in _variable_settings(script):
             fix = Fix(script).replace_statement(statement)
             yield fix.finding(idioms.KERAS3_NAMES, statement, "this keeps `tf.keras` at Keras 2")

@@ -6,9 +6,9 @@ from ....old_apis.keras_names import STANDALONE
 from .. import Findings, Fix, Script, behaviours, idioms, rule
 
 
-@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, imports_keras=True)
 def python_seed(script: Script) -> Findings:
-    if not script.keras_packages or any(script.calls("random.seed")):
+    if any(script.calls("random.seed")):
         return
     calls = list(script.v1_calls("set_random_seed", "random.set_random_seed"))
     if STANDALONE in script.keras_packages:

@@ -64,11 +64,9 @@ def _is_inside_a_layer(script: Script, node: ast.AST) -> bool:
     )
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, imports_keras=True)
 def shapes(script: Script) -> Findings:
     """The new spellings suit TensorFlow's own tensors too, so it does not matter whose the shape is."""
-    if not script.keras_packages:
-        return
     message = "the shape of a Keras 3 tensor or weight is a plain tuple"
     for call in script.method_calls("as_list"):
         if "shape" in ast.unparse(script.values.evident(call.receiver)).lower() and not call.arguments:
@@ -76,10 +74,8 @@ def shapes(script: Script) -> Findings:
             yield fix.finding(idioms.KERAS3_NAMES, call.node, message)
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, imports_keras=True)
 def shape_method(script: Script) -> Findings:
-    if not script.keras_packages:
-        return
     is_own = any(function.name == "get_shape" for function in script.nodes(ast.FunctionDef))
     for call in () if is_own else script.method_calls("get_shape"):
         if not call.arguments:

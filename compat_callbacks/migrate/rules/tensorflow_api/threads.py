@@ -9,9 +9,9 @@ from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 _THREADS = ("Thread", "ThreadPool", "ThreadPoolExecutor", "Timer", "Flask", "start_new_thread")
 
 
-@rule("compat", keeps=behaviours.ONE_SESSION_FOR_THREADS, until="compat")
+@rule("compat", keeps=behaviours.ONE_SESSION_FOR_THREADS, mentions=_THREADS, until="compat")
 def sessions(script: Script) -> Findings:
-    if not script.mentions(*_THREADS) or script.mentions("set_session"):
+    if script.mentions("set_session"):
         return
     for call in script.method_calls((*FUNCTION_MAKERS, "as_default")):
         message = "each thread now gets a session of its own, without the weights: go on to `eager`"

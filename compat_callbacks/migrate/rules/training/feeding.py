@@ -252,10 +252,8 @@ def _may_have_zeros(script: Script, call: Call) -> bool:
     return not script.name_of(made).endswith(("numpy.ones", "compute_sample_weight"))
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, mentions=_FLOWS)
 def next_batch(script: Script) -> Findings:
-    if not script.mentions(*_FLOWS):
-        return
     message = "a flow has no `next` method in Keras 3"
     for call in (call for call in script.method_calls("next") if not call.arguments):
         origins = script.values.origins(call.receiver)

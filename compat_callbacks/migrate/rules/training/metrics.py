@@ -186,11 +186,11 @@ def per_output(script: Script) -> Findings:
             yield Fix(script).wrap(value, "[", ending).finding(idioms.KERAS3_ARGUMENTS, value, message)
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, mentions=_GIVING_LISTS)
 def order_of_results(script: Script) -> Findings:
     for call in compile_calls(script):
         has_metrics = any(leaves(script, call.value(keyword)) for keyword in _KEYWORDS)
-        if not output_counts(script, call) - {1} or not script.mentions(*_GIVING_LISTS):
+        if not output_counts(script, call) - {1}:
             continue
         if any(script.values.constant(loss) is None for loss in leaves(script, call.value("loss"))):
             message = "with an output that has no loss, Keras 3 lists other values: pass `return_dict=True`"

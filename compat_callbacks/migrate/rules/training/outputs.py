@@ -98,10 +98,10 @@ def lone_output(script: Script) -> Findings:
                 yield fix.finding(idioms.KERAS3_ARGUMENTS, listed, message)
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", keeps=behaviours.KERAS_2, mentions=("compile",))
 def outputs_of_one_name(script: Script) -> Findings:
     """As a critic gives for real and for made samples."""
-    for model in script.calls("Model") if script.mentions("compile") else ():
+    for model in script.calls("Model"):
         made = map(script.values.evident, outputs_of(script, model))
         makers = collections.Counter(
             script.values.identity(call.func) for call in made if isinstance(call, ast.Call)

@@ -3,38 +3,13 @@
 from collections.abc import Sequence
 
 import tensorflow.compat.v1 as tf
+from tensorflow.python.ops.gen_sparse_ops import sparse_cross as sparse_feature_cross_v2
 
 from .....internals.shapes import Tensor
 
 _FIRST_HASH = 0xDECAFCAFFE
 _GOLDEN_RATIO = 0x9E3779B97F4A7800 - 2**64
 _LARGEST = 2**63 - 1
-
-
-def sparse_feature_cross_v2(
-    indices: Sequence[Tensor],
-    values: Sequence[Tensor],
-    shapes: Sequence[Tensor],
-    dense: Sequence[Tensor],
-    hashed_output: bool,
-    num_buckets: int,
-    hash_key: int,
-    out_type: tf.DType,
-    internal_type: tf.DType,
-    name: str | None = None,
-) -> tuple[Tensor, Tensor, Tensor]:
-    return tf.raw_ops.SparseCross(
-        indices=indices,
-        values=values,
-        shapes=shapes,
-        dense_inputs=dense,
-        hashed_output=hashed_output,
-        num_buckets=num_buckets,
-        hash_key=hash_key,
-        out_type=out_type,
-        internal_type=internal_type,
-        name=name,
-    )
 
 
 def _hash_as_text(feature: Tensor) -> Tensor:
