@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from compat_callbacks.cli import main
+from compat_callbacks.dating.options import Asked
+from compat_callbacks.migrate.history.records import read_record
 from compat_callbacks.migrate.migrate_options import parse
 from tests.migrate.projects import (
     DRAFT,
@@ -143,5 +145,19 @@ def test_a_record_that_cannot_be_read_stops_every_command(text, message, capsys)
 def test_a_draft_of_format_1_is_read(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(stored("draft", tmp_path / "draft"))
     assert listed(capsys, ".") == (1, ["train.py"], [("optimizer-defaults", line_of_the_finding("train.py"))])
+    assert undo(".") == 0
+    assert tree() == {"train.py": TRAIN.encode()}
+
+
+def test_a_record_of_format_1_with_the_versions_that_were_named_is_read(tmp_path, monkeypatch, capsys):
+    project = stored("with_versions", tmp_path / "with_versions")
+    monkeypatch.chdir(project)
+    (path,) = project.glob(".compat-callbacks/*.json")
+    record = read_record(path)
+    assert record.asked == Asked(tensorflow="1.12", keras="2.1.6")
+    assert record.encode() == path.read_bytes()
+    code, drafts, findings = listed(capsys, ".")
+    assert (code, drafts) == (1, ["train.py"])
+    assert ("optimizer-defaults", line_of_the_finding("train.py")) in findings
     assert undo(".") == 0
     assert tree() == {"train.py": TRAIN.encode()}
