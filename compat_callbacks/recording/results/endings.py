@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import dis
+import itertools
 import linecache
 import sys
 from types import FrameType
@@ -42,7 +43,8 @@ class Exits:
 
 def lines_ahead() -> list[str]:
     """The lines that follow the present loops and calls of the script, such as "train.py:31-45"."""
-    frames = (frame for frame in callers() if is_scripts(frame) and not is_generated(frame))
+    own = itertools.takewhile(lambda frame: frame.f_code.co_name != "run_side", callers())
+    frames = (frame for frame in own if is_scripts(frame) and not is_generated(frame))
     return [lines for frame in frames for lines in _ahead_in(frame)]
 
 
