@@ -46,7 +46,7 @@ class Tries:
         self._numbers = itertools.count()
 
     def best(self, a: Side, b: Side) -> Try:
-        """Which of B's weights, draws and shuffles goes with which of A's is a guess. Any that agrees is a proof."""
+        """The pairing of weights, draws and shuffles is a guess, and any one that agrees is a proof."""
         best = self._judged(a, b)
         for improve in (self._with_shared_loops, self._with_other_pairings, self._with_moved_draws):
             best = best if best.comparison.ok else improve(best)

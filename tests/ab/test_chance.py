@@ -1,4 +1,4 @@
-"""Both sides get the same real shuffles and draws, and a race in the old script is not blamed on the new one."""
+"""Both sides get the same real shuffles and draws, and a race in A is not blamed on B."""
 
 import numpy as np
 import pytest
@@ -43,7 +43,10 @@ for _ in range(2):
 TRACED = DRAWS.replace("def step", "@tf.function\ndef step")
 BRANCHES = """
 given = keras.Input((3,))
-ends = [L.Dropout(0.5)(L.Dense(4, activation=name)(L.Dropout(0.2)(L.Dense(4)(given)))) for name in ("tanh", "relu")]
+def branch(activation):
+    hidden = L.Dropout(0.2)(L.Dense(4)(given))
+    return L.Dropout(0.5)(L.Dense(4, activation=activation)(hidden))
+ends = [branch("tanh"), branch("relu")]
 model = keras.Model(given, L.Dense(1)(L.concatenate(ends)))
 model.compile("sgd", "mse")
 model.fit(x, y, batch_size=8, verbose=0)
@@ -129,7 +132,8 @@ def test_keras_3_calls_the_dropouts_of_two_branches_in_another_order(tmp_path):
 @pytest.mark.parametrize(("rate", "verdict"), [("0.01", "nothing in common"), ("0.02", "differ")])
 def test_a_race_is_not_blamed_on_b_and_hides_no_earlier_difference(tmp_path, rate, verdict):
     script = START.replace('"sgd"', "keras.optimizers.SGD(RATE)") + (
-        "for step in range(6):\n    model.train_on_batch(x + (step > 3) * random.SystemRandom().random(), y)\n"
+        "for step in range(6):\n"
+        "    model.train_on_batch(x + (step > 3) * random.SystemRandom().random(), y)\n"
     )
     comparison = run(tmp_path, script.replace("RATE", "0.01"), script.replace("RATE", rate), plain_old=True)
     assert comparison.verdict == verdict, str(comparison)

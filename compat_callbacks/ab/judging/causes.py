@@ -53,7 +53,7 @@ def cause_of(failing: Sequence[Difference], a: Record, b: Record) -> Cause:
         line_a=lines[0] or line_of_step(a, first.step),
         line_b=lines[1] or line_of_step(b, first.step),
         advice=words,
-        idiom=idiom and idiom.name,
+        idiom=idiom.name if idiom else None,
     )
 
 
@@ -89,7 +89,8 @@ def _of_forward_pass(
     if first.kind == "outputs":
         name_a, name_b = first_layers_apart(in_a, in_b, first.place)
         layer_a, layer_b = layer_named(a, name_a), layer_named(b, name_b)
-        return (layer_a and layer_a.line, layer_b and layer_b.line), advice.on_layers(layer_a, layer_b)
+        lines = layer_a.line if layer_a else None, layer_b.line if layer_b else None
+        return lines, advice.on_layers(layer_a, layer_b)
     if outside := _on_outside(failing, a):
         return (None, None), outside
     if first.kind == "batches":

@@ -96,17 +96,17 @@ def _other_cuts(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, st
 
 
 def _other_shuffles(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, str]]:
-    """One side's library gets the shared orders, and the other shuffles in a way that cannot be given them."""
+    """One side's library gets the shared orders, and the other's shuffle cannot be given them."""
     steps = [d.step for d in found.differences if d.kind == "batches" and d.step is not None]
     for own, other in ((a, b), (b, a)) if steps else ():
         is_by_sequence = any(each.what for each in own[events.ShuffledAtEpochEnd])
-        is_unshared = is_by_sequence or not (own.fits or own[events.Shuffled] or own[events.LoopShuffled])
+        is_unshared = is_by_sequence or not any([own.fits, own[events.Shuffled], own[events.LoopShuffled]])
         is_shared = any(fit.rows for fit in other.fits) or any(each.rows for each in other[events.Shuffled])
         if is_unshared and is_shared and _only_reorders(own, other):
             yield (
                 _FIRST_VALUES,
-                f"{own.name} reads the same rows as {other.name} in each epoch, and shuffles them in a way that "
-                "ab cannot share. Shuffle them with `np.random.permutation`, or leave it to `fit`",
+                f"{own.name} reads the same rows as {other.name} in each epoch, and shuffles them in a way "
+                "that ab cannot share. Shuffle them with `np.random.permutation`, or leave it to `fit`",
             )
 
 

@@ -16,7 +16,7 @@ def could_explain(comparison: Comparison, found: Findings) -> bool:
 
 
 def without_races(found: Findings, of_a: Findings, a: Record, is_same_a: bool) -> Findings:
-    """`of_a` is what differs between two runs of A. If one of them is that which B followed, the steps count."""
+    """`of_a` is what differs between two runs of A. `is_same_a`: B followed the first of them."""
     own = sorted(of_a.differences, key=lambda difference: difference.rank)
     in_training = next((difference for difference in own if difference.entry is None), None)
 
@@ -36,8 +36,8 @@ def without_races(found: Findings, of_a: Findings, a: Record, is_same_a: bool) -
     when = "" if first.step is None else f" at batch {first.step:,}"
     doubt = (
         f"the old script races: two runs of A differ in {first.place}{when}{_line_of(first, a)}, so B "
-        f"is not to blame there. With the second run as B, {first.detail.removesuffix('.')}. Order the ops or "
-        "threads that share a variable, or seed what draws from the system, and compare again"
+        f"is not to blame there. With the second run as B, {first.detail.removesuffix('.')}. Order the ops "
+        "or threads that share a variable, or seed what draws from the system, and compare again"
     )
     rest = [difference for difference in found.differences if not is_race(difference)]
     return dataclasses.replace(found, differences=rest, doubts=[doubt, *found.doubts])

@@ -146,7 +146,7 @@ def _doubts(a: Record, b: Record, allow: Sequence[str]) -> Iterator[str]:
             yield f"nothing judges {side.name}'s events of the kind {kind.__name__}"
     for side, other in ((a, b), (b, a)):
         if other.steps and not side.steps and not b.gave_up:
-            yield f"{other.name} trains, and no training step of TensorFlow was seen in {side.name}'s own process"
+            yield f"no training step of TensorFlow was seen in {side.name}'s own process"
     for side in (a, b):
         if side[events.ChildPython] and CHILD_PROCESSES not in allow:
             place = side[events.ChildPython][0].place

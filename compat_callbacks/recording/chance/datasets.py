@@ -153,7 +153,9 @@ def _made_when_read(tf: Any, like: Any, make: Function) -> Any:
         if length != tf.data.UNKNOWN_CARDINALITY:
             result = result.apply(tf.data.experimental.assert_cardinality(length))
     elif not tf.executing_eagerly():
-        notes_on(like._variant_tensor.graph, "stand-ins").append((result._variant_tensor, like._variant_tensor))
+        notes_on(like._variant_tensor.graph, "stand-ins").append(
+            (result._variant_tensor, like._variant_tensor)
+        )
     result = result.with_options(like.options())
     result._ab_like = like
     return result

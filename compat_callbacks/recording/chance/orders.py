@@ -1,6 +1,6 @@
-"""The orders in which both sides read shuffled data. Each pass over the data has a number, which decides its order.
+"""The orders in which both sides read shuffled data. Each pass has a number, which decides its order.
 
-They are the orders that TensorFlow's own `Dataset.shuffle` gives, so that it can be compared with any other shuffle.
+They are the orders that TensorFlow's own `Dataset.shuffle` gives, so that it agrees with any other shuffle.
 """
 
 from __future__ import annotations
@@ -64,7 +64,7 @@ class Orders:
         self._lanes: dict[Hashable, list[object]] = {}
         self._lock = threading.Lock()
         self._last_of_script: tuple[Any, int, np.ndarray] | None = None
-        self._rows_now: np.ndarray | None = None
+        self._rows_now = np.arange(0)
         # While `fit` shuffles arrays: their rows, and the numbers of its first and its present epoch.
         self.fit_rows: int | None = None
         self._first_epoch = self._epoch = 0

@@ -1,4 +1,4 @@
-"""Gives a script's own shuffles the orders that `fit` gets on the other side. Only a second try needs this."""
+"""Gives a script's own shuffles the orders that `fit` gets on the other side. It is for a second try."""
 
 from __future__ import annotations
 

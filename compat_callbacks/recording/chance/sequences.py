@@ -1,4 +1,4 @@
-"""Gives the `Sequence`s and image flows of both sides the same orders and noise, however Keras reads ahead."""
+"""Gives the `Sequence`s and image flows of both sides the same orders and noise."""
 
 from __future__ import annotations
 
@@ -106,9 +106,9 @@ class Sequences:
             lengths = _shuffling(
                 stream, np.arange if is_reset or not self._orders.are_on else None, original, sequence
             )
-        # Keras 3 also ends an epoch before the first. The order that the Sequence has then is as good as a new one.
+        # Keras 3 also ends an epoch before the first. The order that there is then does as well.
         for name, value in before.items() if is_reset else ():
-            if isinstance(value, (np.ndarray, list)) and getattr(value, "ndim", 1) and len(value) in lengths:
+            if _has_rows(value) and len(value) in lengths:
                 vars(sequence)[name] = value
         state.passes += not is_reset
         self._journal.add_once(events.ShuffledAtEpochEnd(" and, separately, ".join(map(shuffling, lengths))))
@@ -144,7 +144,7 @@ class Sequences:
 
     def _stop(self, original: Function, enqueuer: Any, *args: Any, **kwargs: Any) -> None:
         sequence, deadline = enqueuer.sequence, time.monotonic() + _LONGEST_WAIT
-        if type(sequence) in self._pinned and getattr(enqueuer, "_ab_taken", 0) and enqueuer.is_running():
+        if type(sequence) in self._pinned and vars(enqueuer).get("_ab_taken") and enqueuer.is_running():
             due = enqueuer._ab_first_pass + enqueuer._ab_taken // len(sequence)
             while self._state(sequence).passes < due and time.monotonic() < deadline:
                 time.sleep(_NAP)
@@ -158,6 +158,10 @@ def _counted(original: Function, enqueuer: Any) -> Iterator[Any]:
     for batch in original(enqueuer):
         enqueuer._ab_taken += 1
         yield batch
+
+
+def _has_rows(value: Any) -> bool:
+    return isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def _is_reset() -> bool:

@@ -149,7 +149,7 @@ def _describe_layer(layer: Any, line: str) -> events.Event:
         settings.update(loss=_plain(loss) or type(loss).__name__)
         settings.update(from_logits=bool(getattr(loss, "from_logits", False)))
     # A layer of `tf.layers` goes by its scope, as its variables do.
-    name = getattr(own.get("scope"), "name", None) or own.get("name")
+    name = getattr(own.get("scope"), "name", None) or own.get("name") or ""
     known = {key: value for key, value in settings.items() if value is not None}
     return events.LayerMade(str(name), type(layer).__name__, line, known, type(layer).__module__)
 

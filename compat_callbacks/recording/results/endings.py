@@ -51,8 +51,8 @@ def lines_ahead() -> list[str]:
 def _ahead_in(frame: FrameType) -> Iterator[str]:
     code, done = frame.f_code, frame.f_lineno
     for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
-        is_simple = isinstance(node, ast.stmt) and not hasattr(node, "body")
-        if (is_simple or isinstance(node, (ast.For, ast.While))) and node.lineno >= code.co_firstlineno:
+        is_whole = isinstance(node, (ast.For, ast.While)) or not hasattr(node, "body")
+        if isinstance(node, ast.stmt) and is_whole and node.lineno >= code.co_firstlineno:
             last = max(getattr(part, "lineno", 0) for part in ast.walk(node))
             done = max(done, last) if node.lineno <= frame.f_lineno <= last else done
     later = [line for _, line in dis.findlinestarts(code) if line and line > done]

@@ -1,7 +1,7 @@
 """An array of any size in a fixed number of sums, which still show one wrong element.
 
-Element `i` goes into sum `i % width`, turned by an angle that grows with `i // width`. So the order counts, and
-the fold of arrays in a row follows from the fold of each. An array that fits is its own fold.
+Element `i` goes into sum `i % width`, turned by an angle that grows with `i // width`. So the order counts,
+and the fold of arrays in a row follows from the fold of each. An array that fits is its own fold.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 64
 
 
 def fold(values: np.ndarray, width: int, start: int = 0) -> np.ndarray:
-    """`values` are flat: an array, or a fold that is at least as wide. `start` is their place in a longer row."""
+    """`values` are a flat array, or a fold that is at least as wide. `start` is their place in a row."""
     if start == 0 and values.size <= width:
         return values
     sums = np.zeros(width, np.complex128)

@@ -48,7 +48,7 @@ def _width_of(values: Sequence[Value]) -> int:
 
 
 def together(values: Sequence[Value]) -> Iterator[Value]:
-    """A loop's values in a row, and for single numbers their mean, with and without weights, and their sum."""
+    """A loop's values in a row, and for single numbers their plain and weighted means and their sum."""
     first, size, width = values[0], sum(value.size for value in values), _width_of(values)
     if size == len(values):
         row = np.array([value.folded[0].real for value in values])

@@ -1,7 +1,7 @@
 """The ledger's entries for values: one for each line of A that gets some from TensorFlow.
 
-Calls of one method of a model are compared part by part, as the script sees them. Any other value of A needs an
-equal one in B, near the same step.
+Calls of one method of a model are compared part by part, as the script sees them. Any other value of A
+needs an equal one in B, near the same step.
 """
 
 import collections
@@ -135,7 +135,7 @@ class _Matching:
                 yield alone
 
     def _match_calls(self, in_a: list[_Call], in_b: list[_Call]) -> Iterator[int]:
-        """Gives the calls that it has judged. One side may predict in parts what the other predicts at once."""
+        """Gives the calls that it has judged. One side may predict in parts what the other does at once."""
         if len(in_a) != len(in_b):
             in_a, in_b = _joined(in_a), _joined(in_b)
         has_differed = False
