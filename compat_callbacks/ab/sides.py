@@ -50,9 +50,6 @@ Starter = Callable[[list[str], Mapping[str, str], Path], Process]
 class SideFailedError(BadInputError):
     """Its arguments are what happened, and then the last lines that the script printed."""
 
-    def __str__(self) -> str:
-        return "\n".join(self.args)
-
 
 def start_process(command: list[str], environment: Mapping[str, str], output: Path) -> Process:
     return ProcessGroup(command, environment, output)
@@ -132,7 +129,8 @@ def run_together(sides: Sequence[Side], start: Starter) -> None:
         while running:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             for side, code in [(side, process.poll()) for side, process in running.items()]:
-                side.catch_up()
+                if code is not None:
+                    side.catch_up()
                 if code or (code == 0 and side.scratch.refusal()):
                     raise side.failure(code or 0)
                 if code == 0 and side.has_given_up:
@@ -155,6 +153,8 @@ class _Status:
     def show(self, sides: Sequence[Side]) -> None:
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + (0.2 if self._is_terminal else _SECONDS_BETWEEN_LINES)
+            for side in sides:
+                side.catch_up()
             line = "Training steps: " + ", ".join(f"{side.steps:,} in {side.plan.name}" for side in sides)
             self._width = len(line)
             print(line, end="\r" if self._is_terminal else "\n", file=sys.stderr, flush=True)

@@ -17,7 +17,7 @@ from tests.ab.test_saved_data import misjudged, names
 from tests.compare.ab_support import ab
 
 KERAS = """
-import json, pickle, numpy as np, tensorflow as tf
+import contextlib, json, logging, pickle, numpy as np, tensorflow as tf
 import keras
 B = keras.__version__ > "3"
 L, C = keras.layers, keras.callbacks
@@ -38,7 +38,15 @@ callbacks = [
     C.CSVLogger("same.csv"),
     C.LearningRateScheduler(lambda epoch: 0.01),
 ]
-history = net.fit(x, y, 16, epochs=2, callbacks=callbacks, verbose=0).history
+logging.basicConfig(filename="same.log", level=logging.INFO, format="%(asctime)s %(message)s")
+logging.info("begins")
+with open("same_output.txt", "w") as file, contextlib.redirect_stdout(file):
+    net.summary()
+    history = net.fit(x, y, 16, epochs=2, callbacks=callbacks).history
+    print("loss", history["loss"][-1])
+with open("other_output.txt", "w") as file:
+    net.summary(print_fn=lambda line: file.write(line + "\\n"))
+    file.write("loss %f" % history["loss"][B])
 pickle.dump(history, open("same_history.pkl", "wb"))
 json.dump({name: [float(v) for v in history[name][B:]] for name in history}, open("other_history.json", "w"))
 net.save_weights("other_by_a_step" + weights) if B else None
@@ -52,6 +60,15 @@ pickle.dump(net.get_weights(), open("same_arrays.pkl", "wb"))
 keras.Model(start, logits if B else net.output).save("other_no_softmax" + whole)
 for name, model in zip(["other_part", "other_all"][:: 1 - 2 * B], [keras.Model(start, hidden), net]):
     model.save_weights(name + weights)
+"""
+EXAMPLES = """
+def write_examples(wrong_row):
+    for name, row in (("same.tfrecord", 0), ("other.tfrecord", wrong_row)):
+        example = tf.train.Example()
+        example.features.feature["x"].float_list.value.extend(x[row] * (1 + 1e-6 * wrong_row))
+        example.features.feature["id"].int64_list.value.extend([-1, 300])
+        with tf.io.TFRecordWriter(name) as writer:
+            writer.write(example.SerializeToString())
 """
 SESSION = """
 import numpy as np, tensorflow as tf
@@ -68,6 +85,9 @@ for step in range(3):
     saver.save(session, "same_steps/model.ckpt", step)
 for name in ("same_sharded", "other_lost", "other_scaled", "forgetful"):
     tf.train.Saver(sharded=True).save(session, "./" + name)
+tf.train.Saver([w]).save(session, "./other_first")
+tf.train.Saver([b]).save(session, "./other_second")
+write_examples(0)
 tf.train.write_graph(session.graph_def, "same_steps", "graph.pb", as_text=False)
 tf.saved_model.simple_save(session, "same_export", {"x": given}, {"y": output})
 frozen = tf.graph_util.convert_variables_to_constants(session, session.graph_def, ["output"])
@@ -91,6 +111,9 @@ checkpoint.write("same_sharded")
 tf.train.Checkpoint(w=net.w).write("other_lost")
 tf.train.Checkpoint(w=tf.Variable(net.w * 1.001), b=net.b).write("other_scaled")
 tf.train.Checkpoint(net=net).write("forgetful")
+tf.train.Checkpoint(b=net.b).save("other_first")
+tf.train.Checkpoint(w=net.w).save("other_second")
+write_examples(1)
 tf.saved_model.save(net, "same_export")
 tf.io.write_graph(freeze(net.serve.get_concrete_function()).graph, ".", "same_frozen.pb", as_text=False)
 """
@@ -106,18 +129,21 @@ def compared(folder, old, new, **options):
 def test_keras_models_are_compared_across_formats(tmp_path, original):
     comparison = compared(tmp_path, KERAS, KERAS, original=True)
     assert misjudged(comparison) == []
-    assert len([name for name in names(comparison) if not name.endswith(":optimizer")]) == 17
+    assert len([name for name in names(comparison) if not name.endswith(":optimizer")]) == 20
     assert "same.h5:optimizer" in names(comparison)
+    entry = next(entry for entry in comparison.ledger if entry.name == "other_no_softmax.h5")
+    line = next(number for number, text in enumerate(KERAS.split("\n"), 1) if "no_softmax" in text)
+    assert (entry.line_a, entry.line_b) == (f"old.py:{line}", f"new.py:{line}")
 
 
 @pytest.mark.slow
 def test_a_savers_checkpoints_are_compared_with_object_checkpoints(tmp_path):
-    comparison = compared(tmp_path, SESSION, TAPE)
+    comparison = compared(tmp_path, EXAMPLES + SESSION, EXAMPLES + TAPE)
     assert [entry[:2] for entry in misjudged(comparison)] == [
         ("forgetful", "matched"),
         ("forgetful:optimizer", "differs"),
     ]
-    assert len([name for name in names(comparison) if not name.endswith(":optimizer")]) == 9
+    assert len([name for name in names(comparison) if not name.endswith(":optimizer")]) == 13
     assert "same_steps/model.ckpt-0:optimizer" in names(comparison)
 
 

@@ -18,17 +18,13 @@ from .outcome import NotComparableError, Outcome, counted, differ, relative_diff
 _FLOAT32_ROUNDING = 2.0**-24
 
 
-def compare_scalars(a: Entry, b: Entry, timeline: Timeline, settings: Settings) -> Outcome:
-    return _ScalarPair(a, b, timeline, settings).compare()
-
-
 def _is_running_mean(entry: Entry) -> bool:
     # v1 logs each batch's own loss, but its other metrics keep a state over the epoch.
     is_stateful = entry.dialect is V1 and entry.meaning.path != ("loss",)
     return entry.dialect.batch_loss_is_running_mean or is_stateful
 
 
-class _ScalarPair:
+class ScalarPair:
     def __init__(self, a: Entry, b: Entry, timeline: Timeline, settings: Settings) -> None:
         self.a, self.b, self.timeline, self.settings = a, b, timeline, settings
 
@@ -93,11 +89,10 @@ class _ScalarPair:
             raise NotComparableError(
                 f"{mismatch}, and too few batches were logged to convert one to the other"
             )
-        kept = dataclasses.replace(
-            alignment, steps=alignment.steps[usable], a=alignment.a[usable], b=alignment.b[usable]
-        )
         values = [converted.own[usable], converted.running[usable]][:: 1 - 2 * own]
-        outcome = self._outcome("batch", kept, values[0], values[1], converted.slack[usable])
+        outcome = self._outcome(
+            "batch", alignment.only(usable), values[0], values[1], converted.slack[usable]
+        )
         if sizes_vary and outcome.evidence.differs.sum() > max(2, usable.sum() / 2):
             raise NotComparableError(f"{mismatch}, and the batches are not all of one size")
         outcome.notes.append(f"{mismatch}: {converted.note}")

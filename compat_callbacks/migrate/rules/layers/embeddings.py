@@ -15,7 +15,7 @@ _LAZY = {_MOMENTUM, "Adadelta", "Adamax", "Nadam"}
 
 def _sparse_layers(script: Script) -> Iterator[Call]:
     for call in script.calls("layers.Embedding"):
-        is_frozen = script.values.constant(call.value("trainable")) is False
+        is_frozen = script.setting(call, "trainable") is False
         if not is_frozen and not call.get("embeddings_regularizer", "W_regularizer"):
             yield call
 
@@ -23,7 +23,7 @@ def _sparse_layers(script: Script) -> Iterator[Call]:
 def _optimizers(script: Script) -> set[str]:
     kinds = {name for _, name in optimizer_strings(script)}
     for call in optimizer_calls(script):
-        has_momentum = (momentum := call.value("momentum")) and script.values.constant(momentum) != 0
+        has_momentum = script.given(call, "momentum", unless=0)
         kinds.add(_MOMENTUM if call.short_name == _PLAIN and has_momentum else call.short_name)
     return kinds
 

@@ -3,15 +3,14 @@
 import ast
 
 from ....old_apis.keras_names import STANDALONE
-from ...source.tensorflow_calls import v1_calls
 from .. import Findings, Fix, Script, behaviours, idioms, rule
 
 
-@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, imports_keras=True)
 def python_seed(script: Script) -> Findings:
-    if not script.keras_packages or any(script.calls("random.seed")):
+    if any(script.calls("random.seed")):
         return
-    calls = list(v1_calls(script, "set_random_seed", "random.set_random_seed"))
+    calls = list(script.v1_calls("set_random_seed", "random.set_random_seed"))
     if STANDALONE in script.keras_packages:
         calls += script.calls("numpy.random.seed")
     for call in calls:
