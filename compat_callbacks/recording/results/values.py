@@ -105,10 +105,9 @@ class Values:
         wrap_if_present(model_class, "fit_generator", self._fit)
 
     def _watch_kept(self, module: Any) -> None:
-        helpers = module.registry._helpers
-        wrap(module, "predict", functools.partial(self._method, "predict"))
-        wrap(module, "fit", self._fit)
-        helpers.update(predict=module.predict, fit=module.fit)
+        for name, watcher in (("predict", functools.partial(self._method, "predict")), ("fit", self._fit)):
+            wrap(module, name, watcher)
+            module.registry.helper(getattr(module, name))
 
     def _watch_estimator(self, module: Any) -> None:
         for estimator in filter(None, (getattr(module, name, None) for name in ("Estimator", "EstimatorV2"))):
