@@ -202,3 +202,23 @@ for _ in range(4):
     for model in models:
         model.train_on_batch(rows, y)
 """
+OWN_CELL = """
+def own_cell(given):
+    first, second = (tf.Variable(tf.random_uniform([rows, 16], -0.5, 0.5)) for rows in (3, 4))
+    bias = tf.Variable(tf.zeros([16]))
+    state = memory = tf.zeros([48, 4])
+    for inputs in tf.unstack(given, axis=1):
+        forget, take, give, new = tf.split(tf.matmul(inputs, first) + tf.matmul(state, second) + bias, 4, 1)
+        memory = tf.sigmoid(forget) * memory + tf.sigmoid(take) * tf.tanh(new)
+        state = tf.sigmoid(give) * tf.tanh(memory)
+    return state[:, None]
+"""
+JOINED = """
+models = [keras.Sequential([keras.Input((3,)), L.Dense(units)]) for units in (1, 2)]
+for _ in range(4):
+    with tf.GradientTape(persistent=True) as tape:
+        losses = [tf.reduce_mean((model(rows) - y) ** 2) for model in models]
+    for weights, loss in zip([model.trainable_weights for model in models], losses):
+        for weight, gradient in zip(weights, tape.gradient(loss, weights)):
+            weight.assign_sub(0.1 * gradient)
+"""

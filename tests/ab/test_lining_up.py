@@ -226,3 +226,15 @@ def test_a_limit_that_ends_the_first_fit_in_other_places_gives_no_proof(check):
     new = edited(ports.THREE_EPOCHS, ", epochs=3", ".repeat(3)")
     start, rest = NEW + ports.MODEL, "model.fit(batches(24), verbose=0)\n"
     check(start + ports.THREE_EPOCHS + rest, start + new + rest, NO_PROOF, "Raise the limit", steps=4)
+
+
+@pytest.mark.slow
+def test_a_cell_with_its_own_order_of_gates_gives_no_proof(check):
+    old = OLD + ports.OWN_CELL + edited(ports.CELL, "OUTPUTS", "own_cell(given)")
+    new = NEW + edited(ports.RECURRENT, "LAYERS", "L.LSTM(4, unit_forget_bias=False, **starts())") + ports.FIT
+    check(old, new, NO_PROOF, "gates in another order")
+
+
+@pytest.mark.slow
+def test_two_models_on_one_tape_against_a_call_for_each_give_no_proof(check):
+    check(NEW + ports.TWO_MODELS, NEW + ports.JOINED, NO_PROOF, "2 losses in one step")
