@@ -79,4 +79,4 @@ def install(root: str) -> None:
 
     # Imports call `posix.stat`. Everyone else calls `os.stat`, which stays as it is.
     vars(posix)["stat"] = quick_stat
-    loader.get_data = quick_get_data  # type: ignore[method-assign]
+    loader.get_data = quick_get_data  # type: ignore[method-assign, assignment]
