@@ -188,6 +188,8 @@ class LedgerEntry:
     _series: SeriesResult | None = field(default=None, repr=False, compare=False)
     # A narrower name than its kind, by which --allow accepts it too.
     _narrow_kind: str | None = field(default=None, repr=False, compare=False)
+    # What a line gets, such as "the result of `predict`".
+    _subject: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True)

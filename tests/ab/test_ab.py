@@ -62,7 +62,8 @@ def test_rounding_noise_that_adam_magnifies_and_uneven_batches_are_no_difference
     body = scripts.NORMALIZED + "net.evaluate(x, y, verbose=0)"
     comparison = plain_ab(("graph", body), ("keras3", body.replace("legacy.", "")))
     assert comparison.ok, str(comparison)
-    assert {"model/conv2d/kernel/update", "model/val_loss", "evaluate"} <= with_status(comparison, "agrees")
+    assert {"model/conv2d/kernel/update", "model/val_loss"} <= with_status(comparison, "agrees")
+    assert [entry.status for entry in comparison.ledger if "evaluate" in entry.detail] == ["matched"]
 
 
 @pytest.mark.slow
@@ -266,7 +267,7 @@ _ONE_STEP = scripts.TINY + "net.train_on_batch(x, x)\n"
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
-        ("", "no training step"),
+        ("", "neither side takes a training step"),
         (_ONE_STEP.replace("(x, x)", "(x, x * np.nan)"), "NaN"),
         (
             _ONE_STEP + "import subprocess, sys\nsubprocess.run([sys.executable, '-c', ''])",

@@ -1,6 +1,7 @@
 """The recorder fails closed: nothing that it tells goes unjudged, and nothing that it misses goes untold."""
 
 import ast
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from compat_callbacks.ab.experiment import Experiment, run_experiment
 from compat_callbacks.ab.judging.judges import JUDGES
 from compat_callbacks.compare.settings import Settings
+from compat_callbacks.originals.environment import original_python
 from compat_callbacks.recording import events
 from tests.ab import scripts
 from tests.compare.ab_support import fork
@@ -19,6 +21,12 @@ def test_each_kind_of_event_is_told_and_has_a_judge():
     sources = "".join(path.read_text() for path in RECORDER.rglob("*.py") if path.name != "events.py")
     assert [name for name in events.KINDS if f"events.{name}(" not in sources] == []
     assert [name for name, kind in events.KINDS.items() if not JUDGES.get(kind)] == []
+
+
+@pytest.mark.slow
+def test_the_original_s_python_compiles_the_recorder(original):
+    check = "import sys\nfor path in sys.argv[1:]: compile(open(path, 'rb').read(), path, 'exec')"
+    subprocess.run([original_python(), "-c", check, *RECORDER.rglob("*.py")], check=True)
 
 
 def test_the_recorder_is_python_3_7_and_imports_nothing_else_of_ours():

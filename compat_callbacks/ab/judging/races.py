@@ -45,4 +45,4 @@ def without_races(found: Findings, of_a: Findings, a: Record, is_same_a: bool) -
 
 def _line_of(difference: Difference, a: Record) -> str:
     line = difference.entry.line_a if difference.entry else line_of_step(a, difference.step)
-    return f" ({line})" if line and line != difference.place else ""
+    return f" ({line})" if line and not difference.place.endswith(line) else ""

@@ -25,9 +25,9 @@ def judge_results(a: Record, b: Record, settings: Settings, found: Findings) -> 
             series = entry._series if entry._series and entry._series.status == "differs" else plain
             # It follows from the step before it.
             step = None if entry.step is None else max(entry.step - 1, 0)
-            found.differences.append(
-                Difference(entry.kind, step, entry.name, entry.detail, series, entry=entry)
-            )
+            place = f"{entry._subject} at {entry.name}" if entry._subject else entry.name
+            detail = entry.detail.removeprefix(f"in {entry._subject}, ")
+            found.differences.append(Difference(entry.kind, step, place, detail, series, entry=entry))
         elif entry._series and entry.status == "matched":
             found.series.append(entry._series)
 

@@ -149,12 +149,22 @@ class _Matching:
             other, pairs = next(equal, None) or first
             if not self._agree(pairs):
                 is_alike = all(theirs and own.size == theirs.size for own, theirs in pairs)
-                if len(in_a) != len(in_b) or not (is_alike or self._is_as_called(call, other)):
+                is_partner = len(in_a) == len(in_b) and self._is_as_called(call, other)
+                if not (is_alike or is_partner) or self._are_all_taken(in_a, in_b):
                     continue
                 has_differed = True
             for own, theirs in pairs:
                 self._note(own, theirs, other[0])
             yield from self._calls_behind(self._a, call[0])
+
+    def _are_all_taken(self, in_a: list[_Call], in_b: list[_Call]) -> bool:
+        """Whether B merely makes fewer calls, each of which stands for one of A's."""
+
+        def is_taken(other: _Call) -> bool:
+            paired = (self._paired(call, other) for call in in_a[:_LONGEST_SEARCH])
+            return any(pairs is not None and self._agree(pairs) for pairs in paired)
+
+        return len(in_a) > len(in_b) and all(map(is_taken, in_b))
 
     def _is_as_called(self, call: _Call, other: _Call) -> bool:
         return all(len(self._calls_behind(*pair)) == 1 for pair in ((self._a, call[0]), (self._b, other[0])))
@@ -324,4 +334,5 @@ def _entry(line: str, tally: _Tally) -> LedgerEntry:
         tally.line_b,
         series,
         _METHODS.get(tally.method),
+        what,
     )
