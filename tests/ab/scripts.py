@@ -70,7 +70,8 @@ class Sampling(L.Layer):
 
 teacher = keras.Sequential([keras.Input((4, 2)), L.Flatten(), L.Dense(1)])
 sequence = keras.Input((4, 2))
-state = L.SimpleRNN(3, dropout=0.3, recurrent_dropout=0.3)(sequence)
+# In a loop, tf-keras draws its masks anew for each time step, and Keras 3 does not.
+state = L.SimpleRNN(3, dropout=0.3, recurrent_dropout=0.3, unroll=True)(sequence)
 student = keras.Model(sequence, L.Dense(1)(Sampling()(state)))
 student.compile(SGD(0.05), "mse", metrics=["mae"])
 student.train_on_batch(np.ones((8, 4, 2), "float32"), np.ones((8, 1), "float32"))

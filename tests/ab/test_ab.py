@@ -312,7 +312,7 @@ def test_bad_input_is_refused_before_anything_runs(arguments, message, capsys):
 
 @pytest.mark.slow
 def test_a_fit_that_ab_cannot_hook_gives_no_proof_and_names_the_versions(plain_ab):
-    unhooked = "keras.Model.fit = keras.Model.fit.__wrapped__\n" + scripts.ARRAYS
+    unhooked = "import inspect\nkeras.Model.fit = inspect.unwrap(keras.Model.fit)\n" + scripts.ARRAYS
     comparison = plain_ab(("keras3", scripts.ARRAYS), ("keras3", unhooked))
     assert comparison.verdict == "nothing in common"
     assert "cannot watch B" in comparison.summary and "tensorflow 2." in comparison.summary

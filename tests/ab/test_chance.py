@@ -138,3 +138,16 @@ def test_a_race_is_not_blamed_on_b_and_hides_no_earlier_difference(tmp_path, rat
     comparison = run(tmp_path, script.replace("RATE", "0.01"), script.replace("RATE", rate), plain_old=True)
     assert comparison.verdict == verdict, str(comparison)
     assert "the old script races" in str(comparison) and "at batch 4 (old.py:10)" in str(comparison)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("implementation", "verdict"), [(1, "agree"), (2, "differ")])
+def test_keras_2_draws_a_mask_for_each_gate(tmp_path, implementation, verdict):
+    script = START + (
+        "cell = L.LSTM(2, recurrent_activation='sigmoid', dropout=0.3, recurrent_dropout=0.3, HOW)\n"
+        "model = keras.Sequential([L.Reshape((3, 1), input_shape=(3,)), cell, L.Dense(1)])\n"
+        "model.compile('sgd', 'mse')\nmodel.fit(x, y, batch_size=8, verbose=0)\n"
+    )
+    old, new = script.replace(", HOW", ""), script.replace("HOW", f"implementation={implementation}")
+    comparison = run(tmp_path, old, new)
+    assert comparison.verdict == verdict, str(comparison)

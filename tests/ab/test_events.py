@@ -9,7 +9,6 @@ import pytest
 from compat_callbacks.ab.experiment import Experiment, run_experiment
 from compat_callbacks.ab.judging.judges import JUDGES
 from compat_callbacks.compare.settings import Settings
-from compat_callbacks.originals.environment import original_python
 from compat_callbacks.recording import events
 from tests.ab import scripts
 from tests.compare.ab_support import fork
@@ -26,7 +25,7 @@ def test_each_kind_of_event_is_told_and_has_a_judge():
 @pytest.mark.slow
 def test_the_original_s_python_compiles_the_recorder(original):
     check = "import sys\nfor path in sys.argv[1:]: compile(open(path, 'rb').read(), path, 'exec')"
-    subprocess.run([original_python(), "-c", check, *RECORDER.rglob("*.py")], check=True)
+    subprocess.run([original, "-c", check, *RECORDER.rglob("*.py")], check=True)
 
 
 def test_the_recorder_is_python_3_7_and_imports_nothing_else_of_ours():

@@ -181,6 +181,8 @@ class Draws:
 
     def _run(self, site: Site, named: Hashable, shape: np.ndarray, *seeds: np.ndarray) -> np.ndarray:
         size = int(np.prod(shape))
+        if not site.is_initializer and not site.is_used():
+            return np.zeros(tuple(shape), np.float32)
         seed = _as_bytes(seeds) or named
         with self._lock:
             is_free = self.doing not in ("training", "evaluating") or site.is_initializer

@@ -31,6 +31,7 @@ class Site:
         self.moment = self.ordinal = self.runs = 0
         self.first_seeds: dict[int, bytes] = {}  # by the position of a dataset's element
         self.op: Any = None
+        self._is_used: bool | None = None
         # The ops that may run with it, in the order in which they were made.
         self.peers: list[Site] | None = None
         self.layer = ""
@@ -46,6 +47,12 @@ class Site:
                 self.layer = str(getattr(frame.f_locals.get("self"), "name", ""))
             if name in _MAKERS_OF_MASKS:
                 self._count_gate(frame)
+
+    def is_used(self) -> bool:
+        """A session leaves out an op that nothing needs, but a function runs it."""
+        if self._is_used is None:
+            self._is_used = self.op is None or not _is_function(self.op.graph) or _leads_somewhere(self.op)
+        return self._is_used
 
     def _count_gate(self, frame: Any) -> None:
         latest, first, gate = Site._latest_masks
@@ -63,6 +70,18 @@ class Site:
         self.peers = notes_on(graph, f"{self.kind} draws of turn {len(notes_on(graph, 'training'))}")
         if not self.is_initializer and not self.gate:
             self.peers.append(self)
+
+
+def _leads_somewhere(start: Any) -> bool:
+    results, seen, waiting = {tensor.op for tensor in start.graph.outputs}, set(), [start]
+    while waiting:
+        op = waiting.pop()
+        if op in results or (op._is_stateful and op is not start):
+            return True
+        users = {user for tensor in op.outputs for user in tensor.consumers()} - seen
+        seen |= users
+        waiting += users
+    return False
 
 
 def _is_function(graph: Any) -> bool:
@@ -105,5 +124,5 @@ class Ordinals:
         return count.first + rank + (count.runs[site] - 1) * len(peers) + MANY * site.gate
 
     def _may_draw(self, site: Site, shape: tuple[int, ...], size: int) -> bool:
-        is_running = _is_function(site.op.graph) or site.op in self.running
+        is_running = site.is_used() if _is_function(site.op.graph) else site.op in self.running
         return is_running and (site.size == size or site.shape.is_compatible_with(shape))

@@ -82,6 +82,12 @@ def beyond_run(frame: FrameType) -> FrameType:
     return frame
 
 
+def _real_caller(frame: FrameType) -> FrameType:
+    while frame.f_back and str(frame.f_globals.get("__name__")).endswith((".hooks", ".own_shuffles")):
+        frame = frame.f_back
+    return beyond_run(frame)
+
+
 def is_installed(file: str) -> bool:
     return file.startswith((_STANDARD_LIBRARY, "<frozen", "<__array")) or "-packages" + os.sep in file
 
@@ -102,7 +108,7 @@ def pin(include: Sequence[str], orders: Orders) -> None:
 
 
 def _bits(entropy: random.Random, count: int) -> int:
-    caller = sys._getframe(1)
+    caller = _real_caller(sys._getframe(1))
     # NumPy asks for these even when it is then given a seed.
     if caller.f_globals.get("__package__") == __package__:
         return 0
@@ -123,10 +129,7 @@ def _routed(module: ModuleType, name: str, orders: Orders) -> Function:
     original = getattr(module, name)
 
     def draw(*args: Any, **kwargs: Any) -> Any:
-        caller = sys._getframe(1)
-        while caller.f_back and caller.f_code.co_name in ("watched", "of_module"):  # a second try's wrappers
-            caller = caller.f_back
-        caller = beyond_run(caller)
+        caller = _real_caller(sys._getframe(1))
         stream = _stream_for(caller)
         if stream and name in ("shuffle", "permutation") and args:
             given = args[0] if hasattr(args[0], "__len__") else np.arange(args[0])
