@@ -144,7 +144,7 @@ def test_a_race_is_not_blamed_on_b_and_hides_no_earlier_difference(tmp_path, rat
 @pytest.mark.parametrize(("implementation", "verdict"), [(1, "agree"), (2, "differ")])
 def test_keras_2_draws_a_mask_for_each_gate(tmp_path, implementation, verdict):
     script = START + (
-        "cell = L.LSTM(2, recurrent_activation='sigmoid', dropout=0.3, recurrent_dropout=0.3, HOW)\n"
+        "cell = L.LSTM(2, recurrent_activation='sigmoid', dropout=0.3, HOW)\n"
         "model = keras.Sequential([L.Reshape((3, 1), input_shape=(3,)), cell, L.Dense(1)])\n"
         "model.compile('sgd', 'mse')\nmodel.fit(x, y, batch_size=8, verbose=0)\n"
     )

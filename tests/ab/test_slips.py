@@ -1,15 +1,11 @@
 """Plants slips in faithful ports. Each must be found and placed, and the ports themselves must pass."""
 
-import dataclasses
+import functools
 
 import pytest
 
-from compat_callbacks.ab.experiment import Experiment, sides_of
-from compat_callbacks.ab.sides import run_sides
-from compat_callbacks.ab.tries import Tries
-from compat_callbacks.compare.settings import Settings
 from tests.ab.slips import MODELS
-from tests.compare.ab_support import fork
+from tests.compare.ab_support import OldSide
 
 pytestmark = pytest.mark.slow
 SLIPS = {f"{name}: {slip[0]}": (name, *slip[1:]) for name, model in MODELS.items() for slip in model.slips}
@@ -18,23 +14,14 @@ SLIPS = {f"{name}: {slip[0]}": (name, *slip[1:]) for name, model in MODELS.items
 @pytest.fixture(scope="module")
 def against_old(tmp_path_factory):
     """Compares a port with a model's old script, which is run only once."""
-    sides_a = {}
 
-    def taking_turns(side, trace):
-        side.plan = dataclasses.replace(side.plan, takes_turns=True, trace=trace or side.plan.trace)
-        run_sides([side], fork)
-        return side
-
-    def compare(name, port):
+    @functools.cache
+    def old_side(name):
         project = tmp_path_factory.mktemp("project")
         (project / "old.py").write_text(MODELS[name].old)
-        (project / "new.py").write_text(port)
-        experiment = Experiment("old.py", "new.py", old_folder=str(project), new_folder=str(project))
-        a, b = sides_of(experiment, Settings(), tmp_path_factory.mktemp("scratch"))
-        a = sides_a[name] = sides_a.get(name) or taking_turns(a, None)
-        return Tries(Settings(), (), None, fork).best(a, taking_turns(b, a.plan.trace)).comparison
+        return OldSide(project, tmp_path_factory.mktemp("scratch"))
 
-    return compare
+    return lambda name, port: old_side(name).against(port)
 
 
 @pytest.mark.parametrize("name", MODELS)

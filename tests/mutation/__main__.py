@@ -6,6 +6,7 @@ import itertools
 import multiprocessing
 import os
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -59,9 +60,14 @@ def main():
 
     os.environ.update(PYTHONHASHSEED="0", TF_CPP_MIN_LOG_LEVEL="3", OPENBLAS_NUM_THREADS="1")
     multiprocessing.set_forkserver_preload([f"{__package__}.preloaded"])
-    attempt = functools.partial(try_mutant, cache=options.cache.resolve(), asks_ab=not options.oracle_only)
     missing, waiting, tried = len(mutants) if options.mutants else options.count, iter(mutants), []
-    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork"), end_with_parent) as pool:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork"), end_with_parent) as pool,
+    ):
+        attempt = functools.partial(
+            try_mutant, cache=options.cache.resolve(), scratch=scratch, asks_ab=not options.oracle_only
+        )
         unmutated = list(shown(pool.map(try_port, ports)))
         # Never more at once than may still count, so that the choice does not depend on the jobs.
         while batch := list(itertools.islice(waiting, missing)):

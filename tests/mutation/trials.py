@@ -1,6 +1,7 @@
 """Puts one port or mutant before the oracle and `ab`."""
 
 import contextlib
+import functools
 import io
 import signal
 import tempfile
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from compat_callbacks.errors import BadInputError
-from tests.compare.ab_support import ab
+from tests.compare.ab_support import OldSide, ab
 
 from . import oracle
 from .mutants import Port
@@ -36,26 +37,42 @@ class Trial:
 
 
 def try_port(port):
-    return Trial(port, "unmutated", (), *_verdict_on(port))
+    return Trial(port, "unmutated", (), *_verdict_by(_whole_ab, port))
 
 
-def try_mutant(mutant, cache, asks_ab=True):
+def try_mutant(mutant, cache, scratch, asks_ab=True):
     effect, changed = oracle.effect_of(mutant, cache)
     if effect != Effect.CHANGES or not asks_ab:
         return Trial(mutant, CLASSES[effect], tuple(changed))
-    verdict, report = _verdict_on(mutant)
+    verdict, report = _verdict_by(functools.partial(_against_old, scratch), mutant)
     # `ab` gives both sides one chance of its own, under which such a mutant may truly do the same.
     is_by_chance = verdict == AGREE and oracle.depends_on_chance(mutant, cache)
     return Trial(mutant, BY_CHANCE if is_by_chance else CHANGES, tuple(changed), verdict, report)
 
 
-def _verdict_on(port):
-    with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stderr(io.StringIO()):
+def _whole_ab(port):
+    with tempfile.TemporaryDirectory() as scratch:
         oracle.copy_for_a_run(port, folder := Path(scratch, port.folder.name))
+        return ab("old.py", "new.py", cwd=folder)
+
+
+def _against_old(scratch, mutant):
+    return _old_side(scratch, mutant.port).against(mutant.text)
+
+
+@functools.cache
+def _old_side(scratch, port):
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    oracle.copy_for_a_run(port, folder / port.folder.name)
+    return OldSide(folder / port.folder.name, Path(tempfile.mkdtemp(dir=scratch)))
+
+
+def _verdict_by(compare, port):
+    with contextlib.redirect_stderr(io.StringIO()):
         signal.signal(signal.SIGALRM, _give_up)
         signal.alarm(_SECONDS_FOR_AB)
         try:
-            comparison = ab("old.py", "new.py", cwd=folder)
+            comparison = compare(port)
             verdict = AGREE if comparison.ok else DIFFER if comparison.verdict == "differ" else NO_PROOF
             return verdict, str(comparison)
         except BadInputError as error:
