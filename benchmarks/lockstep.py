@@ -1,4 +1,4 @@
-"""What `ab` costs: beside its two plain runs, and in memory and disk for a large model."""
+"""What `ab` costs: beside its two plain runs, and in memory and disk for a large model and heavy results."""
 
 import contextlib
 import os
@@ -26,6 +26,17 @@ net = keras.Sequential([keras.Input((2500,)), *(L.Dense(2500, activation="tanh")
 net.compile(keras.optimizers.Adam(1e-4), "mse")
 net.fit(x, x, batch_size=8, verbose=0)
 """
+HEAVY = {
+    "a million printed lines": "for line in range(10**6):\n    print('step', line, 'loss', 1 / (1 + line))",
+    "100,000 evaluations": "import tensorflow.compat.v1 as tf\ntf.disable_eager_execution()\n"
+    "session, given = tf.Session(), tf.placeholder(tf.float32)\nvalue = given * tf.range(1000.0)\n"
+    "print(sum(session.run(value, {given: turn})[1] for turn in range(10**5)) > 0)",
+    "a checkpoint of 1 GB": "import tensorflow.compat.v1 as tf\ntf.disable_eager_execution()\n"
+    "weights = [tf.Variable(tf.fill([2500, 10000], 1.0 + n), name="
+    "'%s%d' % (L.__name__, n)) for n in range(10)]\n"
+    "session = tf.Session()\nsession.run(tf.global_variables_initializer())\n"
+    "tf.train.Saver().save(session, './model')",
+}
 OURS = [sys.executable, "-m", "compat_callbacks"]
 
 
@@ -45,17 +56,24 @@ def memory_of(pid: int) -> int:
     return 1024 * own + sum(memory_of(int(child)) for child in children)
 
 
+def size_of(folder: Path) -> int:
+    size = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(FileNotFoundError):  # a side has just deleted it
+                size += os.lstat(os.path.join(parent, name)).st_size
+    return size
+
+
 def run(command: list[str], folder: Path, watches_size: bool) -> tuple[float, ...]:
-    """Seconds, CPU seconds, and peaks in MB: the largest process, all processes, and the trace."""
+    """Seconds, CPU seconds, and peaks in MB: the largest process, all processes, and the scratch folder."""
     scratch = Path(tempfile.mkdtemp(dir=folder.parent))
     began, memory, disk = time.perf_counter(), 0, 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen(command, cwd=folder, env={**os.environ, "TMPDIR": str(scratch)}, **quiet)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        with contextlib.suppress(FileNotFoundError):  # a side has just deleted it
-            disk = max(disk, sum(file.stat().st_size for file in scratch.glob("ab-*/trace/*")))
         if watches_size:  # this takes time itself
-            memory = max(memory, memory_of(process.pid))
+            memory, disk = max(memory, memory_of(process.pid)), max(disk, size_of(scratch))
         time.sleep(0.05)
     if ended[1]:
         raise SystemExit(f"{' '.join(command)} failed")
@@ -80,7 +98,7 @@ def measure(title: str, body: str, repeats: int, watches_size: bool) -> None:
     a, b, both = costs = [
         list(map(statistics.median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)
     ]
-    sizes = ("largest process", "all processes", "trace on disk") if watches_size else ()
+    sizes = ("largest process", "all processes", "scratch on disk") if watches_size else ()
     print_header(title, "time", "CPU time", *sizes)
     for label, (seconds, cpu, *peaks) in zip(commands, costs, strict=True):
         print_row(label, f"{seconds:.1f} s", f"{cpu:.1f} s", *(f"{mb:.0f} MB" for mb in peaks[: len(sizes)]))
@@ -88,7 +106,10 @@ def measure(title: str, body: str, repeats: int, watches_size: bool) -> None:
 
 
 if __name__ == "__main__":
-    if "large" not in sys.argv:
+    chosen = sys.argv[1:] or ["small", "large", "heavy"]
+    if "small" in chosen:
         measure("1,600 weights, 180 steps", SMALL, REPEATS, watches_size=False)
-    if "small" not in sys.argv:
+    if "large" in chosen:
         measure(f"25 million weights, {STEPS} steps", LARGE, 1, watches_size=True)
+    for title, body in HEAVY.items() if "heavy" in chosen else ():
+        measure(title, body, 1, watches_size=True)
