@@ -25,3 +25,19 @@ ORIGINAL_PACKAGES = (
     "scikit-learn==0.21.3",
     "scipy==1.2.3",
 )
+
+# The same for Python 2: the last release of each that ran there.
+PYTHON_2, PYTHON_2_TENSORFLOW = "2.7", "1.15.0"
+PYTHON_2_PACKAGES = (
+    f"tensorflow=={PYTHON_2_TENSORFLOW}",
+    "h5py==2.10.0",
+    "keras-applications==1.0.8",
+    "keras-preprocessing==1.1.2",
+    "numpy==1.16.6",
+    "pandas==0.24.2",
+    "pillow==6.2.2",
+    "protobuf==3.17.3",
+    "pyyaml==5.4.1",
+    "scikit-learn==0.20.4",
+    "scipy==1.2.3",
+)

@@ -8,7 +8,15 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..old_apis.versions import KERAS_VERSION, ORIGINAL_PACKAGES, ORIGINAL_PYTHON, TENSORFLOW_VERSION
+from ..old_apis.versions import (
+    KERAS_VERSION,
+    ORIGINAL_PACKAGES,
+    ORIGINAL_PYTHON,
+    PYTHON_2,
+    PYTHON_2_PACKAGES,
+    PYTHON_2_TENSORFLOW,
+    TENSORFLOW_VERSION,
+)
 from . import cache
 from .cache import UnavailableError
 from .tools import install_python, run_pip, run_python
@@ -28,7 +36,7 @@ def obstacle() -> str | None:
     return None
 
 
-def original_python(keras: str = KERAS_VERSION, packages: Iterable[str] = ()) -> Path:
+def original_python(keras: str = KERAS_VERSION, packages: Iterable[str] = (), python: int = 3) -> Path:
     """A Python that has TensorFlow 1.15, this Keras and these further packages. The first call builds it."""
     if reason := obstacle():
         raise UnavailableError(f"{reason} Use an x86-64 machine. {_WAY_FORWARD}")
@@ -40,6 +48,8 @@ def original_python(keras: str = KERAS_VERSION, packages: Iterable[str] = ()) ->
         )
     wanted = (f"keras=={keras}", *further)
     try:
+        if python == 2:
+            return _python_in(_for_python_2(keras, further))
         base = cache.entry(
             _name("tensorflow", ORIGINAL_PACKAGES),
             f"building TensorFlow {TENSORFLOW_VERSION}",
@@ -55,6 +65,7 @@ def original_python(keras: str = KERAS_VERSION, packages: Iterable[str] = ()) ->
         _attach(overlay, base)
     except UnavailableError as error:
         options = ["--original", *[f"--keras {keras}"] * (keras != KERAS_VERSION)]
+        options += ["--python 2"] * (python == 2)
         options += [f"--original-with {shlex.quote(package)}" for package in further]
         raise UnavailableError(f"{error} {cache.how_to_fill(*options)} {_WAY_FORWARD}") from error
     return _python_in(overlay)
@@ -107,6 +118,26 @@ def _build_overlay(prefix: Path, base: Path, keras: str, *packages: str) -> None
     if packages:
         (prefix / _PINS).write_text("\n".join((*ORIGINAL_PACKAGES, keras)))
         _install(prefix, "-c", prefix / _PINS, "--", *packages, doing="Installing further packages")
+
+
+def _for_python_2(keras: str, packages: list[str]) -> Path:
+    """A whole environment for each choice of packages, since Python 2 has no `venv` to share a base with."""
+
+    def build(prefix: Path) -> None:
+        install_python(PYTHON_2, prefix)
+        (prefix / _PINS).write_text("\n".join(PYTHON_2_PACKAGES))
+        pins = ("--prefer-binary", "-r", prefix / _PINS)
+        _install(prefix, *pins, doing=f"Installing TensorFlow {PYTHON_2_TENSORFLOW}")
+        _install(prefix, "--no-deps", f"keras=={keras}", doing=f"Installing keras=={keras}")
+        if packages:
+            _install(prefix, *pins, f"keras=={keras}", "--", *packages, doing="Installing further packages")
+
+    return cache.entry(
+        _name("python2", (*PYTHON_2_PACKAGES, keras, *map(_identity, packages))),
+        f"building TensorFlow {PYTHON_2_TENSORFLOW} on Python {PYTHON_2}",
+        build,
+        lambda path: _check(path, f"{_IMPORTS}, keras; assert keras.__version__ == {keras!r}"),
+    )
 
 
 def _attach(prefix: Path, base: Path) -> None:

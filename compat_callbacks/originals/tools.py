@@ -31,6 +31,7 @@ def run_python(
 
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
     bar = Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    isolation = ["-I"] if python == sys.executable else ["-E", "-s"]  # Python 2 has only these
     with bar, tempfile.TemporaryDirectory() as scratch:
         bar.add_task(doing, total=None)
         environment = {
@@ -42,7 +43,7 @@ def run_python(
         }
         try:
             done = subprocess.run(
-                [str(python), "-I", *map(str, arguments)],
+                [str(python), *isolation, *map(str, arguments)],
                 cwd=scratch,
                 env=environment,
                 stdin=subprocess.DEVNULL,
