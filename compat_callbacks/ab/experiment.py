@@ -47,6 +47,7 @@ class Experiment:
     include: Sequence[str] = ()
     tensorflow: str | None = None
     keras: str | None = None
+    python: str | None = None
     release: Release | None = None  # of the old script, if the caller has dated it
     epochs: int | None = None
     steps: int | None = None
@@ -95,11 +96,20 @@ def run_experiment(
         return comparison
 
 
-@judges(events.ModelCalled)
+@judges(events.ModelCalled, events.OperandsSeen)
 def run_briefly(
-    script: str, args: Sequence[str] = (), *, steps: int = 3, start: Starter = start_process, **options: Any
+    script: str,
+    args: Sequence[str] = (),
+    *,
+    steps: int = 3,
+    start: Starter = start_process,
+    operands: list[events.OperandsSeen] | None = None,
+    **options: Any,
 ) -> list[events.ModelCalled]:
-    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`."""
+    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`.
+
+    `operands` is filled with what the divisions of Python 2 were given.
+    """
     experiment = Experiment(script, script, args=args, steps=steps, **options)
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
@@ -107,6 +117,8 @@ def run_briefly(
         side.plan = dataclasses.replace(side.plan, trace=None, observes=True)
         run_together([side], start)
         calls = Record(side.plan)[events.ModelCalled]
+        for seen in Record(side.plan)[events.OperandsSeen] if operands is not None else ():
+            operands.append(dataclasses.replace(seen, file=side.scratch.real_path(seen.file)))  # type: ignore[union-attr]
         return [dataclasses.replace(call, file=side.scratch.real_path(call.file)) for call in calls]
 
 
@@ -128,7 +140,9 @@ def _check(experiment: Experiment) -> None:
 
 def _release_of(experiment: Experiment) -> Release:
     """Both sides get the one release. Your own old environment needs none, unless B is under `run`."""
-    asked = Asked(experiment.tensorflow, experiment.keras, tuple(experiment.include))
+    asked = Asked(
+        experiment.tensorflow, experiment.keras, tuple(experiment.include), python=experiment.python
+    )
     release = experiment.release or date_script(os.path.join(experiment.old_folder, experiment.old), asked)
     is_unused = experiment.plain_old or (experiment.original_python and experiment.new)
     return release if is_unused else release.settled()
@@ -168,6 +182,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             include=list(experiment.include),
             tensorflow=release.tensorflow,
             keras=release.keras,
+            python=str(release.python),
             migrator=experiment.migrator,
             epochs=experiment.epochs,
             steps=experiment.steps,
@@ -190,7 +205,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
     b = side("B", experiment.new or experiment.old, new_folder, new_mode, experiment.replaced)
     a = side("A", experiment.old, experiment.old_folder, old_mode, experiment.old_replaced)
     if not (experiment.release or experiment.plain_old or release.question):
-        print(f"{experiment.old}: written for {release}.", file=sys.stderr)
+        print(f"{experiment.old}: written for {release}. {release.python_doubt}".strip(), file=sys.stderr)
     return a, b
 
 

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 from ..originals.environment import process_environment
+from ..recording.events import OperandsSeen
+from ..recording.journal import Journal
 from ..recording.plan import Plan
 from ..trials import guarding
 from ..trials.processes import end_with, end_with_parent
@@ -35,9 +37,13 @@ def _run(plan: Plan, script: str) -> int:
         from ..recording.side import run_as_python
 
         return run_as_python(script, plan.args)
+    from ..legacy.hooks import python2
     from ..legacy.launch.script import run_script
     from ..legacy.settings import DEFAULT_MODE
 
+    if plan.observes:
+        journal = Journal(plan.journal_file)
+        python2.report_operands_to(lambda file, site, seen: journal.add(OperandsSeen(file, list(site), seen)))
     mode = DEFAULT_MODE if plan.mode == "run" else plan.mode
     return run_script(
         script,
@@ -48,6 +54,7 @@ def _run(plan: Plan, script: str) -> int:
         migrator=plan.migrator,
         keras=plan.keras,
         tensorflow=plan.tensorflow,
+        python=plan.python,
     )
 
 

@@ -19,6 +19,7 @@ class Asked:
     keras: str | None = None
     include: tuple[str, ...] = ()
     assume_old: bool = False
+    python: str | None = None
 
     def __post_init__(self) -> None:
         if self.tensorflow is not None and not tensorflow_named(self.tensorflow):
@@ -38,7 +39,7 @@ class Asked:
     def of(cls, parser: argparse.ArgumentParser, options: argparse.Namespace) -> "Asked":
         assume_old = getattr(options, "assume_old", False)
         try:
-            return cls(options.tensorflow, options.keras, tuple(options.include), assume_old)
+            return cls(options.tensorflow, options.keras, tuple(options.include), assume_old, options.python)
         except BadInputError as error:
             parser.error(str(error))
 
@@ -46,14 +47,14 @@ class Asked:
         """With what earlier commands were told, where this says nothing."""
         all_of = (self, *earlier)
         versions = next((each for each in all_of if each.tensorflow or each.keras), self)
-        return Asked(
-            versions.tensorflow, versions.keras, self.include, any(each.assume_old for each in all_of)
-        )
+        python = next((each.python for each in all_of if each.python), None)
+        assume_old = any(each.assume_old for each in all_of)
+        return Asked(versions.tensorflow, versions.keras, self.include, assume_old, python)
 
     @property
     def words(self) -> list[str]:
         """As a command line has them."""
-        given = [("--tensorflow", self.tensorflow), ("--keras", self.keras)]
+        given = [("--tensorflow", self.tensorflow), ("--keras", self.keras), ("--python", self.python)]
         given += [("--include", package) for package in self.include]
         words = [word for flag, value in given if value for word in (flag, value)]
         return words + ["--assume-old"] * self.assume_old
@@ -80,6 +81,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="VERSION",
         help=f"what `import keras` gave it: 1.2.2, or from 2.0.8 to 2.15 {default.format('2.2.4')}",
     )
+    add("--python", choices=("2", "3"), help=f"the Python that it was written for {default.format(3)}")
     add(
         "--include",
         metavar="PACKAGE",

@@ -9,15 +9,19 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ..old_apis.behaviours import before
 from ..sources.imports import imported_modules, module_path, project_folders, searches, shown, sources_in
 from ..sources.notebooks import NotebookFile, is_notebook, is_python
+from ..sources.python2.evidence import PythonSigns, Trace, python_signs
+from ..sources.python2.syntax import readable
 from ..sources.references import find_references
 from ..sources.scopes import Scopes
 from ..sources.text import parse
 from .choosing import choose
 from .options import Asked
+from .python import choose_python
 from .release import Release
-from .signs import Sign, Signs, signs_in
+from .signs import CHOICES, Sign, Signs, signs_in
 
 _MOST_BYTES = 2**21  # of a module; larger ones hold data
 
@@ -52,7 +56,38 @@ def date_files(files: Mapping[Path, Signs], asked: Asked) -> Release:
         if os.path.realpath(path) not in known and _may_import(path, [found.name for found in shared]):
             others = _with_imports([path])
             relatives |= others if shared.intersection(map(module_path, others)) else {}
-    return choose(files, asked, relatives)
+    release = choose(files, asked, relatives)
+    return _with_python(release, files, asked)
+
+
+def _with_python(release: Release, files: Mapping[Path, Signs], asked: Asked) -> Release:
+    def relatives() -> dict[Path, PythonSigns]:
+        entry, *modules = files
+        shared = set(map(module_path, modules))
+        names = [module.name for module in shared]
+        programs = (
+            _with_imports([path])
+            for path in (_neighbours(entry) if shared else ())
+            if _may_import(path, names)
+        )
+        sharing = (program for program in programs if shared.intersection(map(module_path, program)))
+        return {path: signs.python for program in sharing for path, signs in program.items()}
+
+    own = {path: signs.python for path, signs in files.items()}
+    for path, signs in files.items():
+        if signs.mark or signs.kinds & CHOICES:  # it was migrated, and so runs on Python 3
+            own[path] = dataclasses.replace(signs.python, only_3=signs.python.only_3 or Trace("migrated", 1))
+    found = choose_python(own, asked.python, relatives)
+    may_be_2 = release.tensorflow in before("2.2")  # the last that ran on Python 2 was 2.1
+    is_old = found.version == 2 or any(signs.is_translated for signs in own.values())
+    return dataclasses.replace(
+        release,
+        python=found.version,
+        python_doubt=found.doubt * may_be_2,
+        evidence=(*release.evidence, *[found.evidence] * (found.version == 2)),
+        is_shown=release.is_shown or is_old,
+        question=release.question or found.question * may_be_2,
+    )
 
 
 def _neighbours(file: Path) -> list[Path]:
@@ -106,13 +141,16 @@ def _code_of(notebook: NotebookFile) -> str:
 def _read(content: bytes, has_cells: bool) -> _Source:
     try:
         notebook = NotebookFile(content) if has_cells else None
-        text = _code_of(notebook) if notebook else content.decode("utf-8-sig", "replace")
+        as_written = _code_of(notebook) if notebook else content.decode("utf-8-sig", "replace")
+        text = readable(as_written)
         scopes = Scopes(parse(text))
     except (SyntaxError, ValueError, RecursionError):  # Python reports it, if the program does load this file
         return _Source()
     signs = signs_in(text, scopes, find_references(scopes))
+    python = python_signs(text, scopes, as_written, notebook.python() if notebook else None)
+    named = notebook.tensorflow_version() if notebook else None
     return _Source(
-        dataclasses.replace(signs, named_tensorflow=notebook.tensorflow_version() if notebook else None),
+        dataclasses.replace(signs, named_tensorflow=named, python=python),
         tuple(scopes.imported_names().values()),
         "sys.path" in text,
     )

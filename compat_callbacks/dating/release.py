@@ -23,6 +23,8 @@ class Release:
     question: str = field(default="", compare=False)
     unmet_pin: str = field(default="", compare=False)  # the same, should a library import `keras` after all
     today: str = ""  # the name of one of today's libraries, which needs no evidence
+    python: int = 3
+    python_doubt: str = field(default="", compare=False)  # set if nothing shows the Python, and it may matter
 
     @property
     def is_standalone(self) -> bool:
@@ -53,6 +55,7 @@ class Release:
         if self.today:
             return self.today
         name = f"TensorFlow {self.tensorflow}" + f" with Keras {self.keras}" * self.is_standalone
+        name += " on Python 2" * (self.python == 2)
         return f"{name} ({'; '.join(self.evidence) or 'the default'})"
 
 

@@ -14,6 +14,7 @@ from ..old_apis.keras_names import TF_KERAS_PACKAGE as TF_KERAS_NAME
 from ..old_apis.keywords import KERAS1_KEYWORDS
 from ..old_apis.recorded import KERAS_2_2, KERAS_3, KERAS_3_IN_TF, TENSORFLOW, TF_KERAS, below, join
 from ..old_apis.tensorflow_names import GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
+from ..sources.python2.evidence import PythonSigns
 from ..sources.references import Reference
 from ..sources.scopes import Scopes
 from ..sources.text import split_lines
@@ -72,6 +73,7 @@ class Signs:
     provided: frozenset[str] = frozenset()
     mark: Mark | None = None
     named_tensorflow: str | None = None  # by a notebook
+    python: PythonSigns = PythonSigns()  # noqa: RUF009
 
     @property
     def kinds(self) -> frozenset[Sign]:

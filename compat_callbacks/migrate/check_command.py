@@ -10,7 +10,7 @@ from ..old_apis.idioms import STEPS
 from ..sources.imports import shown
 from ..trials import guarding
 from ..trials.scratch import NETWORK
-from . import reporting
+from . import python2, reporting
 from .checking import check_files
 from .history.ledger import Ledger
 from .history.stores import repair_around
@@ -58,7 +58,7 @@ def _check(options: argparse.Namespace) -> int:
         failures += set_contexts(files, options.asked)
         given = [file for file in files if file.is_given and not file.context.release.question]
         for file, findings in zip(given, check_files(given, options.to, workers), strict=True):
-            file.findings = findings
+            file.findings = python2.findings_in(file, files) + findings
     ledger = Ledger(options.paths, files)
     found, unproved = reporting.locate(given, ledger.findings()), ledger.unproved()
     reporting.tell(reporting.describe_releases(given))

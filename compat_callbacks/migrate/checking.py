@@ -7,6 +7,7 @@ from ..dating.release import TF_KERAS, Release
 from ..old_apis import idioms
 from ..old_apis.behaviours import KERAS_2
 from ..old_apis.idioms import STEPS, Idiom, Step
+from ..sources.python2.syntax import readable
 from .editing.findings import Finding
 from .project.files import File
 from .project.workers import Workers
@@ -40,7 +41,7 @@ def rules_for(step: Step, release: Release) -> tuple[Rule, ...]:
 
 def check_files(files: Sequence[File], last: Step, workers: Workers) -> list[list[Finding]]:
     """The findings in dated files, as they were read."""
-    return workers.map("checking", _check, [(file.document.text, file.context, last) for file in files])
+    return workers.map("checking", _check, [(readable(file.text), file.context, last) for file in files])
 
 
 def _check(task: tuple[str, Context, Step]) -> list[Finding]:

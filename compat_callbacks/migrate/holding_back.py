@@ -25,7 +25,7 @@ def hold_back(files: Sequence[File], last: Step, asked: Asked, workers: Workers)
     suspects = [file for file in files if any(found.holds_back(last) for found in file.findings)]
     if not suspects:
         return []
-    as_read = {file: file_of(file.path, file.content) for file in files}
+    as_read = {file: file_of(file.path, _in_python_3(file)) for file in files}
     set_contexts(list(as_read.values()), asked)
     old = {file for file in files if file.is_given and as_read[file].context.release.is_version_1}
     suspects = [file for file in suspects if file in old]
@@ -56,11 +56,15 @@ def hold_back(files: Sequence[File], last: Step, asked: Asked, workers: Workers)
     ]
     for file in dict.fromkeys(file for program in held for file in program.files):
         if file in old and file not in moving:
-            file.text, file.findings = file.document.text, obstacles.get(file, [])
+            file.text, file.findings = file.translation or file.document.text, obstacles.get(file, [])
     entries = [file for file in entries if file in old]
     for file in entries:
         _enable(file, asked)
     return entries
+
+
+def _in_python_3(file: File) -> bytes:
+    return file.document.encode(file.translation) if file.translation else file.content
 
 
 def _enable(file: File, asked: Asked) -> None:

@@ -40,9 +40,12 @@ def eager_contents(path: str, only_for_keras: bool, release: Release) -> dict[st
         signs = dataclasses.replace(
             file.survey.signs, clues=(*file.survey.signs.clues, Clue(Sign.STANDALONE))
         )
+        # Python 2's divisions then decide as they run, and are not left to do by hand.
+        file.context = dataclasses.replace(file.context, was_observed=True)
         file.is_given, file.survey = True, dataclasses.replace(file.survey, signs=signs)
     with Workers() as workers:
-        failures = migrate(files, "eager", Asked(release.tensorflow, release.keras), workers)
+        asked = Asked(release.tensorflow, release.keras, python=str(release.python))
+        failures = migrate(files, "eager", asked, workers)
     failures += [Failure(file.path, error) for file in files for error in file.document.unreadable]
     if left := [*map(_describe, failures), *_findings(files)]:
         raise BadInputError(*left)

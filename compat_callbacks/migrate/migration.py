@@ -22,6 +22,7 @@ from .project.files import Failure, File
 from .project.standing import set_contexts
 from .project.survey import Survey, survey
 from .project.workers import Workers
+from .python2 import translate_files
 from .source.facts import Context
 from .source.script import Script
 
@@ -43,11 +44,13 @@ class _Work:
 
 def migrate(files: Sequence[File], last: Step, asked: Asked, workers: Workers) -> list[Failure]:
     """Leave each given file's new text in its `text`, and what is left for a person in its `findings`."""
+    untranslated = {found.path: found for found in translate_files(files, asked)}
     failures: dict[File, Failure] = {}
     for step in steps_up_to(last):
         # Dated anew, so that three steps in one command give what three commands give.
         conflicts = {found.path: found for found in set_contexts(files, asked)}
         if step == "compat":
+            conflicts |= untranslated
             failures = {file: conflicts[file.path] for file in files if file.path in conflicts}
         pending = [file for file in files if file.is_given and file not in failures]
         tasks = [_Work(step, file.text, file.context, file.findings, file.survey) for file in pending]

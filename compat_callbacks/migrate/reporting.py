@@ -61,6 +61,8 @@ def describe_releases(files: Sequence[File]) -> Iterator[str]:
             groups.setdefault(words + f", though it may be for {doubt}" * bool(doubt), []).append(file)
     for words, (first, *others) in groups.items():
         yield f"{first.path}{f' and {len(others)} more' if others else ''}: {words}"
+    old = (file.origin for file in files if file.is_given and file.context.release is file.origin)
+    yield from list(filter(None, (release.python_doubt for release in old)))[:1]
 
 
 def locate(files: Sequence[File], kept: Sequence[tuple[File, Finding]] = ()) -> list[Located]:

@@ -41,3 +41,11 @@ PYTHON_2_PACKAGES = (
     "scikit-learn==0.20.4",
     "scipy==1.2.3",
 )
+
+
+def original_name(python: int) -> str:
+    return (
+        f"TensorFlow {PYTHON_2_TENSORFLOW} on Python {PYTHON_2}"
+        if python == 2
+        else f"TensorFlow {TENSORFLOW_VERSION}"
+    )

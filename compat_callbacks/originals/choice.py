@@ -10,6 +10,10 @@ from ..errors import BadInputError
 from ..old_apis.behaviours import STANDALONE_DEFAULTS
 from ..old_apis.versions import TENSORFLOW_VERSION
 
+NO_NOTEBOOKS_ON_PYTHON_2 = (
+    "--original runs no notebook on Python 2. Make it a script with `jupyter nbconvert --to script`"
+)
+
 
 def add_options(parser: argparse.ArgumentParser, subject: str) -> None:
     add = parser.add_argument
@@ -48,7 +52,7 @@ def python_for(release: Release, packages: Sequence[str], own: str | None) -> st
                 "--original-python with such an environment, or accept 1.15 with `--tensorflow 1.15`"
             )
         try:
-            return str(original_python(keras, packages))
+            return str(original_python(keras, packages, release.python))
         except UnavailableError as error:
             raise BadInputError(str(error)) from error
     if packages:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..old_apis.packages import KERAS_VERSIONS, TENSORFLOW_PARTS, keras_packages
-from ..old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
+from ..old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION, original_name
 from . import cache, environment, packages
 
 
@@ -39,6 +39,9 @@ def main(argv: Sequence[str]) -> int:
         metavar="PACKAGE",
         help="the same, with this package installed too; may be repeated",
     )
+    parser.add_argument(
+        "--python", type=int, choices=(2, 3), default=3, help="the Python of the real TensorFlow (default: 3)"
+    )
     options = parser.parse_args(argv)
     versions = dict.fromkeys(KERAS_VERSIONS if "all" in options.keras else (KERAS_VERSION, *options.keras))
     groups = [
@@ -49,8 +52,8 @@ def main(argv: Sequence[str]) -> int:
         str(group[0]): functools.partial(packages.fetch, *group) for group in groups
     }
     for version in versions if options.original or options.original_with else ():
-        wanted[f"TensorFlow {TENSORFLOW_VERSION} with Keras {version}"] = functools.partial(
-            environment.original_python, version, options.original_with
+        wanted[f"{original_name(options.python)} with Keras {version}"] = functools.partial(
+            environment.original_python, version, options.original_with, options.python
         )
     failed = False
     for name, get in wanted.items():

@@ -16,6 +16,7 @@ from ..old_apis.versions import (
     PYTHON_2_PACKAGES,
     PYTHON_2_TENSORFLOW,
     TENSORFLOW_VERSION,
+    original_name,
 )
 from . import cache
 from .cache import UnavailableError
@@ -134,7 +135,7 @@ def _for_python_2(keras: str, packages: list[str]) -> Path:
 
     return cache.entry(
         _name("python2", (*PYTHON_2_PACKAGES, keras, *map(_identity, packages))),
-        f"building TensorFlow {PYTHON_2_TENSORFLOW} on Python {PYTHON_2}",
+        f"building {original_name(2)}",
         build,
         lambda path: _check(path, f"{_IMPORTS}, keras; assert keras.__version__ == {keras!r}"),
     )

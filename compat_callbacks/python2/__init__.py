@@ -13,7 +13,7 @@ python2.round(2.5)  # 3.0
 ```
 """
 
-from .arithmetic import divide, divide_in_place, divide_item, key, ordered, round
+from .arithmetic import divide, divide_arrays, divide_in_place, divide_item, key, ordered, round
 from .chance import random
 from .files import File, StringIO, load_pickle, loads_pickle, open, open_text
 from .functions import apply, cmp, execfile, filter, input, map, sorted
@@ -21,10 +21,35 @@ from .objects import message, methods, old_class
 from .text import basestring, maketrans, ord, to_bytes, unicode
 
 __all__ = [
-    *("File", "StringIO", "apply", "basestring", "cmp", "divide", "divide_in_place", "divide_item"),
-    *("execfile", "filter", "input", "key", "load_pickle", "loads_pickle", "maketrans", "map", "message"),
-    *("methods", "old_class", "open", "open_text", "ord", "ordered", "random", "round", "sorted"),
-    *("to_bytes", "unicode"),
+    "File",
+    "StringIO",
+    "apply",
+    "basestring",
+    "cmp",
+    "divide",
+    "divide_arrays",
+    "divide_in_place",
+    "divide_item",
+    "execfile",
+    "filter",
+    "input",
+    "key",
+    "load_pickle",
+    "loads_pickle",
+    "maketrans",
+    "map",
+    "message",
+    "methods",
+    "old_class",
+    "open",
+    "open_text",
+    "ord",
+    "ordered",
+    "random",
+    "round",
+    "sorted",
+    "to_bytes",
+    "unicode",
 ]
 
 # AutoGraph calls a function that has this attribute as it is, and does not compile it again.

@@ -49,6 +49,14 @@ def divide_item(items: Any, index: Any, divisor: Any) -> None:
     items[index] = divide_in_place(items[index], divisor)
 
 
+def divide_arrays(dividend: Any, divisor: Any) -> Any:
+    """`np.divide`, which rounded down between integers too."""
+    import numpy as np
+
+    is_whole = rounds_down(np.asarray(dividend), np.asarray(divisor))
+    return np.floor_divide(dividend, divisor) if is_whole else np.divide(dividend, divisor)
+
+
 class _Key:
     """`key[1:, 0]` is that index as a value."""
 

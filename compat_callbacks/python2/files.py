@@ -71,15 +71,23 @@ class File:
     def read(self, size: int | None = -1) -> Any:
         if size is not None and size >= 0 and "b" in self.mode:
             return self.binary.read(size)
-        return self._read(self.binary.read, -1 if size is None else size)
+        return self._read(self._whole_characters, -1 if size is None else size)
+
+    def _whole_characters(self, size: int) -> bytes:
+        content = self.binary.read(size)
+        while self._holds_text and self._encoding != "ascii" and b"\x80" <= self._sample()[:1] < b"\xc0":
+            content += self.binary.read(1)
+        return content
 
     def readline(self, size: int = -1) -> Any:
         return self._read(self.binary.readline, size)
 
     def readlines(self, hint: int = -1) -> list[Any]:
-        if hint <= 0:
-            return list(self)
-        return [self._read(lambda _, line=line: line, -1) for line in self.binary.readlines(hint)]
+        lines, size = [], 0
+        while not 0 < hint <= size and (line := self.readline()):
+            lines.append(line)
+            size += len(line)
+        return lines
 
     def write(self, content: Any) -> int:
         return self.binary.write(to_bytes(content))
@@ -99,7 +107,8 @@ class StringIO(File):
         super().__init__(io.BytesIO(to_bytes(content)))
 
     def _sample(self) -> bytes:
-        return self.binary.getvalue()
+        start = self.binary.tell()
+        return bytes(self.binary.getbuffer()[start : start + _SAMPLE])
 
     def getvalue(self) -> Any:
         content = self.binary.getvalue()
@@ -119,7 +128,7 @@ def open(name: Any, mode: str = "r", buffering: int = -1) -> File:
 def _open(name: Any, mode: str, buffering: int, encoding: str) -> File:
     access = (mode.replace("U", "")[:1] or "r") + "+" * ("+" in mode)
     is_unbuffered = buffering in (0, 1) and access in ("w", "a")
-    return File(builtins.open(name, f"{access}b", 0 if is_unbuffered else -1), mode, encoding)  # noqa: SIM115
+    return File(builtins.open(name, f"{access}b", 0 if is_unbuffered else -1), mode, encoding)
 
 
 def load_pickle(file: Any, **options: Any) -> Any:

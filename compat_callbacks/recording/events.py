@@ -217,6 +217,15 @@ class ModelCalled(Event):
 
 
 @dataclass
+class OperandsSeen(Event):
+    """Whether Python 3 would have done otherwise at a place in Python 2. Only `migrate` asks for these."""
+
+    file: str
+    site: list[int]
+    mattered: bool
+
+
+@dataclass
 class FileRun(Event):
     """Only `migrate` asks for these."""
 

@@ -20,6 +20,7 @@ class Plan:
     # The release that a side under `run` gets.
     tensorflow: str | None = None
     keras: str | None = None
+    python: str | None = None
     migrator: str = ""  # for `run --mode eager`
     epochs: int | None = None
     steps: int | None = None

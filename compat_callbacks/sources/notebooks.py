@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import cells
-from .text import BadFileError, Place, parse, split_lines, syntax_error
+from .python2.syntax import readable
+from .text import BadFileError, Place, split_lines, syntax_error
 
 _MAGIC_MARKS = re.compile(r"__magic_(\d+)__(?:; )?")
 _ASSIGNMENT = re.compile(r"[\w, ]+= *(?=[%!])")
@@ -54,6 +55,15 @@ class NotebookFile:
                 return "R"
         return "Python"
 
+    def python(self) -> tuple[int, str] | None:
+        """The major version of the kernel that it was last saved with, if that was Python 2."""
+        match self._notebook.get("metadata"):
+            case {"language_info": {"version": str(version)}}:
+                return (2, "the kernel") if version.startswith("2.") else None
+            case {"kernelspec": {"name": "python2"}}:
+                return 2, "the kernel"
+        return None
+
     def _code_cells(self) -> dict[int, str]:
         match self._notebook:
             case {"cells": list(cells)} if all(map(_is_cell, cells)):
@@ -72,7 +82,7 @@ class NotebookFile:
         lines = split_lines(source + "\n")
         while True:
             try:
-                parse("".join(lines))
+                readable("".join(lines))
                 return "".join(lines)
             except SyntaxError as error:
                 line = min(error.lineno or 1, len(lines))

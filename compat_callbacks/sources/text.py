@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from ..errors import BadInputError
-from ..old_apis.idioms import PYTHON2_SYNTAX
-from ..old_apis.python2 import is_python2
 
 
 @dataclass(frozen=True, order=True)
@@ -26,10 +24,6 @@ class BadFileError(BadInputError):
 
 
 def syntax_error(error: SyntaxError, place: Place) -> BadFileError:
-    if is_python2(error):
-        return BadFileError(
-            f"{PYTHON2_SYNTAX.name}: this is Python 2; convert it first ({PYTHON2_SYNTAX.command})", place
-        )
     return BadFileError(f"it does not parse: {error.msg}", place)
 
 

@@ -14,23 +14,23 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
 from ...errors import BadInputError
-from ...internals.frames import is_users
 from ...internals.patching import Function, around
 from ...old_apis import behaviours
 from ...sources.notebooks import NotebookFile
 from ...sources.text import line_before, split_lines
 from .. import settings
 from ..release import had
+from . import python2
+from .python2 import BY_AUTOGRAPH, is_users_file
 
 _MARK = " (migrated)"
-_BY_AUTOGRAPH = "__autograph_generated"  # its files hold code that is migrated already
 _PLACE = re.compile(r'File "(.*)", line (\d+)')
 _WAYS_FORWARD = (
     "Use `--mode graph`. Or rewrite the files with `compat-callbacks migrate --to eager`, see to what it "
@@ -91,7 +91,7 @@ def _content(path: str) -> bytes | None:
 
 def compile_file(source: bytes, path: str, mode: str = "exec") -> CodeType:
     if (content := _content(path)) is None:
-        return compile(source, path, mode, dont_inherit=True)
+        return python2.compile_file(source, path, mode)
     name, text = path + _MARK, decode_source(content)
     _texts[name] = decode_source(source), text
     linecache.cache[name] = (len(text), None, split_lines(text), name)
@@ -101,7 +101,7 @@ def compile_file(source: bytes, path: str, mode: str = "exec") -> CodeType:
 def cells_of(path: str, shown: str, cells: list[tuple[int, str]]) -> tuple[str, list[tuple[int, str]]]:
     """The name and the cells to run, for a notebook that has these."""
     if (content := _content(path)) is None:
-        return shown, cells
+        return shown, python2.cells_of(path, cells)
     new, old = NotebookFile(content).runnable(), dict(cells)
     _texts.update({f"{shown}{_MARK}, cell {number}": (old[number], text) for number, text in new})
     return shown + _MARK, new
@@ -110,12 +110,7 @@ def cells_of(path: str, shown: str, cells: list[tuple[int, str]]) -> tuple[str, 
 def has_read(code: CodeType) -> bool:
     """Whether the migration saw the source of this code. It sees no text that is given to `exec`."""
     name = code.co_filename
-    return name in _texts or _BY_AUTOGRAPH in name or os.path.realpath(name) in _contents
-
-
-def _is_users_file(name: str, path: str) -> bool:
-    names = {"__name__": name, "__spec__": ModuleSpec(name, None), "__file__": path}
-    return _BY_AUTOGRAPH not in path and is_users(names)
+    return name in _texts or BY_AUTOGRAPH in name or os.path.realpath(name) in _contents
 
 
 def _in_users_terms(place: re.Match[str]) -> str:
@@ -124,13 +119,13 @@ def _in_users_terms(place: re.Match[str]) -> str:
 
 
 def install() -> None:
-    if "compile" in vars(runpy):
+    if getattr(vars(runpy).get("compile"), "__module__", None) == __name__:
         return
 
     # This passes the bytecode cache by, which holds the files as they are.
     @around(SourceFileLoader, "get_code")
     def get_code(original: Function, loader: SourceFileLoader, name: str) -> CodeType:
-        if not (settings.current.migrated and _is_users_file(loader.name, loader.path)):
+        if not (settings.current.migrated and is_users_file(loader.name, loader.path)):
             return original(loader, name)
         return compile_file(loader.get_data(loader.path), loader.path)
 
@@ -141,7 +136,7 @@ def install() -> None:
 
     # `%run` and the children of `multiprocessing` load their script with `runpy.run_path`.
     def compile_script(source: bytes, path: str, mode: str) -> CodeType:
-        return (compile_file if _is_users_file("script", path) else compile)(source, path, mode)
+        return (compile_file if is_users_file("script", path) else compile)(source, path, mode)
 
     vars(runpy)["compile"] = compile_script
 

@@ -29,6 +29,8 @@ def has(idioms: Iterable[Idiom]) -> bool:
 def show(owner_pid: int) -> None:
     """Print the notice, unless this is a fork of the process that should."""
     release = settings.current.release
+    if release.python_doubt and os.getpid() == owner_pid:
+        print(f"compat-callbacks: {release.python_doubt}", file=sys.stderr)
     if settings.current.migrated and os.getpid() == owner_pid:
         print(f"{_ABOUT_MIGRATION}\n  written for: {release}", file=sys.stderr)
         return

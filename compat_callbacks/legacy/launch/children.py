@@ -10,7 +10,7 @@ from typing import Any
 from ...dating.options import Asked
 from ...dating.programs import date_script
 from .. import settings
-from ..hooks import migrated
+from ..hooks import migrated, python2
 from . import installation
 
 
@@ -23,7 +23,7 @@ def install_as_in_parent() -> None:
         release = dataclasses.replace(own, unmet_pin=own.question or own.unmet_pin)
         wanted = dataclasses.replace(wanted, release=release)
     installation.install(wanted)
-    if is_script and migrated.is_possible():
+    if is_script and (migrated.is_possible() or python2.is_wanted()):
         sys.path_hooks.insert(0, _ScriptStarter)
 
 

@@ -9,6 +9,7 @@ from ...dating.options import Asked, add_options
 from ...dating.programs import date_command
 from ...errors import BadInputError
 from ...originals import choice
+from ...sources.notebooks import is_notebook
 from ..settings import DEFAULT_MODE, MODES
 from .script import run_script
 
@@ -24,6 +25,8 @@ def _on_original(
         if not options.is_module and not os.path.exists(command[0]):
             raise BadInputError(f"can't open file {os.path.abspath(command[0])!r}: no such file")
         release = date_command(command[0], options.is_module, asked)
+        if release.python == 2 and is_notebook(command[0]) and not options.is_module:
+            raise BadInputError(choice.NO_NOTEBOOKS_ON_PYTHON_2)
         python = choice.python_for(release, options.original_with, options.original_python)
         if not options.quiet:
             print(f"compat-callbacks: written for {release}.", file=sys.stderr)
@@ -37,8 +40,8 @@ def main(argv: Sequence[str], migrator: str = "") -> int:
     parser = argparse.ArgumentParser(
         prog="compat-callbacks run",
         usage="%(prog)s [--mode graph|eager] [--tensorflow VERSION] [--keras VERSION]\n"
-        "                            [--log-dir DIR] [--include PACKAGE] [--original] [--quiet]\n"
-        "                            (SCRIPT | NOTEBOOK | -m MODULE) [ARGS...]",
+        "                            [--python 2|3] [--log-dir DIR] [--include PACKAGE] [--original]\n"
+        "                            [--quiet] (SCRIPT | NOTEBOOK | -m MODULE) [ARGS...]",
         description="Run a script written for TensorFlow 1.15 or standalone Keras, without changing it.",
         epilog="Everything after SCRIPT or MODULE goes to the script.",
         allow_abbrev=False,
@@ -73,4 +76,5 @@ def main(argv: Sequence[str], migrator: str = "") -> int:
         keras=options.keras,
         tensorflow=options.tensorflow,
         migrator=migrator,
+        python=options.python,
     )

@@ -13,7 +13,10 @@ from .. import settings
 from ..release import had
 
 _LEGACY = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_PLUMBING = (os.path.join(_LEGACY, "hooks", ""), os.path.join(_LEGACY, "launch", ""), "<frozen importlib")
+_PLUMBING = (
+    *(os.path.join(_LEGACY, "hooks", ""), os.path.join(_LEGACY, "launch", ""), "<frozen importlib"),
+    *(os.path.join(os.path.dirname(_LEGACY), *parts, "python2", "") for parts in ((), ("sources",))),
+)
 _OUR_PACKAGES = ("compat_callbacks.sources.", "compat_callbacks.legacy.", "compat_callbacks.internals.")
 _PLUMBING_FILES = (
     *("restoring.py", "neighbours.py", "old_numpy.py", "numpy_scalars.py", "pandas_views.py"),
@@ -40,7 +43,7 @@ def _is_refusal(error: BaseException) -> bool:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     module = str(frames[-1].f_globals.get("__name__")) if frames else ""
     # Our import hook and our wrappers pass the errors of others on.
-    if module.startswith("compat_callbacks.legacy.libraries."):
+    if module.startswith("compat_callbacks.legacy.libraries.") or ".python2" in module:
         module = ""
     is_ours = module.startswith("compat_callbacks.") and not module.endswith(
         (".imports", ".patching", ".script", ".migrated")
@@ -80,10 +83,15 @@ def _advice(error: BaseException) -> str | None:
     place = f"{frames[-1][0].f_code.co_filename}:{frames[-1][1]}" if frames else ""
     if isinstance(error, SyntaxError):
         place = f"{error.filename}:{error.lineno}"
+    if is_python2(error) and settings.current.release.python == 2:
+        return (
+            f"{place} is Python 2 that was not translated. Rewrite that line, add `--include PACKAGE` if it "
+            f"is in an installed package, or use `--original`. See `{idioms.PYTHON2_SYNTAX.command}`."
+        )
     if is_python2(error):
         return (
-            f"{place} is Python 2, which cannot run here. Convert the file to Python 3 first, with "
-            f"2to3 or fissix. See `{idioms.PYTHON2_SYNTAX.command}`."
+            f"{place} is Python 2, and the program was taken for Python 3. `run --python 2` translates it. "
+            f"See `{idioms.PYTHON2_SYNTAX.command}`."
         )
     has_original = settings.current.mode == "graph" and had(behaviours.TENSORFLOW_1)
     if has_original and _misses_a_keras_name(error):

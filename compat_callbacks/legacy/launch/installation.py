@@ -6,7 +6,7 @@ import sys
 from ...internals import frames
 from ...originals import cache
 from .. import settings
-from ..hooks import fetching, migrated
+from ..hooks import fetching, migrated, python2
 from ..libraries import neighbours
 from . import activation, imports
 
@@ -35,6 +35,8 @@ def install(wanted: settings.Settings) -> None:
     neighbours.watch()
     os.environ["TF_USE_LEGACY_KERAS"] = "1"
     imports.install()
+    if python2.is_wanted():
+        python2.install()
     if wanted.migrated:
         migrated.install()
 

@@ -34,6 +34,7 @@ def run_script(
     keras: str | None = None,
     tensorflow: str | None = None,
     migrator: str = "",
+    python: str | None = None,
 ) -> int:
     """Make `script` this process's main module, run it, and give its exit code.
 
@@ -42,9 +43,8 @@ def run_script(
     script = os.fspath(script)
     has_cells = is_notebook(script) and not is_module
     try:
-        asked = Asked(
-            tensorflow, keras, (*include, script.partition(".")[0]) if is_module else tuple(include)
-        )
+        packages = (*include, script.partition(".")[0]) if is_module else tuple(include)
+        asked = Asked(tensorflow, keras, packages, python=python)
         cells = NotebookFile(_read(script)).runnable() if has_cells else []
         release = date_command(script, is_module, asked).settled()
     except BadInputError as error:

@@ -66,7 +66,11 @@ class Record:
             "series": self.series,
             "step": self.step,
             "assume_old": self.asked.assume_old,
-            **{name: value for name in ("tensorflow", "keras") if (value := getattr(self.asked, name))},
+            **{
+                name: value
+                for name in ("tensorflow", "keras", "python")
+                if (value := getattr(self.asked, name))
+            },
             "rewritten": by_name(self.rewritten),
             "open": by_name({path: dataclasses.asdict(found) for path, found in self.open.items()}),
             "old": by_name(self.old),
@@ -98,7 +102,13 @@ def _decode(path: Path, content: bytes, fields: dict[str, Any]) -> Record:
         int(path.stem),
         int(fields["series"]),
         _one_of(fields["step"], STEPS),
-        Asked(fields.get("tensorflow"), fields.get("keras"), assume_old=bool(fields["assume_old"])),
+        Asked(
+            fields.get("tensorflow"),
+            fields.get("keras"),
+            (),
+            bool(fields["assume_old"]),
+            fields.get("python"),
+        ),
         {file: (_digest(before), _digest(after)) for file, (before, after) in by_path("rewritten").items()},
         {file: _digest(name) for file, name in by_path("old").items()},
         {file: _open(found) for file, found in by_path("open").items()},

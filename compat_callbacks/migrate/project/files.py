@@ -9,6 +9,7 @@ from pathlib import Path
 from ...dating.release import Release
 from ...errors import BadInputError
 from ...sources.notebooks import NoCodeError
+from ...sources.python2.syntax import readable
 from ...sources.text import BadFileError, Place, syntax_error
 from ..editing.findings import Finding
 from ..source.documents import Document, PythonFile, find_files, read_bytes
@@ -31,6 +32,7 @@ class File:
     findings: list[Finding] = field(default_factory=list)
     origin: Release = field(default_factory=Release)  # what its program was written for
     ran_as_old: bool = False  # nothing else showed that
+    translation: str | None = None  # from Python 2, before any rule
 
     @property
     def is_changed(self) -> bool:
@@ -96,4 +98,6 @@ def read(path: Path) -> File | Failure:
 def file_of(path: Path, content: bytes) -> File:
     document = Notebook(content) if path.suffix.lower() == ".ipynb" else PythonFile(content)
     named = document.tensorflow_version() if isinstance(document, Notebook) else None
-    return File(path, content, document, document.text, survey(Script(document.text), named))
+    kernel = document.python() if isinstance(document, Notebook) else None
+    found = survey(Script(readable(document.text)), named, document.text, kernel)
+    return File(path, content, document, document.text, found)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ...dating.signs import Signs
 from ...old_apis.keras_names import keras_name
+from ...sources.python2.evidence import python_signs
 from ..source.facts import ProgramFacts
 from ..source.masks import mask_makers, masks_its_output
 from ..source.models import called_name, is_application, is_model, may_be_freezing
@@ -35,13 +36,19 @@ class Survey:
         return self.facts.words
 
 
-def survey(script: Script, named_tensorflow: str | None) -> Survey:
+def survey(
+    script: Script,
+    named_tensorflow: str | None,
+    as_written: str | None = None,
+    kernel: tuple[int, str] | None = None,
+) -> Survey:
+    python = python_signs(script.text, script.scopes, as_written, kernel)
     imports = frozenset(dotted for _, _, dotted in script.imports())
     loads_one = any(keras_name(dotted) or dotted.startswith("tensorflow") for dotted in imports)
     compiles = any(call.get("loss") for call in script.method_calls("compile", "optimizer loss"))
     tests = (ast.unparse(node.test) for node in script.tree.body if isinstance(node, ast.If))
     return Survey(
-        dataclasses.replace(script.signs, named_tensorflow=named_tensorflow),
+        dataclasses.replace(script.signs, named_tensorflow=named_tensorflow, python=python),
         imports,
         _facts(script),
         uses_frameworks=loads_one or compiles or bool(script.words & _TRAINING_WORDS),

@@ -8,11 +8,13 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ...dating.options import Asked
 from ...dating.signs import CHOICES, Sign
 from ...errors import BadInputError
 from ...old_apis.behaviours import KERAS_2
+from ...recording.events import OperandsSeen
 from ..project.files import Failure, File, read
 from ..project.programs import imported_with, with_neighbours
 from ..project.standing import set_contexts
@@ -72,7 +74,8 @@ def is_plain_python(entry: File, files: Sequence[File], asked: Asked) -> bool:
     program = imported_with([entry], files)
     follows = any(file.survey.signs.mark or file.survey.signs.kinds & CHOICES for file in program)
     follows = follows and not any(map(needs_run, program))
-    return has_moved(entry) or is_modern(entry) or follows
+    is_translated = entry.origin.python == 3 or entry.survey.signs.python.is_translated
+    return has_moved(entry) or (is_translated and (is_modern(entry) or follows))
 
 
 def observe(trial: Trial, entry: File, files: Sequence[File], options: argparse.Namespace) -> None:
@@ -82,11 +85,17 @@ def observe(trial: Trial, entry: File, files: Sequence[File], options: argparse.
     print("Observing the old script.", file=sys.stderr)
     seen: dict[str, list[Observation]] = {}
     how = {"allow": options.allow, "unguarded": options.unguarded, "include": options.include}
-    for call in run_briefly(trial.script, trial.args, release=entry.origin, **how):
+    operands: list[OperandsSeen] = []
+    for call in run_briefly(trial.script, trial.args, release=entry.origin, operands=operands, **how):
         seen.setdefault(call.file, []).append(Observation(call.line, call.method, call.facts))
     entry.ran_as_old = not entry.context.release.had(KERAS_2)
     for file in files:
         observations = (
             tuple(seen.get(os.path.realpath(file.path), ())) if file.path.suffix != ".ipynb" else ()
         )
-        file.context = dataclasses.replace(file.context, observations=observations)
+        mattered: dict[Any, frozenset[bool]] = {}
+        for each in (each for each in operands if each.file == str(file.real)):
+            mattered[tuple(each.site)] = mattered.get(tuple(each.site), frozenset()) | {each.mattered}
+        file.context = dataclasses.replace(
+            file.context, observations=observations, operands=mattered, was_observed=True
+        )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...dating.release import KERAS_3, Release
+from ...sources.python2.spelling import Site
 
 
 @dataclass(frozen=True)
@@ -88,3 +89,6 @@ class Context:
     program: ProgramFacts = field(default_factory=ProgramFacts)
     is_in_project: bool = False
     observations: tuple[Observation, ...] = ()
+    was_observed: bool = False
+    # For each doubtful operation of Python 2, whether Python 3 would have done otherwise.
+    operands: Mapping[Site, frozenset[bool]] = field(default_factory=dict)

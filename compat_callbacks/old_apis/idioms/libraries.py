@@ -235,15 +235,38 @@ PYTHON2_SYNTAX = Idiom(
     "python2-syntax",
     "compat",
     silent=False,
-    restored=False,
-    automatic=False,
-    summary="The file is Python 2",
+    restored=True,
+    automatic=True,
+    summary="The file is Python 2, with statements, names or modules that are gone",
     explanation="""
-        No command reads Python 2. Convert the file first, with `2to3` or `futurize`, and mind `/` between
-        integers.
+        `run` translates such a program in memory, and `migrate` writes the translation. If the code does not
+        show that it is [Python 2](../docs/python2.md), say so with `--python 2`.
     """,
     example="""
--print 'loss', loss
-+print('loss', loss)
+-for epoch in xrange(3):
+-    print 'epoch', epoch
++# translated from Python 2
++for epoch in range(3):
++    print('epoch', epoch)
+""",
+)
+
+PYTHON2_MEANING = Idiom(
+    "python2-meaning",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="A line of Python 2 runs on Python 3, and means something else there",
+    explanation="""
+        `/` rounded down between integers, also in arrays and tensors. `round` took a half away from zero,
+        `zip` and `map` gave lists, and a seed shuffled in another order. The source seldom shows what a
+        division is given, so `migrate --prove` watches a run, and changes only those that met integers.
+        [Python 2](../docs/python2.md) has the whole list.
+    """,
+    example="""
+-batches = len(xrange(22)) / 4
++# translated from Python 2
++batches = len(range(22)) // 4
 """,
 )

@@ -103,16 +103,18 @@ class Draft(Code):
     def note(self, node: ast.AST, message: str, is_silent: bool = False, is_settled: bool = True) -> None:
         self.changes.append(Change(getattr(node, "lineno", 1), message, is_silent, is_settled))
 
-    def splice(self, start: int, end: int, code: str) -> None:
+    def splice(self, start: int, end: int, code: str, joint: str = " \\") -> None:
         breaks = re.findall(r"\r\n|\r|\n", self.text[start:end])
-        self._edits.append(_Edit(start, _REPLACING, (0, 0), end, code + "".join(f" \\{n}" for n in breaks)))
+        self._edits.append(_Edit(start, _REPLACING, (0, 0), end, code + "".join(joint + n for n in breaks)))
 
     def replace(self, node: ast.AST, code: str) -> None:
-        self.splice(*self.extent(node), code)
+        start, end = self.extent(node)
+        ends_line = isinstance(node, ast.stmt) and not self.text[end:].lstrip(" \t").startswith(";")
+        self.splice(start, end, code, "" if ends_line else " \\")
 
-    def wrap(self, extent: tuple[int, int], before: str, after: str = ")") -> None:
-        """Of two wraps of one extent, the earlier is the outer."""
-        (start, end), count = extent, len(self._edits)
+    def wrap(self, extent: tuple[int, int], before: str, after: str = ")", is_outer: bool = False) -> None:
+        """A wrap `is_outer` if it serves the code around an expression, which may have a wrap of its own."""
+        (start, end), count = extent, len(self._edits) - is_outer * 2**30
         self._edits.append(_Edit(start, _OPENING, (-end, count), start, before))
         self._edits.append(_Edit(end, _CLOSING, (-start, -count), end, after))
 

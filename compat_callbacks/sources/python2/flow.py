@@ -39,6 +39,8 @@ def _is_read_afterwards(code: Code, name: str, node: ast.ListComp, scope: ast.AS
         for other in code.scopes.of_type(ast.Name)
         if other.id == name and code.scopes.scope_of(other) is scope
     ]
-    is_set_at_once = any(isinstance(use.ctx, ast.Store) and code.scopes.statement_of(use) is statement for use in uses)
+    is_set_at_once = any(
+        isinstance(use.ctx, ast.Store) and code.scopes.statement_of(use) is statement for use in uses
+    )
     later = sorted((use for use in uses if start(use) >= end(node)), key=start)
     return not is_set_at_once and bool(later) and isinstance(later[0].ctx, ast.Load)

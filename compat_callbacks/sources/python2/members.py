@@ -1,6 +1,7 @@
 """Methods, attributes and classes."""
 
 import ast
+import re
 
 from ...old_apis.python2 import ATTRIBUTES, DICT_METHODS, SPECIAL_METHODS
 from .draft import Code, Draft
@@ -32,7 +33,7 @@ def translate_members(draft: Draft, spelling: Spelling) -> None:
             draft.note(node, "an exception's `message` is gone")
         elif call and _has_changed(draft, node, call, has_bytes):
             if spelling.is_exact or name in own or not _write_plainly(draft, node, call):
-                draft.wrap(_owner(draft, node), spelling.helper("methods") + "(")
+                draft.wrap(_owner(draft, node), spelling.helper("methods") + "(", is_outer=True)
             is_gone = name in (*DICT_METHODS, "next")
             draft.note(node, f"`.{name}()` {'is gone' if is_gone else 'has changed'}", not is_gone)
 
@@ -43,8 +44,8 @@ def _has_changed(code: Code, node: ast.Attribute, call: ast.Call, has_bytes: boo
         is_read_once = is_looped_over(code, call) and not isinstance(code.parent(call), ast.For)
         return not (call.args or call.keywords or is_read_once or is_consumed(code, call))
     if node.attr == "next":
-        return not (call.args or call.keywords or ast.unparse(node.value).startswith(("self", "super("))
-                    and not isinstance(node.value, ast.Attribute | ast.Subscript))
+        is_own = re.fullmatch(r"self|super\(.*\)", ast.unparse(node.value))
+        return not (call.args or call.keywords or is_own)
     if node.attr == "sort":
         is_compared = call.args or any(keyword.arg == "cmp" for keyword in call.keywords)
         return bool(is_compared) and not code.dotted(node)
@@ -102,8 +103,10 @@ def translate_classes(draft: Draft, spelling: Spelling) -> None:
             continue
         keyword = f"metaclass={spelling.helper('old_class')}"
         if node.bases:
-            draft.wrap(draft.extent(node.bases[-1]), "", f", {keyword}")
+            draft.wrap(draft.extent(node.bases[-1]), "", f", {keyword}", is_outer=True)
         else:
             start = draft.text.index(node.name, draft.extent(node)[0] + len("class")) + len(node.name)
             draft.splice(start, draft.find(":", start), f"({keyword})")
-        draft.note(node, f"a class's `{old[0]}` has changed", is_silent=old[0] in ("__nonzero__", "__metaclass__"))
+        draft.note(
+            node, f"a class's `{old[0]}` has changed", is_silent=old[0] in ("__nonzero__", "__metaclass__")
+        )

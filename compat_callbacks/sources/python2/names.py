@@ -12,6 +12,8 @@ from .syntax import has_future
 _MEMBERS = {**GONE_MEMBERS, **CHANGED_MEMBERS}
 # These go through their argument once, at once.
 _CONSUMERS = ("list", "tuple", "set", "dict", "sorted", "sum", "min", "max", "frozenset")
+# The code decodes what it reads, or has a library that did.
+_DECODES = re.compile(r"\.decode\(|\bunicode\(|(import|from) .*\b(json|yaml|pandas|sklearn|nltk|codecs)\b")
 _TAKES_BYTES = re.compile(r"hashlib\.(md5|sha\d+)|base64\.\w+encode|tensorflow\..*\.BytesList|zlib\.crc32")
 
 
@@ -78,7 +80,7 @@ def _helper_for(code: Code, name: str, call: ast.Call) -> str:
 
 def _knows_unicode(code: Code) -> bool:
     strings = (node.value for node in code.scopes.of_type(ast.Constant) if isinstance(node.value, str))
-    return bool(re.search(r"\.decode\(|\bunicode\(", code.text)) or not all(map(str.isascii, strings))
+    return bool(_DECODES.search(code.text)) or not all(map(str.isascii, strings))
 
 
 def _translate_library_call(draft: Draft, spelling: Spelling, dotted: str, call: ast.Call) -> None:
@@ -88,14 +90,14 @@ def _translate_library_call(draft: Draft, spelling: Spelling, dotted: str, call:
         draft.wrap(extent, "float(")
         draft.note(call, f"`{dotted}` gave a float", is_silent=True)
     elif dotted == "numpy.divide" and len(call.args) == 2 and not keywords:
-        helper = spelling.helper("divide")
-        draft.replace(call.func, helper)
-        draft.wrap(draft.extent(call.args[0]), spelling.name("numpy.asanyarray") + "(")
+        draft.replace(call.func, spelling.helper("divide_arrays"))
         draft.note(call, "`np.divide` rounded down between integers", is_silent=True)
     elif dotted == "numpy.load" and arguments and not keywords.keys() & {"encoding", None}:
         holds_objects = "allow_pickle" in keywords or getattr(draft.parent(call), "attr", "") == "item"
         if spelling.is_exact or holds_objects:
-            draft.wrap(draft.extent([*call.args, *call.keywords][-1]), "", ", encoding='latin1'")
+            draft.wrap(
+                draft.extent([*call.args, *call.keywords][-1]), "", ", encoding='latin1'", is_outer=True
+            )
             draft.note(call, "arrays of objects that Python 2 saved need an encoding")
     elif dotted in ("gzip.open", "gzip.GzipFile") and not knows_bytes(draft):
         if "'rt'" not in ast.unparse(call) and "'wt'" not in ast.unparse(call):
@@ -105,11 +107,13 @@ def _translate_library_call(draft: Draft, spelling: Spelling, dotted: str, call:
         draft.replace(call.func, "str")
         draft.note(call, f"`{dotted}` is gone")
     elif _TAKES_BYTES.fullmatch(dotted) and arguments:
-        draft.wrap(draft.extent(arguments[0]), spelling.helper("to_bytes") + "(")
+        draft.wrap(draft.extent(arguments[0]), spelling.helper("to_bytes") + "(", is_outer=True)
         draft.note(call, f"`{dotted}` took strings")
 
 
-def translate_imports(draft: Draft, spelling: Spelling, is_beside: Callable[[str], bool], is_in_package: bool) -> None:
+def translate_imports(
+    draft: Draft, spelling: Spelling, is_beside: Callable[[str], bool], is_in_package: bool
+) -> None:
     """`is_beside` tells whether a module of this name lies beside the file."""
     is_implicit = is_in_package and not has_future(draft.text, "absolute_import")
     for node in draft.scopes.of_type(ast.Import, ast.ImportFrom):
@@ -119,7 +123,11 @@ def translate_imports(draft: Draft, spelling: Spelling, is_beside: Callable[[str
         own = {module for module in modules if is_beside(module.partition(".")[0])}
         old = list(_statements(node))
         new = [
-            _relative(each) if module in own and is_implicit else each if module in own else _moved(each, spelling)
+            _relative(each)
+            if module in own and is_implicit
+            else each
+            if module in own
+            else _moved(each, spelling)
             for each, module in zip(old, modules * len(old), strict=False)
         ]
         if changed := [before for before, after in zip(old, new, strict=True) if before is not after]:

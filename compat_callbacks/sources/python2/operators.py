@@ -88,7 +88,8 @@ def _divide(draft: Draft, spelling: Spelling, node: Division, slash: int) -> Non
 
 def _divide_in_place(draft: Draft, spelling: Spelling, node: Division, slash: int) -> None:
     target, (start, end) = _operands(node)[0], draft.extent(node)
-    if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Name | ast.Constant):
+    can_be_repeated = not any(isinstance(each, ast.Call | ast.Div) for each in ast.walk(target))
+    if isinstance(target, ast.Subscript) and not can_be_repeated:
         # The index is worked out once, as it may be drawn at random.
         bracket = draft.find("[", draft.extent(target.value)[1])
         draft.wrap((start, end), spelling.helper("divide_item", _site(node)) + "(")
@@ -100,8 +101,17 @@ def _divide_in_place(draft: Draft, spelling: Spelling, node: Division, slash: in
         draft.wrap((start, end), "")
 
 
+def _is_tested(code: Code, name: str) -> bool:
+    """Whether the author provides for its being None."""
+    return bool(
+        re.search(
+            r"\b{0} +(is|[=!]= *None|and|or)\b|\b(not|if) +{0} *[:)]".format(re.escape(name)), code.text
+        )
+    )
+
+
 def translate_orderings(draft: Draft, spelling: Spelling) -> None:
-    """`best = None` and then `if score > best`. Without a run that shows it, a file keeps the loud error."""
+    """`best = None` and then `if score > best`."""
     unset = {
         ast.unparse(target)
         for node in draft.scopes.of_type(ast.Assign)
@@ -117,7 +127,9 @@ def translate_orderings(draft: Draft, spelling: Spelling) -> None:
     for node in draft.scopes.of_type(ast.Compare) if unset else ():
         is_ordering = all(isinstance(each, _ORDERINGS) for each in node.ops)
         for operand in (node.left, *node.comparators) if is_ordering else ():
-            is_wanted = spelling.is_exact or True in spelling.mattered(_site(operand))
-            if is_wanted and ast.unparse(operand) in unset:
+            name, mattered = ast.unparse(operand), spelling.mattered(_site(operand))
+            if name in unset and (
+                any(mattered) if mattered else spelling.is_exact or not _is_tested(draft, name)
+            ):
                 draft.wrap(draft.extent(operand), spelling.helper("ordered", _site(operand)) + "(")
                 draft.note(node, "None was less than any number")

@@ -1,0 +1,1 @@
+print "child", 7 / len("ab")

@@ -1,0 +1,2 @@
+def scale(value):
+    return "not the neighbour"
