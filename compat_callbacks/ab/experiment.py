@@ -101,7 +101,7 @@ def run_briefly(
     script: str,
     args: Sequence[str] = (),
     *,
-    steps: int = 3,
+    steps: int | None = 3,
     start: Starter = start_process,
     operands: list[events.OperandsSeen] | None = None,
     **options: Any,

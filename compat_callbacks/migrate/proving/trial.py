@@ -85,6 +85,8 @@ def observe(trial: Trial, entry: File, files: Sequence[File], options: argparse.
     print("Observing the old script.", file=sys.stderr)
     seen: dict[str, list[Observation]] = {}
     how = {"allow": options.allow, "unguarded": options.unguarded, "include": options.include}
+    if entry.origin.python == 2 and "steps" in options:  # to meet each division that the proof will
+        how["steps"] = options.steps
     operands: list[OperandsSeen] = []
     for call in run_briefly(trial.script, trial.args, release=entry.origin, operands=operands, **how):
         seen.setdefault(call.file, []).append(Observation(call.line, call.method, call.facts))

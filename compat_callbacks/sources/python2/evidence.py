@@ -84,7 +84,7 @@ def _quoted(source: str) -> str:
 
 def _traces(code: Code, found: Iterator[tuple[ast.AST, str, str]]) -> Iterator[Trace]:
     for node, shown, unless in sorted(found, key=lambda each: start(each[0])):
-        outer = [each for each in code.scopes.ancestors(node)]
+        outer = code.scopes.ancestors(node)
         if not (isinstance(node, ast.alias | ast.Name | ast.Attribute) and _is_guarded(code, node)):
             names = [each.name for each in outer if isinstance(each, ast.FunctionDef | ast.ClassDef)]
             yield Trace(shown, start(node)[0], names[-1] if names else "", unless)
