@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from ..scopes import end, start
 from .draft import Code, Draft
 from .spelling import Site, Spelling
 from .syntax import has_future
@@ -12,6 +13,7 @@ Division = ast.BinOp | ast.AugAssign
 _GIVES_FLOATS = re.compile(
     r"(math|numpy)\.(sqrt|exp|log\d*|sin|cos|mean|std|var|linalg\.norm|float\d*|pi|e|ceil|floor)"
     r"|numpy\.random\.(rand|randn|random|normal|uniform)|time\.time|random\.(random|uniform)"
+    r"|(tensorflow|keras\.backend)\.(to_float|to_double|sqrt|exp|log|norm|sigmoid|tanh|random_normal)"
 )
 _CASTS = ("astype", "cast")
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
@@ -35,9 +37,40 @@ def _is_float(code: Code, node: ast.expr) -> bool:
             return _is_float(code, left) or _is_float(code, right)
         case ast.Call(ast.Attribute(_, name), [*_, kind]) if name in _CASTS:
             return bool(re.fullmatch(r"""(\w+\.|['"])?float\d*['"]?""", ast.unparse(kind)))
+        case ast.Call(ast.Attribute(owner, "reshape" | "sum" | "max" | "copy")) if not code.dotted(owner):
+            return _is_float(code, owner)
+        case ast.Call(ast.Attribute(_, "rand" | "randn")):
+            return True
         case ast.Call(function):
-            return code.builtin(function) == "float" or _is_float(code, function)
+            return code.builtin(function) == "float" or bool(_GIVES_FLOATS.fullmatch(code.dotted(function)))
+        case ast.Name() if value := _assigned(code, node):
+            return _is_float(code, value)
     return bool(_GIVES_FLOATS.fullmatch(code.dotted(node)))
+
+
+def _assigned(code: Code, use: ast.Name) -> ast.expr | None:
+    """The one value that can reach this use. `+=` and its like do not count, since they keep a float one."""
+    if any(use.id in each.names for each in code.scopes.of_type(ast.Global)):
+        return None
+    bindings = code.scopes.lookup(use.id, use)
+    stores = [each for each in bindings if not isinstance(code.parent(each.node), ast.AugAssign)]
+    earlier = [each for each in stores if each.since <= start(use)]
+    if not earlier or not isinstance(assignment := code.parent(earlier[-1].node), ast.Assign):
+        return None
+    if len(stores) == 1:
+        return assignment.value
+    siblings = next(
+        body
+        for _, body in ast.iter_fields(code.parent(assignment))
+        if type(body) is list and assignment in body
+    )
+    holder = next((each for each in code.scopes.ancestors(use) if each in siblings), None)
+    if holder is None or earlier[-1].scope is not code.scopes.scope_of(use):
+        return None
+    loops = not isinstance(holder, ast.Assign) and any(
+        start(use) < each.since <= end(holder) for each in stores
+    )
+    return None if loops else assignment.value
 
 
 def _is_integer(code: Code, node: ast.expr) -> bool:
@@ -74,11 +107,11 @@ def translate_divisions(draft: Draft, spelling: Spelling) -> None:
             draft.note(node, message, is_silent=True, is_settled=bool(mattered))
 
 
-def _to_comma(draft: Draft, start: int, end: int) -> None:
-    """Replaces an operator, and the spaces around it on its line."""
-    before = draft.text[:start].rstrip(" \t")
-    start = start if before.endswith(("\n", "\r")) else len(before)
-    draft.splice(start, end, "," if draft.text[end].isspace() else ", ")
+def _to_comma(draft: Draft, first: int, after: int) -> None:
+    """Replaces an operator, and the spaces before it on its line."""
+    before = draft.text[:first].rstrip(" \t")
+    first = first if before.endswith(("\n", "\r")) else len(before)
+    draft.splice(first, after, "," if draft.text[after].isspace() else ", ")
 
 
 def _divide(draft: Draft, spelling: Spelling, node: Division, slash: int) -> None:
@@ -87,18 +120,18 @@ def _divide(draft: Draft, spelling: Spelling, node: Division, slash: int) -> Non
 
 
 def _divide_in_place(draft: Draft, spelling: Spelling, node: Division, slash: int) -> None:
-    target, (start, end) = _operands(node)[0], draft.extent(node)
+    target, extent = _operands(node)[0], draft.extent(node)
     can_be_repeated = not any(isinstance(each, ast.Call | ast.Div) for each in ast.walk(target))
     if isinstance(target, ast.Subscript) and not can_be_repeated:
         # The index is worked out once, as it may be drawn at random.
         bracket = draft.find("[", draft.extent(target.value)[1])
-        draft.wrap((start, end), spelling.helper("divide_item", _site(node)) + "(")
+        draft.wrap(extent, spelling.helper("divide_item", _site(node)) + "(")
         draft.splice(bracket, bracket + 1, f", {spelling.helper('key')}[")
         _to_comma(draft, slash, slash + 2)
     else:
         call = f"{spelling.helper('divide_in_place', _site(node))}({ast.unparse(target)},"
         draft.splice(slash, slash + 2, f"= {call}")
-        draft.wrap((start, end), "")
+        draft.wrap(extent, "")
 
 
 def _is_tested(code: Code, name: str) -> bool:

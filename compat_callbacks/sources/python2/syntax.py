@@ -64,6 +64,8 @@ def _failures() -> tuple[type[Exception], ...]:
 
 
 def _fixed(text: str) -> str | None:
+    from fissix.pgen2.token import NEWLINE
+
     tool = _tool(has_future(text, "print_function"))
     try:
         tree = tool.driver.parse_string(text + "\n")
@@ -76,7 +78,11 @@ def _fixed(text: str) -> str | None:
         if mixes_tabs:
             leaf.prefix = leaf.prefix.expandtabs()
             leaf.value = leaf.value if leaf.value.strip() else leaf.value.expandtabs()
+    statements = [node for node in tree.pre_order() if node.children and node.children[-1].type == NEWLINE]
+    lengths = [str(node).count("\n") for node in statements]
     tool.refactor_tree(tree, "<text>")
+    for node, length in zip(statements, lengths, strict=True):  # a fixer may have joined continued lines
+        node.children[-1].value *= 1 + max(0, length - str(node).count("\n"))
     return str(tree)[:-1]
 
 
