@@ -36,10 +36,12 @@ def choose_python(
     entry = next(iter(files))
     old = {path: signs for path, signs in files.items() if not signs.is_translated}
     syntax = _first((path, signs.syntax) for path, signs in files.items())
-    is_new = any(signs.only_3 for signs in old.values())
-    if files[entry].syntax or (syntax and not (old.get(entry) and old[entry].only_3)):
-        return Python(2, syntax)
-    if is_new and len(old) == len(files):
+    newer = _first((path, signs.only_3) for path, signs in old.items())
+    if files[entry].syntax or (syntax and not (entry in old and old[entry].only_3)):
+        doubt = _first((path, signs.doubt) for path, signs in old.items())
+        trouble = f"{syntax} is Python 2, {newer} is Python 3, and {doubt} may differ between them"
+        return Python(2, syntax, question=f"{trouble}. {_CHOICE}" if newer and doubt else "")
+    if newer and len(old) == len(files):
         return Python()
     old = {path: signs for path, signs in old.items() if signs.may_be_python_2}
     certain, likely, idle = _traces(old, files.values())

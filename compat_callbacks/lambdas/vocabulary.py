@@ -83,6 +83,7 @@ _SPELLINGS = {
     "tensorflow": "tf",
     "numpy": "np",
     "ktf": "tf",
+    **dict.fromkeys(("__python2__.divide", "python2.divide"), "old_div"),
     **dict.fromkeys(("backend", "k", "KB", "kb"), "K"),
 }
 

@@ -38,6 +38,8 @@ def translate_files(files: Sequence[File], asked: Asked) -> list[Failure]:
     failures = []
     for file in [file for file in files if file.is_given and is_python_2(file) and not file.origin.question]:
         try:
+            if asked.python == "3":
+                raise SyntaxError("--python 3 says that it is none, and yet it does not parse")
             _translate(file, files)
         except SyntaxError as error:
             failures.append(Failure(file.path, BadFileError(f"cannot translate it from Python 2: {error}")))

@@ -124,7 +124,7 @@ def test_the_files_that_ran_with_a_script_date_it(code, others, tmp_path):
 
 
 def test_an_unrelated_script_and_a_broken_module_date_nothing(tmp_path):
-    others = {"other.py": "from keras.metrics import AUC", "broken.py": "print 'keras'"}
+    others = {"other.py": "from keras.metrics import AUC", "broken.py": "from keras.metrics import AUC ("}
     assert dated(tmp_path, "import keras, broken", others=others).evidence == ()
 
 

@@ -57,7 +57,7 @@ def test_colabs_magic_chooses_tensorflow(series, printed, tmp_path):
     [
         ("x = 1\n1 / 0", 1, "begun\n", 'study.ipynb, cell 3", line 2'),
         ("x = 1\n%store x", 2, "", "cell 3, line 2: `%store` needs IPython"),
-        ("print 'loss'", 2, "", "cell 3, line 1: python2-syntax"),
+        ("x = = 1", 2, "", "cell 3, line 1: it does not parse"),
         ("%tensorflow_version 3.x", 2, "", "from 1.0 to 2.15"),
     ],
 )

@@ -76,11 +76,11 @@ def test_bad_arguments_name_their_cause(arguments, cause, tmp_path):
 
 
 @pytest.mark.parametrize("line", ["print 'hi'", "raise ValueError, 'x'", "xrange(3)", "import cPickle"])
-def test_python_2_is_named(line, tmp_path):
+def test_python_2_is_named_where_it_was_ruled_out(line, tmp_path):
     script = write(tmp_path / "script.py", f"\n{line}\n")
-    advice = run_fresh(script, cwd=tmp_path).stderr.splitlines()[-1]
+    advice = run_fresh("--python", 3, script, cwd=tmp_path).stderr.splitlines()[-1]
     assert f"{script}:2 is Python 2" in advice
-    assert "explain python2-syntax" in advice
+    assert "--python 2" in advice and "explain python2-syntax" in advice
 
 
 def test_children_get_the_layer(tmp_path):

@@ -133,7 +133,7 @@ def test_a_failed_write_leaves_the_file_whole(script, tmp_path, monkeypatch, cap
 
 BAD = {
     "bad.py:2: error: it does not parse": b"import keras\nx = (1,\n",
-    "bad.py:2: error: python2-syntax": b"import keras\nprint 'hello'\n",
+    "bad.py:3: error: it does not parse": b"import keras\nprint 'hello'\nx = = 1\n",
     "bad.py:3: error: it is not valid utf-8": b"import keras\n\nx = '\xe9'\n",
     "bad.py:1: error: Python cannot decode it": b"# coding: klingon\n",
     "null bytes": b"x = 1\0\n",

@@ -107,7 +107,10 @@ USES = {
 
 
 def test_each_restored_idiom_has_a_use():
-    assert sorted(USES) == sorted(name for name, idiom in IDIOMS.items() if idiom.restored)
+    of_whole_files = ["python2-syntax", "python2-meaning"]  # see the last test
+    assert sorted([*USES, *of_whole_files]) == sorted(
+        name for name, idiom in IDIOMS.items() if idiom.restored
+    )
 
 
 def test_each_use_is_noticed(tmp_path):
@@ -125,6 +128,9 @@ print(json.dumps(missed))
 
 @pytest.mark.parametrize("line", ["size = 10L", "print 'loss'", "mode = 0755", "a = 1 <> 2"])
 def test_run_and_check_both_know_python_2(line, tmp_path, capsys):
-    assert "explain python2-syntax" in run_source(tmp_path, line).stderr
-    assert main(["check", str(write(tmp_path / "old.py", line))]) == 2
-    assert "explain python2-syntax" in capsys.readouterr().err
+    source = f"{line}\nround(0.5)"
+    said = run_source(tmp_path, source).stderr
+    assert "fail today: python2-syntax" in said and "silently: python2-meaning" in said
+    assert main(["check", str(write(tmp_path / "old.py", source))]) == 1
+    listed = capsys.readouterr().out
+    assert "old.py:1: python2-syntax" in listed and "old.py:2: python2-meaning" in listed

@@ -59,7 +59,11 @@ def _translated(text: str, path: str, is_in_package: bool = False) -> str:
     except SyntaxError as error:
         error.filename = path
         raise error from None
-    if not python_signs(parsable, Scopes(parse(parsable)), text).may_be_python_2:
+    signs = python_signs(parsable, Scopes(parse(parsable)), text)
+    if not signs.may_be_python_2:
+        if signs.only_3 and signs.doubt and not signs.is_translated:
+            place = f"{path}:{signs.only_3.line}"
+            print(f"compat-callbacks: {place} is Python 3, so that file is not translated.", file=sys.stderr)
         return text
     translation = translate(text, Path(path), ToRun(path if _listeners else ""), is_in_package)
     notice.record(

@@ -77,4 +77,5 @@ def main(argv: Sequence[str], migrator: str = "") -> int:
         tensorflow=options.tensorflow,
         migrator=migrator,
         python=options.python,
+        may_restart=sys.orig_argv[-len(argv) :] == list(argv),
     )

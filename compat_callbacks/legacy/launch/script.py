@@ -35,10 +35,12 @@ def run_script(
     tensorflow: str | None = None,
     migrator: str = "",
     python: str | None = None,
+    may_restart: bool = False,
 ) -> int:
     """Make `script` this process's main module, run it, and give its exit code.
 
-    Without a `migrator`, which `Settings` describes, eager mode refuses standalone Keras.
+    Without a `migrator`, which `Settings` describes, eager mode refuses standalone Keras. `may_restart` says
+    that this process's command line asks for just this.
     """
     script = os.fspath(script)
     has_cells = is_notebook(script) and not is_module
@@ -52,9 +54,17 @@ def run_script(
         where = f", cell {place.cell}, line {place.line}" if place and place.cell else ""
         print(f"compat-callbacks run: {script}{where}: {error}", file=sys.stderr)
         return 2
+    if may_restart and release.python == 2:
+        _restart_with_fixed_hashes()
     folder = None if log_dir is None else absolute(os.fspath(log_dir))
     installation.install(settings.Settings(mode, folder, asked.include, release, migrator))
     return _run_as_main(script, args, cells, is_module, quiet)
+
+
+def _restart_with_fixed_hashes() -> None:
+    """A set of strings had one order in every process, so a vocabulary fitted the checkpoint of another."""
+    if "PYTHONHASHSEED" not in os.environ and os.name != "nt":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONHASHSEED": "0"})
 
 
 def run_in_child() -> int:

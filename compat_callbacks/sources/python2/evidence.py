@@ -61,7 +61,7 @@ def python_signs(
     return PythonSigns(
         syntax,
         tuple(_traces(code, _only_2(code))),
-        None if syntax else next(_traces(code, _only_3(code)), None),
+        next(_traces(code, _newer_syntax(code) if syntax else _only_3(code)), None),
         (int(shebang[1]), "the first line") if shebang else kernel,
         min(
             (Trace(_quoted(ast.unparse(n)), n.lineno) for n in _doubts(code)),
@@ -141,7 +141,7 @@ def _needs_a_list(code: Code, node: ast.AST) -> str:
     )
 
 
-def _only_3(code: Code) -> Iterator[tuple[ast.AST, str, str]]:
+def _newer_syntax(code: Code) -> Iterator[tuple[ast.AST, str, str]]:
     scopes = code.scopes
     found: list[ast.AST] = scopes.of_type(*_NEWER_NODES)
     found += [node for node in scopes.of_type(ast.BinOp) if isinstance(node.op, ast.MatMult)]
@@ -152,6 +152,12 @@ def _only_3(code: Code) -> Iterator[tuple[ast.AST, str, str]]:
     found += [node for each in scopes.of_type(ast.ClassDef) for node in each.keywords]
     found += [node for node in scopes.of_type(ast.Dict) if None in node.keys]
     found += [node for node in scopes.of_type(ast.Starred) if not isinstance(code.parent(node), ast.Call)]
+    yield from ((node, _quoted(ast.unparse(node)), "") for node in found)
+
+
+def _only_3(code: Code) -> Iterator[tuple[ast.AST, str, str]]:
+    scopes = code.scopes
+    yield from _newer_syntax(code)
     has_print = has_future(code.text, "print_function")
     for call in scopes.of_type(ast.Call):
         name, keywords = code.builtin(call.func), {keyword.arg for keyword in call.keywords}
@@ -162,8 +168,7 @@ def _only_3(code: Code) -> Iterator[tuple[ast.AST, str, str]]:
             or (name == "open" and keywords & {"encoding", "newline", "errors"})
             or ("exist_ok" in keywords and code.dotted(call.func) == "os.makedirs")
         ) and not _is_guarded(code, call):
-            found.append(call)
-    yield from ((node, _quoted(ast.unparse(node)), "") for node in found)
+            yield call, _quoted(ast.unparse(call)), ""
     for alias, dotted in scopes.imported_names().items():
         if f"{dotted}.".startswith(tuple(f"{module}." for module in MODULES_OF_PYTHON_3)):
             yield alias, f"import {dotted}", ""
