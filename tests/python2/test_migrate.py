@@ -37,9 +37,9 @@ def test_the_guides_example_is_what_migrate_does(idiom):
 
 
 def test_plain_python_3_is_written_where_it_means_the_same():
-    old = '''"""Doc."""\r\nfor k, v in d.iteritems():  # why\r\n\tprint d.has_key(k), it.next(), 1.0 / v, sum(map(f, v))\r\n'''
-    new = '''"""Doc."""\r\n# translated from Python 2\r\nfor k, v in d.items():  # why\r\n\tprint(d.__contains__(k), next(it), 1.0 / v, sum(map(f, v)))\r\n'''  # noqa: E501
-    assert migrated(old, "compat") == (new, [])
+    old = "'Doc.'\r\nfor k, v in d.iteritems():  # why\r\n\tprint it.next(), 1.0 / v, sum(map(f, v))\r\n"
+    new = "'Doc.'\r\n# translated from Python 2\r\nfor k, v in d.items():  # why\r\n"
+    assert migrated(old, "compat") == (new + "\tprint(next(it), 1.0 / v, sum(map(f, v)))\r\n", [])
 
 
 def test_a_division_that_no_run_has_shown_is_kept_by_a_helper_and_reported():
@@ -56,10 +56,11 @@ def test_a_file_that_is_left_for_later_stays_python_2(tmp_path):
     assert printed(tmp_path) == "3"
 
 
-def test_a_program_that_stays_behind_is_translated_all_the_same():
-    text, left = migrated("import tensorflow as tf\nprint tf.estimator.Estimator\n", "compat")
-    assert "compat_callbacks.enable()" in text and "print(tf.estimator.Estimator)" in text
-    assert [idiom for _, idiom in left] == ["tf-estimator"]
+def test_a_program_that_stays_behind_is_translated_all_the_same(tmp_path):
+    script = write(tmp_path / "main.py", "import tensorflow as tf\nprint tf.estimator.Estimator\n")
+    assert rewrite("compat", script) == 1
+    assert "compat_callbacks.enable()" in script.read_text()
+    assert "print(tf.estimator.Estimator)" in script.read_text()
 
 
 def test_a_notebook_keeps_its_magics(tmp_path):

@@ -31,36 +31,7 @@ _METHODS = {
 }
 # Functions of libraries that hand a tensor's value on to their caller, unchanged.
 _HANDING_ON = frozenset(
-    [
-        "eval",
-        "_eval_using_default_session",
-        "get_value",
-        "batch_get_value",
-        "get_weights",
-        "<listcomp>",
-        "<lambda>",
-        "numpy",
-        "convert_to_numpy",
-        "numpy_text",
-        "value_text",
-        "__array__",
-        "__float__",
-        "__int__",
-        "__index__",
-        "__bool__",
-        "__format__",
-        "__str__",
-        "__repr__",
-        "__getattr__",
-        "__next__",
-        "map_structure",
-        "to_numpy",
-        "func",
-        "error_handler",
-        "new_func",
-        "wrapper",
-        "op_dispatch_handler",
-    ]
+    ["eval", "_eval_using_default_session", "get_value", "batch_get_value", "get_weights", "<listcomp>", "<lambda>", "numpy", "convert_to_numpy", "numpy_text", "value_text", "__array__", "__float__", "__int__", "__index__", "__bool__", "__format__", "__str__", "__repr__", "__getattr__", "__next__", "map_structure", "to_numpy", "func", "error_handler", "new_func", "wrapper", "op_dispatch_handler"]
 )
 _MODULES_HANDING_ON = ("backend", "monitored_session")
 _REMEMBERED_ARRAYS, _MOST_PARTS = 64, 4096
