@@ -17,6 +17,7 @@ from .journal import Journal
 from .plan import Plan
 from .recorder import Recorder
 from .results import clock, figures
+from .results.clues import Clues
 from .results.endings import Exits
 from .results.printing import Printing
 from .results.values import Values
@@ -42,6 +43,8 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     values, printing = Values(recorder), Printing(recorder)
     printing.install()
     clock.share(plan.file("").parent)
+    clues = Clues(recorder)
+    clues.install()
 
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
@@ -51,6 +54,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         tapes.install(tf)
         values.watch_tensors(tf)
         printing.watch_print_ops()
+        clues.watch_tensorflow(tf)
 
     streams.pin(plan.include, recorder.orders)
     if plan.loop_rows:
@@ -79,6 +83,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         hooks.report_unhooked_kerases()
         recorder.end(events.Ended(code, exits.line, exits.message))
         callbacks.end()
+        clues.tell()
         code = 0
     printing.end()
     return code

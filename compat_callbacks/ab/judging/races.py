@@ -5,6 +5,7 @@ import dataclasses
 from ...compare.result import Comparison
 from .differences import Difference, Findings
 from .record import Record
+from .whereabouts import line_of_step
 
 # These are written in the scripts' text.
 _NEVER_RACING = ("shapes", "initializers", "shuffling", "noise", "callbacks")
@@ -43,4 +44,5 @@ def without_races(found: Findings, of_a: Findings, a: Record, is_same_a: bool) -
 
 
 def _line_of(difference: Difference, a: Record) -> str:
-    return ""
+    line = difference.entry.line_a if difference.entry else line_of_step(a, difference.step)
+    return f" ({line})" if line and line != difference.place else ""
