@@ -3,7 +3,7 @@
 import functools
 import operator
 import types
-from collections.abc import Callable, Mapping, MappingView
+from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
 from typing import Any
 
 from ..old_apis.python2 import SPECIAL_METHODS
@@ -14,7 +14,7 @@ _COMPARISONS = ("lt", "le", "eq", "ne", "gt", "ge")
 
 def _listed(name: str, owner: Any) -> Any:
     found = getattr(owner, name)()
-    return list(found) if isinstance(found, MappingView) else found
+    return list(found) if isinstance(found, KeysView | ValuesView | ItemsView) else found
 
 
 def _iterated(name: str, owner: Any) -> Any:
