@@ -72,6 +72,13 @@ def is_scripts(frame: FrameType) -> bool:
     return not is_installed(file)
 
 
+def beyond_run(frame: FrameType) -> FrameType:
+    """`run` stands between a script and the functions of other libraries whose old behaviour it restores."""
+    while frame.f_back and str(frame.f_globals.get("__name__")).startswith(f"{PACKAGE}.legacy.libraries"):
+        frame = frame.f_back
+    return frame
+
+
 def is_installed(file: str) -> bool:
     return file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" + os.sep in file
 
@@ -113,7 +120,7 @@ def _routed(module: ModuleType, name: str, orders: Orders) -> Function:
     original = getattr(module, name)
 
     def draw(*args: Any, **kwargs: Any) -> Any:
-        caller = sys._getframe(1)
+        caller = beyond_run(sys._getframe(1))
         stream = _stream_for(caller)
         if stream and name in ("shuffle", "permutation") and args:
             given = args[0] if hasattr(args[0], "__len__") else np.arange(args[0])
