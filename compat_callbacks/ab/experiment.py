@@ -16,8 +16,8 @@ from ..dating.release import Release
 from ..errors import BadInputError
 from ..internals.leftovers import temporary_folder
 from ..internals.progress import Progress
-from ..old_apis.versions import TENSORFLOW_VERSION
-from ..originals.choice import python_for
+from ..old_apis.versions import original_name
+from ..originals.choice import NO_NOTEBOOKS_ON_PYTHON_2, python_for
 from ..recording import events
 from ..recording.plan import Plan
 from ..sources.notebooks import as_script, is_notebook
@@ -29,6 +29,7 @@ from .judging.judges import judges
 from .judging.record import Record
 from .sides import Side, SideFailedError, Starter, run_sides, run_together, start_process
 from .tries import Tries
+from .unwatched import compare_unwatched
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
 Replaced = Mapping[str | Path, bytes | None]
@@ -97,15 +98,23 @@ def compared_and_run(
         a, b = sides_of(experiment, settings, scratch)
         b.plan = dataclasses.replace(b.plan, lists_files=lists_files)
         run_sides([a, b], start)
+        if not a.plan.is_watched:
+            comparison = compare_unwatched(a, b, settings, experiment.allow, progress, start)
+            _keep(experiment, [(side, Record(side.plan)) for side in (a, b)])
+            return Outcome(comparison, set(), has_trained=False)
         tries = Tries(settings, experiment.allow, progress, start)
         best = tries.unless_a_races(tries.best(a, b))
         files_run = {best.b.scratch.real_path(each.path) for each in best.records[1][events.FileRun]}
-        for side, record in zip((best.a, best.b), best.records, strict=True) if experiment.keep else ():
-            try:
-                written.keep(side.plan, side.scratch, record, Path(experiment.keep or ""))
-            except OSError as error:
-                raise BadInputError(f"cannot keep the files in {experiment.keep}: {error}") from error
+        _keep(experiment, list(zip((best.a, best.b), best.records, strict=True)))
         return Outcome(best.comparison, files_run, bool(best.records[0].steps))
+
+
+def _keep(experiment: Experiment, sides: list[tuple[Side, Record]]) -> None:
+    for side, record in sides if experiment.keep else ():
+        try:
+            written.keep(side.plan, side.scratch, record, Path(experiment.keep or ""))
+        except OSError as error:
+            raise BadInputError(f"cannot keep the files in {experiment.keep}: {error}") from error
 
 
 @judges(events.ModelCalled, events.OperandsSeen)
@@ -162,6 +171,11 @@ def _release_of(experiment: Experiment) -> Release:
 
 def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple[Side, Side]:
     release = _release_of(experiment)
+    is_watched = not (experiment.uses_original and release.python == 2)
+    if not is_watched and (experiment.epochs or experiment.steps):
+        raise BadInputError("--epochs and --steps cannot end a run on Python 2: use the script's own options")
+    if not is_watched and is_notebook(experiment.old):
+        raise BadInputError(NO_NOTEBOOKS_ON_PYTHON_2)
 
     def side(name: str, script: str, folder: str, mode: str, replaced: Replaced) -> Side:
         folder = os.path.realpath(folder)
@@ -176,7 +190,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             )
         if mode == "original":
             python = python_for(release, experiment.original_with, experiment.original_python)
-            built = f"TensorFlow {TENSORFLOW_VERSION}, Keras {release.keras}"
+            built = f"{original_name(release.python)}, Keras {release.keras}"
             label = f"{experiment.old} ({experiment.original_python or built})"
         files: dict[str, str | None] = dict.fromkeys(texts)
         for number, (path, text) in enumerate(texts.items()):
@@ -195,6 +209,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             tensorflow=release.tensorflow,
             keras=release.keras,
             python=str(release.python),
+            is_watched=is_watched,
             migrator=experiment.migrator,
             epochs=experiment.epochs,
             steps=experiment.steps,

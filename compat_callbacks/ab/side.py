@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 from ..originals.environment import process_environment
+from ..recording import unwatched
 from ..recording.events import OperandsSeen
 from ..recording.journal import Journal
 from ..recording.plan import Plan
+from ..recording.results import printed
 from ..trials import guarding
 from ..trials.processes import end_with, end_with_parent
 from ..trials.scratch import Scratch
@@ -24,6 +26,12 @@ def main(plan_file: str, original_python: str | None = None) -> int:
     else:
         guarding.enter(Scratch.load(plan.scratch), [os.path.dirname(os.path.realpath(script))])
         script = guarding.path_in_view(script)
+    if original_python and not plan.is_watched:
+        command = [original_python, "-B", unwatched.__file__, printed.main_file(plan), script, *plan.args]
+        end_with(subprocess.call(command, env={"PYTHONIOENCODING": "utf-8", **process_environment()}))
+    if not plan.is_watched:
+        unwatched.prepare(printed.main_file(plan))
+        return _run(plan, script)
     if original_python:
         command = [original_python, str(Path(__file__).parents[1] / "recording" / "on_original.py")]
         end_with(subprocess.call([*command, plan_file, script], env=process_environment()))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..dating.options import Asked
 from ..errors import BadInputError
+from ..originals.choice import is_wanted
 from ..sources.imports import shown
 from ..sources.text import split_lines
 from . import reporting
@@ -88,6 +89,11 @@ class _Migration:
             at_revision(options.against, entry, files) if options.against else self._ledger.older(entry)
         )
         self._old_side = old_side(entry, files, self._older, options.asked)
+        if self._old_side.release.python == 2 and is_wanted(options):
+            raise BadInputError(
+                "the training on Python 2 cannot be watched, so --original proves no rewrite of it. Prove it "
+                "without, and compare `run` with the original by `compat-callbacks ab --original SCRIPT`"
+            )
         if _is_still_old(entry, files, self._older, options.asked):
             observe(options.prove, entry, files, options)
 

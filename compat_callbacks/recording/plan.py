@@ -22,6 +22,7 @@ class Plan:
     tensorflow: str | None = None
     keras: str | None = None
     python: str | None = None
+    is_watched: bool = True  # if not, see `unwatched.py`
     migrator: str = ""  # for `run --mode eager`
     epochs: int | None = None
     steps: int | None = None

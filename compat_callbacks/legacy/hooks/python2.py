@@ -9,6 +9,7 @@ import functools
 import linecache
 import runpy
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -110,6 +111,8 @@ def install() -> None:
     if AT_RUN_TIME in vars(builtins):
         return
     vars(builtins).update({AT_RUN_TIME: python2, WATCHER: _Watcher})
+
+    sysconfig.get_paths()  # The hook needs these, and their first use imports modules.
 
     # This passes the bytecode cache by, which holds the files as they are.
     @around(SourceFileLoader, "get_code")

@@ -27,6 +27,10 @@ def _file(plan: Plan, lane: str) -> Path:
     return plan.file(f"printed-{lane}")
 
 
+def main_file(plan: Plan) -> str:
+    return str(_file(plan, MAIN))
+
+
 def read(plan: Plan, lane: str) -> Iterator[Printed]:
     if _file(plan, lane).exists():
         with _file(plan, lane).open(encoding="utf-8", errors="replace", newline="\n") as file:
