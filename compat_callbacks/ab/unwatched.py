@@ -68,7 +68,7 @@ def compare_unwatched(
 def _note_endings(*sides: Side) -> None:
     """A side that failed has stopped the experiment already."""
     for side in sides:
-        Journal(side.plan.journal_file).add(events.Ended(0, None, ""))
+        Journal(side.plan.journal_file).add(events.Ended())
 
 
 def _shows_results(a: Side, found: Comparison) -> bool:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import itertools
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -24,6 +25,7 @@ from .release import Release
 from .signs import CHOICES, Sign, Signs, signs_in
 
 _MOST_BYTES = 2**21  # of a module; larger ones hold data
+_PRINT = re.compile(rb"\n[ \t]*print +[^(=\s]")  # finds Python 2 among many files, without parsing them
 
 
 class _Source(NamedTuple):
@@ -65,11 +67,8 @@ def _with_python(release: Release, files: Mapping[Path, Signs], asked: Asked) ->
         entry, *modules = files
         shared = set(map(module_path, modules))
         names = [module.name for module in shared]
-        programs = (
-            _with_imports([path])
-            for path in (_neighbours(entry) if shared else ())
-            if _may_import(path, names)
-        )
+        printing = (path for path in (_neighbours(entry) if shared else ()) if _PRINT.search(_content(path)))
+        programs = (_with_imports([path]) for path in printing if _may_import(path, names))
         sharing = (program for program in programs if shared.intersection(map(module_path, program)))
         return {path: signs.python for program in sharing for path, signs in program.items()}
 
