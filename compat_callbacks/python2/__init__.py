@@ -14,16 +14,18 @@ python2.round(2.5)  # 3.0
 """
 
 from .arithmetic import divide, divide_arrays, divide_in_place, divide_item, key, ordered, round
-from .chance import random
-from .files import File, StringIO, load_pickle, loads_pickle, open, open_text
+from .chance import Random, random
+from .files import File, StringIO, as_string, load_pickle, loads_pickle, open, open_text, opened_by
 from .functions import apply, cmp, execfile, filter, input, map, sorted
 from .objects import message, methods, old_class
 from .text import basestring, maketrans, ord, to_bytes, unicode
 
 __all__ = [
     "File",
+    "Random",
     "StringIO",
     "apply",
+    "as_string",
     "basestring",
     "cmp",
     "divide",
@@ -43,6 +45,7 @@ __all__ = [
     "old_class",
     "open",
     "open_text",
+    "opened_by",
     "ord",
     "ordered",
     "random",

@@ -5,7 +5,7 @@ import io
 import pickle
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from .text import ESCAPE, to_bytes
@@ -16,6 +16,20 @@ _NOT_IN_TEXT = re.compile(rb"[\x00-\x06\x0e-\x19]")
 
 def _is_text(sample: bytes) -> bool:
     return not _NOT_IN_TEXT.search(sample[:_SAMPLE])
+
+
+def _decoded(content: bytes, encoding: str) -> str:
+    if not content.isascii() and getattr(sys.stdout, "errors", None) == "strict":
+        getattr(sys.stdout, "reconfigure", dict)(errors=ESCAPE)  # so that any byte can be printed
+    return content.decode(encoding, ESCAPE)
+
+
+def as_string(value: Any, encoding: str = "ascii") -> Any:
+    """Bytes from a library as a string, if they are text in UTF-8. `encoding` is as for `File`."""
+    is_text = (
+        isinstance(value, bytes) and _is_text(value) and value.decode("utf-8", "ignore").encode() == value
+    )
+    return _decoded(value, encoding) if is_text else value
 
 
 class File:
@@ -53,7 +67,11 @@ class File:
     next, xreadlines = __next__, __iter__
 
     def _sample(self) -> bytes:
-        return self.binary.peek(_SAMPLE)
+        if hasattr(self.binary, "peek"):
+            return self.binary.peek(_SAMPLE)
+        start, sample = self.binary.tell(), self.binary.read(_SAMPLE)
+        self.binary.seek(start)
+        return sample
 
     def _read(self, method: Any, size: int) -> Any:
         if self._holds_text is None:
@@ -64,9 +82,7 @@ class File:
     def _as_text(self, content: bytes) -> str:
         if "U" in self.mode:
             content = re.sub(rb"\r\n?", b"\n", content)
-        if not content.isascii() and getattr(sys.stdout, "errors", None) == "strict":
-            getattr(sys.stdout, "reconfigure", dict)(errors=ESCAPE)  # so that the bytes can be printed
-        return content.decode(self._encoding, ESCAPE)
+        return _decoded(content, self._encoding)
 
     def read(self, size: int | None = -1) -> Any:
         if size is not None and size >= 0 and "b" in self.mode:
@@ -80,7 +96,7 @@ class File:
         return content
 
     def readline(self, size: int = -1) -> Any:
-        return self._read(self.binary.readline, size)
+        return self._read(lambda most: self.binary.readline(*[most] * (most >= 0)), size)  # GFile takes none
 
     def readlines(self, hint: int = -1) -> list[Any]:
         lines, size = [], 0
@@ -106,10 +122,6 @@ class StringIO(File):
     def __init__(self, content: str | bytes = b"") -> None:
         super().__init__(io.BytesIO(to_bytes(content)))
 
-    def _sample(self) -> bytes:
-        start = self.binary.tell()
-        return bytes(self.binary.getbuffer()[start : start + _SAMPLE])
-
     def getvalue(self) -> Any:
         content = self.binary.getvalue()
         return self._as_text(content) if _is_text(content) else content
@@ -129,6 +141,11 @@ def _open(name: Any, mode: str, buffering: int, encoding: str) -> File:
     access = (mode.replace("U", "")[:1] or "r") + "+" * ("+" in mode)
     is_unbuffered = buffering in (0, 1) and access in ("w", "a")
     return File(builtins.open(name, f"{access}b", 0 if is_unbuffered else -1), mode, encoding)
+
+
+def opened_by(opener: Callable[[str, str], Any], name: str, mode: str = "r") -> File:
+    """For `tf.gfile.GFile` and its like."""
+    return File(opener(name, mode if "b" in mode else f"{mode[0]}b{mode[1:]}"), mode)
 
 
 def load_pickle(file: Any, **options: Any) -> Any:

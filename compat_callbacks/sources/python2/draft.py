@@ -63,6 +63,9 @@ class Code:
         if isinstance(node, ast.Attribute):
             return (head := self.dotted(node.value)) and f"{head}.{node.attr}"
         bindings = self.scopes.lookup(node.id, node) if isinstance(node, ast.Name) else []
+        has_maths = "math" in self._stars and not {"numpy", "pylab", "scipy"} & {*self._stars}
+        if has_maths and self.builtin(node) in ("floor", "ceil"):
+            return f"math.{self.builtin(node)}"
         return (bindings[0].imported or "") if bindings else ""
 
     def taken_by(self, node: ast.AST) -> str:

@@ -175,7 +175,9 @@ def _only_3(code: Code) -> Iterator[tuple[ast.AST, str, str]]:
 
 
 def _doubts(code: Code) -> Iterator[ast.expr | ast.stmt]:
-    yield from (node for node in doubtful_divisions(code) if code.taken_by(node) != "int")
+    for node in doubtful_divisions(code):
+        if code.taken_by(node) != "int" and not ast.unparse(node).endswith(" 0"):
+            yield node
     for call in code.scopes.of_type(ast.Call):
         if code.builtin(call.func) == "round" and len(call.args) == 1:
             yield call

@@ -1,4 +1,4 @@
-"""Names that outlived their statement, and generators that ended by raising."""
+"""The reach of names, and generators that ended by raising."""
 
 import ast
 
@@ -9,6 +9,10 @@ from .draft import Code, Draft
 def translate_flow(draft: Draft) -> None:
     for node in draft.scopes.of_type(ast.ListComp):
         _leak_variables(draft, node)
+    for node in draft.scopes.of_type(ast.Global):
+        if draft.scopes.scope_of(node) is draft.scopes.tree:
+            draft.replace(node, "pass")
+            draft.note(node, "`global` did nothing outside a function")
     generators = set(map(draft.scopes.scope_of, draft.scopes.of_type(ast.Yield)))
     for node in draft.scopes.of_type(ast.Raise):
         raised = getattr(node.exc, "func", node.exc)

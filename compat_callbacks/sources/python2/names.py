@@ -14,6 +14,7 @@ _MEMBERS = {**GONE_MEMBERS, **CHANGED_MEMBERS}
 _CONSUMERS = ("list", "tuple", "set", "dict", "sorted", "sum", "min", "max", "frozenset")
 # The code decodes what it reads, or has a library that did.
 _DECODES = re.compile(r"\.decode\(|\bunicode\(|(import|from) .*\b(json|yaml|pandas|sklearn|nltk|codecs)\b")
+_GFILE = re.compile(r"tensorflow\.(.*\.)?gfile\.(GFile|FastGFile|Open)")
 _TAKES_BYTES = re.compile(r"hashlib\.(md5|sha\d+)|base64\.\w+encode|tensorflow\..*\.BytesList|zlib\.crc32")
 
 
@@ -56,6 +57,16 @@ def translate_names(draft: Draft, spelling: Spelling) -> None:
             draft.note(node, f"`{name or dotted}` {'is gone' if is_gone else 'has changed'}", not is_gone)
         elif call and dotted:
             _translate_library_call(draft, spelling, dotted, call)
+    for item in draft.scopes.of_type(ast.Subscript):
+        if isinstance(item.ctx, ast.Load) and draft.source(item.value).endswith(".bytes_list.value"):
+            _as_string(draft, spelling, item)
+
+
+def _as_string(draft: Draft, spelling: Spelling, node: ast.expr) -> None:
+    if not knows_bytes(draft):
+        after = ", 'utf-8')" if _knows_unicode(draft) else ")"
+        draft.wrap(draft.extent(node), spelling.helper("as_string") + "(", after)
+        draft.note(node, "this gave a string, and now gives bytes", is_silent=True)
 
 
 def _needs_list(code: Code, name: str, call: ast.Call) -> bool:
@@ -79,7 +90,10 @@ def _helper_for(code: Code, name: str, call: ast.Call) -> str:
 
 
 def _knows_unicode(code: Code) -> bool:
-    strings = (node.value for node in code.scopes.of_type(ast.Constant) if isinstance(node.value, str))
+    constants = (
+        node for node in code.scopes.of_type(ast.Constant) if not isinstance(code.parent(node), ast.Expr)
+    )
+    strings = (node.value for node in constants if isinstance(node.value, str))
     return bool(_DECODES.search(code.text)) or not all(map(str.isascii, strings))
 
 
@@ -103,6 +117,17 @@ def _translate_library_call(draft: Draft, spelling: Spelling, dotted: str, call:
         if "'rt'" not in ast.unparse(call) and "'wt'" not in ast.unparse(call):
             draft.wrap(extent, spelling.helper("File") + "(")
             draft.note(call, f"`{dotted}` gave strings", is_silent=True)
+    elif _GFILE.fullmatch(dotted) and call.args and not knows_bytes(draft):
+        bracket = draft.find("(", draft.extent(call.func)[1])
+        draft.wrap(extent, spelling.helper("opened_by") + "(", "")
+        draft.splice(bracket, bracket + 1, ", ")
+        draft.note(call, f"`{dotted}` gave strings, in any mode", is_silent=True)
+    elif dotted == "subprocess.check_output":
+        _as_string(draft, spelling, call)
+    elif dotted in ("codecs.getwriter", "codecs.getreader") and (use := draft.call_of(call)) and use.args:
+        if draft.dotted(use.args[0]).startswith("sys.std"):
+            draft.wrap(draft.extent(use.args[0]), "", ".buffer")
+            draft.note(call, "the standard streams took bytes")
     elif dotted == "sys.setdefaultencoding":
         draft.replace(call.func, "str")
         draft.note(call, f"`{dotted}` is gone")
@@ -130,7 +155,10 @@ def translate_imports(
             else _moved(each, spelling)
             for each, module in zip(old, modules * len(old), strict=False)
         ]
-        if changed := [before for before, after in zip(old, new, strict=True) if before is not after]:
+        if node.names[0].name == "*" and draft.scopes.scope_of(node) is not draft.scopes.tree:
+            draft.replace(node, f"exec({_spelled(new[0])!r}, globals())")
+            draft.note(node, "`import *` was allowed in a function")
+        elif changed := [before for before, after in zip(old, new, strict=True) if before is not after]:
             is_whole = isinstance(node, ast.ImportFrom) and (own or not any(map(_member_of, old)))
             parts = [_with_names(new[0], node.names)] if is_whole else new
             draft.replace(node, "; ".join(map(_spelled, parts)))

@@ -64,7 +64,7 @@ def _failures() -> tuple[type[Exception], ...]:
 
 
 def _fixed(text: str) -> str | None:
-    from fissix.pgen2.token import NEWLINE
+    from fissix.pgen2.token import NAME, NEWLINE
 
     tool = _tool(has_future(text, "print_function"))
     try:
@@ -75,6 +75,8 @@ def _fixed(text: str) -> str | None:
     for leaf in tree.leaves():
         if leaf.value.endswith(("'", '"')):
             leaf.value = _string(leaf.value, is_unicode)
+        if leaf.type == NAME and leaf.value in ("async", "await"):
+            leaf.value += "_"
         if mixes_tabs:
             leaf.prefix = leaf.prefix.expandtabs()
             leaf.value = leaf.value if leaf.value.strip() else leaf.value.expandtabs()

@@ -29,6 +29,12 @@ print np.load(open("array")).tolist()
 buffer = StringIO()
 print >>buffer, "in memory"
 print buffer.getvalue().strip(), StringIO("a\nb").readlines()
-letters = open("text.txt").read()
-print len(letters), len(set(letters)), ord(letters[3]), letters.strip()
+import letters
 print words.lengths("text.txt")
+import codecs, os, subprocess, sys
+print subprocess.check_output(["echo", "a b"]).split(" ")
+sys.stdout.flush()
+unbuffered = os.fdopen(os.dup(1), "w", 0)
+print >>unbuffered, "at once"
+sys.stdout = codecs.getwriter("utf-8")(sys.stdout)
+print u"caf\xe9"

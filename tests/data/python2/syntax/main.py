@@ -30,3 +30,9 @@ def upto(n):
         yield j
 print list(upto(2))
 print len(u"é")
+global z
+from math import *
+def late(async=True):
+    from string import *
+    return digits, async, floor(7.5) / 2
+print late()

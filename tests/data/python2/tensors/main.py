@@ -17,3 +17,11 @@ with tf.Session() as session:
     print session.run(rows).tolist(), session.run(halve(step)), session.run(15 / counts).tolist()
     print int(halve(x.get_shape()[1])), session.run(np.array([9, 9], "int32") / counts).tolist()
 print halve(pd.Series([1, 3])).tolist()
+
+with tf.gfile.GFile("words", "wb") as file:
+    file.write("a b\nc\n")
+with tf.gfile.Open("image", mode="w") as file:
+    file.write(np.uint8([255, 216, 0]).tobytes())
+print [line.split(" ") for line in tf.gfile.GFile("words", "rb")], len(tf.gfile.FastGFile("image", "r").read())
+example = tf.train.Feature(bytes_list=tf.train.BytesList(value=["a cat"]))
+print [{"cat": 1}.get(word, 0) for word in example.bytes_list.value[0].split()]
