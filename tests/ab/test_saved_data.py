@@ -1,4 +1,4 @@
-"""The ledger's entries for files that hold no model. A file's name begins with the status that it must get."""
+"""The ledger's entries for files that hold no model. A file's name begins with the status it must get."""
 
 import gzip
 import os
@@ -7,7 +7,6 @@ import pickle
 import numpy as np
 import pytest
 
-from compat_callbacks.stored.contents import Unread
 from compat_callbacks.stored.reading import opened
 from tests.compare.ab_support import ab
 
@@ -56,7 +55,7 @@ for kind, values in (("same", x), ("other", wrong)):
     frame.to_pickle(kind + "_frame.pkl")
     frame["a"].to_pickle(kind + "_series.pkl")
     with h5py.File(kind + ".data", "w") as file:
-        file.create_dataset("group/values", data=values, compression="gzip" if B else None).attrs["unit"] = "m"
+        file.create_dataset("a/b", data=values, compression="gzip" if B else None).attrs["unit"] = "m"
     for suffix in (".png", ".jpg"):
         Image.fromarray(np.uint8(values.clip(-2, 2) * 60 + 128)).save(kind + suffix)
     with sqlite3.connect(kind + ".db") as database:
@@ -192,4 +191,4 @@ def test_an_array_that_is_cut_off_is_not_read(tmp_path):
     np.save(tmp_path / "file.npy", np.ones(100))
     os.truncate(tmp_path / "file.npy", 300)
     with opened(tmp_path / "file.npy") as found:
-        assert found == Unread("it is cut off")
+        assert found.reason == "it is cut off"
