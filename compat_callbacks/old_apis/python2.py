@@ -75,7 +75,8 @@ GONE_MEMBERS = {
 }
 # Python 3 has these too, with another meaning.
 CHANGED_MEMBERS = {
-    "random.Random": f"{HELPERS}.Random", "os.fdopen": f"{HELPERS}.open_text",
+    "random.Random": f"{HELPERS}.Random",
+    "os.fdopen": f"{HELPERS}.open_text",
     **_in("random", "choice randint randrange sample shuffle", f"{HELPERS}.random"),
     **{
         f"{module}.{name}": f"{HELPERS}.{name}_pickle"

@@ -11,7 +11,7 @@ class Random(_random.Random):
     def _randbelow(self, count: int) -> int:
         return int(self.random() * count)
 
-    def randrange(self, *bounds: Any) -> int:  # type: ignore[override]
+    def randrange(self, *bounds: Any) -> int:
         return super().randrange(*(int(each) if each == int(each) else each for each in bounds))
 
     def randint(self, a: Any, b: Any) -> int:

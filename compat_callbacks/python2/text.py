@@ -21,14 +21,14 @@ def to_bytes(value: Any) -> Any:
 def decode(value: str | bytes, encoding: str = "utf-8", errors: str = "strict") -> Any:
     codec = codecs.lookup(encoding.replace("string", "unicode")).name
     if codec in _OF_BYTES:
-        return codecs.decode(to_bytes(value), codec)  # type: ignore[call-overload]
+        return codecs.decode(to_bytes(value), codec)
     return to_bytes(value).decode(codec, errors)
 
 
 def encode(value: str | bytes, encoding: str = "utf-8", errors: str = "strict") -> str:
     codec = codecs.lookup(encoding.replace("string", "unicode")).name
     if codec in _OF_BYTES:
-        return codecs.encode(to_bytes(value), codec).decode()  # type: ignore[call-overload]
+        return codecs.encode(to_bytes(value), codec).decode()
     text = to_bytes(value).decode("utf-8", ESCAPE)
     return text if codec == "utf-8" else text.encode(codec, errors).decode("utf-8", ESCAPE)
 

@@ -97,9 +97,10 @@ def _is_guarded(code: Code, node: ast.AST) -> bool:
             return True
         if isinstance(outer, ast.BoolOp) and _TESTS_PYTHON.search(ast.unparse(outer.values[0])):
             return True
+        is_short = isinstance(outer, ast.Try) and len(outer.body) == 1
         for handler in outer.handlers if isinstance(outer, ast.Try) else ():
             caught = ast.unparse(handler.type) if handler.type else "Exception"
-            is_probe = "Exception" in caught and (isinstance(node, ast.alias) or len(outer.body) == 1)
+            is_probe = "Exception" in caught and (isinstance(node, ast.alias) or is_short)
             if is_probe or re.search("(Import|ModuleNotFound|Name|Attribute)Error", caught):
                 return True
     return False

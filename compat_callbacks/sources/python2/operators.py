@@ -43,8 +43,8 @@ def _is_float(code: Code, node: ast.expr) -> bool:
             return True
         case ast.Call(function):
             return code.builtin(function) == "float" or bool(_GIVES_FLOATS.fullmatch(code.dotted(function)))
-        case ast.Name() if value := _assigned(code, node):
-            return _is_float(code, value)
+        case ast.Name() if source := _assigned(code, node):
+            return _is_float(code, source)
     return bool(_GIVES_FLOATS.fullmatch(code.dotted(node)))
 
 
