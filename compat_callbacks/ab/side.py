@@ -24,8 +24,7 @@ def main(plan_file: str, original_python: str | None = None) -> int:
     if plan.in_place:
         end_with_parent()
     else:
-        guarding.enter(Scratch.load(plan.scratch), [os.path.dirname(os.path.realpath(script))])
-        script = guarding.path_in_view(script)
+        script = guarding.enter(Scratch.load(plan.scratch), script)
     if original_python and not plan.is_watched:
         command = [original_python, "-B", unwatched.__file__, printed.main_file(plan), script, *plan.args]
         end_with(subprocess.call(command, env={"PYTHONIOENCODING": "utf-8", **process_environment()}))

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..compare.report.wording import printable
 from ..dating.options import Asked, add_options
 from ..errors import BadInputError
 from ..old_apis.idioms import Step
@@ -78,11 +79,6 @@ def locate(files: Sequence[File], kept: Sequence[tuple[File, Finding]] = ()) -> 
     return sorted(found, key=lambda located: not located.finding.idiom.silent)
 
 
-def printable(text: str) -> str:
-    """Text from the user's files, with nothing in it that a terminal would obey."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
-
-
 def show(lines: Iterable[str]) -> None:
     """Print, also to a reader that has left or knows only cp1252."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -109,10 +105,7 @@ def describe(located: Located, marks_manual: bool) -> str:
 
 
 def print_failures(failures: Sequence[Failure]) -> None:
-    for failure in failures:
-        print(
-            printable(f"{where(failure.path, failure.error.place)}: error: {failure.error}"), file=sys.stderr
-        )
+    tell(f"{where(failure.path, failure.error.place)}: error: {failure.error}" for failure in failures)
 
 
 def print_error(command: str, error: BadInputError | OSError) -> None:

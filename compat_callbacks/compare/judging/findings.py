@@ -17,7 +17,7 @@ from ..reading.runs import Entry
 from ..report.wording import listed
 from ..settings import Settings
 from .outcome import NotComparableError, Outcome, counted
-from .scalars import compare_scalars
+from .scalars import ScalarPair
 from .stored_values import StoredValues
 
 
@@ -41,7 +41,7 @@ def findings_of(
         entry = a or b
         assert entry is not None
         result = SeriesResult(
-            _name(run, entry),
+            f"{run}/{entry.meaning.label}" if run else entry.meaning.label,
             entry.series.kind,
             status,
             a.series.name if a else None,
@@ -64,7 +64,9 @@ def findings_of(
             if not a.series.steps.size or not b.series.steps.size:
                 raise NotComparableError("there is no TensorFlow checkpoint to read it from")
             is_scalar = a.series.kind == "scalar"
-            outcome = compare_scalars(a, b, timeline, settings) if is_scalar else stored_values.compare(a, b)
+            outcome = (
+                ScalarPair(a, b, timeline, settings).compare() if is_scalar else stored_values.compare(a, b)
+            )
         except NotComparableError as reason:
             yield finding("not comparable", a, b, note=str(reason))
         else:
@@ -75,10 +77,6 @@ def findings_of(
         yield from (finding("ambiguous", None, entry, note=note) for entry in group_b)
     yield from (finding("only in A", e, None, points_only_in_a=len(e.series.steps)) for e in pairing.only_a)
     yield from (finding("only in B", None, e, points_only_in_b=len(e.series.steps)) for e in pairing.only_b)
-
-
-def _name(run: str, entry: Entry) -> str:
-    return f"{run}/{entry.meaning.label}" if run else entry.meaning.label
 
 
 def _names(entries: list[Entry]) -> str:

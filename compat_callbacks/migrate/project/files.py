@@ -12,7 +12,7 @@ from ...sources.notebooks import NoCodeError
 from ...sources.python2.syntax import readable
 from ...sources.text import BadFileError, Place, syntax_error
 from ..editing.findings import Finding
-from ..source.documents import Document, PythonFile, find_files, read_bytes
+from ..source.documents import PythonFile, find_files, read_bytes
 from ..source.facts import Context
 from ..source.notebooks import Notebook
 from ..source.script import Script
@@ -24,7 +24,7 @@ from .workers import Workers
 class File:
     path: Path
     content: bytes
-    document: Document
+    document: PythonFile | Notebook
     text: str  # as rewritten so far
     survey: Survey
     is_given: bool = True  # the others are only read, for what they show of the given ones

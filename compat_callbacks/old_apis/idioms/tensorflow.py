@@ -4,10 +4,7 @@ from .idiom import Idiom
 
 TF1_MEANINGS = Idiom(
     "tf1-meanings",
-    "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Names such as `tf.nn.dropout` now mean something else",
     explanation="""
         Some names exist in both TensorFlows for different things. The second argument of `tf.nn.dropout` was
@@ -22,10 +19,6 @@ TF1_MEANINGS = Idiom(
 
 GRAPH_MODE = Idiom(
     "graph-mode",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="TensorFlow starts in eager mode",
     explanation="""
         TensorFlow starts in eager mode. The `compat` step switches that off, and the `eager` step removes the
@@ -42,10 +35,6 @@ GRAPH_MODE = Idiom(
 
 TF1_NAMES = Idiom(
     "tf1-names",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="Names such as `tf.Session` and `tf.log` moved to `tf.compat.v1`",
     explanation="""
         A name goes to its successor if that is the same function, and otherwise to `tf.compat.v1`.
@@ -62,10 +51,6 @@ TF1_NAMES = Idiom(
 
 TF_CONTRIB = Idiom(
     "tf-contrib",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="`tf.contrib` is gone",
     explanation="""
         `tf.contrib` is gone. `run` fetches its Python files from TensorFlow 1.15 and runs them. `migrate`
@@ -81,10 +66,6 @@ TF_CONTRIB = Idiom(
 
 MNIST_TUTORIAL = Idiom(
     "mnist-tutorial",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="The tutorials' MNIST reader is gone",
     explanation="""
         Ours reads the four idx files from a folder, and downloads nothing.
@@ -98,9 +79,6 @@ MNIST_TUTORIAL = Idiom(
 
 TF_ESTIMATOR = Idiom(
     "tf-estimator",
-    "compat",
-    silent=False,
-    restored=True,
     automatic=False,
     summary="`tf.estimator` is gone after TensorFlow 2.15",
     explanation="""
@@ -118,7 +96,6 @@ SESSION_CONFIG = Idiom(
     "eager",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Eager mode ignores the session given to `set_session`",
     explanation="""
         Thread counts, device placement and memory growth go to `tf.config`. A session with any other option
@@ -154,7 +131,6 @@ GRAPH_SUMMARIES = Idiom(
 GRAPH_ONLY = Idiom(
     "graph-only",
     "eager",
-    silent=False,
     restored=False,
     automatic=False,
     summary="Sessions, placeholders and `K.gradients` need graph mode",
@@ -174,9 +150,7 @@ GRAPH_ONLY = Idiom(
 FILE_WRITER = Idiom(
     "file-writer",
     "eager",
-    silent=False,
     restored=False,
-    automatic=True,
     summary="`FileWriter` refuses eager mode",
     explanation="""
         `compat_callbacks.FileWriter` takes the same `Summary` protos, in any mode.
@@ -190,9 +164,6 @@ FILE_WRITER = Idiom(
 DIMENSION_VALUE = Idiom(
     "dimension-value",
     "eager",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="Dimensions are integers, without `.value`",
     example="""
 -width = x.shape[1].value
@@ -203,7 +174,6 @@ DIMENSION_VALUE = Idiom(
 SYMBOLIC_TENSORS = Idiom(
     "symbolic-tensors",
     "eager",
-    silent=False,
     restored=False,
     automatic=False,
     summary="The functional API's tensors belong inside layers",

@@ -62,7 +62,10 @@ _named_stream = functools.lru_cache(None)(Stream)
 
 
 def package_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
+    name = frame.f_globals.get("__name__")
+    if name == "__main__" and frame.f_globals.get("__package__") == f"{PACKAGE}.ab":
+        return PACKAGE
+    return str(name).partition(".")[0]
 
 
 def is_scripts(frame: FrameType) -> bool:

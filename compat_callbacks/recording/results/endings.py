@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import dis
+import itertools
 import linecache
 import sys
 from types import FrameType
@@ -42,15 +43,16 @@ class Exits:
 
 def lines_ahead() -> list[str]:
     """The lines that follow the present loops and calls of the script, such as "train.py:31-45"."""
-    frames = (frame for frame in callers() if is_scripts(frame) and not is_generated(frame))
+    own = itertools.takewhile(lambda frame: frame.f_code.co_name != "run_side", callers())
+    frames = (frame for frame in own if is_scripts(frame) and not is_generated(frame))
     return [lines for frame in frames for lines in _ahead_in(frame)]
 
 
 def _ahead_in(frame: FrameType) -> Iterator[str]:
     code, done = frame.f_code, frame.f_lineno
     for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
-        is_simple = isinstance(node, ast.stmt) and not hasattr(node, "body")
-        if (is_simple or isinstance(node, (ast.For, ast.While))) and node.lineno >= code.co_firstlineno:
+        is_whole = isinstance(node, (ast.For, ast.While)) or not hasattr(node, "body")
+        if isinstance(node, ast.stmt) and is_whole and node.lineno >= code.co_firstlineno:
             last = max(getattr(part, "lineno", 0) for part in ast.walk(node))
             done = max(done, last) if node.lineno <= frame.f_lineno <= last else done
     later = [line for _, line in dis.findlinestarts(code) if line and line > done]

@@ -1,7 +1,7 @@
 """The ledger's entries for values: one for each line of A that gets some from TensorFlow.
 
-Calls of one method of a model are compared part by part, as the script sees them. Any other value of A needs an
-equal one in B, near the same step.
+Calls of one method of a model are compared part by part, as the script sees them. Any other value of A
+needs an equal one in B, near the same step.
 """
 
 import collections
@@ -135,7 +135,7 @@ class _Matching:
                 yield alone
 
     def _match_calls(self, in_a: list[_Call], in_b: list[_Call]) -> Iterator[int]:
-        """Gives the calls that it has judged. One side may predict in parts what the other predicts at once."""
+        """Gives the calls that it has judged. One side may predict in parts what the other does at once."""
         if len(in_a) != len(in_b):
             in_a, in_b = _joined(in_a), _joined(in_b)
         has_differed = False
@@ -149,12 +149,22 @@ class _Matching:
             other, pairs = next(equal, None) or first
             if not self._agree(pairs):
                 is_alike = all(theirs and own.size == theirs.size for own, theirs in pairs)
-                if len(in_a) != len(in_b) or not (is_alike or self._is_as_called(call, other)):
+                is_partner = len(in_a) == len(in_b) and self._is_as_called(call, other)
+                if not (is_alike or is_partner) or self._are_all_taken(in_a, in_b):
                     continue
                 has_differed = True
             for own, theirs in pairs:
                 self._note(own, theirs, other[0])
             yield from self._calls_behind(self._a, call[0])
+
+    def _are_all_taken(self, in_a: list[_Call], in_b: list[_Call]) -> bool:
+        """Whether B merely makes fewer calls, each of which stands for one of A's."""
+
+        def is_taken(other: _Call) -> bool:
+            paired = (self._paired(call, other) for call in in_a[:_LONGEST_SEARCH])
+            return any(pairs is not None and self._agree(pairs) for pairs in paired)
+
+        return len(in_a) > len(in_b) and all(map(is_taken, in_b))
 
     def _is_as_called(self, call: _Call, other: _Call) -> bool:
         return all(len(self._calls_behind(*pair)) == 1 for pair in ((self._a, call[0]), (self._b, other[0])))
@@ -324,4 +334,5 @@ def _entry(line: str, tally: _Tally) -> LedgerEntry:
         tally.line_b,
         series,
         _METHODS.get(tally.method),
+        what,
     )
