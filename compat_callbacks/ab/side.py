@@ -7,7 +7,11 @@ import sys
 from pathlib import Path
 
 from ..originals.environment import process_environment
+from ..recording import unwatched
+from ..recording.events import OperandsSeen
+from ..recording.journal import Journal
 from ..recording.plan import Plan
+from ..recording.results import printed
 from ..trials import guarding
 from ..trials.processes import end_with, end_with_parent
 from ..trials.scratch import Scratch
@@ -21,6 +25,12 @@ def main(plan_file: str, original_python: str | None = None) -> int:
         end_with_parent()
     else:
         script = guarding.enter(Scratch.load(plan.scratch), script)
+    if original_python and not plan.is_watched:
+        command = [original_python, "-B", unwatched.__file__, printed.main_file(plan), script, *plan.args]
+        end_with(subprocess.call(command, env={"PYTHONIOENCODING": "utf-8", **process_environment()}))
+    if not plan.is_watched:
+        unwatched.prepare(printed.main_file(plan))
+        return _run(plan, script)
     if original_python:
         command = [original_python, str(Path(__file__).parents[1] / "recording" / "on_original.py")]
         end_with(subprocess.call([*command, plan_file, script], env=process_environment()))
@@ -34,9 +44,13 @@ def _run(plan: Plan, script: str) -> int:
         from ..recording.side import run_as_python
 
         return run_as_python(script, plan.args)
+    from ..legacy.hooks import python2
     from ..legacy.launch.script import run_script
     from ..legacy.settings import DEFAULT_MODE
 
+    if plan.observes:
+        journal = Journal(plan.journal_file)
+        python2.report_operands_to(lambda file, site, seen: journal.add(OperandsSeen(file, list(site), seen)))
     mode = DEFAULT_MODE if plan.mode == "run" else plan.mode
     return run_script(
         script,
@@ -47,6 +61,7 @@ def _run(plan: Plan, script: str) -> int:
         migrator=plan.migrator,
         keras=plan.keras,
         tensorflow=plan.tensorflow,
+        python=plan.python,
     )
 
 
