@@ -33,7 +33,7 @@ PROJECT = {"main.py": MAIN, "model.py": MODEL, "sizes.py": "RATE = 0.1\n"}
 def project(tmp_path, monkeypatch):
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
-    for name in ("run_briefly", "run_experiment"):
+    for name in ("run_briefly", "compared_and_run"):
         monkeypatch.setattr(experiment, name, functools.partial(getattr(experiment, name), start=fork))
 
 
@@ -65,7 +65,7 @@ def planned(monkeypatch):
         found = stopped.value.args[0]
         return found, {os.path.relpath(path): text for path, text in found.old_replaced.items()}
 
-    monkeypatch.setattr(experiment, "run_experiment", stop)
+    monkeypatch.setattr(experiment, "compared_and_run", stop)
     return run
 
 
@@ -135,14 +135,14 @@ def test_only_the_files_that_ran_are_written_and_the_others_keep_their_old_side(
 def test_a_file_that_changes_during_the_proof_is_not_proved(prove, monkeypatch, capsys):
     write(PROJECT)
     migrate("keras3", ".", *DRAFT)
-    run = experiment.run_experiment
+    run = experiment.compared_and_run
 
     def run_and_edit(*arguments, **options):
         comparison = run(*arguments, **options)
         edit("sizes.py", "0.1", "0.2")
         return comparison
 
-    monkeypatch.setattr(experiment, "run_experiment", run_and_edit)
+    monkeypatch.setattr(experiment, "compared_and_run", run_and_edit)
     assert prove("main.py") == (2, "Unproved: sizes.py changed during the proof. Run it again.")
     assert listed(capsys, ".")[1] == ["main.py", "model.py"]
 
