@@ -41,7 +41,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("model.py").write_text(MODEL)
     Path("train.py").write_text(TRAIN)
-    for name in ("run_briefly", "run_experiment"):
+    for name in ("run_briefly", "compared_and_run"):
         monkeypatch.setattr(experiment, name, functools.partial(getattr(experiment, name), start=fork))
 
 
