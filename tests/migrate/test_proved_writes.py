@@ -56,7 +56,7 @@ def planned(monkeypatch):
     class Planned(BaseException):
         pass
 
-    def stop(experiment, settings, files_run):
+    def stop(experiment, settings):
         raise Planned(experiment)
 
     def run(script, *flags):
