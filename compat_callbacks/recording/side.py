@@ -12,6 +12,7 @@ from typing import Any, Callable
 
 from . import events, hooks, optimizer_order, remote_files
 from .chance import datasets, streams
+from .devices import without_gpu
 from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
@@ -38,6 +39,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
 
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
+        without_gpu.install(lambda what: journal.add_once(events.Pinned(f"{what}, which ran on the CPU")))
         recorder.draws.install(tf)
         datasets.pin(tf, journal)
         Sessions(recorder).install()

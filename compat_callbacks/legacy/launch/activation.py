@@ -4,6 +4,7 @@ This waits for the script's own import of it, since scripts set environment vari
 """
 
 import importlib
+import sys
 import threading
 
 from ...internals.installed import warn_of_mismatch
@@ -43,7 +44,14 @@ def activate() -> None:
             raise
 
 
+def _tell_of_cpu(what: str) -> None:
+    print(f"compat-callbacks: TensorFlow sees no GPU, so {what} run on the CPU.", file=sys.stderr)
+
+
 def _patch() -> None:
+    from ...recording.devices import without_gpu
+
+    without_gpu.install(_tell_of_cpu)
     if settings.current.migrated:
         from . import migrated_runtime
 
