@@ -33,7 +33,12 @@ def _parser() -> argparse.ArgumentParser:
         "3 NEW is written but could not be checked.",
     )
     add = parser.add_argument
-    add("old", metavar="OLD", type=Path, help="an .h5, .json, .yaml, pickle, checkpoint, .pb or log folder")
+    add(
+        "old",
+        metavar="OLD",
+        type=Path,
+        help="an .h5, .keras, .json, .yaml, pickle, SavedModel, checkpoint, .pb or log folder",
+    )
     add("new", metavar="NEW", type=Path, help="a .keras file for a Keras model, and otherwise a folder")
     add("--force", action="store_true", help="replace NEW if it exists")
     add("--inputs", metavar="FILE.npz", type=Path, help="check on these inputs, in place of generated ones")

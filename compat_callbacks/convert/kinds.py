@@ -7,6 +7,7 @@ from typing import Literal
 from ..errors import BadInputError
 
 _HDF5 = b"\x89HDF\r\n\x1a\n"
+_ZIP = b"PK\x03\x04"
 _PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"ccopy_reg\n")
 
 
@@ -16,11 +17,15 @@ class Kind(enum.Enum):
     LOGS = "a log"
 
 
-def model_format(path: Path) -> Literal["hdf5", "pickle", "json", "yaml"] | None:
+def model_format(path: Path) -> Literal["hdf5", "archive", "saved_model", "pickle", "json", "yaml"] | None:
+    if path.is_dir():
+        return "saved_model"
     with path.open("rb") as file:
         start = file.read(4096)
     if start.startswith(_HDF5):
         return "hdf5"
+    if start.startswith(_ZIP) and (path.suffix == ".keras" or b"metadata.json" in start):
+        return "archive"
     if start.startswith(_PICKLE_STARTS):
         return "pickle"
     if path.suffix.lower() == ".json" or start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
@@ -54,7 +59,7 @@ def kind_of(path: Path, names_tensors: bool) -> Kind:
     if "tfevents" in path.name:
         return Kind.LOGS
     raise BadInputError(
-        f"{path} is not an HDF5, JSON, YAML or pickled Keras model, a checkpoint, a frozen .pb or a log"
+        f"{path} is not an HDF5, .keras, JSON, YAML or pickled Keras model, a checkpoint, a frozen .pb or a log"
         + (": it is empty." if not path.stat().st_size else ".")
     )
 
@@ -62,7 +67,15 @@ def kind_of(path: Path, names_tensors: bool) -> Kind:
 def _kind_of_folder(path: Path, names_tensors: bool) -> Kind:
     """One folder often holds both a run's logs and its checkpoints."""
     if (path / "saved_model.pb").exists():
-        raise BadInputError(f"{path} is a SavedModel already: `tf.saved_model.load` reads it.")
+        # Before TensorFlow 2.5, Keras's description was inside the graph's file.
+        if (path / "keras_metadata.pb").exists() or b'"model_config"' in (
+            path / "saved_model.pb"
+        ).read_bytes():
+            return Kind.MODEL
+        raise BadInputError(
+            f"{path} is a SavedModel without Keras's description, so it has no layers to convert. "
+            "`tf.saved_model.load` and `keras.layers.TFSMLayer` run it as it is."
+        )
     has_logs = any(path.rglob("*tfevents*"))
     if any(path.glob("*.meta")) and (names_tensors or not has_logs):
         return Kind.GRAPH

@@ -42,6 +42,8 @@ class BatchNormalization:
         sample_variance: Average the variance of a sample, as standalone Keras did from 2.1.3. False for
             tf.keras 1.15.
         fused_variance: Correct the variance of images as TensorFlow's fused op did. False before Keras 2.1.3.
+        as_in_tensorflow_2: Train on the moving averages when frozen, and correct the variance of volumes and
+            of `channels_first` images too, as tf.keras did from 2.0.
         kwargs: As for Keras's layer.
 
     Example:
@@ -57,9 +59,11 @@ class BatchNormalization:
         debias: bool = True,
         sample_variance: bool = True,
         fused_variance: bool = True,
+        as_in_tensorflow_2: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
+        self.as_in_tensorflow_2 = as_in_tensorflow_2
         self.debias = debias
         self.sample_variance = sample_variance
         self.fused_variance = fused_variance
@@ -91,13 +95,14 @@ class BatchNormalization:
 
         if training is None and not self._is_keras_3:
             training = self._keras.backend.learning_phase()
-        if not tf.is_tensor(training) and not training:
+        if (not tf.is_tensor(training) and not training) or (self.as_in_tensorflow_2 and not self.trainable):
             return normalized(self.moving_mean, self.moving_variance)
         mean, variance = tf.nn.moments(values, [index for index in range(rank) if index != axis])
         # A graph is built before its layers are frozen, and Keras picks its updates later.
         if self.trainable or not tf.compat.v1.executing_eagerly_outside_functions():
             count = tf.cast(tf.size(values) // tf.size(mean), values.dtype)
-            self._move_averages(mean, self._corrected(variance, count, is_fused=(rank, axis) == (4, 3)))
+            is_fused = (rank, axis) in ((4, 3), *[(4, 1), (5, 1), (5, 4)] * self.as_in_tensorflow_2)
+            self._move_averages(mean, self._corrected(variance, count, is_fused))
         if not tf.is_tensor(training):
             return normalized(mean, variance)
         is_training = tf.cast(training, tf.bool)
@@ -129,4 +134,6 @@ class BatchNormalization:
         own = {"debias": self.debias, "sample_variance": self.sample_variance}
         if not self.fused_variance:
             own["fused_variance"] = False
+        if self.as_in_tensorflow_2:
+            own["as_in_tensorflow_2"] = True
         return {**super().get_config(), **own}  # type: ignore[misc]

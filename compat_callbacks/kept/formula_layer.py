@@ -59,7 +59,8 @@ class Lambda:
     """A `Lambda` layer whose function is text, so that a model with one loads in safe mode and on any Python.
 
     The text is never executed. It is interpreted, and may use arithmetic, slices, `if`, assignments, and the
-    functions of `K`, `tf`, `np` and `math` that only compute, with their meanings in TensorFlow 1.
+    functions of `K`, `tf`, `np` and `math` that only compute, with their meanings in TensorFlow 1. `tf2`
+    has those of TensorFlow 2.
 
     To drop it, write the function with `keras.ops`, as a layer of your own or in Keras's `Lambda`.
 
@@ -91,6 +92,7 @@ class Lambda:
         if format != FORMAT:
             raise ValueError(f"This kept.Lambda has format {format}. Upgrade compat-callbacks to read it.")
         super().__init__(**kwargs)
+        self._casts = kwargs.get("autocast", True)
         # As text, since Keras would wrap a dictionary and its lists to track them.
         self._texts = json.dumps(
             {"function": function, "arguments": arguments or {}, "output_shape": output_shape, "mask": mask}
@@ -133,4 +135,5 @@ class Lambda:
         return self._mask_function.evaluate(_Backend(False), inputs, mask)
 
     def get_config(self: Any) -> dict[str, Any]:
-        return {**super().get_config(), **json.loads(self._texts), "format": FORMAT}  # type: ignore[misc]
+        own = {**json.loads(self._texts), "format": FORMAT, **({} if self._casts else {"autocast": False})}
+        return {**super().get_config(), **own}  # type: ignore[misc]

@@ -80,19 +80,24 @@ class _State:
         return [self.stack.pop() for _ in range(count)][::-1]
 
 
-def formula_of(code: Code, defaults: Sequence[Any], closure: Sequence[Any], known: Mapping[str, Any]) -> str:
-    """`known` gives the values of the old script's globals, as far as anyone has them."""
+def formula_of(
+    code: Code, defaults: Sequence[Any], closure: Sequence[Any], known: Mapping[str, Any], tf: str = "tf"
+) -> str:
+    """`known` gives the values of the old script's globals, as far as anyone has them.
+
+    `tf` is the vocabulary's name for what the script imported as `tensorflow`.
+    """
     if not code.has_plain_arguments:
         raise UnreadableError("takes `*args`, `**kwargs` or keyword-only arguments")
     try:
-        return _Decompiler(code, closure, known).formula(defaults)
+        return _Decompiler(code, closure, known, tf).formula(defaults)
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise UnreadableError("is damaged") from error
 
 
 class _Decompiler:
-    def __init__(self, code: Code, closure: Sequence[Any], known: Mapping[str, Any]) -> None:
-        self._code = code
+    def __init__(self, code: Code, closure: Sequence[Any], known: Mapping[str, Any], tf: str) -> None:
+        self._code, self._tf = code, tf
         self._instructions = instructions_of(code)
         self._closure = dict(zip(code.free_variables, closure, strict=False))
         self._known = known
@@ -201,7 +206,9 @@ class _Decompiler:
                 return self._global(argument)
             case "import_name":
                 _, imported = state.take(2)
-                return _module(argument if isinstance(imported, ast.Tuple) else argument.partition(".")[0])
+                return self._module(
+                    argument if isinstance(imported, ast.Tuple) else argument.partition(".")[0]
+                )
             case "import_from":
                 return _attribute(state.stack[-1], argument)
             case "attribute":
@@ -236,20 +243,21 @@ class _Decompiler:
             return literal(_SINGLETONS[name])
         value = self._known.get(name)
         if isinstance(value, ModuleType):
-            return _module(value.__name__ if vocabulary.is_module(value.__name__) else name)
+            return self._module(value.__name__ if vocabulary.is_module(value.__name__) else name)
         if name in self._known:
             if callable(value):
                 raise UnreadableError(f"calls `{name}` of the old script")
             return literal(value)
-        if name not in vocabulary.NAMES and not vocabulary.is_module(name):
+        if vocabulary.is_module(name):
+            return self._module(name)
+        if name not in vocabulary.NAMES:
             self._missing.add(_identifier(name))
         return _known(name)
 
-
-def _module(name: str) -> ast.expr:
-    if not vocabulary.is_module(name):
-        raise UnreadableError(f"uses the module {name!r}")
-    return _known(name)
+    def _module(self, name: str) -> ast.expr:
+        if not vocabulary.is_module(name):
+            raise UnreadableError(f"uses the module {name!r}")
+        return _known(self._tf if name in ("tf", "tensorflow") else name)
 
 
 def _attribute(owner: ast.expr, name: str) -> ast.expr:

@@ -43,7 +43,7 @@ _SYNTAX = (
     *(ast.BinOp, ast.UnaryOp, ast.Compare, ast.Subscript, ast.Slice, ast.Tuple, ast.List, ast.IfExp),
     *(ast.Load, ast.Store, *_OPERATORS),
 )
-_MODULES = {"tf": "tensorflow.compat.v1", "np": "numpy", "math": "math"}
+_MODULES = {"tf": "tensorflow.compat.v1", "tf2": "tensorflow.compat.v2", "np": "numpy", "math": "math"}
 # Python's own numbers and lists grow without bound, so a few operations on them could fill the memory.
 _LARGEST_POWER, _LARGEST_NUMBER, _LONGEST_LIST = 64, 2**64, 100_000
 
@@ -86,7 +86,7 @@ class Formula:
 
     def _check(self, node: ast.AST) -> None:
         if dotted := _dotted(node):
-            if dotted not in vocabulary.NAMES:
+            if not vocabulary.is_known(dotted):
                 raise UnreadableError(f"uses `{dotted}`, which is not among the known functions")
             return
         match node:

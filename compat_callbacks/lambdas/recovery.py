@@ -2,9 +2,11 @@
 
 import ast
 import base64
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from ..old_apis.recorded import TENSORFLOW
 from . import instructions, vocabulary
 from .decompiling import formula_of, literal
 from .errors import UnreadableError
@@ -39,15 +41,25 @@ def is_this_pythons(saved: Any) -> bool:
     return instructions.is_this_pythons(_parts(saved)[0])
 
 
-def recover(saved: Any, known: Mapping[str, Any]) -> str:
+def recover(saved: Any, known: Mapping[str, Any], is_tensorflow_2: bool = False) -> str:
     """The formula. `known` has the old script's globals, of which only plain data and modules are used."""
     code, defaults, closure = _parts(saved)
     if code.file.endswith("tensorflow_backend.py") and f"K.{code.name}" in vocabulary.NAMES:
         text = _call_of_backend(code, defaults)
     else:
         text = formula_of(code, defaults, closure, known)
+        # A name that TensorFlow 2 lacks shows that the script's `tf` was `tensorflow.compat.v1`.
+        if is_tensorflow_2 and not _lacks_a_name(later := formula_of(code, defaults, closure, known, "tf2")):
+            text = later
     Formula(text)
     return text
+
+
+def _lacks_a_name(text: str) -> bool:
+    return any(
+        f"tf.{name}" in vocabulary.NAMES and not TENSORFLOW.offers(name)
+        for name in re.findall(r"\btf2\.([\w.]+)", text)
+    )
 
 
 def _call_of_backend(code: Code, defaults: Any) -> str:

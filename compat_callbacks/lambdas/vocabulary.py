@@ -1,5 +1,7 @@
 """All that a formula may name: functions that compute and do nothing else. Saved models rely on each."""
 
+import re
+
 _BACKEND = """
     abs all any arange argmax argmin batch_dot batch_flatten bias_add binary_crossentropy cast
     cast_to_floatx categorical_crossentropy clip concatenate constant conv1d conv2d cos ctc_batch_cost cumprod
@@ -47,10 +49,22 @@ _OPS = """
     Softplus SpaceToDepth Split SplitV Sqrt Square SquaredDifference Squeeze StopGradient StridedSlice Sub Sum
     Tanh Tile Transpose Unpack ZerosLike
 """
+# `tf2` is TensorFlow 2, where many of the same names mean something else. These modules of it only compute.
+_MODULES_OF_2 = re.compile(r"tf2\.(bitwise|image|linalg|math|nn|signal|strings)\.[a-z]\w*")
+_TENSORFLOW_2 = """
+    argsort batch_to_space bfloat16 complex complex64 dtypes.complex ensure_shape floor int8 int16 linspace
+    meshgrid rank repeat reverse_sequence scatter_nd searchsorted sort space_to_batch space_to_batch_nd
+    tensor_scatter_nd_add tensor_scatter_nd_update truncatediv unique
+"""
+# Keras 2 saved these operator layers under their names in TensorFlow 1.
+_LISTED_UNDER_1 = "floor_div nn.embedding_lookup nn.fused_batch_norm"
 _NUMBERS = "ceil e exp floor log pi sqrt"
 _GROUPS = {
     "K.": _BACKEND,
-    "tf.": f"{_MATH} {_TENSORFLOW}",
+    "tf.": f"{_MATH} {_TENSORFLOW} {_LISTED_UNDER_1}",
+    "tf2.": f"{_MATH} {_TENSORFLOW} {_TENSORFLOW_2}",
+    "tf2.image.ResizeMethod.": "AREA BICUBIC BILINEAR GAUSSIAN LANCZOS3 LANCZOS5 NEAREST_NEIGHBOR",
+    "tf2.random.": "categorical normal truncated_normal uniform",
     "tf.math.": f"{_MATH} l2_normalize reduce_std reduce_variance softmax top_k",
     "tf.nn.": _NETWORKS,
     "tf.image.": _IMAGES,
@@ -73,6 +87,10 @@ _SPELLINGS = {
     "tensorflow.python.keras.backend": "K",
     "tensorflow.compat.v1": "tf",
     "tf.compat.v1": "tf",
+    "tf2.compat.v1": "tf",
+    "tf.compat.v2": "tf2",
+    "tf2.compat.v2": "tf2",
+    "tf2.keras.backend": "K",
     "tf.keras.backend": "K",
     "keras.backend.tensorflow_backend": "K",
     "keras.backend": "K",
@@ -87,6 +105,10 @@ _SPELLINGS = {
 }
 
 
+def is_known(dotted: str) -> bool:
+    return dotted in NAMES or bool(_MODULES_OF_2.fullmatch(dotted))
+
+
 def usual_spelling(dotted: str) -> str:
     """`K.sum` for `tf.keras.backend.sum`."""
     for spelling, usual in _SPELLINGS.items():
@@ -96,4 +118,4 @@ def usual_spelling(dotted: str) -> str:
 
 
 def is_module(dotted: str) -> bool:
-    return usual_spelling(dotted).partition(".")[0] in ("K", "tf", "np", "math", "keras")
+    return usual_spelling(dotted).partition(".")[0] in ("K", "tf", "tf2", "np", "math", "keras")

@@ -71,6 +71,7 @@ SHALLOW_TRAINABLE = Behaviour(keras=before("2.3"))
 RNN_WITHOUT_CELL_SCOPE = _until("2.2")
 SOFTMAX_WITHOUT_MASK = _until("2.4")
 RELU_WITHOUT_MASK = Behaviour(tf_keras=before("2.5"))
+ATTENTION_WITHOUT_MASK = _until("2.10")
 NORMALIZATION_WITHOUT_MASK = _until("2.12")
 
 # Losses and metrics

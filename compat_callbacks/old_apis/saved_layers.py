@@ -1,6 +1,6 @@
 """The names that old model files use for Keras's own objects, with today's."""
 
-from .recorded import KERAS_2_2, TF_KERAS_1_15
+from .recorded import KERAS_2_2, TF_KERAS, TF_KERAS_1_15
 
 ACTIVATIONS = {
     **{
@@ -36,10 +36,30 @@ LOSSES = {
     "huber_loss": "huber",
 }
 
+# What Keras 2 gained on TensorFlow 2. In an earlier file, such a name is that of the user's own function.
+LATER_ACTIVATIONS = {
+    "2.0": ("leaky_relu", "log_softmax", "log_softmax_v2", "relu6"),
+    "2.2": ("swish",),
+    "2.4": ("gelu", "silu"),
+    "2.12": ("mish",),
+}
+LATER_METRIC_CLASSES = {
+    "accuracy": "Accuracy",
+    "cosine_similarity": "CosineSimilarity",
+    "kl_divergence": "KLDivergence",
+    "log_cosh": "LogCoshError",
+}
+LATER_LOSSES = (
+    *("binary_focal_crossentropy", "categorical_focal_crossentropy", "cosine_similarity"),
+    *("huber", "kl_divergence", "log_cosh"),
+)
+
 _UNLISTED = ("TensorFlowOpLayer", "PeepholeLSTMCell")
 
 
-def is_built_in(layer: str, is_tf_keras: bool) -> bool:
+def is_built_in(layer: str, is_tf_keras: bool, is_tensorflow_2: bool = False) -> bool:
     """A user's own `Attention` in standalone Keras has nothing to do with the one that Keras has now."""
+    if is_tensorflow_2 and any(f"layers.{folder}{layer}" in TF_KERAS for folder in ("", "experimental.")):
+        return True
     api = TF_KERAS_1_15 if is_tf_keras else KERAS_2_2
     return f"layers.{layer}" in api or (is_tf_keras and layer in _UNLISTED)

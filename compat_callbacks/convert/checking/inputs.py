@@ -28,6 +28,8 @@ class Input:
     # How many ids an embedding that reads it knows.
     vocabulary: int | None = None
     padding: float | None = None
+    # Some of those that a lookup that reads it knows.
+    words: tuple[str | int, ...] = ()
 
     def fits(self, array: np.ndarray) -> bool:
         if self.shape is None:
@@ -38,7 +40,8 @@ class Input:
 
 def can_generate(inputs: Sequence[Input]) -> bool:
     return all(
-        each.shape is not None and each.dtype.startswith(("float", "int", "uint", "bool")) for each in inputs
+        each.shape is not None and (each.words or each.dtype.startswith(("float", "int", "uint", "bool")))
+        for each in inputs
     )
 
 
@@ -55,7 +58,7 @@ def generate(inputs: Sequence[Input], open_size: int) -> list[np.ndarray]:
                 random,
             ),
             each.padding,
-        ).astype(each.dtype)
+        ).astype("S" if each.dtype == "string" else each.dtype)
         for each, shape in zip(inputs, shapes, strict=True)
     ]
 
@@ -63,6 +66,9 @@ def generate(inputs: Sequence[Input], open_size: int) -> list[np.ndarray]:
 def _values(wanted: Input, shape: tuple[int, ...], random: np.random.Generator) -> np.ndarray:
     if not shape:  # such as `keep_prob` or `is_training`
         return np.array(wanted.dtype != "bool")
+    if wanted.words:
+        known = [word.encode() if isinstance(word, str) else word for word in wanted.words]
+        return random.choice(np.array(known), shape)
     if wanted.vocabulary:
         return random.integers(min(1, wanted.vocabulary - 1), wanted.vocabulary, shape)
     if not wanted.dtype.startswith("float"):

@@ -73,7 +73,7 @@ def probe_layers(model: Any) -> list[tuple[str, list[Any]]]:
 
 
 @contextlib.contextmanager
-def _wrapped(places: list[tuple[Any, str]], wrapper: Callable[..., Any]) -> Iterator[None]:
+def wrapped(places: list[tuple[Any, str]], wrapper: Callable[..., Any]) -> Iterator[None]:
     """`wrapper` gets the original function before its arguments."""
     originals = [(owner, name, getattr(owner, name)) for owner, name in places]
     for owner, name, original in originals:
@@ -105,7 +105,55 @@ def fixed_noise() -> contextlib.AbstractContextManager[None]:
         if path.startswith("tensorflow")
         for name in _RANDOM_OPS.get(path.rpartition(".")[2], ())
     ]
-    return _wrapped(places, draw)
+    return wrapped(places, draw)
+
+
+def _as_given(model: Any, end: str, items: list[Any]) -> Any:
+    import tensorflow as tf
+
+    # A Sequential has one of each, and may not know them.
+    structure = None if hasattr(model, "add") else getattr(model, end)
+    is_nested = len(items) > 1 or isinstance(structure, dict)
+    return tf.nest.pack_sequence_as(structure, items) if is_nested else items[0]
+
+
+def as_outputs(model: Any, items: list[Any]) -> Any:
+    """One item for each output, in the list or dictionary that the model gives."""
+    return _as_given(model, "output", items)
+
+
+def predict_eagerly(model: Any, arrays: list[Any]) -> tuple[list[Any], list[tuple[str, list[Any]]]]:
+    """The outputs, and the probes of the first batch."""
+    import tensorflow as tf
+
+    size = model.inputs[0].shape[0] or BATCH_SIZE
+
+    def batch(rows: slice) -> Any:
+        return _as_given(model, "input", [tf.constant(each[rows]) for each in arrays])
+
+    own_calls = [(layer, vars(layer).get("call")) for layer in leaves(model)]
+    with fixed_noise():
+        probes = probe_layers(model)
+        try:
+            model(batch(slice(size)), training=False)
+        finally:
+            for layer, call in own_calls:
+                vars(layer).pop("call", None)
+                vars(layer).update({"call": call} if call else {})
+        for layer in leaves(model):
+            if getattr(layer, "stateful", False):
+                layer.reset_states()
+        outputs = tf.nest.flatten(model.predict(batch(slice(None)), batch_size=size, verbose=0))
+    return outputs, [(name, [value.numpy() for value in values]) for name, values in probes]
+
+
+def train_eagerly(model: Any, inputs: list[Any], targets: list[Any] | None) -> float:
+    import tensorflow as tf
+
+    batch = _as_given(model, "input", [tf.constant(each) for each in inputs])
+    with fixed_noise():
+        logs = model.train_on_batch(batch, targets and as_outputs(model, targets), return_dict=True)
+    return float(logs["loss"])
 
 
 class _Joined:
@@ -119,7 +167,7 @@ class _Joined:
         return getattr(owner, name)
 
 
-def _members(path: str, keras: Any, is_ported: bool) -> dict[str, Any]:
+def members_of(path: str, keras: Any, is_ported: bool) -> dict[str, Any]:
     """The user's module. A ported one gets the old Keras, with stand-ins for a few of today's names."""
     import tensorflow as tf
 
@@ -149,7 +197,9 @@ def _members(path: str, keras: Any, is_ported: bool) -> dict[str, Any]:
     return members
 
 
-def _function_loader(keras: Any, members: dict[str, Any], is_trusted: bool) -> Callable[..., Any]:
+def loading_functions(
+    keras: Any, members: dict[str, Any], is_trusted: bool
+) -> contextlib.AbstractContextManager[None]:
     import tensorflow as tf
 
     def load(original: Any, saved: Any, *args: Any, **kwargs: Any) -> Any:
@@ -162,7 +212,7 @@ def _function_loader(keras: Any, members: dict[str, Any], is_trusted: bool) -> C
 
         return Formula(saved[1]).as_function(keras.backend)
 
-    return load
+    return wrapped(_in_keras("func_load"), load)
 
 
 def _load_keras_model(
@@ -176,7 +226,7 @@ def _load_keras_model(
     if is_training:
         # The first step starts from zeros either way, and a kept state would race with the gradients.
         text = text.replace('"stateful": true', '"stateful": false')
-    with _wrapped(_in_keras("func_load"), _function_loader(keras, members, task["runs_bytecode"])):
+    with loading_functions(keras, members, task["runs_bytecode"]):
         model = keras.models.model_from_json(text, _custom_objects(task, members))
     variables = {}
 
@@ -184,7 +234,7 @@ def _load_keras_model(
         variables.update({id(variable): variable for variable, _ in pairs})
         assign(pairs)
 
-    with _wrapped(_in_keras("batch_set_value"), record):
+    with wrapped(_in_keras("batch_set_value"), record):
         model.load_weights(task["weights"])
     if task["image_ordering"] and task["is_from_theano"]:
         # Keras 1 left this to its users.
@@ -241,9 +291,9 @@ def _resumed(optimizer: Any, variables: list[Any], task: dict[str, Any], keras: 
         return update_add(variable, 0 if variable is getattr(optimizer, "iterations", None) else increment)
 
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_wrapped([(optimizer, "get_updates")], with_state))
-        stack.enter_context(_wrapped([(optimizer, "get_gradients")], together))
-        stack.enter_context(_wrapped([(keras.backend, "update_add")], add))
+        stack.enter_context(wrapped([(optimizer, "get_updates")], with_state))
+        stack.enter_context(wrapped([(optimizer, "get_gradients")], together))
+        stack.enter_context(wrapped([(keras.backend, "update_add")], add))
         yield
 
 
@@ -293,16 +343,21 @@ def _run_keras_model(task: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
     keras.backend.set_floatx(task["floatx"])
     if task["image_ordering"]:
         keras.backend.set_image_dim_ordering(task["image_ordering"])
-    members = _members(task["module"], keras, task["is_ported"]) if task["module"] else {}
+    members = members_of(task["module"], keras, task["is_ported"]) if task["module"] else {}
     found = _predict(task, keras, members, arrays)
     if not task["is_tf_keras"]:
         found["keras"] = keras.__version__
     if task["training"]:
-        try:
-            found["loss"], found["updates"] = _train(task, keras, members, arrays)
-        except Exception as error:  # Keras's, TensorFlow's, or that of the user's code
-            found["failure"] = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+        found.update(attempted_step(lambda: _train(task, keras, members, arrays)))
     return found
+
+
+def attempted_step(train: Callable[[], tuple[float, list[Any]]]) -> dict[str, Any]:
+    try:
+        loss, updates = train()
+    except Exception as error:  # Keras's, TensorFlow's, or that of the user's code
+        return {"failure": f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"}
+    return {"loss": loss, "updates": updates}
 
 
 def _predict(task: dict[str, Any], keras: Any, members: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
@@ -345,12 +400,16 @@ def _run_graph(task: dict[str, Any], inputs: list[Any]) -> dict[str, Any]:
     return {"outputs": outputs, "layers": []}
 
 
-def main(folder: str) -> None:
+def _run(task: dict[str, Any], inputs: list[Any]) -> dict[str, Any]:
+    return (_run_graph if "graph" in task else _run_keras_model)(task, inputs)
+
+
+def main(folder: str, run: Callable[[dict[str, Any], list[Any]], dict[str, Any]] = _run) -> None:
     with open(os.path.join(folder, "task.json"), encoding="utf-8") as file:
         task = json.load(file)
     with np.load(os.path.join(folder, "inputs.npz")) as saved:
         inputs = [saved[f"arr_{place}"] for place in range(len(saved.files))]
-    found = (_run_graph if "graph" in task else _run_keras_model)(task, inputs)
+    found = run(task, inputs)
     outputs, layers = found["outputs"], found["layers"]
     arrays = [*outputs, *(array for _, own in layers for array in own), *found.get("updates", ())]
     np.savez(
@@ -367,6 +426,10 @@ def _end_with_input() -> None:
     os._exit(1)
 
 
-if __name__ == "__main__":
+def serve(run: Callable[[dict[str, Any], list[Any]], dict[str, Any]] = _run) -> None:
     threading.Thread(target=_end_with_input, daemon=True).start()
-    main(sys.argv[1])
+    main(sys.argv[1], run)
+
+
+if __name__ == "__main__":
+    serve()

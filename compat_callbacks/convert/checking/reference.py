@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,10 @@ def run_launcher(*options: str) -> list[str]:
     return [sys.executable, "-m", "compat_callbacks", "run", "--quiet", *options]
 
 
+def keras_2_launcher(tensorflow: str) -> list[str]:
+    return run_launcher("--tensorflow", tensorflow, "--mode", "eager")
+
+
 def write_task(folder: Path, task: dict[str, Any], inputs: Sequence[np.ndarray]) -> None:
     (folder / "task.json").write_text(json.dumps(task), encoding="utf-8")
     np.savez(folder / "inputs.npz", *inputs)
@@ -71,12 +76,14 @@ def read_results(folder: Path) -> Results:
     return Results(outputs, layers, counts["keras"], step, counts["failure"])
 
 
-def run_old_side(launcher: Sequence[str], task: dict[str, Any], inputs: Sequence[np.ndarray]) -> Results:
+def run_old_side(
+    launcher: Sequence[str], task: dict[str, Any], inputs: Sequence[np.ndarray], side: ModuleType = old_side
+) -> Results:
     # The old side ends when this pipe closes, however this process ends.
     reading, writing = os.pipe()
     with temporary_folder(TEMPORARY) as folder, open(reading, "rb") as lifeline, open(writing, "wb"):
         # `run` gives the old names to the user's code, and not to ours.
-        shutil.copy(old_side.__file__, folder / _SCRIPT)
+        shutil.copy(str(side.__file__), folder / _SCRIPT)
         write_task(folder, task, inputs)
         variables = dict(os.environ) if launcher[0] == sys.executable else environment.process_environment()
         done = subprocess.run(

@@ -1,5 +1,6 @@
 """Connects the new layers as the old ones were."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ import tensorflow as tf
 from ...errors import BadInputError
 from ...internals.private import private
 from ...internals.shapes import Nested, Tensor
+from ...old_apis.behaviours import ATTENTION_WITHOUT_MASK
 from ..request import Gap, Verdict, first_line
 from .files import Spec, specs_in
 from .layers import RECURRENT, BlockedError, Context, Part, new_part, on_any_device
@@ -19,26 +21,31 @@ ADDED_BY_HAND = ("AddLoss", "AddMetric")
 
 def build(spec: Spec, context: Context) -> Part | None:
     """The whole model, or None if `context.supplied` has problems to report."""
-    if spec["class_name"] not in MODELS:
-        raise BadInputError(
-            f"The file holds a {spec['class_name']}, and not a Sequential or functional model."
-        )
     try:
         return _Builder(context).model(spec, is_outermost=True)
     except BlockedError:
         return None
 
 
+def require_layers(spec: Spec) -> None:
+    if spec["class_name"] not in MODELS or "layers" not in spec["config"]:
+        raise BadInputError(
+            f"The file holds a {spec['class_name']}, and not a Sequential or functional model, so it does not "
+            "say how its layers are joined. Port that class with `migrate`, and give it the old model's "
+            "`get_weights()`. To predict with a SavedModel as it is, use `keras.layers.TFSMLayer`."
+        )
+
+
 def references(value: Any) -> Iterator[list[Any]]:
     """Each `[layer, node, tensor]` in a node, which has the call's keyword arguments behind it."""
-    if _is_reference(value):
+    if is_reference(value):
         yield value
     elif isinstance(value, dict | list):
         for part in [value[key] for key in sorted(value)] if isinstance(value, dict) else value:
             yield from references(part)
 
 
-def _is_reference(value: Any) -> bool:
+def is_reference(value: Any) -> bool:
     return isinstance(value, list) and [type(each) for each in value[:3]] == [str, int, int]
 
 
@@ -77,12 +84,24 @@ class _Builder:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._keras = context.keras
+        self._numbers = itertools.count()
+        self._shared: dict[int, Part] = {}
 
     def _blocked(self, spec: Spec, error: Exception) -> BlockedError:
         self._context.supplied.refuse(f"{_label(spec)}: {first_line(error).removeprefix('ValueError: ')}")
         return BlockedError()
 
     def part(self, spec: Spec) -> Part:
+        """Since 2.5, a file marks the layers that several inner models share."""
+        number = spec.get("shared_object_id")
+        if number is None:
+            return self._new_part(spec)
+        if number in self._shared:
+            return Part(spec, self._shared[number].layer, self._shared[number].children)
+        self._shared[number] = part = self._new_part(spec)
+        return part
+
+    def _new_part(self, spec: Spec) -> Part:
         try:
             if spec["class_name"] in MODELS:
                 return self.model(spec)
@@ -108,6 +127,8 @@ class _Builder:
         return Part(spec, self._functional(spec, parts, name, is_outermost), parts)
 
     def _input(self, config: dict[str, Any], name: str) -> Tensor:
+        if config.get("ragged") and self._context.is_keras_3:
+            raise BadInputError(f"The input {name!r} is ragged, and Keras 3's layers take none. Pad it.")
         batch, *shape = config["batch_input_shape"]
         dtype = config.get("dtype") if isinstance(config.get("dtype"), str) else self._context.old.floatx
         name = str(self._context.new_name(name))
@@ -153,7 +174,7 @@ class _Builder:
         used = {tuple(found[:2]) for found in references([every_node, config["output_layers"]])}
 
         def tensors(value: Any) -> Any:
-            if _is_reference(value):
+            if is_reference(value):
                 return results[value[0], value[1]][value[2]]
             if isinstance(value, dict):
                 return {key: tensors(each) for key, each in value.items()}
@@ -214,6 +235,8 @@ class _Builder:
             inputs, keywords = inputs[0], {**keywords, "initial_state": inputs[1:]}
         if spec["class_name"] in ("Attention", "AdditiveAttention") and spec["config"].get("causal"):
             keywords = {**keywords, "use_causal_mask": True}
+        if spec["class_name"] == "MultiHeadAttention" and self._context.old.had(ATTENTION_WITHOUT_MASK):
+            inputs, keywords = tf.nest.map_structure(self._without_mask, (inputs, keywords))
         is_masked = any(getattr(each, "_keras_mask", None) is not None for each in tf.nest.flatten(inputs))
         # An inner model does not know yet which masks it will get.
         if part.without_masks and is_outermost and not is_masked and len(spec["inbound_nodes"]) == 1:
@@ -222,6 +245,11 @@ class _Builder:
             return part.layer(inputs, **keywords)
         except Exception as error:  # Keras's, or that of the user's class
             raise self._blocked(spec, error) from error
+
+    def _without_mask(self, value: Any) -> Any:
+        if getattr(value, "_keras_mask", None) is None:
+            return value
+        return self._context.kept.Lambda("lambda x: x", name=f"unmasked_{next(self._numbers)}")(value)
 
 
 def _unlisted(tensors: Nested) -> Nested:

@@ -3,11 +3,17 @@
 from types import ModuleType
 from typing import Any
 
+import tensorflow as tf
+
 from ...internals.private import private
 from ...internals.shapes import Model, Optimizer, Tensor
+from ...kept.registry import saved_name
+from ...old_apis import behaviours
 from ...old_apis.defaults import METRIC_NAMES, STANDALONE_OPTIMIZERS
-from ...old_apis.saved_layers import LOSSES, METRIC_CLASSES
+from ...old_apis.saved_layers import LATER_LOSSES, LATER_METRIC_CLASSES, LOSSES, METRIC_CLASSES
+from ..checking.old_side import as_outputs
 from .files import OldModel, specs_in
+from .keras_2 import optimizers as later_optimizers
 from .layers import Context
 
 _CROSSENTROPIES = ("binary_crossentropy", "categorical_crossentropy", "sparse_categorical_crossentropy")
@@ -21,7 +27,9 @@ def is_masked(output: Tensor) -> bool:
 
 def as_old_mean(loss: Any, output: Tensor, old: OldModel, kept: ModuleType) -> Any:
     """Keras 2.3 and tf.keras from 1.14 counted masked steps in a loss's mean."""
-    counts_all = not old.is_early_tf_keras if old.is_tf_keras else old.version >= (2, 3)
+    counts_all = old.version >= (2, 3)
+    if old.is_tf_keras:
+        counts_all = not old.is_early_tf_keras and old.had(behaviours.MASKED_STEPS_IN_MEAN)
     is_mean = getattr(loss, "reduction", "auto") in ("auto", "sum_over_batch_size")
     return kept.MeanOfAllSteps(loss) if loss and counts_all and is_mean and is_masked(output) else loss
 
@@ -42,32 +50,38 @@ class Compilation:
         self._context, self._keras, self._names = context, context.keras, output_names
         self.saved_losses = self._per_output(saved["loss"] or None, None)
         self._losses = [self._loss(loss) for loss in self.saved_losses]
-        self._loss_weights = saved.get("loss_weights") and self._per_output(saved["loss_weights"], 1.0)
+        self.loss_weights = saved.get("loss_weights") and self._per_output(saved["loss_weights"], 1.0)
         self._metrics = {
-            key: [[self._metric(each) for each in own] for own in self._metric_lists(saved[key])]
+            key: [
+                [self._metric(each, output) for each in own if each]
+                for own, output in zip(self._metric_lists(saved[key]), output_names, strict=True)
+            ]
             for key in ("metrics", "weighted_metrics")
-            if saved.get(key)
+            if any(tf.nest.flatten(saved.get(key)))
         }
         self.optimizer = self._optimizer(saved["optimizer_config"])
 
     def apply_to(self, model: Model) -> None:
         metrics = {
             key: self._for_model(
+                model,
                 [
                     [self._resolved(each, loss, output) for each in own]
                     for own, loss, output in zip(lists, self.saved_losses, model.outputs, strict=True)
-                ]
+                ],
             )
             for key, lists in self._metrics.items()
         }
-        weights = self._loss_weights and [float(weight) for weight in self._loss_weights]
+        weights = self.loss_weights and [float(weight) for weight in self.loss_weights]
         context = self._context
         losses = [
             as_old_mean(self._for_output(loss, output), output, context.old, context.kept)
             for loss, output in zip(self._losses, model.outputs, strict=True)
         ]
-        loss = self._for_model(losses) if any(losses) else None
-        model.compile(self.optimizer, loss, loss_weights=weights or None, **metrics)
+        loss = self._for_model(model, losses) if any(losses) else None
+        model.compile(
+            self.optimizer, loss, loss_weights=self._for_model(model, weights) if weights else None, **metrics
+        )
 
     def _for_output(self, loss: Any, output: Tensor) -> Any:
         """tf.keras looked for logits behind a sigmoid, and behind a softmax of two axes, as today's do."""
@@ -76,11 +90,15 @@ class Compilation:
             return loss
         if not self._context.old.is_tf_keras:
             return getattr(kept, loss)
+        if not self._context.old.had(behaviours.CLIPPED_PROBABILITIES):
+            return loss
         if loss == "binary_crossentropy":
             return loss if _activation_before(output) == "sigmoid" else kept.offset_binary_crossentropy
         return loss if len(output.shape) == 2 else getattr(kept, loss)
 
-    def _for_model(self, per_output: list[Any]) -> Any:
+    def _for_model(self, model: Model, per_output: list[Any]) -> Any:
+        if not hasattr(model, "add") and isinstance(model.output, dict):
+            return as_outputs(model, per_output)
         return per_output[0] if len(per_output) == 1 else per_output
 
     def _per_output(self, value: Any, absent: Any) -> list[Any]:
@@ -98,12 +116,14 @@ class Compilation:
         own = None if supplied.overrides(name) else getattr(getattr(self._keras, module), name, None)
         cls: Any = own if isinstance(own, type) else supplied.get(name, f"one of the {module}{_NO_SOURCE}")
         config = {key: value for key, value in saved["config"].items() if (key, value) not in _UNSET}
+        if isinstance(own, type):
+            config.pop("fn", None)  # the class knows its function
         return cls and cls.from_config(config)
 
     def _loss(self, saved: Any) -> Any:
         old = self._context.old
         saved_name = saved["class_name"] if isinstance(saved, dict) else saved or ""
-        if old.is_tf_keras and old.version < (2, 3) and saved_name.lower().startswith("cosine"):
+        if old.is_tf_keras and not old.is_from_tensorflow_2 and saved_name.lower().startswith("cosine"):
             own = self._context.supplied.get(
                 saved_name, f"a loss whose sign tf.keras has changed{_NO_SOURCE}"
             )
@@ -111,24 +131,42 @@ class Compilation:
         if not isinstance(saved, str):
             return saved and self._instance(saved, "losses")
         name = METRIC_NAMES.get(saved, saved)
+        if old.is_from_tensorflow_2 and name in LATER_LOSSES and not self._context.supplied.overrides(saved):
+            return name
         if self._context.supplied.overrides(saved) or name not in LOSSES:
             return self._context.supplied.get(saved, f"a loss{_NO_SOURCE}")
         return LOSSES[name]
 
-    def _metric(self, saved: Any) -> Any:
+    def _metric(self, saved: Any, output: str) -> Any:
         if not isinstance(saved, str):
-            return self._instance(saved, "metrics")
+            return self._metric_object(saved, output)
         is_known = METRIC_NAMES.get(saved, saved) in ("acc", "ce", *METRIC_CLASSES)
         if self._context.supplied.overrides(saved) or not is_known:
             return self._context.supplied.get(saved, f"a metric{_NO_SOURCE}")
         return saved
+
+    def _metric_object(self, saved: dict[str, Any], output: str) -> Any:
+        """From 2.2 a file has the objects that `compile` made, whose names begin with their output's."""
+        config, supplied = dict(saved["config"]), self._context.supplied
+        if len(self._names) > 1 and config.get("name"):
+            config["name"] = config["name"].removeprefix(f"{output}_")
+        if saved["class_name"] != "MeanMetricWrapper":
+            return self._instance({**saved, "config": config}, "metrics")
+        function = config.pop("fn")
+        if isinstance(function, dict):  # a loss that served as a metric
+            return self._keras.metrics.MeanMetricWrapper(self._instance(function, "losses"), config["name"])
+        known = {**METRIC_CLASSES, **LATER_METRIC_CLASSES}.get(function)
+        if known and not supplied.overrides(function):
+            return getattr(self._keras.metrics, known)(**config)
+        own = supplied.get(function, f"a metric{_NO_SOURCE}")
+        return own and self._keras.metrics.MeanMetricWrapper(own, **config)
 
     def _resolved(self, metric: Any, loss: Any, output: Any) -> Any:
         """The old Keras chose an accuracy by the loss, where today's goes by the shapes."""
         if not isinstance(metric, str):
             return metric
         old, name = self._context.old, METRIC_NAMES.get(metric, metric)
-        logged_as = metric if old.version >= (2, 3) else name
+        logged_as = metric if old.version >= (2, 3) or old.is_from_tensorflow_2 else name
         if name in ("acc", "ce"):
             loss_name = (
                 (loss["class_name"] if isinstance(loss, dict) else loss or "").lower().replace("_", "")
@@ -149,9 +187,13 @@ class Compilation:
                 own = {key: value for key, value in rate["config"].items() if (key, value) not in _UNSET}
                 rate = self._keras.optimizers.schedules.deserialize({**rate, "config": own})
         config["learning_rate"] = rate
+        if later_optimizers.is_one(saved) and not context.supplied.overrides(name):
+            return getattr(self._keras.optimizers, name)(**later_optimizers.arguments(config))
+        is_kept, name = name.startswith(saved_name("")), name.removeprefix(saved_name(""))
         if context.supplied.overrides(name) or name not in (*STANDALONE_OPTIMIZERS, "Ftrl"):
             own = context.supplied.get(name, f"the optimizer{_NO_SOURCE}")
             return own and own.from_config(config)
+        config.pop("is_legacy_optimizer", None)
         config = {
             key: value for key, value in config.items() if value or key not in ("clipnorm", "clipvalue")
         }
@@ -161,7 +203,7 @@ class Compilation:
             config["schedule_decay"] = config.pop("decay")
         is_lazy = name in ("Adadelta", "Adamax", "Nadam") or config.get("momentum")
         has_embedding = any(spec["class_name"] == "Embedding" for spec in specs_in(context.old.spec))
-        if is_lazy and has_embedding and context.old.is_tf_keras and not is_first_generation:
+        if is_lazy and has_embedding and context.old.is_tf_keras and not is_first_generation and not is_kept:
             config["lazy"] = True
         if name != "Ftrl":
             return getattr(context.kept, name)(**config)

@@ -38,8 +38,17 @@ def of_training(old: OldModel, is_compiled: bool, has_masked_output: bool) -> It
         yield Gap(Verdict.UNCHECKED, "the old Keras reads the optimizer's state of a CuDNNGRU only on a GPU.")
     if old.is_from_theano and is_compiled and any("Conv" in name for name in trained):
         yield Gap(Verdict.UNCHECKED, "the old Keras cannot read the optimizer's state of Theano's kernels.")
-    if old.is_from_tensorflow_2:
-        yield Gap(Verdict.UNCHECKED, "TensorFlow 2 saved this file, and the check knows how 1.15 trained.")
+    has_frozen_statistics = any(
+        spec["class_name"] == "BatchNormalization" and not spec["config"].get("trainable", True)
+        for spec in specs
+    )
+    is_in_between = old.is_from_tensorflow_2 and old.had_behaviour_of_tensorflow_1
+    if is_in_between and (has_frozen_statistics or (has_masked_output and is_compiled)):
+        yield Gap(
+            Verdict.UNCHECKED,
+            "TensorFlow 2 saved this file in graph mode, where frozen batch normalization and masked losses "
+            "may have been 1.15's. NEW has today's.",
+        )
     has_activity = any(
         spec["config"].get("activity_regularizer") or spec["class_name"] == "ActivityRegularization"
         for spec in specs

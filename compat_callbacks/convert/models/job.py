@@ -1,9 +1,10 @@
 """Converts a Keras model, and checks the file that was written."""
 
+import contextlib
 import copy
 import functools
 import gc
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +14,21 @@ import tensorflow as tf
 from ...errors import BadInputError
 from ...internals.leftovers import temporary_folder
 from ...internals.shapes import Model
+from ...old_apis.behaviours import ATTENTION_WITHOUT_MASK
 from ...old_apis.packages import KERAS_VERSIONS
 from ...old_apis.versions import KERAS_VERSION, TENSORFLOW_VERSION
-from ..checking import inputs, old_side, reference
+from ..checking import inputs, keras_2_side, old_side, reference
 from ..checking.judging import judge
 from ..checking.reference import CannotCheckError, Results
 from ..request import TEMPORARY, Gap, Outcome, Request, Verdict, first_line
 from . import gaps, keras_1, lambda_layers
-from .files import OldModel, open_model, specs_in
-from .layers import on_any_device
+from .building import MODELS
+from .files import OldModel, Spec, open_model, specs_in
+from .keras_2 import unpacking
+from .layers import Context, on_any_device
 from .supplied import Supplied, module_file
 from .training_check import TrainingCheck
-from .writing import Written, target_keras, write
+from .writing import Written, build, descriptions, target_keras, write
 
 _PREDICT_ONLY = "If you only want to predict, give --predict-only."
 
@@ -33,7 +37,12 @@ def convert(request: Request, draft: Path) -> Outcome:
     notes: list[str] = []
     target_keras(request)
     tf.config.experimental.enable_tensor_float_32_execution(False)
-    with temporary_folder(TEMPORARY) as scratch, open_model(request, scratch) as old:
+    with temporary_folder(TEMPORARY) as scratch, contextlib.ExitStack() as files:
+        old = files.enter_context(open_model(request, scratch))
+        if request.original and old.is_from_tensorflow_2:
+            raise BadInputError(
+                f"TensorFlow 2 saved {request.old}, so 1.15 is no judge. Leave out --original."
+            )
         if request.original and not request.trust and lambda_layers.has_bytecode(old.spec):
             raise BadInputError(
                 "The real TensorFlow 1.15 would run the bytecode of the Lambda layers in "
@@ -41,6 +50,7 @@ def convert(request: Request, draft: Path) -> Outcome:
                 "trust the file, add --trust; otherwise leave out --original."
             )
         supplied = Supplied(request.custom_objects)
+        old = files.enter_context(with_weights(request, old, supplied, scratch))
         written = write(request, old, supplied, draft, notes)
         notes += _limits_of_check(request, old, supplied)
         try:
@@ -54,6 +64,32 @@ def convert(request: Request, draft: Path) -> Outcome:
             if known and not request.predict_only:
                 verdict, summary = Verdict.DIFFERENT, f"{known[0].reason} {_PREDICT_ONLY}"
     return Outcome(verdict, summary, notes)
+
+
+@contextlib.contextmanager
+def with_weights(request: Request, old: OldModel, supplied: Supplied, scratch: Path) -> Iterator[OldModel]:
+    with contextlib.ExitStack() as files:
+        if old.is_packed:
+            harmless, spec = descriptions(request, old, supplied, [])
+            context = Context(old, *target_keras(request), supplied, [])
+            # Keras 2 gets no description with a function that is not known to be harmless.
+            if supplied.has_problems:
+                build(request, spec, context)
+            _give_first_layer_shape(harmless, spec["config"].get("build_input_shape"))
+            module = request.old_custom_objects or request.custom_objects
+            task = _keras_2_task(request, old, harmless, module and str(module_file(module)))
+            has_state = not (request.no_compile or request.predict_only)
+            try:
+                old = files.enter_context(unpacking.with_weights(old, task, has_state, scratch))
+            except CannotCheckError as error:
+                build(request, spec, context)  # which names all that is missing
+                advice = " Name your layers' old code with --old-custom-objects." * _has_only_port(
+                    request, supplied
+                )
+                raise BadInputError(
+                    f"Keras 2 must read the weights of {request.old}, and {error}{advice}"
+                ) from error
+        yield old
 
 
 def _check(
@@ -70,7 +106,8 @@ def _check(
     version = _keras_version(old)
     task = {**_task(request, old, written, supplied, arrays), "training": training and training.task()}
     targets = training.old_targets() if training else []
-    results = reference.run_old_side(_launcher(request, old, version), task, [*arrays, *targets])
+    side = keras_2_side if old.is_from_tensorflow_2 else old_side
+    results = reference.run_old_side(_launcher(request, old, version), task, [*arrays, *targets], side)
     verdict, summary = judge(results, new, f"the predictions of {_what_ran(request, old, version, results)}")
     summary = f"on {len(arrays[0])} samples, {summary}"
     if verdict != Verdict.SAME:
@@ -102,6 +139,8 @@ def _what_ran(request: Request, old: OldModel, version: str, results: Results) -
         )
     if request.original:
         return f"{'tf.keras' if old.is_tf_keras else f'Keras {version}'} on TensorFlow {TENSORFLOW_VERSION}"
+    if old.is_from_tensorflow_2:
+        return f"Keras 2 (tf-keras, as in TensorFlow {old.tensorflow})"
     return "`run`'s stand-in for tf.keras 1.15" if old.is_tf_keras else f"Keras {version} under `run`"
 
 
@@ -137,7 +176,7 @@ def _new_results(request: Request, model: Model, written: Written) -> tuple[list
         raise CannotCheckError("inputs of this type cannot be generated. Give some with --inputs.")
     for arrays in candidates:
         try:
-            return arrays, predict(model, arrays)
+            return arrays, Results(*old_side.predict_eagerly(model, arrays))
         except Exception as error:  # Keras's, TensorFlow's, or that of the user's class
             cause = first_line(error)
     if request.inputs:
@@ -145,29 +184,6 @@ def _new_results(request: Request, model: Model, written: Written) -> tuple[list
     raise CannotCheckError(
         f"the new model does not run on generated inputs ({cause}). Give some with --inputs."
     )
-
-
-def predict(model: Model, arrays: Sequence[np.ndarray]) -> Results:
-    size = model.inputs[0].shape[0] or old_side.BATCH_SIZE
-
-    def batch(rows: slice) -> Any:
-        return tf.nest.pack_sequence_as(
-            model.input if len(arrays) > 1 else 0, [each[rows] for each in arrays]
-        )
-
-    layers = list(old_side.leaves(model))
-    with old_side.fixed_noise():
-        probes = old_side.probe_layers(model)
-        try:
-            model(tf.nest.map_structure(tf.constant, batch(slice(size))), training=False)
-        finally:
-            for layer in layers:
-                vars(layer).pop("call", None)
-        for layer in layers:
-            if getattr(layer, "stateful", False):
-                layer.reset_states()
-        outputs = tf.nest.flatten(model.predict(batch(slice(None)), batch_size=size, verbose=0))
-    return Results(outputs, [(name, [value.numpy() for value in values]) for name, values in probes])
 
 
 def _keras_version(old: OldModel) -> str:
@@ -183,6 +199,8 @@ def _keras_version(old: OldModel) -> str:
 def _launcher(request: Request, old: OldModel, version: str) -> list[str]:
     if request.original:
         return reference.original_launcher(version)
+    if old.is_from_tensorflow_2:
+        return reference.keras_2_launcher(old.tensorflow)
     return reference.run_launcher(*(() if old.is_tf_keras else ("--keras", version)))
 
 
@@ -193,16 +211,12 @@ def _task(
     model = copy.deepcopy(old.spec if runs_bytecode else written.harmless_spec)
     for spec in specs_in(model):
         spec.update(on_any_device(spec))
-    config = model["config"]
-    if model["class_name"] == "Sequential" and isinstance(config, dict):
-        first = config["layers"][0]
-        if first["class_name"] not in ("Model", "Sequential"):
-            first["config"].setdefault(
-                "batch_input_shape", config.pop("build_input_shape", [None, *arrays[0].shape[1:]])
-            )
+    _give_first_layer_shape(model, [None, *arrays[0].shape[1:]])
     module = request.old_custom_objects or (
         request.custom_objects if supplied.used or runs_bytecode else None
     )
+    if old.is_from_tensorflow_2:
+        return _keras_2_task(request, old, model, module and str(module_file(module)))
     return {
         "model": model,
         "weights": str(old.weights_file),
@@ -217,13 +231,34 @@ def _task(
     }
 
 
+def _give_first_layer_shape(model: Spec, shape: list[int | None] | None) -> None:
+    config = model["config"]
+    if model["class_name"] == "Sequential" and isinstance(config, dict):
+        first = config["layers"][0]
+        if first["class_name"] not in MODELS:
+            first["config"].setdefault("batch_input_shape", config.pop("build_input_shape", shape))
+
+
+def _keras_2_task(request: Request, old: OldModel, model: Spec, module: str | None) -> dict[str, Any]:
+    names = {each for each in tf.nest.flatten([model, old.training]) if isinstance(each, str)}
+    return {
+        "model": model,
+        "weights": str(old.weights_file),
+        "vocabularies": old.vocabularies,
+        "module": module,
+        "is_ported": not request.old_custom_objects,
+        "custom_objects": sorted(names) if module else [],
+        "attention_reads_masks": not old.had(ATTENTION_WITHOUT_MASK),
+    }
+
+
 def _limits_of_check(request: Request, old: OldModel, supplied: Supplied) -> list[str]:
     notes = []
     if lambda_layers.has_bytecode(old.spec) and not request.original:
         notes.append(
             "Not checked: that the Lambda layers' functions are the old ones, since both sides used "
             "the same. "
-            "Read them above, or give --original --trust."
+            f"Read them above{'' if old.is_from_tensorflow_2 else ', or give --original --trust'}."
         )
     if supplied.used:
         notes.append(f"To load it, give `load_model` the custom objects {', '.join(supplied.used)}.")

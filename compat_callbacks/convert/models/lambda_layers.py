@@ -14,7 +14,7 @@ from ...lambdas import recovery
 from ...lambdas.decompiling import literal
 from ...lambdas.errors import MissingValuesError, UnreadableError
 from ...lambdas.formulas import Formula
-from .files import Spec, specs_in
+from .files import OldModel, Spec, specs_in
 from .supplied import Supplied
 
 # What stands in the place of `[code, defaults, closure]`, in its first item. The second is a text or a name.
@@ -25,13 +25,13 @@ _FUNCTION_KEYS = {
 }
 
 
-def without_bytecode(model: Spec, supplied: Supplied, notes: list[str]) -> Spec:
-    model = copy.deepcopy(model)
+def without_bytecode(old: OldModel, supplied: Supplied, notes: list[str]) -> Spec:
+    model = copy.deepcopy(old.spec)
     for spec in list(specs_in(model)):
         config = spec["config"]
         for key in _FUNCTION_KEYS.get(spec["class_name"], ()):
             if config.get(f"{key}_type") in ("lambda", "function"):
-                replacement = _replacement(config, key, supplied, notes)
+                replacement = _replacement(config, key, old, supplied, notes)
                 config[key], config[f"{key}_type"] = replacement, "lambda" if replacement else "raw"
     return model
 
@@ -43,7 +43,9 @@ def has_bytecode(model: Spec) -> bool:
     )
 
 
-def _replacement(config: dict[str, Any], key: str, supplied: Supplied, notes: list[str]) -> list[Any] | None:
+def _replacement(
+    config: dict[str, Any], key: str, old: OldModel, supplied: Supplied, notes: list[str]
+) -> list[Any] | None:
     layer, saved = config["name"], config[key]
     is_main = key in ("function", "mode")
     name = re.sub(r"\W", "_", layer) + ("" if is_main else f"_{key}")
@@ -52,7 +54,7 @@ def _replacement(config: dict[str, Any], key: str, supplied: Supplied, notes: li
         name = saved
     elif not callable(supplied.members.get(name)):
         try:
-            formula = recovery.recover(saved, supplied.members)
+            formula = recovery.recover(saved, supplied.members, not old.had_behaviour_of_tensorflow_1)
         except UnreadableError as error:
             problem = str(error)
             name = _own_name(saved, supplied) or name
@@ -101,6 +103,7 @@ def lambda_arguments(config: dict[str, Any]) -> dict[str, Any]:
         "arguments": _plain_arguments(config),
         "output_shape": shape,
         "mask": mask and mask[1],
+        **({"autocast": config["autocast"]} if "autocast" in config else {}),
     }
 
 

@@ -5,8 +5,12 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
+import tensorflow as tf
+
 from ...internals.shapes import Layer
-from ...old_apis.saved_layers import ACTIVATIONS, is_built_in
+from ...kept.registry import PACKAGE
+from ...old_apis import behaviours
+from ...old_apis.saved_layers import ACTIVATIONS, LATER_ACTIVATIONS, is_built_in
 from ..request import Gap
 from . import lambda_layers
 from .files import OldModel, Spec, specs_in
@@ -15,9 +19,17 @@ from .supplied import Supplied
 _MERGES = ("Add", "Subtract", "Multiply", "Average", "Maximum", "Minimum", "Concatenate")
 RECURRENT = ("RNN", "SimpleRNN", "GRU", "LSTM", "ConvLSTM2D")
 _NO_EFFECT = ("batch_input_shape", "trainable", "dynamic")
-_NO_EFFECT_IN_KERAS_3 = ("implementation", "input_length", "fused")
+_NO_EFFECT_IN_KERAS_3 = (
+    *("implementation", "input_length", "fused"),
+    *("query_shape", "key_shape", "value_shape", "has_input_vocabulary", "vocabulary_size"),
+)
 # Keras 3 lacks these, or did at first. They have no effect when they are false.
-_SWITCHES = ("time_major", "output_padding", "noise_shape", "renorm", "virtual_batch_size")
+_SWITCHES = (
+    *("time_major", "output_padding", "noise_shape", "renorm", "virtual_batch_size"),
+    *("sparse", "ragged", "robust_masking", "softmax_robust_masking"),
+)
+# Marks a layer that a migrated script took from `kept`.
+IS_KEPT = "is_kept"
 _CUDNN: dict[str, tuple[str, dict[str, Any]]] = {
     "CuDNNLSTM": ("LSTM", {"activation": "tanh", "recurrent_activation": "sigmoid"}),
     "CuDNNGRU": ("GRU", {"activation": "tanh", "recurrent_activation": "sigmoid", "reset_after": True}),
@@ -55,9 +67,11 @@ class Context:
     gaps: list[Gap] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self.supplied.kept = self.kept
         self.is_keras_3 = hasattr(self.keras, "ops")
         self.has_masks = any(
-            spec["class_name"] in ("Masking", *self.supplied.members) or "mask_zero" in _true_keys(spec)
+            spec["class_name"].rpartition(">")[2] in ("Masking", *self.supplied.members)
+            or "mask_zero" in _true_keys(spec)
             for spec in specs_in(self.old.spec)
         )
 
@@ -76,6 +90,16 @@ def _true_keys(spec: Spec) -> list[str]:
     return [key for key in spec["config"] if isinstance(spec["config"], dict) and spec["config"][key]]
 
 
+def mark_kept_layers(model: Spec) -> None:
+    """They get the bare names of their classes, which are mostly those of Keras's own."""
+    for outer in list(specs_in(model)):
+        held = (outer["config"].get(key) or () for key in ("layers", "layer", "backward_layer"))
+        for spec in (each for part in held for each in (part if isinstance(part, list) else [part]) if each):
+            package, _, name = spec["class_name"].rpartition(">")
+            if package == PACKAGE:
+                spec.update({"class_name": name, IS_KEPT: True})
+
+
 def on_any_device(spec: Spec) -> Spec:
     """The layer that computes what a CuDNN one did."""
     name, config = _CUDNN.get(spec["class_name"], (spec["class_name"], {}))
@@ -84,8 +108,15 @@ def on_any_device(spec: Spec) -> Spec:
 
 def new_part(spec: Spec, context: Context, part_of: Callable[[Spec], Part]) -> Part:
     """`part_of` makes the layers inside this one."""
-    name = spec["class_name"]
-    if context.supplied.overrides(name) or not is_built_in(name, context.old.is_tf_keras):
+    name, old = spec["class_name"], context.old
+    if spec.get(IS_KEPT):
+        config, children = _arguments(spec, context, part_of)
+        if context.is_keras_3:
+            _for_keras_3(name, config)
+        if name == "BatchNormalization":
+            (config["axis"],) = tf.nest.flatten(config["axis"])
+        return Part(spec, getattr(context.kept, name)(**config), children)
+    if context.supplied.overrides(name) or not is_built_in(name, old.is_tf_keras, old.is_from_tensorflow_2):
         own = context.supplied.get(name, f"the class of the layer {spec['config'].get('name')!r}")
         config, children = _arguments(spec, context, part_of)
         if own is None:
@@ -125,6 +156,8 @@ def _lambda(spec: Spec, context: Context) -> Layer:
 def _dtype(config: dict[str, Any], context: Context) -> str:
     """A first layer's was that of the model's input."""
     own = config.get("dtype")
+    if context.old.is_from_tensorflow_2 and own:
+        return own["config"]["name"] if isinstance(own, dict) else own
     is_own = isinstance(own, str) and own.startswith("float") and context.old.is_tf_keras
     return str(own) if is_own else context.old.floatx
 
@@ -164,6 +197,13 @@ def _plain(value: Any) -> Any:
 
 
 def _activation(name: str, context: Context) -> Any:
+    later = [
+        names
+        for first, names in LATER_ACTIVATIONS.items()
+        if context.old.tensorflow in behaviours.Span(first)
+    ]
+    if any(name in names for names in later) and not context.supplied.overrides(name):
+        return name.removesuffix("_v2")
     if context.supplied.overrides(name) or name not in ACTIVATIONS:
         return context.supplied.get(name, "an activation")
     return context.kept.hard_sigmoid if name == "hard_sigmoid" and context.is_keras_3 else ACTIVATIONS[name]
@@ -200,10 +240,25 @@ def _for_keras_3(name: str, config: dict[str, Any]) -> str:
         config["negative_slope"] = config.pop("alpha")
     if name == "LayerNormalization":
         config["axis"] = list(config["axis"]) if isinstance(config["axis"], tuple) else config["axis"]
+    if name == "SyncBatchNormalization":
+        config["synchronized"] = True
+        return "BatchNormalization"
     if name == "ThresholdedReLU":
         config["threshold"] = config.pop("theta")
         return "ReLU"
     return name
+
+
+def _later_batch_normalization(config: dict[str, Any], context: Context) -> Layer:
+    """Keras 3's own does as well for vectors and sequences, if it has no mask to heed."""
+    layouts = (spec["config"].get("data_format") for spec in specs_in(context.old.spec))
+    is_for_images = config["axis"] not in (1, 2) or "channels_first" in layouts
+    ignores_mask = context.has_masks and context.old.had(behaviours.NORMALIZATION_WITHOUT_MASK)
+    if ignores_mask or (is_for_images and context.is_keras_3):
+        return context.kept.BatchNormalization(
+            **config, debias=False, sample_variance=False, as_in_tensorflow_2=True
+        )
+    return context.keras.layers.BatchNormalization(**config)
 
 
 def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, Layer]:
@@ -219,6 +274,8 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
         axes = config["axis"] if isinstance(config["axis"], tuple) else (config["axis"],)
         if len(axes) > 1 or config.get("renorm"):
             return plain(**{**config, "axis": list(axes) if len(axes) > 1 else axes[0]}), None
+        if old.is_from_tensorflow_2:
+            return _later_batch_normalization({**config, "axis": axes[0]}, context), None
         is_sampled = not old.is_tf_keras and old.version >= (2, 1, 3)
         return kept.BatchNormalization(
             **{**config, "axis": axes[0]},
@@ -232,7 +289,7 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
         return kept.ActivityRegularization(**config), None
     if name == "Bidirectional" and context.has_masks and (context.is_keras_3 or not old.is_tf_keras):
         return kept.Bidirectional(**config, zero_output_for_mask=old.is_tf_keras), None
-    if name == "Softmax" and context.has_masks:
+    if name == "Softmax" and context.has_masks and old.had(behaviours.SOFTMAX_WITHOUT_MASK):
         # Today's gives masked steps no probability.
         function, common = f"lambda x: K.softmax(x, {int(config['axis'])})", {"name": config["name"]}
         return kept.Lambda(function, mask="lambda x, mask: mask", **common), plain(**config)

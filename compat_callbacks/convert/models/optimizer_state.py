@@ -11,8 +11,10 @@ import numpy as np
 
 from ...internals.private import private
 from ...internals.shapes import Model, Optimizer, Variable
+from ...kept.registry import saved_name
 from ..request import Gap, Verdict
 from .building import MODELS
+from .keras_2 import optimizers as later_optimizers
 from .layers import Context, Part
 from .weights import Source, Weights
 
@@ -35,17 +37,26 @@ class OptimizerState:
         """Also freezes the inner models that the state shows to have been frozen."""
         self._context, self._weights = context, weights
         saved: Any = context.old.training
+        self._saved = saved["optimizer_config"]
         self._name, self._config = (
-            saved["optimizer_config"]["class_name"],
-            saved["optimizer_config"]["config"],
+            self._saved["class_name"].removeprefix(saved_name("")),
+            self._saved["config"],
         )
+        self._is_later = later_optimizers.is_one(self._saved) and not context.supplied.overrides(self._name)
         self._datasets = context.old.optimizer_weights
-        if self._name == "Ftrl":  # it alone saved both slots of each weight together
+        if self._name == "Ftrl" and not self._is_later:  # it alone saved both slots of each weight together
             self._datasets = [*self._datasets[:1], *self._datasets[1::2], *self._datasets[2::2]]
         self._trained: list[Source] | None = None
         self._scalar_count = 0
         self.frozen_models: list[str] = []
-        if not self._datasets or self._name not in _SLOTS or context.supplied.overrides(self._name):
+        if self._is_later:
+            self._trained = next(self._guesses(model))[1]
+        if (
+            self._is_later
+            or not self._datasets
+            or self._name not in _SLOTS
+            or context.supplied.overrides(self._name)
+        ):
             return
         for frozen, trained in self._guesses(model):
             if (count := self._scalars_before(trained)) is not None:
@@ -62,7 +73,14 @@ class OptimizerState:
         named = list(zip(old.weight_names, self._weights.sources, strict=True))
         if old.sorts_trained_weights:
             named.sort(key=lambda pair: pair[0])
-        sources = [source for _, source in named if source.is_trainable]
+        # A layer that inner models share is saved with each, and has its slots once.
+        variables = self._weights.variables()
+        first = {id(variables[source]): source for _, source in reversed(named)}
+        is_shared = {
+            source: old.is_from_tensorflow_2 and first[id(variables[source])] is not source
+            for _, source in named
+        }
+        sources = [source for _, source in named if source.is_trainable and not is_shared[source]]
         inner = [part for part in model.children if part.spec["class_name"] in MODELS]
         for frozen in ([], *([part] for part in inner), inner):
             yield frozen, [source for source in sources if source.part not in frozen]
@@ -86,16 +104,21 @@ class OptimizerState:
 
     def restore(self, model: Model) -> None:
         context, optimizer = self._context, model.optimizer
-        if context.is_keras_3:  # or else it would warn of missing slots at each load
+        if context.is_keras_3 or self._is_later:  # or else it would warn of missing slots at each load
             optimizer.build(model.trainable_weights)
         if not self._datasets:
             context.note(
                 "The optimizer starts afresh, as it did in the old Keras: the file has no state for it."
             )
             return
-        if self._trained is None:
+        if self._is_later and later_optimizers.restore(
+            self._saved, self._datasets, self._trained or [], self._weights, model
+        ):
+            context.note(f"The optimizer goes on from step {int(optimizer.iterations.numpy())}.")
+            return
+        if self._trained is None or self._is_later:
             cause = "does not fit the trainable weights"
-            if self._name not in _SLOTS or context.supplied.overrides(self._name):
+            if self._name not in (*_SLOTS, *later_optimizers.NAMES) or context.supplied.overrides(self._name):
                 cause = f"has the unknown layout of {self._name}"
             reason = f"the optimizer's state {cause}. --no-compile leaves it out, for you to compile anew."
             context.gaps.append(Gap(Verdict.DIFFERENT, reason))

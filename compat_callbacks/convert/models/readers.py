@@ -1,6 +1,7 @@
 """Finds what a model's inputs are to its layers: word ids, padded sequences or plain numbers."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import tensorflow as tf
 
@@ -14,6 +15,7 @@ _PASSING = (
     *("InputLayer", "Lambda", "TensorFlowOpLayer", "Masking", "Dropout"),
     *("Reshape", "Flatten", "Permute", "Concatenate", "Cropping1D", "ZeroPadding1D"),
 )
+_MOST_WORDS = 30
 
 
 def inputs_of(spec: Spec, model: Model) -> list[Input]:
@@ -25,12 +27,17 @@ def inputs_of(spec: Spec, model: Model) -> list[Input]:
         ]
         paddings = [config["mask_value"] for config in configs if "mask_value" in config] + [0] * bool(sizes)
         dtype = tf.as_dtype(tensor.dtype).name
-        found.append(
-            Input(
-                tensor.name, tuple(tensor.shape), dtype, min(sizes, default=None), next(iter(paddings), None)
-            )
-        )
+        words = [word for config in configs for word in _words_for(config)]
+        limits = min(sizes, default=None), next(iter(paddings), None)
+        found.append(Input(tensor.name, tuple(tensor.shape), dtype, *limits, tuple(words)))
     return found
+
+
+def _words_for(config: dict[str, Any]) -> list[Any]:
+    words = list(config.get("vocabulary") or ())[:_MOST_WORDS]
+    if "standardize" in config:  # it takes sentences
+        return [f"{' '.join(words[start::3]).title()}, unheard-of!" for start in range(3)]
+    return [] if config.get("invert") else words
 
 
 def _readers(spec: Spec, place: int) -> Iterator[Spec]:

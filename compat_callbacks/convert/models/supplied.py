@@ -9,6 +9,7 @@ from typing import Any
 
 from ...errors import BadInputError
 from ...internals.private import is_keras_module
+from ...kept import registry
 from ..request import first_line
 
 
@@ -49,6 +50,8 @@ class Supplied:
     def __init__(self, module: str | None) -> None:
         self.members = _members(module) if module else {}
         self.used: dict[str, Any] = {}
+        # The parts for the Keras that NEW is for, which files of migrated scripts name.
+        self.kept: Any = None
         self._missing: dict[str, str] = {}
         self._refused: list[str] = []
 
@@ -58,6 +61,9 @@ class Supplied:
 
     def get(self, name: str, purpose: str) -> Any:
         """None if it is missing, which is then on the list."""
+        package, _, name = name.rpartition(">")
+        if package == registry.PACKAGE and name in registry.names():
+            return getattr(self.kept, name)
         if name not in self.members:
             self._missing.setdefault(name, purpose)
             return None

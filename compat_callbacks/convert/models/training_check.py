@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
 from ...internals.shapes import Model
 from ..checking import inputs, old_side
@@ -79,7 +78,7 @@ class TrainingCheck:
         return {
             "optimizer": saved["optimizer_config"],
             "losses": self.losses,
-            "loss_weights": saved.get("loss_weights"),
+            "loss_weights": self.written.loss_weights,
             "has_state": bool(self.written.losses and self.old.optimizer_weights),
             "frozen": self.written.frozen_models,
             "sorted_by": self.old.weight_names if self.old.sorts_trained_weights else None,
@@ -117,7 +116,7 @@ class TrainingCheck:
                 as_old_mean(loss, output, self.old, self.kept)
                 for loss, output in zip(self.losses, model.outputs, strict=True)
             ]
-            model.compile(self.kept.SGD(learning_rate=_PROBE_RATE), losses if len(losses) > 1 else losses[0])
+            model.compile(self.kept.SGD(learning_rate=_PROBE_RATE), old_side.as_outputs(model, losses))
         model.run_eagerly = True
         weights = model.weights
         variables = [weights[place] for place in self.written.places]
@@ -125,11 +124,6 @@ class TrainingCheck:
             value = variable.numpy()
             variable.assign((value * (1 + _JITTER * jitter.normal(size=value.shape))).astype(value.dtype))  # type: ignore[union-attr]
         before = [variable.numpy() for variable in variables]
-        batch = tf.nest.pack_sequence_as(model.input if len(self.batch) > 1 else 0, self.batch)
-        targets = tf.nest.pack_sequence_as(model.output if len(self.targets) > 1 else 0, self.targets)
-        with old_side.fixed_noise():
-            logs = model.train_on_batch(batch, targets if any(self.losses) else None, return_dict=True)
+        loss = old_side.train_eagerly(model, self.batch, self.targets if any(self.losses) else None)
         updates = [variable.numpy() - value for variable, value in zip(variables, before, strict=True)]
-        return Step(float(logs["loss"]), updates), [
-            float(np.linalg.norm(np.spacing(each))) for each in before
-        ]
+        return Step(loss, updates), [float(np.linalg.norm(np.spacing(each))) for each in before]

@@ -77,6 +77,9 @@ class Weights:
                 datasets = [saved[source] for source in binding.sources]
                 yield binding.variable, _converted(datasets, binding.slot_conversion, binding.variable)
 
+    def variables(self) -> dict[Source, Variable]:
+        return {source: binding.variable for binding in self.bindings for source in binding.sources}
+
     def labels(self) -> list[str]:
         return [binding.label for binding in self.bindings]
 
@@ -101,7 +104,8 @@ class Weights:
         return sources
 
     def _own_sources(self, part: Part) -> list[Source]:
-        name, variables = part.spec["class_name"], part.layer.weights
+        name = part.spec["class_name"]
+        variables = [] if hasattr(part.layer, "get_vocabulary") else part.layer.weights
         gates = _SPLIT_GATE_ORDER[name] if part.spec.get(SPLIT_GATES) else (0,)
         sources = [Source(variable.trainable) for _ in gates for variable in variables]
         for place, variable in enumerate(variables):

@@ -1,9 +1,11 @@
 """Builds the new model, with its weights and its training's state, and saves it."""
 
+import contextlib
 import copy
 import importlib
 import json
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -19,7 +21,8 @@ from ..request import Gap, Request, Verdict, first_line
 from . import building, gaps, keras_1, lambda_layers
 from .compiling import Compilation, as_old_mean, is_masked
 from .files import OldModel, Spec, specs_in
-from .layers import Context
+from .keras_2 import operators
+from .layers import Context, Part, mark_kept_layers
 from .optimizer_state import OptimizerState
 from .readers import inputs_of
 from .supplied import Supplied
@@ -37,6 +40,7 @@ class Written:
     places: list[int]
     # The saved loss of each output. Empty if the model is not compiled.
     losses: list[Any]
+    loss_weights: list[float] | None
     frozen_models: list[str]
     training_gaps: list[Gap]
 
@@ -54,23 +58,47 @@ def target_keras(request: Request) -> tuple[ModuleType, ModuleType]:
     return keras, importlib.import_module("compat_callbacks.kept" + ".tf_keras" * is_tf_keras)
 
 
-def write(request: Request, old: OldModel, supplied: Supplied, path: Path, notes: list[str]) -> Written:
-    context = Context(old, *target_keras(request), supplied, notes)
+@contextlib.contextmanager
+def _converting(request: Request) -> Iterator[None]:
     try:
-        harmless = lambda_layers.without_bytecode(old.spec, supplied, notes)
-        spec = copy.deepcopy(harmless)
-        keras_1.modernize(spec, is_keras_1=old.version < (2,))
-        _give_input_shape(spec, request)
-        compilation = None if request.no_compile or request.predict_only else _compilation(spec, context)
-        part = building.build(spec, context)
+        yield
     except BadInputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise BadInputError(
             f"{request.old} is not a description that can be converted ({first_line(error)})."
         ) from error
-    supplied.raise_problems()
+
+
+def descriptions(request: Request, old: OldModel, supplied: Supplied, notes: list[str]) -> tuple[Spec, Spec]:
+    """The model without its bytecode: for the old Keras, and as the new one is built from it."""
+    with _converting(request):
+        harmless = lambda_layers.without_bytecode(old, supplied, notes)
+        spec = copy.deepcopy(harmless)
+        keras_1.modernize(spec, is_keras_1=old.version < (2,))
+        building.require_layers(spec)
+        if old.is_from_tensorflow_2:
+            operators.replace(spec, supplied)
+            mark_kept_layers(spec)
+        for layer in specs_in(spec) if old.vocabularies else ():
+            layer["config"].update(old.vocabularies.get(layer["config"].get("name"), {}))
+        _give_input_shape(spec, request)
+    return harmless, spec
+
+
+def build(request: Request, spec: Spec, context: Context) -> tuple[Part, Compilation | None]:
+    with _converting(request):
+        compilation = None if request.no_compile or request.predict_only else _compilation(spec, context)
+        part = building.build(spec, context)
+    context.supplied.raise_problems()
     assert part
+    return part, compilation
+
+
+def write(request: Request, old: OldModel, supplied: Supplied, path: Path, notes: list[str]) -> Written:
+    context = Context(old, *target_keras(request), supplied, notes)
+    harmless, spec = descriptions(request, old, supplied, notes)
+    part, compilation = build(request, spec, context)
     model = part.layer
     weights = Weights(part, old)
     weights.load()
@@ -102,6 +130,7 @@ def write(request: Request, old: OldModel, supplied: Supplied, path: Path, notes
         weights=weights,
         places=[places[id(binding.variable)] for binding in weights.bindings],
         losses=compilation.saved_losses if compilation else [],
+        loss_weights=(compilation and compilation.loss_weights) or None,
         frozen_models=frozen,
         training_gaps=context.gaps,
     )
@@ -150,5 +179,8 @@ def _compilation(spec: Spec, context: Context) -> Compilation | None:
         )
         context.gaps.append(Gap(Verdict.DIFFERENT, reason))
         return None
-    names = [found[0] for found in building.references(spec["config"].get("output_layers"))]
+    outputs = spec["config"].get("output_layers")
+    names = (
+        sorted(outputs) if isinstance(outputs, dict) else [found[0] for found in building.references(outputs)]
+    )
     return Compilation(saved, names or [spec["config"]["layers"][-1]["config"].get("name")], context)

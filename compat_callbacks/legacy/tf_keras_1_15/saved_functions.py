@@ -10,9 +10,10 @@ from ...internals.private import is_keras_module
 from ...lambdas import recovery
 from ...lambdas.errors import MissingValuesError, UnreadableError
 from ...lambdas.formulas import Formula
-from ...old_apis import idioms
+from ...old_apis import behaviours, idioms
 from ..errors import explain
 from ..hooks import notice
+from ..release import had
 
 
 def load_function(
@@ -33,7 +34,8 @@ def load_function(
             )
         if recovery.is_this_pythons(saved):
             return func_load(code, defaults, closure, globs)
-        recovered = Formula(recovery.recover(saved, names)).as_function(_backend(names))
+        text = recovery.recover(saved, names, is_tensorflow_2=not had(behaviours.TENSORFLOW_1))
+        recovered = Formula(text).as_function(_backend(names))
     except UnreadableError as error:
         advice = (
             "those values" if isinstance(error, MissingValuesError) else "it, under the name in its `def`,"

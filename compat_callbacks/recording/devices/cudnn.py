@@ -1,7 +1,7 @@
 """cuDNN's recurrent networks in plain ops.
 
 One vector holds their parameters: all matrices, and then all biases. Each layer and direction has a matrix of
-(units, inputs) for each gate, then one of (units, units) for each gate, and a bias for each of these matrices.
+(units, inputs) for each gate, then one of (units, units) for each gate, and a bias for each matrix.
 """
 
 from __future__ import annotations

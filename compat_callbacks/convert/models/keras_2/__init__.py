@@ -1,0 +1,1 @@
+"""What only the files of Keras 2 on TensorFlow 2 need."""
