@@ -59,7 +59,7 @@ def kind_of(path: Path, names_tensors: bool) -> Kind:
     if "tfevents" in path.name:
         return Kind.LOGS
     raise BadInputError(
-        f"{path} is not an HDF5, .keras, JSON, YAML or pickled Keras model, a checkpoint, a frozen .pb or a log"
+        f"{path} is not a Keras model (HDF5, .keras, JSON, YAML, pickle), checkpoint, frozen .pb or log"
         + (": it is empty." if not path.stat().st_size else ".")
     )
 

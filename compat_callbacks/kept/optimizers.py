@@ -3,6 +3,7 @@
 In Keras 2 they derive from `optimizers.legacy`, which has the formulas. In Keras 3 they bring their own.
 """
 
+import functools
 import inspect
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +19,8 @@ _DOCSTRING = """`{name}` with the steps and defaults of Keras 2.2.4.
     {difference}It takes `decay=`, with a rate that callbacks can still set, and `global_clipnorm=`
     together with `clipvalue=`. It treats an `Embedding`'s gradient as dense, so all rows move at each step.
     With `lazy=True` only the batch's rows move, as with tf.keras's `SGD`, `Adadelta`, `Adamax` and `Nadam`,
-    and its `RMSprop` with momentum.
+    and its `RMSprop` with momentum. With `as_in_keras_2_11=True`, for Keras 3 only, it has today's formula
+    and still adds up the gradients of an `Embedding`'s row before it squares them.
 
     To drop it, use Keras's `{name}`, with `InverseTimeDecay(rate, 1, decay)` for any decay, and tune the
     rate again. The other arguments are those of Keras's class.
@@ -66,22 +68,27 @@ class _OldSteps:
     # Keras 3's lists of the slots in which a lazy step changes only the batch's rows.
     _lazy_slots: tuple[str, ...] = ()
 
-    def __init__(self: Any, *args: Any, decay: float = 0.0, lazy: bool = False, **kwargs: Any) -> None:
+    def __init__(self: Any, *args: Any, decay: float = 0.0, lazy: bool = False, as_in_keras_2_11: bool = False, **kwargs: Any) -> None:
         positional = list(inspect.signature(super().__init__).parameters)[: len(args)]
         defaults = {name: value for name, value in self._old_defaults.items() if name not in positional}
         arguments = {**defaults, **kwargs}
         if not self._is_keras_3:
+            if as_in_keras_2_11:
+                raise ValueError("`as_in_keras_2_11` is for Keras 3. In Keras 2, use its own optimizer.")
             super().__init__(*args, **arguments, **({"decay": decay} if decay else {}))
             self.lazy = lazy
             return
         value_limit = arguments.pop("clipvalue", None)
         super().__init__(*args, **arguments)
         self.lazy = lazy
+        self.as_in_keras_2_11 = as_in_keras_2_11
         self.decay = float(decay)
         self.value_limit = value_limit
 
     def get_config(self: Any) -> dict[str, Any]:
         own = {"decay": self.decay, "clipvalue": self.value_limit} if self._is_keras_3 else {}
+        if self._is_keras_3 and self.as_in_keras_2_11:
+            own["as_in_keras_2_11"] = True
         return {**super().get_config(), **own, **({"lazy": True} if self.lazy else {})}  # type: ignore[misc]
 
     # Keras 2 calls this.
@@ -103,7 +110,8 @@ class _OldSteps:
         before = [tf.identity(tf.convert_to_tensor(each)) for each in held]
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
-        self._step(tf.cast(tf.convert_to_tensor(gradient), variable.dtype), variable, rate)
+        step = functools.partial(_OldSteps._step, self) if self.as_in_keras_2_11 else self._step
+        step(tf.cast(tf.convert_to_tensor(gradient), variable.dtype), variable, rate)
         for each, value in zip(held, before, strict=True):
             moved = tf.gather(tf.convert_to_tensor(each), gradient.indices)
             self.assign(each, tf.tensor_scatter_nd_update(value, gradient.indices[:, None], moved))
@@ -183,6 +191,9 @@ class Nadam(_OldSteps):
         return self.beta_1 * (1 - 0.5 * 0.96 ** (step * self.schedule_decay))
 
     def _backend_update_step(self: Any, *args: Any) -> None:
+        if self.as_in_keras_2_11:
+            super()._backend_update_step(*args)  # type: ignore[misc]
+            return
         product = self._u_product
         self.assign(product, product * self._momentum_at(tf.cast(self.iterations + 1, product.dtype)))
         # Keras's Nadam would multiply the product again, by its own momentum.

@@ -35,20 +35,22 @@ def _model(task: dict[str, Any], members: dict[str, Any]) -> Any:
         return tf.keras.models.model_from_config(described, _custom_objects(task, members))
 
 
-def _ignore_masks_in_attention() -> None:
+def _restore_early_attention() -> None:
     """`MultiHeadAttention` began to read the masks of its inputs, and to pass one on, in 2.10."""
     attention = _of_keras("layers.attention.multi_head_attention").MultiHeadAttention
+    # Before 2.5 it saved no shapes.
+    shapes, from_config = dict.fromkeys(("query_shape", "key_shape", "value_shape")), attention.from_config
+    attention.from_config = staticmethod(lambda config: from_config({**shapes, **config}))
     attention._compute_attention_mask = lambda *args, attention_mask=None, **kwargs: attention_mask
     attention.compute_mask = lambda *args, **kwargs: None
 
 
 def _built_optimizer(saved: dict[str, Any], model: Any, custom: dict[str, Any]) -> Any:
-    config = dict(saved["config"])
-    is_legacy = "use_ema" not in config
-    with tf.keras.utils.custom_object_scope(custom):
-        optimizer = _of_keras("optimizers").deserialize(
-            {**saved, "config": {**config, "is_legacy_optimizer": is_legacy}}, custom
-        )
+    name, is_legacy = saved["class_name"], "use_ema" not in saved["config"]
+    config = {key: value for key, value in saved["config"].items() if key != "is_legacy_optimizer"}
+    stock = importlib.import_module("tf_keras.optimizers" + ".legacy" * is_legacy)
+    own = custom.get(name) or tf.keras.utils.get_registered_object(name) or getattr(stock, name)
+    optimizer = own.from_config(config, custom)
     (optimizer._create_all_weights if is_legacy else optimizer.build)(model.trainable_variables)
     return optimizer
 
@@ -201,7 +203,7 @@ def _unpack(task: dict[str, Any], members: dict[str, Any]) -> None:
 
 def run(task: dict[str, Any], arrays: list[Any]) -> dict[str, Any]:
     if not task["attention_reads_masks"]:
-        _ignore_masks_in_attention()
+        _restore_early_attention()
     members = old_side.members_of(task["module"], tf.keras, task["is_ported"]) if task["module"] else {}
     if "unpack" in task:
         _unpack(task, members)

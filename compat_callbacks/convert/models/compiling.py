@@ -188,7 +188,7 @@ class Compilation:
                 rate = self._keras.optimizers.schedules.deserialize({**rate, "config": own})
         config["learning_rate"] = rate
         if later_optimizers.is_one(saved) and not context.supplied.overrides(name):
-            return getattr(self._keras.optimizers, name)(**later_optimizers.arguments(config))
+            return later_optimizers.made(name, config, context)
         is_kept, name = name.startswith(saved_name("")), name.removeprefix(saved_name(""))
         if context.supplied.overrides(name) or name not in (*STANDALONE_OPTIMIZERS, "Ftrl"):
             own = context.supplied.get(name, f"the optimizer{_NO_SOURCE}")

@@ -17,12 +17,18 @@ def facts_of_archive(path: Path) -> dict[str, Any]:
         model, about = (_json_in(archive, name) for name in ("config.json", "metadata.json"))
     training = model.get("compile_config")
     if training:
-        optimizer = training["optimizer"]
-        if isinstance(optimizer, str):  # Keras 2 saved none of its older optimizers here
-            training = None
-        else:
-            training = {**training, "optimizer_config": optimizer}
+        training = {**training, "optimizer_config": _described(training["optimizer"])}
     return {"keras_version": about["keras_version"], "model_config": model, "training_config": training}
+
+
+def _described(optimizer: Any) -> Any:
+    """A script that named its optimizer got the defaults, and the file has only that name."""
+    if not isinstance(optimizer, str):
+        return optimizer
+    from tf_keras import optimizers
+
+    made = optimizers.get(optimizer)
+    return json.loads(json.dumps({"class_name": type(made).__name__, "config": made.get_config()}, default=float))
 
 
 def _json_in(archive: zipfile.ZipFile, name: str) -> Any:

@@ -8,12 +8,18 @@ import h5py
 import tensorflow as tf
 
 from ....internals.shapes import Model, Optimizer, Variable
+from ..files import specs_in
+from ..layers import Context
 from ..weights import Source, Weights
 
 NAMES = (
     *("Adadelta", "Adafactor", "Adagrad", "Adam", "AdamW", "Adamax"),
     *("Ftrl", "Lion", "Nadam", "RMSprop", "SGD"),
 )
+_KEPT = {
+    **{name: name for name in ("Adadelta", "Adagrad", "Adam", "Adamax", "Nadam", "RMSprop")},
+    "AdamW": "Adam",  # which takes `weight_decay` too
+}
 
 
 def is_one(saved: dict[str, Any]) -> bool:
@@ -30,6 +36,14 @@ def arguments(config: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in config.items() if key not in unused}
 
 
+def made(name: str, config: dict[str, Any], context: Context) -> Optimizer:
+    """Keras 3's own square the gradients of an `Embedding`'s row one by one. Keras 2 added them first."""
+    has_embedding = any(spec["class_name"] == "Embedding" for spec in specs_in(context.old.spec))
+    if context.is_keras_3 and has_embedding and name in _KEPT:
+        return getattr(context.kept, _KEPT[name])(**arguments(config), as_in_keras_2_11=True)
+    return getattr(context.keras.optimizers, name)(**arguments(config))
+
+
 def _parts(optimizer: Optimizer) -> Iterator[tuple[str, Any]]:
     """Its variables and lists of slots, by the names that both Kerases share."""
     return ((name.lstrip("_"), value) for name, value in vars(optimizer).items() if name != "_variables")
@@ -38,7 +52,7 @@ def _parts(optimizer: Optimizer) -> Iterator[tuple[str, Any]]:
 def restore(
     saved: dict[str, Any], state: list[h5py.Dataset], trained: list[Source], weights: Weights, model: Model
 ) -> bool:
-    """False if the state does not fit. A miniature of the old optimizer shows the order of the saved arrays."""
+    """False if the state does not fit. A miniature of the old optimizer shows the arrays' order."""
     config = {**arguments(saved["config"]), "learning_rate": 1.0}
     miniature = getattr(importlib.import_module("tf_keras").optimizers, saved["class_name"])(**config)
     miniature.build([tf.Variable(tf.zeros([1] * source.dataset.ndim)) for source in trained])
