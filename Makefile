@@ -17,7 +17,7 @@ export TF_CPP_MIN_LOG_LEVEL ?= 3
 # Without cached bytecode, each of the tests' many processes compiles all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all test-slow test-programs test-versions lint bench guide
+.PHONY: demo test test-all test-slow test-programs test-versions test-gpu lint bench guide
 
 demo: $(VENV)/installed
 	rm -rf $(DEMO)
@@ -27,7 +27,7 @@ demo: $(VENV)/installed
 	$(BIN)/compat-callbacks ab examples/old_digits.py $$original --html $(DEMO)/report.html -- $(DEMO)/scratch
 
 test: $(VENV)/installed
-	$(BIN)/python -m pytest -n 2 --dist worksteal -m "not slow"
+	$(BIN)/python -m pytest -n 2 --dist worksteal -m "not slow and not gpu"
 
 test-all: test test-slow test-versions
 
@@ -40,6 +40,11 @@ test-programs: $(VENV)/installed
 test-versions: $(VERSIONS:%=.venv-%/installed)
 	set -e; $(foreach version,$(VERSIONS),.venv-$(version)/bin/python -m pytest -n 2 --dist worksteal \
 		-m "$(or $(tests.$(version)),versions and not slow)";)
+
+# For a machine with an NVIDIA GPU. Elsewhere each test is skipped, with the reason.
+test-gpu: $(VENV)/installed
+	if nvidia-smi -L >/dev/null 2>&1; then $(BIN)/python -m pip install --quiet --no-compile --editable ".[cuda]"; fi
+	$(BIN)/python -m pytest -rs -m gpu tests/devices
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -97,6 +97,10 @@ def install(
         return pip_install(*pip_options, *editable, f"{PROJECT}{chosen}")
     if problem := INSTALLED["tensorflow_problem"](tensorflows):
         sys.exit(f"install.py: {problem} Nothing was changed. Use a new virtual environment.")
+    if "cuda" in extras and "tensorflow" not in tensorflows:
+        sys.exit(
+            f"install.py: {min(tensorflows)} cannot use a GPU. Nothing was changed. Use a new environment."
+        )
 
     listed = [setup["options"]["install_requires"], *(setup["options.extras_require"][it] for it in extras)]
     wanted = requirements_in("\n".join(listed))
@@ -107,6 +111,8 @@ def install(
     kept = [f"{name}=={version}" for name, version in versions.items()]
     print(f"Keeping {', '.join(kept)}", flush=True)
     pip_install(*pip_options, *kept, *without_tensorflow(wanted))
+    if "cuda" in extras:
+        pip_install(*pip_options, *kept, f"tensorflow[and-cuda]=={tensorflows['tensorflow']}")
     release = INSTALLED["release_of"](next(iter(tensorflows.values())))
     pruning = [line for line in wanted if name_of(line) == PRUNING]
     tf_keras = "tf-keras=={}.{}.*".format(*release)

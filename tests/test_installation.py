@@ -57,6 +57,13 @@ def test_the_installer_leaves_an_unsupported_tensorflow_alone(tmp_path):
     assert "tensorflow 2.10.0 is outside the supported 2.15 to 2.22. Nothing was changed" in done.stderr
 
 
+def test_the_installer_does_not_pretend_to_give_a_cpu_build_cuda():
+    install = runpy.run_path(str(ROOT / "install.py"))["install"]
+    install.__globals__["INSTALLED"]["versions_of"] = lambda *names: {"tensorflow-cpu": "2.19.1"}
+    with pytest.raises(SystemExit, match="tensorflow-cpu cannot use a GPU"):
+        install(configparser.ConfigParser(), ["cuda"], [], [])
+
+
 def test_no_release_that_was_never_tried_can_enter_a_fresh_install():
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg")

@@ -19,6 +19,7 @@ from ..internals.private import KERAS_PACKAGES
 from . import (  # noqa: F401
     activations,
     batch_normalization,
+    cudnn_layers,
     formula_layer,
     losses,
     masked_layers,

@@ -49,8 +49,11 @@ class _Recurrent(_PassingMasks):
         return bool(self._is_keras_3 and is_gated and self.dropout and self.cell.implementation == 1)
 
     def get_config(self: Any) -> dict[str, Any]:
-        # Keras 3 takes it, but does not save it.
-        return {**super().get_config(), **({"implementation": 1} if self._drops_by_gate() else {})}  # type: ignore[misc]
+        # Keras 3 takes these, but does not save them.
+        own = {"implementation": 1} if self._drops_by_gate() else {}
+        if self._is_keras_3 and getattr(self, "use_cudnn", None) is False:
+            own["use_cudnn"] = False
+        return {**super().get_config(), **own}  # type: ignore[misc]
 
 
 for _name, _arguments in {

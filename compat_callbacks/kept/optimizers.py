@@ -68,7 +68,14 @@ class _OldSteps:
     # Keras 3's lists of the slots in which a lazy step changes only the batch's rows.
     _lazy_slots: tuple[str, ...] = ()
 
-    def __init__(self: Any, *args: Any, decay: float = 0.0, lazy: bool = False, as_in_keras_2_11: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self: Any,
+        *args: Any,
+        decay: float = 0.0,
+        lazy: bool = False,
+        as_in_keras_2_11: bool = False,
+        **kwargs: Any,
+    ) -> None:
         positional = list(inspect.signature(super().__init__).parameters)[: len(args)]
         defaults = {name: value for name, value in self._old_defaults.items() if name not in positional}
         arguments = {**defaults, **kwargs}

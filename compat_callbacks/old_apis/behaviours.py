@@ -88,12 +88,14 @@ MASKED_STEPS_IN_MEAN = Behaviour(Span("2.3"), before("2.10"))
 ONE_SESSION_FOR_THREADS = Behaviour(keras=before("2.3"))
 OLD_TRAINING_LOOP = _until("2.2")
 OLD_EARLY_STOPPING = _until("2.5")
+COMPILE_WITHOUT_XLA = _until("2.8")
 SILENT_PREDICT = _until("2.9")
 KERAS_PREPROCESSING = _until("2.9")
 
 # TensorFlow itself, and the libraries of its time
 TENSORS_WITHOUT_LEN = Behaviour(tensorflow=before("1.15"))
 STANDARDIZED_INTEGERS = Behaviour(tensorflow=Span("1.15", "2.3"))
+EXACT_PRODUCTS = Behaviour(tensorflow=before("2.4"))  # no TensorFloat-32
 NEIGHBOURS_OF_2019 = Behaviour(tensorflow=before("2.1"))
 H5PY_2 = Behaviour(tensorflow=before("2.5"))
 FLOATS_FROM_WARPS = Behaviour(tensorflow=before("2.8"))

@@ -47,6 +47,19 @@ class Pinned(Event):
 
 
 @dataclass
+class MovedToCpu(Event):
+    """Something for a GPU ran on the CPU. `runs_anyway` if it would have done so without us."""
+
+    what: str
+    runs_anyway: bool
+
+
+@dataclass
+class XlaSwitchedOff(Event):
+    pass
+
+
+@dataclass
 class Cut(Event):
     """A limit ended the script."""
 

@@ -12,7 +12,7 @@ from typing import Any, Callable
 
 from . import events, hooks, optimizer_order, remote_files
 from .chance import datasets, own_shuffles, streams
-from .devices import without_gpu
+from .devices import sides as devices
 from .hooks import on_import
 from .journal import Journal
 from .plan import Plan
@@ -49,7 +49,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
 
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
-        without_gpu.install(lambda what: journal.add_once(events.Pinned(f"{what}, which ran on the CPU")))
+        devices.install(tf, journal)
         recorder.draws.install(tf)
         datasets.pin(tf, journal, recorder.orders)
         Sessions(recorder).install()
@@ -58,6 +58,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         printing.watch_print_ops()
         clues.watch_tensorflow(tf)
 
+    devices.before_tensorflow()
     streams.pin(plan.include, recorder.orders)
     if plan.loop_rows:
         own_shuffles.take_over(recorder.orders)

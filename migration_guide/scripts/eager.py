@@ -3,7 +3,7 @@ import os
 import sys
 
 import numpy as np
-import tensorflow as tf
+os.environ['TF_FORCE_GPU_ALLOW_GROWTH'] = 'true'
 from tf_keras.callbacks import ModelCheckpoint
 from compat_callbacks import TensorBoard
 from tf_keras.layers import Dense, Dropout
@@ -18,8 +18,6 @@ BATCH_SIZE = 64
 log_dir = sys.argv[1]
 os.makedirs(log_dir, exist_ok=True)
 
-for gpu in tf.config.list_physical_devices('GPU'):
-    tf.config.experimental.set_memory_growth(gpu, True)
 
 digits = load_digits()
 rows = digits.images.astype(float) / 16  # each image is a sequence of 8 rows

@@ -3,7 +3,7 @@ import os
 import sys
 
 import numpy as np
-import tensorflow as tf
+os.environ['TF_FORCE_GPU_ALLOW_GROWTH'] = 'true'
 from keras.callbacks import ModelCheckpoint  # Keras 3
 from keras.layers import Dense, Dropout
 from keras.layers import LSTM
@@ -17,8 +17,6 @@ BATCH_SIZE = 64
 log_dir = sys.argv[1]
 os.makedirs(log_dir, exist_ok=True)
 
-for gpu in tf.config.list_physical_devices('GPU'):
-    tf.config.experimental.set_memory_growth(gpu, True)
 
 digits = load_digits()
 rows = digits.images.astype(float) / 16  # each image is a sequence of 8 rows
@@ -30,7 +28,7 @@ model = Sequential([
     Dense(10, activation='softmax'),
 ])
 optimizer = kept.RMSprop(learning_rate=0.01, decay=1e-3)
-model.compile(optimizer, kept.categorical_crossentropy, metrics=['acc'])
+model.compile(optimizer, kept.categorical_crossentropy, metrics=['acc'], jit_compile=False)
 
 board = TensorBoardV2(
     log_dir,

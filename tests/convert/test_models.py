@@ -111,7 +111,7 @@ def test_what_cannot_be_checked_is_not_called_the_same(tmp_path, capsys, monkeyp
     ("arguments", "message"),
     [
         ("cut.h5 new.keras", "cut off"),
-        ("notes.txt new.keras", "is not an HDF5"),
+        ("notes.txt new.keras", "is not a Keras model"),
         ("absent.h5 new.keras", "no such file"),
         ("foreign.json new.keras", "does not describe a Keras model"),
         ("broken.json new.keras --weights small.weights", "not a description that can be converted"),

@@ -182,7 +182,7 @@ CASES = {
         -keras.layers.GRU(2, reset_after=True)
         -keras.layers.CuDNNLSTM(2, return_sequences=True)
         +keras.layers.GRU(2, reset_after=True, recurrent_activation='hard_sigmoid')
-        +keras.layers.LSTM(2, return_sequences=True)
+        +kept.CuDNNLSTM(2, return_sequences=True)
          keras.layers.LSTM(2, recurrent_activation='sigmoid')
          keras.layers.LSTM(2, **options)  # left: rnn-defaults
          kinds = {'gru': keras.layers.GRU}  # left: rnn-defaults

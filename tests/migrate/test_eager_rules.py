@@ -82,14 +82,12 @@ CASES = {
     "a session's settings": """
         -# One thread, to be repeatable.
         -config = tf.ConfigProto(intra_op_parallelism_threads=1,  # inside an op
-        -                        gpu_options=tf.GPUOptions(allow_growth=True))
+        -                        gpu_options=tf.GPUOptions(allow_growth=False))
         -session = tf.Session(graph=tf.get_default_graph(), config=config)
         -K.set_session(session)
         +# One thread, to be repeatable.
         +# inside an op
         +tf.config.threading.set_intra_op_parallelism_threads(1)
-        +for gpu in tf.config.list_physical_devices('GPU'):
-        +    tf.config.experimental.set_memory_growth(gpu, True)
     """,
     "a block that held only the session": """
          if on_gpu:

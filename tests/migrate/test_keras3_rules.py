@@ -46,14 +46,18 @@ CASES = {
     """,
     "a GAN": """
          shared = keras.optimizers.Adam()
-         judge.compile(shared, 'mse')
+        -judge.compile(shared, 'mse')
+        +judge.compile(shared, 'mse', jit_compile=False)
          judge.trainable = False  # left: trainable-after-compile
-         stack.compile(shared, 'mse')  # left: shared-optimizer
+        -stack.compile(shared, 'mse')  # left: shared-optimizer
+        +stack.compile(shared, 'mse', jit_compile=False)  # left: shared-optimizer
     """,
     "freezing and compiling again": """
-         net.compile('sgd', 'mse')
+        -net.compile('sgd', 'mse')
+        +net.compile('sgd', 'mse', jit_compile=False)
          net.trainable = False
-         net.compile('sgd', 'mse')
+        -net.compile('sgd', 'mse')
+        +net.compile('sgd', 'mse', jit_compile=False)
     """,
     "layers": """
         -keras.layers.LeakyReLU(alpha=0.2), keras.layers.LeakyReLU(0.2)
@@ -70,7 +74,8 @@ CASES = {
         -keras.layers.Embedding(9, 2)
         +keras.layers.Embedding(9, 2, embeddings_regularizer=keras.regularizers.l2(0.0))
          keras.layers.Embedding(9, 2, trainable=False)
-         net.compile('adam', 'mse')
+        -net.compile('adam', 'mse')
+        +net.compile('adam', 'mse', jit_compile=False)
     """,
     "an embedding of tf.keras under momentum": """
         -tf.keras.layers.Embedding(9, 2)  # left: embedding-gradients
@@ -110,7 +115,7 @@ CASES = {
     "metrics of several outputs": """
          net = keras.Model(x, [a, b])
         -net.compile('sgd', 'mse', ['acc'])
-        +net.compile('sgd', 'mse', metrics=[['acc']] * 2)
+        +net.compile('sgd', 'mse', metrics=[['acc']] * 2, jit_compile=False)
     """,
     "saving": """
          net = keras.Sequential()
@@ -163,7 +168,8 @@ CASES = {
     "a GAN made by functions": """
          def make_judge():
              net = keras.Sequential()
-             net.compile('sgd', 'mse')
+        -    net.compile('sgd', 'mse')
+        +    net.compile('sgd', 'mse', jit_compile=False)
              return net
          def make_stack(part):
              part.trainable = False  # left: trainable-after-compile
@@ -183,9 +189,11 @@ CASES = {
              for layer in model.layers:
                  layer.trainable = False
          net = keras.Sequential()
-         net.compile('sgd', 'mse')
+        -net.compile('sgd', 'mse')
+        +net.compile('sgd', 'mse', jit_compile=False)
          freeze(net)
-         net.compile('sgd', 'mse')
+        -net.compile('sgd', 'mse')
+        +net.compile('sgd', 'mse', jit_compile=False)
          net.fit(x, y)
          net.trainable = False
     """,
@@ -194,12 +202,16 @@ CASES = {
          for fold in folds:
              inside = keras.optimizers.Adam()
              first, second = keras.Sequential(), keras.Sequential()
-             first.compile(outside, 'mse')  # left: shared-optimizer
-             second.compile(inside, 'mse')
-         net.compile(plain, 'mse')
+        -    first.compile(outside, 'mse')  # left: shared-optimizer
+        +    first.compile(outside, 'mse', jit_compile=False)  # left: shared-optimizer
+        -    second.compile(inside, 'mse')
+        +    second.compile(inside, 'mse', jit_compile=False)
+        -net.compile(plain, 'mse')
+        +net.compile(plain, 'mse', jit_compile=False)
          net.fit(x, y)
          base.trainable = True
-         net.compile(plain, 'mse')  # left: shared-optimizer
+        -net.compile(plain, 'mse')  # left: shared-optimizer
+        +net.compile(plain, 'mse', jit_compile=False)  # left: shared-optimizer
     """,
     "clipping on one side": """
         -K.clip(x, 0, 1), K.clip(x, 0, None)
@@ -218,9 +230,10 @@ CASES = {
     "one loss for weighted outputs": """
         -net.compile('sgd', 'mse', loss_weights=[1, 2])
         -net.compile('sgd', 'mse', loss_weights={'a': 1, 'b': 2})
-        +net.compile('sgd', ['mse'] * 2, loss_weights=[1, 2])
-        +net.compile('sgd', dict.fromkeys(['a', 'b'], 'mse'), loss_weights={'a': 1, 'b': 2})
-         keras.Model(x, [a, b]).compile('sgd', {'a': 'mse'})  # left: keras3-arguments
+        +net.compile('sgd', ['mse'] * 2, loss_weights=[1, 2], jit_compile=False)
+        +net.compile('sgd', dict.fromkeys(['a', 'b'], 'mse'), loss_weights={'a': 1, 'b': 2}, jit_compile=False)
+        -keras.Model(x, [a, b]).compile('sgd', {'a': 'mse'})  # left: keras3-arguments
+        +keras.Model(x, [a, b]).compile('sgd', {'a': 'mse'}, jit_compile=False)  # left: keras3-arguments
     """,
     "a batch that a helper makes": """
          class Batches(keras.utils.Sequence):
@@ -304,16 +317,21 @@ CASES = {
     """,
     "named weights of losses": """
          net = keras.Model(x, [a, b])
-         net.compile('sgd', ['mse', 'mae'], loss_weights={'z': 5, 'a': 3})  # left: keras3-defaults
-         net.compile('sgd', 'mse', loss_weights={'z': 5})  # left: keras3-arguments
-         net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5})  # left: keras3-arguments
-         net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5, 'a': 3})
+        -net.compile('sgd', ['mse', 'mae'], loss_weights={'z': 5, 'a': 3})  # left: keras3-defaults
+        +net.compile('sgd', ['mse', 'mae'], loss_weights={'z': 5, 'a': 3}, jit_compile=False)  # left: keras3-defaults
+        -net.compile('sgd', 'mse', loss_weights={'z': 5})  # left: keras3-arguments
+        +net.compile('sgd', 'mse', loss_weights={'z': 5}, jit_compile=False)  # left: keras3-arguments
+        -net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5})  # left: keras3-arguments
+        +net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5}, jit_compile=False)  # left: keras3-arguments
+        -net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5, 'a': 3})
+        +net.compile('sgd', {'z': 'mse', 'a': 'mae'}, loss_weights={'z': 5, 'a': 3}, jit_compile=False)
          net.train_on_batch(x, {'z': p, 'a': q, 'id': r})  # left: flat-targets
     """,
     "lists of outputs": """
         -keras.Model([x], outputs=[y])
         +keras.Model([x], outputs=y)
-         keras.Model(x, [critic(real), critic(made)]).compile('sgd', 'mse')  # left: result-order
+        -keras.Model(x, [critic(real), critic(made)]).compile('sgd', 'mse')  # left: result-order
+        +keras.Model(x, [critic(real), critic(made)]).compile('sgd', 'mse', jit_compile=False)  # left: result-order
          keras.Model(x, [Dense(1)(real), Dense(1)(made)])
     """,
     "an optimizer's numbers": """
@@ -330,7 +348,7 @@ CASES = {
         -    return tf.py_func(area, [truth, guess], tf.double)  # left: keras3-arguments
         +    return tf.compat.v1.py_func(area, [truth, guess], tf.double)  # left: keras3-arguments
         -net.compile('sgd', 'mse', metrics=[auc])
-        +net.compile('sgd', 'mse', metrics=[kept.weighted_by_batch(auc)])
+        +net.compile('sgd', 'mse', metrics=[kept.weighted_by_batch(auc)], jit_compile=False)
     """,
     "a silent evaluation": """
         -net.evaluate_generator(flow)

@@ -15,7 +15,7 @@ from ...internals.progress import Progress
 from ...recording import events
 from ..results import ledger as results
 from ..results.ending import unreached
-from . import callbacks, forward, lengths, lining_up, metrics, own_logs, starts, updates
+from . import callbacks, devices, forward, lengths, lining_up, metrics, own_logs, starts, updates
 from .causes import cause_of
 from .differences import CHILD_PROCESSES, LONE_AVERAGES, Difference, Findings, name_allowing
 from .judges import JUDGES, judges
@@ -36,7 +36,7 @@ def verdict_on(a: Record, b: Record, found: Findings, settings: Settings, allow:
     others += [_accepted(d.series, allowed[id(d)]) for d in differences if id(d) in allowed and not d.entry]
     others.sort(key=lambda series: typing.get_args(Status).index(series.status))
     series = (*(difference.series for difference in failing), *others)
-    doubts = [*_doubts(a, b, allow), *found.doubts, *results.doubts_about(ledger)]
+    doubts = [*_doubts(a, b, allow), *devices.doubts(a, b), *found.doubts, *results.doubts_about(ledger)]
     if proved_steps == 0:
         doubts.append(
             "what is allowed changes the very first loss and its updates, so nothing is left to compare"
@@ -193,6 +193,7 @@ def _notes(a: Record, b: Record, doubts: list[str]) -> Iterator[str]:
         "first weights",
         "the orders of shuffles",
         *dict.fromkeys(each.what for side in (a, b) for each in side[events.Pinned]),
+        *dict.fromkeys(devices.pinned(a, b)),
     ]
     yield f"Pinned: {'; '.join(pinned)}. B took A's weights before each step."
     plan = a.plan

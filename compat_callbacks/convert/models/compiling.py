@@ -79,8 +79,10 @@ class Compilation:
             for loss, output in zip(self._losses, model.outputs, strict=True)
         ]
         loss = self._for_model(model, losses) if any(losses) else None
+        # On a GPU, Keras 3 would turn XLA on, which the check does not try.
+        options = {**metrics, **({"jit_compile": False} if context.is_keras_3 else {})}
         model.compile(
-            self.optimizer, loss, loss_weights=self._for_model(model, weights) if weights else None, **metrics
+            self.optimizer, loss, loss_weights=self._for_model(model, weights) if weights else None, **options
         )
 
     def _for_output(self, loss: Any, output: Tensor) -> Any:

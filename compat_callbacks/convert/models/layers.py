@@ -296,6 +296,8 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
     if not context.is_keras_3:
         return plain(**config), None
     if name in RECURRENT and (context.has_masks or "implementation" in config):
+        if name in ("LSTM", "GRU") and context.has_masks:
+            config["use_cudnn"] = False  # which takes only padding at the end
         return getattr(kept, name)(**config), None
     if name == "TimeDistributed" and (
         context.has_masks

@@ -12,7 +12,7 @@ from ...internals.shapes import Variable
 from .building import MODELS
 from .files import OldModel
 from .keras_1 import SPLIT_GATES
-from .layers import Part
+from .layers import IS_KEPT, Part
 
 _Conversion = Callable[[list[np.ndarray]], np.ndarray]
 # Keras 1 saved each gate's kernel, recurrent kernel and bias together, and an LSTM's gates as i, c, f, o.
@@ -111,7 +111,7 @@ class Weights:
         for place, variable in enumerate(variables):
             joined = functools.partial(self._joined, part, len(variable.shape))
             conversion = slot_conversion = functools.partial(joined, self._old.is_from_theano)
-            if name in _CUDNN_GATES:
+            if name in _CUDNN_GATES and not part.spec.get(IS_KEPT):
                 conversion = functools.partial(_from_cudnn, _CUDNN_GATES[name], place, np.sum)
                 slot_conversion = functools.partial(_from_cudnn, _CUDNN_GATES[name], place, np.mean)
             own = [sources[gate * len(variables) + place] for gate in gates]

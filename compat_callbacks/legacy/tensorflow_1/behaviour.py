@@ -15,7 +15,7 @@ from ...internals.private import private
 from ...old_apis import behaviours
 from .. import settings
 from ..release import had
-from . import regularizers, source_tree, writers
+from . import late_devices, regularizers, source_tree, writers
 from .contrib import saved_graphs
 from .estimator import release, tpu
 
@@ -77,6 +77,10 @@ def restore() -> None:
     hide_deprecations()
     _leave_control_inputs_unmarked()
     _choose_version()
+    if settings.current.mode == "graph":
+        late_devices.apply()
+    if had(behaviours.EXACT_PRODUCTS):
+        tf.config.experimental.enable_tensor_float_32_execution(False)
     if had(behaviours.STANDARDIZED_INTEGERS):
         _standardize_in_the_images_type()
     source_tree.restore()

@@ -19,9 +19,13 @@ def mask_makers(script: Script) -> list[Call]:
     ]
 
 
+def may_have_masks(script: Script) -> bool:
+    return bool(mask_makers(script) or script.program.masks)
+
+
 def masked_calls(script: Script, *names: str) -> Iterator[Call]:
     """Calls of Keras's own layers that a mask may reach."""
-    if mask_makers(script) or script.program.masks:
+    if may_have_masks(script):
         yield from script.stock_calls(*names)
 
 

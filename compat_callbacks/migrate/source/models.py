@@ -272,6 +272,15 @@ def is_model(script: Script, node: ast.expr) -> bool:
     )
 
 
+def is_made_by_keras(script: Script, node: ast.expr) -> bool:
+    """Whether this is a model of one of Keras's own classes, whatever its origin."""
+    names = [
+        script.name_of(origin) if isinstance(origin, ast.Call) else ""
+        for origin in script.values.origins(node)
+    ]
+    return bool(names) and all(name in _MODEL_MAKERS or is_application(name) for name in names)
+
+
 def may_be_one_model(script: Script, first: ast.expr, second: ast.expr) -> bool:
     if script.values.identity(first) == script.values.identity(second):
         return True

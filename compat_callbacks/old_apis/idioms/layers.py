@@ -145,3 +145,22 @@ HARD_SIGMOID = Idiom(
 +keras.layers.LSTM(8, recurrent_activation=kept.hard_sigmoid)
 """,
 )
+
+AUTOMATIC_CUDNN = Idiom(
+    "automatic-cudnn",
+    "keras3",
+    silent=False,
+    restored=False,
+    automatic=True,
+    summary="On a GPU, Keras 3's `LSTM` and `GRU` use cuDNN even with a mask",
+    explanation="""
+        cuDNN takes only sequences that are padded at the end, and `pad_sequences` pads in front. Keras 2 fell
+        back on its own loop, and Keras 3 stops. Our layers save `use_cudnn` with the model, which Keras's do
+        not. If all your padding is at the end, you can take the keyword out for speed.
+    """,
+    example="""
+ padded = keras.layers.Masking()
+-memory = keras.layers.LSTM(8)
++memory = kept.LSTM(8, use_cudnn=False)
+""",
+)

@@ -160,7 +160,7 @@ REMOVED_API = Idiom(
     explanation="""
         A name or keyword with no counterpart, such as `Highway`, `HDF5Matrix` or Keras's private helpers.
         `run` has them, so stay there until you have a replacement. `CuDNNLSTM` and `CuDNNGRU` are rewritten,
-        to `LSTM` and `GRU`.
+        to [kept layers](../docs/kept.md) with the same weights, which also run on a CPU.
     """,
     example="""
 -keras.utils.print_summary(model)
@@ -246,6 +246,6 @@ KERAS3_ARGUMENTS = Idiom(
 +keras.layers.LeakyReLU(negative_slope=0.2)
  model = keras.Model(x, [first, second])
 -model.compile('sgd', 'mse', metrics=['acc'])
-+model.compile('sgd', 'mse', metrics=[['acc']] * 2)
++model.compile('sgd', 'mse', metrics=[['acc']] * 2, jit_compile=False)
 """,
 )

@@ -121,8 +121,10 @@ SESSION_CONFIG = Idiom(
     automatic=True,
     summary="Eager mode ignores the session given to `set_session`",
     explanation="""
-        Thread counts, device placement and memory growth go to `tf.config`. A session with any other option
-        or use is reported as [graph-only](#graph-only).
+        Thread counts and device placement go to `tf.config`. That refuses memory growth and thread counts
+        once an op has run. So growth, and counts that may come after an op, become environment variables
+        that are set before TensorFlow loads. A session with any other option or use
+        is reported as [graph-only](#graph-only).
     """,
     example="""
 -config = tf.compat.v1.ConfigProto(intra_op_parallelism_threads=1)

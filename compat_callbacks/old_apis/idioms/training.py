@@ -138,3 +138,21 @@ IMAGE_SHIFT_AXES = Idiom(
 +kept.ImageDataGenerator(width_shift_range=0.2)
 """,
 )
+
+AUTOMATIC_XLA = Idiom(
+    "automatic-xla",
+    "keras3",
+    silent=False,
+    restored=False,
+    automatic=True,
+    summary="On a GPU, Keras 3 compiles a model with XLA",
+    explanation="""
+        XLA cannot compile every op, such as `py_func`, and it draws other random numbers. So a script that
+        was proved on a CPU could stop or change on a GPU. Take the keyword out once you have tried XLA there.
+        A model that only predicts needs `model.jit_compile = False`, which you add by hand.
+    """,
+    example="""
+-model.compile('sgd', 'mse')
++model.compile('sgd', 'mse', jit_compile=False)
+""",
+)

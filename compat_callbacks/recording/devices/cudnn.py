@@ -90,7 +90,7 @@ def _directions(arguments: dict[str, Any]) -> int:
     return 2 if arguments.get("direction") == "bidirectional" else 1
 
 
-def _forward(tf: Any, arguments: dict[str, Any]) -> list[Any]:
+def forward(tf: Any, arguments: dict[str, Any]) -> list[Any]:
     steps, hidden, carry = (tf.convert_to_tensor(arguments[name]) for name in ("input", "input_h", "input_c"))
     has_carry, is_time_major = arguments.get("rnn_mode", "lstm") == "lstm", arguments.get("time_major", True)
 
@@ -132,7 +132,7 @@ def run(tf: Any, op: Function, arguments: dict[str, Any]) -> Any:
     with tf.name_scope(arguments.get("name"), op.__name__):
         if "input" in arguments:
             # The other results are cuDNN's scratch space.
-            return (*_forward(tf, arguments), *[tf.zeros([0])] * (1 if op.__name__ == "cudnn_rnn" else 2))
+            return (*forward(tf, arguments), *[tf.zeros([0])] * (1 if op.__name__ == "cudnn_rnn" else 2))
         if "weights" in arguments:
             parts = [*arguments["weights"], *arguments["biases"]]
             return tf.concat([tf.reshape(part, [-1]) for part in parts], 0)

@@ -12,18 +12,19 @@ from typing import Any, Callable
 from ..hooks import Function, wrap
 from . import cudnn, layouts
 
+LAYOUTS = "ops on `channels_first` images"
 _listeners: list[Callable[[str], None]] = []
 _told: set[str] = set()
 
 
-def install(tell: Callable[[str], None]) -> None:
+def install(tell: Callable[[str], None], always_places_softly: bool = False) -> None:
     """`tell` hears once of each kind of thing that is moved to the CPU. A later call changes nothing."""
     if _listeners:
         return
     _listeners.append(tell)
     tf = importlib.import_module("tensorflow.compat.v1")
     kinds = [
-        (layouts, "nn array", layouts.needs_gpu, "ops on `channels_first` images"),
+        (layouts, "nn array", layouts.needs_gpu, LAYOUTS),
         (cudnn, "cudnn_rnn", functools.partial(cudnn.needs_gpu, tf), "cuDNN's recurrent layers"),
     ]
     replacements = {}
@@ -35,7 +36,7 @@ def install(tell: Callable[[str], None]) -> None:
                     replacements[id(op)] = _stand_in(tf, op, needs_gpu, kind.run, what)
     _replace_everywhere(replacements)
     sessions = importlib.import_module("tensorflow.python.client.session")
-    wrap(sessions.BaseSession, "__init__", functools.partial(_place_softly, tf))
+    wrap(sessions.BaseSession, "__init__", functools.partial(_place_softly, tf, always_places_softly))
 
 
 def has_gpu(tf: Any) -> bool:
@@ -79,15 +80,21 @@ def _replace_everywhere(replacements: dict[int, Function]) -> None:
 
 
 def _place_softly(
-    tf: Any, create: Function, session: Any, target: Any = "", graph: Any = None, config: Any = None
+    tf: Any,
+    always: bool,
+    create: Function,
+    session: Any,
+    target: Any = "",
+    graph: Any = None,
+    config: Any = None,
 ) -> None:
     """A session would refuse what was made inside `tf.device("/gpu:0")`."""
-    if not target and isinstance(config, (tf.ConfigProto, type(None))) and not has_gpu(tf):
+    if not target and isinstance(config, (tf.ConfigProto, type(None))) and (always or not has_gpu(tf)):
         context = importlib.import_module("tensorflow.python.eager.context").context()
         config = copy.deepcopy(context.config if config is None else config)
         was_soft, config.allow_soft_placement = config.allow_soft_placement, True
         create(session, target, graph, config)
-        if not was_soft and any("GPU" in op.device for op in session.graph.get_operations()):
+        if not (was_soft or has_gpu(tf)) and any("GPU" in op.device for op in session.graph.get_operations()):
             _tell("ops inside `tf.device` for a GPU")
     else:
         create(session, target, graph, config)

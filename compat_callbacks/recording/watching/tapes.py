@@ -88,7 +88,6 @@ class Tapes:
         wrap(tf.GradientTape, "__exit__", self._exit)
         wrap(tf.GradientTape, "gradient", self._gradient)
         wrap(modules["tensorflow.python.eager.function"].ConcreteFunction, "_call_flat", self._call)
-        wrap(modules["tensorflow.python.eager.def_function"].Function, "__init__", _without_xla)
         for names, method in OPTIMIZERS.items():
             on_import(names, functools.partial(self._watch_optimizer, *method.split(".")))
 
@@ -420,8 +419,3 @@ def _captured(graph: Any, ops: Sequence[Any]) -> list[Any]:
         tensors = [outer.get(id(tensor), tensor) for tensor in tensors]
         graph = graph.outer_graph
     return tensors
-
-
-def _without_xla(original: Function, *args: Any, **kwargs: Any) -> None:
-    """XLA cannot compile the ops that call Python."""
-    original(*args, **{key: None if key == "jit_compile" else value for key, value in kwargs.items()})

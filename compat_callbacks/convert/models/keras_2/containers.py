@@ -28,7 +28,9 @@ def _described(optimizer: Any) -> Any:
     from tf_keras import optimizers
 
     made = optimizers.get(optimizer)
-    return json.loads(json.dumps({"class_name": type(made).__name__, "config": made.get_config()}, default=float))
+    return json.loads(
+        json.dumps({"class_name": type(made).__name__, "config": made.get_config()}, default=float)
+    )
 
 
 def _json_in(archive: zipfile.ZipFile, name: str) -> Any:

@@ -69,13 +69,10 @@ def _is_accounted_for(script: Script, node: ast.expr) -> bool:
 
 @rule("compat")
 def cudnn_layers(script: Script) -> Findings:
-    """They are `LSTM` and `GRU` with today's defaults, so this must come after `recurrent_defaults`."""
-    for call in script.calls("layers.CuDNNLSTM", "layers.CuDNNGRU"):
-        plain, fix = call.short_name.removeprefix("CuDNN"), Fix(script)
-        fix.name_arguments(call, kept=1).replace(
-            call.node.func, fix.spell_keras(f"layers.{plain}", call.node)
-        )
-        yield fix.finding(idioms.REMOVED_API, call.node, f"`{call.short_name}` is now `{plain}`")
+    """Today's `LSTM` and `GRU` have other weights, and an LSTM's one bias would move half as fast as two."""
+    for call in script.stock_calls("layers.CuDNNLSTM", "layers.CuDNNGRU"):
+        fix = Fix(script).name_arguments(call, kept=1).keep(call.node.func, call.short_name)
+        yield fix.finding(idioms.REMOVED_API, call.node, f"`{call.short_name}` is gone from Keras")
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)

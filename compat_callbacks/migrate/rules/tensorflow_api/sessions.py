@@ -1,6 +1,7 @@
 """`set_session(tf.Session(config=...))`, whose settings belong to `tf.config` in eager mode."""
 
 import ast
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -14,6 +15,12 @@ _SETTERS = {
     "log_device_placement": "debugging.set_log_device_placement",
 }
 _GROWTH = "gpu_options.allow_growth"
+# TensorFlow reads these as it starts. Growth always uses one, as only a GPU shows that it came too late.
+_VARIABLES = {
+    _GROWTH: "TF_FORCE_GPU_ALLOW_GROWTH",
+    "intra_op_parallelism_threads": "TF_NUM_INTRAOP_THREADS",
+    "inter_op_parallelism_threads": "TF_NUM_INTEROP_THREADS",
+}
 
 
 @dataclass
@@ -30,12 +37,11 @@ def configuration(script: Script) -> Findings:
         for statement in (*setup.helpers, place):
             fix.replace_statement(statement)
         for option, value in setup.options.items():
-            if option in _SETTERS:
+            if option == _GROWTH or (option in _VARIABLES and _may_follow_an_op(script, setup)):
+                if value:
+                    _set_variable(fix, _VARIABLES[option], str(value).lower())
+            else:
                 fix.insert_after(place, f"{fix.spell('tensorflow.' + _SETTERS[option], place)}({value!r})")
-        if setup.options.get(_GROWTH):
-            config, gpu = fix.spell("tensorflow.config", place), fix.free_name("gpu")
-            loop = f"for {gpu} in {config}.list_physical_devices({script.literal('GPU')}):"
-            fix.insert_after(place, f"{loop}\n    {config}.experimental.set_memory_growth({gpu}, True)")
         yield fix.finding(
             idioms.SESSION_CONFIG, place, "eager mode has no session: `tf.config` takes its settings"
         )
@@ -56,18 +62,27 @@ def _setups(script: Script) -> Iterator[_Setup]:
         statement = script.parent(call.node)
         if isinstance(statement, ast.Expr) and len(call.arguments) == 1:
             setup = _Setup(statement)
-            is_evident = _read(script, setup, call.arguments[0].value, "Session", "")
-            if is_evident and not (setup.options and _follows_a_layer(script, statement)):
+            if _read(script, setup, call.arguments[0].value, "Session", ""):
                 yield setup
 
 
-def _follows_a_layer(script: Script, statement: ast.stmt) -> bool:
-    """`tf.config` refuses changes once TensorFlow has made a variable."""
-    scopes = (script.tree, script.scopes.scope_of(statement))
-    return any(
-        call.node.lineno < statement.lineno and script.scopes.scope_of(call.node) in scopes
-        for call in script.calls("layers.", "applications.", "models.", "Sequential")
+def _may_follow_an_op(script: Script, setup: _Setup) -> bool:
+    """`tf.config` refuses these changes once any op has run, such as a constant's or a seed's."""
+    own = {node for helper in setup.helpers for node in ast.walk(helper)}
+    return script.scopes.scope_of(setup.statement) is not script.tree or any(
+        call.lineno < setup.statement.lineno and call not in own and not _runs_no_op(script.name_of(call))
+        for call in script.nodes(ast.Call)
     )
+
+
+def _runs_no_op(name: str) -> bool:
+    is_standard = name.partition(".")[0] in ("numpy", *sys.stdlib_module_names)
+    return is_standard or name.endswith(("disable_v2_behavior", "disable_eager_execution"))
+
+
+def _set_variable(fix: Fix, name: str, value: str) -> None:
+    setting = f"[{fix.script.literal(name)}] = {fix.script.literal(value)}"
+    fix.before_frameworks(lambda place: fix.spell("os.environ", place) + setting)
 
 
 def _read(script: Script, setup: _Setup, node: ast.expr, kind: str, prefix: str) -> bool:
