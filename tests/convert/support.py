@@ -7,6 +7,7 @@ import numpy as np
 
 from compat_callbacks.convert import command
 from compat_callbacks.convert.models.files import open_model
+from compat_callbacks.convert.models.job import with_weights
 from compat_callbacks.convert.models.supplied import Supplied
 from compat_callbacks.convert.models.writing import write
 from compat_callbacks.convert.request import Request
@@ -22,7 +23,7 @@ def converted(old, folder, *options):
     """The model as loaded from NEW, and the notes."""
     request, notes = request_for(old, folder / "new.keras", *options), []
     supplied = Supplied(request.custom_objects)
-    with open_model(request, folder) as model:
+    with open_model(request, folder) as found, with_weights(request, found, supplied, folder) as model:
         write(request, model, supplied, request.new, notes)
     keras = importlib.import_module("tf_keras" if request.to == "tf-keras" else "keras")
     return keras.models.load_model(str(request.new), custom_objects=supplied.used), notes

@@ -160,8 +160,9 @@ def test_a_check_against_another_keras_is_no_check(tmp_path, capsys, monkeypatch
 @pytest.mark.parametrize(
     ("version", "change", "reason"),
     [
-        ("2.4.0", ("", ""), "TensorFlow 2 saved"),
-        ("2.2.4-tf", ('"dtype": "float32"}', '"seed": null}'), "TensorFlow 2 saved"),
+        ("2.4.0", ("", ""), "in graph mode"),
+        ("2.2.4-tf", ('"dtype": "float32"}', '"seed": null}'), None),
+        ("2.2.4-tf", ('"GRU"', '"RandomFlip"'), "draws otherwise"),
         ("2.2.4-tf", ("", ""), None),
         ("2.1.6-tf", ("", ""), "before 1.14"),
         ("2.2.4", ('"GRU"', '"CuDNNLSTM"'), "two biases"),

@@ -139,7 +139,7 @@ def test_settings_that_may_come_too_late_are_made_before_tensorflow_loads():
          import os
         +os.environ['TF_NUM_INTEROP_THREADS'] = '2'
         +os.environ['TF_FORCE_GPU_ALLOW_GROWTH'] = 'true'
-         import tensorflow as tf
+        -import tensorflow as tf
          from tf_keras import backend as K
         -tf.compat.v1.disable_v2_behavior()
          weights = K.constant([1.0, 3.0])

@@ -31,7 +31,17 @@ def _model(task: dict[str, Any], members: dict[str, Any]) -> Any:
     """As from an HDF5 file. Safe mode would refuse the `Lambda` layers, whose functions are ours by now."""
     described = _of_keras("saving.legacy.saved_model.json_utils").decode(json.dumps(task["model"]))
     unsafe = _of_keras("saving.serialization_lib").SafeModeScope(False)
-    with unsafe, old_side.loading_functions(tf.keras, members, is_trusted=False):
+    shared: dict[int | None, Any] = {}
+
+    def once(deserialize: Any, spec: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """Only the loaders of whole files would heed the mark of a shared layer."""
+        number = spec.get("shared_object_id")
+        if number is None or number not in shared:
+            shared[number] = deserialize(spec, *args, **kwargs)
+        return shared[number]
+
+    sharing = old_side.wrapped([(_of_keras("layers"), "deserialize")], once)
+    with unsafe, sharing, old_side.loading_functions(tf.keras, members, is_trusted=False):
         return tf.keras.models.model_from_config(described, _custom_objects(task, members))
 
 
@@ -98,6 +108,9 @@ def _train(task: dict[str, Any], members: dict[str, Any], arrays: list[Any]) -> 
     if training["has_state"]:
         with h5py.File(task["weights"], "r") as file:
             optimizer.set_weights(_read_arrays(file["optimizer_weights"]))
+        if hasattr(optimizer, "_u_product"):
+            steps, count = int(optimizer.iterations), len(model.trainable_variables)
+            optimizer._u_product.assign(old_side.nadam_product(optimizer.beta_1, steps, count))
     with tf.keras.utils.custom_object_scope(custom):
         losses = [
             tf.keras.losses.deserialize(saved) if isinstance(saved, dict) else custom.get(saved, saved)
@@ -160,6 +173,8 @@ def _is_blank(weight: Any) -> bool:
 
 def _vocabulary_of(layer: Any) -> dict[str, Any]:
     lookup = getattr(layer, "_lookup_layer", layer)
+    if not lookup.lookup_table.size():
+        raise ValueError(f"the words of the layer {layer.name!r} are not in the file, or in no known place")
     found = {"vocabulary": np.array(layer.get_vocabulary(), object).tolist()}
     if lookup.output_mode == "tf_idf":
         found["idf_weights"] = lookup.idf_weights.numpy().tolist()

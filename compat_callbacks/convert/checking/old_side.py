@@ -313,6 +313,11 @@ def _restore_optimizer(optimizer: Any, path: str, keras: Any) -> None:
         keras.backend.set_value(product, value)
 
 
+def nadam_product(beta: float, steps: int, weights: int) -> float:
+    """That of the momentums, which the Nadam of 2.11 and later did not save, and advanced for each weight."""
+    return float(np.prod(beta * (1 - 0.96 ** np.arange(1, min(steps, 1000) + 1) / 2)) ** weights)
+
+
 def _train(
     task: dict[str, Any], keras: Any, members: dict[str, Any], arrays: list[Any]
 ) -> tuple[float, list[Any]]:

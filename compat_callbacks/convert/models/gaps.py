@@ -6,6 +6,9 @@ from ..request import Gap, Verdict
 from .files import OldModel, specs_in
 
 _SLIDING = ("Conv", "Pooling")
+_AUGMENTING = tuple(
+    f"Random{name}" for name in ("Brightness", "Contrast", "Crop", "Flip", "Rotation", "Translation", "Zoom")
+)
 
 
 def of_predictions(old: OldModel) -> Iterator[Gap]:
@@ -38,6 +41,11 @@ def of_training(old: OldModel, is_compiled: bool, has_masked_output: bool) -> It
         yield Gap(Verdict.UNCHECKED, "the old Keras reads the optimizer's state of a CuDNNGRU only on a GPU.")
     if old.is_from_theano and is_compiled and any("Conv" in name for name in trained):
         yield Gap(Verdict.UNCHECKED, "the old Keras cannot read the optimizer's state of Theano's kernels.")
+    if changing := sorted({spec["class_name"] for spec in specs} & set(_AUGMENTING)):
+        yield Gap(
+            Verdict.UNCHECKED,
+            f"Keras 3 draws otherwise in {', '.join(changing)}, so no training step can be compared.",
+        )
     has_frozen_statistics = any(
         spec["class_name"] == "BatchNormalization" and not spec["config"].get("trainable", True)
         for spec in specs

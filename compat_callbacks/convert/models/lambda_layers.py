@@ -148,8 +148,9 @@ def formula_of_op(config: dict[str, Any]) -> str:
         ]
         arguments.append(f"{parameter}=" + (f"[{', '.join(values)}]" if each.number_attr else values[0]))
     for name in parameters[len(definition.input_arg) :]:
-        if name in node.attr:
-            arguments.append(f"{name}={_spelt(_attribute_value(node.attr[name]))}")
+        saved = "squeeze_dims" if (node.op, name) == ("Squeeze", "axis") else name
+        if saved in node.attr:
+            arguments.append(f"{name}={_spelt(_attribute_value(node.attr[saved]))}")
     return f"lambda x: tf.raw_ops.{node.op}({', '.join(arguments)})"
 
 

@@ -21,7 +21,7 @@ RECURRENT = ("RNN", "SimpleRNN", "GRU", "LSTM", "ConvLSTM2D")
 _NO_EFFECT = ("batch_input_shape", "trainable", "dynamic")
 _NO_EFFECT_IN_KERAS_3 = (
     *("implementation", "input_length", "fused"),
-    *("query_shape", "key_shape", "value_shape", "has_input_vocabulary", "vocabulary_size"),
+    *("query_shape", "key_shape", "value_shape", "has_input_vocabulary", "vocabulary_size", "rng_type"),
 )
 # Keras 3 lacks these, or did at first. They have no effect when they are false.
 _SWITCHES = (

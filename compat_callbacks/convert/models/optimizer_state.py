@@ -82,7 +82,7 @@ class OptimizerState:
         }
         sources = [source for _, source in named if source.is_trainable and not is_shared[source]]
         inner = [part for part in model.children if part.spec["class_name"] in MODELS]
-        for frozen in ([], *([part] for part in inner), inner):
+        for frozen in [[]] if old.is_from_tensorflow_2 else ([], *([part] for part in inner), inner):
             yield frozen, [source for source in sources if source.part not in frozen]
 
     def _slots(self) -> list[tuple[str, str]]:

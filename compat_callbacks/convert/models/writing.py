@@ -167,6 +167,11 @@ def _compilation(spec: Spec, context: Context) -> Compilation | None:
     if not saved:
         context.note("Not compiled: the file has no training settings.")
         return None
+    if "inner_optimizer" in saved["optimizer_config"]["config"]:
+        raise BadInputError(
+            "The optimizer scales the loss for mixed precision, and its state cannot be carried over. Give "
+            "--no-compile, and compile anew with `keras.optimizers.LossScaleOptimizer`."
+        )
     # A layer of the user's may add the loss itself.
     adds_losses = any(
         each["class_name"] == "AddLoss" or context.supplied.overrides(each["class_name"])

@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+import tensorflow as tf
 from google.protobuf.message import DecodeError
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
@@ -41,19 +42,52 @@ def _json_in(archive: zipfile.ZipFile, name: str) -> Any:
 
 def facts_of_saved_model(folder: Path) -> dict[str, Any]:
     try:
-        root = json.loads(_root_metadata(folder))
+        graph = SavedModel.FromString((folder / "saved_model.pb").read_bytes()).meta_graphs[0]
+        described = _metadata(folder, graph)
     except DecodeError as error:
         raise ValueError(str(error)) from error
+    tables = {number: json.loads(text) for number, text in described.items() if '"vocabulary"' in text}
+    words = {
+        facts["name"]: _words(graph, number, facts.get("config", {}).get("invert"))
+        for number, facts in tables.items()
+    }
+
+    def with_words(config: dict[str, Any]) -> dict[str, Any]:
+        found = "vocabulary" in config and words.get(config.get("name"))
+        return {**config, "vocabulary": found} if found else config
+
+    root = json.loads(described[0], object_hook=with_words)
     return {**root, "model_config": {"config": {}, **root, **root.get("model_config", {})}}
 
 
-def _root_metadata(folder: Path) -> str:
-    """It has had a file of its own since TensorFlow 2.5."""
+def _metadata(folder: Path, graph: Any) -> dict[int, str]:
+    """By the number of the saved object. It has had a file of its own since TensorFlow 2.5."""
     own_file = folder / "keras_metadata.pb"
     if not own_file.exists():
-        saved = SavedModel.FromString((folder / "saved_model.pb").read_bytes())
-        return saved.meta_graphs[0].object_graph_def.nodes[0].user_object.metadata
+        return {number: node.user_object.metadata for number, node in enumerate(graph.object_graph_def.nodes)}
     from tf_keras.protobuf.saved_metadata_pb2 import SavedMetadata
 
-    nodes = SavedMetadata.FromString(own_file.read_bytes()).nodes
-    return {node.node_path: node.metadata for node in nodes}["root"]
+    return {node.node_id: node.metadata for node in SavedMetadata.FromString(own_file.read_bytes()).nodes}
+
+
+def _words(graph: Any, number: int, is_inverted: bool) -> list[Any] | None:
+    """A lookup's words are no weights, but constants of the function that fills its table."""
+    objects = graph.object_graph_def
+    node = objects.nodes[number]
+    for name in ("_lookup_layer", "_index_lookup_layer", "lookup_table", "_initialize"):
+        node = next(
+            (objects.nodes[child.node_id] for child in node.children if child.local_name == name), node
+        )
+    if not node.function.concrete_functions:
+        return None
+    inputs = objects.concrete_functions[node.function.concrete_functions[0]].bound_inputs
+    names = [objects.nodes[each].constant.operation for each in inputs]
+    found = {
+        op.name: tf.make_ndarray(op.attr["value"].tensor) for op in graph.graph_def.node if op.name in names
+    }
+    columns = [found[name] for name in names if name in found]
+    if len(columns) != 2:
+        return None
+    return [
+        word.decode() if isinstance(word, bytes) else word for word in columns[bool(is_inverted)].tolist()
+    ]

@@ -45,7 +45,7 @@ def _object(described: dict[str, Any]) -> dict[str, Any]:
     if name.startswith("Custom>") and "use_ema" in config and is_keras_module(module or "keras"):
         name = name.removeprefix("Custom>")  # as the optimizers of 2.11 and later were registered
     if isinstance(config.get("vocabulary"), str):
-        config["vocabulary"] = None  # a path on the machine that saved it; the words are among the weights
+        config["vocabulary"] = None  # a path, which could name any file of this machine
     shape = (described.get("build_config") or {}).get("input_shape") or described.get("build_input_shape")
     if name == "Sequential" and shape and "batch_input_shape" not in config["layers"][0]["config"]:
         config.setdefault("build_input_shape", plain(shape))

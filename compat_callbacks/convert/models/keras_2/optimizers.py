@@ -8,6 +8,7 @@ import h5py
 import tensorflow as tf
 
 from ....internals.shapes import Model, Optimizer, Variable
+from ...checking.old_side import nadam_product
 from ..files import specs_in
 from ..layers import Context
 from ..weights import Source, Weights
@@ -76,4 +77,6 @@ def restore(
         return False
     for slot, dataset in pairs:
         slot.assign(dataset[()])
+    if saved["class_name"] == "Nadam":
+        new["u_product"].assign(nadam_product(config["beta_1"], int(state[0][()]), len(trained)))
     return True
