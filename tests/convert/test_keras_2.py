@@ -89,7 +89,8 @@ def test_the_command_checks_each_format_against_keras_2(tmp_path, capsys, monkey
 
 @slow
 @pytest.mark.usefixtures("forked")
-def test_a_saved_model_keeps_its_words_and_its_shared_layers(keras_2, tmp_path, capsys):
+@pytest.mark.parametrize("name", ["saved", "old.keras"])
+def test_a_model_keeps_its_words_and_its_shared_layers(name, keras_2, tmp_path, capsys):
     import keras
     import tensorflow as tf
 
@@ -100,10 +101,10 @@ def test_a_saved_model_keeps_its_words_and_its_shared_layers(keras_2, tmp_path, 
     vectors = layers.Flatten()(layers.Embedding(8, 2)(words(text)))
     first, second = (keras_2.Sequential([keras_2.Input((6,)), shared, layers.Dense(1)]) for _ in range(2))
     old = keras_2.Model(text, {"sum": first(vectors) + second(vectors)})
-    old.compile(keras_2.optimizers.legacy.RMSprop(), {"sum": "huber"}, run_eagerly=True)
+    old.compile(keras_2.optimizers.RMSprop(), {"sum": "huber"}, run_eagerly=True)
     old.train_on_batch(sentences, {"sum": np.ones((2, 1))})
-    old.save(tmp_path / "saved")
-    code, said = convert(capsys, tmp_path / "saved", tmp_path / "new.keras")
+    old.save(tmp_path / name)
+    code, said = convert(capsys, tmp_path / name, tmp_path / "new.keras")
     assert code == 0, said
     new = keras.models.load_model(tmp_path / "new.keras")
     assert len(new.trainable_weights) == len(old.trainable_weights)

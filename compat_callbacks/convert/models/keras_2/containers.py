@@ -1,5 +1,6 @@
 """Reads the descriptions in `.keras` files and SavedModels."""
 
+import collections
 import json
 import zipfile
 from pathlib import Path
@@ -46,17 +47,27 @@ def facts_of_saved_model(folder: Path) -> dict[str, Any]:
         described = _metadata(folder, graph)
     except DecodeError as error:
         raise ValueError(str(error)) from error
-    tables = {number: json.loads(text) for number, text in described.items() if '"vocabulary"' in text}
-    words = {
-        facts["name"]: _words(graph, number, facts.get("config", {}).get("invert"))
-        for number, facts in tables.items()
+    objects = {number: json.loads(text) for number, text in described.items() if text}
+    names = collections.Counter(facts.get("name") for facts in objects.values())
+    numbers = {
+        facts["name"]: number
+        for number, facts in objects.items()
+        if names[facts.get("name")] == 1 and "name" in facts
     }
 
-    def with_words(config: dict[str, Any]) -> dict[str, Any]:
-        found = "vocabulary" in config and words.get(config.get("name"))
-        return {**config, "vocabulary": found} if found else config
+    def completed(spec: dict[str, Any]) -> dict[str, Any]:
+        config = spec.get("config")
+        if "class_name" in spec and isinstance(config, dict) and config.get("name") in numbers:
+            # A layer that is described twice and saved once is shared, though the file may not mark it.
+            number = numbers[config["name"]]
+            spec["shared_object_id"] = -1 - number  # apart from the file's own marks
+            if "vocabulary" in config:
+                config["vocabulary"] = (
+                    _words(graph, number, bool(config.get("invert"))) or config["vocabulary"]
+                )
+        return spec
 
-    root = json.loads(described[0], object_hook=with_words)
+    root = json.loads(described[0], object_hook=completed)
     return {**root, "model_config": {"config": {}, **root, **root.get("model_config", {})}}
 
 
