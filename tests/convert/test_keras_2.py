@@ -1,4 +1,4 @@
-"""Files of Keras 2 on TensorFlow 2. The real releases saved those in `keras_2/`, and recorded how they trained on."""
+"""Files of Keras 2 on TensorFlow 2. The real releases saved those in `keras_2/`, by `record_keras_2.py`."""
 
 import json
 import runpy
@@ -89,8 +89,7 @@ def test_the_command_checks_each_format_against_keras_2(tmp_path, capsys, monkey
 
 @slow
 @pytest.mark.usefixtures("forked")
-@pytest.mark.parametrize("name", ["saved", "old.keras"])
-def test_a_model_keeps_its_words_and_its_shared_layers(name, keras_2, tmp_path, capsys):
+def test_a_saved_model_keeps_its_words_and_says_that_a_shared_layer_is_two(keras_2, tmp_path, capsys):
     import keras
     import tensorflow as tf
 
@@ -99,15 +98,13 @@ def test_a_model_keeps_its_words_and_its_shared_layers(name, keras_2, tmp_path, 
     words.adapt(sentences)
     text = keras_2.Input((1,), dtype="string")
     vectors = layers.Flatten()(layers.Embedding(8, 2)(words(text)))
-    first, second = (keras_2.Sequential([keras_2.Input((6,)), shared, layers.Dense(1)]) for _ in range(2))
+    first, second = (keras_2.Sequential([keras_2.Input((6,)), shared]) for _ in range(2))
     old = keras_2.Model(text, {"sum": first(vectors) + second(vectors)})
-    old.compile(keras_2.optimizers.RMSprop(), {"sum": "huber"}, run_eagerly=True)
-    old.train_on_batch(sentences, {"sum": np.ones((2, 1))})
-    old.save(tmp_path / name)
-    code, said = convert(capsys, tmp_path / name, tmp_path / "new.keras")
-    assert code == 0, said
-    new = keras.models.load_model(tmp_path / "new.keras")
-    assert len(new.trainable_weights) == len(old.trainable_weights)
+    old.save(tmp_path / "saved", save_traces=False)
+    code, said = convert(capsys, tmp_path / "saved", tmp_path / "new.keras")
+    assert code == 1 and "share the layer 'dense'" in said, said
+    new, _ = converted(tmp_path / "saved", tmp_path)
+    assert isinstance(new.layers[1], keras.layers.TextVectorization)
     np.testing.assert_allclose(new(sentences)["sum"], old(sentences)["sum"], rtol=1e-5)
 
 

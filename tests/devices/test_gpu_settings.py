@@ -34,7 +34,8 @@ def test_under_run_no_device_is_created_before_a_session_gives_its_options(tmp_p
         result = double(following)
         print(context.context()._context_handle is not None, tf.Session().run(result))
         with context.eager_mode():
-            print(int(double(tf.constant(4, tf.int64))), tf.config.experimental.tensor_float_32_execution_enabled())
+            eight = int(double(tf.constant(4, tf.int64)))
+        print(eight, tf.config.experimental.tensor_float_32_execution_enabled())
         print(tf.Session().run(result))
     """
     assert output_of(run_source(tmp_path, source, "--tensorflow", "1.15")).split("\n") == [

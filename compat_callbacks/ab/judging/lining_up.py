@@ -45,7 +45,8 @@ def _other_layout(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, 
 
 def _cell_of_its_own(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, str]]:
     """Bare variables do not tell in what order they hold their gates."""
-    for pair in b.pairs:
+    # A weight that got A's values too late explains a first loss, and has a second try.
+    for pair in b.pairs if not any(pair.is_late for pair in b.pairs) else ():
         in_a, in_b = a.weights[pair.a], b.weights[pair.b]
         has_gates = in_b.role == "recurrent_kernel" and kind_of(in_b.shape) in ("lstm", "gru")
         kinds = {difference.kind for difference in found.differences if difference.step == in_b.step}
@@ -95,17 +96,17 @@ def _other_cuts(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, st
 
 
 def _other_shuffles(a: Record, b: Record, found: Findings) -> Iterator[tuple[int, str]]:
-    """One side's library gets the shared orders, and the other shuffles in a way that cannot be given them."""
+    """One side's library gets the shared orders, and the other's shuffle cannot be given them."""
     steps = [d.step for d in found.differences if d.kind == "batches" and d.step is not None]
     for own, other in ((a, b), (b, a)) if steps else ():
         is_by_sequence = any(each.what for each in own[events.ShuffledAtEpochEnd])
-        is_unshared = is_by_sequence or not (own.fits or own[events.Shuffled] or own[events.LoopShuffled])
+        is_unshared = is_by_sequence or not any([own.fits, own[events.Shuffled], own[events.LoopShuffled]])
         is_shared = any(fit.rows for fit in other.fits) or any(each.rows for each in other[events.Shuffled])
         if is_unshared and is_shared and _only_reorders(own, other):
             yield (
                 _FIRST_VALUES,
-                f"{own.name} reads the same rows as {other.name} in each epoch, and shuffles them in a way that "
-                "ab cannot share. Shuffle them with `np.random.permutation`, or leave it to `fit`",
+                f"{own.name} reads the same rows as {other.name} in each epoch, and shuffles them in a way "
+                "that ab cannot share. Shuffle them with `np.random.permutation`, or leave it to `fit`",
             )
 
 
@@ -114,8 +115,10 @@ def _only_reorders(own: Record, other: Record) -> bool:
     if len(ends) < 3 or ends[2] > min(len(own.steps), len(other.steps)):
         return False
 
-    def total(side: Record) -> float:
-        return sum(size * mean for step in side.steps[ends[1] : ends[2]] for size, mean, _ in step.batch[:1])
+    def totals(side: Record) -> list[float]:
+        arrays = zip(*(step.batch for step in side.steps[ends[1] : ends[2]]), strict=False)
+        return [sum(size * mean for size, mean, _ in digests) for digests in arrays]
 
-    is_reordered = own.steps[0].batch != own.steps[ends[1]].batch
-    return is_reordered and math.isclose(total(own), total(other), rel_tol=_SAME_LOSS)
+    fewer, more = sorted(map(totals, (own, other)), key=len)
+    is_alike = all(any(math.isclose(one, each, rel_tol=_SAME_LOSS) for each in more) for one in fewer)
+    return bool(fewer) and is_alike and own.steps[0].batch != own.steps[ends[1]].batch

@@ -60,8 +60,8 @@ def judge_logs(
 
 
 def _logs_unasked(side: Record) -> bool:
-    """As an Estimator without a `model_dir` does."""
-    return any(file.model_dir and file.is_temporary for file in Listing(side.plan).saved)
+    """As an Estimator does."""
+    return any(file.model_dir for file in Listing(side.plan).saved)
 
 
 def _is_lost(series: SeriesResult, a: Record, b: Record) -> bool:

@@ -76,32 +76,18 @@ def _may_penalize_frozen_weights(context: Context) -> bool:
     )
 
 
-def _label(spec: Spec) -> str:
-    return f"the layer {spec['config'].get('name')!r} ({spec['class_name']})"
-
-
 class _Builder:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._keras = context.keras
         self._numbers = itertools.count()
-        self._shared: dict[int, Part] = {}
 
     def _blocked(self, spec: Spec, error: Exception) -> BlockedError:
-        self._context.supplied.refuse(f"{_label(spec)}: {first_line(error).removeprefix('ValueError: ')}")
+        label = f"the layer {spec['config'].get('name')!r} ({spec['class_name']})"
+        self._context.supplied.refuse(f"{label}:  {first_line(error).removeprefix('ValueError: ')}")
         return BlockedError()
 
     def part(self, spec: Spec) -> Part:
-        """Since 2.5, a file marks the layers that several inner models share."""
-        number = spec.get("shared_object_id")
-        if number is None:
-            return self._new_part(spec)
-        if number in self._shared:
-            return Part(spec, self._shared[number].layer, self._shared[number].children)
-        self._shared[number] = part = self._new_part(spec)
-        return part
-
-    def _new_part(self, spec: Spec) -> Part:
         try:
             if spec["class_name"] in MODELS:
                 return self.model(spec)

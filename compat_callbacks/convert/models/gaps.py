@@ -1,9 +1,10 @@
 """What is known to be lost or unknowable before the check, which would run the same guess on both sides."""
 
+import collections
 from collections.abc import Iterator
 
 from ..request import Gap, Verdict
-from .files import OldModel, specs_in
+from .files import OldModel, Spec, specs_in
 
 _SLIDING = ("Conv", "Pooling")
 _AUGMENTING = tuple(
@@ -30,6 +31,11 @@ def of_predictions(old: OldModel) -> Iterator[Gap]:
         )
 
 
+def _has_trained_weights(spec: Spec) -> bool:
+    config = spec["config"]
+    return config.get("trainable", True) and any(key.endswith("_initializer") for key in config)
+
+
 def of_training(old: OldModel, is_compiled: bool, has_masked_output: bool) -> Iterator[Gap]:
     specs = [spec for spec in specs_in(old.spec) if isinstance(spec["config"], dict)]
     trained = {spec["class_name"] for spec in specs if spec["config"].get("trainable", True)}
@@ -41,6 +47,16 @@ def of_training(old: OldModel, is_compiled: bool, has_masked_output: bool) -> It
         yield Gap(Verdict.UNCHECKED, "the old Keras reads the optimizer's state of a CuDNNGRU only on a GPU.")
     if old.is_from_theano and is_compiled and any("Conv" in name for name in trained):
         yield Gap(Verdict.UNCHECKED, "the old Keras cannot read the optimizer's state of Theano's kernels.")
+    marks = collections.Counter(
+        (spec["shared_object_id"], spec["config"]["name"])
+        for spec in specs
+        if "shared_object_id" in spec and _has_trained_weights(spec)
+    )
+    for (_, name), count in marks.items():
+        if count > 1:
+            yield Gap(
+                Verdict.DIFFERENT, f"inner models share the layer {name!r}, and now each trains a copy."
+            )
     if changing := sorted({spec["class_name"] for spec in specs} & set(_AUGMENTING)):
         yield Gap(
             Verdict.UNCHECKED,

@@ -71,7 +71,7 @@ class Context:
         self.is_keras_3 = hasattr(self.keras, "ops")
         self.has_masks = any(
             spec["class_name"].rpartition(">")[2] in ("Masking", *self.supplied.members)
-            or "mask_zero" in _true_keys(spec)
+            or (isinstance(spec["config"], dict) and spec["config"].get("mask_zero"))
             for spec in specs_in(self.old.spec)
         )
 
@@ -84,10 +84,6 @@ class Context:
             self.note('Keras 3 allows no "/" in a layer\'s name, so each became "_".')
             return name.replace("/", "_")
         return name
-
-
-def _true_keys(spec: Spec) -> list[str]:
-    return [key for key in spec["config"] if isinstance(spec["config"], dict) and spec["config"][key]]
 
 
 def mark_kept_layers(model: Spec) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...internals.private import private
-from ...internals.shapes import Model, Optimizer, Variable
+from ...internals.shapes import Model, Optimizer
 from ...kept.registry import saved_name
 from ..request import Gap, Verdict
 from .building import MODELS
@@ -73,14 +73,7 @@ class OptimizerState:
         named = list(zip(old.weight_names, self._weights.sources, strict=True))
         if old.sorts_trained_weights:
             named.sort(key=lambda pair: pair[0])
-        # A layer that inner models share is saved with each, and has its slots once.
-        variables = self._weights.variables()
-        first = {id(variables[source]): source for _, source in reversed(named)}
-        is_shared = {
-            source: old.is_from_tensorflow_2 and first[id(variables[source])] is not source
-            for _, source in named
-        }
-        sources = [source for _, source in named if source.is_trainable and not is_shared[source]]
+        sources = [source for _, source in named if source.is_trainable]
         inner = [part for part in model.children if part.spec["class_name"] in MODELS]
         for frozen in [[]] if old.is_from_tensorflow_2 else ([], *([part] for part in inner), inner):
             yield frozen, [source for source in sources if source.part not in frozen]
@@ -146,10 +139,8 @@ class OptimizerState:
         optimizer.iterations.assign(steps)
         self._context.note(f"The optimizer goes on from step {steps}.")
         if self._name == "Nadam":
-            self._momentum_product(optimizer).assign(self._product_after(steps))
-
-    def _momentum_product(self, optimizer: Optimizer) -> Variable:
-        return private(optimizer, "_u_product" if self._context.is_keras_3 else "_m_cache")
+            product = private(optimizer, "_u_product" if self._context.is_keras_3 else "_m_cache")
+            product.assign(self._product_after(steps))
 
     def _product_after(self, steps: int) -> float:
         """Keras 2.2 did not save it. It is zero in float32 long before the limit."""

@@ -115,7 +115,7 @@ def write(request: Request, old: OldModel, supplied: Supplied, path: Path, notes
         context.note(
             "The old Keras counted masked steps in a loss: compile with `kept.MeanOfAllSteps(loss)`."
         )
-    context.gaps += gaps.of_training(old, bool(compilation), any(map(is_masked, model.outputs)))
+    context.gaps[:0] = gaps.of_training(old, bool(compilation), any(map(is_masked, model.outputs)))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "You are saving your model as an HDF5")
         if context.is_keras_3:
