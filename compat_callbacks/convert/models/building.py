@@ -28,7 +28,7 @@ def build(spec: Spec, context: Context) -> Part | None:
 
 
 def require_layers(spec: Spec) -> None:
-    if spec["class_name"] not in MODELS or "layers" not in spec["config"]:
+    if spec["class_name"] not in MODELS:
         raise BadInputError(
             f"The file holds a {spec['class_name']}, and not a Sequential or functional model, so it does "
             "not say how its layers are joined. Port that class with `migrate`, and give it the old model's "

@@ -23,7 +23,7 @@ def install(tell: Callable[[str], None], always_places_softly: bool = False) -> 
         return
     _listeners.append(tell)
     tf = importlib.import_module("tensorflow.compat.v1")
-    kinds = [
+    kinds: list[tuple[Any, str, Function, str]] = [
         (layouts, "nn array", layouts.needs_gpu, LAYOUTS),
         (cudnn, "cudnn_rnn", functools.partial(cudnn.needs_gpu, tf), "cuDNN's recurrent layers"),
     ]
