@@ -21,6 +21,8 @@ class Plan:
     # The release that a side under `run` gets.
     tensorflow: str | None = None
     keras: str | None = None
+    python: str | None = None
+    is_watched: bool = True  # if not, see `unwatched.py`
     migrator: str = ""  # for `run --mode eager`
     epochs: int | None = None
     steps: int | None = None
