@@ -12,7 +12,7 @@ from ...internals.shapes import Variable
 from .building import MODELS
 from .files import OldModel
 from .keras_1 import SPLIT_GATES
-from .layers import Part
+from .layers import IS_KEPT, Part
 
 _Conversion = Callable[[list[np.ndarray]], np.ndarray]
 # Keras 1 saved each gate's kernel, recurrent kernel and bias together, and an LSTM's gates as i, c, f, o.
@@ -77,6 +77,9 @@ class Weights:
                 datasets = [saved[source] for source in binding.sources]
                 yield binding.variable, _converted(datasets, binding.slot_conversion, binding.variable)
 
+    def variables(self) -> dict[Source, Variable]:
+        return {source: binding.variable for binding in self.bindings for source in binding.sources}
+
     def labels(self) -> list[str]:
         return [binding.label for binding in self.bindings]
 
@@ -101,13 +104,14 @@ class Weights:
         return sources
 
     def _own_sources(self, part: Part) -> list[Source]:
-        name, variables = part.spec["class_name"], part.layer.weights
+        name = part.spec["class_name"]
+        variables = [] if hasattr(part.layer, "get_vocabulary") else part.layer.weights
         gates = _SPLIT_GATE_ORDER[name] if part.spec.get(SPLIT_GATES) else (0,)
         sources = [Source(variable.trainable) for _ in gates for variable in variables]
         for place, variable in enumerate(variables):
             joined = functools.partial(self._joined, part, len(variable.shape))
             conversion = slot_conversion = functools.partial(joined, self._old.is_from_theano)
-            if name in _CUDNN_GATES:
+            if name in _CUDNN_GATES and not part.spec.get(IS_KEPT):
                 conversion = functools.partial(_from_cudnn, _CUDNN_GATES[name], place, np.sum)
                 slot_conversion = functools.partial(_from_cudnn, _CUDNN_GATES[name], place, np.mean)
             own = [sources[gate * len(variables) + place] for gate in gates]
