@@ -95,7 +95,8 @@ def _neighbours(file: Path) -> list[Path]:
 
 def _may_import(path: Path, names: list[str]) -> bool:
     lines = (line for line in _content(path).splitlines() if b"import" in line)
-    return any(name.encode() in line for line in lines for name in names)
+    imports = (re.findall(r"\w+", line.decode(errors="replace")) for line in lines)
+    return any(not set(names).isdisjoint(words) for words in imports)
 
 
 def _with_imports(pending: list[Path]) -> dict[Path, Signs]:
@@ -136,7 +137,7 @@ def _code_of(notebook: NotebookFile) -> str:
     return "".join(notebook.as_python(number, source) for number, source in cells if is_python(source))
 
 
-@functools.lru_cache(256)
+@functools.lru_cache(1 << 14)  # scripts share their modules, and a smaller cache would read them for each
 def _read(content: bytes, has_cells: bool) -> _Source:
     try:
         notebook = NotebookFile(content) if has_cells else None

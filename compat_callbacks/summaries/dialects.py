@@ -9,6 +9,7 @@ GRADIENT_SUFFIX = "_grad"
 ACTIVATION_SUFFIX = "_out"
 EMBEDDING_SUFFIX = "_embedding"
 EMBEDDING_CHECKPOINT = "keras_embedding.ckpt"
+COPIED_LABELS = "_embedding_labels.tsv"
 PROJECTOR_CONFIG = "projector_config.pbtxt"
 # The v2 dialect repeats each validation result under this tag, with the optimizer's iterations as step.
 EVALUATION_TAG = "evaluation_{}_vs_iterations"

@@ -7,7 +7,7 @@ import warnings
 import tensorflow as tf
 
 from ..errors import LoggingWarning
-from .dialects import clean_tag
+from .dialects import COPIED_LABELS, clean_tag
 
 
 def place_labels(path: str, log_dir: str, run_dir: str, layer_name: str, point_count: int) -> str:
@@ -38,7 +38,7 @@ def place_labels(path: str, log_dir: str, run_dir: str, layer_name: str, point_c
     stays_inside = source == inside and not os.path.isabs(path) and ".." not in path and "://" not in path
     if stays_inside and content in (clean, clean[:-1]):
         return path
-    copy = clean_tag(layer_name).replace("/", "_") + "_embedding_labels.tsv"
+    copy = clean_tag(layer_name).replace("/", "_") + COPIED_LABELS
     tf.io.gfile.makedirs(run_dir)
     with tf.io.gfile.GFile(tf.io.gfile.join(run_dir, copy), "wb") as file:
         file.write(clean)

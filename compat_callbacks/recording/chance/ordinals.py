@@ -73,7 +73,7 @@ class Site:
 
 
 def _leads_somewhere(start: Any) -> bool:
-    results, seen, waiting = {tensor.op for tensor in start.graph.outputs}, set(), [start]
+    results, seen, waiting = {tensor.op for tensor in start.graph.outputs}, {start}, [start]
     while waiting:
         op = waiting.pop()
         if op in results or (op._is_stateful and op is not start):

@@ -14,13 +14,13 @@ from ....recording.results.writing import WRITERS
 from ....stored import graphs, hdf5
 from ....stored.contents import Model
 from ....stored.reading import opened
-from ....summaries.dialects import EMBEDDING_CHECKPOINT, PROJECTOR_CONFIG
+from ....summaries.dialects import COPIED_LABELS, EMBEDDING_CHECKPOINT, PROJECTOR_CONFIG
 from ... import written
 
 _HEAD = 1 << 20
 _JUDGED_ELSEWHERE = re.compile(
     rf"tfevents[^/]*$|/{re.escape(PROJECTOR_CONFIG)}$|/{re.escape(EMBEDDING_CHECKPOINT)}[^/]*$"
-    r"|/plugins/profile/|/__pycache__/"
+    rf"|{re.escape(COPIED_LABELS)}$|/plugins/profile/|/__pycache__/"
 )
 _LIBRARIES_FOLDERS = ("~/.keras", "~/.cache", "~/.config/matplotlib", "~/.matplotlib", "~/.nv", "/dev/shm")
 _FOLDER_VARIABLES = ("KERAS_HOME", "MPLCONFIGDIR", "XDG_CACHE_HOME", "PYTHONPYCACHEPREFIX", "TFHUB_CACHE_DIR")
