@@ -233,7 +233,7 @@ def _pins(tensorflow: Pin | None, keras: Pin | None, api: Api | None) -> list[_C
     claims = []
     if tensorflow:
         allowed = [version for version in _TENSORFLOWS if tensorflow.allows_series(version)]
-        allowed = allowed or [version for version in _TENSORFLOWS if version in _VERSION_1]  # 0.12
+        allowed = allowed or [TENSORFLOW_RELEASES[0]]  # it is older than any on offer
         majors = {version[0] for version in allowed}
         # A bound such as `<2.16` only keeps Keras 3 away.
         is_old = len(majors) == 1 and not any(

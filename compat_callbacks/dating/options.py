@@ -23,7 +23,7 @@ class Asked:
     def __post_init__(self) -> None:
         if self.tensorflow is not None and not tensorflow_named(self.tensorflow):
             raise BadInputError(
-                f"tensorflow must be a version from 1.0 to 2.15, such as '1.12', not {self.tensorflow!r}"
+                f"tensorflow must be a version from 0.12 to 2.15, such as '1.12', not {self.tensorflow!r}"
             )
         if self.keras not in (None, *KERAS_VERSIONS):
             assert self.keras is not None
@@ -73,7 +73,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--tensorflow",
         metavar="VERSION",
-        help=f"the release that the code was written for, from 1.0 to 2.15 {default.format('1.15')}",
+        help=f"the release that the code was written for, from 0.12 to 2.15 {default.format('1.15')}",
     )
     add(
         "--keras",

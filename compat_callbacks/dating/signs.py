@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from ..old_apis import behaviours
 from ..old_apis import keras_history as history
 from ..old_apis.behaviours import ALL, TENSORFLOW_1, Behaviour, Span
+from ..old_apis.early import known_part
 from ..old_apis.keras_names import IN_COMPAT_V1, IN_TENSORFLOW, PRIVATE, STANDALONE, KerasName, keras_name
 from ..old_apis.keras_names import TF_KERAS_PACKAGE as TF_KERAS_NAME
 from ..old_apis.keywords import KERAS1_KEYWORDS
@@ -17,6 +18,7 @@ from ..old_apis.tensorflow_names import GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v
 from ..sources.references import Reference
 from ..sources.scopes import Scopes
 from ..sources.text import split_lines
+from .early_signs import EarlySigns
 from .marks import KERAS3_MARK, Mark, mark_in
 
 _OLD_METHODS = ("fit_generator", "evaluate_generator", "predict_generator", "predict_classes")
@@ -41,6 +43,7 @@ class Sign(enum.Enum):
     TF2 = enum.auto()  # fails on TensorFlow 1, or had little use there
     KERAS_2 = enum.auto()  # fails on Keras 3
     NEWER_KERAS = enum.auto()  # not in Keras 2.2.4
+    EARLY = enum.auto()  # tells the first releases of TensorFlow from the later ones
     RECENT_HABIT = enum.auto()
     PYTHON_2_HABIT = enum.auto()
     GRAPH_MODE = enum.auto()
@@ -84,11 +87,17 @@ def signs_in(text: str, scopes: Scopes, references: Mapping[ast.AST, Reference])
         if clue.had_by and _is_guarded(scopes, node):
             clue = replace(clue, had_by=clue.had_by if clue.sign is Sign.TF1 else None, is_firm=False)
         clues.setdefault(replace(clue, shown=""), replace(clue, line=getattr(node, "lineno", 1)))
+    early = EarlySigns(scopes, references)
+    for node, shown, had_by, unless in early.found():
+        # A pin outranks these, since a project that was ported often keeps code that it no longer calls.
+        clue = Clue(Sign.EARLY, shown, had_by, is_firm=False, unless=unless)
+        if not _is_guarded(scopes, node):
+            clues.setdefault(replace(clue, shown=""), replace(clue, line=node.lineno))
     lines = split_lines(text)
     ends = (lines[each.end_lineno - 1] for each in scopes.of_type(ast.Import, ast.ImportFrom))
     if any(line.rstrip().endswith(KERAS3_MARK) for line in ends):
         clues[Clue(Sign.KERAS_3)] = Clue(Sign.KERAS_3, KERAS3_MARK)
-    return Signs(tuple(clues.values()), frozenset(reader.provided()), mark_in(text))
+    return Signs(tuple(clues.values()), frozenset((*reader.provided(), *early.provided())), mark_in(text))
 
 
 def _is_guarded(scopes: Scopes, node: ast.AST) -> bool:
@@ -301,7 +310,7 @@ def _of_tensorflow_name(name: str, path: str) -> Iterator[Clue]:
         yield Clue(Sign.TF1, shown, TENSORFLOW_1)
     elif not TF_KERAS.offers(path):
         in_v1, in_v2 = TENSORFLOW.offers("compat.v1." + path), TENSORFLOW.offers(path)
-        if in_v1 and not in_v2:
+        if (in_v1 and not in_v2) or (known_part(path) and not in_v2):
             yield Clue(Sign.TF1, shown, TENSORFLOW_1)
         elif (in_v2 and not in_v1) or path in ("function", "GradientTape"):
             yield Clue(Sign.TF2, shown, _TENSORFLOW_2, is_firm=not in_v1)

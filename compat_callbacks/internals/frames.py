@@ -33,7 +33,7 @@ def count_as_users(packages: Iterable[str]) -> None:
 
 
 def count_as_originals(holds: Callable[[str], bool]) -> None:
-    """Take the files for which `holds` is true for old releases that were fetched for the user's code."""
+    """Take the files for which `holds` is true for old releases, which the user's code needs as they were."""
     global _is_original
     _is_original = holds
     _owner.cache_clear()
@@ -62,13 +62,14 @@ def _owner(name: str, spec_name: str | None, file: str | None) -> Owner:
     # Estimator's last release is fetched like an original, but was written for TensorFlow 2.
     if real_name.partition(".")[0] == "tensorflow_estimator" and ".contrib." not in real_name:
         return "library"
-    if file and _is_original(file):
+    is_included = any(f"{real_name}.".startswith(f"{package}.") for package in _included)
+    if file and not is_included and _is_original(file):
         return "original"
     if real_name.partition(".")[0] in _LIBRARIES:
         return "library"
     if name in ("__main__", "__mp_main__") and not spec_name:
         return "user"
-    if any(f"{real_name}.".startswith(f"{package}.") for package in _included):
+    if is_included:
         return "user"
     return "library" if (_is_installed(file) if file else spec_name) else "user"
 

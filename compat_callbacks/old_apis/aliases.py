@@ -61,3 +61,8 @@ COLLECTIONS_ALIASES = {
     )
 }
 TIME_ALIASES = {"clock": "time.process_time"}
+
+
+def without_universal(mode: str) -> str:
+    """A file's mode without the 'U', which stood for reading too."""
+    return mode.replace("U", "" if "r" in mode else "r")

@@ -91,6 +91,12 @@ SILENT_PREDICT = _until("2.9")
 KERAS_PREPROCESSING = _until("2.9")
 
 # TensorFlow itself, and the libraries of its time
+BEFORE_1_0 = Behaviour(tensorflow=before("1.0"))
+CELLS_BY_SCOPE = Behaviour(tensorflow=before("1.1"))
+CELLS_WITH_INPUT_SIZE = Behaviour(tensorflow=before("1.2"))
+ARGPARSE_FLAGS = Behaviour(tensorflow=before("1.5"))
+DATA_IN_CONTRIB = Behaviour(tensorflow=before("1.7"))
+ONE_TENSOR_CLASS = Behaviour(tensorflow=before("2.13"))
 TENSORS_WITHOUT_LEN = Behaviour(tensorflow=before("1.15"))
 STANDARDIZED_INTEGERS = Behaviour(tensorflow=Span("1.15", "2.3"))
 NEIGHBOURS_OF_2019 = Behaviour(tensorflow=before("2.1"))

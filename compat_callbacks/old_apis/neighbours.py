@@ -1,5 +1,6 @@
 """What changed in TensorFlow's neighbours since 2017-2019. `run` restores each row, and `check` finds it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,10 +33,47 @@ def _merged(package: str, modules: str) -> dict[str, str]:
     return {f"{package}.{module}": package for module in modules.split()}
 
 
+# The modules of each package that scikit-learn made private.
+_PRIVATE_SINCE_0_22 = {
+    "cluster": "affinity_propagation_ bicluster birch dbscan_ hierarchical k_means_ mean_shift_ spectral",
+    "covariance": "elliptic_envelope empirical_covariance_ robust_covariance shrunk_covariance_",
+    "cross_decomposition": "cca_ pls_",
+    "datasets": "base samples_generator svmlight_format",
+    "decomposition": "dict_learning factor_analysis fastica_ incremental_pca kernel_pca nmf online_lda pca "
+    "sparse_pca truncated_svd",
+    "ensemble": "bagging base forest gradient_boosting iforest voting weight_boosting",
+    "feature_extraction": "dict_vectorizer hashing",
+    "feature_selection": "from_model mutual_info_ rfe univariate_selection variance_threshold",
+    "gaussian_process": "gpc gpr",
+    "linear_model": "base bayes coordinate_descent huber least_angle logistic omp passive_aggressive "
+    "perceptron ransac ridge stochastic_gradient theil_sen",
+    "manifold": "isomap locally_linear mds spectral_embedding_ t_sne",
+    "metrics": "classification ranking regression scorer",
+    "metrics.cluster": "supervised unsupervised",
+    "mixture": "bayesian_mixture gaussian_mixture",
+    "neighbors": "ball_tree classification graph kd_tree kde lof nearest_centroid regression unsupervised",
+    "neural_network": "multilayer_perceptron rbm",
+    "preprocessing": "data imputation label",
+    "semi_supervised": "label_propagation",
+    "svm": "base classes",
+    "tree": "export tree",
+}
+
 # Modules that are gone, with the one that has their contents. Old pickles name many of them.
 FORMER_MODULES = {
     **_merged("scipy.ndimage", "filters fourier interpolation io measurements morphology"),
     "scipy.misc.pilutil": "scipy.misc",
+    **_merged("scipy.sparse.linalg", "eigen.arpack eigen.arpack.arpack eigen.lobpcg dsolve.linsolve"),
+    "scipy.sparse.linalg.isolve.iterative": "scipy.sparse.linalg",
+    **_merged("numpy.linalg", "linalg"),
+    **_merged("numpy.fft", "helper"),
+    **dict.fromkeys(
+        (
+            f"numpy.lib.{name}"
+            for name in ["arraypad", "arraysetops", "function_base", "histograms", "index_tricks", "nanfunctions", "polynomial", "shape_base", "twodim_base", "type_check", "ufunclike"]
+        ),
+        "numpy",
+    ),
     **_moved("skimage.morphology", "skimage.morphology", "selem:footprints grey:gray"),
     "sklearn.externals.joblib": "joblib",
     "sklearn.externals.six": "six",
@@ -44,14 +82,12 @@ FORMER_MODULES = {
         "sklearn.model_selection",
     ),
     "sklearn.utils.linear_assignment_": "sklearn.utils",
-    **_merged("sklearn.preprocessing", "data label"),
-    **_merged("sklearn.metrics", "classification ranking regression scorer"),
-    **_merged("sklearn.datasets", "base samples_generator"),
-    **_merged("sklearn.linear_model", "base logistic ridge stochastic_gradient"),
-    "sklearn.decomposition.pca": "sklearn.decomposition",
-    "sklearn.cluster.k_means_": "sklearn.cluster",
-    "sklearn.ensemble.forest": "sklearn.ensemble",
-    "sklearn.svm.classes": "sklearn.svm",
+    **{
+        f"sklearn.{package}.{module}": f"sklearn.{package}"
+        for package, modules in _PRIVATE_SINCE_0_22.items()
+        for module in modules.split()
+    },
+    "sklearn.feature_extraction.stop_words": "sklearn.feature_extraction.text",
     "h5py.highlevel": "h5py",
 }
 
@@ -63,14 +99,7 @@ RENAMED = {
     "numpy.typeDict": "numpy.sctypeDict",
     **_moved("numpy.lib", "numpy", "pad"),
     **_moved("scipy", "numpy.random", "rand randn"),
-    **_moved(
-        "scipy",
-        "numpy",
-        "absolute arange argmax argmin argsort around array asarray ceil clip concatenate cos cumsum dot e"
-        " exp eye float32 float64 floor hstack inf int32 interp isnan linspace log log10 log2 maximum mean"
-        " median minimum nan ndarray newaxis ones pi random reshape shape sin sqrt std subtract sum"
-        " transpose uint8 unique vstack where zeros",
-    ),
+    "scipy.misc.pade": "scipy.interpolate.pade",
     **_moved("scipy.misc", "scipy.special", "comb factorial factorial2 factorialk logsumexp"),
     **_moved(
         "scipy.integrate", "scipy.integrate", "trapz:trapezoid cumtrapz:cumulative_trapezoid simps:simpson"
@@ -80,8 +109,8 @@ RENAMED = {
     **_moved(
         "scipy.signal",
         "scipy.signal.windows",
-        "bartlett blackman blackmanharris boxcar cosine exponential flattop gaussian hamming hann"
-        " hanning:hann kaiser triang tukey",
+        "barthann bartlett blackman blackmanharris bohman boxcar chebwin cosine exponential flattop gaussian"
+        " general_gaussian hamming hann hanning:hann kaiser nuttall parzen triang tukey",
     ),
     **_moved("PIL.Image", "PIL.Image", "ANTIALIAS:LANCZOS CUBIC:BICUBIC LINEAR:BILINEAR"),
     **dict.fromkeys(("PIL.PILLOW_VERSION", "PIL.Image.PILLOW_VERSION"), "PIL.__version__"),
@@ -93,7 +122,10 @@ RENAMED = {
     "skimage.morphology.watershed": "skimage.segmentation.watershed",
     "skimage.transform.match_histograms": "skimage.exposure.match_histograms",
     "skimage.util.pad": "numpy.pad",
-    **_moved("sklearn.utils", "joblib", "Memory Parallel delayed cpu_count"),
+    **_moved(
+        "sklearn.utils", "joblib", "Memory Parallel delayed cpu_count effective_n_jobs parallel_backend"
+    ),
+    **_moved("sklearn.covariance", "sklearn.covariance", "GraphLasso:GraphicalLasso"),
     "sklearn.metrics.calinski_harabaz_score": "sklearn.metrics.calinski_harabasz_score",
     "sklearn.neighbors.DistanceMetric": "sklearn.metrics.DistanceMetric",
     **_moved("pandas", "pandas", "Int64Index:Index Float64Index:Index"),
@@ -101,6 +133,35 @@ RENAMED = {
     "pandas.datetime": "datetime.datetime",
     "pandas.io.json.json_normalize": "pandas.json_normalize",
 }
+
+# All else that `scipy` offered at its top was NumPy's.
+_SCIPYS_OWN = re.compile(
+    r"_\w*|cluster|constants|datasets|differentiate|fft|fftpack|integrate|interpolate|io|linalg|misc|ndimage"
+    r"|odr|optimize|signal|sparse|spatial|special|stats|test|version|show_config|LowLevelCallable"
+)
+
+
+def lent_by_numpy(dotted: str) -> str | None:
+    """NumPy's own name for one such as `scipy.zeros`."""
+    package, _, name = dotted.partition(".")
+    is_lent = package == "scipy" and name.isidentifier() and not _SCIPYS_OWN.fullmatch(name)
+    return f"numpy.{name}" if is_lent else None
+
+
+# Until TensorBoard 2, `tensorboard.summary` had these from its `v1`.
+TENSORBOARD_SUMMARIES = (
+    *(
+        f"{kind}{form}"
+        for kind in ("audio", "custom_scalar", "histogram", "image", "pr_curve", "scalar", "text")
+        for form in ("", "_pb")
+    ),
+    *("pr_curve_streaming_op", "pr_curve_raw_data_op", "pr_curve_raw_data_pb"),
+)
+# What tensorflow-hub had for graphs, and the release to install for it.
+HUB_NAMES = re.compile(
+    r"Module\w*|\w+_module(_\w+)?|\w+_column|add_signature|attach_\w+|LatestModuleExporter"
+)
+OLD_HUB = "tensorflow-hub==0.7.0"
 
 _UNSCALED = ", which does not stretch other types to 0-255"
 # Names with no equal today, and what to do. `run` has code of its own for each.

@@ -44,6 +44,9 @@ MOVED_SOURCE_NAMES = {
         f"{V1}:nn", "bidirectional_dynamic_rnn dynamic_rnn raw_rnn static_rnn static_state_saving_rnn"
     ),
     f"{_SOURCE}.ops.nn_impl": names_in(f"{V1}:nn", "compute_average_loss scale_regularization_loss"),
+    f"{_SOURCE}.ops.parallel_for": names_in(
+        f"{_SOURCE}.ops.parallel_for.gradients", "batch_jacobian jacobian"
+    ),
     f"{_SOURCE}.ops.random_ops": names_in(V1, "random_crop"),
     f"{_SOURCE}.ops.standard_ops": names_in(V1, "is_variable_initialized random_crop stack unstack"),
     f"{_SOURCE}.ops.variable_scope": {

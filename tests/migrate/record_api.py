@@ -2,8 +2,8 @@
 
     python tests/migrate/record_api.py
 
-On TensorFlow 1.15.5 with Keras 2.2.4 it writes the two old records, and on TensorFlow 2 the
-others. It has to run on Python 3.7. `compat_callbacks.migrate.api` describes the format.
+On TensorFlow 1.15.5 with Keras 2.2.4 it writes the two old records, on 0.12.1 its own, and on
+TensorFlow 2 the others. It has to run on Python 3.6. `compat_callbacks.migrate.api` describes the format.
 """
 
 import collections
@@ -128,8 +128,13 @@ def tensorflow_2():
 
 def records():
     os.environ["TF_USE_LEGACY_KERAS"] = "1"  # or `tf.compat.v1.layers` cannot be listed
-    import keras
     import tensorflow as tf
+
+    if tf.__version__.startswith("0."):
+        modules = {"": tf, "nn.": tf.nn, "train.": tf.train}
+        names = (prefix + name for prefix in modules for name in dir(modules[prefix]) if name[0] != "_")
+        return {"tensorflow_0_12": dict.fromkeys(names, "value")}
+    import keras
 
     if tf.__version__.startswith("1."):
         return {"keras_2_2": standalone_keras(), "tf_keras_1_15": public_api(tf.keras, "api._v1.keras")}

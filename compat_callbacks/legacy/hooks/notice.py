@@ -15,11 +15,17 @@ _ABOUT_MIGRATION = (
     "`compat-callbacks ab SCRIPT` compares it with the real Keras."
 )
 _used: set[Idiom] = set()
+_remarks: set[str] = set()
 
 
 def record(*used: Idiom) -> None:
     assert all(idiom.restored for idiom in used), "the catalogue says that `run` does not restore this"
     _used.update(used)
+
+
+def remark(text: str) -> None:
+    """Tell of something that the script relied on, and did not get."""
+    _remarks.add(text)
 
 
 def has(idioms: Iterable[Idiom]) -> bool:
@@ -32,7 +38,7 @@ def show(owner_pid: int) -> None:
     if settings.current.migrated and os.getpid() == owner_pid:
         print(f"{_ABOUT_MIGRATION}\n  written for: {release}", file=sys.stderr)
         return
-    if not (_used or release.evidence) or os.getpid() != owner_pid:
+    if not (_used or _remarks or release.evidence) or os.getpid() != owner_pid:
         return
     used = [idiom for idiom in IDIOMS.values() if idiom in _used]
     lines = [f"compat-callbacks restored these old behaviours (--mode {settings.current.mode}):"]
@@ -45,6 +51,8 @@ def show(owner_pid: int) -> None:
                 subsequent_indent="    ",
                 break_on_hyphens=False,
             )
+    for text in sorted(_remarks):
+        lines += textwrap.wrap(text, 100, initial_indent="  ", subsequent_indent="    ")
     # A library may have imported `keras`, where the script does not.
     shown = dataclasses.replace(release, api="keras") if idioms.STANDALONE_KERAS in _used else release
     lines.append(f"  written for: {shown}")

@@ -6,18 +6,18 @@ import sys
 import traceback
 from types import FrameType, TracebackType
 
-from ...internals.frames import is_old
 from ...old_apis import behaviours, idioms
 from ...old_apis.python2 import is_python2
 from .. import settings
 from ..release import had
+from . import cures
 
 _LEGACY = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _PLUMBING = (os.path.join(_LEGACY, "hooks", ""), os.path.join(_LEGACY, "launch", ""), "<frozen importlib")
 _OUR_PACKAGES = ("compat_callbacks.sources.", "compat_callbacks.legacy.", "compat_callbacks.internals.")
 _PLUMBING_FILES = (
     *("restoring.py", "neighbours.py", "old_numpy.py", "numpy_scalars.py", "pandas_views.py"),
-    *("modules.py", "cells.py", "loading.py", "watching.py", "patching.py"),
+    *("modules.py", "cells.py", "loading.py", "watching.py", "patching.py", "python.py", "tensors.py"),
 )
 _OFFER = "`compat-callbacks run --original` runs the script on the real TensorFlow 1.15 instead."
 
@@ -37,20 +37,19 @@ def _is_refusal(error: BaseException) -> bool:
     """Whether the fault may be ours, or that of today's TensorFlow, and not the script's."""
     if not isinstance(error, Exception) or is_python2(error):
         return False
+    if dotted := cures.missing_name(error):
+        return cures.is_only_in_original(dotted)
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     module = str(frames[-1].f_globals.get("__name__")) if frames else ""
     # Our import hook and our wrappers pass the errors of others on.
-    if module.startswith("compat_callbacks.legacy.libraries."):
+    if module.startswith(
+        ("compat_callbacks.legacy.libraries.", "compat_callbacks.legacy.tensorflow_1.early.")
+    ):
         module = ""
     is_ours = module.startswith("compat_callbacks.") and not module.endswith(
-        (".imports", ".patching", ".script", ".migrated")
+        (".imports", ".patching", ".script", ".migrated", ".tensors")
     )
-    lacks_a_name = isinstance(error, AttributeError | ImportError) and re.search(
-        "tensorflow|keras", str(error)
-    )
-    return (
-        is_ours or bool(lacks_a_name) or _misses_an_old_name(error) or "Op type not registered" in str(error)
-    )
+    return is_ours or "Op type not registered" in str(error)
 
 
 def _chain(error: BaseException | None) -> list[BaseException]:
@@ -96,13 +95,7 @@ def _advice(error: BaseException) -> str | None:
             f"the original Keras {settings.current.keras} takes only its own layers and optimizers. Put "
             "other ops in a `Lambda`, or give `--tensorflow 2.4` or later, where `keras` is tf.keras."
         )
-    if had(behaviours.TENSORFLOW_1) and "len is not well defined for" in str(error):
-        return "TensorFlow 1.15 raised this too. If the script is older, add `--tensorflow 1.14`."
-    if frames and not is_old(frames[-1][0].f_globals) and _misses_an_old_name(error):
-        package = str(frames[-1][0].f_globals.get("__name__")).partition(".")[0]
-        if package not in ("tensorflow", "tf_keras", "compat_callbacks"):
-            return f"{package} sees today's libraries. If it is old too, add `--include {package}`."
-    return None
+    return cures.cure(error)
 
 
 def _misses_a_keras_name(error: BaseException) -> bool:
@@ -112,9 +105,3 @@ def _misses_a_keras_name(error: BaseException) -> bool:
 def _is_foreign_to_keras(error: BaseException, frame: FrameType) -> bool:
     words = "inbound_nodes|_keras_history|Output tensors to a Model|<tf_keras\\."
     return str(frame.f_globals.get("__name__")).startswith("keras.") and bool(re.search(words, str(error)))
-
-
-def _misses_an_old_name(error: BaseException) -> bool:
-    return isinstance(error, AttributeError | ImportError) and bool(
-        re.search("'(tensorflow|numpy)", str(error))
-    )

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from ...internals import frames
+from ...internals import companions, frames
 from ...originals import cache
 from .. import settings
 from ..hooks import fetching, migrated
@@ -31,7 +31,7 @@ def install(wanted: settings.Settings) -> None:
     settings.use(wanted)
     fetching.note_process()
     frames.count_as_users(wanted.include)
-    frames.count_as_originals(cache.holds)
+    frames.count_as_originals(lambda file: cache.holds(file) or companions.holds(file))
     neighbours.watch()
     os.environ["TF_USE_LEGACY_KERAS"] = "1"
     imports.install()

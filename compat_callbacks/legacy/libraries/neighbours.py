@@ -15,7 +15,7 @@ from typing import Any
 
 from ...internals.patching import Function, when_imported
 from ...old_apis import aliases, behaviours, idioms
-from ...old_apis.neighbours import CALLS, FORMER_MODULES, REMOVED, RENAMED, OldCall, idiom_of
+from ...old_apis.neighbours import CALLS, FORMER_MODULES, REMOVED, RENAMED, OldCall, idiom_of, lent_by_numpy
 from ..release import had
 from . import old_protobuf
 from .restoring import add_names, for_old_code, grant, note, replace_function
@@ -31,11 +31,13 @@ _HOMES = {
 # What the tables cannot say. Each function gets the module.
 _RESTORERS = {
     "random": "python:restore_random",
+    "builtins": "python:restore_open",
     "multiprocessing": "python:restore_forking",
     "threading": "python:restore_threads",
     "xml.etree.ElementTree": "python:restore_elements",
     "numpy": "old_numpy:restore",
     "scipy.sparse": "old_scipy:restore_sparse",
+    "tensorboard.summary": "old_tensorboard:restore",
     "h5py": "old_h5py:restore",
     "yaml": "old_yaml:restore",
     "PIL.Image": "old_pillow:restore_images",
@@ -78,11 +80,24 @@ def watch() -> None:
         add_names(importlib.import_module(module), idioms.PYTHON_ALIASES, table)
     for module in {dotted.rpartition(".")[0] for dotted in (*RENAMED, *REMOVED)} - FORMER_MODULES.keys():
         when_imported(module, _restore_names)
-    # Importing `scipy.signal`, among others, loaded it too.
-    when_imported("scipy", lambda scipy: add_names(scipy, idiom_of("scipy.misc"), {"misc": "scipy.misc"}))
+    when_imported("scipy", _restore_top_of_scipy)
+    for parent in {module.rpartition(".")[0] for module in FORMER_MODULES}:
+        when_imported(parent, _let_it_hold_modules)
     for dotted, call in CALLS.items():
         module, name = re.split(r"\.(?=[A-Z]|\w+$)", dotted, maxsplit=1)
         when_imported(module, functools.partial(_restore_call, name, call))
+
+
+def _restore_top_of_scipy(scipy: ModuleType) -> None:
+    numpys = (*dir(sys.modules["numpy"]), *aliases.NUMPY_ALIASES, *aliases.NUMPY_REMOVALS)
+    lent = {name: target for name in numpys if (target := lent_by_numpy(f"scipy.{name}"))}
+    # Importing `scipy.signal`, among others, loaded `misc` too.
+    add_names(scipy, idiom_of("scipy"), {**lent, "misc": "scipy.misc"})
+
+
+def _let_it_hold_modules(module: ModuleType) -> None:
+    """Of some packages, SciPy has kept a single file."""
+    vars(module).setdefault("__path__", [])
 
 
 def _restore(target: str, module: ModuleType) -> None:
@@ -156,11 +171,15 @@ class _FormerModules(MetaPathFinder, Loader):
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
         successor, own = importlib.import_module(module.__spec__.loader_state), _old_names(module.__name__)
+        # The file may live on under a private name, with the helpers that its package does not show.
+        twin = sys.modules.get(f"{successor.__name__}._{module.__name__.rpartition('.')[2].rstrip('_')}")
 
         def forwarded(name: str) -> Any:
             if name == "__all__":
                 return [*own, *(found for found in dir(successor) if found[0] != "_")]
-            return pkgutil.resolve_name(own[name]) if name in own else getattr(successor, name)
+            if name in own:
+                return pkgutil.resolve_name(own[name])
+            return getattr(successor if hasattr(successor, name) or not twin else twin, name)
 
         vars(module)["__getattr__"] = forwarded
 

@@ -31,6 +31,9 @@ _ON_BEHALF = (
     f"{__package__}.restoring.",
     f"{__name__}.",
     f"{__package__}.neighbours.translated",
+    # So does a session, of what it is fed.
+    "tensorflow.python.client.session.",
+    *("compat_callbacks.legacy.tensorflow_1.feeds.", "compat_callbacks.internals.patching."),
 )
 _array = np.array
 
@@ -112,6 +115,11 @@ def _old_way(refusal: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any
     dtype = args[1] if len(args) > 1 else kwargs.get("dtype")
     if "inhomogeneous" in refusal and dtype is None:
         return (_array(args[0], object), *args[1:]), kwargs
+    if "inhomogeneous" in refusal and np.dtype(dtype).kind in "biuf":
+        items = _array(args[0], object)  # an array of one element passed for a number
+        if all(np.size(item) == 1 for item in items.flat):
+            numbers = _array([_array(item).item() for item in items.flat])
+            return (numbers.reshape(items.shape), *args[1:]), kwargs
     if (
         "Cannot convert a symbolic" in refusal
         and dtype in (None, object)

@@ -6,7 +6,7 @@ from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-from ...internals.frames import is_users
+from ...internals.frames import is_old
 
 
 class Finder(MetaPathFinder):
@@ -16,7 +16,7 @@ class Finder(MetaPathFinder):
         spec = PathFinder.find_spec(name, path) if name.endswith("_pb2") else None
         if spec is None or not isinstance(spec.loader, SourceFileLoader):
             return None
-        if not is_users({"__name__": name, "__spec__": spec, "__file__": spec.origin}):
+        if not is_old({"__name__": name, "__spec__": spec, "__file__": spec.origin}):
             return None
         spec.loader = _Loader(name, spec.loader.path)
         return spec

@@ -23,7 +23,12 @@ _FIELDS_BEFORE_FLAGS = 19  # of a C type, after the header that every object has
 AUTOGRAPH = "tensorflow.python.autograph."
 _OURS = (AUTOGRAPH, f"{__name__}.either", f"{__package__}.neighbours.translated")
 # A name that a module lacks is looked up through these.
-_LOOKUPS = (f"{__name__}.old_attribute", f"{__package__}.neighbours.forwarded", "pkgutil.resolve_name")
+_LOOKUPS = (
+    f"{__name__}.old_attribute",
+    f"{__package__}.neighbours.forwarded",
+    f"{__name__}.get",
+    "pkgutil.resolve_name",
+)
 
 
 def caller(depth: int = 1, through: tuple[str, ...] = ()) -> frames.Owner:
@@ -57,12 +62,19 @@ def note(idiom: Idiom) -> None:
 
 def add_names(module: ModuleType, idiom: Idiom, names: Mapping[str, Any]) -> None:
     """Show old code these names, where the module lacks them. A string is the dotted name of the value."""
+
+    def get(value: Any) -> Any:
+        return pkgutil.resolve_name(value) if isinstance(value, str) else value
+
+    add_lazy_names(module, idiom, {name: functools.partial(get, value) for name, value in names.items()})
+
+
+def add_lazy_names(module: ModuleType, idiom: Idiom, getters: Mapping[str, Callable[[], Any]]) -> None:
     earlier = vars(module).get("__getattr__")
 
     def old_attribute(name: str) -> Any:
-        if name in names and grant(idiom, _LOOKUPS):
-            value = names[name]
-            return pkgutil.resolve_name(value) if isinstance(value, str) else value
+        if name in getters and grant(idiom, _LOOKUPS):
+            return getters[name]()
         if earlier:
             return earlier(name)
         raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
@@ -103,6 +115,15 @@ def set_member(cls: type, name: str, value: Any) -> None:
         flags.value |= _IMMUTABLE_TYPE
 
 
+def set_metaclass(cls: type, metaclass: type) -> None:
+    """`cls.__class__ = metaclass`, which Python allows for every metaclass but `type` itself."""
+    field = ctypes.c_void_p.from_address(id(cls) + object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p))
+    if field.value != id(type(cls)) or metaclass.__basicsize__ != type(cls).__basicsize__:
+        raise unsupported(f"this Python lays out {cls.__name__}'s class in an unknown way")
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(metaclass))
+    field.value = id(metaclass)
+
+
 def for_old_code(cls: type, name: str) -> Callable[[Function], Function]:
     """Decorate the old form of a method. It gets today's as its first argument, and serves old code."""
     todays = getattr(cls, name)
@@ -122,14 +143,47 @@ def replace_function(module: ModuleType, name: str) -> Callable[[Function], Func
     """`for_old_code`, for a module's function. Libraries get the very same object as ever."""
 
     def replace(old: Function) -> Function:
-        if not isinstance(module, _Module):
-            module.__class__ = type("module", (_Module, type(module)), {})
-        if name not in vars(type(module)):
+        if name not in vars(_own_class(module)):
             setattr(type(module), name, _ByCaller(name))
         vars(type(module))[name].forms.append(old)
         return old
 
     return replace
+
+
+def replace_values(
+    module: ModuleType, getters: Mapping[str, Callable[[], Any]], idiom: Idiom | None = None
+) -> None:
+    """Show old code other values under these names, whether or not the module has them."""
+    for name, get in getters.items():
+        setattr(_own_class(module), name, _OldValue(name, get, idiom))
+
+
+class _OldValue:
+    def __init__(self, name: str, get: Callable[[], Any], idiom: Idiom | None) -> None:
+        self._name, self._get, self._idiom = name, get, idiom
+
+    def __get__(self, module: ModuleType, owner: type) -> Any:
+        if grant(self._idiom, _LOOKUPS) if self._idiom else caller(1, _LOOKUPS) != "library":
+            return self._get()
+        if self._name not in vars(module):
+            raise AttributeError(f"module {module.__name__!r} has no attribute {self._name!r}")
+        return vars(module)[self._name]
+
+    def __set__(self, module: ModuleType, value: Any) -> None:
+        if caller() == "library":
+            vars(module)[self._name] = value
+        else:
+            self._get = lambda: value
+
+    def __delete__(self, module: ModuleType) -> None:
+        """`mock.patch` ends with this, and then assigns what it had found."""
+
+
+def _own_class(module: ModuleType) -> type:
+    if not isinstance(module, _Module):
+        module.__class__ = type("module", (_Module, type(module)), {})
+    return type(module)
 
 
 class _Module(ModuleType):

@@ -8,15 +8,15 @@ from typing import Any
 
 import tensorflow.compat.v1 as tf
 from tensorflow.python.util import deprecation
-from tf_keras.src.engine import keras_tensor
 
 from ...internals.patching import Function, around
 from ...internals.private import private
 from ...old_apis import behaviours
 from .. import settings
 from ..release import had
-from . import regularizers, source_tree, writers
+from . import modules, regularizers, seeds, source_tree, tensors, writers
 from .contrib import saved_graphs
+from .early import flags, names, variables
 from .estimator import release, tpu
 
 # Each says that an old API is old. The closing notice says so once, for all of them.
@@ -60,9 +60,18 @@ def _choose_version() -> None:
         tf.disable_v2_behavior()
     elif settings.current.mode == "graph":
         tf.disable_eager_execution()
-    if had(behaviours.TENSORS_WITHOUT_LEN):
-        # Scripts tell one output from a list by `hasattr(output, "__len__")`. Eager tensors keep their own.
-        del tf.Tensor.__len__, keras_tensor.KerasTensor.__len__
+
+
+def _restore_early_releases() -> None:
+    for behaviour, restore in (
+        (behaviours.ARGPARSE_FLAGS, flags.restore),
+        (behaviours.CELLS_BY_SCOPE, variables.make_variables_by_scope),
+        (behaviours.CELLS_WITH_INPUT_SIZE, variables.take_input_sizes),
+        (behaviours.BEFORE_1_0, variables.restore_default_initializer),
+        (behaviours.BEFORE_1_0, lambda: names.add_to_source_tree(modules.root)),
+    ):
+        if had(behaviour):
+            restore()
 
 
 def hide_deprecations() -> None:
@@ -80,10 +89,13 @@ def restore() -> None:
     if had(behaviours.STANDARDIZED_INTEGERS):
         _standardize_in_the_images_type()
     source_tree.restore()
+    tensors.restore()
+    _restore_early_releases()
     saved_graphs.restore()
     writers.restore()
     if had(behaviours.TENSORFLOW_1):
         regularizers.restore()
+        seeds.watch()
     release.offer()
     tpu.refuse()
     if settings.current.mode == "eager" and had(behaviours.TENSORFLOW_1):

@@ -22,4 +22,9 @@ def _as_array(convert: Function, *args: Any, **options: Any) -> np.ndarray:
     match args:
         case (values, dtype) if type(values) is np.ndarray and dtype is not None and not options:
             return values.astype(dtype, copy=False)
+        case (list() | tuple() as values, dtype) if dtype is not None and not options:
+            try:
+                return convert(values, dtype)
+            except ValueError:  # NumPy's old form, which takes an array of one element for a number
+                return np.asarray(values, dtype)
     return convert(*args, **options)

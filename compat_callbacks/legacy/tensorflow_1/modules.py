@@ -1,5 +1,6 @@
 """The `tensorflow` that the user's code imports: `tf.compat.v1`, with what that lacks put back."""
 
+import dataclasses
 import functools
 import importlib
 import importlib.util
@@ -8,7 +9,7 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
-from ...old_apis import behaviours, idioms
+from ...old_apis import behaviours, early, idioms
 from ...old_apis.idioms import Idiom
 from ...old_apis.recorded import join
 from ...old_apis.source_names import LIFTED_SOURCE_MODULES
@@ -19,6 +20,7 @@ from ..release import had
 from ..tensorflow_2 import modules as tensorflow_2
 from ..tf_keras_1_15 import modules as keras_modules
 from .contrib import modules as contrib_modules
+from .early import names as early_names
 from .estimator import modules as estimator_modules
 
 _LEGACY_LAYERS = "tf_keras.api._v1.keras.__internal__.legacy"
@@ -27,7 +29,7 @@ _API_PACKAGES = ("tensorflow._api.", "tensorflow.compat.v1")
 _SOURCE_PACKAGES = ("python", "core", "compiler", "tools", "dtensor", "_api")
 
 
-def _root() -> ModuleType:
+def root() -> ModuleType:
     return import_module("tensorflow")
 
 
@@ -40,11 +42,12 @@ def _additions(path: str) -> dict[str, Any]:
         "tensorflow": {
             "__version__": lambda: settings.current.tensorflow,
             "VERSION": lambda: settings.current.tensorflow,
+            "pywrap_tensorflow": link("tensorflow.python.pywrap_tensorflow"),
             # A star import takes only the names that are listed.
             "estimator": lambda: _facade("tensorflow.estimator"),
         },
         "tensorflow.version": {"VERSION": lambda: settings.current.tensorflow},
-        "tensorflow.compat": {"v1": _root, "v2": link("tensorflow.compat.v2")},
+        "tensorflow.compat": {"v1": root, "v2": link("tensorflow.compat.v2")},
         "tensorflow.config": {"experimental_list_devices": _ours("removed:list_devices")},
     }
     links = additions.get(path, {})
@@ -54,16 +57,18 @@ def _additions(path: str) -> dict[str, Any]:
     return links
 
 
-def _attribute(path: str, root: Any) -> Any:
+def _attribute(path: str, found: Any) -> Any:
     for name in path.split(".")[1:]:
-        root = getattr(root, name, None)
-    return root
+        found = getattr(found, name, None)
+    return found
 
 
 @functools.cache
 def _name_idiom(path: str, name: str) -> Idiom | None:
     """For a name that today's `tensorflow` lacks, or has redefined."""
     if name in ("contrib", "estimator", "examples", "python", "v1", "v2"):
+        return None
+    if early.known_part(join(*path.split(".")[1:], name)):
         return None
     if not hasattr(_attribute(path, sys.modules["tensorflow"]), name):
         return idioms.TF1_NAMES
@@ -73,7 +78,7 @@ def _name_idiom(path: str, name: str) -> Idiom | None:
 def _recipe(path: str) -> Recipe | None:
     is_shared = path.startswith(("tensorflow.keras", "tensorflow.python", "tensorflow.estimator"))
     if not is_shared and not had(behaviours.TENSORFLOW_1):
-        return tensorflow_2.recipe(path, _root)
+        return tensorflow_2.recipe(path, root)
     if recipe := keras_modules.recipe(path) or contrib_modules.recipe(path) or estimator_modules.recipe(path):
         return recipe
     if path == "tensorflow.python":
@@ -91,7 +96,13 @@ def _recipe(path: str) -> Recipe | None:
 @functools.cache
 def _facade(path: str) -> ModuleType | None:
     recipe = None if "._" in path.replace("._impl", "").replace(".api._v1", "") else _recipe(path)
-    return Facade(path, lambda: recipe, _facade) if recipe else None
+    if recipe is None:
+        return None
+    links = {**recipe.links, **early_names.links(path, root)}
+    if path == "tensorflow" and had(behaviours.ONE_TENSOR_CLASS):
+        links["Tensor"] = lambda: _ours("tensors:tensor_class")()()
+    whole = dataclasses.replace(recipe, links=links)
+    return Facade(path, lambda: whole, _facade)
 
 
 def import_module(path: str, fromlist: Sequence[str] = ()) -> ModuleType:
@@ -110,7 +121,7 @@ def import_module(path: str, fromlist: Sequence[str] = ()) -> ModuleType:
     for wanted in fromlist:
         if not isinstance(module, Facade):
             __import__(module.__name__, fromlist=[wanted])
-        elif wanted != "*" and _child(module, wanted) is None:
+        elif wanted != "*" and _child(module, wanted) is None and not hasattr(module, wanted):
             reason = module._recipe.explain_missing(f"{path}.{wanted}")
             raise ImportError(reason or f"cannot import name {wanted!r} from {path!r}", name=path)
     return module

@@ -2,7 +2,16 @@
 
 import ast
 
-from ...old_apis.neighbours import CALLS, FORMER_MODULES, REMOVED, REMOVED_MEMBERS, RENAMED, OldCall, idiom_of
+from ...old_apis.neighbours import (
+    CALLS,
+    FORMER_MODULES,
+    REMOVED,
+    REMOVED_MEMBERS,
+    RENAMED,
+    OldCall,
+    idiom_of,
+    lent_by_numpy,
+)
 from ...old_apis.recorded import Signature, below, join
 from ..editing.relocation import Move, relocate
 from . import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
@@ -49,7 +58,7 @@ def _move(dotted: str) -> Move | None:
     for old in (join(*parts[:end]) for end in range(len(parts), 1, -1)):
         if old in REMOVED:
             return Move(None, idiom_of(old), f"`{old}` is gone: {REMOVED[old]}")
-        if new := RENAMED.get(old) or FORMER_MODULES.get(old):
+        if new := RENAMED.get(old) or FORMER_MODULES.get(old) or lent_by_numpy(old):
             if any(below(name, old) for name in REMOVED) and old == dotted:
                 return Move(None, idiom_of(old), f"`{old}` is gone: most of it is in `{new}`")
             return Move(join(new, below(dotted, old) or ""), idiom_of(old), f"`{old}` is now `{new}`")

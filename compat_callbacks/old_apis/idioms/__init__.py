@@ -2,6 +2,7 @@
 
 from .behaviour import *
 from .callbacks import *
+from .early import *
 from .files import *
 from .idiom import IDIOMS as IDIOMS
 from .idiom import STEPS as STEPS
@@ -12,4 +13,5 @@ from .libraries import *
 from .names import *
 from .optimizers import *
 from .tensorflow import *
+from .tensors import *
 from .training import *

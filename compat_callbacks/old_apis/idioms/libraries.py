@@ -30,6 +30,23 @@ PYTHON_ALIASES = Idiom(
 """,
 )
 
+PYTHON_ARGUMENTS = Idiom(
+    "python-arguments",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=True,
+    summary="`open` refuses the mode `'U'`, and `random` refuses other old arguments",
+    explanation="""
+        `random.seed` took anything with a hash, such as a NumPy integer or a date. `randint` and `randrange`
+        took floats, and `shuffle` a function. `check` finds these where the source shows the type.
+    """,
+    example="""
+-lines = open(name, 'rU').readlines()
++lines = open(name, 'r').readlines()
+""",
+)
+
 NUMPY_ARRAYS = Idiom(
     "numpy-arrays",
     "compat",

@@ -99,4 +99,7 @@ TF_KERAS = Api("tf_keras")
 KERAS_3 = Api("keras_3")
 KERAS_3_IN_TF = Api("keras_3_in_tf")  # old functions that Keras 3 offers only as `tf.keras`
 TENSORFLOW = Api("tensorflow")
+TENSORFLOW_0_12 = Api("tensorflow_0_12")  # the names at the top, and in `nn` and `train`
 TF_SLIM = Api("tf_slim")
+# Another format, which tests/data/legacy_api/only_in_original.py describes.
+ONLY_IN_ORIGINAL = Api("only_in_original")

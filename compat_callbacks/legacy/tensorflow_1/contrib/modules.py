@@ -22,9 +22,10 @@ from .original import ROOT
 _OWN = f"{OURS}tensorflow_1.contrib.own"
 _MNIST = "compat_callbacks.kept.mnist"
 _TUTORIAL = "tensorflow.examples.tutorials.mnist.input_data"
-# These go before the original: they follow `--log-dir`, and download no data set.
+# These go before the original: they follow `--log-dir`, download no data set, and need nothing compiled.
 _PREFERRED = {
     "summary": f"{_OWN}.summary",
+    "memory_stats": f"{_OWN}.memory_stats",
     PROJECTOR: PROJECTOR,
     "learn.python.learn.datasets.mnist": _MNIST,
     "learn.python.learn.datasets.base": _MNIST,

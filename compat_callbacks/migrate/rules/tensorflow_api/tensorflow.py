@@ -3,6 +3,7 @@
 import ast
 import functools
 
+from ....old_apis.early import known_part
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
 from ....old_apis.renames import TENSORFLOW_KEYWORDS
@@ -47,7 +48,8 @@ def _move(dotted: str, is_tf1: bool) -> Move | None:
     if not path or TENSORFLOW.offers(path) or (not is_tf1 and TF_KERAS.offers(path)):
         return None
     if not TENSORFLOW.offers(f"compat.v1.{path}"):
-        return Move(None, idioms.REMOVED_API, f"`tf.{path}` is gone") if is_tf1 else None
+        is_gone = is_tf1 and not known_part(path)  # another rule moves the early names
+        return Move(None, idioms.REMOVED_API, f"`tf.{path}` is gone") if is_gone else None
     exported, attributes = TENSORFLOW.split(f"compat.v1.{path}")
     successor = "random.set_seed" if path in _SEED_SETTERS else TENSORFLOW.first_name(exported)
     if successor.startswith("compat.") or "experimental" in successor:

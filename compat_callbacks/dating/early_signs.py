@@ -1,0 +1,111 @@
+"""What a file shows of the releases before TensorFlow 1.5, and what it shows against them."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+
+from ..old_apis import behaviours, early
+from ..old_apis.behaviours import Behaviour, Span
+from ..old_apis.recorded import TENSORFLOW, TENSORFLOW_0_12, below
+from ..sources.references import Reference
+from ..sources.scopes import Scopes
+
+# A file that has something which 0.12 lacked provides this word, and so cancels the signs of 0.12.
+_PORTED = "TensorFlow 1.0"
+_ABSEIL = Behaviour(tensorflow=Span("1.5"))
+_INFINITY = re.compile(r"numpy\.[iI]nf\w*|math\.inf")
+_PROBING = re.compile(r"\b(dir|getattr)\(")
+
+Found = tuple[ast.expr, str, Behaviour, tuple[str, ...]]  # where, in which words, who had it, and unless what
+
+
+class EarlySigns:
+    def __init__(self, scopes: Scopes, references: Mapping[ast.AST, Reference]) -> None:
+        self._scopes, self._references = scopes, references
+        paths = ((found.node, below(found.dotted, "tensorflow")) for found in references.values())
+        self._paths = {node: path for node, path in paths if path and not self._is_tried(node)}
+
+    def found(self) -> Iterator[Found]:
+        for node, path in self._paths.items():
+            call = self._call_of(node)
+            if known := early.known_part(path):
+                had_by = early.had_by(known)
+                yield node, f"tf.{known}", had_by, (_PORTED,) * (had_by is behaviours.BEFORE_1_0)
+            elif call and has_early_order(path, call):
+                yield (
+                    node,
+                    f"{path}({ast.unparse([*call.args, *call.keywords][0])}, ...)",
+                    behaviours.BEFORE_1_0,
+                    (_PORTED,),
+                )
+            elif early.member_of(early.CELL_MODULES, path) in early.INPUT_SIZE_PLACES and call:
+                if any(keyword.arg == "input_size" for keyword in call.keywords):
+                    yield node, "input_size=", behaviours.CELLS_WITH_INPUT_SIZE, ()
+            elif flag := early.member_of(early.FLAG_MODULES, path):
+                if flag.startswith("DEFINE_") and flag not in early.FLAG_NAMES:
+                    yield node, flag, _ABSEIL, ()
+                elif flag == "DEFINE_integer" and call and has_float_default(call, self._references):
+                    yield node, f"{flag}(..., {ast.unparse(call.args[1])})", behaviours.ARGPARSE_FLAGS, ()
+        for attribute in self._scopes.of_type(ast.Attribute):
+            if attribute.attr == "_parse_flags" and not self._is_tried(attribute):
+                yield attribute, attribute.attr, behaviours.ARGPARSE_FLAGS, (attribute.attr,)
+
+    def provided(self) -> Iterator[str]:
+        for node, path in self._paths.items():
+            call = self._call_of(node)
+            if (path == "concat" and call and _has_later_order(call)) or _came_after_0_12(path):
+                yield _PORTED
+
+    def _call_of(self, node: ast.AST) -> ast.Call | None:
+        parent = self._scopes.parents[node]
+        return parent if isinstance(parent, ast.Call) and parent.func is node else None
+
+    def _is_tried(self, node: ast.AST) -> bool:
+        """Scripts of 2017 often took whichever name was there, under a bare `except` or a look at `dir(tf)`."""
+        for outer in self._scopes.ancestors(node):
+            if isinstance(outer, ast.Try) and any(
+                handler.type is None or ast.unparse(handler.type) == "Exception" for handler in outer.handlers
+            ):
+                return True
+            if isinstance(outer, ast.If | ast.IfExp) and _PROBING.search(ast.unparse(outer.test)):
+                return True
+        return False
+
+
+def has_early_order(path: str, call: ast.Call) -> bool:
+    """Whether a call shows by itself that it was written for 0.12."""
+    if path not in early.CALLS:
+        return False
+    known = early.CALLS[path]
+    if any(keyword.arg in known.renamed for keyword in call.keywords) and "weighted" not in path:
+        return True
+    if known.starts_with_axis and len(call.args) > 1:
+        is_number = isinstance(getattr(call.args[0], "operand", call.args[0]), ast.Constant)
+        return is_number or (path == "concat" and _is_list(call.args[1]))
+    return path in early.BY_KEYWORD_ONLY and bool(call.args)
+
+
+def has_float_default(call: ast.Call, references: Mapping[ast.AST, Reference]) -> bool:
+    default = call.args[1] if len(call.args) > 1 else None
+    named = default and references.get(default)
+    return isinstance(getattr(default, "value", None), float) or bool(
+        named and _INFINITY.fullmatch(named.dotted)
+    )
+
+
+def _has_later_order(call: ast.Call) -> bool:
+    return any(map(_is_list, call.args[:1])) or any(keyword.arg == "axis" for keyword in call.keywords)
+
+
+def _is_list(node: ast.expr) -> bool:
+    return isinstance(node, ast.List | ast.Tuple | ast.ListComp)
+
+
+def _came_after_0_12(path: str) -> bool:
+    first, second, *_ = (*path.split("."), "")
+    if first == "contrib":
+        return (
+            early.member_of(("contrib.rnn",), path) in early.INPUT_SIZE_PLACES or second == "legacy_seq2seq"
+        )
+    name = f"{first}.{second}" if first in ("nn", "train") and second else first
+    return name not in TENSORFLOW_0_12 and (name == "keras" or f"compat.v1.{name}" in TENSORFLOW)

@@ -1,0 +1,62 @@
+"""Puts the early names into the `tensorflow` that old code imports."""
+
+import functools
+import importlib
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from ....internals.frames import is_old, stack
+from ....old_apis import behaviours, early, idioms
+from ....old_apis.recorded import below, join
+from ...hooks import notice
+from ...hooks.facade import OURS, is_star_import, link
+from ...libraries.restoring import add_lazy_names
+from ...release import had
+
+_FUNCTIONS = f"{__package__}.functions"
+Root = Callable[[], ModuleType]
+
+
+def links(module: str, root: Root) -> dict[str, Callable[[], Any]]:
+    """The module's early names, and the early forms of its others. `root` gives the old `tensorflow`."""
+    found: dict[str, Callable[[], Any]] = {}
+    if had(behaviours.BEFORE_1_0):
+        for path in (*early.CALLS, *early.FILLING_INITIALIZERS):
+            found[path] = functools.partial(_old_form, path)
+        found["reverse"] = link(f"{_FUNCTIONS}:reverse")
+    for path in (*early.RENAMED, *early.REMOVED):
+        if had(early.had_by(path)):
+            found[path] = functools.partial(_gone, path, root)
+    if had(behaviours.ARGPARSE_FLAGS):
+        found["app.run"] = link(f"{__package__}.flags:run")
+    parent = below(module, "tensorflow")
+    return {path.rpartition(".")[2]: get for path, get in found.items() if path.rpartition(".")[0] == parent}
+
+
+def add_to_source_tree(root: Root) -> None:
+    """The modules below `tensorflow.python` are the real ones."""
+    for parent in {path.rpartition(".")[0] for path in early.RENAMED if path.startswith("python.")}:
+        name = join("tensorflow", parent)
+        add_lazy_names(importlib.import_module(name), idioms.EARLY_NAMES, links(name, root))
+
+
+def _gone(path: str, root: Root) -> Any:
+    asker = next(frame for frame in stack() if not str(frame.f_globals.get("__name__")).startswith(OURS))
+    if is_old(asker.f_globals) and not is_star_import(asker):
+        notice.record(idioms.EARLY_NAMES)
+    if path in early.REMOVED:
+        return link(f"{_FUNCTIONS}:{path}")()
+    if path in early.CALLS:
+        return _old_form(path)
+    return functools.reduce(getattr, early.RENAMED[path].split("."), root())
+
+
+@functools.cache
+def _old_form(path: str) -> Any:
+    from . import functions
+
+    todays = link(f"tensorflow.compat.v1:{early.RENAMED.get(path, path)}")()
+    if fill := early.FILLING_INITIALIZERS.get(path):
+        return functions.filling(todays, link(f"tensorflow.compat.v1:{fill}")())
+    return functions.in_old_form(todays, early.CALLS[path])

@@ -1,0 +1,84 @@
+"""Idioms that look at a tensor's class or shape, and those of the packages around TensorFlow."""
+
+from .idiom import Idiom
+
+TENSOR_TYPE = Idiom(
+    "tensor-type",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="`type(x) is tf.Tensor` is now false for every tensor",
+    explanation="""
+        A graph's tensors now belong to a subclass. Since TensorFlow 1.15 they also have a `__len__`, which
+        raises, so `hasattr(model.output, '__len__')` no longer tells one output from a list.
+    """,
+    example="""
+-is_tensor = type(term) is tf.Tensor
++is_tensor = isinstance(term, tf.Tensor)
+""",
+)
+
+SHAPE_SIZES = Idiom(
+    "shape-sizes",
+    "compat",
+    silent=False,
+    restored=True,
+    automatic=True,
+    summary="A size in a shape can no longer be a float or a boolean",
+    example="""
+-kernel = tf.compat.v1.get_variable('kernel', [width / 2, 10])
++kernel = tf.compat.v1.get_variable('kernel', [int(width / 2), 10])
+""",
+)
+
+SHAPE_EQUALITY = Idiom(
+    "shape-equality",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=False,
+    summary="Two shapes with an unknown size can now be equal",
+    explanation="""
+        An unknown size was equal to no other, so shapes with an open batch size always differed. A test that
+        adds a layer where two shapes differ now builds another model, which old checkpoints do not fit.
+    """,
+    example="""
+-if x.get_shape() != shortcut.get_shape():
++if x.shape != shortcut.shape or not x.shape.is_fully_defined():
+     shortcut = project(shortcut)
+""",
+)
+
+TENSORBOARD_SUMMARY = Idiom(
+    "tensorboard-summary",
+    "compat",
+    silent=True,
+    restored=True,
+    automatic=True,
+    summary="`tensorboard.summary` now has TensorFlow 2's ops, which `merge_all` does not find",
+    example="""
+ import tensorflow as tf
+ import tensorboard.summary
+-tensorboard.summary.scalar('error', tf.compat.v1.losses.get_total_loss())
++tensorboard.summary.v1.scalar('error', tf.compat.v1.losses.get_total_loss())
+""",
+)
+
+HUB_MODULES = Idiom(
+    "hub-modules",
+    "compat",
+    silent=False,
+    restored=False,
+    automatic=False,
+    summary="tensorflow-hub has dropped `hub.Module`",
+    explanation="""
+        Under `run`, install the release of its time: `pip install tensorflow-hub==0.7.0`. To do without
+        `run`, load the module with `hub.load` or `hub.KerasLayer`, which cannot fine-tune it.
+    """,
+    example="""
+ import tensorflow_hub as hub
+-vectors = hub.Module('text_module')(words)
++vectors = hub.load('text_module').signatures['default'](words)['default']
+""",
+)
