@@ -61,7 +61,7 @@ class EarlySigns:
         return parent if isinstance(parent, ast.Call) and parent.func is node else None
 
     def _is_tried(self, node: ast.AST) -> bool:
-        """Scripts of 2017 often took whichever name was there, under a bare `except` or a look at `dir(tf)`."""
+        """Scripts of 2017 often took whichever name was there, by a bare `except` or by `dir(tf)`."""
         for outer in self._scopes.ancestors(node):
             if isinstance(outer, ast.Try) and any(
                 handler.type is None or ast.unparse(handler.type) == "Exception" for handler in outer.handlers

@@ -1,4 +1,4 @@
-"""Tells which installed packages are old, such as tensorflow-hub 0.7 or networkx 1.11, by what they declare."""
+"""Tells by what they declare which installed packages are old, as tensorflow-hub 0.7 is."""
 
 import functools
 import os
@@ -10,8 +10,9 @@ if TYPE_CHECKING:
 
 _SITES = ("site-packages", "dist-packages")
 # What TensorFlow and we depend on needs today's libraries, or is too often asked about to be looked up.
-_TODAYS = frozenset(
-    ["PIL", "absl", "astunparse", "compat_callbacks", "gast", "google", "h5py", "keras", "matplotlib", "numpy", "pandas", "pasta", "scipy", "six", "skimage", "sklearn", "tensorboard", "tensorflow", "tensorflow_model_optimization", "tf_keras", "tf_slim", "wrapt", "yaml"]
+_TODAYS = re.compile(
+    "PIL|absl|astunparse|compat_callbacks|gast|google|h5py|keras|matplotlib|numpy|pandas|pasta|scipy|six"
+    "|skimage|sklearn|tensorboard|tensorflow|tensorflow_model_optimization|tf_keras|tf_slim|wrapt|yaml"
 )
 _LATER_PYTHON = re.compile(r"Python :: 3\.(9|\d\d)|>=? ?3\.([89]|\d\d)")
 _LATER_TENSORFLOW = re.compile(r"tf[-_]keras|tensorflow\S* ?\(?[>~=]= ?2")
@@ -26,7 +27,7 @@ def holds(file: str) -> bool:
 
 @functools.cache
 def _is_old(site: str, name: str) -> bool:
-    if name in _TODAYS:
+    if _TODAYS.fullmatch(name):
         return False
     from importlib.metadata import distributions  # slow to load
 

@@ -68,9 +68,10 @@ FORMER_MODULES = {
     **_merged("numpy.linalg", "linalg"),
     **_merged("numpy.fft", "helper"),
     **dict.fromkeys(
-        (
-            f"numpy.lib.{name}"
-            for name in ["arraypad", "arraysetops", "function_base", "histograms", "index_tricks", "nanfunctions", "polynomial", "shape_base", "twodim_base", "type_check", "ufunclike"]
+        _merged(
+            "numpy.lib",
+            "arraypad arraysetops function_base histograms index_tricks nanfunctions polynomial shape_base "
+            "twodim_base type_check ufunclike",
         ),
         "numpy",
     ),

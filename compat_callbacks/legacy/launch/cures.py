@@ -114,7 +114,7 @@ def _other_release(dotted: str) -> str | None:
     if not version:
         return None
     later = " or later" * (version == "2.4")
-    return f"TensorFlow {version}{later} had `tf.{path}`. To run the script as for that, add `--tensorflow {version}`."
+    return f"TensorFlow {version}{later} had `tf.{path}`. To get it, add `--tensorflow {version}`."
 
 
 def _old_package(dotted: str, script: str) -> str | None:

@@ -62,7 +62,8 @@ class _Length:
         self._method = method
 
     def __get__(self, tensor: object, owner: type) -> Any:
-        asker = sys._getframe(1)
+        # After a miss, the tensor's own `__getattr__` asks once more.
+        asker = sys._getframe(1 + (sys._getframe(1).f_code.co_name == "__getattr__"))
         if "__len__" in asker.f_code.co_consts and is_old(asker.f_globals):
             asked = _ASKS_FOR_LENGTH.search(_lines_at(asker, 1))
             if asked and f"len({asked[1]})" in _lines_at(asker, _LINES_OF_A_TEST):

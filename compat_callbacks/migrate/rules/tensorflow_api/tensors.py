@@ -93,10 +93,9 @@ def compared_shapes(script: Script) -> Findings:
 
     for node in script.nodes(ast.Compare):
         sides, parent = [node.left, *node.comparators], script.parent(node)
-        is_settled = isinstance(parent, ast.Assert) or "is_fully_defined" in ast.unparse(
-            getattr(parent, "test", parent)
-        )
-        if isinstance(node.ops[0], ast.Eq | ast.NotEq) and any(map(is_shape, sides)) and not is_settled:
-            if all(map(may_be_open, sides)):
-                message = "shapes with an unknown size always differed, and can now be equal"
-                yield report(idioms.SHAPE_EQUALITY, node, message)
+        if not isinstance(node.ops[0], ast.Eq | ast.NotEq) or not any(map(is_shape, sides)):
+            continue
+        is_minded = isinstance(parent, ast.BoolOp) and "is_fully_defined" in ast.unparse(parent)
+        if all(map(may_be_open, sides)) and not (is_minded or isinstance(parent, ast.Assert)):
+            message = "shapes with an unknown size always differed, and can now be equal"
+            yield report(idioms.SHAPE_EQUALITY, node, message)

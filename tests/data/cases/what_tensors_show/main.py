@@ -18,7 +18,7 @@ class Own(tf.Tensor):
 
 
 x, y = tf.placeholder(tf.float32, [None, 4 / 2]), tf.placeholder(tf.float32, [None, np.float32(2)])
-print(type(x) is Tensor, type(x) == ops.Tensor, {tf.Tensor: 'found'}[type(x)], x.__class__.__name__)
+print(type(x) is Tensor, type(x) in [ops.Tensor], {tf.Tensor: 'found'}[type(x)], x.__class__.__name__)
 print(isinstance(Own(), tf.Tensor), issubclass(Own, Tensor), isinstance(1, Tensor), isinstance(tf.Variable(1), Tensor))
 print(x.shape == y.shape, x.shape != y.shape, x.shape == x.shape, x.shape[1:] == y.shape[1:], x.shape == [None, 2])
 print(x.shape[1] * 2., x[newaxis].shape, tf.layers.dense(x, 6 / 2).shape, hasattr(x, '__len__'))
