@@ -12,6 +12,7 @@ import numpy as np
 
 from . import events
 from .chance.draws import Draws
+from .chance.orders import Orders
 from .chance.origins import Origins, checksum, is_drawn
 from .chance.streams import is_scripts
 from .hooks import Function, callers
@@ -21,6 +22,7 @@ from .lockstep.partners import Alone, Follower, Leader
 from .lockstep.trace import Trace
 from .lockstep.weights import Weight
 from .plan import Plan
+from .results.endings import lines_ahead
 
 # The layers' outputs only serve to name a cause, and would outgrow the rest of a long journal.
 _STEPS_WITH_OUTPUTS = 100
@@ -43,12 +45,20 @@ class Step:
         self.outputs: list[tuple[str, str, Any]] = []  # a layer's name, class and output
         self.gradients: list[tuple[Weight, Any]] = []
 
+    @classmethod
+    def joined(cls, parts: Sequence[Step]) -> Step:
+        step = cls()
+        for name, values in vars(step).items():
+            values += [value for part in parts for value in getattr(part, name)]
+        step.trained = list(dict.fromkeys(step.trained))
+        return step
 
-def digest(values: Any, most: int = _LARGEST_SAMPLE) -> events.Digest:
+
+def digest(values: Any) -> events.Digest:
     flat = np.asarray(values).reshape(-1)
     if flat.dtype.kind not in "fiub" or not flat.size:
         return [flat.size, 0.0, 0.0]
-    sample = flat[:: max(1, flat.size // most) | 1].astype(np.float64)
+    sample = flat[:: max(1, flat.size // _LARGEST_SAMPLE) | 1].astype(np.float64)
     with np.errstate(all="ignore"):
         return [flat.size, float(abs(sample).mean()), float((sample * np.cos(np.arange(len(sample)))).mean())]
 
@@ -65,7 +75,8 @@ class Recorder:
     def __init__(self, plan: Plan, journal: Journal) -> None:
         self.plan, self.journal = plan, journal
         self.origins = Origins()
-        self.draws = Draws(journal, self.origins)
+        self.orders = Orders(plan, journal, self._settled_steps)
+        self.draws = Draws(plan, journal, self.origins, self.orders)
         self.steps = 0
         # Set while Keras's `fit`, `evaluate` or `predict` runs: the moment that running a model then is.
         self.moment: str | None = None
@@ -74,12 +85,17 @@ class Recorder:
         # Decides whether an eager tape was a step, which only shows once something else begins.
         self.settle: Function = lambda: None
         self.weights: list[Weight] = []
+        # By the name of each weight of one of TensorFlow 1's cells.
+        self.forget_biases: dict[str, float] = {}
+        # The turns so far, of a step that the other side takes in one call.
+        self._parts: list[Step] = []
         self._bystanders: set[Weight] = set()
         # Weights that were used before any training. The script may yet load others into them.
         self._untrained: dict[Weight, int] = {}
         self._models: dict[frozenset[Weight], int] = {}
         self._steps_of_model: collections.Counter[int] = collections.Counter()
         self._handed_over: set[str] = set()
+        self._handed_to_step: set[Weight] = set()
         self._steps_at: collections.Counter[Hashable] = collections.Counter()
         self._place: Hashable = None
         self._largest_gradient = self._began = 0.0
@@ -87,22 +103,22 @@ class Recorder:
         self._partner = Alone()
         if plan.trace:
             trace = Trace(plan.trace, plan.takes_turns)
-            self._partner = Leader(trace) if plan.name == "A" else Follower(trace, plan, journal)
+            self._partner = (
+                Leader(trace) if plan.name == "A" else Follower(trace, plan, journal, self.origins)
+            )
 
     @property
     def is_here(self) -> bool:
         """False in a fork of the side's process."""
         return os.getpid() == self._pid
 
+    def _settled_steps(self) -> int:
+        if threading.current_thread() is threading.main_thread():
+            self.settle()
+        return self.steps
+
     def cannot_see(self, what: str) -> None:
         self.journal.add_once(events.Unseen(what))
-
-    def leaves_unshuffled(self, rows: int) -> bool:
-        """Called when the script itself is about to shuffle."""
-        if rows == self.plan.loop_rows:
-            self.settle()
-            self.journal.add(events.LoopShuffled(self.steps))
-        return rows == self.plan.loop_rows
 
     def meet(self, weights: Iterable[Weight], *, trains: bool, is_late: bool = False) -> None:
         """Before training, only random weights need the other side's values."""
@@ -126,6 +142,7 @@ class Recorder:
                 weight.last_step = self.steps
                 facts = weight.name, weight.role, weight.birth, weight.origin, weight.is_trained
                 described = events.WeightMet(weight.number, *facts, value.shape, self.steps)
+                described.forget_bias = self.forget_biases.get(weight.name)
                 self.journal.add(described)
                 met.append((weight, value, described))
             if met:
@@ -147,45 +164,67 @@ class Recorder:
 
     def begin_evaluation(self, weights: Sequence[Weight]) -> None:
         self.meet(weights, trains=False)
-        if self.moment and self.steps:
+        if self.moment and self.steps and not self._parts:
             self._hand_over(self.moment, weights)
 
-    def begin_step(self, weights: Sequence[Weight]) -> None:
-        """It may yet turn out to be no step."""
+    def begin_step(self, weights: Sequence[Weight], turns: Sequence[Sequence[Weight]] = ()) -> None:
+        """It may yet turn out to be no step. `turns` has the weights that each of its losses trains."""
         if self.plan.steps and self.moment is None:
             self._place = scripts_place()
             if self._steps_at[self._place] >= self.plan.steps:
                 self.end_script()
-        self._hand_over("step", weights)
-        self.draws.forget_step()
+        self._partner.expect(turns)
+        self.begin_turn(weights)
+        if not self._parts:
+            self.draws.forget_step()
+
+    def begin_turn(self, weights: Sequence[Weight]) -> None:
+        """A call may take several steps. Noise that it has drawn since the last belongs to this one."""
+        if self._parts:
+            fresh = [w for w in weights if w.number is not None and w.store and w not in self._handed_to_step]
+            self._partner.hand_over(self.steps, "step", fresh)
+        else:
+            self._handed_to_step.clear()
+            self._hand_over("step", weights)
+        self._handed_to_step.update(weights)
         self._began = time.perf_counter()
 
     def end_script(self) -> None:
-        self.journal.add_once(events.Cut("the script was ended where a loop reached the limit"))
+        self.journal.add_once(events.Cut(lines_ahead()))
         raise LimitReached()
 
-    def end_step(self, step: Step, used: Sequence[Weight], ended: float | None = None) -> None:
+    def end_step(
+        self, step: Step, used: Sequence[Weight], ended: float | None = None, *, ends_call: bool = True
+    ) -> None:
         seconds = (ended or time.perf_counter()) - self._began
         with self._lock:
-            model = self._models.get(frozenset(step.trained))
-            if model is None:
-                model = self._models[frozenset(step.trained)] = len(self._models)
-                self.journal.add(events.ModelTrained(_numbers_of(step.trained)))
             for weight in used:
                 weight.last_step = self.steps
-            self._note_quiet(step.gradients)
-            self._steps_of_model[model] += 1
-            told = events.StepTaken(
-                model, step.losses, seconds, self.draws.end_step(), [*map(digest, step.batch)]
-            )
-            if self._steps_of_model[model] <= _STEPS_WITH_OUTPUTS:
-                told.outputs = [(name, kind, digest(output)) for name, kind, output in step.outputs]
-            self.journal.add(told)
-            self._steps_at[self._place] += self.moment is None
-            self.steps = self.draws.step = self.steps + 1
-            self._handed_over.clear()
-        for listener in self.after_step:
+            self._parts.append(step)
+            if not self._partner.is_partial(
+                [w for part in self._parts for w in part.trained], len(self._parts)
+            ):
+                self._tell_step(seconds)
+            self._steps_at[self._place] += self.moment is None and ends_call
+        for listener in self.after_step if ends_call else ():
             listener()
+
+    def _tell_step(self, seconds: float) -> None:
+        step, self._parts = Step.joined(self._parts), []
+        model = self._models.get(frozenset(step.trained))
+        if model is None:
+            model = self._models[frozenset(step.trained)] = len(self._models)
+            self.journal.add(events.ModelTrained(_numbers_of(step.trained)))
+        self._note_quiet(step.gradients)
+        self._steps_of_model[model] += 1
+        told = events.StepTaken(
+            model, step.losses, seconds, self.draws.end_step(), [*map(digest, step.batch)]
+        )
+        if self._steps_of_model[model] <= _STEPS_WITH_OUTPUTS:
+            told.outputs = [(name, kind, digest(output)) for name, kind, output in step.outputs]
+        self.journal.add(told)
+        self.steps = self.draws.step = self.steps + 1
+        self._handed_over.clear()
 
     def _note_quiet(self, gradients: Sequence[tuple[Weight, Any]]) -> None:
         """A bias in front of a normalization has no gradient but rounding, which Adam makes a step of."""
@@ -202,7 +241,9 @@ class Recorder:
         for weight in weights:
             weight.store = None
 
-    def end(self) -> None:
+    def end(self, ending: events.Ended) -> None:
         self.settle()
+        if self._parts:
+            self._tell_step(0.0)
         self._partner.end(self.steps, [weight for weight in self.weights if weight.store])
-        self.journal.add(events.Ended())
+        self.journal.add(ending)
