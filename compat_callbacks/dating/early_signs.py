@@ -31,13 +31,11 @@ class EarlySigns:
             if known := early.known_part(path):
                 had_by = early.had_by(known)
                 yield node, f"tf.{known}", had_by, (_PORTED,) * (had_by is behaviours.BEFORE_1_0)
-            elif call and has_early_order(path, call):
-                yield (
-                    node,
-                    f"{path}({ast.unparse([*call.args, *call.keywords][0])}, ...)",
-                    behaviours.BEFORE_1_0,
-                    (_PORTED,),
-                )
+            elif call and (has_early_order(path, call) or has_ambiguous_order(path, call)):
+                shown = f"{path}({ast.unparse([*call.args, *call.keywords][0])}, ...)"
+                yield node, shown, behaviours.BEFORE_1_0, (_PORTED,)
+                if has_ambiguous_order(path, call):
+                    yield node, shown, Behaviour(tensorflow=Span("2.0")), ()
             elif early.member_of(early.CELL_MODULES, path) in early.INPUT_SIZE_PLACES and call:
                 if any(keyword.arg == "input_size" for keyword in call.keywords):
                     yield node, "input_size=", behaviours.CELLS_WITH_INPUT_SIZE, ()
@@ -82,6 +80,11 @@ def has_early_order(path: str, call: ast.Call) -> bool:
     if known.starts_with_axis and len(call.args) > 1:
         is_number = isinstance(getattr(call.args[0], "operand", call.args[0]), ast.Constant)
         return is_number or (path == "concat" and _is_list(call.args[1]))
+    return False
+
+
+def has_ambiguous_order(path: str, call: ast.Call) -> bool:
+    """Whether it is a loss that took the logits first in 0.12, and takes the labels first since 2.0."""
     return path in early.BY_KEYWORD_ONLY and bool(call.args)
 
 
@@ -108,4 +111,4 @@ def _came_after_0_12(path: str) -> bool:
             early.member_of(("contrib.rnn",), path) in early.INPUT_SIZE_PLACES or second == "legacy_seq2seq"
         )
     name = f"{first}.{second}" if first in ("nn", "train") and second else first
-    return name not in TENSORFLOW_0_12 and (name == "keras" or f"compat.v1.{name}" in TENSORFLOW)
+    return name not in TENSORFLOW_0_12 and (name in ("keras", "compat") or f"compat.v1.{name}" in TENSORFLOW)

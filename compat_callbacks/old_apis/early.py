@@ -99,7 +99,7 @@ CALLS = {
         "inputs labels sequence_length preprocess_collapse_repeated ctc_merge_repeated time_major"
     ),
 }
-# From 1.0 on, these refuse positional arguments.
+# From 1.0 to 1.15, these refused positional arguments.
 BY_KEYWORD_ONLY = tuple(path for path in CALLS if path.endswith("_with_logits") and "weighted" not in path)
 # In 0.12, they made the tensor if they were given a shape.
 FILLING_INITIALIZERS = {"zeros_initializer": "zeros", "ones_initializer": "ones"}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..dating.release import Release
 from ..errors import BadInputError
-from ..old_apis.behaviours import STANDALONE_DEFAULTS
+from ..old_apis.behaviours import CELLS_BY_SCOPE, STANDALONE_DEFAULTS
 from ..old_apis.versions import TENSORFLOW_VERSION
 
 
@@ -42,7 +42,7 @@ def python_for(release: Release, packages: Sequence[str], own: str | None) -> st
         if release.unmet_pin:
             raise BadInputError(release.unmet_pin)
         has_other_defaults = release.api == "tf.keras" and release.had(STANDALONE_DEFAULTS)
-        if keras is None or has_other_defaults:
+        if keras is None or has_other_defaults or release.had(CELLS_BY_SCOPE):
             raise BadInputError(
                 f"--original is TensorFlow {TENSORFLOW_VERSION}, and this was written for {release}. Give "
                 "--original-python with such an environment, or accept 1.15 with `--tensorflow 1.15`"

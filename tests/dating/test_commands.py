@@ -60,7 +60,7 @@ def test_a_conflict_stops_every_command(words, tmp_path, capsys):
     ("options", "cause"),
     [
         (["--keras", "2.1.9"], "one of 1.2.2, 2.0.8"),
-        (["--tensorflow", "3"], "from 1.0 to 2.15"),
+        (["--tensorflow", "3"], "from 0.12 to 2.15"),
         (["--include", "a-b"], "can be imported"),
         (["--tensorflow", "2.3", "--keras", "2.2.4"], "did not run on"),
     ],

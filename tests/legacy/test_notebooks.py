@@ -58,7 +58,7 @@ def test_colabs_magic_chooses_tensorflow(series, printed, tmp_path):
         ("x = 1\n1 / 0", 1, "begun\n", 'study.ipynb, cell 3", line 2'),
         ("x = 1\n%store x", 2, "", "cell 3, line 2: `%store` needs IPython"),
         ("print 'loss'", 2, "", "cell 3, line 1: python2-syntax"),
-        ("%tensorflow_version 3.x", 2, "", "from 1.0 to 2.15"),
+        ("%tensorflow_version 3.x", 2, "", "from 0.12 to 2.15"),
     ],
 )
 def test_a_fault_is_placed_and_comes_before_the_start_if_it_can(cell, code, printed, said, tmp_path):

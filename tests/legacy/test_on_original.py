@@ -25,7 +25,12 @@ def test_bad_input_is_refused_before_anything_is_built(capsys):
 
 @pytest.mark.parametrize(
     ("line", "is_offered"),
-    [("import tensorflow as tf; tf.no_such_name", True), ("1 / 0", False), ("import no_such_package", False)],
+    [
+        ("import tensorflow as tf; tf.data.experimental.latency_stats", True),
+        ("import tensorflow as tf; tf.no_such_name", False),
+        ("1 / 0", False),
+        ("import no_such_package", False),
+    ],
 )
 def test_a_refusal_offers_the_original_and_a_scripts_own_error_does_not(tmp_path, line, is_offered):
     (tmp_path / "old.py").write_text(line)

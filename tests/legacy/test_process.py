@@ -61,7 +61,7 @@ def test_a_script_ends_as_under_python(source, tmp_path):
         (["absent.py"], "absent.py"),
         (["-m", "absent.main"], "No module named absent.main"),
         (["book.ipynb"], "can't open file"),
-        (["--tensorflow", "2.16", "script.py"], "from 1.0 to 2.15"),
+        (["--tensorflow", "2.16", "script.py"], "from 0.12 to 2.15"),
         (["--tensorflow", "2.3", "--keras", "2.2.4", "script.py"], "did not run on"),
         (["--include", "my-package", "script.py"], "'my-package' is not a name"),
         (["--include", "absent", "script.py"], "--include absent"),

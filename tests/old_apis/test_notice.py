@@ -29,6 +29,9 @@ def bundled(*hidden, **options):
     built.compile("sgd", "mse")
     fit(built, **options)
 
+def is_tensor(value):
+    return type(value) is tf.Tensor
+
 def frozen():
     layer = layers.BatchNormalization()
     layer.trainable = False
@@ -90,13 +93,18 @@ USES = {
     "private-keras": "from tensorflow.python.keras.api._v1.keras import layers as bundled; bundled.Dense",
     "python-aliases": "collections.Iterable",
     "removed-api": "keras.utils.HDF5Matrix",
+    "python-arguments": "import random; random.seed(np.int64(1))",
     "renamed-keywords": "tf.reduce_sum(x, keep_dims=True)",
     "rnn-defaults": "layers.LSTM(2)",
     "lambda-bytecode": f"keras.models.load_model({str(DATA / 'legacy_files' / 'lambda.h5')!r})",
     "save-format": "model().save('digits')",
+    "shape-equality": "tf.TensorShape([None]) == tf.TensorShape([None])",
+    "shape-sizes": "tf.TensorShape([2.0])",
     "standalone-keras": "import keras",
     "star-imports": "from keras.layers import *; K",
     "tensorboard-callback": "keras.callbacks.TensorBoard('logs')",
+    "tensor-type": "is_tensor(x)",
+    "tensorboard-summary": "from tensorboard.summary import scalar",
     "tf-contrib": "tf.contrib.rnn.GRUCell",
     "tf-estimator": "tf.estimator.ModeKeys",
     "tf-train-optimizer": "model(optimizer=tf.train.AdamOptimizer())",
@@ -104,23 +112,29 @@ USES = {
     "tf1-names": "tf.log",
     "yaml-loader": "import yaml; yaml.load('1')",
 }
+EARLY_USES = {
+    "early-flags": "tf.flags.FLAGS._parse_flags()",
+    "early-names": "tf.sub",
+    "early-variables": "tf.get_variable('weight', [1])",
+}
 
 
 def test_each_restored_idiom_has_a_use():
-    assert sorted(USES) == sorted(name for name, idiom in IDIOMS.items() if idiom.restored)
+    assert sorted(USES | EARLY_USES) == sorted(name for name, idiom in IDIOMS.items() if idiom.restored)
 
 
-def test_each_use_is_noticed(tmp_path):
+@pytest.mark.parametrize(("uses", "release"), [(USES, "1.15"), (EARLY_USES, "0.12")], ids=["1.15", "0.12"])
+def test_each_use_is_noticed(uses, release, tmp_path):
     source = f"""{PREAMBLE}
 missed = []
-for name, use in {USES!r}.items():
+for name, use in {uses!r}.items():
     K.clear_session()
     notice._used.clear()
     exec(use, dict(globals()))
     missed += [name] * all(idiom.name != name for idiom in notice._used)
 print(json.dumps(missed))
 """
-    assert json.loads(output_of(run_source(tmp_path, source)).splitlines()[-1]) == []
+    assert json.loads(output_of(run_source(tmp_path, source, "--tensorflow", release)).splitlines()[-1]) == []
 
 
 @pytest.mark.parametrize("line", ["size = 10L", "print 'loss'", "mode = 0755", "a = 1 <> 2"])

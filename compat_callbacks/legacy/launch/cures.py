@@ -27,13 +27,9 @@ _SYMPTOMS = (
         r"(UnrecognizedFlag|IllegalFlagValue|DuplicateFlag)Error|: _parse_flags$",
     ),
     (behaviours.CELLS_WITH_INPUT_SIZE, "1.1", r"TypeError.*'input_size'"),
+    (behaviours.LOSS_FUNCTIONS_BY_POSITION, "1.1", r"unexpected keyword argument 'logits'"),
     (behaviours.CELLS_BY_SCOPE, "1.0", r"(?s)Dimensions must be equal.*(multi_rnn_cell|bidirectional_rnn)/"),
-    (
-        behaviours.BEFORE_1_0,
-        "0.12",
-        r"TypeError.*'(concat_dim|split_dim|num_split|targets)'|with_logits` with named arguments"
-        r"|Both `labels` and `logits` must be provided",
-    ),
+    (behaviours.BEFORE_1_0, "0.12", r"TypeError.*'(concat_dim|split_dim|num_split|targets)'|by name only"),
 )
 _FOR_OLD_CODE = {
     *FORMER_MODULES,
@@ -66,15 +62,15 @@ def is_only_in_original(dotted: str) -> bool:
 
 
 def cure(error: BaseException) -> str | None:
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    dotted = missing_name(error)
-    if not dotted:
-        return _earlier_release(error)
-    # Above these, the import system and our hooks only pass the error on.
-    askers = [f.f_globals for f in frames if not re.match("importlib|compat_callbacks", _name(f.f_globals))]
+    callers = (frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__))
+    # The import system and our hooks only pass an error on.
+    askers = [each for each in callers if not re.match("importlib|compat_callbacks", _name(each))]
+    script = next((each["__file__"] for each in askers if is_users(each) and "__file__" in each), ".")
+    if not (dotted := missing_name(error)):
+        owner = getattr(error, "obj", None) if isinstance(error, AttributeError) else None
+        return _earlier_release(error) or _old_package(type(owner).__module__, script)
     if askers and not is_old(askers[-1]):
         return _inclusion(_name(askers[-1]).partition(".")[0], dotted)
-    script = next((asker["__file__"] for asker in askers if is_users(asker) and "__file__" in asker), ".")
     return _other_release(dotted) or _old_package(dotted, script)
 
 
@@ -124,12 +120,14 @@ def _old_package(dotted: str, script: str) -> str | None:
     # Their old releases cannot be installed beside today's TensorFlow.
     if re.fullmatch(r"tensorflow|tensorboard|keras|numpy|scipy|pandas|h5py|matplotlib", package):
         return None
-    pin = pinned(script, package.replace("_", "[-_]"))
-    if pin is None or package in sys.stdlib_module_names:
+    if package in sys.stdlib_module_names or not (
+        pin := pinned(script, re.escape(package).replace("_", "[-_]"))
+    ):
         return None
     installed = next((found.version for found in importlib.metadata.distributions(name=package)), None)
     if installed and installed in pin.specifier:
         return None
     wanted = f"{package.replace('_', '-')}{pin.specifier}"
     have = f"{installed} is installed" if installed else "it is not installed"
+    # Its own pins may be of a TensorFlow or a NumPy that would replace today's.
     return f"{pin.file.name} asks for {wanted}, and {have}. Try `pip install --no-deps '{wanted}'`."

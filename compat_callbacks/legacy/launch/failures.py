@@ -29,7 +29,7 @@ def report(error: BaseException) -> None:
     sys.excepthook(type(error), error, error.__traceback__)
     if advice:
         print(f"compat-callbacks: {advice}", file=sys.stderr)
-    if is_refusal and had(behaviours.TENSORFLOW_1):
+    if is_refusal and had(behaviours.TENSORFLOW_1) and not had(behaviours.CELLS_BY_SCOPE):
         print(f"compat-callbacks: {_OFFER}", file=sys.stderr)
 
 

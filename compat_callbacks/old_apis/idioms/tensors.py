@@ -59,9 +59,12 @@ TENSORBOARD_SUMMARY = Idiom(
     summary="`tensorboard.summary` now has TensorFlow 2's ops, which `merge_all` does not find",
     example="""
  import tensorflow as tf
- import tensorboard.summary
--tensorboard.summary.scalar('error', tf.compat.v1.losses.get_total_loss())
-+tensorboard.summary.v1.scalar('error', tf.compat.v1.losses.get_total_loss())
+-from tensorboard.summary import scalar
++from tensorboard.summary.v1 import scalar
+-scalar('error', tf.log(error))
++
++tf.compat.v1.disable_v2_behavior()
++scalar('error', tf.math.log(error))
 """,
 )
 

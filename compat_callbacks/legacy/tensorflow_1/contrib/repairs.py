@@ -7,7 +7,9 @@ import tensorflow as tf
 from tensorflow.python.framework import ops
 from tensorflow.python.util import all_util
 
-from ....internals.patching import Function, around
+from ....internals.patching import Function, around, wrap
+from ....old_apis import behaviours
+from ...release import had
 from . import generated
 
 
@@ -31,8 +33,18 @@ _REPLACED_GLOBALS: dict[str, dict[str, object]] = {
 
 def repair(module: ModuleType, part: str) -> None:
     vars(module).update(_REPLACED_GLOBALS.get(part, {}))
+    if part == "legacy_seq2seq.python.ops.seq2seq" and had(behaviours.LOSS_FUNCTIONS_BY_POSITION):
+        wrap(module, "sequence_loss_by_example", _with_loss_by_position)
     if part == "distribute.python.mirrored_strategy":
         module.MirroredStrategy._collective_key_base = 0  # today's base class reads it
+
+
+def _with_loss_by_position(loss_by_example: Function, *args: Any, **kwargs: Any) -> Any:
+    """The script's own loss named its parameters as it liked. 0.12 gave it the logits first."""
+    if own := kwargs.get("softmax_loss_function"):
+        step = -1 if had(behaviours.BEFORE_1_0) else 1
+        kwargs["softmax_loss_function"] = lambda labels, logits: own(*(labels, logits)[::step])
+    return loss_by_example(*args, **kwargs)
 
 
 def protect_tensorflow() -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from ....internals.frames import is_old, stack
 from ....old_apis import behaviours, early, idioms
 from ....old_apis.recorded import below, join
+from ... import settings
 from ...hooks import notice
 from ...hooks.facade import OURS, is_star_import, link
 from ...libraries.restoring import add_lazy_names
@@ -25,6 +26,8 @@ def links(module: str, root: Root) -> dict[str, Callable[[], Any]]:
         for path in (*early.CALLS, *early.FILLING_INITIALIZERS):
             found[path] = functools.partial(_old_form, path)
         found["reverse"] = link(f"{_FUNCTIONS}:reverse")
+    elif settings.current.release.had(behaviours.TENSORFLOW_1):
+        found = {path: functools.partial(_by_keyword_only, path) for path in early.BY_KEYWORD_ONLY}
     for path in (*early.RENAMED, *early.REMOVED):
         if had(early.had_by(path)):
             found[path] = functools.partial(_gone, path, root)
@@ -60,3 +63,17 @@ def _old_form(path: str) -> Any:
     if fill := early.FILLING_INITIALIZERS.get(path):
         return functions.filling(todays, link(f"tensorflow.compat.v1:{fill}")())
     return functions.in_old_form(todays, early.CALLS[path])
+
+
+@functools.cache
+def _by_keyword_only(path: str) -> Any:
+    """Today's would take the arguments of a script for 0.12 the wrong way round, in silence."""
+    todays = link(f"tensorflow.compat.v1:{path}")()
+
+    @functools.wraps(todays)
+    def strict(*args: Any, **kwargs: Any) -> Any:
+        if args:
+            raise ValueError(f"`tf.{path}` takes `labels=` and `logits=` by name only.")
+        return todays(**kwargs)
+
+    return strict

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ....dating.early_signs import has_early_order, has_float_default
+from ....dating.early_signs import has_ambiguous_order, has_early_order, has_float_default
 from ....old_apis import early
 from ....old_apis.recorded import Signature, below, join
 from ....old_apis.tensorflow_names import v1_name
@@ -24,6 +24,9 @@ def argument_orders(script: Script) -> Findings:
         is_shown = has_early_order(path, call.node) or path in early.RENAMED
         if path in early.CALLS and (is_shown or (is_early and not _is_ported(script, path, call))):
             yield from _named_arguments(script, path, call)
+        elif has_ambiguous_order(path, call.node) and script.had(behaviours.TENSORFLOW_1):
+            message = "0.12 took the logits first, and TensorFlow 2 takes the labels first: name the two"
+            yield report(idioms.EARLY_NAMES, call.node, message)
         elif path in early.FILLING_INITIALIZERS and is_early and (call.node.args or call.get("shape")):
             fix = Fix(script).rename(call.node.func, early.FILLING_INITIALIZERS[path])
             yield fix.finding(idioms.EARLY_NAMES, call.node, f"`tf.{path}` no longer takes a shape")
@@ -119,11 +122,14 @@ def shared_cells(script: Script) -> Findings:
 @rule("compat", keeps=behaviours.BEFORE_1_0)
 def default_initializer(script: Script) -> Findings:
     calls = [call for _, call in _calls(script)]
-    if any(call.short_name == "variable_scope" and call.get("initializer") for call in calls):
+    scopes = [call for call in calls if call.short_name == "variable_scope" and call.get("initializer")]
+    if any("uniform_unit_scaling" in script.source(scope.node) for scope in scopes):
         return
+    blocks = {script.parent(script.parent(scope.node)) for scope in scopes}
     for call in calls:
         is_variable = call.short_name == "get_variable" and len(call.node.args) < 4
-        if (is_variable or _cell_class(call) in early.INPUT_SIZE_PLACES) and not call.get("initializer"):
+        has_one = call.get("initializer") or not blocks.isdisjoint(script.scopes.ancestors(call.node))
+        if (is_variable or _cell_class(call) in early.INPUT_SIZE_PLACES) and not has_one:
             message = "with no initializer, this started from `uniform_unit_scaling_initializer`: give it"
             yield report(idioms.EARLY_VARIABLES, call.node, message)
 
