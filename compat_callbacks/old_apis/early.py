@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from .behaviours import BEFORE_1_0, DATA_IN_CONTRIB, Behaviour
+from .behaviours import ARGPARSE_FLAGS, BEFORE_1_0, DATA_IN_CONTRIB, Behaviour
 from .recorded import below, join
 
 # The same function or class under a name of 1.15.
@@ -34,6 +34,7 @@ RENAMED = {
     },
     "python.ops.rnn.rnn": "nn.static_rnn",
     "python.ops.rnn.bidirectional_rnn": "nn.static_bidirectional_rnn",
+    "python.ops.rnn_cell_impl._linear": "contrib.rnn.python.ops.core_rnn_cell._linear",
     "python.ops.seq2seq": "contrib.legacy_seq2seq",
     **{
         f"contrib.data.{name}": f"data.{name}"
@@ -42,9 +43,16 @@ RENAMED = {
 }
 # Names with no equal in 1.15, and what to do. `run` has code of its own for each.
 REMOVED = {
-    f"{kind}_summary": f"use `tf.compat.v1.summary.{kind}`, which puts the name scope before the tag"
-    for kind in ("scalar", "histogram", "image", "audio")
+    **{
+        f"{kind}_summary": f"use `tf.compat.v1.summary.{kind}`, which puts the name scope before the tag"
+        for kind in ("scalar", "histogram", "image", "audio")
+    },
+    **dict.fromkeys(
+        ("nn.rnn_cell._linear", "python.ops.rnn_cell._linear"), "use a dense layer on the joined inputs"
+    ),
 }
+# The modules whose rows outlived 0.12, with the releases that had them.
+_LATER = {"contrib.data": DATA_IN_CONTRIB, "python.ops.rnn_cell_impl": ARGPARSE_FLAGS}
 
 
 def known_part(path: str) -> str | None:
@@ -55,7 +63,7 @@ def known_part(path: str) -> str | None:
 
 
 def had_by(path: str) -> Behaviour:
-    return BEFORE_1_0 if below(path, "contrib.data") is None else DATA_IN_CONTRIB
+    return _LATER.get(path.rpartition(".")[0], BEFORE_1_0)
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,8 @@ def _other_release(dotted: str) -> str | None:
         return None
     in_keras = below(path, "keras")
     if known := early.known_part(path):
-        version = "0.12" if early.had_by(known) is behaviours.BEFORE_1_0 else "1.4"
+        had_by = early.had_by(known)
+        version = "" if had(had_by) else "0.12" if had_by is behaviours.BEFORE_1_0 else "1.4"
     elif not had(behaviours.TENSORFLOW_1):
         is_in_1 = TF_KERAS_1_15.offers(in_keras) if in_keras else TENSORFLOW.offers(f"compat.v1.{path}")
         version = "1.15" if is_in_1 or path.startswith(("contrib", "examples")) else ""

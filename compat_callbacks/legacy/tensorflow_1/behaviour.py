@@ -63,12 +63,12 @@ def _choose_version() -> None:
 
 
 def _restore_early_releases() -> None:
+    names.add_to_source_tree(modules.import_module)
     for behaviour, restore in (
         (behaviours.ARGPARSE_FLAGS, flags.restore),
         (behaviours.CELLS_BY_SCOPE, variables.make_variables_by_scope),
         (behaviours.CELLS_WITH_INPUT_SIZE, variables.take_input_sizes),
         (behaviours.BEFORE_1_0, variables.restore_default_initializer),
-        (behaviours.BEFORE_1_0, lambda: names.add_to_source_tree(modules.root)),
     ):
         if had(behaviour):
             restore()

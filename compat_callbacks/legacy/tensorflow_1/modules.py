@@ -29,7 +29,7 @@ _API_PACKAGES = ("tensorflow._api.", "tensorflow.compat.v1")
 _SOURCE_PACKAGES = ("python", "core", "compiler", "tools", "dtensor", "_api")
 
 
-def root() -> ModuleType:
+def _root() -> ModuleType:
     return import_module("tensorflow")
 
 
@@ -47,7 +47,7 @@ def _additions(path: str) -> dict[str, Any]:
             "estimator": lambda: _facade("tensorflow.estimator"),
         },
         "tensorflow.version": {"VERSION": lambda: settings.current.tensorflow},
-        "tensorflow.compat": {"v1": root, "v2": link("tensorflow.compat.v2")},
+        "tensorflow.compat": {"v1": _root, "v2": link("tensorflow.compat.v2")},
         "tensorflow.config": {"experimental_list_devices": _ours("removed:list_devices")},
     }
     links = additions.get(path, {})
@@ -78,7 +78,7 @@ def _name_idiom(path: str, name: str) -> Idiom | None:
 def _recipe(path: str) -> Recipe | None:
     is_shared = path.startswith(("tensorflow.keras", "tensorflow.python", "tensorflow.estimator"))
     if not is_shared and not had(behaviours.TENSORFLOW_1):
-        return tensorflow_2.recipe(path, root)
+        return tensorflow_2.recipe(path, _root)
     if recipe := keras_modules.recipe(path) or contrib_modules.recipe(path) or estimator_modules.recipe(path):
         return recipe
     if path == "tensorflow.python":
@@ -98,7 +98,7 @@ def _facade(path: str) -> ModuleType | None:
     recipe = None if "._" in path.replace("._impl", "").replace(".api._v1", "") else _recipe(path)
     if recipe is None:
         return None
-    links = {**recipe.links, **early_names.links(path, root)}
+    links = {**recipe.links, **early_names.links(path, import_module)}
     if path == "tensorflow" and had(behaviours.ONE_TENSOR_CLASS):
         links["Tensor"] = lambda: _ours("tensors:tensor_class")()()
     whole = dataclasses.replace(recipe, links=links)
@@ -113,6 +113,8 @@ def import_module(path: str, fromlist: Sequence[str] = ()) -> ModuleType:
         parent = import_module(parent_path)
         if contrib_modules.holds(path):
             module = _facade(path) or contrib_modules.submodule(path)
+        if module is None and (early_module := early_names.links(parent_path, import_module).get(name)):
+            module = early_module()
         if module is None:
             module = _child(parent, name) if isinstance(parent, Facade) else importlib.import_module(path)
     if not isinstance(module, ModuleType):

@@ -52,6 +52,15 @@ def audio_summary(
     return _collected(summary, collections)
 
 
+def _linear(args: Any, output_size: int, bias: bool, bias_start: float = 0.0, scope: Any = None) -> Tensor:
+    """It was private, but many a script's own cell is built on it."""
+    joined = tf.concat(tf.nest.flatten(args), 1)
+    with tf.variable_scope(scope or "Linear"):
+        product = joined @ tf.get_variable("Matrix", [joined.shape[1], output_size], joined.dtype)
+        start = tf.constant_initializer(bias_start)
+        return product + tf.get_variable("Bias", [output_size], joined.dtype, start) if bias else product
+
+
 def in_old_form(todays: Function, call: EarlyCall) -> Function:
     @functools.wraps(todays)
     def old(*args: Any, **kwargs: Any) -> Any:

@@ -16,11 +16,11 @@ from ...libraries.restoring import add_lazy_names
 from ...release import had
 
 _FUNCTIONS = f"{__package__}.functions"
-Root = Callable[[], ModuleType]
+Importer = Callable[[str], ModuleType]
 
 
-def links(module: str, root: Root) -> dict[str, Callable[[], Any]]:
-    """The module's early names, and the early forms of its others. `root` gives the old `tensorflow`."""
+def links(module: str, importer: Importer) -> dict[str, Callable[[], Any]]:
+    """The module's early names, and the early forms of its others. `importer` gives old modules."""
     found: dict[str, Callable[[], Any]] = {}
     if had(behaviours.BEFORE_1_0):
         for path in (*early.CALLS, *early.FILLING_INITIALIZERS):
@@ -30,29 +30,31 @@ def links(module: str, root: Root) -> dict[str, Callable[[], Any]]:
         found = {path: functools.partial(_by_keyword_only, path) for path in early.BY_KEYWORD_ONLY}
     for path in (*early.RENAMED, *early.REMOVED):
         if had(early.had_by(path)):
-            found[path] = functools.partial(_gone, path, root)
+            found[path] = functools.partial(_gone, path, importer)
     if had(behaviours.ARGPARSE_FLAGS):
         found["app.run"] = link(f"{__package__}.flags:run")
     parent = below(module, "tensorflow")
     return {path.rpartition(".")[2]: get for path, get in found.items() if path.rpartition(".")[0] == parent}
 
 
-def add_to_source_tree(root: Root) -> None:
+def add_to_source_tree(importer: Importer) -> None:
     """The modules below `tensorflow.python` are the real ones."""
-    for parent in {path.rpartition(".")[0] for path in early.RENAMED if path.startswith("python.")}:
+    paths = (path for path in (*early.RENAMED, *early.REMOVED) if path.startswith("python."))
+    for parent in {path.rpartition(".")[0] for path in paths if had(early.had_by(path))}:
         name = join("tensorflow", parent)
-        add_lazy_names(importlib.import_module(name), idioms.EARLY_NAMES, links(name, root))
+        add_lazy_names(importlib.import_module(name), idioms.EARLY_NAMES, links(name, importer))
 
 
-def _gone(path: str, root: Root) -> Any:
+def _gone(path: str, importer: Importer) -> Any:
     asker = next(frame for frame in stack() if not str(frame.f_globals.get("__name__")).startswith(OURS))
     if is_old(asker.f_globals) and not is_star_import(asker):
         notice.record(idioms.EARLY_NAMES)
     if path in early.REMOVED:
-        return link(f"{_FUNCTIONS}:{path}")()
+        return link(f"{_FUNCTIONS}:{path.rpartition('.')[2]}")()
     if path in early.CALLS:
         return _old_form(path)
-    return functools.reduce(getattr, early.RENAMED[path].split("."), root())
+    module, _, name = join("tensorflow", early.RENAMED[path]).rpartition(".")
+    return getattr(importer(module), name)
 
 
 @functools.cache

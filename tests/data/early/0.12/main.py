@@ -2,6 +2,7 @@
 import numpy as np
 import tensorflow as tf
 from tensorflow.python.ops import rnn, rnn_cell
+from tensorflow.python.ops.seq2seq import sequence_loss
 
 session = tf.Session()
 
@@ -54,6 +55,8 @@ with tf.variable_scope('both', initializer=tf.constant_initializer(0.2)):
     both, _, _ = tf.nn.bidirectional_rnn(cell, cell, [a, b], dtype=tf.float32)
 with tf.variable_scope('decoder', initializer=tf.constant_initializer(0.3)):
     decoded, _ = tf.nn.seq2seq.basic_rnn_seq2seq([a], [b, a], tf.nn.rnn_cell.BasicRNNCell(2))
+with tf.variable_scope('own', initializer=tf.constant_initializer(0.4)):
+    linear = rnn_cell._linear([a, b], 1, True, 1.0) + tf.nn.rnn_cell._linear(a, 1, False, scope='other')
 wide = tf.get_variable('wide', [3, 5000])
 bias = tf.get_variable('bias', [2], initializer=tf.zeros_initializer)
 session.run(tf.initialize_all_variables())
@@ -61,6 +64,7 @@ print(sizes('stack'), sizes('both'), sizes('decoder'))
 show('stack', [stacked[-1], again[:, -1]])
 show('both', both[-1])
 show('decoded', decoded[-1])
-show('own loss', tf.nn.seq2seq.sequence_loss([a], [b[0]], [tf.ones([2])], softmax_loss_function=lambda p, q: p[0] - q))
+show('own loss', sequence_loss([a], [b[0]], [tf.ones([2])], softmax_loss_function=lambda p, q: p[0] - q))
+show('linear', linear)
 show('bias', bias)
 print('limit %.1f' % session.run(wide).max())

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.ops.rnn_cell_impl import _linear
 from tensorflow.python.platform import app, flags
 
 sys.argv[1:] = ['--wid', '16', '--noshuffle', '--verbose', '--other', 'rest']
@@ -23,7 +24,7 @@ def main(others):
     print(tf.Session().run(tf.contrib.data.Dataset.range(3).batch(2).make_one_shot_iterator().get_next()))
 
 
-print(FLAGS._parse_flags())
+print(FLAGS._parse_flags(), _linear(tf.ones([1, 2]), 3, True).shape)
 for run in (tf.app.run, app.run):
     try:
         run()
