@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from types import FrameType
 
-from ..chance.streams import is_scripts
+from ..chance.streams import beyond_run, is_scripts
 
 _SCRIPT, _LIBRARY, _CARRIER, _TABLE = range(4)
 # These pass on what their caller gave them.
@@ -35,7 +35,7 @@ def is_scripts_call(frame: FrameType | None) -> bool:
     """Whether the script itself made the call, which AutoGraph may have passed on."""
     while frame is not None and frame.f_code.co_name in ("_call_unconverted", "converted_call"):
         frame = frame.f_back
-    return frame is not None and _role(frame) == _SCRIPT
+    return frame is not None and _role(beyond_run(frame)) == _SCRIPT
 
 
 def _role(frame: FrameType) -> int:
