@@ -88,7 +88,7 @@ def choose(files: Mapping[Path, Signs], asked: Asked, relatives: Mapping[Path, S
         best,
         tensorflow=next(exact, best.tensorflow),
         mode=mark.origin.mode if mark else "eager" if is_eager and Sign.GRAPH_MODE not in kinds else "graph",
-        evidence=(*reasons[:_MOST_REASONS], *set_aside),
+        evidence=(*list(dict.fromkeys(reasons))[:_MOST_REASONS], *set_aside),
         is_shown=looks_old or asked.assume_old or bool(unmet),
         question=question or unmet * (Sign.STANDALONE in kinds),
         unmet_pin=unmet,

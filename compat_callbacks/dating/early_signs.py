@@ -14,6 +14,8 @@ from ..sources.scopes import Scopes
 _PORTED = "TensorFlow 1.0"
 _ABSEIL = Behaviour(tensorflow=Span("1.5"))
 _INFINITY = re.compile(r"numpy\.[iI]nf\w*|math\.inf")
+_REFUSALS = re.compile(r"\b(Exception|TypeError|ValueError)")
+_LONGEST_TRIAL = 8  # statements; a longer `try` is about something else
 _PROBING = re.compile(r"\b(dir|getattr)\(")
 
 Found = tuple[ast.expr, str, Behaviour, tuple[str, ...]]  # where, in which words, who had it, and unless what
@@ -59,12 +61,12 @@ class EarlySigns:
         return parent if isinstance(parent, ast.Call) and parent.func is node else None
 
     def _is_tried(self, node: ast.AST) -> bool:
-        """Scripts of 2017 often took whichever name was there, by a bare `except` or by `dir(tf)`."""
+        """Scripts of 2017 often took whichever name was there, by a `try` or by `dir(tf)`."""
         for outer in self._scopes.ancestors(node):
-            if isinstance(outer, ast.Try) and any(
-                handler.type is None or ast.unparse(handler.type) == "Exception" for handler in outer.handlers
-            ):
-                return True
+            if isinstance(outer, ast.Try) and len(outer.body) <= _LONGEST_TRIAL:
+                caught = (ast.unparse(each.type) if each.type else "Exception" for each in outer.handlers)
+                if any(map(_REFUSALS.search, caught)):
+                    return True
             if isinstance(outer, ast.If | ast.IfExp) and _PROBING.search(ast.unparse(outer.test)):
                 return True
         return False

@@ -99,6 +99,8 @@ def test_what_python_has_removed_is_there(tmp_path):
     source = """
         import imghdr, imp, pickle, random
         print(imghdr.what(__file__), imp.new_module("made").__name__, random.randint(2, 4 / 2))
+        for _ in range(20):  # Python takes a short cut once a line has run
+            random.sample({1}, 1)
         print(pickle.loads(pickle.dumps(open))(__file__, "rU").read(1) == "\\n")
     """
     assert output_of(run_fresh(write(tmp_path / "main.py", source), cwd=tmp_path)) == "None made 2\nTrue"

@@ -187,6 +187,10 @@ def _own_class(module: ModuleType) -> type:
 
 
 class _Module(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        """Without this method, Python 3.14 reads past the class from the second time that a line runs."""
+        return super().__getattribute__(name)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """cloudpickle knows a module by its exact type."""
         return importlib.import_module, (self.__name__,)
