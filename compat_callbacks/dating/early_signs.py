@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from ..old_apis import behaviours, early
 from ..old_apis.behaviours import Behaviour, Span
 from ..old_apis.recorded import TENSORFLOW, TENSORFLOW_0_12, below
+from ..sources.early_calls import has_ambiguous_order, has_early_order, has_float_default, has_later_order
 from ..sources.references import Reference
 from ..sources.scopes import Scopes
 
 # A file that has something which 0.12 lacked provides this word, and so cancels the signs of 0.12.
 _PORTED = "TensorFlow 1.0"
 _ABSEIL = Behaviour(tensorflow=Span("1.5"))
-_INFINITY = re.compile(r"numpy\.[iI]nf\w*|math\.inf")
 _REFUSALS = re.compile(r"\b(Exception|TypeError|ValueError)")
 _LONGEST_TRIAL = 8  # statements; a longer `try` is about something else
 _PROBING = re.compile(r"\b(dir|getattr)\(")
@@ -53,7 +53,7 @@ class EarlySigns:
     def provided(self) -> Iterator[str]:
         for node, path in self._paths.items():
             call = self._call_of(node)
-            if (path == "concat" and call and _has_later_order(call)) or _came_after_0_12(path):
+            if (path == "concat" and call and has_later_order(call)) or _came_after_0_12(path):
                 yield _PORTED
 
     def _call_of(self, node: ast.AST) -> ast.Call | None:
@@ -70,40 +70,6 @@ class EarlySigns:
             if isinstance(outer, ast.If | ast.IfExp) and _PROBING.search(ast.unparse(outer.test)):
                 return True
         return False
-
-
-def has_early_order(path: str, call: ast.Call) -> bool:
-    """Whether a call shows by itself that it was written for 0.12."""
-    if path not in early.CALLS:
-        return False
-    known = early.CALLS[path]
-    if any(keyword.arg in known.renamed for keyword in call.keywords) and "weighted" not in path:
-        return True
-    if known.starts_with_axis and len(call.args) > 1:
-        is_number = isinstance(getattr(call.args[0], "operand", call.args[0]), ast.Constant)
-        return is_number or (path == "concat" and _is_list(call.args[1]))
-    return False
-
-
-def has_ambiguous_order(path: str, call: ast.Call) -> bool:
-    """Whether it is a loss that took the logits first in 0.12, and takes the labels first since 2.0."""
-    return path in early.BY_KEYWORD_ONLY and bool(call.args)
-
-
-def has_float_default(call: ast.Call, references: Mapping[ast.AST, Reference]) -> bool:
-    default = call.args[1] if len(call.args) > 1 else None
-    named = default and references.get(default)
-    return isinstance(getattr(default, "value", None), float) or bool(
-        named and _INFINITY.fullmatch(named.dotted)
-    )
-
-
-def _has_later_order(call: ast.Call) -> bool:
-    return any(map(_is_list, call.args[:1])) or any(keyword.arg == "axis" for keyword in call.keywords)
-
-
-def _is_list(node: ast.expr) -> bool:
-    return isinstance(node, ast.List | ast.Tuple | ast.ListComp)
 
 
 def _came_after_0_12(path: str) -> bool:

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from ....dating.early_signs import has_ambiguous_order, has_early_order, has_float_default
 from ....old_apis import early
 from ....old_apis.recorded import Signature, below, join
 from ....old_apis.tensorflow_names import v1_name
+from ....sources.early_calls import has_ambiguous_order, has_early_order, has_float_default
 from ...editing.relocation import Move, relocate
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
