@@ -55,12 +55,8 @@ def migrate(files: Sequence[File], last: Step, asked: Asked, workers: Workers) -
             if done.error:
                 failures[file] = Failure(file.path, BadFileError(f"cannot rewrite it: {done.error}"))
             else:
-                file.text, file.context, file.findings, file.survey = (
-                    done.text,
-                    done.context,
-                    done.findings,
-                    done.survey,
-                )
+                file.text, file.survey = done.text, done.survey
+                file.context, file.findings = done.context, done.findings
     for file in files:
         file.findings = [found for found in distinct(file.findings) if found.matters_at(last)]
     return list(failures.values())
@@ -143,15 +139,7 @@ class _Draft:
             if not rewriter.accept(finding.changes or ()):
                 self.findings.append(dataclasses.replace(finding, changes=None))
         text = rewriter.rewrite()
-        lines = rewriter.new_lines(found.line for found in self.findings)
-        self.findings = [
-            dataclasses.replace(found, line=line) for found, line in zip(self.findings, lines, strict=True)
-        ]
-        lines = rewriter.new_lines(seen.line for seen in context.observations)
-        moved = (
-            dataclasses.replace(seen, line=line)
-            for seen, line in zip(context.observations, lines, strict=True)
-        )
+        self.findings, moved = rewriter.moved(self.findings), rewriter.moved(context.observations)
         self.script = Script(text, dataclasses.replace(context, observations=tuple(moved)))
 
 

@@ -44,14 +44,16 @@ def cause_of(failing: Sequence[Difference], a: Record, b: Record) -> Cause:
         outside = _on_outside(failing, a) if entry.kind == "values" else None
         lines: _Lines = entry.line_a, entry.line_b
         words = outside.words if outside else words
-        return dataclasses.replace(cause, step=entry.step, line_a=lines[0], line_b=lines[1], advice=words)
+        # A value is most often computed for the next step, and a print tells of the last.
+        step = entry.step if entry.kind == "values" else first.step
+        return dataclasses.replace(cause, step=step, line_a=lines[0], line_b=lines[1], advice=words)
     lines, (words, idiom) = _explained(first, failing, a, b)
     return dataclasses.replace(
         cause,
         line_a=lines[0] or line_of_step(a, first.step),
         line_b=lines[1] or line_of_step(b, first.step),
         advice=words,
-        idiom=idiom and idiom.name,
+        idiom=idiom.name if idiom else None,
     )
 
 
@@ -87,7 +89,8 @@ def _of_forward_pass(
     if first.kind == "outputs":
         name_a, name_b = first_layers_apart(in_a, in_b, first.place)
         layer_a, layer_b = layer_named(a, name_a), layer_named(b, name_b)
-        return (layer_a and layer_a.line, layer_b and layer_b.line), advice.on_layers(layer_a, layer_b)
+        lines = layer_a.line if layer_a else None, layer_b.line if layer_b else None
+        return lines, advice.on_layers(layer_a, layer_b)
     if outside := _on_outside(failing, a):
         return (None, None), outside
     if first.kind == "batches":

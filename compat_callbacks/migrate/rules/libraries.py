@@ -72,9 +72,7 @@ def removed_members(script: Script) -> Findings:
         for library in sorted(_libraries(script) & REMOVED_MEMBERS.keys())
         for name, advice in REMOVED_MEMBERS[library].items()
     }
-    for node in script.nodes(ast.Attribute) if members else ():
-        if node.attr not in members or script.reference(node):
-            continue
+    for node in (node for node in script.attributes(*members) if not script.reference(node)):
         library, advice = members[node.attr]
         is_dropped = node.attr == "append" and isinstance(script.parent(script.parent(node)), ast.Expr)
         if not is_dropped and (node.attr not in _COMMON_NAMES or _comes_from(script, node.value, library)):
@@ -144,7 +142,7 @@ def yaml_without_a_loader(script: Script) -> Findings:
 @rule("compat", keeps=behaviours.FLOATS_FROM_WARPS)
 def warped_integers(script: Script) -> Findings:
     for call in script.calls(*(f"skimage.transform.{name}" for name in ("resize", "rescale", "rotate"))):
-        is_nearest = call.get("order") and script.values.constant(call.value("order")) == 0
+        is_nearest = call.get("order") and script.setting(call, "order") == 0
         is_float = call.node.args and "float" in script.source(call.node.args[0])
         if is_nearest and not is_float and not call.get("preserve_range"):
             message = f"`{call.short_name}` with `order=0` no longer scales integers to floats from 0 to 1"
@@ -197,7 +195,7 @@ def _refusal(script: Script, call: Call) -> str | None:
         is_ragged = len({len(row.elts) for row in rows if isinstance(row, ast.List | ast.Tuple)}) > 1
         if is_ragged or (isinstance(first, ast.Call) and getattr(first.func, "attr", "") == "get_weights"):
             return "rows of different shapes need `dtype=object`"
-    if call.name == "numpy.array" and script.values.constant(call.value("copy")) is False:
+    if call.name == "numpy.array" and script.setting(call, "copy") is False:
         return "`copy=False` now raises if a copy is needed: use `np.asarray`"
     is_lazy = isinstance(first, ast.Call) and getattr(first.func, "id", "") in ("map", "zip")
     if call.name in _STACKS and (is_lazy or isinstance(first, ast.GeneratorExp)):
@@ -215,8 +213,7 @@ def one_element_arrays(script: Script) -> Findings:
     for node in script.nodes(ast.Call):
         is_conversion = getattr(node.func, "id", "") in ("int", "float") and len(node.args) == 1
         if is_conversion and _keeps_an_axis(script, node.args[0]):
-            fix = Fix(script)
-            fix.wrap(node.args[0], f"{fix.spell('numpy.squeeze', node)}(", ")")
+            fix = Fix(script).enclose(node.args[0], "numpy.squeeze")
             message = f"`{script.source(node.func)}` no longer takes an array of one element"
             yield fix.finding(idioms.ONE_ELEMENT_ARRAYS, node, message)
 

@@ -4,10 +4,7 @@ from .idiom import Idiom
 
 ARGUMENT_ORDER = Idiom(
     "argument-order",
-    "compat",
     silent=True,
-    restored=True,
-    automatic=True,
     summary="Positional arguments now reach other parameters",
     explanation="""
         Keras 2.2.4 read three integers as Keras 1 did: filters, rows, columns. Today the third is the stride.
@@ -24,10 +21,6 @@ ARGUMENT_ORDER = Idiom(
 
 STANDALONE_KERAS = Idiom(
     "standalone-keras",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="`import keras` is Keras 3 today",
     explanation="""
         `keras` and `tf.keras` are Keras 3 today, which cannot train in graph mode. Keras 2 lives on as
@@ -46,10 +39,6 @@ STANDALONE_KERAS = Idiom(
 
 KERAS_MODULE_PATHS = Idiom(
     "keras-module-paths",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="Modules such as `keras.layers.core` and `keras.engine.topology` are gone",
     explanation="""
         The inner modules are gone. Their public names are one level up. The scikit-learn wrappers are in
@@ -65,10 +54,6 @@ KERAS_MODULE_PATHS = Idiom(
 
 PRIVATE_KERAS = Idiom(
     "private-keras",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="`tensorflow.python.keras` is a separate, stale copy of Keras",
     explanation="""
         `tensorflow.python.keras` is a stale copy whose classes do not mix with the real ones.
@@ -81,10 +66,6 @@ PRIVATE_KERAS = Idiom(
 
 STAR_IMPORTS = Idiom(
     "star-imports",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="Star imports from Keras no longer bring `K` and `np`",
     explanation="""
         A star import from standalone Keras also brought what that module had imported, such as `K` and `np`.
@@ -102,10 +83,6 @@ STAR_IMPORTS = Idiom(
 
 KERAS1_KEYWORDS = Idiom(
     "keras1-keywords",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="Keras 1 spellings such as `nb_epoch=` and `init=` are refused",
     explanation="""
         Keras 2.2.4 still took Keras 1's keywords. It divided `samples_per_epoch` by the generator's
@@ -122,10 +99,6 @@ KERAS1_KEYWORDS = Idiom(
 
 RENAMED_KEYWORDS = Idiom(
     "renamed-keywords",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="Keywords such as `keep_dims=` have new names",
     example="""
 -total = tf.reduce_sum(x, reduction_indices=1, keep_dims=True)
@@ -137,10 +110,6 @@ RENAMED_KEYWORDS = Idiom(
 
 BACKEND_FUNCTIONS = Idiom(
     "backend-functions",
-    "compat",
-    silent=False,
-    restored=True,
-    automatic=True,
     summary="Back-end functions such as `K.set_session` and `K.image_dim_ordering` are gone",
     example="""
 -if K.image_dim_ordering() == 'th':
@@ -152,9 +121,6 @@ BACKEND_FUNCTIONS = Idiom(
 
 REMOVED_API = Idiom(
     "removed-api",
-    "compat",
-    silent=False,
-    restored=True,
     automatic=False,
     summary="Some old names and keywords have no counterpart",
     explanation="""
@@ -173,7 +139,6 @@ KERAS3_DEFAULTS = Idiom(
     "keras3",
     silent=True,
     restored=False,
-    automatic=True,
     summary="Keras 3 changed some defaults",
     explanation="""
         Keras 2 took a monitored metric to be better when larger if its name had `acc` in it, and otherwise
@@ -199,9 +164,7 @@ KERAS3_DEFAULTS = Idiom(
 BACKEND_MATH = Idiom(
     "backend-math",
     "keras3",
-    silent=False,
     restored=False,
-    automatic=True,
     summary="`K.mean` and its kin have left `keras.backend`",
     explanation="""
         A function goes to `keras.ops` where that computes the same. The others go to `tf.keras.backend`,
@@ -216,9 +179,7 @@ BACKEND_MATH = Idiom(
 KERAS3_NAMES = Idiom(
     "keras3-names",
     "keras3",
-    silent=False,
     restored=False,
-    automatic=True,
     summary="Keras 3 moved or dropped many names",
     explanation="""
         `tf_keras` becomes `keras`. `ImageDataGenerator` and `Tokenizer` remain under `tf.keras`. Names that
@@ -233,9 +194,7 @@ KERAS3_NAMES = Idiom(
 KERAS3_ARGUMENTS = Idiom(
     "keras3-arguments",
     "keras3",
-    silent=False,
     restored=False,
-    automatic=True,
     summary="Keras 3 renamed or dropped many arguments",
     explanation="""
         Reported, as they have no equal: `period=`, a layer's `weights=` and `batch_input_shape=`, a slash in

@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import itertools
 import sys
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 import numpy as np
 
 from .. import events
-from ..hooks import Function, argument, wrap
+from ..hooks import Function, argument, wrap, wrap_if_present
 from ..journal import Journal
+from ..watching.places import notes_on
 from .draws import Element, element
 from .orders import Orders, seeds_of
 from .sources import isolated, shuffling
@@ -34,6 +35,8 @@ def pin(tf: Any, journal: Journal, orders: Orders) -> None:
     wrap(tf.compat.v2.data.Dataset, "shuffle", functools.partial(_shuffle, tf, journal, orders))
     wrap(tf.compat.v2.data.Dataset, "repeat", functools.partial(_repeat, tf))
     wrap(tf.compat.v2.data.Dataset, "cache", functools.partial(_cache, journal))
+    for module in ("gen_dataset_ops", "gen_experimental_dataset_ops"):
+        wrap_if_present(sys.modules[f"tensorflow.python.ops.{module}"], "dataset_cardinality", _cardinality)
     for dataset in (tf.compat.v1.data.Dataset, tf.compat.v2.data.Dataset):
         wrap(dataset, "map", _map)
         wrap(dataset, "from_generator", from_generator)
@@ -55,7 +58,10 @@ def _upstream(dataset: Any) -> Iterator[Any]:
 class _Passes:
     """Numbers the passes over one shuffled dataset. Those of one `repeat` are read ahead of the training."""
 
-    def __init__(self, orders: Orders, rows: int | None, lane: int, is_reshuffled: bool) -> None:
+    def __init__(
+        self, orders: Orders, rows: int | None, lane: Callable[[], int], is_reshuffled: bool
+    ) -> None:
+        """`lane` is only asked when the dataset is read."""
         self._orders, self._rows, self._lane, self._is_reshuffled = orders, rows, lane, is_reshuffled
         self._number: int | None = None
         self._is_repeating, self._is_first, self._count = False, True, 1
@@ -65,11 +71,11 @@ class _Passes:
 
     def next_seeds(self) -> np.ndarray:
         if self._number is None or (self._is_reshuffled and (self._is_first or not self._is_repeating)):
-            self._number = self._orders.begin(self._rows, self._lane, self._count)
+            self._number = self._orders.begin(self._rows, self._lane(), self._count)
         else:
             self._number += self._is_reshuffled
         self._is_first = False
-        return np.array(seeds_of(self._number, self._lane), np.int64)
+        return np.array(seeds_of(self._number, self._lane()), np.int64)
 
 
 def _shuffle(
@@ -94,9 +100,8 @@ def _shuffle(
     shuffled = original(dataset, *args, **kwargs)
     if orders.are_on:
         seed = argument(args, kwargs, 1, "seed")
-        lane = orders.lane(
-            rows, id(seed) if tf.is_tensor(seed) else seed, id(tf.compat.v1.get_default_graph())
-        )
+        seed, graph = id(seed) if tf.is_tensor(seed) else seed, id(tf.compat.v1.get_default_graph())
+        lane = functools.lru_cache(None)(functools.partial(orders.lane, rows, seed, graph))
         shuffled = _with_shared_seeds(tf, dataset, shuffled, _Passes(orders, rows, lane, is_reshuffled))
     else:
         shuffled = dataset.skip(0)  # a stage that does nothing, to carry the words
@@ -147,9 +152,32 @@ def _made_when_read(tf: Any, like: Any, make: Function) -> Any:
         length = int(like.cardinality())
         if length != tf.data.UNKNOWN_CARDINALITY:
             result = result.apply(tf.data.experimental.assert_cardinality(length))
+    elif not tf.executing_eagerly():
+        notes_on(like._variant_tensor.graph, "stand-ins").append(
+            (result._variant_tensor, like._variant_tensor)
+        )
     result = result.with_options(like.options())
     result._ab_like = like
     return result
+
+
+def _cardinality(original: Function, input_dataset: Any, *args: Any, **kwargs: Any) -> Any:
+    """In a graph, our stand-ins have no known length. So a copy of the pipeline without them is asked."""
+    if hasattr(input_dataset, "numpy"):
+        return original(input_dataset, *args, **kwargs)
+    graph = input_dataset.graph
+    plain = {stand_in.name: like for stand_in, like in notes_on(graph, "stand-ins")}
+
+    def without_stand_ins(tensor: Any) -> Any:
+        if tensor.name in plain:
+            return without_stand_ins(plain[tensor.name])
+        op = tensor.op
+        inputs = [without_stand_ins(each) if each.dtype.name == "variant" else each for each in op.inputs]
+        if all(new is old for new, old in zip(inputs, op.inputs)):
+            return tensor
+        return graph.create_op(op.type, inputs, [tensor.dtype], attrs=dict(op.node_def.attr)).outputs[0]
+
+    return original(without_stand_ins(input_dataset), *args, **kwargs)
 
 
 def _marked(journal: Journal, dataset: Any, shuffles: list[str]) -> Any:

@@ -17,7 +17,6 @@ from ..scratch import PLACEHOLDER_NS
 from .large_files import LargeFiles
 
 _MOST_LINKS = 40
-_KERNELS_OWN = ("/proc/", "/sys/")
 _OWNERS_RIGHTS = ((os.R_OK, stat.S_IRUSR), (os.W_OK, stat.S_IWUSR), (os.X_OK, stat.S_IXUSR))
 
 
@@ -54,9 +53,6 @@ class View:
 
     def is_shared(self, location: str) -> bool:
         return f"{location}/".startswith(self._shared) and not self.is_private(location)
-
-    def is_kernels_own(self, location: str) -> bool:
-        return f"{location}/".startswith(_KERNELS_OWN)
 
     def path_of(self, location: str) -> str:
         return location[len(self.root) :] if self.is_private(location) else location

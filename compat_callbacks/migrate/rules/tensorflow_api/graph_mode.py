@@ -9,7 +9,6 @@ from ....old_apis.removals import GRAPH_MODEL_MEMBERS, GRAPH_ONLY, GRAPH_ONLY_IN
 from ....old_apis.tensorflow_names import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
 from ....sources.references import Reference
 from ...source.models import callback_classes, is_model
-from ...source.tensorflow_calls import v1_calls
 from .. import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from ..callbacks.hooks import own_attributes
 from .sessions import translatable_parts
@@ -21,7 +20,7 @@ _ON_KERAS_2 = (IN_COMPAT_V1, f"{COMPAT_V1}.layers", f"{COMPAT_V1}.nn.rnn_cell", 
 
 
 def _statements(script: Script, *names: str) -> list[ast.Expr]:
-    parents = (script.parent(call.node) for call in v1_calls(script, *names) if not call.arguments)
+    parents = (script.parent(call.node) for call in script.v1_calls(*names) if not call.arguments)
     return [parent for parent in parents if isinstance(parent, ast.Expr)]
 
 
@@ -37,15 +36,18 @@ def enabled(script: Script) -> Findings:
 
 
 @rule("compat", Phase.MODE, keeps=behaviours.TENSORFLOW_1)
-def enter(script: Script) -> Findings:
+def eager_switch(script: Script) -> Findings:
     for statement in _statements(script, "enable_eager_execution"):
         message = "`enable_eager_execution` is gone, as eager mode is the default"
         yield Fix(script).replace_statement(statement).finding(idioms.TF1_NAMES, statement, message)
+
+
+@rule("compat", Phase.MODE, keeps=(behaviours.TENSORFLOW_1, behaviours.GRAPH_MODE))
+def enter(script: Script) -> Findings:
     imports = (
         node for node, _, dotted in script.imports() if dotted.partition(".")[0] in ("keras", "tensorflow")
     )
-    first = next(imports, None)
-    if script.had(behaviours.GRAPH_MODE) and first and not any(v1_calls(script, *GRAPH_SWITCHES)):
+    if (first := next(imports, None)) and not any(script.v1_calls(*GRAPH_SWITCHES)):
         fix = Fix(script)
         fix.after_imports("\n" + fix.spell(f"{COMPAT_V1}.disable_v2_behavior") + "()")
         yield fix.finding(
@@ -60,11 +62,9 @@ def _needs_keras_2(script: Script) -> list[Reference]:
 
 
 def _variable_settings(script: Script) -> list[ast.stmt]:
+    places = (node for node, text in script.strings() if text == LEGACY_KERAS_VARIABLE)
     return [
-        script.scopes.statement_of(node)
-        for node, text in script.strings()
-        if text == LEGACY_KERAS_VARIABLE
-        and isinstance(script.scopes.statement_of(node), ast.Assign | ast.Expr)
+        each for each in map(script.scopes.statement_of, places) if isinstance(each, ast.Assign | ast.Expr)
     ]
 
 
@@ -77,9 +77,9 @@ def legacy_keras_variable(script: Script) -> Findings:
         yield fix.finding(idioms.TF1_NAMES, users[0].node, f"this needs {LEGACY_KERAS_VARIABLE}=1")
 
 
-@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
+@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2, imports_keras=True)
 def drop_legacy_keras_variable(script: Script) -> Findings:
-    if script.keras_packages and not _needs_keras_2(script):
+    if not _needs_keras_2(script):
         for statement in _variable_settings(script):
             fix = Fix(script).replace_statement(statement)
             yield fix.finding(idioms.KERAS3_NAMES, statement, "this keeps `tf.keras` at Keras 2")
@@ -89,7 +89,7 @@ def drop_legacy_keras_variable(script: Script) -> Findings:
 def file_writers(script: Script) -> Findings:
     if _stays_in_graph_mode(script):
         return
-    for call in v1_calls(script, "summary.FileWriter"):
+    for call in script.v1_calls("summary.FileWriter"):
         assert call.reference is not None
         message = "`FileWriter` refuses eager mode, and `compat_callbacks.FileWriter` does not"
         if all(argument.name in ("logdir", "graph") for argument in call.arguments):
@@ -121,7 +121,7 @@ def graph_only(script: Script) -> Findings:
         if is_old or not _builds_its_own_graph(script, reference.node):
             name = reference.name if reference.keras else f"tf.{v1_name(reference.dotted)}"
             yield report(idioms.GRAPH_ONLY, reference.node, f"`{name}` needs graph mode")
-    members = [node for node in script.nodes(ast.Attribute) if node.attr in GRAPH_MODEL_MEMBERS]
+    members = script.attributes(*GRAPH_MODEL_MEMBERS)
     needless = {call.func for call, _ in preparations(script)}
     members = [node for node in members if is_model(script, node.value) and node not in needless]
     for definition in callback_classes(script):
@@ -129,7 +129,7 @@ def graph_only(script: Script) -> Findings:
         members += sessions if all(isinstance(node.ctx, ast.Load) for node in sessions) else []
     for node in members:
         yield report(idioms.GRAPH_ONLY, node, f"`{node.attr}` exists in graph mode only")
-    for call in v1_calls(script, *_SUMMARY_OPS):
+    for call in script.v1_calls(*_SUMMARY_OPS):
         is_v1 = call.name.startswith(COMPAT_V1) or (
             script.had(behaviours.TENSORFLOW_1) and not call.get("step")
         )
