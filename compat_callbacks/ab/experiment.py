@@ -16,8 +16,8 @@ from ..dating.release import Release
 from ..errors import BadInputError
 from ..internals.leftovers import temporary_folder
 from ..internals.progress import Progress
-from ..old_apis.versions import TENSORFLOW_VERSION
-from ..originals.choice import python_for
+from ..old_apis.versions import original_name
+from ..originals.choice import NO_NOTEBOOKS_ON_PYTHON_2, python_for
 from ..recording import events
 from ..recording.plan import Plan
 from ..sources.notebooks import as_script, is_notebook
@@ -29,6 +29,7 @@ from .judging.judges import judges
 from .judging.record import Record
 from .sides import Side, SideFailedError, Starter, run_sides, run_together, start_process
 from .tries import Tries
+from .unwatched import compare_unwatched
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
 Replaced = Mapping[str | Path, bytes | None]
@@ -45,6 +46,7 @@ class Experiment:
     include: Sequence[str] = ()
     tensorflow: str | None = None
     keras: str | None = None
+    python: str | None = None
     release: Release | None = None  # of the old script, if the caller has dated it
     epochs: int | None = None
     steps: int | None = None
@@ -96,22 +98,39 @@ def compared_and_run(
         a, b = sides_of(experiment, settings, scratch)
         b.plan = dataclasses.replace(b.plan, lists_files=lists_files)
         run_sides([a, b], start)
+        if not a.plan.is_watched:
+            comparison = compare_unwatched(a, b, settings, experiment.allow, progress, start)
+            _keep(experiment, [(side, Record(side.plan)) for side in (a, b)])
+            return Outcome(comparison, set(), has_trained=False)
         tries = Tries(settings, experiment.allow, progress, start)
         best = tries.unless_a_races(tries.best(a, b))
         files_run = {best.b.scratch.real_path(each.path) for each in best.records[1][events.FileRun]}
-        for side, record in zip((best.a, best.b), best.records, strict=True) if experiment.keep else ():
-            try:
-                written.keep(side.plan, side.scratch, record, Path(experiment.keep or ""))
-            except OSError as error:
-                raise BadInputError(f"cannot keep the files in {experiment.keep}: {error}") from error
+        _keep(experiment, list(zip((best.a, best.b), best.records, strict=True)))
         return Outcome(best.comparison, files_run, bool(best.records[0].steps))
 
 
-@judges(events.ModelCalled)
+def _keep(experiment: Experiment, sides: list[tuple[Side, Record]]) -> None:
+    for side, record in sides if experiment.keep else ():
+        try:
+            written.keep(side.plan, side.scratch, record, Path(experiment.keep or ""))
+        except OSError as error:
+            raise BadInputError(f"cannot keep the files in {experiment.keep}: {error}") from error
+
+
+@judges(events.ModelCalled, events.OperandsSeen)
 def run_briefly(
-    script: str, args: Sequence[str] = (), *, steps: int = 3, start: Starter = start_process, **options: Any
+    script: str,
+    args: Sequence[str] = (),
+    *,
+    steps: int | None = 3,
+    start: Starter = start_process,
+    operands: list[events.OperandsSeen] | None = None,
+    **options: Any,
 ) -> list[events.ModelCalled]:
-    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`."""
+    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`.
+
+    `operands` is filled with what the divisions of Python 2 were given.
+    """
     experiment = Experiment(script, script, args=args, steps=steps, **options)
     _check(experiment)
     with temporary_folder(_SCRATCH) as scratch:
@@ -119,6 +138,8 @@ def run_briefly(
         side.plan = dataclasses.replace(side.plan, trace=None, observes=True)
         run_together([side], start)
         calls = Record(side.plan)[events.ModelCalled]
+        for seen in Record(side.plan)[events.OperandsSeen] if operands is not None else ():
+            operands.append(dataclasses.replace(seen, file=side.scratch.real_path(seen.file)))  # type: ignore[union-attr]
         return [dataclasses.replace(call, file=side.scratch.real_path(call.file)) for call in calls]
 
 
@@ -140,7 +161,9 @@ def _check(experiment: Experiment) -> None:
 
 def _release_of(experiment: Experiment) -> Release:
     """Both sides get the one release. Your own old environment needs none, unless B is under `run`."""
-    asked = Asked(experiment.tensorflow, experiment.keras, tuple(experiment.include))
+    asked = Asked(
+        experiment.tensorflow, experiment.keras, tuple(experiment.include), python=experiment.python
+    )
     release = experiment.release or date_script(os.path.join(experiment.old_folder, experiment.old), asked)
     is_unused = experiment.plain_old or (experiment.original_python and experiment.new)
     return release if is_unused else release.settled()
@@ -148,6 +171,11 @@ def _release_of(experiment: Experiment) -> Release:
 
 def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple[Side, Side]:
     release = _release_of(experiment)
+    is_watched = not (experiment.uses_original and release.python == 2)
+    if not is_watched and (experiment.epochs or experiment.steps):
+        raise BadInputError("--epochs and --steps cannot end a run on Python 2: use the script's own options")
+    if not is_watched and is_notebook(experiment.old):
+        raise BadInputError(NO_NOTEBOOKS_ON_PYTHON_2)
 
     def side(name: str, script: str, folder: str, mode: str, replaced: Replaced) -> Side:
         folder = os.path.realpath(folder)
@@ -162,7 +190,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             )
         if mode == "original":
             python = python_for(release, experiment.original_with, experiment.original_python)
-            built = f"TensorFlow {TENSORFLOW_VERSION}, Keras {release.keras}"
+            built = f"{original_name(release.python)}, Keras {release.keras}"
             label = f"{experiment.old} ({experiment.original_python or built})"
         files: dict[str, str | None] = dict.fromkeys(texts)
         for number, (path, text) in enumerate(texts.items()):
@@ -180,6 +208,8 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             include=list(experiment.include),
             tensorflow=release.tensorflow,
             keras=release.keras,
+            python=str(release.python),
+            is_watched=is_watched,
             migrator=experiment.migrator,
             epochs=experiment.epochs,
             steps=experiment.steps,
@@ -203,7 +233,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
     b = side("B", experiment.new or experiment.old, new_folder, new_mode, experiment.replaced)
     a = side("A", experiment.old, experiment.old_folder, old_mode, experiment.old_replaced)
     if not (experiment.release or experiment.plain_old or release.question):
-        print(f"{experiment.old}: written for {release}.", file=sys.stderr)
+        print(f"{experiment.old}: written for {release}. {release.python_doubt}".strip(), file=sys.stderr)
     return a, b
 
 

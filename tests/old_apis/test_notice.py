@@ -120,7 +120,9 @@ EARLY_USES = {
 
 
 def test_each_restored_idiom_has_a_use():
-    assert sorted(USES | EARLY_USES) == sorted(name for name, idiom in IDIOMS.items() if idiom.restored)
+    of_whole_files = ["python2-syntax", "python2-meaning"]  # see the last test
+    restored = [name for name, idiom in IDIOMS.items() if idiom.restored]
+    assert sorted([*USES, *EARLY_USES, *of_whole_files]) == sorted(restored)
 
 
 @pytest.mark.parametrize(("uses", "release"), [(USES, "1.15"), (EARLY_USES, "0.12")], ids=["1.15", "0.12"])
@@ -139,6 +141,9 @@ print(json.dumps(missed))
 
 @pytest.mark.parametrize("line", ["size = 10L", "print 'loss'", "mode = 0755", "a = 1 <> 2"])
 def test_run_and_check_both_know_python_2(line, tmp_path, capsys):
-    assert "explain python2-syntax" in run_source(tmp_path, line).stderr
-    assert main(["check", str(write(tmp_path / "old.py", line))]) == 2
-    assert "explain python2-syntax" in capsys.readouterr().err
+    source = f"{line}\nround(0.5)"
+    said = run_source(tmp_path, source).stderr
+    assert "fail today: python2-syntax" in said and "silently: python2-meaning" in said
+    assert main(["check", str(write(tmp_path / "old.py", source))]) == 1
+    listed = capsys.readouterr().out
+    assert "old.py:1: python2-syntax" in listed and "old.py:2: python2-meaning" in listed
