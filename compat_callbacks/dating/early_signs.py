@@ -44,7 +44,7 @@ class EarlySigns:
             elif flag := early.member_of(early.FLAG_MODULES, path):
                 if flag.startswith("DEFINE_") and flag not in early.FLAG_NAMES:
                     yield node, flag, _ABSEIL, ()
-                elif flag == "DEFINE_integer" and call and has_float_default(call, self._references):
+                elif flag == "DEFINE_integer" and call and has_float_default(call, self._references.get):
                     yield node, f"{flag}(..., {ast.unparse(call.args[1])})", behaviours.ARGPARSE_FLAGS, ()
         for attribute in self._scopes.of_type(ast.Attribute):
             if attribute.attr == "_parse_flags" and not self._is_tried(attribute):

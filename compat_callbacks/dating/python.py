@@ -83,7 +83,7 @@ def _traces(old: Mapping[Path, PythonSigns], program: Iterable[PythonSigns]) -> 
     for signs in program:
         used |= signs.used
         provided |= signs.defined
-    provided |= {"iteritems"} if "pandas" in provided else set()
+    provided |= {".iteritems"} if "pandas" in provided else set()
     provided |= {path.parent.name + ".py" if path.stem == "__init__" else path.name for path in old}
     found = [
         (path, each) for path, signs in old.items() for each in signs.only_2 if each.unless not in provided

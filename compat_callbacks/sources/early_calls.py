@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from ..old_apis import early
 from .references import Reference
@@ -28,9 +28,9 @@ def has_ambiguous_order(path: str, call: ast.Call) -> bool:
     return path in early.BY_KEYWORD_ONLY and bool(call.args)
 
 
-def has_float_default(call: ast.Call, references: Mapping[ast.AST, Reference]) -> bool:
+def has_float_default(call: ast.Call, reference_of: Callable[[ast.AST], Reference | None]) -> bool:
     default = call.args[1] if len(call.args) > 1 else None
-    named = default and references.get(default)
+    named = default and reference_of(default)
     return isinstance(getattr(default, "value", None), float) or bool(
         named and _INFINITY.fullmatch(named.dotted)
     )

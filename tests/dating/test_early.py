@@ -34,3 +34,7 @@ from tests.dating.projects import dated
 )
 def test_the_release(code, pins, version, tmp_path):
     assert dated(tmp_path, f"import tensorflow as tf\n{code}", pins).settled().tensorflow == version
+
+
+def test_the_function_from_six_does_not_hide_a_dictionarys_old_method(tmp_path):
+    assert dated(tmp_path, "from six import iteritems\nfor pair in {}.iteritems(): pass").python == 2

@@ -23,6 +23,7 @@ REPORTED = {
         "keras3": {"rnn-defaults"},
     },
     "evaluate_order": {"keras3": {"result-order"}},
+    "exact_tensor_type": {step: {"graph-only"} for step in ("eager", "keras3")},
     "int_of_one_element": {step: {"graph-only"} for step in ("eager", "keras3")},
     "metrics_tensors": {
         **{step: {"keras-internals"} for step in ("compat", "eager")},
@@ -31,6 +32,8 @@ REPORTED = {
     "predict_in_threads": {"compat": {"threads"}},
     "save_freq_in_samples": {"compat": {"save-format"}},
     "stacked_cell_states": {step: {"rnn-defaults"} for step in STEPS},
+    "switch_in_a_shape": {step: {"graph-only"} for step in ("eager", "keras3")},
+    "tensorboard_summary_ops": {step: {"graph-only", "graph-summaries"} for step in ("eager", "keras3")},
 }
 # These print the right values all the same.
 HARMLESS = {("channels_first_rnn", "keras3"), ("metrics_tensors", "compat")}

@@ -96,7 +96,7 @@ def _facade(path: str) -> ModuleType | None:
         return None
     links = {**recipe.links, **early_names.links(path, import_module)}
     if path == "tensorflow" and had(behaviours.ONE_TENSOR_CLASS):
-        links["Tensor"] = lambda: _ours("tensors:tensor_class")()()
+        links["Tensor"] = lambda: link(f"{OURS}tensorflow_1.tensors:tensor_class")()()
     whole = dataclasses.replace(recipe, links=links)
     return Facade(path, lambda: whole, _facade)
 

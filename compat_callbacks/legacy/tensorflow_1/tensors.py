@@ -47,10 +47,10 @@ def _stand_for_all_tensors() -> None:
             return type(name, tuple(tf.Tensor if base is symbolic else base for base in bases), members)
 
         def __instancecheck__(cls, thing: object) -> bool:
-            return isinstance(thing, tf.Tensor) and (kind.__instancecheck__(cls, thing) or called_by_old())
+            return isinstance(thing, tf.Tensor) and (super().__instancecheck__(thing) or called_by_old())
 
         def __subclasscheck__(cls, other: type) -> bool:
-            return issubclass(other, tf.Tensor) and (kind.__subclasscheck__(cls, other) or called_by_old())
+            return issubclass(other, tf.Tensor) and (super().__subclasscheck__(other) or called_by_old())
 
     set_metaclass(symbolic, AsTensor)
 

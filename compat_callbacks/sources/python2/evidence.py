@@ -72,6 +72,7 @@ def python_signs(
         frozenset(getattr(node, "id", None) or getattr(node, "attr", "") for node in code.loads()),
         frozenset(
             [*defined_names(code), *(dotted.partition(".")[0] for dotted in imports)]
+            + [f".{name}" for name in defined_names(code)]
             + [binding.name for binding in scopes.bindings if binding.scope is scopes.tree]
         ),
     )
@@ -114,7 +115,7 @@ def _only_2(code: Code) -> Iterator[tuple[ast.AST, str, str]]:
         if (name := gone_builtin(code, node)) and (code.call_of(node) or name not in ("file", "buffer")):
             yield node, name, name if code.has_unknown_names else ""
         elif isinstance(node, ast.Attribute) and is_dict_method(code, node):
-            yield node, f".{node.attr}()", node.attr
+            yield node, f".{node.attr}()", f".{node.attr}"  # `from six import iteritems` gives no method
         elif isinstance(node, ast.Attribute) and code.dotted(node) in GONE_MEMBERS:
             yield node, code.dotted(node), ""
         elif code.builtin(node) == "print" and not has_future(code.text, "print_function"):

@@ -56,7 +56,7 @@ def _named_arguments(script: Script, path: str, found: Call) -> Findings:
     if early.RENAMED.get(path, path) in early.CALLS:  # or a second run would take it for the old order
         fix.name_arguments(call, 0)
     for argument in call.arguments:
-        if not argument.is_positional and argument.name in known.renamed:
+        if argument.name and not argument.is_positional and argument.name in known.renamed:
             fix.change(call, argument, keyword=known.renamed[argument.name])
     if fix.edits:
         yield fix.finding(idioms.EARLY_NAMES, call.node, message)
@@ -136,7 +136,6 @@ def default_initializer(script: Script) -> Findings:
 
 @rule("compat", keeps=behaviours.ARGPARSE_FLAGS)
 def argparse_flags(script: Script) -> Findings:
-    references = {found.node: found for found in script.references}
     for node in script.nodes(ast.Attribute):
         if node.attr == "_parse_flags":
             yield report(idioms.EARLY_FLAGS, node, "`_parse_flags` is gone: call `FLAGS(sys.argv)`")
@@ -150,7 +149,7 @@ def argparse_flags(script: Script) -> Findings:
     for path, call in _calls(script):
         if (name := early.member_of(early.FLAG_MODULES, path)).startswith("DEFINE_") and call.arguments:
             defined.add(script.values.constant(call.arguments[0].value))
-            if name == "DEFINE_integer" and has_float_default(call.node, references):
+            if name == "DEFINE_integer" and has_float_default(call.node, script.reference):
                 yield report(idioms.EARLY_FLAGS, call.node, "an integer flag no longer takes a float")
     for node in script.nodes(ast.Attribute) if defined else ():
         is_flag = isinstance(node.ctx, ast.Store) and ast.unparse(node.value).endswith("FLAGS")

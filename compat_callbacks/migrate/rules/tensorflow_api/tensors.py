@@ -3,7 +3,6 @@
 import ast
 
 from ....old_apis.tensorflow_names import v1_name
-from ...source.tensorflow_calls import v1_calls
 from .. import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _TENSOR = ("Tensor", "python.framework.ops.Tensor")
@@ -60,7 +59,7 @@ def asked_lengths(script: Script) -> Findings:
 
 @rule("compat", keeps=behaviours.TENSORFLOW_1)
 def sizes(script: Script) -> Findings:
-    for call in v1_calls(script, *_SHAPED):
+    for call in script.v1_calls(*_SHAPED):
         shape = call.value(_SHAPED[v1_name(call.name)])
         for size in getattr(shape, "elts", [shape] * (shape is not None)):
             if any(map(_is_no_integer, script.values.origins(size))):
