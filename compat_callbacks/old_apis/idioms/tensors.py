@@ -82,6 +82,6 @@ HUB_MODULES = Idiom(
     example="""
  import tensorflow_hub as hub
 -vectors = hub.Module('text_module')(words)
-+vectors = hub.load('text_module').signatures['default'](words)['default']
++vectors = hub.KerasLayer('text_module')(words)
 """,
 )
