@@ -161,3 +161,13 @@ def test_a_record_of_format_1_with_the_versions_that_were_named_is_read(tmp_path
     assert ("optimizer-defaults", line_of_the_finding("train.py")) in findings
     assert undo(".") == 0
     assert tree() == {"train.py": TRAIN.encode()}
+
+
+def test_a_record_of_format_1_that_names_python_2_is_read(tmp_path, monkeypatch):
+    project = stored("python_2", tmp_path / "python_2")
+    monkeypatch.chdir(project)
+    (path,) = project.glob(".compat-callbacks/*.json")
+    assert read_record(path).asked == Asked(python="2")
+    assert read_record(path).encode() == path.read_bytes()
+    assert undo(".") == 0
+    assert b"[7 / 2]" in tree()["train.py"]

@@ -67,8 +67,8 @@ def with_neighbours(given: Sequence[File]) -> list[File]:
     new = files
     while new:
         names = {module_path(file.path).name for file in new}
-        wanted = {part for file in new for dotted in file.survey.imports for part in dotted.split(".")}
-        linked = [path for path, words in others.items() if words & names or module_path(path).name in wanted]
+        wanted = {start for file in new for dotted in file.survey.imports for start in _starts_of(dotted)}
+        linked = [path for path, words in others.items() if words & names or _ends_in_one_of(path, wanted)]
         for path in linked:
             del others[path]
         new = [found for found in map(read, linked) if isinstance(found, File)]  # the unreadable show nothing
@@ -76,6 +76,17 @@ def with_neighbours(given: Sequence[File]) -> list[File]:
             file.is_given = False
         files += new
     return files
+
+
+def _starts_of(dotted: str) -> Iterator[tuple[str, ...]]:
+    parts = tuple(filter(None, dotted.split(".")))
+    return (parts[:end] for end in range(1, len(parts) + 1))
+
+
+def _ends_in_one_of(path: Path, modules: set[tuple[str, ...]]) -> bool:
+    """`keras.models` does not name a project's every models.py."""
+    parts = module_path(path).parts
+    return any(parts[start:] in modules for start in range(len(parts)))
 
 
 def _imported_words(path: Path) -> set[str]:
