@@ -79,6 +79,14 @@ def module_path(path: Path) -> Path:
     return real.parent if path.name == "__init__.py" else real.with_suffix("")
 
 
+def possible_modules(imports: Iterable[str]) -> set[tuple[str, ...]]:
+    """The modules of a project that these imports may name, each as its parts."""
+    names = ([part for part in dotted.split(".") if part] for dotted in imports)
+    return {
+        tuple(name[:end]) for name in names for end in range(1, len(name) + 1) if name[0] not in _LIBRARIES
+    }
+
+
 def imported_modules(
     file: Path,
     imports: Iterable[str],
@@ -90,11 +98,10 @@ def imported_modules(
     `elsewhere` gives the project's other modules of a name, if the file edits `sys.path`.
     """
     folders = [str(folder) for folder in Path(os.path.realpath(file)).parents]
-    names = ([part for part in dotted.split(".") if part] for dotted in imports)
-    for parts in sorted({tuple(name[:end]) for name in names for end in range(1, len(name) + 1)}):
+    for parts in sorted(possible_modules(imports)):
         nearest = filter(exists, (os.path.join(folder, *parts) for folder in folders))
         found = next(nearest, None)
         if not found and elsewhere and len(parts) == 1:
             found = next(iter(elsewhere(parts[0])), None)
-        if found and parts[0] not in _LIBRARIES:
+        if found:
             yield found

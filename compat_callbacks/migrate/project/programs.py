@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...sources.imports import imported_modules, module_path, searches, sources_in
+from ...sources.imports import imported_modules, module_path, possible_modules, searches, sources_in
 from ..source.documents import SIZE_LIMITS
 from .files import File, read
 
@@ -67,7 +67,7 @@ def with_neighbours(given: Sequence[File]) -> list[File]:
     new = files
     while new:
         names = {module_path(file.path).name for file in new}
-        wanted = {start for file in new for dotted in file.survey.imports for start in _starts_of(dotted)}
+        wanted = possible_modules(dotted for file in new for dotted in file.survey.imports)
         linked = [path for path, words in others.items() if words & names or _ends_in_one_of(path, wanted)]
         for path in linked:
             del others[path]
@@ -76,11 +76,6 @@ def with_neighbours(given: Sequence[File]) -> list[File]:
             file.is_given = False
         files += new
     return files
-
-
-def _starts_of(dotted: str) -> Iterator[tuple[str, ...]]:
-    parts = tuple(filter(None, dotted.split(".")))
-    return (parts[:end] for end in range(1, len(parts) + 1))
 
 
 def _ends_in_one_of(path: Path, modules: set[tuple[str, ...]]) -> bool:
