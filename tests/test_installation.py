@@ -68,7 +68,7 @@ def test_no_release_that_was_never_tried_can_enter_a_fresh_install():
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg")
     listed = "\n".join([setup["options"]["install_requires"], *setup["options.extras_require"].values()])
-    bounds = {it.name: it.specifier for it in map(Requirement, listed.split())}
+    bounds = {it.name: it.specifier for it in map(Requirement, filter(None, listed.splitlines()))}
     # These two are numbered by the year, and we import nothing from xprof.
     assert [name for name, bound in bounds.items() if "9999" in bound] == ["packaging", "pip", "xprof"]
     assert "2.6.0" not in bounds["numpy"]

@@ -7,8 +7,7 @@ import sys
 from pathlib import Path
 
 from ..originals.environment import process_environment
-from ..recording import unwatched
-from ..recording.events import OperandsSeen
+from ..recording import events, unwatched
 from ..recording.journal import Journal
 from ..recording.plan import Plan
 from ..recording.results import printed
@@ -50,7 +49,9 @@ def _run(plan: Plan, script: str) -> int:
 
     if plan.observes:
         journal = Journal(plan.journal_file)
-        python2.report_operands_to(lambda file, site, seen: journal.add(OperandsSeen(file, list(site), seen)))
+        python2.report_operands_to(
+            lambda file, site, seen: journal.add(events.OperandsSeen(file, list(site), seen))
+        )
     mode = DEFAULT_MODE if plan.mode == "run" else plan.mode
     return run_script(
         script,

@@ -18,6 +18,7 @@ RECORDER = Path(events.__file__).parent
 
 def test_each_kind_of_event_is_told_and_has_a_judge():
     sources = "".join(path.read_text() for path in RECORDER.rglob("*.py") if path.name != "events.py")
+    sources += (RECORDER.parent / "ab" / "side.py").read_text()
     assert [name for name in events.KINDS if f"events.{name}(" not in sources] == []
     assert [name for name, kind in events.KINDS.items() if not JUDGES.get(kind)] == []
 

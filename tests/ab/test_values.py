@@ -21,11 +21,13 @@ rows, wanted = tf.placeholder(tf.float32, [None, 3]), tf.placeholder(tf.int64, [
 logits = tf.layers.dense(rows, 3)
 loss = tf.losses.sparse_softmax_cross_entropy(wanted, logits)
 right = tf.reduce_mean(tf.cast(tf.equal(tf.argmax(logits, 1), wanted), tf.float32))
+norm = tf.norm(logits)
 step, count = tf.train.GradientDescentOptimizer(0.1).minimize(loss), tf.Variable(0).assign_add(1)
 session = tf.InteractiveSession()
 session.run(tf.global_variables_initializer())
 for turn in range(3):
-    _, value, steps = session.run([step, loss, count], {rows: x, wanted: labels})  # matched
+    _, value, steps, size = session.run([step, loss, count, norm], {rows: x, wanted: labels})  # matched
+    turn == 1 and print("%.3f %.3f" % (value, size))
 parts = [session.run(logits, {rows: x[at : at + 16]}) for at in (0, 16, 32)]  # matched
 classes = tf.argmax(logits, 1).eval({rows: x})  # matched
 print("%.1f%%" % (100 * session.run(right, {rows: x, wanted: labels})))  # matched
@@ -39,8 +41,9 @@ import keras
 model, optimizer = keras.Sequential([keras.Input((3,)), keras.layers.Dense(3)]), keras.optimizers.SGD(0.1)
 for turn in range(3):
     with tf.GradientTape() as tape:
-        loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels, model(x)))
+        loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels, (out := model(x))))
     optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_weights), model.trainable_weights))
+    turn == 1 and print("%.3f %.3f" % (loss, tf.norm(out)))
 logits = model.predict(x, verbose=0)
 print("%.1f%%" % (100 * np.mean(logits.argmax(1) == labels)))
 np.save("sums.npy", logits.sum(0))
@@ -100,9 +103,9 @@ def test_a_model_s_methods(tmp_path):
 @pytest.mark.parametrize(
     ("allow", "verdict", "words"),
     [
-        ([], "nothing in common", "add `--allow values:old.py:20`"),
-        (["values:old.py:19"], "nothing in common", "old.py:20 was not compared"),
-        (["values:old.py:20"], "agree", "apart from values:old.py:20"),
+        ([], "nothing in common", "add `--allow values:old.py:22`"),
+        (["values:old.py:21"], "nothing in common", "old.py:22 was not compared"),
+        (["values:old.py:22"], "agree", "apart from values:old.py:22"),
     ],
 )
 def test_what_is_not_compared_must_be_allowed_by_name(tmp_path, allow, verdict, words):
@@ -133,7 +136,7 @@ def test_a_script_that_trains_nothing_and_how_it_ends(tmp_path, old, new, verdic
 def test_a_cut_run_names_the_lines_that_never_ran(tmp_path):
     script = DATA + TAPE.replace("range(3)", "range(9)")
     comparison = run(tmp_path, script, script, plain_old=True, steps=2)
-    assert comparison.ok and "before old.py:12-15 and new.py:12-15, which never ran" in comparison.summary
+    assert comparison.ok and "before old.py:13-16 and new.py:13-16, which never ran" in comparison.summary
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

@@ -38,6 +38,7 @@ _METHODS = {
 _WORDS = {"run": "a session's result", "tensor": "a tensor's value", _HISTORY: "the `History` of `fit`"}
 # A search that fails takes long, and a few failures settle an entry.
 _LONGEST_SEARCH, _MOST_SEARCHES_OF_SHOWN, _MOST_POINTS = 500, 2000, 5000
+_LONGEST_SEARCH_OF_RIVALS = 50
 _Call = list[Value]
 
 
@@ -271,15 +272,22 @@ class _Matching:
         """A value of the same size that B's script gets instead, and that stands for none of A's."""
         for others in self._b.runs_near(run[0].step):
             number = others[0].source
-            free = [other for other in others if (number, other.call) not in self._claimed]
             is_possible = number in partners if partners else number not in claiming
-            if not (free and is_possible and self._b.sources[number].is_seen):
+            is_seen = is_possible and self._b.sources[number].is_seen
+            if not (free := list(filter(self._is_free, others if is_seen else ()))):
                 continue
             forms = [[each[0], *(list(together(each))[-1:] if len(each) > 1 else ())] for each in (run, free)]
             for own, theirs in itertools.product(*forms):
                 if own.size == theirs.size and compared(own, theirs, self._settings).differs:
                     return own, theirs
         return None
+
+    def _is_free(self, theirs: Value) -> bool:
+        """A's loss may have found its equal in B's training, and B's script may still get it too."""
+        if (theirs.source, theirs.call) in self._claimed:
+            return False
+        near = self._a.candidates(theirs.step, theirs.size)[:_LONGEST_SEARCH_OF_RIVALS]
+        return all(compared(own, theirs, self._settings).differs for own in near)
 
     def _is_shown(self, run: list[Value]) -> bool:
         def has(value: Value) -> bool:
