@@ -148,6 +148,9 @@ def test_keras_2_draws_a_mask_for_each_gate(tmp_path, implementation, verdict):
         "model = keras.Sequential([L.Reshape((3, 1), input_shape=(3,)), cell, L.Dense(1)])\n"
         "model.compile('sgd', 'mse')\nmodel.fit(x, y, batch_size=8, verbose=0)\n"
     )
-    old, new = script.replace(", HOW", ""), script.replace("HOW", f"implementation={implementation}")
+    old, new = (
+        script.replace(", HOW", ""),
+        script.replace("HOW", f"implementation={implementation}, use_cudnn=False"),
+    )
     comparison = run(tmp_path, old, new)
     assert comparison.verdict == verdict, str(comparison)
