@@ -32,7 +32,7 @@ class Try:
         """How far the sides got before they differed."""
         cause = self.comparison.cause
         if cause is None:
-            return sys.maxsize * bool(self.comparison.ok or not self.found.is_out_of_line), self.comparison.ok
+            return sys.maxsize, self.comparison.ok
         agreeing = sum(series.status == "agrees" for series in self.comparison.series)
         step = len(self.records[0].steps) if cause.step is None and cause.kind == "ending" else cause.step
         return step or 0, cause.kind not in ("setup", "output", "loss", "batch"), agreeing

@@ -80,8 +80,6 @@ class Findings:
     # Why agreement would prove nothing.
     doubts: list[str] = field(default_factory=list)
     ledger: list[LedgerEntry] = field(default_factory=list)
-    # Whether differences were set aside, since the sides could not be lined up.
-    is_out_of_line: bool = False
 
     def differs(self, kind: str, place: str, detail: str, *idioms: Idiom, step: int | None = None) -> None:
         """A difference that has no curve."""

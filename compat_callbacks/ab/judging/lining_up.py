@@ -22,7 +22,6 @@ def doubt_what_is_not_lined_up(a: Record, b: Record, found: Findings) -> None:
     reasons = (_other_layout, _cell_of_its_own, _built_late, _other_calls, _other_cuts, _other_shuffles)
     for step, why in sorted(lost for reason in reasons for lost in reason(a, b, found))[:1]:
         found.doubts.insert(0, why)
-        found.is_out_of_line = True
         found.differences[:] = [difference for difference in found.differences if _step_of(difference) < step]
 
 
