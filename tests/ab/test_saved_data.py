@@ -48,7 +48,7 @@ for kind, values in (("same", x), ("other", wrong)):
         write("%s_%s.p" % (kind, min(protocol, 3)), pickle.dumps(tree, protocol))
     joblib.dump([values, "text", values[:2]], kind + ".joblib")
     joblib.dump(StandardScaler().fit(values), kind + "_scaler.z", compress=3)
-    joblib.dump(Ridge().fit(values, exact @ [1, 2, 3]), kind + "_ridge")
+    joblib.dump(Ridge(tol=1e-3).fit(values, exact @ [1, 2, 3]), kind + "_ridge")
     write(kind + "_sparse.pkl", pickle.dumps(scipy.sparse.csr_matrix(values)))
     frame = pd.DataFrame(values, columns=list("abc")).assign(name="n", id=range(40))
     frame.to_csv(kind + ".csv")
