@@ -134,6 +134,8 @@ class Printing:
 
     def _print_op(self, original: Function, *args: Any, **kwargs: Any) -> Any:
         """These ops write to descriptor 2, which otherwise has only TensorFlow's own logs."""
+        if str(kwargs.get("output_stream")).startswith("file://"):
+            return original(*args, **kwargs)
         self._expect_strays()
         if 2 not in self._diverted:
             os.dup2(self._stray_sink.fileno(), 2)
