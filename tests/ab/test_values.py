@@ -23,11 +23,11 @@ loss = tf.losses.sparse_softmax_cross_entropy(wanted, logits)
 right = tf.reduce_mean(tf.cast(tf.equal(tf.argmax(logits, 1), wanted), tf.float32))
 norm = tf.norm(logits)
 step, count = tf.train.GradientDescentOptimizer(0.1).minimize(loss), tf.Variable(0).assign_add(1)
-session = tf.InteractiveSession()
+session, given, fading = tf.InteractiveSession(), {rows: x, wanted: labels}, 0.7 / tf.to_float(count)
 session.run(tf.global_variables_initializer())
 for turn in range(3):
-    _, value, steps, size = session.run([step, loss, count, norm], {rows: x, wanted: labels})  # matched
-    turn == 1 and print("%.3f %.3f" % (value, size))
+    _, value, steps, size, rate = session.run([step, loss, count, norm, fading], given)  # matched
+    turn == 1 and print("%.3f %.3f %.3f" % (value, size, rate))
 parts = [session.run(logits, {rows: x[at : at + 16]}) for at in (0, 16, 32)]  # matched
 classes = tf.argmax(logits, 1).eval({rows: x})  # matched
 print("%.1f%%" % (100 * session.run(right, {rows: x, wanted: labels})))  # matched
@@ -43,7 +43,7 @@ for turn in range(3):
     with tf.GradientTape() as tape:
         loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels, (out := model(x))))
     optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_weights), model.trainable_weights))
-    turn == 1 and print("%.3f %.3f" % (loss, tf.norm(out)))
+    turn == 1 and print("%.3f %.3f %.3f" % (loss, tf.norm(out), 0.7 / (turn + 1)))
 logits = model.predict(x, verbose=0)
 print("%.1f%%" % (100 * np.mean(logits.argmax(1) == labels)))
 np.save("sums.npy", logits.sum(0))

@@ -39,6 +39,8 @@ _WORDS = {"run": "a session's result", "tensor": "a tensor's value", _HISTORY: "
 # A search that fails takes long, and a few failures settle an entry.
 _LONGEST_SEARCH, _MOST_SEARCHES_OF_SHOWN, _MOST_POINTS = 500, 2000, 5000
 _LONGEST_SEARCH_OF_RIVALS = 50
+# The partner of a source whose values B works out in Python, and prints now and then.
+_SHOWN = -2
 _Call = list[Value]
 
 
@@ -81,6 +83,9 @@ class _Matching:
             run for step in sorted(self._a.by_step) if self._is_shared(step) for run in self._match(step)
         ]
         claiming = {source for source, _ in self._claimed}
+        for run in (run for run in alone if self._a.sources[run[0].source].with_step):
+            if not self._partners[run[0].source] and self._is_shown(run):
+                self._partners[run[0].source].add(_SHOWN)
         for run in alone:
             self._account_for(run, claiming)
         for (line, _), tally in self._tallies.items():
