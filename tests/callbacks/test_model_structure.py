@@ -27,7 +27,8 @@ def test_nested_models_shared_layers_repeated_names_and_frozen_layers(keras, boa
 
     twice, frozen = layers.Dense(3, name="twice"), layers.Dense(3, name="frozen", trainable=False)
     twice(keras.Input((3,), name="of_another_model"))
-    model = chain(keras, submodel("left"), twice, submodel("right"), twice, frozen)
+    # At the usual rate, so many linear layers diverge from some first weights.
+    model = chain(keras, submodel("left"), twice, submodel("right"), twice, frozen, rate=1e-4)
     both = boards()
     fit(model, both)
     inner = ["left/d_out", "right/d_out", "left_out", "right_out"]
