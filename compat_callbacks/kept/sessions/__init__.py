@@ -1,0 +1,3 @@
+"""The parts that ports of `Session` code use."""
+
+from . import collecting  # noqa: F401
