@@ -3,10 +3,10 @@
 import dataclasses
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..compare.result import Comparison
 from ..compare.settings import Settings
@@ -27,13 +27,19 @@ from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
 from .judging.judges import judges
 from .judging.record import Record
-from .sides import Side, SideFailedError, Starter, run_sides, run_together, start_process
+from .results.ending import unreached
+from .sides import Side, SideFailedError, Starter, TooLongError, run_sides, run_together, start_process
 from .tries import Tries
 from .unwatched import compare_unwatched
 
 __all__ = ["Experiment", "SideFailedError", "run_briefly", "run_experiment"]
 Replaced = Mapping[str | Path, bytes | None]
+_Result = TypeVar("_Result")
 _SCRATCH = "ab-"
+# The limits for a script that takes too long. The first is enough for all of the tolerances' rules.
+_FEWER_STEPS = (50, 25, 10, 5)
+# B has more to do than A, and is often slower.
+_MORE_PATIENCE_WITH_B = 3
 _WAYS = {"plain": "plain Python", "run": "run"}
 
 
@@ -50,6 +56,10 @@ class Experiment:
     release: Release | None = None  # of the old script, if the caller has dated it
     epochs: int | None = None
     steps: int | None = None
+    # Without a limit: a script that trains for more seconds than this is run again, with a limit of steps.
+    patience: float | None = None
+    # An error after some training, if both sides raise it, is an ending and no crash.
+    outlives_errors: bool = False
     keep: str | None = None
     original: bool = False
     original_with: Sequence[str] = ()
@@ -74,6 +84,15 @@ class Outcome(NamedTuple):
     comparison: Comparison
     files_run: set[str]  # by B, with their real paths
     has_trained: bool
+    unreached: str = ""  # the lines of B that never ran, since a limit or an error ended it
+
+
+class BriefRun(NamedTuple):
+    """The files have their real paths."""
+
+    calls: list[events.ModelCalled]
+    operands: list[events.OperandsSeen]  # what the divisions of Python 2 were given
+    error: str  # that the script raised after it had trained
 
 
 def run_experiment(
@@ -93,8 +112,7 @@ def compared_and_run(
     start: Starter = start_process,
     lists_files: bool = True,
 ) -> Outcome:
-    _check(experiment)
-    with temporary_folder(_SCRATCH) as scratch:
+    def compared(experiment: Experiment, scratch: Path) -> Outcome:
         a, b = sides_of(experiment, settings, scratch)
         b.plan = dataclasses.replace(b.plan, lists_files=lists_files)
         run_sides([a, b], start)
@@ -106,7 +124,22 @@ def compared_and_run(
         best = tries.unless_a_races(tries.best(a, b))
         files_run = {best.b.scratch.real_path(each.path) for each in best.records[1][events.FileRun]}
         _keep(experiment, list(zip((best.a, best.b), best.records, strict=True)))
-        return Outcome(best.comparison, files_run, bool(best.records[0].steps))
+        return Outcome(best.comparison, files_run, bool(best.records[0].steps), unreached(best.records[1]))
+
+    return _patiently(compared, experiment)
+
+
+def _patiently(run: Callable[[Experiment, Path], _Result], experiment: Experiment) -> _Result:
+    """`run` gets a scratch folder. It is called again, with a limit, if the script trains for too long."""
+    _check(experiment)
+    try:
+        with temporary_folder(_SCRATCH) as scratch:
+            return run(experiment, scratch)
+    except TooLongError as error:
+        fitting = (experiment.patience or 0) / error.seconds_per_step
+    steps = next((count for count in _FEWER_STEPS if count <= fitting), _FEWER_STEPS[-1])
+    print(f"The training is long. Starting again with --steps {steps}.", file=sys.stderr)
+    return _patiently(run, dataclasses.replace(experiment, steps=steps))
 
 
 def _keep(experiment: Experiment, sides: list[tuple[Side, Record]]) -> None:
@@ -124,23 +157,24 @@ def run_briefly(
     *,
     steps: int | None = 3,
     start: Starter = start_process,
-    operands: list[events.OperandsSeen] | None = None,
     **options: Any,
-) -> list[events.ModelCalled]:
-    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`.
+) -> BriefRun:
+    """Runs one script under `run`, in a scratch view. `options` are further fields of `Experiment`."""
 
-    `operands` is filled with what the divisions of Python 2 were given.
-    """
-    experiment = Experiment(script, script, args=args, steps=steps, **options)
-    _check(experiment)
-    with temporary_folder(_SCRATCH) as scratch:
+    def observed(experiment: Experiment, scratch: Path) -> BriefRun:
         side, _ = sides_of(experiment, Settings(), scratch)
         side.plan = dataclasses.replace(side.plan, trace=None, observes=True)
         run_together([side], start)
-        calls = Record(side.plan)[events.ModelCalled]
-        for seen in Record(side.plan)[events.OperandsSeen] if operands is not None else ():
-            operands.append(dataclasses.replace(seen, file=side.scratch.real_path(seen.file)))  # type: ignore[union-attr]
-        return [dataclasses.replace(call, file=side.scratch.real_path(call.file)) for call in calls]
+        record, real_path = Record(side.plan), side.scratch.real_path
+        return BriefRun(
+            [dataclasses.replace(call, file=real_path(call.file)) for call in record[events.ModelCalled]],
+            [dataclasses.replace(seen, file=real_path(seen.file)) for seen in record[events.OperandsSeen]],
+            next((failed.error for failed in record[events.Failed]), ""),
+        )
+
+    return _patiently(
+        observed, Experiment(script, script, args, steps=steps, outlives_errors=True, **options)
+    )
 
 
 def _check(experiment: Experiment) -> None:
@@ -176,6 +210,7 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
         raise BadInputError("--epochs and --steps cannot end a run on Python 2: use the script's own options")
     if not is_watched and is_notebook(experiment.old):
         raise BadInputError(NO_NOTEBOOKS_ON_PYTHON_2)
+    patience = None if experiment.epochs or experiment.steps else experiment.patience
 
     def side(name: str, script: str, folder: str, mode: str, replaced: Replaced) -> Side:
         folder = os.path.realpath(folder)
@@ -213,6 +248,8 @@ def sides_of(experiment: Experiment, settings: Settings, scratch: Path) -> tuple
             migrator=experiment.migrator,
             epochs=experiment.epochs,
             steps=experiment.steps,
+            patience=patience and patience * (1 if name == "A" else _MORE_PATIENCE_WITH_B),
+            outlives_errors=experiment.outlives_errors,
             in_place=experiment.in_place,
             takes_turns=experiment.in_place,
             overwrites_loaded=LOADED_WEIGHTS in experiment.allow,

@@ -20,6 +20,7 @@ from ..trials.guarding import RefusedError
 from ..trials.processes import ProcessGroup
 from ..trials.scratch import CONNECT, NETWORK, Scratch
 from . import written
+from .judging.judges import judges
 
 _OUR_FOLDERS = "|".join(re.escape(os.path.dirname(file)) for file in (__file__, events.__file__))
 _ERROR_LINES, _LINES_BEFORE_REFUSAL, _ERROR_BYTES = 60, 5, 1 << 16
@@ -49,6 +50,14 @@ Starter = Callable[[list[str], Mapping[str, str], Path], Process]
 
 class SideFailedError(BadInputError):
     """Its arguments are what happened, and then the last lines that the script printed."""
+
+
+class TooLongError(Exception):
+    """A side has trained for longer than its plan's `patience`."""
+
+    def __init__(self, seconds_per_step: float) -> None:
+        super().__init__(seconds_per_step)
+        self.seconds_per_step = seconds_per_step
 
 
 def start_process(command: list[str], environment: Mapping[str, str], output: Path) -> Process:
@@ -87,8 +96,11 @@ class Side:
         }
         return start([*command, *filter(None, [self.original_python])], environment, self.plan.file("output"))
 
+    @judges(events.TookTooLong)
     def catch_up(self) -> None:
         for event in self._journal.new_events():
+            if isinstance(event, events.TookTooLong):
+                raise TooLongError(event.seconds_per_step)
             self.steps += isinstance(event, events.StepTaken)
             self.has_given_up |= isinstance(event, events.GaveUp)
 

@@ -10,12 +10,14 @@ from typing import Any
 from ..compare.result import Comparison
 from ..compare.settings import Settings
 from ..internals.progress import Progress
+from ..recording import events
 from ..recording.lockstep.trace import Trace
 from . import written
 from .judging import races, second_tries
 from .judging.differences import Findings
 from .judging.record import Record
 from .judging.verdict import findings_of, verdict_on
+from .results.ending import fail_alike
 from .sides import Side, Starter, run_sides
 
 
@@ -119,6 +121,8 @@ class Tries:
 
     def _judged(self, a: Side, b: Side) -> Try:
         records = Record(a.plan), Record(b.plan)
+        if not fail_alike(*records, self._settings):
+            raise (a if records[0][events.Failed] else b).failure(1)
         logs = [side.plan.file(written.LOGS) for side in (a, b)]
         found = findings_of(*records, logs, self._settings, self._progress)
         return Try(a, b, records, found, self._verdict(a, b, records, found))

@@ -77,6 +77,21 @@ class Ended(Event):
 
 
 @dataclass
+class Failed(Event):
+    """The script trained, and then raised an error. Only a side that outlives errors tells of it."""
+
+    error: str
+    unreached: list[str]
+    # Whether it is of a kind that a shortened training causes, as by a missing epoch.
+    may_be_by_limit: bool
+
+
+@dataclass
+class TookTooLong(Event):
+    seconds_per_step: float
+
+
+@dataclass
 class WeightMet(Event):
     """A weight that is set after its first use is told of twice."""
 

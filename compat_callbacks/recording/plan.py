@@ -26,6 +26,9 @@ class Plan:
     migrator: str = ""  # for `run --mode eager`
     epochs: int | None = None
     steps: int | None = None
+    patience: float | None = None  # the seconds of training after which the side gives up
+    # An error after some training is an ending like another, and all that came before it is kept.
+    outlives_errors: bool = False
     in_place: bool = False
     # Where the side says why it stopped, unless it may write anywhere.
     refusal_file: str | None = None

@@ -10,7 +10,7 @@ import threading
 import traceback
 from typing import Any, Callable
 
-from . import events, hooks, optimizer_order, remote_files
+from . import events, hooks, optimizer_order, patience, remote_files
 from .chance import datasets, own_shuffles, streams
 from .devices import sides as devices
 from .hooks import on_import
@@ -19,7 +19,7 @@ from .plan import Plan
 from .recorder import Recorder
 from .results import clock, figures, writing
 from .results.clues import Clues
-from .results.endings import Exits
+from .results.endings import Exits, failure
 from .results.printing import Printing
 from .results.values import Values
 from .watching import children, files_run
@@ -75,15 +75,20 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
         ModelCalls(journal).install()
     if plan.lists_files:
         files_run.watch(journal)
+    if plan.patience:
+        patience.watch(recorder, plan.patience)
     exits = Exits()
     exits.install()
     code = run(script)
+    failed = failure() if code and plan.outlives_errors and recorder.steps else None
     # A script that gives up before it has done anything has failed, as for want of an argument.
-    if (not code or (exits.chose(code) and (recorder.steps or values.count))) and recorder.is_here:
+    if (not code or failed or (exits.chose(code) and (recorder.steps or values.count))) and recorder.is_here:
         for thread in threading.enumerate():
             is_scripts = not thread.daemon and type(thread).__module__ != "concurrent.futures.process"
             if is_scripts and thread is not threading.current_thread() and "Executor" not in thread.name:
                 thread.join()
+        if failed:
+            journal.add(failed)
         hooks.report_unhooked_kerases()
         recorder.end(events.Ended(code, exits.line, exits.message))
         callbacks.end()
@@ -116,6 +121,7 @@ def run_as_python(script: str, args: list[str]) -> int:
         frames = error.__traceback__
         while frames and frames.tb_frame.f_code.co_filename != path:
             frames = frames.tb_next
+        sys.last_value = error.with_traceback(frames)  # as Python leaves it
         traceback.print_exception(type(error), error, frames)
         return 1
     return 0

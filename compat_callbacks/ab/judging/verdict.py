@@ -14,7 +14,7 @@ from ...internals.private import installed_versions
 from ...internals.progress import Progress
 from ...recording import events
 from ..results import ledger as results
-from ..results.ending import unreached
+from ..results.ending import ended_by, unreached
 from . import callbacks, devices, forward, lengths, lining_up, metrics, own_logs, starts, updates
 from .causes import cause_of
 from .differences import CHILD_PROCESSES, LONE_AVERAGES, Difference, Findings, name_allowing
@@ -81,7 +81,7 @@ def _what_agrees(a: Record, b: Record, overlap: str | None, matched: list[str], 
     words += "".join(f"; {part}" for part in matched)
     words += f", apart from {', '.join(dict.fromkeys(allowed))}." if allowed else "."
     if lines := " and ".join(filter(None, dict.fromkeys(map(unreached, (a, b))))):
-        words += f" The limit ended the run before {lines}, which never ran."
+        words += f" {ended_by(a)} before {lines}, which never ran."
     return words
 
 

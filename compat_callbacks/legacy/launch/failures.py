@@ -29,6 +29,7 @@ def report(error: BaseException) -> None:
     advice, is_refusal = _advice(error), any(map(_is_refusal, _chain(error)))
     for link in _chain(error):
         link.__traceback__ = _without_plumbing(link.__traceback__)
+    sys.last_value = error  # as Python leaves it
     sys.excepthook(type(error), error, error.__traceback__)
     if advice:
         print(f"compat-callbacks: {advice}", file=sys.stderr)

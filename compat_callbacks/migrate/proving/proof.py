@@ -13,6 +13,7 @@ from ..history.stores import has_digest
 from ..project.files import File
 from ..project.writing import content_of
 from .old_side import OldSide
+from .trial import PATIENCE
 
 # scikit-learn has a `fit` too, but nothing to compile.
 _TRAINING = re.compile(
@@ -49,6 +50,8 @@ def prove(
         options.prove.args,
         plain_old=old.is_plain and not options.original,
         steps=options.steps,
+        patience=PATIENCE,
+        outlives_errors=True,
         original=options.original,
         original_with=options.original_with,
         original_python=options.original_python,
@@ -60,10 +63,10 @@ def prove(
         unguarded=options.unguarded,
     )
     try:
-        comparison, files_run, has_trained = compared_and_run(experiment, Settings())
+        comparison, files_run, has_trained, unreached = compared_and_run(experiment, Settings())
     except SideFailedError as error:
         if not error.args[0].startswith("B"):
-            raise
+            return Proof(2, "Unproved: the old script fails.", error.args)
         return Proof(1, "Unproved: the new script fails.", error.args)
     report = [
         str(comparison),
@@ -87,7 +90,8 @@ def prove(
     extent = f"in {comparison.overlap}" if comparison.overlap else "in this run"
     against = f", against {older.title}" if older.texts else ""
     covered = {path: before.get(path) or b"" for path in ran}
-    return Proof(0, f"Proved: old and new AGREE {extent}{against}.", report, covered)
+    never_ran = f" These lines of the new text never ran: {unreached}." if unreached else ""
+    return Proof(0, f"Proved: old and new AGREE {extent}{against}.{never_ran}", report, covered)
 
 
 def _names(paths: set[Path]) -> str:

@@ -14,11 +14,14 @@ from ...dating.options import Asked
 from ...dating.signs import CHOICES, Sign
 from ...errors import BadInputError
 from ...old_apis.behaviours import KERAS_2
-from ...recording.events import OperandsSeen
 from ..project.files import Failure, File, read
 from ..project.programs import imported_with, with_neighbours
 from ..project.standing import set_contexts
+from ..reporting import tell
 from ..source.facts import Observation
+
+# The seconds for which a script may train, and still be run to its end.
+PATIENCE = 30.0
 
 
 @dataclass(frozen=True)
@@ -86,9 +89,11 @@ def observe(trial: Trial, entry: File, files: Sequence[File], options: argparse.
     seen: dict[str, list[Observation]] = {}
     how = {"allow": options.allow, "unguarded": options.unguarded, "include": options.include}
     if entry.origin.python == 2 and "steps" in options:  # to meet each division that the proof will
-        how["steps"] = options.steps
-    operands: list[OperandsSeen] = []
-    for call in run_briefly(trial.script, trial.args, release=entry.origin, operands=operands, **how):
+        how |= {"steps": options.steps, "patience": PATIENCE}
+    calls, operands, error = run_briefly(trial.script, trial.args, release=entry.origin, **how)
+    if error:
+        tell([f"The script trained briefly, and then raised `{error}`. What it showed until then is used."])
+    for call in calls:
         seen.setdefault(call.file, []).append(Observation(call.line, call.method, call.facts))
     entry.ran_as_old = not entry.context.release.had(KERAS_2)
     for file in files:

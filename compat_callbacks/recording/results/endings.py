@@ -1,4 +1,4 @@
-"""How a script ends: by an exit code of its own choice, or by a limit before some of its lines."""
+"""How a script ends: by an exit code of its own choice, or early, by a limit or an error."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ import dis
 import itertools
 import linecache
 import sys
+import traceback
 from types import FrameType
-from typing import Any, Iterator
+from typing import Any, Iterable, Iterator
 
+from .. import events
 from ..chance.streams import is_scripts
 from ..hooks import Function, callers, wrap, wrap_if_present
 from ..lines import is_generated, line_of
+
+_AFTER_TOO_LITTLE_TRAINING = (LookupError, ValueError, ArithmeticError, AssertionError, OSError)
 
 
 class Exits:
@@ -44,17 +48,31 @@ class Exits:
 def lines_ahead() -> list[str]:
     """The lines that follow the present loops and calls of the script, such as "train.py:31-45"."""
     own = itertools.takewhile(lambda frame: frame.f_code.co_name != "run_side", callers())
-    frames = (frame for frame in own if is_scripts(frame) and not is_generated(frame))
-    return [lines for frame in frames for lines in _ahead_in(frame)]
+    return _lines_after((frame, frame.f_lineno) for frame in own)
 
 
-def _ahead_in(frame: FrameType) -> Iterator[str]:
-    code, done = frame.f_code, frame.f_lineno
+def failure() -> events.Failed | None:
+    """The error that has ended the script, if one has."""
+    error = getattr(sys, "last_value", None)
+    if not isinstance(error, Exception):
+        return None
+    words = f"{type(error).__name__}: {error}".strip().splitlines()[0]
+    unreached = _lines_after([*traceback.walk_tb(error.__traceback__)][::-1], after_loops=False)
+    return events.Failed(words, unreached, isinstance(error, _AFTER_TOO_LITTLE_TRAINING))
+
+
+def _lines_after(stack: Iterable[tuple[FrameType, int]], after_loops: bool = True) -> list[str]:
+    own = ((frame, line) for frame, line in stack if is_scripts(frame) and not is_generated(frame))
+    return [lines for frame, line in own for lines in _ahead_in(frame, line, after_loops)]
+
+
+def _ahead_in(frame: FrameType, present: int, after_loops: bool) -> Iterator[str]:
+    code, done = frame.f_code, present
     for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
-        is_whole = isinstance(node, (ast.For, ast.While)) or not hasattr(node, "body")
+        is_whole = (after_loops and isinstance(node, (ast.For, ast.While))) or not hasattr(node, "body")
         if isinstance(node, ast.stmt) and is_whole and node.lineno >= code.co_firstlineno:
             last = max(getattr(part, "lineno", 0) for part in ast.walk(node))
-            done = max(done, last) if node.lineno <= frame.f_lineno <= last else done
+            done = max(done, last) if node.lineno <= present <= last else done
     later = [line for _, line in dis.findlinestarts(code) if line and line > done]
     if later:
         span = "-".join(map(str, sorted({min(later), max(later)})))

@@ -12,6 +12,7 @@ from ..chance.sources import Passes
 from ..recorder import Recorder
 
 _NO_RESULTS = ("batch", "size", "num_steps", "lr", "learning_rate")
+_LONGEST_HISTORY = 1_000_000  # more epochs are a way to say "for ever"
 
 
 def numbers_in(logs: Mapping[str, Any]) -> dict[str, float]:
@@ -58,7 +59,7 @@ class Epochs:
     def watch(self, recorder: Recorder, fit: int, last_step: int | None, passes: Passes | None) -> Epochs:
         self._recorder, self._last_step, self._passes = recorder, last_step, passes
         self._training, self._validation = _WeightedLosses(), _WeightedLosses()
-        self._fit, self.count = fit, 0
+        self._fit, self.count, self._has_stopped_it = fit, 0, False
         return self
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
@@ -80,7 +81,18 @@ class Epochs:
             self._passes.start = self._passes.cursor.used = self._passes.start + self._passes.length
         # In mid-epoch, graph mode would skip the validation that other callbacks wait for.
         if self._last_step is not None and recorder.steps >= self._last_step:
-            self.model.stop_training = True
+            self.model.stop_training = self._has_stopped_it = True
+
+    def fill_in(self, history: Any, allowed: int, asked: int) -> None:
+        """Repeats the last results for the epochs that a limit left out, since a script may count on them.
+
+        `allowed` and `asked` are the numbers of epochs with and without --epochs.
+        """
+        if self.count and (self._has_stopped_it or self.count == allowed):
+            lacking = min(asked, _LONGEST_HISTORY) - self.count
+            for values in history.history.values():
+                values += values[-1:] * lacking
+            history.epoch += [last + more for last in history.epoch[-1:] for more in range(1, lacking + 1)]
 
 
 class GraphModeEpochs(Epochs):

@@ -26,6 +26,8 @@ _USES = {
     "evaluate": ("evaluate", "evaluate_generator", "test_on_batch"),
     "predict": ("predict", "predict_generator", "predict_on_batch"),
 }
+# That one call may train under a limit. A cross-validation needs ten, and a search may go on for days.
+_MOST_MODELS = 10
 
 
 class Models:
@@ -40,7 +42,8 @@ class Models:
         self._epochs_run: collections.Counter[Hashable] = collections.Counter()
         self._steps_run: collections.Counter[Hashable] = collections.Counter()
         self._fits = itertools.count()
-        self._held: list[Any] = []
+        # With the models themselves, so that no later one gets an id of theirs.
+        self._models_at: dict[Hashable, dict[int, Any]] = collections.defaultdict(dict)
 
     def install(self) -> None:
         self._sequences.install()
@@ -109,6 +112,7 @@ class Models:
         with self._during("validation", model, keras), contextlib.ExitStack() as stack:
             fit, given = next(self._fits), _listed(arguments.get("callbacks"))
             stack.enter_context(self._callbacks.watching(given, fit, _last_epoch(arguments)))
+            asked = _epoch_count(arguments)
             first_step, place = recorder.steps, self._within_limits(model, arguments)
             self._share_shuffling(arguments, stack)
             passes = self._pin_generators(keras, arguments, stack)
@@ -118,6 +122,8 @@ class Models:
             epochs = type("Epochs", bases, {})().watch(recorder, fit, last_step, passes)
             arguments["callbacks"] = _with_callback(arguments.get("callbacks"), epochs, model)
             history = call.run(model)
+        if hasattr(history, "epoch"):
+            epochs.fill_in(history, _epoch_count(arguments), asked)
         if bool(epochs.count) != (recorder.steps > first_step) and _has_trainable_weights(model):
             recorder.cannot_see("`fit` ran, and its epochs or its training steps were not found")
         self._epochs_run[place] += epochs.count
@@ -139,7 +145,10 @@ class Models:
         """The limits hold for each place in the script, so a loop is cut but a second phase still runs."""
         plan, place = self._plan, (scripts_place(), id(model))
         limits = (plan.epochs, self._epochs_run), (plan.steps, self._steps_run)
-        if any(limit and done[place] >= limit for limit, done in limits):
+        models = self._models_at[place[0]]
+        if plan.epochs or plan.steps:
+            models[id(model)] = model
+        if len(models) > _MOST_MODELS or any(limit and done[place] >= limit for limit, done in limits):
             self._recorder.end_script()
         self._describe(model, arguments)
         name, initial = _epochs_name(arguments), arguments.get("initial_epoch") or 0
@@ -148,15 +157,13 @@ class Models:
         if plan.steps:
             rows = fit_data.shuffled_rows(arguments) if self._recorder.orders.are_on else None
             fit_data.cut(arguments, plan.steps, rows and order_of(rows, self._recorder.orders.begin(rows)))
-        if plan.epochs or plan.steps:  # so that no later model gets its id
-            self._held.append(model)
         return place
 
     def _describe(self, model: Any, arguments: Arguments) -> None:
         optimizer = getattr(model, "optimizer", None)
         told = events.FitBegan(
             step=self._recorder.steps,
-            epochs=_last_epoch(arguments) - int(arguments.get("initial_epoch") or 0),
+            epochs=_epoch_count(arguments),
             batches=fit_data.planned_batches(arguments) or _length_of_dataset(arguments["x"]),
             rows=fit_data.shuffled_rows(arguments),
             shuffling=fit_data.shuffling_of(arguments),
@@ -280,6 +287,10 @@ def _epochs_name(arguments: Arguments) -> str:
 
 def _last_epoch(arguments: Arguments) -> int:
     return int(arguments.get(_epochs_name(arguments), 1))
+
+
+def _epoch_count(arguments: Arguments) -> int:
+    return _last_epoch(arguments) - int(arguments.get("initial_epoch") or 0)
 
 
 def _length_of_dataset(data: Any) -> int | None:
