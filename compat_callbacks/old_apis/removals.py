@@ -8,10 +8,8 @@ KERAS_ADVICE = {
 
 # What Keras 3's models lack, and what to do about it.
 GONE_FROM_MODELS = {
-    "reset_states": "call `reset_state()` on each stateful layer",
     "add_loss": "call it inside a layer",
     "add_metric": "keep a `Metric` in a layer",
-    "metrics_names": "it no longer names each metric, so pass `return_dict=True`",
 }
 
 GONE_FROM_LAYERS = {

@@ -22,7 +22,6 @@ REPORTED = {
         **{step: {"rnn-defaults", "backend-functions"} for step in ("compat", "eager")},
         "keras3": {"rnn-defaults"},
     },
-    "evaluate_order": {"keras3": {"result-order"}},
     "exact_tensor_type": {step: {"graph-only"} for step in ("eager", "keras3")},
     "int_of_one_element": {step: {"graph-only"} for step in ("eager", "keras3")},
     "metrics_tensors": {

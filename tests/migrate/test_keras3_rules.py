@@ -66,7 +66,7 @@ CASES = {
         +keras.layers.LeakyReLU(negative_slope=0.2), keras.layers.LeakyReLU(0.2)
         +keras.layers.Embedding(9, 2, input_shape=(n,), trainable=False)
         +keras.Input(shape=(4,)), keras.regularizers.l1_l2(l1=0.5, l2=0.01)
-         Dense(2, batch_input_shape=(1, 2))  # left: keras3-arguments
+         first = Dense(2, batch_input_shape=(1, 2))  # left: keras3-arguments
          Dense(2, name='head/' + name)  # left: keras3-arguments
          print(net.layers[0].output_shape)  # left: keras3-names
     """,

@@ -239,16 +239,16 @@ RESULT_ORDER = Idiom(
     "keras3",
     silent=True,
     restored=False,
-    automatic=False,
     summary="`evaluate` lists the metrics of several outputs in another order",
     explanation="""
-        So do `train_on_batch` and `test_on_batch`. Ask for the values by name. Outputs that come from one
-        layer or model share a name, and so a logged loss: end each with a named `Identity` layer.
+        So do `train_on_batch` and `test_on_batch`. `return_dict=True` gives them by name.
+        Outputs that come from one layer or model share a name, and so a logged loss: end each with a
+        named `Identity` layer.
     """,
     example="""
  model.compile('sgd', ['mse', 'mse'], metrics=[['mae'], ['mae']])
--price_error = model.evaluate(x, y)[3]
-+price_error = model.evaluate(x, y, return_dict=True)['price_mae']
++kept.list_by_output(model)  # Keras 3 would sort the metrics by name
+ price_error = model.evaluate(x, y)[3]
 """,
 )
 

@@ -197,8 +197,8 @@ KERAS3_ARGUMENTS = Idiom(
     restored=False,
     summary="Keras 3 renamed or dropped many arguments",
     explanation="""
-        Reported, as they have no equal: `period=`, a layer's `weights=` and `batch_input_shape=`, a slash in
-        a name.
+        Reported, as they have no equal: `period=`, a layer's `weights=`, a slash in a name. A first layer's
+        `batch_input_shape=` or `batch_size=` becomes an `Input`.
     """,
     example="""
 -keras.layers.LeakyReLU(alpha=0.2)

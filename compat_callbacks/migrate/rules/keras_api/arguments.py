@@ -50,7 +50,6 @@ _KERAS_3 = _Target(
     idle=("implementation", "fused"),
     refused={
         "period": "save every epoch, or save from a callback of your own",
-        "batch_input_shape": "start the model with `Input(batch_shape=...)`",
         "causal": "pass `use_causal_mask=True` when you call the layer",
         "weights": "call `set_weights` once the layer is built",
         "write_grads": "use `compat_callbacks.TensorBoardV2`",

@@ -196,7 +196,11 @@ def order_of_results(script: Script) -> Findings:
             message = "with an output that has no loss, Keras 3 lists other values: pass `return_dict=True`"
             yield report(idioms.RESULT_ORDER, call.node, message)
         elif has_metrics:
-            message = (
-                "for several outputs, Keras 3 lists the metrics' values by name: pass `return_dict=True`"
-            )
-            yield report(idioms.RESULT_ORDER, call.node, message)
+            message = "for several outputs, Keras 3 sorts the metrics' values by name"
+            if isinstance(statement := script.parent(call.node), ast.Expr):
+                fix = Fix(script)
+                listing = f"{fix.spell_kept('list_by_output')}({script.source(call.receiver)})"
+                fix.insert_after(statement, f"{listing}  # Keras 3 would sort the metrics by name")
+                yield fix.finding(idioms.RESULT_ORDER, call.node, message)
+            else:
+                yield report(idioms.RESULT_ORDER, call.node, f"{message}: pass `return_dict=True`")

@@ -1,0 +1,97 @@
+"""What a Keras 2 model offered, and Keras 3's does not."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from .. import registry
+
+
+@registry.helper
+def metrics_names(model: Any) -> list[str]:
+    """The names of the values that `evaluate` lists: the loss, each output's loss, and then each metric.
+
+    Keras 3's `model.metrics_names` has one entry for all the metrics. The model must have been trained or
+    evaluated. To drop it, pass `return_dict=True`, which gives the values by name.
+
+    Args:
+        model: A compiled model.
+
+    Example:
+
+    ```python
+    print(dict(zip(kept.metrics_names(model), model.evaluate(x, y))))
+    ```
+    """
+    names = list(model.get_metrics_result())
+    losses = ["loss", *(f"{output}_loss" for output in getattr(model, "output_names", None) or ())]
+    return [name for name in losses if name in names] + [name for name in names if name not in losses]
+
+
+@registry.helper
+def list_by_output(model: Any) -> None:
+    """Has a model with several outputs list its metrics output by output, as in Keras 2.
+
+    In Keras 3, `evaluate`, `train_on_batch` and `test_on_batch` sort them by name. To drop it, pass
+    `return_dict=True` to those, and read the values by name.
+
+    Args:
+        model: A compiled model.
+
+    Example:
+
+    ```python
+    kept.list_by_output(model)
+    loss, price_loss, age_loss, price_error, age_error = model.evaluate(x, y)
+    ```
+    """
+
+    def listing(method: Callable[..., Any], *args: Any, return_dict: bool = False, **kwargs: Any) -> Any:
+        logs = method(*args, return_dict=True, **kwargs)
+        return logs if return_dict else [logs[name] for name in metrics_names(model)]
+
+    for name in ("evaluate", "train_on_batch", "test_on_batch"):
+        setattr(model, name, functools.partial(listing, getattr(model, name)))
+
+
+@registry.helper
+def reset_states(model: Any) -> None:
+    """Clears the state of each stateful layer, as `model.reset_states()` did.
+
+    To drop it, call `reset_state()` on those layers.
+
+    Args:
+        model: A model, which may hold other models.
+
+    Example:
+
+    ```python
+    kept.reset_states(model)
+    ```
+    """
+    for layer in model.layers:
+        if hasattr(layer, "layers"):
+            reset_states(layer)
+        elif getattr(layer, "stateful", False):
+            layer.reset_states()
+
+
+@registry.helper
+def built(model: Any) -> Any:
+    """Gives a `Sequential` its weights at once, as `Sequential.from_config` did.
+
+    Keras 3 waits for the first batch. To drop it, call `model.build(batch_shape)`.
+
+    Args:
+        model: A `Sequential`. It is returned, and stays unbuilt if its input's shape is unknown.
+
+    Example:
+
+    ```python
+    copy = kept.built(keras.Sequential.from_config(model.get_config()))
+    ```
+    """
+    batch_shape = model.get_config()["layers"][0]["config"].get("batch_shape")
+    if batch_shape and not model.built:
+        model.build(batch_shape)
+    return model
