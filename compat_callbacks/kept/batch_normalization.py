@@ -126,9 +126,11 @@ class BatchNormalization:
                 self.momentum * tf.cast(average, value.dtype) + (1 - self.momentum) * value
                 for average, value in zip(averages, (mean, variance), strict=True)
             ]
-        updates = [average.assign(value) for average, value in zip(averages, moved, strict=True)]
-        if not self._is_keras_3:
-            self.add_update(updates)
+        for average, value in zip(averages, moved, strict=True):
+            if self._is_keras_3:
+                average.assign(value)
+            else:
+                self.add_update(average.assign(value))
 
     def get_config(self) -> dict[str, Any]:
         own = {"debias": self.debias, "sample_variance": self.sample_variance}

@@ -96,19 +96,16 @@ class _CuDNN:
         if without_gpu.has_gpu(tf):
             outputs, *last = tf.raw_ops.CudnnRNNV3(**arguments)
         else:
-            outputs, *last = cudnn.forward(tf.compat.v1, arguments)
+            outputs, *last = cudnn.forward(tf, arguments)
         return outputs, [state[0] for state in last[: len(states)]]
 
-    # Keras 2 calls this.
-
+    @registry.keras_2_only
     def _process_batch(self: Any, inputs: Tensor, initial_state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         def turned(tensor: Tensor) -> Tensor:
             return tensor if self.time_major else tf.transpose(tensor, [1, 0, 2])
 
         outputs, states = self._network(turned(inputs), initial_state)
         return turned(outputs) if self.return_sequences else outputs[-1], states
-
-    # Keras 3 calls this.
 
     def inner_loop(
         self: Any, sequences: Tensor, initial_state: Any, mask: Tensor, training: Any = False
@@ -133,12 +130,15 @@ class _CuDNN:
         return cls(**{key: value for key, value in config.items() if key not in _OF_OTHER_LAYERS})
 
 
-for _plain, _count in (("LSTM", 4), ("GRU", 3)):
-    _name = f"CuDNN{_plain}"
-    _members = {
-        "__doc__": _DOCSTRING.format(name=_name, plain=_plain),
-        "_mode": _plain.lower(),
-        "_gates": _count,
-    }
-    _in_keras_2 = f"src.layers.rnn.cudnn_{_plain.lower()}.{_name}"
-    registry.subclass_of("layers.RNN", _in_keras_2)(type(_name, (_CuDNN,), _members))
+@registry.subclass_of("layers.RNN", "src.layers.rnn.cudnn_lstm.CuDNNLSTM")
+class CuDNNLSTM(_CuDNN):
+    __doc__ = _DOCSTRING.format(name="CuDNNLSTM", plain="LSTM")
+    _mode = "lstm"
+    _gates = 4
+
+
+@registry.subclass_of("layers.RNN", "src.layers.rnn.cudnn_gru.CuDNNGRU")
+class CuDNNGRU(_CuDNN):
+    __doc__ = _DOCSTRING.format(name="CuDNNGRU", plain="GRU")
+    _mode = "gru"
+    _gates = 3

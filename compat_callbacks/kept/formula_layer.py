@@ -24,7 +24,10 @@ class _Backend:
         self._training = training
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(importlib.import_module("tf_keras").backend, name)
+        if not registry.IS_COPY:
+            return getattr(importlib.import_module("tf_keras").backend, name)
+        # Keras 3 keeps those functions for `tf.keras`.
+        return getattr(importlib.import_module("keras._tf_keras.keras.backend"), name)
 
     def in_train_phase(self, x: Tensor, alt: Tensor, training: Any = None) -> Tensor:
         training = self._training if training is None else training

@@ -38,15 +38,15 @@ class _PassingMasks:
         self.supports_masking = True
 
 
-class _Recurrent(_PassingMasks):
+class _Gated:
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.supports_masking = True
         if self._drops_by_gate():
             self.use_cudnn = False  # Keras fails as it tries that with several masks
 
     def _drops_by_gate(self: Any) -> bool:
-        is_gated = isinstance(self, self._keras.layers.LSTM | self._keras.layers.GRU)
-        return bool(self._is_keras_3 and is_gated and self.dropout and self.cell.implementation == 1)
+        return bool(self._is_keras_3 and self.dropout and self.cell.implementation == 1)
 
     def get_config(self: Any) -> dict[str, Any]:
         # Keras 3 takes these, but does not save them.
@@ -56,17 +56,33 @@ class _Recurrent(_PassingMasks):
         return {**super().get_config(), **own}  # type: ignore[misc]
 
 
-for _name, _arguments in {
-    **dict.fromkeys(("SimpleRNN", "GRU", "LSTM"), "8"),
-    "ConvLSTM2D": "8, 3",
-    "RNN": "keras.layers.GRUCell(8)",
-}.items():
-    _docstring = _RECURRENT_DOCSTRING.format(name=_name, arguments=_arguments)
-    registry.subclass_of(f"layers.{_name}")(type(_name, (_Recurrent,), {"__doc__": _docstring}))
+@registry.subclass_of("layers.GRU")
+class GRU(_Gated):
+    __doc__ = _RECURRENT_DOCSTRING.format(name="GRU", arguments="8")
+
+
+@registry.subclass_of("layers.LSTM")
+class LSTM(_Gated):
+    __doc__ = _RECURRENT_DOCSTRING.format(name="LSTM", arguments="8")
+
+
+@registry.subclass_of("layers.SimpleRNN")
+class SimpleRNN(_PassingMasks):
+    __doc__ = _RECURRENT_DOCSTRING.format(name="SimpleRNN", arguments="8")
+
+
+@registry.subclass_of("layers.ConvLSTM2D")
+class ConvLSTM2D(_PassingMasks):
+    __doc__ = _RECURRENT_DOCSTRING.format(name="ConvLSTM2D", arguments="8, 3")
+
+
+@registry.subclass_of("layers.RNN")
+class RNN(_PassingMasks):
+    __doc__ = _RECURRENT_DOCSTRING.format(name="RNN", arguments="keras.layers.GRUCell(8)")
 
 
 @registry.subclass_of("layers.Bidirectional")
-class Bidirectional(_PassingMasks):
+class Bidirectional:
     """`Bidirectional` that repeats its last output at masked steps, as standalone Keras did.
 
     Today's gives zeros there, which matters to any later layer that ignores the mask, such as pooling. Keras
@@ -86,6 +102,7 @@ class Bidirectional(_PassingMasks):
 
     def __init__(self: Any, *args: Any, zero_output_for_mask: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.supports_masking = True
         self.zero_output_for_mask = zero_output_for_mask
         if not zero_output_for_mask:
             self.forward_layer.zero_output_for_mask = self.backward_layer.zero_output_for_mask = False

@@ -7,11 +7,13 @@ import struct
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
-import tensorflow.compat.v1 as tf
+import tensorflow as tf
+from tensorflow.python.framework import random_seed
 
 from ..internals.frames import users_line
 from ..internals.shapes import Tensor
 from ..old_apis import idioms
+from . import registry
 
 _IMAGES_MAGIC, _LABELS_MAGIC = 2051, 2049
 
@@ -53,7 +55,7 @@ class DataSet:
         seed: int | None = None,
     ) -> None:
         # The original reseeded NumPy here, from the graph's seed if it had one. Batches depend on that.
-        graph_seed, op_seed = tf.get_seed(seed)
+        graph_seed, op_seed = random_seed.get_seed(seed)
         np.random.seed(graph_seed if seed is None else op_seed)
         if tf.as_dtype(dtype) not in (tf.uint8, tf.float32):
             raise TypeError(f"Images can be uint8 or float32, not {dtype!r}")
@@ -105,12 +107,12 @@ def _open(folder: Any, name: str) -> BinaryIO:
     for spelling in (f"{name}.gz", name, name.replace("-idx", ".idx")):
         if os.path.isfile(path := os.path.join(folder, spelling)):
             return open(path, "rb")
-    place = users_line()
-    raise FileNotFoundError(
-        f"{os.path.join(folder, name)}.gz is missing{f' (used at {place})' if place else ''}. "
-        "The MNIST reader downloads nothing: put the four idx files in that folder. "
-        f"See `{idioms.MNIST_TUTORIAL.command}`."
-    )
+    problem = f"{os.path.join(folder, name)}.gz is missing"
+    advice = "The MNIST reader downloads nothing: put the four idx files in that folder."
+    if not registry.IS_COPY:
+        problem += f" (used at {place})" if (place := users_line()) else ""
+        advice += f" See `{idioms.MNIST_TUTORIAL.command}`."
+    raise FileNotFoundError(f"{problem}. {advice}")
 
 
 def read_data_sets(

@@ -3,10 +3,9 @@
 In Keras 2 they derive from `optimizers.legacy`, which has the formulas. In Keras 3 they bring their own.
 """
 
-import functools
 import inspect
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
@@ -32,16 +31,7 @@ _DOCSTRING = """`{name}` with the steps and defaults of Keras 2.2.4.
     ```
     """
 _EPSILON_OUTSIDE = "It adds epsilon to the square root, where today's adds it under the root.\n    "
-
-
-def _optimizer(difference: str = "") -> Any:
-    def declare(mixin: type) -> type:
-        name = mixin.__name__
-        mixin.__doc__ = _DOCSTRING.format(name=name, difference=difference)
-        mixin._old_defaults = OPTIMIZER_DEFAULTS.get(name, {})  # type: ignore[attr-defined]
-        return registry.subclass_of(f"optimizers.{name}", f"optimizers.legacy.{name}")(mixin)
-
-    return declare
+_SLOW_WARM_UP = "Its momentum warms up at the pace of `schedule_decay=`, 250 times slower than today's.\n    "
 
 
 def _limited(
@@ -65,7 +55,8 @@ def _limited(
 
 
 class _OldSteps:
-    # Keras 3's lists of the slots in which a lazy step changes only the batch's rows.
+    _old_defaults: ClassVar[dict[str, object]] = {}
+    # The lists of the slots in which a lazy step changes only the batch's rows.
     _lazy_slots: tuple[str, ...] = ()
 
     def __init__(
@@ -98,14 +89,11 @@ class _OldSteps:
             own["as_in_keras_2_11"] = True
         return {**super().get_config(), **own, **({"lazy": True} if self.lazy else {})}  # type: ignore[misc]
 
-    # Keras 2 calls this.
-
+    @registry.keras_2_only
     def _transform_gradients(self: Any, pairs: Any) -> Any:
         gradients, variables = zip(*pairs, strict=True)
         limited = _limited(gradients, self.global_clipnorm, self.clipnorm, self.clipvalue, self.lazy)
         return list(zip(limited, variables, strict=True))
-
-    # Keras 3 calls these.
 
     def _clip_gradients(self: Any, gradients: list[Tensor]) -> list[Tensor]:
         return _limited(gradients, self.global_clipnorm, self.clipnorm, self.value_limit, self.lazy)
@@ -117,7 +105,7 @@ class _OldSteps:
         before = [tf.identity(tf.convert_to_tensor(each)) for each in held]
         steps = tf.cast(self.iterations, variable.dtype)
         rate = tf.cast(learning_rate, variable.dtype) / (1 + self.decay * steps)
-        step = functools.partial(_OldSteps._step, self) if self.as_in_keras_2_11 else self._step
+        step = super().update_step if self.as_in_keras_2_11 else self._step  # type: ignore[misc]
         step(tf.cast(tf.convert_to_tensor(gradient), variable.dtype), variable, rate)
         for each, value in zip(held, before, strict=True):
             moved = tf.gather(tf.convert_to_tensor(each), gradient.indices)
@@ -132,41 +120,50 @@ class _OldSteps:
         super().update_step(gradient, variable, rate)  # type: ignore[misc]
 
 
-@_optimizer()
+@registry.subclass_of("optimizers.SGD", "optimizers.legacy.SGD")
 class SGD(_OldSteps):
+    __doc__ = _DOCSTRING.format(name="SGD", difference="")
     _lazy_slots = ("momentums",)
 
 
-@_optimizer()
+@registry.subclass_of("optimizers.Adam", "optimizers.legacy.Adam")
 class Adam(_OldSteps):
-    pass
+    __doc__ = _DOCSTRING.format(name="Adam", difference="")
 
 
-@_optimizer()
+@registry.subclass_of("optimizers.Adamax", "optimizers.legacy.Adamax")
 class Adamax(_OldSteps):
+    __doc__ = _DOCSTRING.format(name="Adamax", difference="")
+    _old_defaults = OPTIMIZER_DEFAULTS["Adamax"]
     _lazy_slots = ("_m", "_u")
 
 
-@_optimizer()
+@registry.subclass_of("optimizers.Adadelta", "optimizers.legacy.Adadelta")
 class Adadelta(_OldSteps):
+    __doc__ = _DOCSTRING.format(name="Adadelta", difference="")
+    _old_defaults = OPTIMIZER_DEFAULTS["Adadelta"]
     _lazy_slots = ("_accumulated_grads", "_accumulated_delta_vars")
 
 
-@_optimizer(_EPSILON_OUTSIDE)
+@registry.subclass_of("optimizers.Adagrad", "optimizers.legacy.Adagrad")
 class Adagrad(_OldSteps):
+    __doc__ = _DOCSTRING.format(name="Adagrad", difference=_EPSILON_OUTSIDE)
+    _old_defaults = OPTIMIZER_DEFAULTS["Adagrad"]
+
     def _step(self: Any, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
         squares = self._accumulators[self._get_variable_index(variable)]
         self.assign_add(squares, gradient * gradient)
         self.assign_sub(variable, rate * gradient / (tf.sqrt(squares) + self.epsilon))
 
 
-@_optimizer(_EPSILON_OUTSIDE)
+@registry.subclass_of("optimizers.RMSprop", "optimizers.legacy.RMSprop")
 class RMSprop(_OldSteps):
+    __doc__ = _DOCSTRING.format(name="RMSprop", difference=_EPSILON_OUTSIDE)
     _lazy_slots = ("_velocities", "_momentums", "_average_gradients")
 
     def _step(self: Any, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
         if self.momentum:  # only tf.keras had it, and then with today's formula
-            super()._step(gradient, variable, rate)
+            self._keras.optimizers.RMSprop.update_step(self, gradient, variable, rate)
             return
         index = self._get_variable_index(variable)
         squares = self._velocities[index]
@@ -178,8 +175,11 @@ class RMSprop(_OldSteps):
         self.assign_sub(variable, rate * gradient / (tf.sqrt(squares) + self.epsilon))
 
 
-@_optimizer("Its momentum warms up at the pace of `schedule_decay=`, 250 times slower than today's.\n    ")
+@registry.subclass_of("optimizers.Nadam", "optimizers.legacy.Nadam")
 class Nadam(_OldSteps):
+    __doc__ = _DOCSTRING.format(name="Nadam", difference=_SLOW_WARM_UP)
+    _old_defaults = OPTIMIZER_DEFAULTS["Nadam"]
+
     def __init__(self: Any, *args: Any, schedule_decay: float = 0.004, **kwargs: Any) -> None:
         if not self._is_keras_3:
             # Keras 2 saves the pace as `decay`.

@@ -118,9 +118,18 @@ class _PenalizingFrozenWeights:
         return [weight.regularizer(weight) for weight in self.weights if weight.regularizer is not None]
 
 
-for _name, _base, _own, _arguments in (
-    ("Sequential", "Sequential", "Sequential", "[frozen_base, keras.layers.Dense(1)]"),
-    ("Functional", "src.models.functional.Functional", "Model", "inputs, outputs"),
-):
-    _docstring = _MODEL_DOCSTRING.format(kind=_name.lower(), name=_name, own=_own, arguments=_arguments)
-    registry.subclass_of(_base, _own)(type(_name, (_PenalizingFrozenWeights,), {"__doc__": _docstring}))
+@registry.subclass_of("Sequential")
+class Sequential(_PenalizingFrozenWeights):
+    __doc__ = _MODEL_DOCSTRING.format(
+        kind="sequential",
+        name="Sequential",
+        own="Sequential",
+        arguments="[frozen_base, keras.layers.Dense(1)]",
+    )
+
+
+@registry.subclass_of("src.models.functional.Functional", "Model")
+class Functional(_PenalizingFrozenWeights):
+    __doc__ = _MODEL_DOCSTRING.format(
+        kind="functional", name="Functional", own="Model", arguments="inputs, outputs"
+    )

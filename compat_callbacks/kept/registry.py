@@ -1,6 +1,9 @@
 """Makes each part, which is written once, known to each Keras.
 
 Saved models name a part `compat_callbacks>NAME`, so names and arguments never change.
+
+`migrate --to native` copies the parts' source. It reads the decorators below, so a part is declared by a
+`def` or `class` statement at the top of its module, and the mixins of a class are in that module too.
 """
 
 import functools
@@ -15,6 +18,7 @@ from ..internals.patching import Function, wrap
 from ..internals.private import private, unsupported
 
 PACKAGE = "compat_callbacks"
+IS_COPY = False  # true in a copy, where our commands are not at hand
 _HOMES = {"keras": "compat_callbacks.kept", "tf_keras": "compat_callbacks.kept.tf_keras"}
 
 _Part = TypeVar("_Part", bound=Callable[..., Any])
@@ -30,7 +34,7 @@ def function(part: _Part) -> _Part:
 
 
 def helper(part: _Part) -> _Part:
-    """Declare a function that no saved model names."""
+    """Declare a function or a plain class that no saved model names."""
     _unsaved.add(part.__name__)
     return function(part)
 
@@ -47,6 +51,11 @@ def subclass_of(base: str, in_keras_2: str | None = None, is_saved: bool = True)
         return mixin
 
     return declare
+
+
+def keras_2_only(method: _Part) -> _Part:
+    """Mark a mixin's method that Keras 3 never calls, so that a copy leaves it out."""
+    return method
 
 
 def names() -> list[str]:

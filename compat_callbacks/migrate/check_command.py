@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..errors import BadInputError
-from ..old_apis.idioms import STEPS
+from ..old_apis.idioms import ALL_STEPS, STEPS
 from ..sources.imports import shown
 from ..trials import guarding
 from ..trials.scratch import NETWORK
@@ -72,7 +72,7 @@ def _check(options: argparse.Namespace) -> int:
         }
         reporting.show([json.dumps(result | ({"observations": seen} if options.observe else {}), indent=2)])
     else:
-        step = max(unproved.values(), key=STEPS.index, default=options.to)
+        step = max(unproved.values(), key=ALL_STEPS.index, default=options.to)
         advice = f"This is unproved. To prove it, run: {reporting.proving_command(options, files, step)}"
         may_be_old = any(f.survey.uses_frameworks and not is_modern(f) and not has_moved(f) for f in given)
         if not (found or unproved or may_be_old):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..dating.options import Asked
 from ..errors import BadInputError
+from ..old_apis.idioms import last_with_rules
 from ..originals.choice import is_wanted
 from ..sources.imports import shown
 from ..sources.text import split_lines
@@ -19,6 +20,7 @@ from .history.stores import repair_around
 from .holding_back import ENABLE, hold_back
 from .migrate_options import parse
 from .migration import migrate
+from .native.step import free
 from .project.files import Failure, File, load
 from .project.programs import imported_with, with_neighbours
 from .project.standing import set_contexts
@@ -74,8 +76,11 @@ class _Migration:
                 self._prepare_proof()
             set_contexts(self._files, options.asked)
             self._releases = list(reporting.describe_releases(self._files))
-            self._mishaps = migrate(self._files, options.to, options.asked, workers)
-            self._held = hold_back(self._files, options.to, options.asked, workers)
+            last = last_with_rules(options.to)
+            self._mishaps = migrate(self._files, last, options.asked, workers)
+            self._held = hold_back(self._files, last, options.asked, workers)
+        if options.to == "native" and not self._mishaps:
+            self._files += free(self._files)
         broken = {found.path for found in self._mishaps}
         self._given = [file for file in self._files if file.is_given and file.path not in broken]
         self._changed = [file for file in self._given if file.is_changed]
@@ -106,6 +111,9 @@ class _Migration:
         )
         proved = {file for file in self._files if proof and file.real in proof.covered}
         written = [file for file in self._changed if options.write and (options.unproved or file in proved)]
+        # The run may have missed a late import of a copied module, which must be there all the same.
+        needed = imported_with(written, self._files)
+        written += [file for file in self._changed if file.is_copy and file in needed and file not in written]
         to_do = {file: self._to_do(file, proof) for file in self._given}
         kept = ledger.findings()
         # What was proved must be what is on disk afterwards.
@@ -116,7 +124,7 @@ class _Migration:
         # Before anything is printed, since printing can fail.
         changes = [
             *ledger.changes(),
-            *(Change(file.real, file.content, file.new_content) for file in written),
+            *(Change(file.real, file.on_disk, file.new_content) for file in written),
         ]
         if failures := write_all(changes):
             return _give_up(self._failures + failures)

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from ..old_apis.idioms import STEPS
+from ..old_apis.idioms import ALL_STEPS
 from ..originals import choice
 from ..trials import guarding
 from . import reporting
@@ -23,7 +23,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add = parser.add_argument
     needs_no_step = bool({"--undo", "--accept"}.intersection(argv))
     add(
-        "--to", choices=STEPS, required=not needs_no_step, help="the step to reach; earlier ones are included"
+        "--to",
+        choices=ALL_STEPS,
+        required=not needs_no_step,
+        help="the step to reach; earlier ones are included",
     )
     add("--write", action="store_true", help="change the files that --prove has proved")
     add(

@@ -54,7 +54,3 @@ __all__ = [
     "to_bytes",
     "unicode",
 ]
-
-# AutoGraph calls a function that has this attribute as it is, and does not compile it again.
-for _function in (divide, divide_in_place, divide_item, ordered, round, filter, map, sorted, methods):
-    vars(_function)["autograph_info__"] = None

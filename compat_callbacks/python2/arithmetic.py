@@ -6,6 +6,8 @@ import math
 import sys
 from typing import Any
 
+from .autograph import not_converted
+
 # Enough digits for any float.
 _HALF_AWAY = decimal.Context(prec=2000, rounding=decimal.ROUND_HALF_UP)
 
@@ -30,11 +32,13 @@ def _is_whole(value: Any) -> bool:
     return getattr(dtype, "is_integer", False) is True or type(value).__name__ == "Dimension"
 
 
+@not_converted
 def divide(dividend: Any, divisor: Any) -> Any:
     """`/`, which rounds down between integers, also in arrays and tensors."""
     return dividend // divisor if rounds_down(dividend, divisor) else dividend / divisor
 
 
+@not_converted
 def divide_in_place(dividend: Any, divisor: Any) -> Any:
     """`/=`, which changes an array and makes a new number."""
     if rounds_down(dividend, divisor):
@@ -44,6 +48,7 @@ def divide_in_place(dividend: Any, divisor: Any) -> Any:
     return dividend
 
 
+@not_converted
 def divide_item(items: Any, index: Any, divisor: Any) -> None:
     """`items[index] /= divisor`."""
     items[index] = divide_in_place(items[index], divisor)
@@ -67,6 +72,7 @@ class _Key:
 key = _Key()
 
 
+@not_converted
 def round(number: Any, ndigits: int = 0) -> float:
     """Gives a float, and rounds a half away from zero."""
     value = float(number)
@@ -86,6 +92,7 @@ class _Lowest:
 _LOWEST = _Lowest()
 
 
+@not_converted
 def ordered(value: Any) -> Any:
     """The value as an operand of `<` or `>`, where None was less than anything else."""
     return _LOWEST if value is None else value

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from .arithmetic import ordered
+from .autograph import not_converted
 
 Function = Callable[..., Any]
 
 
+@not_converted
 def map(function: Function | None, *iterables: Iterable[Any]) -> list[Any]:
     """Gives a list, and pads the shorter iterables with None."""
     rows = itertools.zip_longest(*iterables)
@@ -21,6 +23,7 @@ def map(function: Function | None, *iterables: Iterable[Any]) -> list[Any]:
     return list(itertools.starmap(function, rows))
 
 
+@not_converted
 def filter(function: Function | None, iterable: Iterable[Any]) -> Any:
     """Gives a string for a string, a tuple for a tuple, and otherwise a list."""
     kept = builtins.filter(function, iterable)
@@ -34,6 +37,7 @@ def cmp(first: Any, second: Any) -> int:
     return 0 if first == second else -1 if ordered(first) < ordered(second) else 1
 
 
+@not_converted
 def sorted(
     iterable: Iterable[Any], cmp: Function | None = None, key: Function | None = None, reverse: bool = False
 ) -> list[Any]:

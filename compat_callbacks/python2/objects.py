@@ -8,6 +8,7 @@ from typing import Any
 
 from ..old_apis.python2 import SPECIAL_METHODS
 from . import functions, text
+from .autograph import not_converted
 
 _COMPARISONS = ("lt", "le", "eq", "ne", "gt", "ge")
 
@@ -59,6 +60,7 @@ class _Methods:
         return getattr(self._owner, name)
 
 
+@not_converted
 def methods(owner: Any) -> Any:
     """The object's methods as Python 2 had them, as in `methods(line).decode("utf-8")`."""
     return _Methods(owner)

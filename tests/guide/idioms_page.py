@@ -1,6 +1,6 @@
 """Writes migration_guide/idioms.md from the catalogue. `make guide` runs this."""
 
-from compat_callbacks.old_apis.idioms import IDIOMS, STEPS
+from compat_callbacks.old_apis.idioms import ALL_STEPS, IDIOMS
 from tests.guide.pages import GUIDE
 
 PAGE = GUIDE / "idioms.md"
@@ -21,11 +21,11 @@ The examples assume `import keras`, `from keras import backend as K`, `import nu
 
 def text():
     parts = [_HEAD]
-    for step in STEPS:
+    for step in ALL_STEPS:
         for silent, title in ((True, "Silent changes"), (False, "Loud failures")):
-            parts.append(f"# {title} at `{step}`\n")
             found = (idiom for _, idiom in sorted(IDIOMS.items()))
-            parts += [idiom.section for idiom in found if (idiom.step, idiom.silent) == (step, silent)]
+            sections = [idiom.section for idiom in found if (idiom.step, idiom.silent) == (step, silent)]
+            parts += [f"# {title} at `{step}`\n", *sections] if sections else []
     return "\n".join(parts)
 
 

@@ -14,7 +14,10 @@ def test_the_page_is_the_catalogue():
     assert sorted(sections("idioms.md")) == sorted(IDIOMS)
 
 
-@pytest.mark.parametrize("name", sorted(set(IDIOMS) - {"python2-syntax", "python2-meaning"}))
+OF_RULES = {name for name, idiom in IDIOMS.items() if idiom.step in STEPS}
+
+
+@pytest.mark.parametrize("name", sorted(OF_RULES - {"python2-syntax", "python2-meaning"}))
 def test_the_example_is_what_check_finds_and_migrate_does(name):
     idiom = IDIOMS[name]
     step = idiom.step

@@ -154,11 +154,9 @@ class MeanOfAllSteps:
 
     def get_config(self: Any) -> dict[str, Any]:
         # From HDF5, Keras 2 reads a function only by its name.
-        is_named = not self._is_keras_3 and inspect.isfunction(self.loss)
-        loss = (self._keras.saving.get_registered_name if is_named else self._keras.losses.serialize)(
-            self.loss
-        )
-        return {"loss": loss, "name": self.name}
+        if not self._is_keras_3 and inspect.isfunction(self.loss):
+            return {"loss": self._keras.saving.get_registered_name(self.loss), "name": self.name}
+        return {"loss": self._keras.losses.serialize(self.loss), "name": self.name}
 
 
 @registry.helper

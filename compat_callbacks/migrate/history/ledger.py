@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...dating.options import Asked
-from ...old_apis.idioms import IDIOMS, Step
+from ...old_apis.idioms import IDIOMS, Step, last_with_rules
 from ...sources.text import split_lines
 from ..editing.findings import Finding
 from ..project.files import File
@@ -38,7 +38,7 @@ class Ledger:
                 path
                 for path, (before, _) in record.rewritten.items()
                 for name in (before, record.old.get(path, before))
-                if record.stored and has_digest(content_of(path), name)
+                if record.stored and has_digest(content_of(path) or b"", name)
             }
             if back != record.rewritten.keys():
                 yield from ((record, path, found) for path, found in record.open.items() if path not in back)
@@ -68,7 +68,7 @@ class Ledger:
                 ]
                 if twins:
                     known.remove(min(twins, key=lambda each: abs(each.line - finding.line)))
-                elif finding.matters_at(steps[-1]):
+                elif finding.matters_at(last_with_rules(steps[-1])):
                     found.append((file, finding))
         return found
 
@@ -111,7 +111,7 @@ class Ledger:
         for record in self._stores.records:
             if path in record.rewritten and (record is since or record.rewritten[path][0] == expected):
                 expected = record.rewritten[path][1]
-        return not has_digest(content_of(path), expected)
+        return not has_digest(content_of(path) or b"", expected)
 
     def add(
         self,

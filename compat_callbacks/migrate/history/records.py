@@ -1,7 +1,8 @@
 """The record of one write, as `.compat-callbacks/NUMBER.json` holds it.
 
 This is format 1. Users' projects keep it, so every later release must read it. Paths are relative to the
-folder that holds `.compat-callbacks`, and a text is named by its digest.
+folder that holds `.compat-callbacks`, and a text is named by its digest. A file that the write made has the
+empty text as its old one.
 """
 
 import dataclasses
@@ -15,7 +16,7 @@ from typing import Any, Literal
 
 from ...dating.options import Asked
 from ...errors import BadInputError
-from ...old_apis.idioms import IDIOMS, STEPS, Step
+from ...old_apis.idioms import ALL_STEPS, IDIOMS, STEPS, Step
 from ...sources.imports import shown
 
 _FORMAT = 1
@@ -101,7 +102,7 @@ def _decode(path: Path, content: bytes, fields: dict[str, Any]) -> Record:
         path.parent,
         int(path.stem),
         int(fields["series"]),
-        _one_of(fields["step"], STEPS),
+        _one_of(fields["step"], ALL_STEPS),
         Asked(
             fields.get("tensorflow"),
             fields.get("keras"),
@@ -124,7 +125,7 @@ def _open(fields: dict[str, Any]) -> Open:
         KeptFinding(
             _one_of(found["idiom"], IDIOMS),
             str(found["message"]),
-            _one_of(found["step"], STEPS),
+            _one_of(found["step"], ALL_STEPS),
             _one_of(found["last_step"], STEPS),
             int(found["line"]),
             _digest(found["code"]),

@@ -9,8 +9,9 @@ from ...sources.imports import shown
 from ..project.files import is_within
 from ..project.merging import taken_back
 from ..project.writing import Change, content_of
+from .git import digest
 from .records import Record
-from .stores import Stores
+from .stores import Stores, has_digest
 
 
 @dataclass
@@ -59,6 +60,9 @@ def _text(stores: Stores, name: str, record: Record, path: Path) -> bytes:
 
 def _restore(path: Path, rewrites: list[tuple[bytes, bytes]], plan: Plan) -> None:
     current, old = content_of(path), rewrites[0][0]
+    if not old:
+        _remove(path, current, rewrites[-1][1], plan)
+        return
     if current in (None, old):
         plan.changes.append(Change(path, current, old))
         plan.remarks.append(f"{shown(path)}: has its old text again{'' if current else ', as it was gone'}.")
@@ -70,6 +74,15 @@ def _restore(path: Path, rewrites: list[tuple[bytes, bytes]], plan: Plan) -> Non
     remark = merged.remark if merged.has_conflicts else f"has its old text again{edits}."
     plan.remarks.append(f"{shown(path)}: {remark}")
     plan.needs_attention |= merged.has_conflicts
+
+
+def _remove(path: Path, current: bytes | None, written: bytes, plan: Plan) -> None:
+    """A file that `migrate` made."""
+    if current is None or has_digest(current, digest(written)):
+        plan.changes.append(Change(path, current, None))
+        plan.remarks.append(f"{shown(path)}: is gone again.")
+    else:
+        plan.remarks.append(f"{shown(path)}: stays, since you have edited it. The old text does not need it.")
 
 
 def accept(paths: Sequence[Path]) -> Plan:

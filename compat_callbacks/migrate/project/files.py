@@ -2,12 +2,14 @@
 
 import functools
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...dating.release import Release
 from ...errors import BadInputError
+from ...recording.copies import MARK, origin_of
 from ...sources.notebooks import NoCodeError
 from ...sources.python2.syntax import readable
 from ...sources.text import BadFileError, Place, syntax_error
@@ -18,6 +20,8 @@ from ..source.notebooks import Notebook
 from ..source.script import Script
 from .survey import Survey, survey
 from .workers import Workers
+
+_COPY = re.compile(rf"^{MARK} = ['\"]{origin_of('')}", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -33,6 +37,12 @@ class File:
     origin: Release = field(default_factory=Release)  # what its program was written for
     ran_as_old: bool = False  # nothing else showed that
     translation: str | None = None  # from Python 2, before any rule
+    is_copy: bool = False  # of our parts: no rule applies to it, and it shows nothing of the project's age
+    is_new: bool = False  # this command makes it
+
+    @property
+    def on_disk(self) -> bytes | None:
+        return None if self.is_new else self.content
 
     @property
     def is_changed(self) -> bool:
@@ -74,7 +84,7 @@ def load(paths: Sequence[Path], workers: Workers) -> tuple[list[File], list[Fail
             is_passed_over = isinstance(found.error, NoCodeError) and found.path not in paths
             (without_code if is_passed_over else failures).append(found)
             continue
-        found.is_given = any(map(found.real.is_relative_to, roots))
+        found.is_given = any(map(found.real.is_relative_to, roots)) and not found.is_copy
         if not found.is_given and found.survey.uses_frameworks:
             message = "it is a link to a file outside the given paths: name it to have it handled"
             failures.append(Failure(found.path, BadFileError(message)))
@@ -97,6 +107,8 @@ def read(path: Path) -> File | Failure:
 
 def file_of(path: Path, content: bytes) -> File:
     document = Notebook(content) if path.suffix.lower() == ".ipynb" else PythonFile(content)
+    if _COPY.search(document.text):
+        return File(path, content, document, document.text, survey(Script(""), None), is_copy=True)
     named = document.tensorflow_version() if isinstance(document, Notebook) else None
     kernel = document.python() if isinstance(document, Notebook) else None
     found = survey(Script(readable(document.text)), named, document.text, kernel)

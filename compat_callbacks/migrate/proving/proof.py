@@ -77,7 +77,7 @@ def prove(
     if not comparison.ok:
         return Proof(2, "Unproved: the comparison gives no proof.", report)
     ran = {entry.real, *map(Path, files_run)}
-    if edited := {file.real for file in files if file.real in ran and content_of(file.real) != file.content}:
+    if edited := {file.real for file in files if file.real in ran and content_of(file.real) != file.on_disk}:
         return Proof(2, f"Unproved: {_names(edited)} changed during the proof. Run it again.", report)
     if not any(file.real in ran for file in differing):
         return Proof(2, f"Nothing was proved: the script ran none of {_names(set(new))}.", report)

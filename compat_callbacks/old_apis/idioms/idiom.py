@@ -2,9 +2,15 @@ import inspect
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-Step = Literal["compat", "eager", "keras3"]
+Step = Literal["compat", "eager", "keras3", "native"]
+# Those that have rules. The last step works on a whole project, after them.
 STEPS: tuple[Step, ...] = ("compat", "eager", "keras3")
+ALL_STEPS: tuple[Step, ...] = (*STEPS, "native")
 IDIOMS: dict[str, "Idiom"] = {}
+
+
+def last_with_rules(step: Step) -> Step:
+    return step if step in STEPS else STEPS[-1]
 
 
 @dataclass(frozen=True, eq=False)

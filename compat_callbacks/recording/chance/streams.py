@@ -18,6 +18,7 @@ from typing import Any, Callable, Sequence
 
 import numpy as np
 
+from ..copies import KEPT, module_name
 from ..hooks import PACKAGE, Function, Scope, on_import, wrap
 from .orders import Orders
 
@@ -62,10 +63,10 @@ _named_stream = functools.lru_cache(None)(Stream)
 
 
 def package_of(frame: FrameType) -> str:
-    name = frame.f_globals.get("__name__")
+    name = module_name(frame.f_globals)
     if name == "__main__" and frame.f_globals.get("__package__") == f"{PACKAGE}.ab":
         return PACKAGE
-    return str(name).partition(".")[0]
+    return name.partition(".")[0]
 
 
 def is_scripts(frame: FrameType) -> bool:
@@ -159,9 +160,9 @@ def _order_for(stream: Stream, caller: FrameType, rows: int, orders: Orders) -> 
         stream.shuffles.append(rows)
     if stream.order_of is not None:
         return stream.order_of(rows)
-    module = str(caller.f_globals.get("__name__"))
+    module = module_name(caller.f_globals)
     # Graph mode shuffles validation arrays even under `shuffle=False`, and `kept.fit` its one batch.
-    if ".engine.training" in module or module.startswith(f"{PACKAGE}.kept"):
+    if ".engine.training" in module or module.startswith(KEPT):
         order = orders.for_graph_mode(rows)
         return np.arange(rows) if order is None else order
     return None

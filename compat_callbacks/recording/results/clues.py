@@ -11,7 +11,8 @@ import sys
 from typing import Any
 
 from .. import events
-from ..hooks import PACKAGE, Function, callers, on_import, wrap_if_present
+from ..copies import KEPT, module_name
+from ..hooks import Function, callers, on_import, wrap_if_present
 from ..lines import scripts_line
 from ..recorder import Recorder
 from ..watching.layers import LAYER_MODULES
@@ -157,7 +158,8 @@ def _describe_layer(layer: Any, line: str) -> events.Event:
 def _describe_optimizer(made: tuple[Any, str, dict[str, Any]], line: str) -> events.Event:
     optimizer, base, given = made
     family = "today's"
-    if type(optimizer).__module__.startswith(f"{PACKAGE}.kept"):
+    home = sys.modules.get(type(optimizer).__module__)
+    if home and module_name(vars(home)).startswith(KEPT):
         family = "kept"
     elif base == "keras.optimizers":
         family = "standalone"

@@ -14,6 +14,7 @@ import numpy as np
 
 from .. import events
 from ..chance.streams import is_scripts, package_of
+from ..copies import on_kept_import
 from ..hooks import PACKAGE, Function, argument, on_import, wrap, wrap_if_present
 from ..lines import is_generated, line_of, scripts_line
 from ..recorder import Recorder
@@ -80,7 +81,7 @@ class Values:
 
     def install(self) -> None:
         on_model_classes(self._watch_model)
-        on_import(f"{PACKAGE}.kept.training.single_batches", self._watch_kept)
+        on_kept_import("training.single_batches", self._watch_kept)
         on_import("tensorflow_estimator.python.estimator.estimator", self._watch_estimator)
 
     def watch_tensors(self, tf: Any) -> None:
@@ -106,8 +107,11 @@ class Values:
 
     def _watch_kept(self, module: Any) -> None:
         for name, watcher in (("predict", functools.partial(self._method, "predict")), ("fit", self._fit)):
-            wrap(module, name, watcher)
-            module.registry.helper(getattr(module, name))
+            if hasattr(module, "registry"):
+                wrap(module, name, watcher)
+                module.registry.helper(getattr(module, name))
+            else:  # a copy
+                wrap_if_present(module, name, watcher)
 
     def _watch_estimator(self, module: Any) -> None:
         for estimator in filter(None, (getattr(module, name, None) for name in ("Estimator", "EstimatorV2"))):

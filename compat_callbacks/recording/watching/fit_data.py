@@ -12,11 +12,10 @@ import numpy as np
 from ..chance.datasets import shuffles_of
 from ..chance.sources import Cursor, shuffling
 from ..chance.streams import Stream
-from ..hooks import PACKAGE
+from ..copies import KEPT, module_name
 
 # By name, with the data as "x" whatever the method calls it, and with the defaults filled in.
 Arguments = Dict[str, Any]
-KEPT_FLOWS = f"{PACKAGE}.kept.training.flows"
 _DEFAULT_BATCH_SIZE = 32
 _TRAINING_ARRAYS = ("x", "y", "sample_weight")
 
@@ -46,7 +45,7 @@ def _behind_endless(source: Any) -> Any:
     frame = getattr(source, "gi_frame", None)
     return (
         frame.f_locals.get(".0", source)
-        if frame and frame.f_globals.get("__name__") == KEPT_FLOWS
+        if frame and module_name(frame.f_globals).startswith(KEPT) and frame.f_code.co_name == "<genexpr>"
         else source
     )
 

@@ -14,7 +14,8 @@ from .. import events
 from ..chance.orders import order_of
 from ..chance.sequences import Sequences
 from ..chance.sources import Cursor, Passes
-from ..hooks import Function, callers, on_import, wrap, wrap_if_present
+from ..copies import on_kept_import
+from ..hooks import Function, callers, wrap, wrap_if_present
 from ..recorder import Recorder, scripts_place
 from . import fit_data
 from .callback_settings import CallbackSettings
@@ -47,7 +48,7 @@ class Models:
 
     def install(self) -> None:
         self._sequences.install()
-        on_import(fit_data.KEPT_FLOWS, self._watch_kept_flows)
+        on_kept_import("training.flows", self._watch_kept_flows)
         self._recorder.after_step.append(self._check_fit_is_seen)
         on_model_classes(self._watch)
 
@@ -80,8 +81,9 @@ class Models:
                 data = _used_as_read(self._generators.cursor(data, trains=False))
             return original(data, *args, **kwargs)
 
-        wrap(flows, "_passes", passes)
-        wrap(flows, "endless", endless)
+        if hasattr(flows, "endless"):  # a copy has only the parts that its project uses
+            wrap(flows, "_passes", passes)
+            wrap(flows, "endless", endless)
 
     def _check_fit_is_seen(self) -> None:
         if self._recorder.steps == 1 and not self._busy:

@@ -1,0 +1,1 @@
+"""Makes a module of the kept parts from their own source, which it reads and never runs."""
