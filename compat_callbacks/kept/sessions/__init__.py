@@ -1,3 +1,14 @@
 """The parts that ports of `Session` code use."""
 
-from . import collecting  # noqa: F401
+from . import (  # noqa: F401
+    averages,
+    cells,
+    checkpoints,
+    collecting,
+    holders,
+    optimizers,
+    schedules,
+    steps,
+    summaries,
+    unrolling,
+)

@@ -1,0 +1,252 @@
+"""Traced functions that take and give NumPy values, as `Session.run` did."""
+
+import functools
+import inspect
+import threading
+import weakref
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from ...internals.shapes import Nested, Tensor, Variable
+from .. import registry
+from .collecting import fresh_collections
+
+# Two threads must not both make a lazy weight.
+_tracing = threading.RLock()
+
+
+class SparseTensorValue(NamedTuple):
+    indices: Any
+    values: Any
+    dense_shape: Any
+
+
+class IndexedSlicesValue(NamedTuple):
+    values: Any
+    indices: Any
+    dense_shape: Any
+
+
+def _fed_array(value: Any, dtype: tf.DType) -> Tensor:
+    # A copy, since a variable may take over the buffer of what is assigned to it.
+    return tf.constant(np.array(value, dtype.as_numpy_dtype), dtype)
+
+
+def _check_fed_shape(shape: Sequence[int], wanted: tf.TensorShape, name: str) -> None:
+    if wanted.rank is not None and (
+        len(shape) != wanted.rank or any(b is not None and a != b for a, b in zip(shape, wanted, strict=True))
+    ):
+        raise ValueError(f"Expected the shape {wanted} for `{name}`, but received {tuple(shape)}.")
+
+
+def _fed(spec: Any, value: Any, name: str) -> Nested:
+    if value is None:
+        return None
+    if isinstance(spec, tf.TensorSpec):
+        tensor = _fed_array(value, spec.dtype)
+        _check_fed_shape(tensor.shape, spec.shape, name)
+        return tensor
+    if isinstance(spec, tf.SparseTensorSpec):
+        is_tensor = isinstance(value, tf.SparseTensor)
+        indices, values, shape = (value.indices, value.values, value.dense_shape) if is_tensor else value
+        _check_fed_shape([int(size) for size in shape], spec.shape, name)
+        indices = _fed_array(np.reshape(indices, (-1, len(shape))), tf.int64)
+        return tf.SparseTensor(indices, _fed_array(values, spec.dtype), _fed_array(shape, tf.int64))
+    if isinstance(spec, tf.DType):
+        if not isinstance(value, tuple):
+            return _fed_array(value, spec)
+        parts = [_fed(spec, part, name) for part in value]
+        return getattr(value, "_make", tuple)(parts)
+    if isinstance(spec, dict):
+        return {key: _fed(part, value[key], f"{name}[{key!r}]") for key, part in spec.items()}
+    if len(spec) != len(value):
+        raise ValueError(f"Expected {len(spec)} values for `{name}`, but received {len(value)}.")
+    return [_fed(part, its_value, name) for part, its_value in zip(spec, value, strict=True)]
+
+
+def _fed_layout(fed: Nested) -> Hashable:
+    """What a trace for a bare dtype depends on."""
+    if isinstance(fed, tuple):
+        return (type(fed), *map(_fed_layout, fed))
+    return None if fed is None else (fed.shape.rank, *fed.shape[1:])
+
+
+def _with_free_rows(tensor: Tensor) -> tf.TensorSpec:
+    return tf.TensorSpec([None, *tensor.shape[1:]] if tensor.shape.rank else [], tensor.dtype)
+
+
+def _fetched(result: Any) -> Nested:
+    if isinstance(result, tf.SparseTensor):
+        return SparseTensorValue(result.indices, result.values, result.dense_shape)
+    if isinstance(result, tf.IndexedSlices):
+        return IndexedSlicesValue(result.values, result.indices, result.dense_shape)
+    return None if result is None or isinstance(result, tf.Operation) else tf.convert_to_tensor(result)
+
+
+def _made_at_once(make: Callable[..., Variable], **options: Any) -> Variable:
+    """Keras's weights would get their values only after the trace, too late for a copy of them."""
+    if not callable(options["initial_value"]):
+        return make(**options)
+    with tf.init_scope():
+        return make(**options)
+
+
+class _StepTrace:
+    def __init__(self, body: Callable[..., Nested], signature: Sequence[Nested]) -> None:
+        def traced(*args: Nested) -> list[Tensor]:
+            with fresh_collections(), tf.variable_creator_scope(_made_at_once):
+                results = tf.nest.map_structure(_fetched, body(*args))
+            self.structure = tf.nest.map_structure(lambda _: None, results)
+            self.is_tensor = [result is not None for result in tf.nest.flatten(results)]
+            return [result for result in tf.nest.flatten(results) if result is not None]
+
+        self.function = tf.function(traced, autograph=False).get_concrete_function(*signature)
+        self.captured = self.function.captured_inputs
+
+    def run(self, fed: Sequence[Nested]) -> Nested:
+        inputs = [tensor for tensor in tf.nest.flatten(fed, expand_composites=True) if tensor is not None]
+        # The public call checks the inputs again, which takes as long as a small step.
+        outputs = iter(self.function._call_flat(inputs, self.captured))
+        values = [next(outputs).numpy() if is_tensor else None for is_tensor in self.is_tensor]
+        return tf.nest.pack_sequence_as(self.structure, values)
+
+
+class _StepTraces:
+    """Those of one function, or of one method on one object. They do not keep that object alive."""
+
+    def __init__(self, function: Callable[..., Nested], specs: Sequence[Any], names: Sequence[str]) -> None:
+        if len(specs) != len(names):
+            raise TypeError(
+                f"Expected a spec for each of {names} in `{function.__name__}`, not {len(specs)}."
+            )
+        self.function, self.specs, self.names = function, specs, names
+        self.traces: dict[Hashable, _StepTrace] = {}
+
+    def run(self, owner: Sequence[object], values: Sequence[Any]) -> Nested:
+        fed = list(map(_fed, self.specs, values, self.names))
+        return self.trace(owner, fed).run(fed)
+
+    def trace(self, owner: Sequence[object], fed: Sequence[Nested]) -> _StepTrace:
+        pairs = list(zip(self.specs, fed, strict=True))
+        key = tuple(
+            _fed_layout(value) if isinstance(spec, tf.DType) else value is None for spec, value in pairs
+        )
+        if key not in self.traces:
+            signature = [self.signature(spec, value) for spec, value in pairs]
+            with _tracing:
+                self.traces[key] = _StepTrace(functools.partial(self.function, *owner), signature)
+        return self.traces[key]
+
+    @staticmethod
+    def signature(spec: Any, fed: Nested) -> Nested:
+        if fed is None:
+            return None
+        return tf.nest.map_structure(_with_free_rows, fed) if isinstance(spec, tf.DType) else spec
+
+
+@registry.helper
+def step(*specs: Any) -> Callable[[Callable[..., Nested]], Callable[..., Nested]]:
+    """Decorate a function or a method as one call of `Session.run`: traced, with NumPy values in and out.
+
+    Arguments are cast to their specs. Variables that it returns are read after its updates. As when a graph
+    was built, Python's `if` and `for` run only during the trace. To drop it, use `tf.function` with an
+    `input_signature`, cast the arguments yourself, and call `.numpy()` on the results.
+
+    Args:
+        specs: For each parameter a `tf.TensorSpec`, a `tf.SparseTensorSpec`, or a list or dictionary of them.
+            A bare dtype takes an array of any shape, or tuples of arrays such as an LSTM's state. A method
+            may instead have one function, which gets the object and returns the specs.
+
+    Example:
+
+    ```python
+    @kept.step(tf.TensorSpec([None, 784], tf.float32))
+    def predict(x):
+        return tf.argmax(compute_logits(x), 1)
+    ```
+    """
+
+    def decorate(function: Callable[..., Nested]) -> Callable[..., Nested]:
+        signature = inspect.signature(function)
+        names = list(signature.parameters)
+        owners = 1 if names[:1] == ["self"] else 0
+        known: dict[tuple[int, ...], _StepTraces] = {}
+
+        def traces_of(owner: Sequence[object]) -> _StepTraces:
+            key = tuple(map(id, owner))
+            if key not in known:
+                its_specs = specs[0](*owner) if specs and inspect.isfunction(specs[0]) else specs
+                known[key] = _StepTraces(function, list(its_specs), names[owners:])
+                for each in owner:
+                    weakref.finalize(each, known.pop, key, None)
+            return known[key]
+
+        @functools.wraps(function)
+        def run(*args: Any, **kwargs: Any) -> Nested:
+            if not tf.executing_eagerly():  # as a part of another step
+                return function(*args, **kwargs)
+            if kwargs or len(args) != len(names):
+                bound = signature.bind(*args, **kwargs)
+                bound.apply_defaults()
+                args = bound.args
+            return traces_of(args[:owners]).run(args[:owners], args[owners:])
+
+        vars(run)["traces_of"] = traces_of
+        return run
+
+    return decorate
+
+
+@registry.helper
+def build(*steps: Any) -> None:
+    """Trace steps without running them, so that their weights and their optimizers' slots exist.
+
+    A step with a bare dtype is skipped. To drop it, build each layer before you copy or restore its weights.
+
+    Args:
+        steps: Functions or bound methods that are decorated with `step`.
+
+    Example:
+
+    ```python
+    kept.build(model.train, model.predict)
+    ```
+    """
+    for each in steps:
+        owner = [each.__self__] if inspect.ismethod(each) else []
+        traces = each.traces_of(owner)
+        if not any(isinstance(spec, tf.DType) for spec in traces.specs):
+            traces.trace(owner, traces.specs)
+
+
+@registry.helper
+class Batches:
+    """An iterator over a dataset that steps read, and that can start again without a new trace.
+
+    At the end of the data, the step raises `tf.errors.OutOfRangeError`. To drop it, loop over the dataset and
+    pass each batch to the step.
+
+    Args:
+        dataset: A `tf.data.Dataset`.
+
+    Example:
+
+    ```python
+    batches = kept.Batches(dataset)
+    images, labels = batches.get_next()  # inside a step
+    ```
+    """
+
+    def __init__(self, dataset: tf.data.Dataset) -> None:
+        self.dataset, self.iterator = dataset, iter(dataset)
+
+    def get_next(self) -> Nested:
+        return self.iterator.get_next()
+
+    def restart(self, dataset: tf.data.Dataset | None = None) -> None:
+        """Go to the start of the first dataset, or of another with the same types and shapes."""
+        variant = tf.data.experimental.to_variant(self.dataset if dataset is None else dataset)
+        tf.raw_ops.MakeIterator(dataset=variant, iterator=self.iterator._iterator_resource)
