@@ -1,0 +1,1 @@
+"""Ports `Session` code to TensorFlow 2."""
