@@ -61,6 +61,7 @@ LEGACY_OPTIMIZERS = Behaviour(ALL, before("2.11"), in_graph_mode=True)
 
 # Layers
 HARD_GATES = Behaviour(before("2.3"), before("2.0"))
+MASK_FOR_EACH_GATE = Behaviour(before("2.3"), before("2.0"))
 RESET_BEFORE = _until("2.0")
 BATCH_AXES_IN_DOT = Behaviour(before("2.2.5"), before("2.0"))
 DEBIASED_AVERAGES = Behaviour(keras=Span("2.1.3", "2.3"))

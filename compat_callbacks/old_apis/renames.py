@@ -35,12 +35,14 @@ RENAMED_IN_KERAS_3 = {"backend.random_binomial": "backend.random_bernoulli"}
 _SAME_IN_OPS = (
     "abs all any argmax argmin cast clip concatenate cos equal exp expand_dims greater greater_equal less "
     "less_equal log max maximum mean min minimum not_equal ones_like prod reshape round sigmoid sign sin "
-    "softmax softplus square squeeze stack std stop_gradient sum tanh var zeros_like"
+    "softmax softplus square squeeze stack std stop_gradient sum tanh var zeros_like "
+    "cumsum dot relu softsign sqrt transpose"
 )
 
 BACKEND_TO_OPS = {
     **{name: name for name in _SAME_IN_OPS.split()},
     **dict.fromkeys(("eval", "get_value"), "convert_to_numpy"),
+    "flatten": "ravel",
     "pow": "power",
     "permute_dimensions": "transpose",
 }

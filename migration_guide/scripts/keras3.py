@@ -28,6 +28,7 @@ model = Sequential([
     Dense(10, activation='softmax'),
 ])
 optimizer = kept.RMSprop(learning_rate=0.01, decay=1e-3)
+# On a GPU, Keras 3 would turn on XLA, which changes results and refuses some ops.
 model.compile(optimizer, kept.categorical_crossentropy, metrics=['acc'], jit_compile=False)
 
 board = TensorBoardV2(

@@ -2,6 +2,7 @@
 
 A line starts with `-`, `+` or a space. One that ends in `# left: IDIOM` must be reported, and no other
 may be. A case with no import gets those of an old script, and what `migrate` does to them is not compared.
+A case need not show the comment lines that give a rewrite's reason.
 """
 
 import contextlib
@@ -80,13 +81,19 @@ def without_preamble(text):
     return [line for line in text.splitlines() if not _PREAMBLE.match(line)]
 
 
+def without_reasons(text, known=""):
+    lines = text.splitlines(keepends=True)
+    return "".join(line for line in lines if not line.lstrip().startswith("# ") or line.strip() in known)
+
+
 def assert_migrates(diff, to, imports=OLD_IMPORTS):
     before, after, lacks_imports = sides(diff, imports)
     text, left = migrated(before, to)
+    shown = without_reasons(text, known=before + after)
     if lacks_imports:
-        assert without_preamble(text) == without_preamble(after)
+        assert without_preamble(shown) == without_preamble(after)
     else:
-        assert text == after
+        assert shown == after
     marks = ((number, re.search(r"# left: (.*)", line)) for number, line in enumerate(text.splitlines(), 1))
     assert left == sorted((number, name) for number, mark in marks if mark for name in mark[1].split())
     assert migrated(text, to)[0] == text, "a second run changed it"

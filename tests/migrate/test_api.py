@@ -43,6 +43,7 @@ _MORE_ARGUMENTS = {
     **dict.fromkeys(("equal", "not_equal", "greater", "greater_equal", "less", "less_equal"), (0.5,)),
     **dict.fromkeys(("maximum", "minimum", "pow"), (2.0,)),
     **dict.fromkeys(("argmax", "argmin", "expand_dims", "concatenate", "stack", "squeeze"), (0,)),
+    "cumsum": (0,),
     "cast": ("int32",),
     "clip": (0.0, 1.0),
     "reshape": ((3, -1),),
@@ -58,7 +59,9 @@ def test_a_function_sent_to_keras_ops_computes_what_it_did(name):
     import tf_keras
 
     x = tf.constant([_MATRIX] if name == "squeeze" else _MATRIX)
+    x = {"sqrt": tf.abs(x), "dot": x[:, :2]}.get(name, x)
     arguments = ([x, x] if name in ("concatenate", "stack") else x, *_MORE_ARGUMENTS.get(name, ()))
+    arguments += (tf.stack([x, 2 * x, 3 * x]),) if name == "dot" else ()
     old, new = (
         getattr(tf_keras.backend, name)(*arguments),
         getattr(keras.ops, BACKEND_TO_OPS[name])(*arguments),

@@ -465,8 +465,8 @@ CASES = {
          net.add_loss(K.mean(K.sum(x, axis=-1)))
     """,
     "tf.keras's batch_dot": """
-        -tf.keras.backend.batch_dot(a, b)  # left: batch-dot
-        +K.batch_dot(a, b)  # left: batch-dot
+        -tf.keras.backend.batch_dot(a, b)
+        +kept.batch_dot(a, b)
     """,
     "an optimizer's state": """
          net = keras.Sequential()

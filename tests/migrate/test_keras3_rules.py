@@ -22,7 +22,7 @@ CASES = {
         -x = K.sqrt(K.dot(x, w)) + K.epsilon()
         +x = keras.ops.mean(keras.ops.power(x, 2), axis=1)
         +x = keras.ops.argmax(x, axis=-1) + keras.ops.concatenate([a, b], 1)
-        +x = tf.keras.backend.sqrt(tf.keras.backend.dot(x, w)) + K.epsilon()
+        +x = keras.ops.sqrt(keras.ops.maximum(keras.ops.dot(x, w), 0.0)) + K.epsilon()
          K.function([a], [b])  # left: keras3-names
     """,
     "decay": """

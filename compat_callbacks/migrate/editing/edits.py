@@ -79,3 +79,11 @@ class Annotate(Edit):
 
     node: ast.stmt
     comment: str
+
+
+@dataclass(frozen=True)
+class Explain(Edit):
+    """Put a comment above a statement, unless the file has it already or there is no room for it."""
+
+    node: ast.stmt
+    comment: str

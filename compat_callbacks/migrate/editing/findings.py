@@ -97,6 +97,12 @@ class Fix:
     def finding(self, idiom: Idiom, node: ast.AST, message: str) -> Finding:
         return Finding(idiom, _line(node), message, tuple(self.edits))
 
+    def because(self, node: ast.AST, reason: str) -> "Fix":
+        """Tell the diff's reader the reason for an odd rewrite, at its first place in the file."""
+        around = (node, *self.script.scopes.ancestors(node))
+        statement = next(found for found in around if isinstance(found, ast.stmt))
+        return self._add(edits.Explain(statement, f"# {reason}"))
+
     def replace(self, node: ast.AST, code: str) -> "Fix":
         return self._add(edits.Replace(node, code))
 

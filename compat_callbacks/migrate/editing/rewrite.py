@@ -25,6 +25,7 @@ class Rewriter:
         self._layout = Layout(script)
         self._statements = Statements(self._layout)
         self._edits: dict[ast.AST, list[edits.Edit]] = collections.defaultdict(list)
+        self._reasons: dict[str, ast.stmt] = {}
         self._splices: list[Splice] = []
 
     def accept(self, changes: Iterable[edits.Edit]) -> bool:
@@ -33,7 +34,10 @@ class Rewriter:
         if not all(map(self._is_possible, changes)):
             return False
         for edit in changes:
-            if edit not in self._edits[edit.node]:
+            if isinstance(edit, edits.Explain):
+                if edit.comment not in self._script.text and self._statements.can_take_lines(edit.node):
+                    self._reasons.setdefault(edit.comment, edit.node)
+            elif edit not in self._edits[edit.node]:
                 self._edits[edit.node].append(edit)
         return True
 
@@ -42,6 +46,7 @@ class Rewriter:
         splices = list(self._statements.splices(statements))
         for node, own in self._edits.items():
             splices += () if node in statements else self._expression(node, own)
+        splices += (self._statements.above(node, [comment]) for comment, node in self._reasons.items())
         splices = surviving(splices)
         self._splices = surviving([*splices, *self._saved_comments(splices)])
         return spliced(self._script.text, self._splices)

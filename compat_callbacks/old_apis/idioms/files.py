@@ -66,3 +66,18 @@ OLD_MODEL_FILES = Idiom(
 +model = keras.models.load_model('new.keras')
 """,
 )
+
+UNPACKED_DOWNLOADS = Idiom(
+    "unpacked-downloads",
+    "keras3",
+    restored=False,
+    summary="`get_file` unpacks an archive into another folder",
+    explanation="""
+        With `untar` or `extract`, the files went beside the archive. Keras 3 puts them into a new folder and
+        returns that, so the paths that a script builds lead nowhere, or to an empty data set.
+    """,
+    example="""
+-folder = keras.utils.get_file('photos', address, untar=True)
++folder = kept.get_file('photos', address, untar=True)
+""",
+)

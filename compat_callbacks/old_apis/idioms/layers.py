@@ -9,7 +9,7 @@ RNN_DEFAULTS = Idiom(
     explanation="""
         The gates of `LSTM` and `GRU` were `hard_sigmoid`, and `GRU` reset before its product. With today's
         defaults, old LSTM weights load and predict something else. `tf_keras` has the new defaults in graph
-        mode too.
+        mode too. With `dropout=`, each gate had a mask of its own, which `implementation=1` keeps.
     """,
     example="""
 -memory = keras.layers.GRU(8)
@@ -102,7 +102,6 @@ FROZEN_BATCH_NORM = Idiom(
 BATCH_DOT = Idiom(
     "batch-dot",
     silent=True,
-    automatic=False,
     summary="`K.batch_dot` gives another shape above rank 2",
     explanation="""
         Above rank 2, the old `K.batch_dot` was a `matmul` over all leading axes. Now only the first axis
@@ -111,7 +110,7 @@ BATCH_DOT = Idiom(
     """,
     example="""
 -votes = K.batch_dot(queries, keys, axes=[3, 3])
-+votes = tf.matmul(queries, keys, transpose_b=True)
++votes = kept.batch_dot(queries, keys, axes=[3, 3])
 """,
 )
 

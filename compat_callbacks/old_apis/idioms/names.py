@@ -168,11 +168,12 @@ BACKEND_MATH = Idiom(
     summary="`K.mean` and its kin have left `keras.backend`",
     explanation="""
         A function goes to `keras.ops` where that computes the same. The others go to `tf.keras.backend`,
-        where Keras 3 keeps the old code for TensorFlow.
+        where Keras 3 keeps the old code for TensorFlow. `K.sqrt` took 0 in place of a negative number, so it
+        gets a `maximum` unless its argument evidently has no sign.
     """,
     example="""
 -size = K.sqrt(K.mean(K.argmax(x)))
-+size = tf.keras.backend.sqrt(keras.ops.mean(keras.ops.argmax(x, axis=-1)))
++size = keras.ops.sqrt(keras.ops.maximum(keras.ops.mean(keras.ops.argmax(x, axis=-1)), 0.0))
 """,
 )
 
@@ -197,8 +198,8 @@ KERAS3_ARGUMENTS = Idiom(
     restored=False,
     summary="Keras 3 renamed or dropped many arguments",
     explanation="""
-        Reported, as they have no equal: `period=`, a layer's `weights=`, a slash in a name. A first layer's
-        `batch_input_shape=` or `batch_size=` becomes an `Input`.
+        Reported, as they have no equal: `period=` and a slash in a name. A first layer's
+        `batch_input_shape=` or `batch_size=` becomes an `Input`, and `weights=` becomes `set_weights`.
     """,
     example="""
 -keras.layers.LeakyReLU(alpha=0.2)

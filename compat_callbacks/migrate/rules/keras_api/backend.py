@@ -2,19 +2,13 @@
 
 import ast
 
-from ....old_apis.keras_names import IN_TENSORFLOW
 from ....old_apis.keywords import KERAS1_VALUES
-from ....old_apis.renames import BACKEND_TO_OPS
+from ...source.models import is_symbolic
 from .. import Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 _FORMATS = {old: new for old, new in KERAS1_VALUES["dim_ordering"].items() if new}
-_LAST_AXIS_BY_DEFAULT = ("argmax", "argmin", "concatenate", "expand_dims")
 _TRAINING = ("fit", "fit_generator", "train_on_batch")
 _FIXED_PHASE = "this fixed the phase of the layers that were built after it: call them with `training=`"
-
-
-def left_the_backend(name: str) -> str:
-    return f"`{name}` has left `keras.backend`"
 
 
 @rule("compat")
@@ -40,14 +34,23 @@ def dimension_ordering(script: Script) -> Findings:
             yield report(idioms.BACKEND_FUNCTIONS, call.node, f"{message}, {advice}")
 
 
-@rule("compat", keeps=behaviours.BATCH_AXES_IN_DOT)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.BATCH_AXES_IN_DOT)
 def batch_dot(script: Script) -> Findings:
+    message = "if a tensor has more than three axes, or the two differ in rank, the result has another shape"
     for call in script.calls("backend.batch_dot"):
-        if script.had(behaviours.BATCH_AXES_IN_DOT, call):
-            message = (
-                "if both tensors have more than three axes, or differ in rank, the result's shape changed"
-            )
-            yield report(idioms.BATCH_DOT, call.node, message)
+        if not script.had(behaviours.BATCH_AXES_IN_DOT, call):
+            continue
+        if any(is_symbolic(script, argument.value) for argument in call.arguments):
+            yield report(idioms.BATCH_DOT, call.node, f"{message}: call `kept.batch_dot` in a `Lambda`")
+        else:
+            yield kept(script, call, idioms.BATCH_DOT, message)
+
+
+@rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
+def unshared_convolutions(script: Script) -> Findings:
+    for call in script.calls("backend.local_conv1d"):
+        if not call.get("data_format") and not script.mentions("channels_first"):
+            yield kept(script, call, idioms.KERAS3_NAMES, "Keras 3 has no `backend.local_conv1d`")
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
@@ -81,40 +84,3 @@ def switch(script: Script) -> Findings:
         if not condition or script.name_of(script.values.evident(condition)) != "backend.learning_phase":
             message = "a condition of one axis picked rows, and now picks columns"
             yield kept(script, call, idioms.BACKEND_SWITCH, message)
-
-
-@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
-def assignments(script: Script) -> Findings:
-    """`tf.keras.backend` has these too, but there they fail on the variables of Keras 3."""
-    for call in script.calls("backend.set_value", "backend.batch_set_value"):
-        message = left_the_backend(call.short_name)
-        if call.short_name == "set_value" and len(call.node.args) == 2:
-            fix = Fix(script).remove(call, variable := call.arguments[0])
-            fix.replace(call.node.func, f"{script.operand(variable.value)}.assign")
-            yield fix.finding(idioms.BACKEND_MATH, call.node, message)
-        else:
-            yield report(idioms.BACKEND_MATH, call.node, f"{message}: use each variable's `assign`")
-
-
-@rule("keras3", Phase.NAMES)
-def to_ops(script: Script) -> Findings:
-    for call in script.calls(*(f"backend.{name}" for name in BACKEND_TO_OPS)):
-        assert call.reference and call.reference.keras
-        works_as_it_is = call.reference.keras.package == IN_TENSORFLOW and not script.had(behaviours.KERAS_2)
-        keywords = {keyword.arg for keyword in call.node.keywords}
-        # `ops.clip` needs both bounds.
-        is_open = call.short_name == "clip" and None in map(script.values.constant, call.node.args)
-        if works_as_it_is or is_open or call.is_opaque or keywords - {"axis", "keepdims", "dtype"}:
-            continue
-        fix, new = Fix(script), BACKEND_TO_OPS[call.short_name]
-        match call.node.args:
-            case [ast.Attribute(attr="lr" | "learning_rate" | "iterations") as scalar] if (
-                new == "convert_to_numpy"
-            ):
-                # `ops` would give an array without axes, which `LearningRateScheduler` and `round` refuse.
-                fix.replace(call.node, f"{script.source(scalar)}.numpy()")
-            case _:
-                fix.redirect(call, f"keras.ops.{new}")
-        if call.short_name in _LAST_AXIS_BY_DEFAULT:
-            fix.default(call, {"axis": -1})
-        yield fix.finding(idioms.BACKEND_MATH, call.node, left_the_backend(call.short_name))

@@ -18,7 +18,7 @@ from ....old_apis.renames import KEPT, KEPT_FOR_TF_KERAS, RENAMED_IN_KERAS_3
 from ....old_apis.tensorflow_names import LEGACY_KERAS_VARIABLE
 from ...editing.relocation import Move, relocate
 from .. import Findings, Phase, Script, behaviours, idioms, report, rule
-from .backend import left_the_backend
+from .backend_math import left_the_backend
 
 _WITH_RULES_OF_THEIR_OWN = (
     *("backend.image_dim_ordering", "backend.set_image_dim_ordering"),

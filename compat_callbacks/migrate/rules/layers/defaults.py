@@ -14,9 +14,11 @@ from ....old_apis.idioms import Idiom
 from ....old_apis.keras_names import STANDALONE
 from ...editing.findings import with_defaults
 from ...source.masks import RECURRENT
+from ...source.models import called_name
 from ...source.values import within
 from .. import Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
+_ONLY_LOOKING = ("isinstance", "issubclass", "print", "format", "str", "repr")
 _AUTOMATIC_NAME = re.compile(r"(?:val_)?(([a-z][a-z\d_]*?)_\d+)(?:_[a-z_]+)?")
 
 
@@ -50,14 +52,14 @@ def chosen_by_name(script: Script) -> Findings:
 
 
 def _is_accounted_for(script: Script, node: ast.expr) -> bool:
-    """Whether the class is called or tested here, or given a name whose uses are references themselves."""
+    """Whether the class is called, tested or printed here, or given a name whose uses are references."""
     parent = script.parent(node)
     if isinstance(parent, ast.Assign):
         aliases = {reference.binding.node for reference in script.references if reference.binding}
         return aliases.issuperset(parent.targets)
-    return isinstance(parent, ast.Call) and (
-        parent.func is node or getattr(parent.func, "id", "") == "isinstance"
-    )
+    if isinstance(parent, ast.Call):
+        return parent.func is node or called_name(parent) in _ONLY_LOOKING
+    return isinstance(parent, ast.FormattedValue | ast.Compare)
 
 
 @rule("compat")

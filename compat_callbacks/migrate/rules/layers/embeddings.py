@@ -11,6 +11,7 @@ from ..training.optimizers import optimizer_calls, optimizer_strings
 _PLAIN, _MOMENTUM = "SGD", "SGD with momentum"
 # tf-keras's legacy versions leave alone the rows that a batch does not use.
 _LAZY = {_MOMENTUM, "Adadelta", "Adamax", "Nadam"}
+_REASON = "l2(0.0) makes the gradient dense: today's optimizers step differently on a sparse one."
 
 
 def _sparse_layers(script: Script) -> Iterator[Call]:
@@ -31,7 +32,7 @@ def _optimizers(script: Script) -> set[str]:
 def _made_dense(script: Script, call: Call, message: str) -> Finding:
     if call.is_opaque:
         return report(idioms.EMBEDDING_GRADIENTS, call.node, f"{message}: give it a regularizer of weight 0")
-    fix = Fix(script)
+    fix = Fix(script).because(call.node, _REASON)
     fix.add(call, "embeddings_regularizer", fix.spell_keras("regularizers.l2", call.node) + "(0.0)")
     return fix.finding(idioms.EMBEDDING_GRADIENTS, call.node, message)
 

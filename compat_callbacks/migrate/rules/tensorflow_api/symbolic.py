@@ -46,6 +46,7 @@ def operations(script: Script) -> Findings:
         is_harmless = call.name.startswith("backend.") and call.short_name in (
             *BACKEND_TO_OPS,
             "int_shape",
+            "ndim",
             "is_keras_tensor",
         )
         if is_harmless or _is_inside_a_layer(script, call.node):

@@ -29,11 +29,11 @@ def xla(script: Script) -> Findings:
         if call.is_opaque and not script.had(behaviours.COMPILE_WITHOUT_XLA):
             yield report(idioms.AUTOMATIC_XLA, call.node, f"{message}: pass `jit_compile`, unless it is set")
         else:
-            yield (
-                Fix(script)
-                .add(call, "jit_compile", "False")
-                .finding(idioms.AUTOMATIC_XLA, call.node, message)
+            fix = Fix(script).add(call, "jit_compile", "False")
+            fix.because(
+                call.node, "On a GPU, Keras 3 would turn on XLA, which changes results and refuses some ops."
             )
+            yield fix.finding(idioms.AUTOMATIC_XLA, call.node, message)
 
 
 @rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2)
@@ -42,6 +42,7 @@ def cudnn(script: Script) -> Findings:
     for call in script.calls("layers.LSTM", "layers.GRU") if _may_pass_masks(script) else ():
         if not call.get("use_cudnn") and _may_suit_cudnn(script, call):
             fix = Fix(script).add(call, "use_cudnn", "False")
+            fix.because(call.node, "cuDNN would refuse sequences that are padded in front.")
             if call.reference and not call.reference.is_kept:
                 fix.keep(call.node.func, call.short_name)
             message = "on a GPU, Keras 3 would use cuDNN, which stops at a sequence that is padded in front"

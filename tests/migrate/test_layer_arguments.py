@@ -1,0 +1,96 @@
+"""Dropout of gates, given weights, the back end's arithmetic, downloads and private modules."""
+
+import pytest
+
+from tests.migrate.support import assert_migrates, dedent, migrated
+
+COMPAT = {
+    "a mask for each gate": """
+        -keras.layers.LSTM(2, dropout=rate), keras.layers.LSTMCell(2, dropout=0.1, recurrent_dropout=0)
+        -keras.layers.LSTM(2, dropout=0.1, recurrent_dropout=0.1), keras.layers.LSTM(2, dropout=0.0)
+        -keras.layers.LSTM(2, recurrent_dropout=0.1, implementation=2)  # left: rnn-defaults
+        +keras.layers.LSTM(2, dropout=rate, HARD, implementation=1), keras.layers.LSTMCell(2, dropout=0.1, recurrent_dropout=0, HARD, implementation=1)
+        +keras.layers.LSTM(2, dropout=0.1, recurrent_dropout=0.1, HARD), keras.layers.LSTM(2, dropout=0.0, HARD)
+        +keras.layers.LSTM(2, recurrent_dropout=0.1, implementation=2, HARD)  # left: rnn-defaults
+    """.replace("HARD", "recurrent_activation='hard_sigmoid'"),  # noqa: E501
+    "a class that is only printed": """
+         Memory = keras.layers.LSTM
+         print('{}'.format(Memory), f'{Memory}', Memory is other)
+         build(Memory)  # left: rnn-defaults
+    """,
+    "products": """
+        -K.batch_dot(a, b, [2, 3])
+        +kept.batch_dot(a, b, [2, 3])
+         K.batch_dot(keras.Input((2, 2, 2)), b)  # left: batch-dot
+    """,
+}
+KERAS_3 = {
+    "a mask for each gate": """
+        -keras.layers.LSTM(2, dropout=0.1), keras.layers.LSTM(2, implementation=1)
+        +kept.LSTM(2, dropout=0.1, HARD, implementation=1), keras.layers.LSTM(2, HARD)
+    """.replace("HARD", "recurrent_activation=kept.hard_sigmoid"),
+    "given weights": """
+        -net.add(Dense(2, weights=[w, b], name='head'))
+        +net.add(Dense(2, name='head'))
+        +net.layers[-1].set_weights([w, b])
+        -y = Dense(3, weights=second)(Dense(2, weights=first)(x))
+        +layer = Dense(3)
+        +layer_2 = Dense(2)
+        +y = layer(layer_2(x))
+        +layer.set_weights(second)
+        +layer_2.set_weights(first)
+        -Dense(2, weights=None), keras.layers.Embedding(9, 2, weights=[table], trainable=False)
+        +Dense(2), keras.layers.Embedding(9, 2, weights=[table], trainable=False)
+         unbuilt = Dense(2, weights=first)  # left: keras3-arguments
+         many = [Dense(2, weights=each)(x) for each in stored]  # left: keras3-arguments
+    """,
+    "roots": """
+        -K.sqrt(K.sum(K.square(x), 1) + K.epsilon()), K.sqrt(K.maximum(x, 1e-7)), K.sqrt(1 - x ** 2)
+        +keras.ops.sqrt(keras.ops.sum(keras.ops.square(x), 1) + K.epsilon()), keras.ops.sqrt(keras.ops.maximum(x, 1e-7)), keras.ops.sqrt(keras.ops.maximum(1 - x ** 2, 0.0))
+    """,  # noqa: E501
+    "shapes": """
+        -K.int_shape(x)[-1], K.int_shape(x + y), K.ndim(x), K.shape(x)[0], K.shape(x)[1:]
+        +x.shape[-1], tuple((x + y).shape), len(x.shape), keras.ops.shape(x)[0], tf.keras.backend.shape(x)[1:]
+    """,
+    "other arithmetic": """
+        -K.relu(x), K.relu(x, 0.1), K.cumsum(x), K.l2_normalize(x, axis=1)
+        +keras.ops.relu(x), tf.keras.backend.relu(x, 0.1), keras.ops.cumsum(x, axis=0), tf.math.l2_normalize(x, axis=1)
+        -K.local_conv1d(x, kernel, [1], [1])
+        +kept.local_conv1d(x, kernel, [1], [1])
+    """,  # noqa: E501
+    "downloads": """
+        -keras.utils.get_file('a', address, True), keras.utils.get_file('b.txt', address, extract=False)
+        +kept.get_file('a', address, untar=True), keras.utils.get_file('b.txt', address, extract=False)
+    """,
+}
+
+
+@pytest.mark.parametrize("name", KERAS_3)
+def test_keras3(name):
+    assert_migrates(KERAS_3[name], to="keras3")
+
+
+@pytest.mark.parametrize("name", COMPAT)
+def test_compat(name):
+    assert_migrates(COMPAT[name], to="compat")
+
+
+def test_keras_2_3_shared_its_dropout_mask_already():
+    source = """
+        import keras
+        keras.layers.LSTM(2, dropout=0.1)
+    """
+    assert "implementation" not in migrated(dedent(source), "keras3", keras="2.3.1")[0]
+
+
+def test_names_from_private_modules_follow_their_moves():
+    source = """
+        import tensorflow as tf
+        from tensorflow.python.ops import control_flow_ops
+        from tensorflow.python.training.tracking import util
+        control_flow_ops.while_loop(more, step, [0]), control_flow_ops.group(a), util.list_objects(net)
+    """
+    text, left = migrated(dedent(source), "compat", assume_old=True)
+    assert "from tensorflow.python.checkpoint import checkpoint as util" in text
+    assert "tf.compat.v1.while_loop(more, step, [0]), control_flow_ops.group(a)" in text
+    assert not left
