@@ -19,6 +19,7 @@ from ..internals.progress import Progress
 from ..old_apis.versions import original_name
 from ..originals.choice import NO_NOTEBOOKS_ON_PYTHON_2, python_for
 from ..recording import events
+from ..recording.journal import JournalReader
 from ..recording.plan import Plan
 from ..sources.notebooks import as_script, is_notebook
 from ..trials import guarding
@@ -127,6 +128,20 @@ def compared_and_run(
         return Outcome(best.comparison, files_run, bool(best.records[0].steps), unreached(best.records[1]))
 
     return _patiently(compared, experiment)
+
+
+@judges(*events.OF_THE_GRAPH)
+def watch_graph(experiment: Experiment, start: Starter = start_process) -> list[events.Event]:
+    """Runs the old script alone. Its text must show the recorder its expressions."""
+
+    def watched(experiment: Experiment, scratch: Path) -> list[events.Event]:
+        side, _ = sides_of(experiment, Settings(), scratch)
+        side.plan = dataclasses.replace(side.plan, trace=None, watches_graph=True)
+        run_together([side], start)
+        seen = JournalReader(side.plan.journal_file).new_events()
+        return [event for event in seen if isinstance(event, events.OF_THE_GRAPH)]
+
+    return _patiently(watched, experiment)
 
 
 def _patiently(run: Callable[[Experiment, Path], _Result], experiment: Experiment) -> _Result:

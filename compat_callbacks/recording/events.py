@@ -12,6 +12,8 @@ Digest = List[float]
 Origin = Dict[str, Any]
 # How many draws of one size and kind a step made, and the ordinal and the layer of the first few.
 Drawn = Tuple[int, List[Tuple[int, str]]]
+# One execution of an expression: its number, when it began, the call of its function, and that one's `self`.
+CallPlace = List[int]
 KINDS: dict[str, type[Event]] = {}
 
 
@@ -338,3 +340,41 @@ class FileRun(Event):
     """Only `migrate` asks for these."""
 
     path: str
+
+
+@dataclass
+class SiteSeen(Event):
+    """What the value of an expression was. Only the port of a graph asks for these and the next three."""
+
+    site: int
+    kinds: list[str]
+    tick: int
+
+
+@dataclass
+class VariableMade(Event):
+    """`owner` is the kind of the script's object that made it, and `path` the calls that made that object."""
+
+    name: str
+    is_trainable: bool
+    owner: str
+    tick: int
+    path: list[CallPlace]
+    built_at: list[CallPlace]
+
+
+@dataclass
+class VariableReused(Event):
+    number: int
+    path: list[CallPlace]
+
+
+@dataclass
+class VariablesListed(Event):
+    """An expression gave a list of weights, or a saver of them."""
+
+    place: CallPlace
+    numbers: list[int]
+
+
+OF_THE_GRAPH = (SiteSeen, VariableMade, VariableReused, VariablesListed)

@@ -52,6 +52,7 @@ class Plan:
     # For `migrate`: tell of each call of a model's method, and of each file that is run.
     observes: bool = False
     lists_files: bool = False
+    watches_graph: bool = False  # see `watching/graph_building.py`
 
     def file(self, name: str) -> Path:
         return Path(self.scratch, name)

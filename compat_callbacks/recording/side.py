@@ -24,6 +24,7 @@ from .results.printing import Printing
 from .results.values import Values
 from .watching import children, files_run
 from .watching.callback_settings import CallbackSettings
+from .watching.graph_building import GraphBuilding
 from .watching.layers import Layers
 from .watching.model_calls import ModelCalls
 from .watching.models import Models
@@ -50,7 +51,8 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     # This waits for the script's own import of TensorFlow, which may follow settings for it.
     def watch(tf: Any) -> None:
         devices.install(tf, journal)
-        recorder.draws.install(tf)
+        if not plan.watches_graph:  # which must find the random ops themselves
+            recorder.draws.install(tf)
         datasets.pin(tf, journal, recorder.orders)
         Sessions(recorder).install()
         tapes.install(tf)
@@ -73,6 +75,8 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     values.install()
     if plan.observes:
         ModelCalls(journal).install()
+    if plan.watches_graph:
+        GraphBuilding(journal).install()
     if plan.lists_files:
         files_run.watch(journal)
     if plan.patience:
