@@ -7,6 +7,7 @@ from .recorded import TENSORFLOW, below
 
 COMPAT_V1 = "tensorflow.compat.v1"
 GRAPH_SWITCHES = ("disable_v2_behavior", "disable_eager_execution")
+V1_ITERATORS = ("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes")
 LEGACY_KERAS_VARIABLE = "TF_USE_LEGACY_KERAS"
 # Functions with a new signature that compute the same whenever the arguments reach the same parameters.
 SAME_RESULT = re.compile(

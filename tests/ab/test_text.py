@@ -34,6 +34,7 @@ def compared(a, b):
         ("array([0, ..., 9], dtype=int32)", "array([0, ..., 9], shape=(2000,), dtype=int32)"),
         ("(array([0, ..., 9]), 1)", "(array([0, ..., 9], shape=(2000,)), 1)"),
         ("(?, 10)", "(None, 10)"),
+        ("<class 'keras.layers.recurrent.LSTM'>", "<class 'keras.src.layers.rnn.lstm.LSTM'>"),
         ("<keras.callbacks.History object at 0x7f01>", "<keras.src.callbacks.History object at 0x7e9a>"),
         (
             "{'val_loss': [1.0, 2.0], 'loss': [3.0], 'acc': [0.5]}",
@@ -61,6 +62,7 @@ def test_formatting_and_rounding_are_no_difference(a, b):
         ("0.5", "nan"),
         ("train 0.5", "test 0.5"),
         ("a b", "ab"),
+        ("<class 'keras.layers.recurrent.LSTM'>", "<class 'keras.layers.recurrent.GRU'>"),
         ("a\tb", "a b"),
         ("[0.25 0.75]", "[0.75 0.25]"),
         ("[0.25 0.75]", "[[0.25 0.75]]"),

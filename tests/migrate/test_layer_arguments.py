@@ -18,6 +18,10 @@ COMPAT = {
          print('{}'.format(Memory), f'{Memory}', Memory is other)
          build(Memory)  # left: rnn-defaults
     """,
+    "warps": """
+        -tf.contrib.image.rotate(x, angle, name='turn')
+        +kept.rotate(x, angle)
+    """,
     "products": """
         -K.batch_dot(a, b, [2, 3])
         +kept.batch_dot(a, b, [2, 3])
@@ -29,6 +33,10 @@ KERAS_3 = {
         -keras.layers.LSTM(2, dropout=0.1), keras.layers.LSTM(2, implementation=1)
         +kept.LSTM(2, dropout=0.1, HARD, implementation=1), keras.layers.LSTM(2, HARD)
     """.replace("HARD", "recurrent_activation=kept.hard_sigmoid"),
+    "a loop for each step": """
+        -keras.layers.TimeDistributed(keras.layers.SimpleRNN(2)), keras.layers.TimeDistributed(Dense(2))
+        +kept.TimeDistributed(keras.layers.SimpleRNN(2)), keras.layers.TimeDistributed(Dense(2))
+    """,
     "given weights": """
         -net.add(Dense(2, weights=[w, b], name='head'))
         +net.add(Dense(2, name='head'))
@@ -58,6 +66,24 @@ KERAS_3 = {
         -K.local_conv1d(x, kernel, [1], [1])
         +kept.local_conv1d(x, kernel, [1], [1])
     """,  # noqa: E501
+    "ops of TensorFlow 1": """
+        -x = tf.image.resize_images(tf.to_float(tf.where(a > 1, a, b)), size)
+        -y = tf.nn.dropout(a + b, keep), tf.get_variable('w', [1]), tf.nn.dropout(*both)
+        +x = kept.resize_images(tf.cast(kept.where(a > 1, a, b), tf.float32), size)
+        +y = tf.nn.dropout(a + b, rate=1 - keep), tf.compat.v1.get_variable('w', [1]), tf.compat.v1.nn.dropout(*both)
+    """,  # noqa: E501
+    "a model on an iterator's tensors": """
+         data = tf.data.TFRecordDataset(names).repeat().batch(8)
+        -iterator = data.make_one_shot_iterator()
+        -images, labels = iterator.get_next()
+        -entry = keras.Input(tensor=images)
+        +entry = keras.Input(shape=data.element_spec[0].shape[1:], dtype=data.element_spec[0].dtype.name)
+         net = keras.Model(entry, Dense(2)(entry))
+        -net.compile('sgd', 'mse', target_tensors=[labels])
+        -net.fit(steps_per_epoch=3)
+        +net.compile('sgd', 'mse', jit_compile=False)
+        +net.fit(data, steps_per_epoch=3)
+    """,
     "downloads": """
         -keras.utils.get_file('a', address, True), keras.utils.get_file('b.txt', address, extract=False)
         +kept.get_file('a', address, untar=True), keras.utils.get_file('b.txt', address, extract=False)
@@ -94,3 +120,18 @@ def test_names_from_private_modules_follow_their_moves():
     assert "from tensorflow.python.checkpoint import checkpoint as util" in text
     assert "tf.compat.v1.while_loop(more, step, [0]), control_flow_ops.group(a)" in text
     assert not left
+
+
+def test_an_iterator_that_two_fits_read_is_left():
+    source = """
+        from keras.layers.core import Dense
+        import keras
+        images, labels = data.make_one_shot_iterator().get_next()
+        net = keras.Model(keras.Input(tensor=images), scores)
+        net.compile('sgd', 'mse', target_tensors=[labels])
+        for _ in range(2):
+            net.fit(steps_per_epoch=3)
+    """
+    text, left = migrated(dedent(source), "keras3")
+    assert "tensor=images" in text
+    assert "keras3-arguments" in {idiom for _, idiom in left}

@@ -4,6 +4,7 @@ import re
 
 _DTYPE = r"dtype=[^\s(),]+"
 _SHAPE = r"shape=\([0-9, ]*\)"
+_HOME = r"(?:tensorflow|tf_keras|keras|compat_callbacks|kept)[\w.]*\."
 _REWRITES = [
     (re.compile(pattern), plain)
     for pattern, plain in (
@@ -19,7 +20,8 @@ _REWRITES = [
         (r"(?<=\])\)+>?", ""),
         (r"\bDimension\((\w+)\)", r"\1"),
         (r"(?<=\()\?(?=,)|(?<=, )\?(?=[,)])", "None"),
-        (r"<(?:tensorflow|tf_keras|keras|compat_callbacks)[\w.]*\.(\w+ object at )", r"<\1"),
+        (rf"<{_HOME}(\w+ object at )", r"<\1"),
+        (rf"<class '{_HOME}(\w+'>)", r"<class '\1"),
         (r" at 0x[0-9a-fA-F]+", " at an address"),
         (r"(?<![A-Za-z])acc(?![A-Za-z])", "accuracy"),
         (r"(?<![A-Za-z])mean_absolute_error\b", "mae"),

@@ -65,6 +65,8 @@ def dropped_masks(script: Script) -> Findings:
         inner = script.values.ingredients(call.value("layer") or call.node)
         if any(script.name_of(node) == "layers.BatchNormalization" for node in inner):
             yield kept(script, call, idioms.MASKED_STEPS, "Keras 3 normalizes each step by itself")
+        elif any(script.name_of(node) in RECURRENT for node in inner):
+            yield kept(script, call, idioms.MASKED_STEPS, "Keras 3 runs a loop for each step, which is slow")
 
 
 @rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)

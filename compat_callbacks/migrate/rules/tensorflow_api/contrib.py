@@ -12,6 +12,10 @@ from .. import Call, Findings, Fix, Script, behaviours, idioms, rule
 
 _CONTRIB = "tensorflow.contrib"
 _XAVIER = (f"{_CONTRIB}.layers.xavier_initializer", f"{_CONTRIB}.layers.xavier_initializer_conv2d")
+_WARPS = (
+    *("transform", "rotate", "translate", "compose_transforms"),
+    *("angles_to_projective_transforms", "translations_to_projective_transforms"),
+)
 _SUMMARY_SIGNATURES = {"scalar": "name tensor", "histogram": "name tensor", "create_file_writer": "logdir"}
 
 
@@ -58,9 +62,24 @@ def xavier(script: Script) -> Findings:
         )
 
 
+def _warp_calls(script: Script) -> list[Call]:
+    return list(script.calls(*(f"{_CONTRIB}.image.{name}" for name in _WARPS)))
+
+
+@rule("compat")
+def warps(script: Script) -> Findings:
+    for call in _warp_calls(script):
+        fix = Fix(script).keep(call.node.func, call.short_name)
+        if name := call.get("name"):
+            fix.remove(call, name)
+        yield fix.finding(idioms.TF_CONTRIB, call.node, f"`tf.contrib.image.{call.short_name}` is gone")
+
+
 @rule("compat")
 def moves(script: Script) -> Findings:
-    rewritten = [call for call, _ in _summary_fixes(script)] + _plain_xavier_calls(script)
+    rewritten = (
+        [call for call, _ in _summary_fixes(script)] + _plain_xavier_calls(script) + _warp_calls(script)
+    )
     return relocate(script, _move, skipped={call.node.func for call in rewritten})
 
 

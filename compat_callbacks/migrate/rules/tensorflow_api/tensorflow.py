@@ -7,7 +7,7 @@ from ....old_apis.early import known_part
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
 from ....old_apis.renames import TENSORFLOW_KEYWORDS
-from ....old_apis.tensorflow_names import COMPAT_V1, SAME_RESULT
+from ....old_apis.tensorflow_names import COMPAT_V1, SAME_RESULT, V1_ITERATORS
 from ...editing.relocation import Move, relocate
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, rule
 
@@ -23,7 +23,6 @@ _NOT_RECORDED = (
     "tools",
 )
 _SEED_SETTERS = ("set_random_seed", "random.set_random_seed")
-_V1_ITERATORS = ("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes")
 
 
 def _path(dotted: str) -> str | None:
@@ -60,7 +59,7 @@ def _move(dotted: str, is_tf1: bool) -> Move | None:
 @rule("compat", keeps=behaviours.TENSORFLOW_1)
 def changed_meanings(script: Script) -> Findings:
     """Names that both versions have, for different things."""
-    iterates_as_v1 = script.attributes(*_V1_ITERATORS)
+    iterates_as_v1 = script.attributes(*V1_ITERATORS)
     for reference in script.references:
         path = _path(reference.dotted)
         name, _ = TENSORFLOW.split(path or "")
