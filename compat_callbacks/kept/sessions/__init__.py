@@ -1,6 +1,6 @@
 """The parts that ports of `Session` code use."""
 
-from . import (  # noqa: F401  # noqa: F401
+from . import (  # noqa: F401
     averages,
     cells,
     checkpoints,
@@ -12,8 +12,10 @@ from . import (  # noqa: F401  # noqa: F401
     losses,
     ops,
     optimizers,
+    other_cells,
     schedules,
     steps,
     summaries,
     unrolling,
+    vocabulary,
 )

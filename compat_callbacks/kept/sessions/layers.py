@@ -9,6 +9,7 @@ import tensorflow as tf
 from ...internals.shapes import Tensor
 from .. import registry
 from .collecting import collect
+from .ops import with_own_noise
 
 # The fused op used no smaller one.
 _LEAST_FUSED_EPSILON = 1.001e-5
@@ -228,7 +229,7 @@ def dropout(
         return tf.nn.dropout(inputs, rate, noise_shape, seed)
 
     if tf.is_tensor(training):
-        return tf.cond(tf.cast(training, tf.bool), dropped, lambda: inputs)
+        return tf.cond(tf.cast(training, tf.bool), lambda: with_own_noise(dropped), lambda: inputs)
     return dropped() if training else inputs
 
 

@@ -1,12 +1,23 @@
 """Ops of TensorFlow 1 whose namesakes compute something else today, and its flags."""
 
+import itertools
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
 from ...internals.shapes import Tensor
 from .. import registry
+
+_seed_offsets = itertools.count(step=1_000_003)
+
+
+def with_own_noise(function: Callable[..., Any], *args: Any) -> Any:
+    """After `tf.random.set_seed`, each traced function and each branch would draw the same numbers."""
+    if not tf.executing_eagerly() and (graph := tf.constant(0).graph).seed is not None:
+        graph.seed += next(_seed_offsets)
+    return function(*args)
 
 
 @registry.helper

@@ -13,6 +13,7 @@ import tensorflow as tf
 from ...internals.shapes import Nested, Tensor, Variable
 from .. import registry
 from .collecting import fresh_collections
+from .ops import with_own_noise
 
 # Two threads must not both make a lazy weight.
 _tracing = threading.RLock()
@@ -98,7 +99,7 @@ class _StepTrace:
     def __init__(self, body: Callable[..., Nested], signature: Sequence[Nested]) -> None:
         def traced(*args: Nested) -> list[Tensor]:
             with fresh_collections(), tf.variable_creator_scope(_made_at_once):
-                results = tf.nest.map_structure(_fetched, body(*args))
+                results = tf.nest.map_structure(_fetched, with_own_noise(body, *args))
             self.structure = tf.nest.map_structure(lambda _: None, results)
             self.is_tensor = [result is not None for result in tf.nest.flatten(results)]
             return [result for result in tf.nest.flatten(results) if result is not None]

@@ -2,6 +2,7 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,17 +10,21 @@ import tensorflow as tf
 
 from compat_callbacks import kept
 from compat_callbacks.kept.sessions.collecting import fresh_collections
+from compat_callbacks.migrate.porting.translation.entries import ENTRIES
+from compat_callbacks.originals.environment import process_environment
 
 from . import old_calls
 from .spelling import Spelling
 
+SAVED = Path(__file__).parents[2] / "data" / "vocabularies"
 pytestmark = pytest.mark.parametrize("runtime", ["keras3"])
 
 
 @pytest.fixture(scope="module")
 def in_original(original, tmp_path_factory):
     results = tmp_path_factory.mktemp("original") / "results.json"
-    done = subprocess.run([original, old_calls.__file__, results], capture_output=True, text=True)
+    command = [original, old_calls.__file__, results]
+    done = subprocess.run(command, capture_output=True, text=True, env=process_environment())
     assert done.returncode == 0, done.stderr
     return json.loads(results.read_text())
 
@@ -33,10 +38,6 @@ def ported(keras, call, **inputs):
     return lambda: tf.convert_to_tensor(eval(text, {**names, "made": made})), made
 
 
-def weights_in(made):
-    return [weight for each in made for weight in ([each] if isinstance(each, tf.Variable) else each.weights)]
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("call", old_calls.CALLS)
 def test_a_call_gives_the_values_gradients_and_updates_of_1_15(keras, in_original, call):
@@ -44,19 +45,19 @@ def test_a_call_gives_the_values_gradients_and_updates_of_1_15(keras, in_origina
     tf.random.set_seed(None)
     inputs = {name: tf.constant(value) for name, value in old_calls.INPUTS.items()}
     evaluate, made = ported(keras, call, **inputs)
-    if any(isinstance(each, keras.Layer) for each in made):
+    if not all(isinstance(each, tf.Variable) for each in made):
         evaluate()
     weights = {}
-    for weight in filter(old_calls.is_set, weights_in(made)):
+    for weight in filter(old_calls.is_set, kept.weights_of(made)):
         kind, value = old_calls.weight_for(weight.name, weight.shape)
         weight.assign(value)
-        weights[kind] = weight if weight.trainable or kind not in weights else weights[kind]
+        if weight.trainable or kind not in weights:
+            weights[kind] = weight
     sources = {name: each for name, each in inputs.items() if each.dtype.is_floating}
     with fresh_collections(), tf.GradientTape() as tape:
         tape.watch(sources)
         value = evaluate()
-        penalized = [each for each in weights_in(made) if getattr(each, "regularizer", None)]
-        loss = old_calls.summed(tf, value) + sum(each.regularizer(each) for each in penalized)
+        loss = old_calls.summed(tf, value) + sum(kept.penalties_of(made))
         kept.update_averages()
     sources |= {kind: weight for kind, weight in weights.items() if weight.trainable}
     gradients = zip(sources, tape.gradient(loss, list(sources.values())), strict=True)
@@ -130,3 +131,27 @@ def test_flags_are_read_when_first_used(keras, monkeypatch):
     assert flags.rate == 0.5
     flags.rate = 0.2
     assert values.rate == flags["rate"].value == 0.2
+
+
+def test_each_kept_name_of_the_table_exists(keras):
+    named = {entry.name.removeprefix("kept.") for entry in ENTRIES.values() if "kept." in (entry.name or "")}
+    assert len(named) > 40
+    assert named <= set(kept.__all__)
+
+
+def test_a_vocabulary_is_restored_from_its_own_file_and_from_contribs(keras, tmp_path):
+    kept.VocabularyProcessor(3).fit(["a good film"]).save(str(tmp_path / "vocabulary"))
+    for path in (tmp_path / "vocabulary", *SAVED.glob("vocabulary_*.pickle")):
+        restored = kept.VocabularyProcessor.restore(str(path))
+        assert [list(row) for row in restored.transform(["film bad a good"])] == [[3, 0, 1]]
+
+
+def test_each_step_and_each_dropout_draws_its_own_noise_after_a_seed(keras):
+    def masks():
+        return [kept.dropout(tf.ones([64]), 0.5, tf.constant(True)) for _ in range(2)]
+
+    tf.random.set_seed(1)
+    steps = [masks, masks, *[lambda: [tf.random.normal([2])]] * 2]
+    drawn = [tuple(noise) for body in steps for noise in kept.step()(body)()]
+    tf.random.set_seed(None)
+    assert len(set(drawn)) == 6

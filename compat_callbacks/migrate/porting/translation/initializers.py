@@ -15,6 +15,8 @@ renames("constant_initializer", "tf.constant_initializer", "value", "dtype verif
 renames("truncated_normal_initializer", "kept.TruncatedNormal", "mean stddev seed", "dtype")
 renames("glorot_uniform_initializer", "kept.GlorotUniform", "seed", "dtype")
 renames("glorot_normal_initializer", "kept.GlorotNormal", "seed", "dtype")
+renames("keras.initializers.glorot_uniform", "kept.GlorotUniform", "seed", signature="seed")
+renames("keras.initializers.glorot_normal", "kept.GlorotNormal", "seed", signature="seed")
 renames("variance_scaling_initializer", "kept.VarianceScaling", "scale mode distribution seed", "dtype")
 renames("orthogonal_initializer", "kept.Orthogonal", "gain seed", "dtype")
 
@@ -42,7 +44,10 @@ def _by_fan_in(scale: str, distribution: str, call: Bound) -> Today:
 
 for _author, _scale in {"he": "2.0", "lecun": "1.0"}.items():
     for _kind, _distribution in {"normal": "truncated_normal", "uniform": "uniform"}.items():
-        spells(f"initializers.{_author}_{_kind}")(functools.partial(_by_fan_in, _scale, _distribution))
+        _path = f"initializers.{_author}_{_kind}"
+        spells(_path, f"keras.{_path}", signature="seed")(
+            functools.partial(_by_fan_in, _scale, _distribution)
+        )
 
 _DISTRIBUTIONS: dict[object, str | None] = {True: '"uniform"', False: '"contrib_normal"'}
 
@@ -93,3 +98,11 @@ def _l2(call: Bound) -> Today:
 def _l1_l2(call: Bound) -> Today:
     scales = _scale_of(call, "scale_l1", False), _scale_of(call, "scale_l2", True)
     return Today(call_text("keras.regularizers.L1L2", *scales))
+
+
+def _of_keras(kind: str, call: Bound) -> Today:
+    return Today(f"keras.regularizers.{kind.upper()}({call.text('l') or '0.01'})")
+
+
+for _kind in ("l1", "l2"):
+    spells(f"keras.regularizers.{_kind}", signature="l")(functools.partial(_of_keras, _kind))

@@ -14,10 +14,13 @@ _SAME_MODULES = {
     "contrib.slim": "contrib.layers",
     "contrib.layers.python.layers": "contrib.layers",
     "app.flags": "flags",
+    "contrib.learn.python.learn.preprocessing": "contrib.learn.preprocessing",
     "python.platform.flags": "flags",
     "python.platform.gfile": "gfile",
     "python.ops.rnn_cell": "nn.rnn_cell",
-    "python.ops.rnn": "nn",
+    **{f"python.ops.{name}": "nn" for name in ("rnn", "nn", "nn_ops", "nn_impl")},
+    **{f"python.ops.{kind}_ops": "" for kind in ("array", "clip", "init", "math", "random", "state")},
+    "python.framework.dtypes": "",
 }
 _SAME_IN_KERAS = re.compile(r"datasets(\.\w+)*|utils\.(to_categorical|get_file)")
 # What today's datasets lack.

@@ -32,6 +32,10 @@ _REDUCTIONS = {
         ("SUM_BY_NONZERO_WEIGHTS", "SUM_OVER_NONZERO_WEIGHTS"), "weighted_sum_by_nonzero_weights"
     ),
 }
+_WITH_ATTRIBUTES = {
+    "flags.FLAGS": "kept.LazyFlags(absl.flags.FLAGS)",
+    "contrib.learn.preprocessing.VocabularyProcessor": "kept.VocabularyProcessor",
+}
 _NAMES = {
     "flags": "absl.flags",
     **{f"flags.{name}": f"absl.flags.{name}" for name in (*_OF_ABSL.split(), "mark_flags_as_required")},
@@ -51,8 +55,9 @@ _NAMES = {
 
 
 def name_today(path: str) -> str | None:
-    if (rest := below(path, "flags.FLAGS")) is not None:
-        return join("kept.LazyFlags(absl.flags.FLAGS)", rest)
+    for old, new in _WITH_ATTRIBUTES.items():
+        if (rest := below(path, old)) is not None:
+            return join(new, rest)
     return _NAMES.get(path)
 
 

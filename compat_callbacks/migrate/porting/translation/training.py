@@ -54,12 +54,21 @@ def _moving_average(call: Bound) -> Today:
 
 def _cell(name: str, call: Bound) -> Today:
     call.drop("reuse name")
-    made = call.written(f"kept.{name}", Signature(_parameters(f"nn.rnn_cell.{name}"), ("dtype",)))
+    call.drop_defaults(use_bias=False)
+    today = Signature(_parameters(f"nn.rnn_cell.{name}") or ("num_units",), ("dtype",) * (name != "NASCell"))
+    made = call.written(f"kept.{name}", today)
     return Today(MADE, made=made, noun="cell", is_lazy=True)
 
 
 for _name in _CELLS.split():
     spells(f"nn.rnn_cell.{_name}", name=f"kept.{_name}", makes_object=True)(functools.partial(_cell, _name))
+spells(
+    "contrib.rnn.NASCell",
+    signature="num_units num_proj use_bias reuse",
+    name="kept.NASCell",
+    makes_object=True,
+)(functools.partial(_cell, "NASCell"))
+renames("nn.rnn_cell.RNNCell", "kept.RNNCell", "trainable name")
 
 for _path in (
     *(f"train.{name}" for name in _SCHEDULES.split()),
