@@ -18,10 +18,7 @@ CASES = sorted(
 )
 # Case: step: the idioms that are left to do by hand.
 REPORTED = {
-    "channels_first_rnn": {
-        **{step: {"rnn-defaults", "backend-functions"} for step in ("compat", "eager")},
-        "keras3": {"rnn-defaults"},
-    },
+    "channels_first_rnn": {step: {"backend-functions"} for step in ("compat", "eager")},
     "exact_tensor_type": {step: {"graph-only"} for step in ("eager", "keras3")},
     "int_of_one_element": {step: {"graph-only"} for step in ("eager", "keras3")},
     "metrics_tensors": {
@@ -30,12 +27,11 @@ REPORTED = {
     },
     "predict_in_threads": {"compat": {"threads"}},
     "save_freq_in_samples": {"compat": {"save-format"}},
-    "stacked_cell_states": {step: {"rnn-defaults"} for step in STEPS},
     "switch_in_a_shape": {step: {"graph-only"} for step in ("eager", "keras3")},
     "tensorboard_summary_ops": {step: {"graph-only", "graph-summaries"} for step in ("eager", "keras3")},
 }
 # These print the right values all the same.
-HARMLESS = {("channels_first_rnn", "keras3"), ("metrics_tensors", "compat")}
+HARMLESS = {("metrics_tensors", "compat")}
 HARMLESS |= {("int_of_one_element", "eager"), ("int_of_one_element", "keras3")}
 
 

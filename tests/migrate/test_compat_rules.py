@@ -185,11 +185,13 @@ CASES = {
         +kept.CuDNNLSTM(2, return_sequences=True)
          keras.layers.LSTM(2, recurrent_activation='sigmoid')
          keras.layers.LSTM(2, **options)  # left: rnn-defaults
-         kinds = {'gru': keras.layers.GRU}  # left: rnn-defaults
+        -kinds = {'lstm': keras.layers.LSTM}
+        +kinds = {'lstm': kept.with_defaults(keras.layers.LSTM, recurrent_activation='hard_sigmoid')}
          Cell = keras.layers.LSTM
         -Cell(2)
         +Cell(2, recurrent_activation='hard_sigmoid')
-         Either = keras.layers.LSTM  # left: rnn-defaults
+        -Either = keras.layers.LSTM
+        +Either = kept.with_defaults(keras.layers.LSTM, recurrent_activation='hard_sigmoid')
          Either = Either if long else keras.layers.SimpleRNN
     """,
     "layer names": """

@@ -1,10 +1,104 @@
 """Input shapes, recurrent layers, and the members of a model."""
+# ruff: noqa: E501
 
 import pytest
 
-from tests.migrate.support import assert_migrates
+from tests.migrate.support import OLD_IMPORTS, assert_migrates, migrated
+
+COMPAT = {
+    "a class that is chosen as the script runs": """
+        -kind = keras.layers.LSTM if long else keras.layers.SimpleRNN
+        +kind = kept.with_defaults(keras.layers.LSTM, recurrent_activation='hard_sigmoid') if long else keras.layers.SimpleRNN
+         isinstance(layer, (keras.layers.LSTM, keras.layers.GRU))
+         other = keras.layers.GRU if long else keras.layers.SimpleRNN  # left: rnn-defaults
+         isinstance(layer, other)
+    """,
+    "stacked cells": """
+        -encoder = keras.layers.RNN(cells, return_state=True)
+        -keras.layers.RNN(cells)(x, initial_state=encoder(x)[1:])
+        +encoder = kept.RNN(cells, return_state=True, flat_states=True)
+        +kept.RNN(cells, flat_states=True)(x, initial_state=encoder(x)[1:])
+         keras.layers.RNN(cells)(x), keras.layers.RNN(Cell(2), return_state=True)
+    """,
+    "constants": """
+        -keras.layers.RNN(Cell(2))(x, constants=context)
+        +kept.RNN(Cell(2), build_with_constants=True)(x, constants=context)
+    """,
+    "the order of weights": """
+         inner = keras.Sequential([keras.applications.ResNet50(), Dense(2)])
+         np.save('last', inner.get_weights()[-3])  # left: weight-order
+         twin.set_weights(inner.get_weights())
+         np.save('plain', keras.Sequential([Dense(2)]).get_weights()[0])
+         np.save('moments', twin.optimizer.get_weights()[1])  # left: weight-order
+    """,
+    "a metric of a loaded model": """
+         def peak(y_true, y_pred):
+             return K.max(y_pred)
+        -keras.models.load_model('m.h5', {'peak': peak})  # left: old-model-files
+        +keras.models.load_model('m.h5', {'peak': kept.weighted_by_batch(peak)})  # left: old-model-files
+    """,
+    "activity penalties": """
+        -Dense(2, activity_regularizer=keras.regularizers.l1(0.1)), keras.layers.ActivityRegularization(0.1)
+        +Dense(2, activity_regularizer=kept.SummedOverBatch(keras.regularizers.l1(0.1))), kept.ActivityRegularization(0.1)
+    """,
+}
+
+EAGER = {
+    "tensors that are compared": """
+         def scaled(x, mode):
+        -    return x * K.cast(K.argmax(x)[0] != 0, 'float32') if mode == 1 and K.ndim(x) == 2 else x
+        +    return x * K.cast(True, 'float32') if mode == 1 and K.ndim(x) == 2 else x
+         def loss(y_true, y_pred):
+             y_true = K.flatten(y_true)
+        -    return K.sum(y_pred) * K.cast(y_true == y_pred, 'float32') * (y_true.shape[0] == 1)
+        +    return K.sum(y_pred) * K.cast(y_true is y_pred, 'float32') * (y_true.shape[0] == 1)
+         def overlap(y_true, y_pred):
+             return K.sum(K.cast(y_true == 1, 'float32'))  # left: tensor-equality
+         overlap(np.ones(2), np.ones(2))
+         def hits(y_true, y_pred):
+             return np.sum(y_true == y_pred)
+    """,
+    "a setting of a built layer": """
+         class Scale(keras.layers.Layer):
+             def call(self, x):
+                 return x * self.factor
+         scale = Scale()
+         scale.factor = 2
+         net = keras.Sequential([scale])
+         scale.factor = 5  # left: edited-layers
+         scale.note = 'five'
+    """,
+    "a table with truth values": """
+         table = pd.read_csv(path)
+         table['adult'] = table['age'] > 17
+        -net.fit(table.drop(columns='y'), table['y'], epochs=2)
+        +net.fit(table.drop(columns='y').astype('float32'), table['y'], epochs=2)
+         net.fit(images, table['y'], epochs=2)
+    """,
+    "accuracy beside a loss of labels": """
+         def loss(y_true, y_pred):
+             return tf.nn.sparse_softmax_cross_entropy_with_logits(labels=y_true, logits=y_pred)
+        -net.compile('sgd', loss, metrics=['acc'])
+        +net.compile('sgd', kept.column_targets(loss), metrics=[keras.metrics.MeanMetricWrapper(kept.column_targets(keras.metrics.categorical_accuracy), name='acc')])
+    """,
+}
 
 KERAS3 = {
+    "states among the inputs": """
+        -keras.layers.SimpleRNN(2)([x, state])
+        +keras.layers.SimpleRNN(2)(x, initial_state=[state])
+    """,
+    "types of numbers": """
+        -np.save('rows', keras.utils.to_categorical(y)), keras.utils.to_categorical(y, dtype='int8')
+        +np.save('rows', keras.utils.to_categorical(y).astype('float32')), keras.utils.to_categorical(y).astype('int8')
+         net.fit(x, keras.utils.to_categorical(y))
+        -K.mean(K.abs(K.argmax(a) - 1), axis=0), K.mean(K.cast(a, 'float32'))
+        +tf.reduce_mean(keras.ops.abs(keras.ops.argmax(a, axis=-1) - 1), axis=0), keras.ops.mean(keras.ops.cast(a, 'float32'))
+    """,
+    "the variance of images": """
+        -tf.keras.Sequential([tf.keras.layers.BatchNormalization(input_shape=(4, 4, 3))])
+        +keras.Sequential([kept.BatchNormalization(input_shape=(4, 4, 3), debias=False, sample_variance=False, as_in_tensorflow_2=True)])
+    """,
     "a batch size on the first layer": """
          net = keras.Sequential()
         -net.add(keras.layers.SimpleRNN(2, input_shape=(3, 1), batch_size=n, stateful=True))
@@ -78,6 +172,21 @@ KERAS3 = {
 }
 
 
-@pytest.mark.parametrize("name", KERAS3)
-def test_keras3(name):
-    assert_migrates(KERAS3[name], to="keras3")
+@pytest.mark.parametrize(
+    ("step", "case"),
+    [
+        pytest.param(step, case, id=name)
+        for step, cases in (("compat", COMPAT), ("eager", EAGER), ("keras3", KERAS3))
+        for name, case in cases.items()
+    ],
+)
+def test_rewrite(step, case):
+    assert_migrates(case, to=step, imports=OLD_IMPORTS + "import pandas as pd\n")
+
+
+@pytest.mark.parametrize(
+    ("last_line", "left"), [("net.fit(x, y)", []), ("print(net.fit(x, y).history)", ["metric-means"])]
+)
+def test_the_losses_of_several_outputs_are_reported_where_they_are_read(last_line, left):
+    text = f"from tensorflow import keras\nnet.compile('sgd', ['mse', 'mse'])\n{last_line}\n"
+    assert [idiom for _, idiom in migrated(text, "eager", assume_old=True)[1]] == left

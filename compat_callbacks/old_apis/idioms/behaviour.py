@@ -246,7 +246,7 @@ RESULT_ORDER = Idiom(
         named `Identity` layer.
     """,
     example="""
- model.compile('sgd', ['mse', 'mse'], metrics=[['mae'], ['mae']])
+ model.compile('sgd', ['mse', 'mse'], metrics=[['mae'], ['mae']], jit_compile=False)
 +kept.list_by_output(model)  # Keras 3 would sort the metrics by name
  price_error = model.evaluate(x, y)[3]
 """,

@@ -172,8 +172,8 @@ BACKEND_MATH = Idiom(
         gets a `maximum` unless its argument evidently has no sign.
     """,
     example="""
--size = K.sqrt(K.mean(K.argmax(x)))
-+size = keras.ops.sqrt(keras.ops.maximum(keras.ops.mean(keras.ops.argmax(x, axis=-1)), 0.0))
+-size, best = K.sqrt(K.mean(x)), K.argmax(x)
++size, best = keras.ops.sqrt(keras.ops.maximum(keras.ops.mean(x), 0.0)), keras.ops.argmax(x, axis=-1)
 """,
 )
 

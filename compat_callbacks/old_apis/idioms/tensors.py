@@ -19,6 +19,43 @@ TENSOR_TYPE = Idiom(
 """,
 )
 
+TENSOR_EQUALITY = Idiom(
+    "tensor-equality",
+    "eager",
+    silent=True,
+    restored=False,
+    summary="`==` and `!=` now compare the values of tensors",
+    explanation="""
+        In TensorFlow 1 they asked whether two tensors were one object, so `labels == 1` was `False` whatever
+        the labels were. That was seldom meant, but it is what trained the old model, and so the rewrite
+        spells it out. Once the migration is proved, `tf.equal` gives what was meant.
+    """,
+    example="""
+ def loss(y_true, y_pred):
+-    weight = 1 + 4 * keras.backend.cast(y_true == 1, 'float32')
++    # TensorFlow 1 compared tensors by identity, not by value, in `y_true == 1`
++    weight = 1 + 4 * keras.backend.cast(False, 'float32')
+     return weight * keras.backend.abs(y_true - y_pred)
+""",
+)
+
+WEIGHT_ORDER = Idiom(
+    "weight-order",
+    silent=True,
+    restored=False,
+    automatic=False,
+    summary="Some lists of weights have another order than in standalone Keras",
+    explanation="""
+        An inner model listed all its trainable weights before its moving averages, and now goes layer by
+        layer. Several optimizers list other arrays, or the same in another order. That does no harm to a list
+        that goes straight from `get_weights` to `set_weights`, but it does to one that is indexed or stored.
+    """,
+    example="""
+-np.save('moments.npy', model.optimizer.get_weights()[1])
++model.save('model.h5')
+""",
+)
+
 SHAPE_SIZES = Idiom(
     "shape-sizes",
     "compat",

@@ -13,7 +13,7 @@ from ....old_apis.defaults import (
 from ....old_apis.idioms import Idiom
 from ....old_apis.keras_names import STANDALONE
 from ...editing.findings import with_defaults
-from ...source.masks import RECURRENT
+from ...source.masks import RECURRENT, may_have_masks
 from ...source.models import called_name
 from ...source.values import within
 from .. import Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
@@ -37,8 +37,26 @@ def recurrent_defaults(script: Script) -> Findings:
     yield from _spell_defaults(script, table, idioms.RNN_DEFAULTS)
     for reference in script.references:
         if reference.name in table and not _is_accounted_for(script, reference.node):
-            message = f"`{reference.name}` had other default gates: pass them where it is called"
-            yield report(idioms.RNN_DEFAULTS, reference.node, message)
+            node, message = reference.node, f"`{reference.name}` had other default gates"
+            # The later steps could not tell which layers must pass a mask on.
+            if _is_a_choice(script, node) and not may_have_masks(script):
+                values = table[reference.name].items()
+                spelled = "".join(f", {name}={script.literal(value)}" for name, value in values)
+                fix = Fix(script).enclose(node, "kept.with_defaults", spelled)
+                yield fix.finding(idioms.RNN_DEFAULTS, node, message)
+            else:
+                yield report(idioms.RNN_DEFAULTS, node, f"{message}: pass them where it is called")
+
+
+def _is_a_choice(script: Script, node: ast.expr) -> bool:
+    """Whether the class is a value to be called later, in a script that uses no such value as a class."""
+    as_classes = [base for definition in script.nodes(ast.ClassDef) for base in definition.bases]
+    as_classes += [side for test in script.nodes(ast.Compare) for side in (test.left, *test.comparators)]
+    for call in script.nodes(ast.Call):
+        if called_name(call) in ("isinstance", "issubclass"):
+            as_classes += call.args[1:]
+    is_key = node in getattr(script.parent(node), "keys", ())
+    return not is_key and not any(node in script.values.ingredients(each) for each in as_classes)
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1)
@@ -58,7 +76,9 @@ def _is_accounted_for(script: Script, node: ast.expr) -> bool:
         aliases = {reference.binding.node for reference in script.references if reference.binding}
         return aliases.issuperset(parent.targets)
     if isinstance(parent, ast.Call):
-        return parent.func is node or called_name(parent) in _ONLY_LOOKING
+        return parent.func is node or called_name(parent) in (*_ONLY_LOOKING, "with_defaults")
+    if isinstance(parent, ast.Tuple) and isinstance(test := script.parent(parent), ast.Call):
+        return called_name(test) in _ONLY_LOOKING
     return isinstance(parent, ast.FormattedValue | ast.Compare)
 
 
@@ -139,7 +159,8 @@ def hard_sigmoid(script: Script) -> Findings:
     uses: list[ast.expr] = [
         found.node for found in script.references if found.name == "activations.hard_sigmoid"
     ]
-    for call in script.calls("layers."):
+    choices = (call for call in script.calls() if call.is_kept and call.short_name == "with_defaults")
+    for call in (*script.calls("layers."), *choices):
         uses += [
             found.value for found in call.arguments if script.values.constant(found.value) == "hard_sigmoid"
         ]

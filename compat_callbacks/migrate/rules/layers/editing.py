@@ -3,7 +3,15 @@
 import ast
 
 from ....sources.scopes import start
-from ...source.models import is_layer_of_a_model, is_model, is_repeated, may_be_a_layer
+from ...source.models import (
+    is_layer_of_a_model,
+    is_model,
+    is_repeated,
+    may_be_a_layer,
+    methods_of,
+    subclasses_of,
+)
+from ...source.values import is_self, within
 from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
 
 _LIST_EDITS = ("pop", "append", "insert", "remove", "extend")
@@ -110,3 +118,28 @@ def settings(script: Script) -> Findings:
         if is_layer_of_a_model(script, node.value) or may_be_a_layer(script, node.value):
             message = f"a built graph ignored a new `{node.attr}`, and in eager mode it may take effect"
             yield report(idioms.EDITED_LAYERS, node, message)
+
+
+@rule("eager", keeps=behaviours.GRAPH_MODE)
+def own_settings(script: Script) -> Findings:
+    for owner, method in methods_of(subclasses_of(script, "layers."), "call"):
+        read = {node.attr for node in within(method, ast.Attribute) if is_self(node.value)}
+        for node in script.attributes(*read - {"trainable"}, use=ast.Store):
+            made = (getattr(origin, "func", origin) for origin in script.values.origins(node.value))
+            is_its_own = owner in map(script.values.definition, made) or is_layer_of_a_model(
+                script, node.value
+            )
+            if is_its_own and not _is_applied_later(script, node):
+                harm = f"a built graph ignored a new `{node.attr}`, and in eager mode it takes effect"
+                yield report(idioms.EDITED_LAYERS, node, f"{harm}: remove this line to train as before")
+
+
+def _is_applied_later(script: Script, setting: ast.Attribute) -> bool:
+    """Whether the layer is called, or given to a model, after the setting and not before it."""
+    layer = script.values.identity(setting.value)
+    uses = [
+        start(node)
+        for node in script.nodes(type(setting.value))
+        if script.values.identity(node) == layer and isinstance(script.parent(node), ast.Call | ast.List)
+    ]
+    return bool(uses) and min(uses) > start(setting)

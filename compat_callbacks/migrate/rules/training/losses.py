@@ -183,12 +183,27 @@ def masked(script: Script) -> Findings:
             yield Fix(script).enclose(loss, "kept.MeanOfAllSteps").finding(idioms.MASKED_STEPS, loss, message)
 
 
-@rule("compat", keeps=behaviours.STANDALONE_KERAS)
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
 def scaling(script: Script) -> Findings:
-    message = "this penalty was summed over the batch, and is now averaged: multiply it by the batch size"
+    message = "this penalty was summed over the batch, and is now averaged"
     for call in script.calls("layers."):
-        if call.name == "layers.ActivityRegularization" or script.given(call, "activity_regularizer"):
-            yield report(idioms.LOSS_SCALING, call.value("activity_regularizer") or call.node, message)
+        if call.name == "layers.ActivityRegularization" and not call.is_kept:
+            yield kept(script, call, idioms.LOSS_SCALING, message)
+        if not (penalty := script.given(call, "activity_regularizer")) or _is_ours(script, penalty):
+            continue
+        makers = [
+            script.name_of(origin) or script.values.constant(origin)
+            for origin in script.values.origins(penalty)
+        ]
+        if all(isinstance(maker, str) for maker in makers):
+            yield (
+                Fix(script)
+                .enclose(penalty, "kept.SummedOverBatch")
+                .finding(idioms.LOSS_SCALING, penalty, message)
+            )
+        else:
+            advice = "unless it is None, wrap it in `kept.SummedOverBatch`"
+            yield report(idioms.LOSS_SCALING, penalty, f"{message}: {advice}")
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, unless=behaviours.POSITIVE_COSINE)

@@ -19,6 +19,7 @@ from ...source.models import (
 from ...source.values import returned
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from .losses import is_replaced, loss_name, may_reach_1, on_probabilities, own_functions
+from .targets import is_an_objective
 
 _KEYWORDS = ("metrics", "weighted_metrics")
 _GIVING_LISTS = ("evaluate", "evaluate_generator", "train_on_batch", "test_on_batch")
@@ -114,12 +115,62 @@ def multi_label_accuracy(script: Script) -> Findings:
             yield from _chosen_by_loss(script, call, ("Binary",))
 
 
+def _has_own_loss_of_labels(script: Script, call: Call) -> bool:
+    """Whether the project's own loss gets the numbers of classes, and not one-hot rows."""
+    losses = list(own_functions(script, call, "loss"))
+    if not losses or _width(script, call) == 1 or output_counts(script, call) - {1}:
+        return False
+    texts = [ast.unparse(function) for loss in losses for function in given_functions(script, loss)]
+    is_named_so = any("sparse_" in text or "one_hot(" in text for text in texts)
+    seen = script.seen(call.node)
+    return is_named_so or (seen.has_flat_targets == [True] and min(seen.output_width, default=1) > 1)
+
+
+@rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
+def accuracy_beside_own_loss(script: Script) -> Findings:
+    for call in (call for call in compile_calls(script) if _has_own_loss_of_labels(script, call)):
+        for node, text in _strings(script, call):
+            if _BY_NAME.get(text) == "Accuracy":
+                fix = Fix(script)
+                metric = fix.spell_keras("metrics.categorical_accuracy", node)
+                function = f"{fix.spell_kept('column_targets')}({metric})"
+                fix.call_instead(
+                    node, "keras.metrics.MeanMetricWrapper", f"{function}, name={script.literal(text)}"
+                )
+                fix.because(
+                    node,
+                    f"{text!r} took every label for 0 here. The true one is 'sparse_categorical_accuracy'",
+                )
+                message = (
+                    f"beside a loss of your own, {text!r} was the categorical one, and is now the sparse one"
+                )
+                yield fix.finding(idioms.METRIC_NAMES, node, message)
+
+
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH)
 def batch_means(script: Script) -> Findings:
     message = "a batch's value counted by the batch's size, and now a short batch counts as a full one"
     for call in compile_calls(script):
         for node in own_functions(script, call, "metrics"):
             if all(map(_may_give_one_number, given_functions(script, node))):
+                fix = Fix(script).enclose(node, "kept.weighted_by_batch")
+                yield fix.finding(idioms.METRIC_MEANS, node, message)
+
+
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.MEANS_BY_BATCH)
+def loaded_batch_means(script: Script) -> Findings:
+    """A file holds a metric's name, and not the wrapper that `compile` was given."""
+    message = "in a loaded model, this metric now counts a short batch as a full one"
+    losses = {
+        function for _, loss in compiled_with(script, "loss") for function in given_functions(script, loss)
+    }
+    for call in script.calls("models.load_model"):
+        table = (given := call.value("custom_objects")) and script.values.evident(given)
+        if not isinstance(table, ast.Dict) or script.setting(call, "compile") is False:
+            continue
+        for node in (node for node in table.values if is_an_objective(script, node)):
+            functions = set(given_functions(script, node))
+            if functions - losses and all(map(_may_give_one_number, functions)):
                 fix = Fix(script).enclose(node, "kept.weighted_by_batch")
                 yield fix.finding(idioms.METRIC_MEANS, node, message)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....old_apis.recorded import Signature
 from ...source.batches import DATA, is_dataset
-from ...source.models import called_name, fit_calls, methods_of, model_calls
+from ...source.models import called_name, compile_calls, fit_calls, methods_of, model_calls, output_counts
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 
@@ -76,6 +76,26 @@ def means_of_batches(script: Script) -> Findings:
     ):
         message = "if a batch here is short, it counted as a full one in the logged loss, and no longer does"
         yield report(idioms.METRIC_MEANS, call, message)
+
+
+@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, unless=behaviours.STANDALONE_KERAS)
+def means_of_each_output(script: Script) -> Findings:
+    """Reported a step early, since later the text no longer shows which Keras it was written for.
+
+    Only a script that reads those values can tell. The total and the training are the same.
+    """
+    keys = (text for _, text in script.strings() if text.endswith("_loss") and text != "val_loss")
+    if not any(keys) and not script.mentions("history", "evaluate", "CSVLogger"):
+        return
+    loops = [*fit_calls(script), *model_calls(script, "evaluate")]
+    if all(script.seen(call.node).is_one_batch == [True] for call in loops):
+        return
+    message = (
+        "each output's logged loss counted a short last batch as a full one, and eager mode goes by its size"
+    )
+    for call in compile_calls(script):
+        if output_counts(script, call) - {1}:
+            yield report(idioms.METRIC_MEANS, call.node, f"{message}: if that does no harm, --allow this")
 
 
 @rule("eager", Phase.OLD_SPELLINGS)

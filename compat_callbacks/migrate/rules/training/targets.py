@@ -53,18 +53,18 @@ def loaded_objectives(script: Script) -> Findings:
     for call in script.calls("models.load_model"):
         table = (given := call.value("custom_objects")) and script.values.evident(given)
         if isinstance(table, ast.Dict) and script.setting(call, "compile") is not False:
-            for node in (node for node in table.values if _is_an_objective(script, node)):
-                yield _given_columns(script, node, message)
+            for node in (node for node in table.values if is_an_objective(script, node)):
+                if any(map(_reads_its_targets, given_functions(script, node))):
+                    yield _given_columns(script, node, message)
 
 
-def _is_an_objective(script: Script, node: ast.expr) -> bool:
+def is_an_objective(script: Script, node: ast.expr) -> bool:
     given = compiled_with(script, "loss", "metrics")
     compiled = {part for _, value in given for part in script.values.ingredients(value)}
     known = {script.values.definition(part) for part in compiled if isinstance(part, ast.Name)}
     return any(
         len(names := [parameter.arg for parameter in function.args.args]) > 1
         and ("true" in names[0] or (function in known and len(names) == 2))
-        and _reads_its_targets(function)
         for function in given_functions(script, node)
     )
 
@@ -120,6 +120,53 @@ def weighted_truth_values(script: Script) -> Findings:
         if name == "y" and call.get("class_weight") and isinstance(script.values.evident(node), ast.Compare):
             fix = Fix(script).follow(node, f".astype({script.literal('float32')})")
             yield fix.finding(idioms.FLAT_TARGETS, node, "`class_weight` no longer takes boolean targets")
+
+
+def _is_a_table(script: Script, node: ast.expr, depth: int = 0) -> bool:
+    """Whether this is evidently a `DataFrame`, or a part or the values of one."""
+    match made := script.values.evident(node):
+        case ast.Subscript(value) | ast.Attribute(value, "values" | "loc" | "iloc"):
+            return _is_a_table(script, value, depth)
+        case ast.Call() if script.name_of(made).startswith("pandas."):
+            return True
+        case ast.Call(ast.Attribute(value, "drop" | "dropna" | "fillna" | "copy" | "sample" | "to_numpy")):
+            return _is_a_table(script, value, depth)
+        case ast.Name(name) if depth < 4:
+            sources = [each for each in script.values.origins(made) if each is not made]
+            for binding in script.scopes.lookup(name, made):
+                split = getattr(script.scopes.statement_of(binding.node), "value", None)
+                if isinstance(split, ast.Call) and script.name_of(split).endswith("train_test_split"):
+                    sources += split.args[:1]
+            # In `table = table.drop(...)`, the other source decides.
+            sources = [each for each in sources if made not in ast.walk(each)]
+            return any(_is_a_table(script, each, depth + 1) for each in sources)
+    return False
+
+
+def _makes_truth_columns(script: Script) -> bool:
+    columns = [
+        node.value
+        for node in script.nodes(ast.Assign)
+        if isinstance(node.targets[0], ast.Subscript) and _is_a_table(script, node.targets[0])
+    ]
+    columns += [each.value for call in script.calls("pandas.DataFrame") for each in call.arguments[:1]]
+    return any(
+        isinstance(part, ast.Compare)
+        or isinstance(getattr(part, "value", None), bool)
+        or getattr(part, "attr", getattr(part, "id", "")) in ("bool", "isnull", "notnull", "isna", "isin")
+        for column in columns
+        if getattr(getattr(column, "func", None), "attr", "") != "astype" or "bool" in ast.unparse(column)
+        for part in ast.walk(script.values.evident(column))
+    )
+
+
+@rule("eager", Phase.ARGUMENTS, keeps=behaviours.MODELS_AS_GRAPHS)
+def mixed_tables(script: Script) -> Findings:
+    message = "a table with both boolean and numeric columns is now refused"
+    for _, node, _ in _given(script, "x") if _makes_truth_columns(script) else ():
+        if _is_a_table(script, node):
+            fix = Fix(script).follow(node, f".astype({script.literal('float32')})")
+            yield fix.finding(idioms.FLAT_TARGETS, node, message)
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
