@@ -1,8 +1,10 @@
+import ast
+
 import pytest
 
 from compat_callbacks.migrate.porting.translation import UntranslatableError, makes_object, parameters
 
-from .spelling import Spelling
+from .spelling import Spelling, dotted_name
 
 FACTS = {"rate": {"is_tensor": True}, "fed": {"has_gradient": False, "rank": 2, "dtype": "float32"}}
 
@@ -48,6 +50,11 @@ def test_a_pure_call_is_respelt(old, new):
             "kept.MomentumOptimizer(momentum=0.9)",
             "made[0].at_rate(rate)",
         ),
+        (
+            "slim.batch_norm(x, updates_collections=tf.GraphKeys.UPDATE_OPS)",
+            "kept.ContribBatchNorm()",
+            "made[0](x)",
+        ),
         ("tf.nn.rnn_cell.LSTMCell(8, reuse=True)", "kept.LSTMCell(8)", "made[0]"),
         ("tf.metrics.accuracy(predictions=a, labels=b)", "kept.StreamingAccuracy()", "made[0](b, a)"),
     ],
@@ -55,7 +62,7 @@ def test_a_pure_call_is_respelt(old, new):
 def test_a_lasting_object_is_made_apart_from_its_use(old, made, new):
     spelling = Spelling(**FACTS)
     assert (spelling.text(old), spelling.made) == (new, [made])
-    assert makes_object(old.partition("(")[0].replace("tf", "tensorflow", 1))
+    assert makes_object(dotted_name(ast.parse(old, mode="eval").body.func))
 
 
 @pytest.mark.parametrize(

@@ -88,10 +88,10 @@ def _contrib_options(call: Bound, prefix: str = "") -> dict[str, str | None]:
     names = "decay center scale epsilon activation_fn param_initializers trainable fused"
     options = {name: call.text(prefix + name) for name in names.split()}
     collection = call.left.get(f"{prefix}updates_collections")
-    if collection and collection.literal is None:
-        options["updates_collections"] = "None"
-    elif collection and collection.dotted == "tensorflow.GraphKeys.UPDATE_OPS":
+    if collection and collection.dotted == "tensorflow.GraphKeys.UPDATE_OPS":
         call.drop(f"{prefix}updates_collections")
+    elif collection and collection.literal is None:
+        options["updates_collections"] = "None"
     return options
 
 
