@@ -8,6 +8,7 @@ from pathlib import Path
 from ..compare.report.wording import printable
 from ..errors import BadInputError
 from ..trials import guarding
+from . import parts_module
 from .destination import Destination
 from .jobs import run_job
 from .kinds import Kind, kind_of
@@ -19,7 +20,7 @@ _CHECKING = ("inputs", "original")
 _OPTIONS = {
     Kind.MODEL: (
         *(*_CHECKING, "to", "weights", "custom_objects", "old_custom_objects"),
-        *("no_compile", "predict_only", "trust"),
+        *("no_compile", "predict_only", "trust", "module"),
     ),
     Kind.GRAPH: (*_CHECKING, "input", "output"),
     Kind.LOGS: ("to", "map"),
@@ -53,6 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-compile", action="store_true", help="leave out the loss, the metrics and the optimizer")
     add("--predict-only", action="store_true", help="leave those out, and check predictions but not training")
     add("--trust", action="store_true", help="let code in OLD run: a pickle, or a Lambda under --original")
+    add("--module", action="store_true", help="copy the model's kept parts into a module beside NEW")
     add = parser.add_argument_group("checkpoints and frozen graphs").add_argument
     add("--input", metavar="NAME[=VALUE]", action="append", help="a tensor to feed, or to fix at VALUE")
     add("--output", metavar="NAME", action="append", help="a tensor to return")
@@ -66,11 +68,15 @@ def _convert(options: argparse.Namespace) -> Outcome:
     others = {name for names in _OPTIONS.values() for name in names} - set(_OPTIONS[kind])
     if given := sorted(f"--{name.replace('_', '-')}" for name in others if getattr(options, name)):
         raise BadInputError(f"{options.old} is {kind.value}, which takes no {', '.join(given)}.")
+    if options.module and options.to == "tf-keras":
+        raise BadInputError("--module needs Keras 3. A model for tf-keras needs this package.")
     request = Request(**vars(options))
     kept_as_is = [path for path in (request.old, request.weights, request.inputs) if path]
     with Destination(request.new, kept_as_is, request.force, is_folder=kind != Kind.MODEL) as destination:
         outcome = run_job(kind, request, destination.draft)
         if outcome.verdict != Verdict.DIFFERENT:
+            if request.module:
+                outcome.notes.append(parts_module.write_beside(request.new, destination.draft))
             destination.commit()
     return outcome
 

@@ -24,6 +24,7 @@ class Request:
     no_compile: bool
     predict_only: bool
     trust: bool
+    module: bool
     unguarded: bool
     input: list[str] | None
     output: list[str] | None

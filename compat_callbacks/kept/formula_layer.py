@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import types
 from typing import Any
 
 import tensorflow as tf
@@ -15,19 +16,17 @@ from .resizing import enlarged
 
 # Raise it when a formula's text comes to mean something else, and go on reading the older ones.
 FORMAT = 1
+_OF_LOGITS = ("binary_crossentropy", "categorical_crossentropy")
 
 
 class _Backend:
     """What `K` means in a formula: Keras 2's back end, but for what has changed since 2.2.4."""
 
-    def __init__(self, training: Any) -> None:
-        self._training = training
+    def __init__(self, functions: Any, training: Any) -> None:
+        self._functions, self._training = functions, training
 
     def __getattr__(self, name: str) -> Any:
-        if not registry.IS_COPY:
-            return getattr(importlib.import_module("tf_keras").backend, name)
-        # Keras 3 keeps those functions for `tf.keras`.
-        return getattr(importlib.import_module("keras._tf_keras.keras.backend"), name)
+        return getattr(self._functions, name)
 
     def in_train_phase(self, x: Tensor, alt: Tensor, training: Any = None) -> Tensor:
         training = self._training if training is None else training
@@ -45,6 +44,14 @@ class _Backend:
         interpolation: str = "nearest",
     ) -> Tensor:
         return enlarged(x, (height_factor, width_factor), data_format, interpolation)
+
+    def logsumexp(self, x: Tensor, axis: Any = None, keepdims: bool = False) -> Tensor:
+        return tf.reduce_logsumexp(x, axis, keepdims)
+
+    def random_binomial(
+        self, shape: Any, p: float = 0.0, dtype: Any = None, seed: int | None = None
+    ) -> Tensor:
+        return self.random_bernoulli(shape, p, dtype, seed)
 
     def batch_dot(self, x: Tensor, y: Tensor, axes: Any = None) -> Tensor:
         return batch_dot(x, y, axes)
@@ -105,6 +112,14 @@ class Lambda:
         self._mask_function = mask and _formula(mask)
         self.supports_masking = True
 
+    def _backend(self: Any, training: Any) -> _Backend:
+        if not self._is_keras_3:
+            return _Backend(self._keras.backend, training)
+        # Keras 3 keeps the old functions there, but its crossentropies no longer look for the logits.
+        functions = vars(importlib.import_module("keras._tf_keras.keras.backend"))
+        losses = {name: getattr(self._keras.ops, name) for name in _OF_LOGITS}
+        return _Backend(types.SimpleNamespace(**functions | losses), training)
+
     @tf.autograph.experimental.do_not_convert
     def call(self: Any, inputs: Nested, mask: Nested = None, training: Any = None) -> Nested:
         if training is None and not self._is_keras_3:
@@ -113,7 +128,7 @@ class Lambda:
         for name, value in (("mask", mask), ("training", training)):
             if name in self._function.signature.parameters:
                 arguments[name] = value
-        outputs = self._function.evaluate(_Backend(training), inputs, **arguments)
+        outputs = self._function.evaluate(self._backend(training), inputs, **arguments)
         # A mask is an attribute of its tensor, which may be the input itself.
         outputs = tf.nest.map_structure(tf.identity, outputs)
         if self._shape_function and tf.is_tensor(outputs) and not tf.executing_eagerly():
@@ -122,7 +137,7 @@ class Lambda:
 
     def _complete_shape(self: Any, inputs: Nested, output: Tensor) -> None:
         shapes = tf.nest.map_structure(lambda tensor: tuple(tensor.shape.as_list()), inputs)
-        declared = self._shape_function.evaluate(_Backend(False), shapes)
+        declared = self._shape_function.evaluate(self._backend(False), shapes)
         found = [None] * len(declared) if output.shape.rank is None else output.shape.as_list()
         if len(found) == len(declared):
             sizes = [size if size and size > 0 else None for size in declared]
@@ -135,7 +150,7 @@ class Lambda:
             return None
         if self._is_keras_3 and any(map(self._keras.backend.is_keras_tensor, tf.nest.flatten(inputs))):
             return self._keras.src.backend.compute_output_spec(self.compute_mask, inputs, mask)
-        return self._mask_function.evaluate(_Backend(False), inputs, mask)
+        return self._mask_function.evaluate(self._backend(False), inputs, mask)
 
     def get_config(self: Any) -> dict[str, Any]:
         own = {**json.loads(self._texts), "format": FORMAT, **({} if self._casts else {"autocast": False})}

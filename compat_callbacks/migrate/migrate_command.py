@@ -79,8 +79,11 @@ class _Migration:
             last = last_with_rules(options.to)
             self._mishaps = migrate(self._files, last, options.asked, workers)
             self._held = hold_back(self._files, last, options.asked, workers)
+        self._remarks: list[str] = []
         if options.to == "native" and not self._mishaps:
-            self._files += free(self._files)
+            freed = free(self._files, options.drop)
+            self._files += freed.modules
+            self._remarks += freed.remarks
         broken = {found.path for found in self._mishaps}
         self._given = [file for file in self._files if file.is_given and file.path not in broken]
         self._changed = [file for file in self._given if file.is_changed]
@@ -170,7 +173,7 @@ class _Migration:
             place = reporting.where(found.path, found.place)
             tell([f"{place}: {found.finding.idiom.name} is settled by this proof."])
         tell(f"{file.path}: stays old behind `{ENABLE}()`, for those lines." for file in self._held)
-        tell(self._releases)
+        tell([*self._releases, *self._remarks])
         reporting.print_failures(self._failures + self._mishaps)
 
     def _summary(self, written: Sequence[File], left: int, proof: Proof | None) -> str:
@@ -197,9 +200,12 @@ class _Migration:
         options = self._options
         is_refused = options.write and self._changed and not written
         draft = "For a draft to edit by hand, add --unproved."
+        if options.drop:
+            draft = "To take what --drop changes, add --unproved, and then run `migrate --accept`."
         if not proof:
             flags = ["--write"] if self._changed and not written else []
-            command = reporting.proving_command(options, self._files, options.to, *flags)
+            drops = [word for part in options.drop if not written for word in ("--drop", part)]
+            command = reporting.proving_command(options, self._files, options.to, *drops, *flags)
             if is_refused:
                 return f"{_UNCHANGED} {draft} To write with a proof, run: {command}"
             return f"This is unproved. To prove it{' and write it' * bool(flags)}, run: {command}"

@@ -28,6 +28,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         required=not needs_no_step,
         help="the step to reach; earlier ones are included",
     )
+    add(
+        "--drop",
+        action="append",
+        default=[],
+        metavar="PART",
+        help="with --to native: take today's behaviour in place of this kept part; may be repeated",
+    )
     add("--write", action="store_true", help="change the files that --prove has proved")
     add(
         "--unproved",
@@ -63,6 +70,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         parser.error("--against needs a revision; got an empty one")
     if not options.prove and any(getattr(options, name) for name in _NEED_A_PROOF):
         parser.error("--against, --original, --steps and --allow need --prove")
+    if options.drop and options.to != "native":
+        parser.error("--drop needs --to native")
+    options.drop = list(dict.fromkeys(part.removeprefix("kept.") for part in options.drop))
     if options.unproved and not options.write:
         parser.error("--unproved needs --write")
     return options

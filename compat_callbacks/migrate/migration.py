@@ -2,7 +2,7 @@
 
 import dataclasses
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..dating.marks import KERAS3_MARK, Mark, mark_in, with_mark_changed
@@ -106,7 +106,7 @@ class _Draft:
             self._apply(dataclasses.replace(finding, step=self.step) for finding in rule(self.script))
         is_changed = self.script is not original
         if is_changed:
-            self._apply(_orphaned_imports(original, self.script))
+            self._apply(orphaned_imports(original, self.script))
         if not original.had(KERAS_2):
             return
         if mark := mark_in(original.text):
@@ -146,9 +146,9 @@ class _Draft:
         self.script = Script(text, dataclasses.replace(context, observations=tuple(moved)))
 
 
-def _orphaned_imports(before: Script, after: Script) -> Iterator[Finding]:
+def orphaned_imports(before: Script, after: Script, packages: Collection[str] = _TIDIED) -> Iterator[Finding]:
     """Imports whose last use this step rewrote. Those that the author left unused are the author's."""
-    tidied = {found.name for found in _used(before) if (found.imported or "").partition(".")[0] in _TIDIED}
+    tidied = {found.name for found in _used(before) if (found.imported or "").partition(".")[0] in packages}
     orphans = tidied - {found.name for found in _used(after)}
     bindings = {binding.node: binding.name for binding in after.scopes.imports}
     for statement in dict.fromkeys(statement for statement, _, _ in after.imports()):

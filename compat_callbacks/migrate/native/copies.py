@@ -13,7 +13,7 @@ from ...sources.imports import project_folders, shown
 from ..project.files import File, file_of, read
 from ..project.programs import programs_of
 from .copying.assembling import extended
-from .copying.sources import OURS, Place
+from .copying.sources import OURS, NotCopyableError, Place, offered_by
 
 _HEADING = '''"""{summary}"""
 
@@ -33,7 +33,7 @@ class Kind:
 
     def text(self, wanted: Collection[Place], present: str = "") -> str:
         heading = _HEADING.format(summary=self.summary, mark=MARK, origin=origin_of(self.name))
-        text = extended(present.replace("\r\n", "\n") or heading, wanted)
+        text = extended(present.replace("\r\n", "\n") or heading, wanted, offered_by(self.package))
         return text.replace("\n", "\r\n") if "\r\n" in present else text
 
 
@@ -55,12 +55,13 @@ def module_for(kind: Kind, users: Collection[File], files: Sequence[File]) -> Fi
     programs = (program for program in programs_of(files) if not set(users).isdisjoint(program.files))
     scripts = [program.entry for program in programs if program.entry.is_given]
     home = Path(os.path.commonpath([file.real.parent for file in (*users, *scripts)]))
-    return module_in(kind, home, files)
+    folders = [*project_folders(home), *(file.real.parent for file in files)]
+    return module_in(kind, home, list(dict.fromkeys(folders)), files)
 
 
-def module_in(kind: Kind, home: Path, files: Sequence[File] = ()) -> File:
+def module_in(kind: Kind, home: Path, folders: Sequence[Path], files: Sequence[File] = ()) -> File:
+    """The one in any of the `folders`, or else an empty one in `home`, with a name that they do not use."""
     known = {file.real: file for file in files}
-    folders = list(dict.fromkeys([*project_folders(home), *(path.parent for path in known)]))
     names = file_names(kind.name)
     for path in (folder / f"{name}.py" for folder in folders for name in names):
         found = known.get(path) or (path.is_file() and read(shown(path)))
@@ -74,6 +75,15 @@ def module_in(kind: Kind, home: Path, files: Sequence[File] = ()) -> File:
             made.is_new = made.is_copy = True
             return made
     raise BadInputError(f"the project's own files have the names {' and '.join(names)}: rename one of them")
+
+
+def fill(module: File, kind: Kind, wanted: Collection[Place]) -> None:
+    try:
+        module.text = kind.text(wanted, module.text)
+    except NotCopyableError as error:
+        raise BadInputError(f"cannot write {module.path}: {error}") from error
+    except SyntaxError as error:
+        raise BadInputError(f"cannot add to {module.path}, which does not parse: {error}") from error
 
 
 def way_to(module: File, user: File, files: Sequence[File]) -> str | None:

@@ -45,14 +45,18 @@ def holds_program(script: Script) -> bool:
     return any(below(dotted, home) is not None for _, dotted in _names(script) for home in homes)
 
 
-def leftovers(script: Script) -> list[Finding]:
+def leftovers(script: Script, was_freed: bool) -> list[Finding]:
     """One finding for each name. Where the whole program must be ported, one for each cause."""
     found: dict[str, Finding] = {}
     for node, dotted in _names(script):
         if home := next((home for home in _ADVICE if below(dotted, home) is not None), None):
             advice = _ADVICE[home]
             if home == OURS and kind_of(dotted):
-                advice = "cannot be copied as it is used here: name each part, as in `kept.Adam`"
+                advice = (
+                    _NEEDS_US
+                    if not was_freed
+                    else "cannot be copied as it is used here: name each part, as in `kept.Adam`"
+                )
             message = f"`{dotted.replace('tensorflow.', 'tf.')}` {advice}"
             found.setdefault(
                 dotted if home in (_V1, OURS) else home, report(idioms.NOT_NATIVE, node, message)
@@ -64,4 +68,11 @@ def leftovers(script: Script) -> list[Finding]:
             found[text] = report(
                 idioms.NOT_NATIVE, node, f"{text!r} names what must not be needed: remove it"
             )
-    return list(found.values())
+    return [*found.values(), *_formulas(script)]
+
+
+def _formulas(script: Script) -> Iterator[Finding]:
+    for call in (call for call in script.calls() if call.name.endswith("kept.Lambda")):
+        if re.search(r"\btf\.", script.source(call.node)):
+            message = "`tf` in a formula is `tf.compat.v1`: write it with `K` or `tf2`, or as a layer"
+            yield report(idioms.NOT_NATIVE, call.node, message)

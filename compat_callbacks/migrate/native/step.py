@@ -1,98 +1,143 @@
 """Takes a project from Keras 3 with this package to Keras 3 alone."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from ...errors import BadInputError
 from ...old_apis import idioms
+from ...old_apis.renames import KEPT
+from ...sources.imports import shown
 from ...sources.python2.syntax import readable
-from ..editing.edits import Edit
 from ..editing.findings import Finding
 from ..editing.rewrite import Rewriter
+from ..migration import orphaned_imports
 from ..project.files import File
 from ..project.programs import imported_with, programs_of
 from ..project.survey import survey
 from ..source.script import Script
-from . import uses
-from .copies import HELPERS, PARTS, Kind, kind_of, module_for, way_to
-from .copying.sources import NotCopyableError, Place
+from . import dropping, stock_callback, uses
+from .copies import HELPERS, PARTS, Kind, fill, kind_of, module_for, way_to
+from .copying.sources import OURS, Place
 from .importing import Importing, Target
 from .leftovers import holds_program, leftovers
 
 
-def free(files: Sequence[File], dropped: Collection[str] = ()) -> list[File]:
-    """Rewrite the `text` of the given files, which are at `keras3`, and add to their `findings`.
-
-    Returns the modules of copied parts that are not among `files` yet.
-    """
-    scripts = {file: Script(readable(file.text), file.context) for file in files if not file.is_copy}
-    for file, script in scripts.items():
-        _take(file, script)
-    holding = {file for file, script in scripts.items() if holds_program(script)}
-    held = {file for each in programs_of(files) if holding.intersection(each.files) for file in each.files}
-    moving = {file: script for file, script in scripts.items() if file.is_given and file not in held}
-    modules = {kind: found for kind in (PARTS, HELPERS) if (found := _filled(kind, moving, files))}
-    for file, script in moving.items():
-        targets = {
-            kind: Target(found.real.stem, way_to(found, file, files)) for kind, found in modules.items()
-        }
-        scripts[file] = _edit(file, script, Importing(script, targets, file.path.suffix == ".ipynb").edits())
-    for file in (file for file in scripts if file.is_given):
-        found = leftovers(scripts[file])
-        found = [each for each in found if file in moving or "cannot be copied" not in each.message]
-        _report(file, [*found, *_left_out(file, scripts, files)])
-    return [module for module in modules.values() if module not in files]
+@dataclass(frozen=True)
+class Freed:
+    modules: list[File]  # of copied parts, where they are not among the files yet
+    remarks: list[str]
 
 
-def _filled(kind: Kind, scripts: dict[File, Script], files: Sequence[File]) -> File | None:
-    """The module of this kind, with all that the scripts need in it."""
-    wanted: set[Place] = set()
-    users = []
-    for file, script in scripts.items():
-        own = {place for place in uses.named_in(script) if kind_of(place.module) is kind}
-        if own or any(kind_of(dotted) is kind for _, _, dotted in script.imports()):
-            users.append(file)
-        wanted |= own
-    if not users:
-        return None
-    module = module_for(kind, users, files)
-    if kind is PARTS and any(script.words & uses.LOADING for script in scripts.values()):
-        wanted |= uses.saved_in([module.real.parent])
-    if module.is_new and not wanted:
-        return None
-    try:
-        module.text = kind.text(wanted, module.text)
-    except NotCopyableError as error:
-        raise BadInputError(f"cannot write {module.path}: {error}") from error
-    module.is_given = module.is_changed
-    return module
+def free(files: Sequence[File], dropped: Collection[str] = ()) -> Freed:
+    """Rewrite the `text` of the given files, which are at `keras3`, and add to their `findings`."""
+    dropping.check_names(dropped)
+    return _Project(files).free(dropped)
 
 
-def _edit(file: File, script: Script, changes: Sequence[Edit]) -> Script:
-    """What cannot be edited stays, and is then found as a leftover."""
-    rewriter = Rewriter(script)
-    if not changes or not rewriter.accept(changes):
-        return script
-    script = Script(rewriter.rewrite(), file.context)
-    file.text, file.findings = script.text, rewriter.moved(file.findings)
-    _take(file, script)
-    return script
+class _Project:
+    def __init__(self, files: Sequence[File]) -> None:
+        self._files = files
+        self._scripts: dict[File, Script] = {}
+        for file in (file for file in files if not file.is_copy):
+            self._take(file, file.text)
+        # The names under which scripts import the parts.
+        self._homes = {KEPT, *(file.real.stem for file in files if file.is_copy)}
+        holding = {file for file, script in self._scripts.items() if holds_program(script)}
+        programs = (each.files for each in programs_of(files) if holding.intersection(each.files))
+        held = {file for program in programs for file in program}
+        self._moving = [file for file in self._scripts if file.is_given and file not in held]
 
+    def free(self, dropped: Collection[str]) -> Freed:
+        remarks = self._take_todays(dropped)
+        modules = {kind: found for kind in (PARTS, HELPERS) if (found := self._filled(kind))}
+        for file in self._moving:
+            targets = {
+                kind: Target(module.real.stem, way_to(module, file, self._files))
+                for kind, module in modules.items()
+            }
+            changes = Importing(self._scripts[file], targets, file.path.suffix == ".ipynb").edits()
+            # What cannot be edited stays, and is then found as a leftover.
+            self._apply(file, [Finding(idioms.NOT_NATIVE, 1, "", tuple(changes))])
+        self._report_leftovers()
+        return Freed([module for module in modules.values() if module not in self._files], remarks)
 
-def _take(file: File, script: Script) -> None:
-    if file.is_changed:
-        file.survey = survey(script, file.survey.signs.named_tensorflow)
+    def _take_todays(self, dropped: Collection[str]) -> list[str]:
+        unmet, remarks = set(dropped), list[str]()
+        for file in self._moving:
+            before = self._scripts[file]
+            findings = list(stock_callback.to_stock(before, stock_callback.OUR_CALLBACK in dropped))
+            unmet -= {stock_callback.OUR_CALLBACK} if findings else set()
+            remarks += [each.message for each in findings if each.changes]
+            self._apply(file, findings)
+            for part in dropped:
+                script = self._scripts[file]
+                if found := dict.fromkeys(uses.references_to(part, script, self._homes), part):
+                    self._apply(file, dropping.dropped(script, found))
+                    unmet.discard(part)
+                    remarks.append(dropping.remark_on(part))
+            if self._scripts[file] is not before:
+                # A model that was saved with a dropped part still needs the import.
+                tidied = {OURS} if before.words & uses.LOADING else {OURS, *self._homes}
+                self._apply(file, orphaned_imports(before, self._scripts[file], tidied))
+        if unmet:
+            raise BadInputError(f"there is nothing to drop: no file that can be freed uses `{min(unmet)}`")
+        return list(dict.fromkeys(remarks))
 
+    def _filled(self, kind: Kind) -> File | None:
+        """The module of this kind, with all that the scripts need in it."""
+        wanted: set[Place] = set()
+        users = []
+        scripts = {file: self._scripts[file] for file in self._moving}
+        for file, script in scripts.items():
+            own = {place for place in uses.named_in(script, self._homes) if kind_of(place.module) is kind}
+            if own or any(kind_of(dotted) is kind for _, _, dotted in script.imports()):
+                users.append(file)
+            wanted |= own
+        if not users:
+            return None
+        module = module_for(kind, users, self._files)
+        if kind is PARTS and any(script.words & uses.LOADING for script in scripts.values()):
+            wanted |= uses.saved_in([module.real.parent])
+        if module.is_new and not wanted:
+            return None
+        fill(module, kind, wanted)
+        module.is_given = module.is_changed
+        return module
 
-def _left_out(file: File, scripts: dict[File, Script], files: Sequence[File]) -> Iterable[Finding]:
-    others = [other for other in scripts if not other.is_given and leftovers(scripts[other])]
-    for other in imported_with([file], files).intersection(others) if others else ():
-        message = f"this imports {other.path}, which is not free yet: give its path too"
-        yield Finding(idioms.NOT_NATIVE, 1, message)
+    def _apply(self, file: File, findings: Iterable[Finding]) -> None:
+        rewriter = Rewriter(self._scripts[file])
+        for finding in findings:
+            if finding.changes is None:
+                _report(file, [finding])
+            elif not rewriter.accept(finding.changes) and finding.message:
+                _report(file, [Finding(finding.idiom, finding.line, "this line can only be edited by hand")])
+        if (text := rewriter.rewrite()) != self._scripts[file].text:
+            file.text, file.findings = text, rewriter.moved(file.findings)
+            self._take(file, text)
+
+    def _take(self, file: File, text: str) -> None:
+        self._scripts[file] = Script(readable(text), file.context)
+        if file.is_changed:
+            file.survey = survey(self._scripts[file], file.survey.signs.named_tensorflow)
+
+    def _report_leftovers(self) -> None:
+        found = {file: leftovers(script, file in self._moving) for file, script in self._scripts.items()}
+        left_out = {file for file in found if found[file] and not file.is_given}
+        for file in (file for file in found if file.is_given):
+            _report(file, [*found[file], *self._importing(file, left_out)])
+
+    def _importing(self, file: File, left_out: set[File]) -> Iterator[Finding]:
+        for other in imported_with([file], self._files) & left_out if left_out else ():
+            yield Finding(
+                idioms.NOT_NATIVE,
+                1,
+                f"this imports {shown(other.real)}, which is not free: give its path too",
+            )
 
 
 def _report(file: File, findings: Iterable[Finding]) -> None:
-    """A line that has a finding needs no second one."""
-    lines = {each.line for each in file.findings}
+    """A line that has a finding of this step needs no second one, and neither does one that needs a graph."""
+    lines = {each.line for each in file.findings if each.idiom in (idioms.NOT_NATIVE, idioms.GRAPH_ONLY)}
     new = (dataclasses.replace(each, step="native") for each in findings if each.line not in lines)
     file.findings = [*file.findings, *new]

@@ -5,15 +5,16 @@ import mmap
 import os
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from ...old_apis.recorded import below
 from ...old_apis.renames import KEPT_FOR_TF_KERAS
 from ...sources.imports import is_skipped
+from ...sources.references import Reference
 from ..source.script import Script
 from .copies import kind_of
-from .copying.sources import OURS, Place, locate, parts
+from .copying.sources import OURS, Place, locate, offered_by, parts
 
 _SAVED_NAME = re.compile(rf"{OURS}>(\w+)".encode())
 LOADING = {"load_model", "model_from_json", "deserialize_keras_object"}
@@ -21,30 +22,42 @@ LOADING = {"load_model", "model_from_json", "deserialize_keras_object"}
 
 def place_of(dotted: str) -> Place | None:
     """The definition that a copy must have for this name."""
-    found = kind_of(dotted) and below(dotted, KEPT_FOR_TF_KERAS) is None and locate(dotted)
-    return found[0] if found else None
+    kind = kind_of(dotted)
+    if not kind or below(dotted, KEPT_FOR_TF_KERAS) is not None or not (found := locate(dotted)):
+        return None
+    return found[0] if offered_by(kind.package).get(found[0].name) == found[0] else None
 
 
-def named_in(script: Script) -> set[Place]:
+def references_to(part: str, script: Script, homes: Collection[str]) -> list[Reference]:
+    """`homes` are the modules that offer the parts: ours, and the project's copy."""
+    return [found for found in script.references if any(below(found.dotted, home) == part for home in homes)]
+
+
+def named_in(script: Script, homes: Collection[str]) -> set[Place]:
     names = [found.dotted for found in script.references] + [dotted for _, _, dotted in script.imports()]
-    places = set(filter(None, map(place_of, names)))
-    # A star import or another module may have handed `kept` on, or the script has the copy already.
-    for node in script.nodes(ast.Attribute):
-        owner = node.value
-        is_handed_on = getattr(owner, "attr", "") == "kept" or (
-            isinstance(owner, ast.Name)
-            and owner.id == "kept"
-            and all(found.imported for found in script.scopes.lookup("kept", owner))
-        )
-        if is_handed_on and node.attr in parts():
-            places.add(parts()[node.attr])
-    return places
+    members = [(below(name, home) or "").partition(".")[0] for name in names for home in homes]
+    members += [node.attr for node in script.nodes(ast.Attribute) if _is_handed_on(script, node.value)]
+    return {*filter(None, map(place_of, names)), *(parts()[name] for name in members if name in parts())}
+
+
+def _is_handed_on(script: Script, node: ast.expr) -> bool:
+    """Whether this is `kept` as another of the project's modules has imported it."""
+    if isinstance(node, ast.Name) and node.id == "kept":
+        return all((found.imported or "").endswith(".kept") for found in script.scopes.lookup("kept", node))
+    return (
+        isinstance(node, ast.Attribute)
+        and node.attr == "kept"
+        and script.reference(script.parent(node)) is not None
+    )
 
 
 def saved_in(folders: Iterable[Path]) -> set[Place]:
     """The parts of the models that are saved there."""
-    names = {name for folder in folders for path in _model_files(folder) for name in names_saved_in(path)}
-    return {parts()[name] for name in names if name in parts()}
+    return {place for folder in folders for path in _model_files(folder) for place in saved_with(path)}
+
+
+def saved_with(model: Path) -> set[Place]:
+    return {parts()[name] for name in _names_in(model) if name in parts()}
 
 
 def _model_files(folder: Path) -> Iterator[Path]:
@@ -54,7 +67,7 @@ def _model_files(folder: Path) -> Iterator[Path]:
         yield from (path for path in paths if path.is_file() and os.access(path, os.R_OK))
 
 
-def names_saved_in(path: Path) -> set[str]:
+def _names_in(path: Path) -> set[str]:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             config = archive.read("config.json") if "config.json" in archive.namelist() else b""

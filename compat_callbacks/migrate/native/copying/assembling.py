@@ -1,9 +1,10 @@
 """Puts definitions together as a module, or adds them to one that a project has."""
 
 import ast
+import builtins
 import itertools
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from .definitions import Builtin, Import, Need, definition_at
 from .snippets import Snippet
@@ -12,70 +13,69 @@ from .sources import Place, names_defined_by
 _BUILTINS = Import("builtins", "builtins")
 
 
-def extended(text: str, wanted: Collection[Place]) -> str:
-    """Only adds lines. A wanted name that the text defines stays as it is, however it was edited."""
+def extended(text: str, wanted: Collection[Place], offered: Mapping[str, Place]) -> str:
+    """Only adds lines. An `offered` name that the text defines stays as it is, however it was edited."""
     present = Snippet(text)
     own = {name for statement in present.tree.body for name in names_defined_by(statement)}
-    places = list(_in_order(sorted(place for place in wanted if place.name not in own), own, set()))
+    places = list(_in_order(sorted(wanted), {offered[name] for name in own & offered.keys()}))
     if not places:
         return text
-    naming = _Naming(present, places, wanted)
+    naming = _Naming(present, places, offered)
     texts = dict.fromkeys(naming.text_of(place) for place in places if naming.names[place] not in own)
     return _with_imports(present, naming.new_imports).rstrip("\n") + "\n" + "".join(_spaced(texts))
 
 
-def _in_order(places: Iterable[Place], own: set[str], seen: set[Place]) -> Iterator[Place]:
+def _in_order(places: Iterable[Place], seen: set[Place]) -> Iterator[Place]:
     """Each after those that it needs."""
     for place in places:
         if place not in seen:
             seen.add(place)
             needs = (need for need in definition_at(place).uses.values() if isinstance(need, Place))
-            yield from _in_order(needs, own, seen)
+            yield from _in_order(needs, seen)
             yield place
 
 
 class _Naming:
-    """Our modules each have their own names, which may clash once they share one."""
+    """Our modules each have their own names, which may clash once they share one.
 
-    def __init__(self, present: Snippet, places: list[Place], wanted: Collection[Place]) -> None:
-        self.names: dict[Need, str] = {}
+    The offered names are kept free, even of built-in functions, since a later run may add any of them.
+    """
+
+    def __init__(self, present: Snippet, places: list[Place], offered: Mapping[str, Place]) -> None:
         self.new_imports: list[str] = []
-        self._places, self._wanted = places, wanted
-        self._taken = _meanings(present)
+        self._places, self._offered, self._taken = places, offered, _meanings(present)
         needs = dict.fromkeys(need for place in places for need in definition_at(place).uses.values())
-        self.names = {need: need.name for need in (*needs, *places)}
-        reserved = {place.name for place in wanted}
-        defined = {*self._taken, *(place.name for place in places)}
+        self.names: dict[Need, str] = {need: need.name for need in (*needs, *places)}
         for need in needs:
             if isinstance(need, Import):
-                self._import(need, reserved)
-            elif isinstance(need, Builtin) and need.name in defined:
-                self.names[need] = f"{self._import(_BUILTINS, reserved)}.{need.name}"
+                self._import(need)
+            elif isinstance(need, Builtin) and (need.name in offered or need.name in self._taken):
+                self.names[need] = f"{self._import(_BUILTINS)}.{need.name}"
         for place in places:
-            self._define(place, reserved)
+            if offered.get(place.name) != place:
+                self._define(place)
 
     def text_of(self, place: Place) -> str:
         return definition_at(place).text(place, self.names)
 
-    def _import(self, need: Import, reserved: set[str]) -> str:
-        for name in _spellings(need.name, need.dotted):
-            statement = need.statement(name)
-            if name not in reserved and self._taken.get(name, statement) == statement:
-                self.new_imports += [statement] * (name not in self._taken)
-                self._taken[name], self.names[need] = statement, name
-                return name
-        raise AssertionError
+    def _import(self, need: Import) -> str:
+        name = next(
+            name
+            for name in _spellings(need.name, need.dotted)
+            if name not in self._offered and self._taken.get(name) in (None, need.statement(name))
+        )
+        self.new_imports += [need.statement(name)] * (name not in self._taken)
+        self._taken[name], self.names[need] = need.statement(name), name
+        return name
 
-    def _define(self, place: Place, reserved: set[str]) -> None:
+    def _define(self, place: Place) -> None:
         """A helper that is there already, word for word, is shared."""
-        if place in self._wanted:
-            return
-        users = (definition_at(each) for each in self._places)
-        hidden = {name for user in users if place in user.uses.values() for name in user.local_names}
+        users = [each for each in map(definition_at, self._places) if place in each.uses.values()]
+        hidden = {*self._offered, *dir(builtins), *(name for user in users for name in user.local_names)}
         for name in _spellings(place.name, place.module):
             self.names[place] = name
             code = ast.unparse(ast.parse(self.text_of(place)))
-            if name not in reserved | hidden and self._taken.setdefault(name, code) == code:
+            if name not in hidden and self._taken.setdefault(name, code) == code:
                 return
 
 

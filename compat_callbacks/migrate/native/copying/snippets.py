@@ -58,7 +58,8 @@ class Snippet:
         if (siblings[0], siblings[-1]) == (first, last or first):
             return Edit(start, end, f"{' ' * first.col_offset}pass\n")
         is_spaced = self.text[:start].endswith("\n\n") and self.text[end : end + 1] in ("\n", "")
-        return Edit(start - is_spaced, end, "")
+        is_first = first is siblings[0] and self.text[end : end + 1] == "\n"
+        return Edit(start - is_spaced, end + is_first, "")
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """Of edits that overlap, only the outermost is made."""

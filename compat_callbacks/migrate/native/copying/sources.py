@@ -13,6 +13,7 @@ from .snippets import Snippet
 
 OURS = KEPT.partition(".")[0]
 REGISTRY = f"{KEPT}.registry"
+WHOLE_MODULES = ("hparams", "mnist", "scikit_learn")
 _TOP = Path(__file__).parents[4]
 
 
@@ -90,6 +91,17 @@ def parts() -> dict[str, Place]:
         for name, statements in found.statements.items()
         if any(map(found.declaration, getattr(statements[0], "decorator_list", ())))
     }
+
+
+@functools.cache
+def offered_by(package: str) -> dict[str, Place]:
+    """All that a script may name in `kept` or `python2`. A copy has each under the same name."""
+    if package != KEPT:
+        found = {name: locate(join(package, name)) for name in module(package).members}
+        return {name: located[0] for name, located in found.items() if located}
+    homes = (module(join(KEPT, name)) for name in WHOLE_MODULES)
+    names = {name: Place(home.name, name) for home in homes for name in home.statements if name[0] != "_"}
+    return names | parts()
 
 
 def locate(dotted: str) -> tuple[Place, str] | None:

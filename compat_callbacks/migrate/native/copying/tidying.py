@@ -72,6 +72,8 @@ def _brackets(snippet: Snippet) -> Iterator[Edit]:
         if not isinstance(node, ast.Assign | ast.Return) or not node.value:
             continue
         code, value = snippet.source(node), snippet.source(node.value)
-        found = re.fullmatch(rf"(.*)\(\s*{re.escape(value)}\s*\)", code)
-        if found and "\n" not in value and node.col_offset + len(found[1] + value) <= WIDTH:
-            yield snippet.replace(node, found[1] + value)
+        found = re.fullmatch(rf"(.*)\(\n\s*{re.escape(value)}\s*\)", code)
+        line = found and found[1] + re.sub(r"\n +", " ", value)
+        is_plain = not re.search(r'#|"""|[(\[{]\n', value)
+        if line and is_plain and node.col_offset + len(line) <= WIDTH:
+            yield snippet.replace(node, line)
