@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, Callable, Mapping
 
 from .hooks import PACKAGE, on_import
@@ -27,6 +28,10 @@ def module_name(module_globals: Mapping[str, Any]) -> str:
     """A copy goes by the name of the package that it was made from."""
     origin = module_globals.get(MARK)
     return (type(origin) is str and _ORIGINALS.get(origin)) or str(module_globals.get("__name__"))
+
+
+def module_of(kind: type) -> str:
+    return module_name(getattr(sys.modules.get(kind.__module__), "__dict__", {"__name__": kind.__module__}))
 
 
 def on_kept_import(module: str, patch: Callable[[Any], None]) -> None:

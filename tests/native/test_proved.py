@@ -69,10 +69,11 @@ def test_an_old_script_is_freed_and_proved_by_one_command(tmp_path, tmp_path_fac
     assert all(f"kept.{name}" in Path("main.py").read_text() for name in ("endless", "predict", "RMSprop"))
 
     libraries = only_tensorflow_and_keras(tmp_path_factory.mktemp("libraries"))
-    program = (
-        "import importlib.util as util; assert not any(map(util.find_spec, ['compat_callbacks', 'tf_keras']));"
-        "import main, keras; print(keras.models.load_model('model.h5', compile=False)(main.x[2:3]).numpy()[0, 0])"
-    )
+    program = """
+import importlib.util, keras, main
+assert not any(map(importlib.util.find_spec, ["compat_callbacks", "tf_keras"]))
+print(keras.models.load_model("model.h5", compile=False)(main.x[2:3]).numpy()[0, 0])
+"""
     environment = {**os.environ, "PYTHONPATH": str(libraries)}
     done = subprocess.run([sys.executable, "-Sc", program], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -1,4 +1,4 @@
-"""Uses the parts of `kept`, or of a copy of it. As a script: `using_parts.py FOLDER`, which holds the copies."""
+"""Uses the parts of `kept`, or of a copy. As a script, it takes the folder that holds the copies."""
 
 import ast
 import builtins

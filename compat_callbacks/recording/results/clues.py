@@ -11,7 +11,7 @@ import sys
 from typing import Any
 
 from .. import events
-from ..copies import KEPT, module_name
+from ..copies import KEPT, module_of
 from ..hooks import Function, callers, on_import, wrap_if_present
 from ..lines import scripts_line
 from ..recorder import Recorder
@@ -158,8 +158,7 @@ def _describe_layer(layer: Any, line: str) -> events.Event:
 def _describe_optimizer(made: tuple[Any, str, dict[str, Any]], line: str) -> events.Event:
     optimizer, base, given = made
     family = "today's"
-    home = sys.modules.get(type(optimizer).__module__)
-    if home and module_name(vars(home)).startswith(KEPT):
+    if module_of(type(optimizer)).startswith(KEPT):
         family = "kept"
     elif base == "keras.optimizers":
         family = "standalone"

@@ -12,6 +12,7 @@ from typing import Any, Iterator, Sequence
 
 from .. import events
 from ..chance.streams import FRAMEWORKS
+from ..copies import module_of
 from ..hooks import Function
 from ..journal import Journal
 
@@ -82,7 +83,7 @@ def _kind_of(callback: Any) -> str | None:
 
 def _is_scripts_own(callback: Any) -> bool:
     kind = type(callback)
-    return kind.__name__ == "LambdaCallback" or kind.__module__.partition(".")[0] not in FRAMEWORKS
+    return kind.__name__ == "LambdaCallback" or module_of(kind).partition(".")[0] not in FRAMEWORKS
 
 
 def _settings(callback: Any, kind: str) -> dict[str, Any]:

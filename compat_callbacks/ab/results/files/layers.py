@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from ....recording.hooks import PACKAGE
 from .outcome import DiffersError, NotComparedError
 
 _ACTIVATIONS = {"ReLU": "relu", "Softmax": "softmax", "LeakyReLU": "leaky_relu", "ELU": "elu"}
@@ -16,6 +17,7 @@ _WITHOUT_WEIGHTS = re.compile(
     r"|Add|Subtract|Multiply|Average|Maximum|Minimum|Concatenate|Dot|Masking"
 )
 _CODE = re.compile(r"\w*Lambda|TensorFlowOpLayer|Merge")
+_KEPT = f"{PACKAGE}>"
 _MODELS = ("Sequential", "Model", "Functional")
 
 
@@ -51,6 +53,9 @@ def _effects(layer: dict[str, Any]) -> Iterator[str]:
     # A cell's activations may be described in the layer or in the cell.
     if isinstance(config, dict) and "return_sequences" not in config:
         activation = _ACTIVATIONS.get(kind, config.get("activation"))
+        function = activation.get("config") if isinstance(activation, dict) else activation
+        if isinstance(function, str) and function.startswith(_KEPT):  # it keeps the old one
+            activation = function.removeprefix(_KEPT)
         if isinstance(activation, str) and activation != "linear":
             yield activation.replace("swish", "silu")
     if _WITHOUT_WEIGHTS.fullmatch(kind):
