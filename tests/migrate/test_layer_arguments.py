@@ -16,7 +16,6 @@ COMPAT = {
     "a class that is only printed": """
          Memory = keras.layers.LSTM
          print('{}'.format(Memory), f'{Memory}', Memory is other)
-         build(Memory)  # left: rnn-defaults
     """,
     "warps": """
         -tf.contrib.image.rotate(x, angle, name='turn')
@@ -36,6 +35,10 @@ KERAS_3 = {
     "a loop for each step": """
         -keras.layers.TimeDistributed(keras.layers.SimpleRNN(2)), keras.layers.TimeDistributed(Dense(2))
         +kept.TimeDistributed(keras.layers.SimpleRNN(2)), keras.layers.TimeDistributed(Dense(2))
+    """,
+    "a length that says nothing": """
+        -keras.layers.Embedding(9, 2, input_length=5, trainable=False)(words)
+        +keras.layers.Embedding(9, 2, trainable=False)(words)
     """,
     "given weights": """
         -net.add(Dense(2, weights=[w, b], name='head'))
@@ -73,7 +76,9 @@ KERAS_3 = {
         +y = tf.nn.dropout(a + b, rate=1 - keep), tf.compat.v1.get_variable('w', [1]), tf.compat.v1.nn.dropout(*both)
     """,  # noqa: E501
     "a model on an iterator's tensors": """
-         data = tf.data.TFRecordDataset(names).repeat().batch(8)
+         data = tf.data.TFRecordDataset(names)
+         data = data.repeat()
+         data = data.batch(8)
         -iterator = data.make_one_shot_iterator()
         -images, labels = iterator.get_next()
         -entry = keras.Input(tensor=images)

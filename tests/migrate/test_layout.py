@@ -19,6 +19,18 @@ CASES = {
         -                       dropout=0.5,  # never had an effect
                                 trainable=False)
     """,
+    "arguments under a bracket that moves": """
+        -x = np.product([np.int(a,
+        -                       b), '''one
+        -   two'''],
+        -               # the rows
+        -               axis=0)
+        +x = np.prod([int(a,
+        +                 b), '''one
+        +   two'''],
+        +            # the rows
+        +            axis=0)
+    """,
     "an import in brackets": """
         -from keras.layers.core import (  # the basics
         +from tf_keras.layers import (  # the basics

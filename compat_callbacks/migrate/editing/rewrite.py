@@ -9,6 +9,7 @@ from typing import TypeVar
 from ..source.facts import Observation
 from ..source.script import Script
 from . import edits
+from .alignment import realigned
 from .findings import Finding
 from .lists import argument_splices
 from .splices import Layout, Splice, closing, moved_lines, opening, replacing, spliced, surviving
@@ -49,7 +50,7 @@ class Rewriter:
         splices += (self._statements.above(node, [comment]) for comment, node in self._reasons.items())
         splices = surviving(splices)
         self._splices = surviving([*splices, *self._saved_comments(splices)])
-        return spliced(self._script.text, self._splices)
+        return realigned(self._layout, self._splices, spliced(self._script.text, self._splices))
 
     def moved(self, items: Sequence[_AtLine]) -> list[_AtLine]:
         """What was at lines of the old text, at their places in the rewritten one."""

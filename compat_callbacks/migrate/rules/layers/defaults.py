@@ -182,6 +182,8 @@ def keras3_inputs(script: Script) -> Findings:
             yield fix.finding(idioms.KERAS3_ARGUMENTS, shape, "in Keras 3 a shape must be a tuple")
         if call.name == "layers.Embedding" and length and not call.get("input_shape"):
             fix = Fix(script).change(call, length, "input_shape", f"({script.source(length.value)},)")
+            if getattr(script.parent(call.node), "func", None) is call.node:
+                fix = Fix(script).remove(call, length)  # the tensor that it is applied to has the length
             message = "Keras 3 ignores `input_length=`, and leaves the model unbuilt"
             yield fix.finding(idioms.KERAS3_ARGUMENTS, length.value, message)
         if name and any("/" in str(text.value) for text in within(name, ast.Constant)):

@@ -33,6 +33,7 @@ def decay(script: Script) -> Findings:
         first = script.source(rate.value) if rate else ("0.01" if call.short_name == "SGD" else "0.001")
         schedule = fix.spell_keras("optimizers.schedules.InverseTimeDecay", call.node)
         code = f"{schedule}({first}, 1, {script.source(argument.value)})"
+        fix.because(call.node, "This schedule is the old decay=, which Keras 3 ignores.")
         if rate:
             fix.change(call, rate, code=code)
         else:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ....old_apis.recorded import Signature
+from ....sources.scopes import start
 from ...source.batches import DATA, is_dataset
 from ...source.models import called_name, compile_calls, fit_calls, methods_of, model_calls, output_counts
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, report, rule
@@ -56,8 +57,19 @@ def _is_even(script: Script, data: ast.expr) -> bool:
     )
 
 
+def _latest(script: Script, data: ast.expr) -> ast.expr:
+    """What a name holds in a chain of statements such as `data = data.shuffle(8)`."""
+    if isinstance(data, ast.Name):
+        here = script.scopes.statement_of(data)
+        earlier = (script.scopes.statement_of(found.node) for found in script.scopes.lookup(data.id, data))
+        last = max((each for each in earlier if each.lineno < here.lineno), key=start, default=None)
+        if isinstance(last, ast.Assign) and script.parent(last) is script.parent(here):
+            return last.value
+    return script.values.evident(data)
+
+
 def _repeats(script: Script, data: ast.expr) -> bool:
-    while isinstance(data := script.values.evident(data), ast.Call) and isinstance(data.func, ast.Attribute):
+    while isinstance(data := _latest(script, data), ast.Call) and isinstance(data.func, ast.Attribute):
         if data.func.attr == "repeat":
             return True
         data = data.func.value
