@@ -36,7 +36,8 @@ class _Source(NamedTuple):
 
 def date_script(script: str | os.PathLike[str], asked: Asked, callers: Iterable[Path] = ()) -> Release:
     """`script` may be a folder, which has only pins. `callers` are other files of the same program."""
-    return date_files(_with_imports([Path(script), *callers]), asked)
+    project = Project()
+    return date_files(project.with_imports([Path(script), *callers]), asked, project)
 
 
 def date_command(script: str, is_module: bool, asked: Asked) -> Release:
@@ -49,28 +50,22 @@ def date_command(script: str, is_module: bool, asked: Asked) -> Release:
     return date_script(os.getcwd(), asked, itertools.islice(filter(None, found), 1))
 
 
-def date_files(files: Mapping[Path, Signs], asked: Asked) -> Release:
+def date_files(files: Mapping[Path, Signs], asked: Asked, project: "Project | None" = None) -> Release:
     """For a program that has been read already. Its entry comes first."""
+    project = project or Project()
     entry, *modules = files
-    shared = {module_path(path) for path in modules if Sign.STANDALONE in files[path].kinds}
-    known, relatives = {os.path.realpath(path) for path in files}, dict[Path, Signs]()
-    for path in _neighbours(entry) if shared else ():
-        if os.path.realpath(path) not in known and _may_import(path, [found.name for found in shared]):
-            others = _with_imports([path])
-            relatives |= others if shared.intersection(map(module_path, others)) else {}
-    release = choose(files, asked, relatives)
-    return _with_python(release, files, asked)
+    shared = [path for path in modules if Sign.STANDALONE in files[path].kinds]
+    known = {shown(path.resolve()) for path in files} if shared else set()
+    others = (path for path in (project.neighbours(entry) if shared else ()) if path not in known)
+    release = choose(files, asked, project.sharing(shared, others))
+    return _with_python(release, files, asked, project)
 
 
-def _with_python(release: Release, files: Mapping[Path, Signs], asked: Asked) -> Release:
+def _with_python(release: Release, files: Mapping[Path, Signs], asked: Asked, project: "Project") -> Release:
     def relatives() -> dict[Path, PythonSigns]:
         entry, *modules = files
-        shared = set(map(module_path, modules))
-        names = [module.name for module in shared]
-        printing = (path for path in (_neighbours(entry) if shared else ()) if _PRINT.search(_content(path)))
-        programs = (_with_imports([path]) for path in printing if _may_import(path, names))
-        sharing = (program for program in programs if shared.intersection(map(module_path, program)))
-        return {path: signs.python for program in sharing for path, signs in program.items()}
+        printing = filter(project.prints, project.neighbours(entry) if modules else ())
+        return {path: signs.python for path, signs in project.sharing(modules, printing).items()}
 
     own = {path: signs.python for path, signs in files.items()}
     for path, signs in files.items():
@@ -89,35 +84,67 @@ def _with_python(release: Release, files: Mapping[Path, Signs], asked: Asked) ->
     )
 
 
-def _neighbours(file: Path) -> list[Path]:
-    return [shown(path) for search in searches(file.resolve().parent) for path in sources_in(*search)]
+class Project:
+    """The files on disk, each looked at once, however many programs are dated."""
+
+    def __init__(self) -> None:
+        self._sources = functools.cache(lambda search: [shown(path) for path in sources_in(*search)])
+        self._searches = functools.cache(lambda folder: list(searches(folder)))
+        self._words = functools.cache(_imported_words)
+        self._module_path = functools.cache(module_path)
+        self._file_of = functools.cache(_file_of)
+        self._step = functools.cache(self._read_with_modules)
+        self._program = functools.cache(lambda path: self.with_imports([path]))
+        self.prints = functools.cache(lambda path: bool(_PRINT.search(_content(path))))
+
+    def neighbours(self, file: Path) -> list[Path]:
+        return [path for search in self._searches(file.resolve().parent) for path in self._sources(search)]
+
+    def sharing(self, modules: Iterable[Path], entries: Iterable[Path]) -> dict[Path, Signs]:
+        """The files of those entries' programs that import one of the modules."""
+        shared, found = set(map(self._module_path, modules)), dict[Path, Signs]()
+        names = {module.name for module in shared}
+        for path in entries if shared else ():
+            if names & self._words(path) and not shared.isdisjoint(
+                map(self._module_path, self._program(path))
+            ):
+                found |= self._program(path)
+        return found
+
+    def with_imports(self, pending: list[Path]) -> dict[Path, Signs]:
+        files, seen = dict[Path, Signs](), set[str]()
+        top, place = (
+            list(project_folders(pending[0].resolve()))[-1],
+            self._searches(pending[0].resolve().parent),
+        )
+        for path in pending:
+            real, signs, modules = self._step(path, not files, top, tuple(place))
+            if real not in seen:
+                seen.add(real)
+                files[path] = signs
+                pending += modules
+        return files
+
+    def _read_with_modules(
+        self, path: Path, is_entry: bool, top: Path, place: tuple[tuple[Path, bool], ...]
+    ) -> tuple[str, Signs, list[Path]]:
+        def is_own(module: str) -> bool:
+            return (
+                bool(self._file_of(module)) and Path(module).is_relative_to(top) and "-packages" not in module
+            )
+
+        def elsewhere(name: str) -> Iterable[str]:
+            others = (self._module_path(other) for search in place for other in self._sources(search))
+            return (str(other) for other in others if other.name == name and self._file_of(str(other)))
+
+        source = _read(_content(path, is_entry), is_notebook(path))
+        modules = imported_modules(path, source.imports, is_own, elsewhere if source.edits_path else None)
+        return os.path.realpath(path), source.signs, [*map(shown, filter(None, map(self._file_of, modules)))]
 
 
-def _may_import(path: Path, names: list[str]) -> bool:
+def _imported_words(path: Path) -> set[str]:
     lines = (line for line in _content(path).splitlines() if b"import" in line)
-    imports = (re.findall(r"\w+", line.decode(errors="replace")) for line in lines)
-    return any(not set(names).isdisjoint(words) for words in imports)
-
-
-def _with_imports(pending: list[Path]) -> dict[Path, Signs]:
-    files, seen = dict[Path, Signs](), set[str]()
-    top = list(project_folders(pending[0].resolve()))[-1]
-    neighbours = functools.cache(lambda: [str(module_path(path)) for path in _neighbours(pending[0])])
-
-    def is_own(module: str) -> bool:
-        return bool(_file_of(module)) and Path(module).is_relative_to(top) and "-packages" not in module
-
-    def elsewhere(name: str) -> Iterable[str]:
-        return (other for other in neighbours() if os.path.basename(other) == name and _file_of(other))
-
-    for path in pending:
-        if (real := os.path.realpath(path)) not in seen:
-            seen.add(real)
-            source = _read(_content(path, is_entry=not files), is_notebook(path))
-            files[path] = source.signs
-            modules = imported_modules(path, source.imports, is_own, elsewhere if source.edits_path else None)
-            pending += map(shown, filter(None, map(_file_of, modules)))
-    return files
+    return {word for line in lines for word in re.findall(r"\w+", line.decode(errors="replace"))}
 
 
 def _file_of(module: str) -> Path | None:

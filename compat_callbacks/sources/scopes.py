@@ -64,8 +64,10 @@ class Scopes:
         self.bindings = sorted(filter(None, map(self._binding, binders)), key=lambda found: found.since)
         self.imports = [binding for binding in self.bindings if binding.imported]
         self._by_scope: dict[tuple[ast.AST, str], list[Binding]] = {}
-        for binding in self.bindings:
-            self._by_scope.setdefault((binding.scope, binding.name), []).append(binding)
+        self._imports_by_scope: dict[tuple[ast.AST, str], list[Binding]] = {}
+        for table, bindings in ((self._by_scope, self.bindings), (self._imports_by_scope, self.imports)):
+            for binding in bindings:
+                table.setdefault((binding.scope, binding.name), []).append(binding)
 
     def _index(self) -> None:
         """One walk by hand: this runs after every rule's edits, and `ast.walk` takes four times as long."""
@@ -125,7 +127,7 @@ class Scopes:
             if scope is self.tree:
                 return []
             scope = self.scope_of(scope)
-        imports = [binding for binding in found if binding.imported]
+        imports = self._imports_by_scope.get((scope, name), [])
         if len(imports) in (0, len(found)):
             return found
         # `adam = adam(lr=0.1)`: an import holds until its name is given to something else.

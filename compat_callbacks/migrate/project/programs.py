@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-from ...sources.imports import imported_modules, module_path, possible_modules, searches, sources_in
+from ...sources.imports import imported_modules, module_path, searches, sources_in
 from ..source.documents import SIZE_LIMITS
 from .files import File, read
 
-_IMPORT = re.compile(rb"(?:\bfrom\s+[\w.]+\s+)?\bimport\s+(?:\([^)]*|.*)")
+_IMPORT = re.compile(r"(?:from\s+([\w.]+)[\s\\]+)?import\b[\s\\]*(\([^)]*|(?:\\\r?\n|[^\n;#])*)")
+_Node = TypeVar("_Node", File, Path)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ def imported_with(starts: Iterable[File], files: Sequence[File]) -> set[File]:
     return set(_reached(starts, _imports_among(files)))
 
 
-def _reached(starts: Iterable[File], imported: dict[File, list[File]]) -> tuple[File, ...]:
+def _reached(starts: Iterable[_Node], imported: dict[_Node, list[_Node]]) -> tuple[_Node, ...]:
     members = dict.fromkeys(starts)
     pending = list(members)
     while pending:
@@ -51,59 +53,70 @@ def _reached(starts: Iterable[File], imported: dict[File, list[File]]) -> tuple[
 
 
 def with_neighbours(given: Sequence[File]) -> list[File]:
-    """The given files, and the project's others that are linked to them by imports."""
-    files = list(given)
-    known = {os.path.realpath(file.path) for file in files}
-    folders = dict.fromkeys(Path(os.path.realpath(file.path)).parent for file in files)
+    """The given files, the project's others that import them, and all that those import.
+
+    A checkout may hold thousands of programs, so only these files are parsed.
+    """
+    known = {file.real for file in given}
+    folders = dict.fromkeys(file.real.parent for file in given)
     places = dict.fromkeys(search for folder in folders for search in searches(folder))
     roots = [folder for folder, is_deep in places if is_deep]
-    others = {
-        path: _imported_words(path)
+    others = [
+        path
         for folder, is_deep in places
         if not any(folder != root and folder.is_relative_to(root) for root in roots)
         for path in sources_in(folder, is_deep)
-        if os.path.realpath(path) not in known
-    }
-    new = files
-    while new:
-        names = {module_path(file.path).name for file in new}
-        wanted = possible_modules(dotted for file in new for dotted in file.survey.imports)
-        linked = [path for path, words in others.items() if words & names or _ends_in_one_of(path, wanted)]
-        for path in linked:
-            del others[path]
-        new = [found for found in map(read, linked) if isinstance(found, File)]  # the unreadable show nothing
-        for file in new:
-            file.is_given = False
-        files += new
-    return files
+        if Path(os.path.realpath(path)) not in known
+    ]
+    modules = _Modules([*(file.path for file in given), *others])
+    imported = {file.path: modules.imported_by(file.path, *_imports_of(file)) for file in given}
+    imported |= {path: modules.imported_by(path, *_imports_in(path)) for path in others}
+    importers: dict[Path, list[Path]] = {path: [] for path in imported}
+    for path, own in imported.items():
+        for module in own:
+            importers[module].append(path)
+    linked = _reached(_reached((file.path for file in given), importers), imported)
+    found = map(read, linked[len({file.path for file in given}) :])
+    neighbours = [file for file in found if isinstance(file, File)]  # the unreadable show nothing
+    for file in neighbours:
+        file.is_given = False
+    return [*given, *neighbours]
 
 
-def _ends_in_one_of(path: Path, modules: set[tuple[str, ...]]) -> bool:
-    """`keras.models` does not name a project's every models.py."""
-    parts = module_path(path).parts
-    return any(parts[start:] in modules for start in range(len(parts)))
+def _imports_of(file: File) -> tuple[Iterable[str], bool]:
+    """Its imports, and whether it may edit `sys.path`."""
+    return file.survey.imports, {"sys", "path"} <= file.survey.words
 
 
-def _imported_words(path: Path) -> set[str]:
-    """The names in a file's imports, found without parsing it."""
+def _imports_in(path: Path) -> tuple[Iterable[str], bool]:
+    """The same and a little more, found without parsing the file."""
     if not os.access(path, os.R_OK) or path.stat().st_size > SIZE_LIMITS[".py"]:
-        return set()
-    statements = b" ".join(_IMPORT.findall(path.read_bytes()))
-    return set(re.findall(r"\w+", statements.decode(errors="replace")))
+        return (), False
+    text = path.read_text("utf-8", errors="replace")
+    statements = _IMPORT.findall(text.replace("\\n", "\n") if path.suffix == ".ipynb" else text)
+    names = {f"{module}.{name}" for module, rest in statements for name in re.findall(r"\w[\w.]*|\*", rest)}
+    return names, "sys.path" in text or "sys.path" in names
+
+
+class _Modules:
+    """Finds the files behind imports."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._paths = {str(module_path(path)): path for path in paths if path.suffix != ".ipynb"}
+        self._by_name: dict[str, list[str]] = {}
+        for module in self._paths:
+            self._by_name.setdefault(os.path.basename(module), []).append(module)
+
+    def imported_by(self, path: Path, imports: Iterable[str], edits_path: bool) -> list[Path]:
+        elsewhere = (lambda name: self._by_name.get(name, [])) if edits_path else None
+        likely = (dotted for dotted in imports if not self._by_name.keys().isdisjoint(dotted.split(".")))
+        found = imported_modules(path, likely, self._paths.__contains__, elsewhere)
+        return [other for other in dict.fromkeys(map(self._paths.__getitem__, found)) if other != path]
 
 
 def _imports_among(files: Sequence[File]) -> dict[File, list[File]]:
-    by_module = {str(module_path(file.path)): file for file in files if file.path.suffix != ".ipynb"}
-    by_name: dict[str, list[str]] = {}
-    for module in by_module:
-        by_name.setdefault(os.path.basename(module), []).append(module)
-
-    def imported_by(file: File) -> Iterable[File]:
-        edits_path = {"sys", "path"} <= file.survey.words
-        elsewhere = (lambda name: by_name.get(name, [])) if edits_path else None
-        found = imported_modules(file.path, file.survey.imports, by_module.__contains__, elsewhere)
-        return map(by_module.__getitem__, found)
-
+    by_path = {file.path: file for file in files}
+    modules = _Modules(by_path)
     return {
-        file: [other for other in dict.fromkeys(imported_by(file)) if other is not file] for file in files
+        file: [by_path[path] for path in modules.imported_by(file.path, *_imports_of(file))] for file in files
     }

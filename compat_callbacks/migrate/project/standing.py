@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from ...dating.options import Asked
-from ...dating.programs import date_files
+from ...dating.programs import Project, date_files
 from ...dating.release import KERAS_3, TF_KERAS, Release
 from ...dating.signs import CHOICES, Sign
 from ...old_apis.behaviours import KERAS_2, numbers
@@ -21,9 +21,10 @@ def set_contexts(files: Sequence[File], asked: Asked) -> list[Failure]:
     """The failures are the given files whose evidence conflicts."""
     places: dict[File, list[tuple[Release, Release | None, Release]]] = {file: [] for file in files}
     facts, in_projects = dict.fromkeys(files, ProgramFacts()), set[File]()
+    project = Project()
     for program in programs_of(files):
         wish = dataclasses.replace(asked, assume_old=asked.assume_old or program.entry.ran_as_old)
-        origin = date_files({shown(file.real): file.survey.signs for file in program.files}, wish)
+        origin = date_files({shown(file.real): file.survey.signs for file in program.files}, wish, project)
         unmarked = [file.survey.signs.kinds for file in program.files if not file.survey.signs.mark]
         together = ProgramFacts.of(file.survey.facts for file in program.files)
         if sum(file.survey.uses_frameworks for file in program.files) > 1:

@@ -14,6 +14,19 @@ class Values:
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
         self._sources = functools.cache(lambda node: tuple(self._find_sources(node)))
+        # A long model gives one name thousands of values and as many uses, so one use stands for them all.
+        self._first_uses: dict[object, ast.expr] = {}
+        self._origins = functools.cache(self._find_origins)
+        self._ingredients = functools.cache(self._find_ingredients)
+        self._loops = functools.cache(lambda node: tuple(self._find_loops(node)))
+
+    def _first_use(self, node: ast.expr) -> ast.expr:
+        """An expression with the same sources, which is the same for all uses of a variable."""
+        if isinstance(node, ast.Name):
+            return self._first_uses.setdefault(self.identity(node), node)
+        if isinstance(node, ast.Attribute):
+            return self._first_uses.setdefault((ast.Attribute, node.attr), node)
+        return node
 
     def evident(self, node: ast.expr) -> ast.expr:
         """The expression behind a name that is assigned only once. Anything else stands for itself."""
@@ -32,19 +45,28 @@ class Values:
 
     def origins(self, node: ast.expr) -> list[ast.expr]:
         """The expressions from which a value may come, through names, attributes, calls and returns."""
-        seen, pending, found = {node}, [node], []
+        first = self._first_use(node)
+        return list(self._origins(first)) if self._sources(first) else [node]
+
+    def _find_origins(self, node: ast.expr) -> list[ast.expr]:
+        seen, followed, pending, found = {node}, set(), [node], []
         while pending:
-            current = pending.pop()
-            sources = self._sources(current)
-            if not sources:
+            first = self._first_use(current := pending.pop())
+            if not (sources := self._sources(first)):
                 found.append(current)
-            pending += [source for source in sources if source not in seen]
-            seen.update(sources)
+            elif first not in followed:
+                followed.add(first)
+                pending += [source for source in sources if source not in seen]
+                seen.update(sources)
         return found
 
-    def ingredients(self, node: ast.expr) -> set[ast.AST]:
+    def ingredients(self, node: ast.expr) -> frozenset[ast.AST]:
         """Every expression that went into a value: for a model, among others, the calls of its layers."""
+        return self._ingredients(node)
+
+    def _find_ingredients(self, node: ast.expr) -> frozenset[ast.AST]:
         seen: set[ast.AST] = set()
+        followed: set[object] = set()
         pending: list[ast.AST] = [node]
         while pending:
             current = pending.pop()
@@ -52,18 +74,19 @@ class Values:
                 continue
             seen.add(current)
             pending += ast.iter_child_nodes(current)
-            if isinstance(current, ast.expr):
-                pending += self._sources(current)
+            if isinstance(current, ast.expr) and (identity := self.identity(current)) not in followed:
+                followed.add(identity)
+                pending += self._sources(self._first_use(current))
                 pending += self.loops_over(current)
-                pending += self._added.get(self.identity(current), ())
-        return seen
+                pending += self._added.get(identity, ())
+        return frozenset(seen)
 
     def definition(self, node: ast.expr) -> Function | ast.ClassDef | None:
         """The function or class of this file that a name, `self.name` or a lambda stands for."""
         node = self.evident(node)
         candidates: list[ast.AST] = [node]
         if isinstance(node, ast.Name):
-            candidates = [binding.node for binding in self._scopes.lookup(node.id, node)]
+            candidates = [binding.node for binding in self._scopes.lookup(node.id, node)[:2]]
         elif isinstance(node, ast.Attribute) and is_self(node.value) and (owner := self.class_of(node)):
             candidates = [member for member in owner.body if getattr(member, "name", None) == node.attr]
         if len(candidates) == 1 and isinstance(candidates[0], Function | ast.ClassDef):
@@ -76,13 +99,8 @@ class Values:
         )
 
     def uses(self, binding: Binding) -> list[ast.Name]:
-        return [
-            node
-            for node in self._scopes.of_type(ast.Name)
-            if node.id == binding.name
-            and isinstance(node.ctx, ast.Load)
-            and binding in self._scopes.lookup(node.id, node)
-        ]
+        reads = self._reads.get(binding.name, ())
+        return [node for node in reads if binding in self._scopes.lookup(node.id, node)]
 
     def items(self, node: ast.expr) -> list[ast.expr]:
         """What a list is written with, and what is appended to it."""
@@ -141,6 +159,9 @@ class Values:
 
     def loops_over(self, node: ast.expr) -> Iterator[ast.expr]:
         """What a loop's variable runs over."""
+        return iter(self._loops(self._first_use(node)))
+
+    def _find_loops(self, node: ast.expr) -> Iterator[ast.expr]:
         for binding in self._scopes.lookup(node.id, node) if isinstance(node, ast.Name) else ():
             loop = next(p for p in self._scopes.ancestors(binding.node) if not isinstance(p, ast.Tuple))
             if isinstance(loop, ast.For | ast.comprehension):
@@ -149,10 +170,18 @@ class Values:
     def identity(self, node: ast.expr) -> object:
         """Equal for two expressions that are the same variable or attribute."""
         if isinstance(node, ast.Name):
-            return tuple(self._scopes.lookup(node.id, node)) or node.id
+            return next(iter(self._scopes.lookup(node.id, node)), node.id)
         if isinstance(node, ast.Attribute):
             return "self" if is_self(node.value) else self.identity(node.value), node.attr
         return node
+
+    @functools.cached_property
+    def _reads(self) -> dict[str, list[ast.Name]]:
+        reads: dict[str, list[ast.Name]] = {}
+        for node in self._scopes.of_type(ast.Name):
+            if isinstance(node.ctx, ast.Load):
+                reads.setdefault(node.id, []).append(node)
+        return reads
 
     @functools.cached_property
     def _added(self) -> dict[object, list[ast.expr]]:
