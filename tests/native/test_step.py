@@ -111,6 +111,8 @@ def test_scripts_in_any_folder_find_the_module():
     freed()
     assert [str(path) for path in Path().rglob("python2.py")] == ["python2.py"]
     assert "sys.path" not in text("lib/sums.py")
+    written = tree()
+    assert (migrate("native", ".", *DRAFT), tree()) == (0, written)
     for folder, *command in [
         (".", "main.py"),
         (".", "tools/deep/half.py"),
@@ -228,6 +230,25 @@ def test_a_module_that_was_not_given_and_needs_us_is_a_finding(capsys):
     write({"main.py": f"import body\n{USING}", "body.py": USING})
     assert migrate("native", "main.py") == 1
     assert "this imports body.py, which is not free" in capsys.readouterr().err
+
+
+def test_flags_logging_and_files_leave_compat_v1():
+    assert_frees("""
+ import tensorflow as tf
+-tf.compat.v1.logging.set_verbosity(tf.compat.v1.logging.ERROR)
+-flags = tf.compat.v1.app.flags
+-flags.DEFINE_integer('size', 1, 'tf.size')
+-FLAGS = flags.FLAGS
+-tf.compat.v1.gfile.MakeDirs(dirname=FLAGS.folder)
++import absl.flags
++import kept
++
++tf.get_logger().setLevel("ERROR")
++flags = absl.flags
++absl.flags.DEFINE_integer('size', 1, 'tf.size')
++FLAGS = kept.LazyFlags(absl.flags.FLAGS)
++tf.io.gfile.makedirs(path=FLAGS.folder)
+""")
 
 
 def test_our_callback_becomes_keras_own_where_the_logs_are_the_same():

@@ -29,7 +29,8 @@ _ADVICE = {
     f"{OURS}.load_checkpoint": f"{_NEEDS_US}: call it once, and keep the weights with `model.save_weights`",
     OURS: f"{_NEEDS_US}, and Keras has nothing that does the same: replace it, or stay at `keras3`",
 }
-_BY_NAME = re.compile(rf"({OURS}|{TF_KERAS_PACKAGE}|{_V1})(\.\w+)*|TF_USE_LEGACY_KERAS")
+_BY_NAME = re.compile(rf"({OURS}|{TF_KERAS_PACKAGE}|{_V1})(\.\w+)*")
+_KERAS_2_SWITCH = "TF_USE_LEGACY_KERAS"
 
 
 def _names(script: Script) -> Iterator[tuple[ast.AST, str]]:
@@ -42,21 +43,22 @@ def _names(script: Script) -> Iterator[tuple[ast.AST, str]]:
 def holds_program(script: Script) -> bool:
     """Whether it brings a Keras on which the copied parts do not run."""
     homes = (ENABLE, KEPT_FOR_TF_KERAS, TF_KERAS_PACKAGE)
-    return any(below(dotted, home) is not None for _, dotted in _names(script) for home in homes)
+    is_switched = any(text == _KERAS_2_SWITCH for _, text in script.strings())
+    return is_switched or any(
+        below(dotted, home) is not None for _, dotted in _names(script) for home in homes
+    )
 
 
-def leftovers(script: Script, was_freed: bool) -> list[Finding]:
+def leftovers(script: Script, is_held: bool) -> list[Finding]:
     """One finding for each name. Where the whole program must be ported, one for each cause."""
     found: dict[str, Finding] = {}
     for node, dotted in _names(script):
         if home := next((home for home in _ADVICE if below(dotted, home) is not None), None):
             advice = _ADVICE[home]
             if home == OURS and kind_of(dotted):
-                advice = (
-                    _NEEDS_US
-                    if not was_freed
-                    else "cannot be copied as it is used here: name each part, as in `kept.Adam`"
-                )
+                if is_held:  # they are copied once the program can move
+                    continue
+                advice = "cannot be copied as it is used here: name each part, as in `kept.Adam`"
             message = f"`{dotted.replace('tensorflow.', 'tf.')}` {advice}"
             found.setdefault(
                 dotted if home in (_V1, OURS) else home, report(idioms.NOT_NATIVE, node, message)
@@ -64,9 +66,11 @@ def leftovers(script: Script, was_freed: bool) -> list[Finding]:
     if causes := [finding for key, finding in found.items() if key == ENABLE or ".disable_" in key]:
         return causes
     for node, text in script.strings():
-        if _BY_NAME.fullmatch(text):
+        if text == _KERAS_2_SWITCH:
+            found[text] = report(idioms.NOT_NATIVE, node, f"`{text}` {_KERAS_2}")
+        elif _BY_NAME.fullmatch(text):
             found[text] = report(
-                idioms.NOT_NATIVE, node, f"{text!r} names what must not be needed: remove it"
+                idioms.NOT_NATIVE, node, f"{text!r} names a module that a free project lacks"
             )
     return [*found.values(), *_formulas(script)]
 

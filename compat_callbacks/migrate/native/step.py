@@ -4,9 +4,10 @@ import dataclasses
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ...dating.release import KERAS_3
 from ...errors import BadInputError
 from ...old_apis import idioms
-from ...old_apis.renames import KEPT
+from ...old_apis.tensorflow_names import GRAPH_SWITCHES
 from ...sources.imports import shown
 from ...sources.python2.syntax import readable
 from ..editing.findings import Finding
@@ -16,7 +17,7 @@ from ..project.files import File
 from ..project.programs import imported_with, programs_of
 from ..project.survey import survey
 from ..source.script import Script
-from . import dropping, stock_callback, uses
+from . import dropping, stock_callback, uses, v1_names
 from .copies import HELPERS, PARTS, Kind, fill, kind_of, module_for, way_to
 from .copying.sources import OURS, Place
 from .importing import Importing, Target
@@ -41,12 +42,16 @@ class _Project:
         self._scripts: dict[File, Script] = {}
         for file in (file for file in files if not file.is_copy):
             self._take(file, file.text)
-        # The names under which scripts import the parts.
-        self._homes = {KEPT, *(file.real.stem for file in files if file.is_copy)}
+        # The names under which scripts import each kind.
+        copies = [file.real.stem for file in files if file.is_copy]
+        self._homes = {
+            kind: {kind.package, *(name for name in copies if name.startswith(kind.name))}
+            for kind in (PARTS, HELPERS)
+        }
         holding = {file for file, script in self._scripts.items() if holds_program(script)}
         programs = (each.files for each in programs_of(files) if holding.intersection(each.files))
-        held = {file for program in programs for file in program}
-        self._moving = [file for file in self._scripts if file.is_given and file not in held]
+        self._held = {file for program in programs for file in program}
+        self._moving = [file for file in self._scripts if file.is_given and file not in self._held]
 
     def free(self, dropped: Collection[str]) -> Freed:
         remarks = self._take_todays(dropped)
@@ -70,19 +75,26 @@ class _Project:
             unmet -= {stock_callback.OUR_CALLBACK} if findings else set()
             remarks += [each.message for each in findings if each.changes]
             self._apply(file, findings)
+            self._leave_v1(file)
             for part in dropped:
                 script = self._scripts[file]
-                if found := dict.fromkeys(uses.references_to(part, script, self._homes), part):
+                if found := dict.fromkeys(uses.references_to(part, script, self._homes[PARTS]), part):
                     self._apply(file, dropping.dropped(script, found))
                     unmet.discard(part)
                     remarks.append(dropping.remark_on(part))
             if self._scripts[file] is not before:
                 # A model that was saved with a dropped part still needs the import.
-                tidied = {OURS} if before.words & uses.LOADING else {OURS, *self._homes}
+                tidied = {"tensorflow", OURS, *(() if before.words & uses.LOADING else self._homes[PARTS])}
                 self._apply(file, orphaned_imports(before, self._scripts[file], tidied))
         if unmet:
             raise BadInputError(f"there is nothing to drop: no file that can be freed uses `{min(unmet)}`")
         return list(dict.fromkeys(remarks))
+
+    def _leave_v1(self, file: File) -> None:
+        script = None
+        while script is not self._scripts[file]:
+            script = self._scripts[file]
+            self._apply(file, () if any(script.v1_calls(*GRAPH_SWITCHES)) else v1_names.respelt(script))
 
     def _filled(self, kind: Kind) -> File | None:
         """The module of this kind, with all that the scripts need in it."""
@@ -90,7 +102,7 @@ class _Project:
         users = []
         scripts = {file: self._scripts[file] for file in self._moving}
         for file, script in scripts.items():
-            own = {place for place in uses.named_in(script, self._homes) if kind_of(place.module) is kind}
+            own = uses.named_in(script, kind, self._homes[kind])
             if own or any(kind_of(dotted) is kind for _, _, dotted in script.imports()):
                 users.append(file)
             wanted |= own
@@ -117,12 +129,12 @@ class _Project:
             self._take(file, text)
 
     def _take(self, file: File, text: str) -> None:
-        self._scripts[file] = Script(readable(text), file.context)
+        self._scripts[file] = Script(readable(text), dataclasses.replace(file.context, release=KERAS_3))
         if file.is_changed:
             file.survey = survey(self._scripts[file], file.survey.signs.named_tensorflow)
 
     def _report_leftovers(self) -> None:
-        found = {file: leftovers(script, file in self._moving) for file, script in self._scripts.items()}
+        found = {file: leftovers(script, file in self._held) for file, script in self._scripts.items()}
         left_out = {file for file in found if found[file] and not file.is_given}
         for file in (file for file in found if file.is_given):
             _report(file, [*found[file], *self._importing(file, left_out)])

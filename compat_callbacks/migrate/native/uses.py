@@ -13,7 +13,7 @@ from ...old_apis.renames import KEPT_FOR_TF_KERAS
 from ...sources.imports import is_skipped
 from ...sources.references import Reference
 from ..source.script import Script
-from .copies import kind_of
+from .copies import Kind, kind_of
 from .copying.sources import OURS, Place, locate, offered_by, parts
 
 _SAVED_NAME = re.compile(rf"{OURS}>(\w+)".encode())
@@ -33,22 +33,21 @@ def references_to(part: str, script: Script, homes: Collection[str]) -> list[Ref
     return [found for found in script.references if any(below(found.dotted, home) == part for home in homes)]
 
 
-def named_in(script: Script, homes: Collection[str]) -> set[Place]:
+def named_in(script: Script, kind: Kind, homes: Collection[str]) -> set[Place]:
     names = [found.dotted for found in script.references] + [dotted for _, _, dotted in script.imports()]
     members = [(below(name, home) or "").partition(".")[0] for name in names for home in homes]
-    members += [node.attr for node in script.nodes(ast.Attribute) if _is_handed_on(script, node.value)]
-    return {*filter(None, map(place_of, names)), *(parts()[name] for name in members if name in parts())}
+    members += [node.attr for node in script.nodes(ast.Attribute) if _is_handed_on(script, node.value, kind)]
+    offered = offered_by(kind.package)
+    found = {place_of(name) for name in names if kind_of(name) is kind} | set(map(offered.get, members))
+    return set(filter(None, found))
 
 
-def _is_handed_on(script: Script, node: ast.expr) -> bool:
-    """Whether this is `kept` as another of the project's modules has imported it."""
-    if isinstance(node, ast.Name) and node.id == "kept":
-        return all((found.imported or "").endswith(".kept") for found in script.scopes.lookup("kept", node))
-    return (
-        isinstance(node, ast.Attribute)
-        and node.attr == "kept"
-        and script.reference(script.parent(node)) is not None
-    )
+def _is_handed_on(script: Script, node: ast.expr, kind: Kind) -> bool:
+    """Whether this is, say, `kept` as another of the project's modules has imported it."""
+    if isinstance(node, ast.Name) and node.id == kind.name:
+        bindings = script.scopes.lookup(node.id, node)
+        return all((found.imported or "").endswith(f".{kind.name}") for found in bindings)
+    return getattr(node, "attr", "") == kind.name and script.reference(script.parent(node)) is not None
 
 
 def saved_in(folders: Iterable[Path]) -> set[Place]:
