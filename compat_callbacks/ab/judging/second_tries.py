@@ -46,7 +46,9 @@ def other_orders_of_draws(a: Record, b: Record, first: Comparison) -> tuple[list
     if not open_ or not is_first:
         return [], True
     guesses = [[_paired(*pair[1:], order) for pair in open_] for order in (_in_turn, _by_layer, _backwards)]
-    every = itertools.product(*(itertools.permutations(ordinal for ordinal, _ in pair[1]) for pair in open_))
+    # `product` lists each of its arguments first, and a dozen draws have too many orders for any memory.
+    of_each = (itertools.permutations(ordinal for ordinal, _ in pair[1]) for pair in open_)
+    every = itertools.product(*(itertools.islice(orders, _MOST_ORDERS + 1) for orders in of_each))
     for choice in itertools.islice(every, _MOST_ORDERS + 1):
         own = ([ordinal for ordinal, _ in pair[2]] for pair in open_)
         guesses.append([dict(zip(*both, strict=True)) for both in zip(own, choice, strict=True)])
