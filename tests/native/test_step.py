@@ -242,7 +242,6 @@ def test_flags_logging_and_files_leave_compat_v1():
 -tf.compat.v1.gfile.MakeDirs(dirname=FLAGS.folder)
 +import absl.flags
 +import kept
-+
 +tf.get_logger().setLevel("ERROR")
 +flags = absl.flags
 +absl.flags.DEFINE_integer('size', 1, 'tf.size')
