@@ -28,6 +28,7 @@ from . import (  # noqa: F401
     registry,
     resizing,
 )
+from . import graphs as _graphs  # noqa: F401
 from . import sessions as _sessions  # noqa: F401
 from . import training as _training  # noqa: F401
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import tensorflow as tf
+from tensorflow.python.eager import record
 
 from ..internals.shapes import Tensor, Variable
 from . import registry
@@ -44,6 +45,8 @@ class BatchNormalization:
         fused_variance: Correct the variance of images as TensorFlow's fused op did. False before Keras 2.1.3.
         as_in_tensorflow_2: Train on the moving averages when frozen, and correct the variance of volumes and
             of `channels_first` images too, as tf.keras did from 2.0.
+        moves_in_predict: False moves the averages only under a gradient tape. In graph mode, a layer that was
+            called with `training=True` left them alone in `predict` and `evaluate`.
         kwargs: As for Keras's layer.
 
     Example:
@@ -53,6 +56,9 @@ class BatchNormalization:
     ```
     """
 
+    # Whether to move them in the step that is being traced. None leaves it to `trainable`.
+    moves_averages: bool | None = None
+
     def __init__(
         self,
         *args: Any,
@@ -60,10 +66,12 @@ class BatchNormalization:
         sample_variance: bool = True,
         fused_variance: bool = True,
         as_in_tensorflow_2: bool = False,
+        moves_in_predict: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
         self.as_in_tensorflow_2 = as_in_tensorflow_2
+        self.moves_in_predict = moves_in_predict
         self.debias = debias
         self.sample_variance = sample_variance
         self.fused_variance = fused_variance
@@ -99,7 +107,7 @@ class BatchNormalization:
             return normalized(self.moving_mean, self.moving_variance)
         mean, variance = tf.nn.moments(values, [index for index in range(rank) if index != axis])
         # A graph is built before its layers are frozen, and Keras picks its updates later.
-        if self.trainable or not tf.compat.v1.executing_eagerly_outside_functions():
+        if self._may_move() or not tf.compat.v1.executing_eagerly_outside_functions():
             count = tf.cast(tf.size(values) // tf.size(mean), values.dtype)
             is_fused = (rank, axis) in ((4, 3), *[(4, 1), (5, 1), (5, 4)] * self.as_in_tensorflow_2)
             self._move_averages(mean, self._corrected(variance, count, is_fused))
@@ -110,6 +118,10 @@ class BatchNormalization:
             tf.where(is_training, mean, self.moving_mean),
             tf.where(is_training, variance, self.moving_variance),
         )
+
+    def _may_move(self: Any) -> bool:
+        is_allowed = self.trainable if self.moves_averages is None else self.moves_averages
+        return is_allowed and (self.moves_in_predict or record.could_possibly_record())
 
     def _corrected(self: Any, variance: Tensor, count: Tensor, is_fused: bool) -> Tensor:
         # TensorFlow's fused op had already corrected it once.
@@ -138,4 +150,6 @@ class BatchNormalization:
             own["fused_variance"] = False
         if self.as_in_tensorflow_2:
             own["as_in_tensorflow_2"] = True
+        if not self.moves_in_predict:
+            own["moves_in_predict"] = False
         return {**super().get_config(), **own}  # type: ignore[misc]

@@ -6,12 +6,6 @@ KERAS_ADVICE = {
     "utils.print_summary": "call `model.summary()`",
 }
 
-# What Keras 3's models lack, and what to do about it.
-GONE_FROM_MODELS = {
-    "add_loss": "call it inside a layer",
-    "add_metric": "keep a `Metric` in a layer",
-}
-
 GONE_FROM_LAYERS = {
     "output_shape": "use `output.shape`",
     "input_shape": "use `input.shape`",
@@ -35,13 +29,6 @@ GRAPH_ONLY = (
     *("hessians", "add_check_numerics_ops"),
 )
 
-GRAPH_ONLY_IN_KERAS = (
-    *SESSION_FUNCTIONS,
-    "backend.gradients",
-    "backend.placeholder",
-    "backend.learning_phase",
-)
-
 # The modules of Keras's insides, and private members, each with what to do instead.
 INTERNAL_MODULES = ("engine", "legacy", "backend.common", "backend.tensorflow_backend._")
 GONE_INTERNALS = {
@@ -56,8 +43,6 @@ GONE_INTERNALS = {
 GONE_INTERNALS_IN_KERAS_3 = {
     "inbound_nodes": "keep the tensors that the layer was called with",
     "outbound_nodes": "keep the tensors that the layer returned",
-    "get_updates": "use a `GradientTape` and `apply_gradients`",
-    "get_gradients": "use a `GradientTape`",
 }
 
 FUNCTION_MAKERS = ("_make_predict_function", "_make_train_function", "_make_test_function")

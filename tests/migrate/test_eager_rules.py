@@ -97,7 +97,7 @@ CASES = {
     "settings that tf.config lacks": """
         -config = tf.ConfigProto()
         +config = tf.compat.v1.ConfigProto()
-         config.gpu_options.per_process_gpu_memory_fraction = 0.3
+         config.gpu_options.allocator_type = 'BFC'
         -K.set_session(tf.Session(config=config))  # left: graph-only
         +tf.compat.v1.keras.backend.set_session(tf.compat.v1.Session(config=config))  # left: graph-only
     """,

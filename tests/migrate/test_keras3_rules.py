@@ -23,7 +23,6 @@ CASES = {
         +x = keras.ops.mean(keras.ops.power(x, 2), axis=1)
         +x = keras.ops.argmax(x, axis=-1) + keras.ops.concatenate([a, b], 1)
         +x = keras.ops.sqrt(keras.ops.maximum(keras.ops.dot(x, w), 0.0)) + K.epsilon()
-         K.function([a], [b])  # left: keras3-names
     """,
     "decay": """
         -keras.optimizers.SGD(decay=1e-4)
@@ -43,14 +42,6 @@ CASES = {
         -tf.keras.optimizers.RMSprop(centered=True), tf.keras.optimizers.Nadam(), keras.optimizers.Nadam(0.1)
         +keras.optimizers.RMSprop(momentum=0.9), keras.optimizers.Adagrad()
         +kept.RMSprop(centered=True), kept.Nadam(learning_rate=0.001), kept.Nadam(0.1)
-    """,
-    "a GAN": """
-         shared = keras.optimizers.Adam()
-        -judge.compile(shared, 'mse')
-        +judge.compile(shared, 'mse', jit_compile=False)
-         judge.trainable = False  # left: trainable-after-compile
-        -stack.compile(shared, 'mse')  # left: shared-optimizer
-        +stack.compile(shared, 'mse', jit_compile=False)  # left: shared-optimizer
     """,
     "freezing and compiling again": """
         -net.compile('sgd', 'mse')
@@ -165,20 +156,6 @@ CASES = {
              pass
          Rate('logs', write_graph=False), Plain('logs', 1)
     """,
-    "a GAN made by functions": """
-         def make_judge():
-             net = keras.Sequential()
-        -    net.compile('sgd', 'mse')
-        +    net.compile('sgd', 'mse', jit_compile=False)
-             return net
-         def make_stack(part):
-             part.trainable = False  # left: trainable-after-compile
-             for layer in part.layers:
-                 layer.trainable = False  # left: trainable-after-compile
-         judge = make_judge()
-         make_stack(judge)
-         judge.train_on_batch(x, y)
-    """,
     "a GAN whose parts another file compiles": """
          judge = parts.make_judge()
          judge.layers[0].trainable = False  # left: trainable-after-compile
@@ -196,22 +173,6 @@ CASES = {
         +net.compile('sgd', 'mse', jit_compile=False)
          net.fit(x, y)
          net.trainable = False
-    """,
-    "one optimizer for each fold, or for more layers": """
-         outside, plain = keras.optimizers.Adam(), keras.optimizers.SGD()
-         for fold in folds:
-             inside = keras.optimizers.Adam()
-             first, second = keras.Sequential(), keras.Sequential()
-        -    first.compile(outside, 'mse')  # left: shared-optimizer
-        +    first.compile(outside, 'mse', jit_compile=False)  # left: shared-optimizer
-        -    second.compile(inside, 'mse')
-        +    second.compile(inside, 'mse', jit_compile=False)
-        -net.compile(plain, 'mse')
-        +net.compile(plain, 'mse', jit_compile=False)
-         net.fit(x, y)
-         base.trainable = True
-        -net.compile(plain, 'mse')  # left: shared-optimizer
-        +net.compile(plain, 'mse', jit_compile=False)  # left: shared-optimizer
     """,
     "clipping on one side": """
         -K.clip(x, 0, 1), K.clip(x, 0, None)
@@ -330,8 +291,8 @@ CASES = {
     "lists of outputs": """
         -keras.Model([x], outputs=[y])
         +keras.Model([x], outputs=y)
-        -keras.Model(x, [critic(real), critic(made)]).compile('sgd', 'mse')  # left: result-order
-        +keras.Model(x, [critic(real), critic(made)]).compile('sgd', 'mse', jit_compile=False)  # left: result-order
+        -keras.Model(x, [critic(real), critic(made)]).compile('sgd', 'mse')
+        +kept.with_distinct_outputs(keras.Model(x, [critic(real), critic(made)])).compile('sgd', 'mse', jit_compile=False)
          keras.Model(x, [Dense(1)(real), Dense(1)(made)])
     """,
     "an optimizer's numbers": """

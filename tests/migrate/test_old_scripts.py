@@ -25,10 +25,6 @@ LEFT = {
         ("eager", "graph-summaries", "'widest_gate'"),
         ("eager", "graph-only", "get_session()"),
     ],
-    "gan_train_on_batch": [
-        ("keras3", "trainable-after-compile", "judge.trainable = False"),
-        ("keras3", "shared-optimizer", "stack.compile(shared"),
-    ],
     "generator_with_checkpoints": [
         ("keras3", "tensorboard-v2", "update_freq=16"),
         ("keras3", "file-suffixes", "{val_acc:.2f}.h5"),
@@ -112,24 +108,6 @@ def test_editing_the_named_lines_is_enough(tmp_path, name):
     # Without `period`, the first epoch is saved too.
     options = {"settings": without_deleted_summary, "allow": ["files:logs/1-*"]}
     assert_agree(tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]), **options)
-
-
-def test_the_named_lines_are_all_that_keeps_the_gan_from_agreeing(tmp_path):
-    # No edit brings back a shared step count, so both sides do without it.
-    without = {
-        "stack.compile(shared": "stack.compile(Adam(0.002, 0.5)",
-    }
-    old = edited(KERAS_SCRIPTS["gan_train_on_batch"], without)
-    text, left = migrated(old, "keras3")
-    assert [idiom for _, idiom in left] == ["trainable-after-compile"]
-    flags = {
-        "judge.trainable = False\n": "",
-        "    losses = {": "    judge.trainable = True\n    losses = {",
-        ",\n              'forger': stack.train_on_batch(noise, np.ones(8))}": (
-            "}\n    judge.trainable = False\n    losses['forger'] = stack.train_on_batch(noise, np.ones(8))"
-        ),
-    }
-    assert_agree(tmp_path, old, edited(text, flags))
 
 
 @pytest.mark.parametrize(

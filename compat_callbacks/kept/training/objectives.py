@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from ...internals.shapes import Tensor
@@ -185,3 +186,23 @@ def switch(condition: Tensor, then_expression: Any, else_expression: Any) -> Ten
         return tf.cond(condition, first, second)
     chosen = tf.convert_to_tensor(first())
     return tf.where(condition[(..., *[None] * (chosen.shape.rank - condition.shape.rank))], chosen, second())
+
+
+@registry.helper
+def among_nonzero(sample_weight: Any) -> Any:
+    """One batch's weights, scaled so that samples of weight 0 stay out of the loss's mean, as in Keras 2.2.
+
+    To drop it, pass the weights themselves. The loss is then smaller by the share of those samples.
+
+    Args:
+        sample_weight: An array, or a list or dictionary with one for each output.
+
+    Example:
+
+    ```python
+    model.train_on_batch(x, y, sample_weight=kept.among_nonzero(weights))
+    ```
+    """
+    return tf.nest.map_structure(
+        lambda weights: weights / np.mean(weights != 0) if np.any(weights) else weights, sample_weight
+    )

@@ -20,14 +20,14 @@ def routes_to(script: Script, node: ast.AST, depth: int = 0) -> Iterator[Route]:
         yield from ({**route, scope: start(node)} for route in routes_to(script, caller, depth + 1))
 
 
-def _is_before(first: Route, second: Route) -> bool:
+def is_before(first: Route, second: Route) -> bool:
     parted = (scope for scope in first if second.get(scope, first[scope]) != first[scope])
     return next((first[scope] < second[scope] for scope in parted), False)
 
 
 def may_follow(script: Script, node: ast.AST, route: Route) -> bool:
-    return any(_is_before(route, own) for own in routes_to(script, node))
+    return any(is_before(route, own) for own in routes_to(script, node))
 
 
 def may_precede(script: Script, node: ast.AST, route: Route) -> bool:
-    return any(_is_before(own, route) for own in routes_to(script, node))
+    return any(is_before(own, route) for own in routes_to(script, node))

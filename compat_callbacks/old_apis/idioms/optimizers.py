@@ -150,19 +150,19 @@ SHARED_OPTIMIZER = Idiom(
     "shared-optimizer",
     silent=True,
     restored=False,
-    automatic=False,
     summary="An optimizer serves one `compile` only",
     explanation="""
         Standalone Keras started an optimizer's moments at 0 for each `compile`, and now they last. A Keras 3
         optimizer also knows one set of weights only, so it refuses a second model, and layers that were
-        frozen at its first step. Give each `compile` an optimizer of its own. The old one went on counting
-        steps, so Adam's first steps and any decay come out a little different.
+        frozen at its first step. `kept.twin_of` gives a `compile` an optimizer of its own, which still shares
+        the rate and the count of steps.
     """,
     example="""
- adam = keras.optimizers.Adam(2e-4)
+-adam = keras.optimizers.Adam(2e-4)
++adam = keras.optimizers.legacy.Adam(2e-4)
  model.compile(adam, 'mse')
  model.fit(x, y)
 -model.compile(adam, 'mae')
-+model.compile(keras.optimizers.Adam(2e-4), 'mae')
++model.compile(kept.twin_of(adam), 'mae')
 """,
 )

@@ -100,8 +100,9 @@ SESSION_CONFIG = Idiom(
     explanation="""
         Thread counts and device placement go to `tf.config`. That refuses memory growth and thread counts
         once an op has run. So growth, and counts that may come after an op, become environment variables
-        that are set before TensorFlow loads. A session with any other option or use
-        is reported as [graph-only](#graph-only).
+        that are set before TensorFlow loads. So does the choice of GPUs, and a share of their memory becomes
+        growth. The same goes for a session that nothing uses. A session with any other option or use is
+        reported as [graph-only](#graph-only).
     """,
     example="""
 -config = tf.compat.v1.ConfigProto(intra_op_parallelism_threads=1)
@@ -137,7 +138,8 @@ GRAPH_ONLY = Idiom(
     automatic=False,
     summary="Sessions, placeholders and `K.gradients` need graph mode",
     explanation="""
-        Sessions, placeholders, savers and `K.gradients` need a graph. See [Session code](sessions.md).
+        Sessions, placeholders, savers and `K.gradients` need a graph. See [Session code](sessions.md). At
+        `keras3`, `K.function`, `K.gradients` and `K.placeholder` are [rewritten](../docs/graphs.md).
     """,
     example="""
 -slopes = K.function([model.input], K.gradients(model.output, model.input))([x])
@@ -182,7 +184,8 @@ SYMBOLIC_TENSORS = Idiom(
     explanation="""
         A loss cannot read a tensor of the model other than its two arguments, as the old VAE recipe did, nor
         a `Lambda` one that is not its input. In Keras 3, TensorFlow's functions do not take such tensors
-        either: use `keras.ops`, or move the call into a layer.
+        either: use `keras.ops`, or move the call into a layer. At `keras3`, such a loss is
+        [rewritten](../docs/graphs.md), and so is the arithmetic that leads to a loss or a `K.function`.
     """,
     example="""
 -code = keras.layers.Dense(2)(keras.Input((4,)))

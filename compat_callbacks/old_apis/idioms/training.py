@@ -72,24 +72,22 @@ MULTI_GPU_MODEL = Idiom(
 
 TRAINABLE_AFTER_COMPILE = Idiom(
     "trainable-after-compile",
-    "keras3",
     silent=True,
     restored=False,
-    automatic=False,
     summary="`compile` no longer fixes which weights a model trains",
     explanation="""
         Keras 2 trained the weights that were trainable when `compile` was called. Keras 3 looks when it first
-        trains, so the usual GAN's discriminator learns nothing. Set the flag before each call.
+        trains, so the usual GAN's discriminator learns nothing. `kept.train_as_compiled` fixes them again.
+        Standalone Keras did look at the first step to decide which moving averages to move, so those of such
+        a discriminator never moved. A model with a `BatchNormalization` therefore gets the call at `compat`.
     """,
     example="""
- judge.compile('adam', 'binary_crossentropy')
--judge.trainable = False
- stack.compile('adam', 'binary_crossentropy')
- for step in range(steps):
-+    judge.trainable = True
-     judge.train_on_batch(points, labels)
-+    judge.trainable = False
-     stack.train_on_batch(noise, ones)
+-judge = keras.Sequential([keras.layers.BatchNormalization(input_shape=(2,))])
++judge = keras.Sequential([kept.BatchNormalization(input_shape=(2,))])
+ judge.compile('adam', 'mse')
++kept.train_as_compiled(judge, averages_by_later_flags=True)
+ judge.trainable = False
+ judge.train_on_batch(points, labels)
 """,
 )
 

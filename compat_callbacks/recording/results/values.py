@@ -82,6 +82,7 @@ class Values:
     def install(self) -> None:
         on_model_classes(self._watch_model)
         on_kept_import("training.single_batches", self._watch_kept)
+        on_kept_import("graphs.functions", self._watch_kept_function)
         on_import("tensorflow_estimator.python.estimator.estimator", self._watch_estimator)
 
     def watch_tensors(self, tf: Any) -> None:
@@ -106,12 +107,11 @@ class Values:
         wrap_if_present(model_class, "fit_generator", self._fit)
 
     def _watch_kept(self, module: Any) -> None:
-        for name, watcher in (("predict", functools.partial(self._method, "predict")), ("fit", self._fit)):
-            if hasattr(module, "registry"):
-                wrap(module, name, watcher)
-                module.registry.helper(getattr(module, name))
-            else:  # a copy
-                wrap_if_present(module, name, watcher)
+        _watch_part(module, "predict", functools.partial(self._method, "predict"))
+        _watch_part(module, "fit", self._fit)
+
+    def _watch_kept_function(self, module: Any) -> None:
+        _watch_part(module, "function", self._make_callable)
 
     def _watch_estimator(self, module: Any) -> None:
         for estimator in filter(None, (getattr(module, name, None) for name in ("Estimator", "EstimatorV2"))):
@@ -161,9 +161,9 @@ class Values:
             self._add("run", frame, given, uses_in(frame), _rows_of(fed), self._recorder.steps > steps)
         return result
 
-    def _make_callable(self, original: Function, *args: Any) -> Function:
-        """What `keras.backend.function` runs."""
-        function = original(*args)
+    def _make_callable(self, original: Function, *args: Any, **options: Any) -> Function:
+        """What `keras.backend.function` runs, and what `kept.function` returns."""
+        function = original(*args, **options)
 
         def call(*feeds: Any, **kwargs: Any) -> Any:
             frame, steps = _script_getting_value(), self._recorder.steps
@@ -240,6 +240,14 @@ class Values:
             self._sources[key] = len(self._sources)
             self._journal.add(events.ValueSource(method, line, list(path), is_seen, with_step))
         return self._sources[key]
+
+
+def _watch_part(module: Any, name: str, watcher: Function) -> None:
+    if hasattr(module, "registry"):
+        wrap(module, name, watcher)
+        module.registry.helper(getattr(module, name))
+    else:  # a copy
+        wrap_if_present(module, name, watcher)
 
 
 def _script_calling_method() -> FrameType | None:

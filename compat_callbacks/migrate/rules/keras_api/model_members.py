@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ....sources.scopes import start
 from ...source.models import LOOP_METHODS, compile_calls, is_model, may_be_one_model
+from ...source.tensors import listed_pairs
 from ...source.values import is_self
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
@@ -12,8 +13,9 @@ _MEASURING = (*(name for name in LOOP_METHODS if "predict" not in name), "train_
 
 
 def _names_read(script: Script) -> Iterator[ast.Attribute]:
+    rewritten = {name.func for _, name in listed_pairs(script)}
     for node in script.attributes("metrics_names"):
-        if is_model(script, node.value) or not is_self(node.value):
+        if script.parent(node) not in rewritten and (is_model(script, node.value) or not is_self(node.value)):
             yield node
 
 

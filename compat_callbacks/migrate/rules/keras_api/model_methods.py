@@ -3,7 +3,7 @@
 import ast
 
 from ....old_apis.defaults import QUEUE_ARGUMENTS
-from ....old_apis.removals import GONE_FROM_LAYERS, GONE_FROM_MODELS
+from ....old_apis.removals import GONE_FROM_LAYERS
 from ....sources.scopes import start
 from ...source.models import (
     ADD_WEIGHT,
@@ -131,9 +131,6 @@ def _gone(node: ast.Attribute, advice: dict[str, str]) -> Finding:
 
 @rule("keras3", keeps=behaviours.KERAS_2, imports_keras=True)
 def members_of_models(script: Script) -> Findings:
-    for node in script.attributes(*GONE_FROM_MODELS):
-        if is_model(script, node.value):
-            yield _gone(node, GONE_FROM_MODELS)
     for item in map(script.parent, script.attributes("history")):
         if isinstance(item, ast.Subscript) and script.values.constant(item.slice) == "lr":
             yield report(idioms.KERAS3_NAMES, item, "Keras 3 logs the rate as 'learning_rate'")

@@ -39,6 +39,28 @@ def layers(script: Script) -> Findings:
         yield (fix.default(call, switches) if call else fix).finding(idiom, reference.node, message)
 
 
+@rule("eager", Phase.KEPT_PARTS, keeps=behaviours.GRAPH_MODE, mentions=("BatchNormalization",))
+def always_training(script: Script) -> Findings:
+    """As the generator of pix2pix is built."""
+    forced = (
+        call
+        for keyword in script.nodes(ast.keyword)
+        if keyword.arg == "training" and script.values.constant(keyword.value) is True
+        if isinstance(call := script.parent(keyword), ast.Call)
+    )
+    parts = {part for call in forced for part in script.values.ingredients(call.func)}
+    message = "with `training=True` this left its averages alone in `predict`, and now moves them there"
+    for call in script.calls(_LAYER):
+        if call.node in parts and not call.get("moves_in_predict"):
+            fix = Fix(script)
+            if not call.is_kept:
+                fix.keep(call.node.func, call.short_name).default(
+                    call, {"debias": False, "sample_variance": False}
+                )
+            fix.default(call, {"moves_in_predict": False})
+            yield fix.finding(idioms.BATCH_NORM_AVERAGES, call.node, message)
+
+
 @rule("compat", keeps=behaviours.NORMALIZATION_WITHOUT_MASK, unless=behaviours.FROZEN_WITH_BATCH_STATISTICS)
 def masked(script: Script) -> Findings:
     for call in masked_calls(script, _LAYER):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from ....old_apis.keras_names import IN_COMPAT_V1, IN_TENSORFLOW, TF_KERAS_PACKAGE
 from ....old_apis.recorded import below
-from ....old_apis.removals import GRAPH_MODEL_MEMBERS, GRAPH_ONLY, GRAPH_ONLY_IN_KERAS
+from ....old_apis.removals import GRAPH_MODEL_MEMBERS, GRAPH_ONLY, SESSION_FUNCTIONS
 from ....old_apis.tensorflow_names import COMPAT_V1, GRAPH_SWITCHES, LEGACY_KERAS_VARIABLE, v1_name
 from ....sources.references import Reference
 from ...source.models import callback_classes, is_model
+from ...source.tensors import GRADIENTS
 from .. import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 from ..callbacks.hooks import own_attributes
 from .sessions import translatable_parts
@@ -102,8 +103,9 @@ def file_writers(script: Script) -> Findings:
 def _graph_references(script: Script) -> Iterator[Reference]:
     mended = translatable_parts(script) | {call.func for call, _ in preparations(script)}
     for reference in script.references:
-        is_graph_only = v1_name(reference.dotted) in GRAPH_ONLY or reference.name in GRAPH_ONLY_IN_KERAS
-        if is_graph_only and reference.node not in mended:
+        is_graph_only = v1_name(reference.dotted) in GRAPH_ONLY or reference.name in SESSION_FUNCTIONS
+        has_a_rule = reference.name in GRADIENTS and script.keras_packages and script.had(behaviours.KERAS_2)
+        if is_graph_only and not has_a_rule and reference.node not in mended:
             yield reference
 
 

@@ -1,4 +1,4 @@
-"""`set_session(tf.Session(config=...))`, whose settings belong to `tf.config` in eager mode."""
+"""A session that is only made for its settings, which belong to `tf.config` in eager mode."""
 
 import ast
 import sys
@@ -14,10 +14,14 @@ _SETTERS = {
     "allow_soft_placement": "config.set_soft_device_placement",
     "log_device_placement": "debugging.set_log_device_placement",
 }
+_SESSIONS = ("Session", "InteractiveSession")
 _GROWTH = "gpu_options.allow_growth"
+_SHARE = "gpu_options.per_process_gpu_memory_fraction"
+_DEVICES = "gpu_options.visible_device_list"
 # TensorFlow reads these as it starts. Growth always uses one, as only a GPU shows that it came too late.
 _VARIABLES = {
     _GROWTH: "TF_FORCE_GPU_ALLOW_GROWTH",
+    _DEVICES: "CUDA_VISIBLE_DEVICES",
     "intra_op_parallelism_threads": "TF_NUM_INTRAOP_THREADS",
     "inter_op_parallelism_threads": "TF_NUM_INTEROP_THREADS",
 }
@@ -25,7 +29,7 @@ _VARIABLES = {
 
 @dataclass
 class _Setup:
-    statement: ast.Expr
+    statement: ast.stmt
     helpers: list[ast.stmt] = field(default_factory=list)  # the statements that only prepare it
     options: dict[str, object] = field(default_factory=dict)
 
@@ -37,7 +41,7 @@ def configuration(script: Script) -> Findings:
         for statement in (*setup.helpers, place):
             fix.replace_statement(statement)
         for option, value in setup.options.items():
-            if option == _GROWTH or (option in _VARIABLES and _may_follow_an_op(script, setup)):
+            if option not in _SETTERS or (option in _VARIABLES and _may_follow_an_op(script, setup)):
                 if value:
                     _set_variable(fix, _VARIABLES[option], str(value).lower())
             else:
@@ -62,7 +66,21 @@ def _setups(script: Script) -> Iterator[_Setup]:
         statement = script.parent(call.node)
         if isinstance(statement, ast.Expr) and len(call.arguments) == 1:
             setup = _Setup(statement)
-            if _read(script, setup, call.arguments[0].value, "Session", ""):
+            if _read(script, setup, call.arguments[0].value, _SESSIONS, ""):
+                yield setup
+    for call in script.v1_calls(*_SESSIONS) if script.keras_packages else ():
+        match statement := script.parent(call.node):
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                bindings = script.scopes.lookup(name, statement)
+                # Another file may import it.
+                is_unused = not any(map(script.values.uses, bindings)) and not (
+                    script.context.is_in_project and script.mentions("run", "eval")
+                )
+            case _:
+                is_unused = isinstance(statement, ast.Expr)
+        if is_unused and not (call.short_name == "InteractiveSession" and script.mentions("run", "eval")):
+            setup = _Setup(script.scopes.statement_of(call.node))
+            if _read(script, setup, call.node, _SESSIONS, ""):
                 yield setup
 
 
@@ -85,16 +103,16 @@ def _set_variable(fix: Fix, name: str, value: str) -> None:
     fix.before_frameworks(lambda place: fix.spell("os.environ", place) + setting)
 
 
-def _read(script: Script, setup: _Setup, node: ast.expr, kind: str, prefix: str) -> bool:
+def _read(script: Script, setup: _Setup, node: ast.expr, kinds: tuple[str, ...], prefix: str) -> bool:
     """Note the options of a Session, ConfigProto or GPUOptions. False if it is used for anything else."""
     call = script.values.evident(node)
-    if not isinstance(call, ast.Call) or v1_name(script.name_of(call)) != kind or call.args:
+    if not isinstance(call, ast.Call) or v1_name(script.name_of(call)) not in kinds or call.args:
         return False
     for keyword in call.keywords:
         if keyword.arg == "config":
-            is_known = _read(script, setup, keyword.value, "ConfigProto", "")
+            is_known = _read(script, setup, keyword.value, ("ConfigProto",), "")
         elif keyword.arg == "gpu_options":
-            is_known = _read(script, setup, keyword.value, "GPUOptions", "gpu_options.")
+            is_known = _read(script, setup, keyword.value, ("GPUOptions",), "gpu_options.")
         elif keyword.arg == "graph":
             is_known = v1_name(script.name_of(keyword.value)) == "get_default_graph"
         else:
@@ -126,5 +144,18 @@ def _read_variable(script: Script, setup: _Setup, node: ast.expr, call: ast.Call
 
 
 def _note(script: Script, setup: _Setup, option: str, node: ast.expr) -> bool:
-    setup.options[option] = script.values.constant(node)
-    return option in (*_SETTERS, _GROWTH) and setup.options[option] is not ...
+    value = script.values.constant(node)
+    if option == _SHARE:  # it left room for other processes, as growth does
+        option, value = _GROWTH, True
+    elif option == "device_count" and isinstance(node, ast.Dict):
+        counts = dict(
+            zip(map(script.values.constant, node.keys), map(script.values.constant, node.values), strict=True)
+        )
+        if counts.get("GPU") != 0:  # a Keras model is on the first device of its kind, however many there are
+            return ... not in (*counts, counts.get("GPU")) and not script.mentions(
+                "device", "multi_gpu_model"
+            )
+        option, value = _DEVICES, "-1"
+    setup.options[option] = value
+    is_set_twice = option == _DEVICES and script.mentions(_VARIABLES[_DEVICES])
+    return option in (*_SETTERS, *_VARIABLES) and value is not ... and not is_set_twice

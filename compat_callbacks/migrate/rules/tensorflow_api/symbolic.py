@@ -6,21 +6,12 @@ from collections.abc import Iterator
 from ....old_apis.renames import BACKEND_TO_OPS
 from ...source.models import (
     called_functions,
-    compiled_with,
     is_model,
     is_symbolic,
     outer_names,
 )
+from ...source.tensors import graph_uses
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
-
-
-@rule("eager")
-def losses(script: Script) -> Findings:
-    for node in _tensors_from_outside(
-        script, [value for _, value in compiled_with(script, "loss", "metrics")]
-    ):
-        message = f"in eager mode a loss cannot read `{node.id}`: call `add_loss` inside a layer"
-        yield report(idioms.SYMBOLIC_TENSORS, node, message)
 
 
 @rule("eager")
@@ -42,7 +33,8 @@ def _tensors_from_outside(script: Script, given: list[ast.expr | None]) -> Itera
 
 @rule("keras3")
 def operations(script: Script) -> Findings:
-    for call in script.calls("tensorflow.", "backend."):
+    is_rewritten = script.had(behaviours.KERAS_2) and graph_uses(script)
+    for call in () if is_rewritten else script.calls("tensorflow.", "backend."):
         is_harmless = call.name.startswith("backend.") and call.short_name in (
             *BACKEND_TO_OPS,
             "int_shape",

@@ -203,7 +203,13 @@ def zero_weights(script: Script) -> Findings:
     for call in _weighted_calls(script):
         if _may_have_zeros(script, call):
             message = "samples of weight 0 were left out of the loss's mean, and now count in it"
-            yield report(idioms.SAMPLE_WEIGHTS, call.node, message)
+            samples = call.value("sample_weight")
+            if not samples or not call.name.endswith("_on_batch") or script.mentions("weighted_metrics"):
+                yield report(idioms.SAMPLE_WEIGHTS, call.node, message)
+            elif not script.name_of(samples).endswith(".among_nonzero"):
+                fix = Fix(script).enclose(samples, "kept.among_nonzero")
+                fix.because(samples, "Samples of weight 0 did not count in the loss's mean")
+                yield fix.finding(idioms.SAMPLE_WEIGHTS, call.node, message)
 
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)

@@ -1,19 +1,9 @@
-"""When a `trainable` flag counts, and how far it reaches."""
+"""How far a `trainable` flag reaches."""
 
 import ast
 from collections.abc import Iterator
 
-from ...source.models import (
-    compile_calls,
-    is_repeated,
-    may_be_a_layer,
-    may_be_freezing,
-    may_be_one_model,
-    trainable_flags,
-    training_calls,
-)
-from ...source.order import Route, may_follow, may_precede, routes_to
-from ...source.values import is_self
+from ...source.models import may_be_a_layer, may_be_freezing, trainable_flags
 from .. import Findings, Script, behaviours, idioms, report, rule
 
 _THAWED = "this left a model's frozen layers frozen, and now makes each of them trainable"
@@ -31,46 +21,6 @@ def _owner(script: Script, node: ast.expr) -> ast.expr:
             ):
                 return model
     return node
-
-
-def _is_stale(script: Script, model: ast.expr, route: Route) -> bool:
-    """Whether a model that was compiled before this place may train after it without a new `compile`."""
-    compiles, trainings = (
-        [call.node for call in calls if may_be_one_model(script, call.receiver, model)]
-        for calls in (compile_calls(script), training_calls(script))
-    )
-    if any(may_follow(script, node, route) for node in compiles):
-        return False
-    is_over = [
-        may_precede(script, node, route)
-        and not may_follow(script, node, route)
-        and not is_repeated(script, node)
-        for node in trainings
-    ]
-    if trainings and all(is_over):
-        return False
-    if compiles:
-        return any(may_precede(script, node, route) for node in compiles)
-    # Another file compiles it, and may train it too.
-    return bool(trainings) or (script.mentions("train_on_batch") and _is_handed_in(script, model))
-
-
-def _is_handed_in(script: Script, model: ast.expr) -> bool:
-    """Whether it is a parameter of a function that only other files call."""
-    bindings = script.scopes.lookup(model.id, model) if isinstance(model, ast.Name) else []
-    return script.context.is_in_project and any(
-        isinstance(binding.node, ast.arg) and not script.values.calls_of(binding.scope)
-        for binding in bindings
-    )
-
-
-@rule("keras3", keeps=behaviours.KERAS_2)
-def trainable_after_compile(script: Script) -> Findings:
-    for node in (node for node in script.attributes("trainable", use=ast.Store) if not is_self(node.value)):
-        model = _owner(script, node.value)
-        if any(_is_stale(script, model, route) for route in routes_to(script, node)):
-            message = "Keras 2 trained the weights that were trainable at `compile`, and Keras 3 looks later"
-            yield report(idioms.TRAINABLE_AFTER_COMPILE, node, message)
 
 
 def _flags_of_models(

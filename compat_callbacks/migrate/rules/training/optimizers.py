@@ -19,8 +19,6 @@ from ...source.models import (
     is_in_a_callback,
     is_model,
     is_repeated,
-    methods_of,
-    subclasses_of,
     training_calls,
 )
 from ...source.order import may_precede, routes_to
@@ -221,13 +219,6 @@ def _may_have_trained(script: Script, node: ast.AST) -> bool:
         or is_repeated(script, node)
         or any(may_precede(script, call, route) for route in routes_to(script, node) for call in trainings)
     )
-
-
-@rule("compat")
-def subclasses(script: Script) -> Findings:
-    for definition, _ in methods_of(subclasses_of(script, "optimizers."), "get_updates"):
-        message = "optimizers no longer work through `get_updates`: port this one to `update_step`"
-        yield report(idioms.KERAS_INTERNALS, definition, message)
 
 
 @rule("eager")

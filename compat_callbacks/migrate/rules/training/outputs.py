@@ -98,7 +98,7 @@ def lone_output(script: Script) -> Findings:
                 yield fix.finding(idioms.KERAS3_ARGUMENTS, listed, message)
 
 
-@rule("keras3", keeps=behaviours.KERAS_2, mentions=("compile",))
+@rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2, mentions=("compile",))
 def outputs_of_one_name(script: Script) -> Findings:
     """As a critic gives for real and for made samples."""
     for model in script.calls("Model"):
@@ -108,4 +108,5 @@ def outputs_of_one_name(script: Script) -> Findings:
         )
         if max(makers.values(), default=0) > 1:
             message = "outputs of one layer or model share a name, so Keras 3 logs one's loss for all of them"
-            yield report(idioms.RESULT_ORDER, model.node, message)
+            fix = Fix(script).enclose(model.node, "kept.with_distinct_outputs")
+            yield fix.finding(idioms.RESULT_ORDER, model.node, message)

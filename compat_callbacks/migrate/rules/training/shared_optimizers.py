@@ -3,9 +3,11 @@
 import ast
 from collections.abc import Iterator
 
+from ....old_apis.recorded import Signature
 from ...source.models import compiled_with, is_repeated, may_be_one_model, training_calls
 from ...source.order import routes_to
-from .. import Call, Findings, Script, behaviours, idioms, report, rule
+from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, idioms, rule
+from ..graphs.updates import optimizer_classes
 from .optimizers import optimizer_calls
 
 
@@ -14,7 +16,8 @@ def _users(script: Script) -> Iterator[tuple[Call, list[tuple[Call, ast.expr]]]]
     given = [
         each for each in compiled_with(script, "optimizer") if isinstance(each[1], ast.Name | ast.Attribute)
     ]
-    for made in optimizer_calls(script):
+    own = (call for each in optimizer_classes(script) for call in script.values.calls_of(each))
+    for made in (*optimizer_calls(script), *(Call(node, Signature()) for node in own)):
         yield made, [(call, value) for call, value in given if script.values.origins(value) == [made.node]]
 
 
@@ -34,13 +37,24 @@ def _compiled_again(script: Script, users: list[tuple[Call, ast.expr]]) -> Itera
             yield value
 
 
-@rule("compat", keeps=behaviours.STANDALONE_KERAS)
+def _twin(script: Script, value: ast.expr, message: str, more: str = "") -> Finding:
+    fix = Fix(script).because(
+        value, "A twin has the optimizer's rate and count of steps, and serves one `compile`"
+    )
+    return fix.enclose(value, "kept.twin_of", more).finding(idioms.SHARED_OPTIMIZER, value, message)
+
+
+def _has_moments(script: Script, made: Call) -> bool:
+    return made.short_name != "SGD" or bool(script.given(made, "momentum", unless=0))
+
+
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
 def moments(script: Script) -> Findings:
+    message = "each `compile` gave the optimizer moments of its own, and now a weight keeps those that it has"
     for made, users in _users(script):
-        has_moments = made.short_name != "SGD" or script.given(made, "momentum", unless=0)
-        for value in _compiled_again(script, users) if made.is_standalone and has_moments else ():
-            message = "each `compile` started the optimizer's moments at 0, and now they last: make a new one"
-            yield report(idioms.SHARED_OPTIMIZER, value, message)
+        if made.is_standalone and _has_moments(script, made):
+            values = dict.fromkeys([*_compiled_again(script, users), *_for_other_models(script, made, users)])
+            yield from (_twin(script, value, message) for value in values)
 
 
 def _outlives_its_model(script: Script, made: Call, call: Call) -> bool:
@@ -58,18 +72,23 @@ def _outlives_its_model(script: Script, made: Call, call: Call) -> bool:
     )
 
 
-@rule("keras3")
+def _for_other_models(script: Script, made: Call, users: list[tuple[Call, ast.expr]]) -> list[ast.expr]:
+    return [
+        value
+        for call, value in users
+        if script.values.identity(call.receiver) != script.values.identity(users[0][0].receiver)
+        or _outlives_its_model(script, made, call)
+    ]
+
+
+@rule("keras3", Phase.KEPT_PARTS)
 def shared_optimizer(script: Script) -> Findings:
+    message = "a Keras 3 optimizer refuses any weights but those of its first step"
     for made, users in _users(script):
-        for call, value in users:
-            is_another = script.values.identity(call.receiver) != script.values.identity(users[0][0].receiver)
-            if is_another or _outlives_its_model(script, made, call):
-                message = (
-                    f"`{script.source(value)}` already serves another model: give this one its own optimizer"
-                )
-                yield report(idioms.SHARED_OPTIMIZER, value, message)
-        for value in _compiled_again(script, users) if script.program.assigns_trainable else ():
-            message = (
-                "Keras 3's optimizers refuse weights that were frozen at their first step: make a new one"
-            )
-            yield report(idioms.SHARED_OPTIMIZER, value, message)
+        thawed = _compiled_again(script, users) if script.program.assigns_trainable else ()
+        refused = dict.fromkeys([*_for_other_models(script, made, users), *thawed])
+        # A class of the script's own makes new moments in each `get_updates`.
+        if refused and made.reference and _has_moments(script, made):
+            yield from (_twin(script, value, message, ", shares_moments=True") for _, value in users)
+        else:
+            yield from (_twin(script, value, message) for value in refused)

@@ -1,0 +1,146 @@
+"""What `compile` used to settle: the weights that a model trains, and its optimizer's moments."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import tensorflow as tf
+
+from ...internals.shapes import Model, Nested
+from .. import registry
+
+
+@contextlib.contextmanager
+def attributes_set(name: str, values: Mapping[Any, object]) -> Iterator[None]:
+    before = {owner: getattr(owner, name) for owner in values}
+    try:
+        for owner, value in values.items():
+            setattr(owner, name, value)
+        yield
+    finally:
+        for owner, value in before.items():
+            setattr(owner, name, value)
+
+
+@contextlib.contextmanager
+def _trainable_as(flags: Mapping[Any, bool]) -> Iterator[None]:
+    """Keras 3 has a flag on each weight too. The public setter would pass a model's on to all its layers."""
+    own = [
+        (weight, flag)
+        for layer, flag in flags.items()
+        for weight in vars(layer).get("_trainable_variables", ())
+    ]
+    before = [(weight, weight.trainable) for weight, _ in own]
+    try:
+        for weight, flag in own:
+            weight.trainable = flag
+        with attributes_set("_trainable", flags):
+            yield
+    finally:
+        for weight, flag in before:
+            weight.trainable = flag
+
+
+@registry.helper
+def train_as_compiled(model: Model, averages_by_later_flags: bool = False) -> None:
+    """Has a model train the weights that are trainable now, until its next `compile`.
+
+    Keras 3 reads `trainable` at the first step, when the usual GAN has frozen its discriminator. To drop it,
+    set the flags before each call that trains.
+
+    Args:
+        model: A model that has just been compiled.
+        averages_by_later_flags: A `kept.BatchNormalization` moves its averages only if it is trainable at the
+            model's first step, as in standalone Keras. Those of the usual discriminator then never move.
+
+    Example:
+
+    ```python
+    judge.compile("adam", "binary_crossentropy")
+    kept.train_as_compiled(judge)
+    judge.trainable = False
+    ```
+    """
+    compiled = {layer: layer.trainable for layer in model._flatten_layers()}
+    norms = [layer for layer in compiled if averages_by_later_flags and hasattr(layer, "moves_averages")]
+    optimizer, step = getattr(model, "optimizer", None), type(model).train_step
+    moving: dict[Any, bool] = {}
+
+    def train_step(data: Nested) -> Nested:
+        if model.optimizer is not optimizer:
+            return step(model, data)
+        for layer in norms:
+            moving.setdefault(layer, layer.trainable)
+        with _trainable_as(compiled), attributes_set("moves_averages", moving):
+            return step(model, data)
+
+    # Keras 2 would bring these flags back before the step could see the script's.
+    forgotten = {"_compiled_trainable_state": {}} if averages_by_later_flags else {}
+    vars(model).update(train_step=train_step, **forgotten)
+
+
+@registry.helper
+def with_distinct_outputs(model: Model) -> Model:
+    """Numbers the outputs that share a name, so that each has a loss of its own in the logs. For Keras 3.
+
+    To drop it, pass each of them through a `keras.layers.Identity` with a name of its own.
+
+    Args:
+        model: A model that calls one layer or model for several outputs. It is returned.
+
+    Example:
+
+    ```python
+    both = kept.with_distinct_outputs(keras.Model([real, made], [critic(real), critic(made)]))
+    ```
+    """
+    names = list(model.output_names)
+    earlier = [names[:index].count(name) for index, name in enumerate(names)]
+    model.output_names = [f"{name}_{n}" if n else name for name, n in zip(names, earlier, strict=True)]
+    return model
+
+
+@registry.helper
+def twin_of(optimizer: Any, shares_moments: bool = False) -> Any:
+    """An optimizer for one more `compile`, with the same rate and the same count of steps, and new moments.
+
+    That is what standalone Keras made of an optimizer that several models had. To drop it, give each model an
+    optimizer of its own. Adam's first steps and any decay then come out a little different.
+
+    Args:
+        optimizer: The optimizer that the models shared.
+        shares_moments: Twins that train the same weight have the same moments for it, as in tf.keras. For
+            Keras 3 only.
+
+    Example:
+
+    ```python
+    judge.compile(adam, "binary_crossentropy")
+    stack.compile(kept.twin_of(adam), "binary_crossentropy")
+    ```
+    """
+    twin = type(optimizer).from_config(optimizer.get_config())
+    if hasattr(optimizer, "_hyper"):  # Keras 2
+        twin.iterations, twin._hyper = optimizer.iterations, optimizer._hyper
+        return twin
+    for name, own in list(vars(twin).items()):
+        if isinstance(getattr(own, "value", None), tf.Variable) or isinstance(own, tf.Variable):
+            vars(twin)[name] = shared = getattr(optimizer, name)
+            twin._variables[:] = [shared if each is own else each for each in twin._variables]
+    if shares_moments:
+        _share_moments(twin, vars(optimizer).setdefault("_moments_of_twins", {}))
+    return twin
+
+
+def _share_moments(twin: Any, moments: dict[tuple[int, str | None], Any]) -> None:
+    add = twin.add_variable_from_reference
+
+    def moment(reference_variable: Any, name: str | None = None, initializer: Any = "zeros") -> Any:
+        key = (twin._var_key(reference_variable), name)
+        if key in moments:
+            twin._track_variable(moments[key])
+        else:
+            moments[key] = add(reference_variable, name, initializer)
+        return moments[key]
+
+    twin.add_variable_from_reference = moment

@@ -1,0 +1,1 @@
+"""What old Keras could do because a model was part of one graph."""
