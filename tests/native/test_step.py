@@ -292,6 +292,14 @@ def test_the_callback_is_dropped_with_what_only_it_logs():
     assert_frees(diff, "--drop", "TensorBoardV2")
 
 
+def test_a_drop_ends_the_finding_that_offered_it(capsys):
+    write({"main.py": f"{USING}import compat_callbacks\ncompat_callbacks.TensorBoardV2(embeddings_freq=1)\n"})
+    migrate("native", ".", *DRAFT)
+    assert "would lose the projector's tensors" in capsys.readouterr().err
+    migrate("native", ".", "--drop", "TensorBoardV2", *DRAFT)
+    assert "not-native" not in capsys.readouterr().err
+
+
 def test_a_part_is_dropped_from_a_project_that_is_free_already():
     write({"main.py": USING})
     freed()

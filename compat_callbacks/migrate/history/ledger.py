@@ -62,7 +62,8 @@ class Ledger:
                 continue
             steps = [each.step for each in self._stores.records if path in each.rewritten] or [record.step]
             known = [*file.findings, *(finding for other, finding in found if other is file)]
-            for finding in (_restored(kept, file) for kept in still.findings):
+            # The text always shows those of the last step, which finds them anew.
+            for finding in (_restored(kept, file) for kept in still.findings if kept.step != "native"):
                 twins = [
                     each for each in known if (each.idiom, each.message) == (finding.idiom, finding.message)
                 ]

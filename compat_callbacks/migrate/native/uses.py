@@ -5,12 +5,14 @@ import mmap
 import os
 import re
 import zipfile
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from ...errors import BadInputError
 from ...old_apis.recorded import below
 from ...old_apis.renames import KEPT_FOR_TF_KERAS
-from ...sources.imports import is_skipped
+from ...sources.imports import is_skipped, shown
 from ...sources.references import Reference
 from ..source.script import Script
 from .copies import Kind, kind_of
@@ -68,8 +70,11 @@ def _model_files(folder: Path) -> Iterator[Path]:
 
 def _names_in(path: Path) -> set[str]:
     if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            config = archive.read("config.json") if "config.json" in archive.namelist() else b""
+        try:
+            with zipfile.ZipFile(path) as archive:
+                config = archive.read("config.json") if "config.json" in archive.namelist() else b""
+        except (zipfile.BadZipFile, zlib.error) as error:
+            raise BadInputError(f"cannot tell which kept parts {shown(path)} needs: {error}") from error
         return {name.decode() for name in _SAVED_NAME.findall(config)}
     if not path.stat().st_size:
         return set()
