@@ -33,7 +33,7 @@ def respelt(script: Script) -> Iterator[Finding]:
         waits = (
             other.node in inside or other.head == reference.dotted for other in uses if other is not reference
         )
-        if not any(waits) and (fix := _today(script, reference, call and call.node)):
+        if not any(waits) and (fix := _today(script, reference, call.node if call else None)):
             yield fix.finding(idioms.NOT_NATIVE, reference.node, "")
 
 

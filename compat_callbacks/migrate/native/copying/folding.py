@@ -37,10 +37,12 @@ def _reasons(snippet: Snippet) -> Iterator[Edit]:
 def _known(snippet: Snippet) -> Iterator[Edit]:
     for node in snippet.nodes:
         match node:
-            case ast.Call(ast.Name("private"), [owner, ast.Constant(name)]):
+            case ast.Call(ast.Name("private"), [owner, ast.Constant(str(name))]):
                 yield snippet.replace(node, f"{snippet.source(owner)}.{name}")
             case ast.Call(ast.Attribute(ast.Name("registry"), "part"), [ast.Constant(name), _]):
                 yield snippet.replace(node, str(name))
+            case ast.Tuple([_, _, *_, ast.Constant("tf_keras") as last]):
+                yield Edit(snippet.span(node.elts[-2])[1], snippet.span(last)[1], "")
             case ast.Name() | ast.Attribute() | ast.Call(ast.Name() | ast.Attribute()):
                 if code := _KNOWN.get(ast.unparse(node)):
                     yield snippet.replace(node, code)
