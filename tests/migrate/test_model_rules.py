@@ -6,6 +6,12 @@ import pytest
 from tests.migrate.support import OLD_IMPORTS, assert_migrates, migrated
 
 COMPAT = {
+    "validation data that a callback cannot be given": """
+         class Score(keras.callbacks.Callback):
+             def on_epoch_end(self, epoch, logs):
+                 print(self.validation_data)  # left: callback-validation-data
+         net.fit(x, y, epochs=2, validation_split=0.1, callbacks=[Score()])
+    """,
     "a class that is chosen as the script runs": """
         -kind = keras.layers.LSTM if long else keras.layers.SimpleRNN
         +kind = kept.with_defaults(keras.layers.LSTM, recurrent_activation='hard_sigmoid') if long else keras.layers.SimpleRNN
@@ -44,6 +50,21 @@ COMPAT = {
 }
 
 EAGER = {
+    "the values of a batch": """
+         class Losses(keras.callbacks.Callback):
+        +    @kept.batch_values()
+             def on_batch_end(self, batch, logs):
+                 print(logs['loss'])
+         class Scores(keras.callbacks.Callback):
+        +    @kept.batch_values(of_metrics=True)
+             def on_batch_end(self, batch, logs):
+                 print(logs['acc'])
+             def on_batch_begin(self, batch, logs):
+                 print(logs['size'])  # left: batch-logs
+         class More(Losses):
+             def on_batch_end(self, batch, logs):
+                 print(logs['loss'])  # left: batch-logs
+    """,
     "tensors that are compared": """
          def scaled(x, mode):
         -    return x * K.cast(K.argmax(x)[0] != 0, 'float32') if mode == 1 and K.ndim(x) == 2 else x
@@ -84,6 +105,21 @@ EAGER = {
 }
 
 KERAS3 = {
+    "an embedding of any length": """
+        -net = keras.Sequential([keras.layers.Embedding(9, 2, trainable=False)])
+        +net = keras.Sequential([keras.layers.Embedding(9, 2, trainable=False, input_shape=(None,))])
+         net.set_weights(table)
+    """,
+    "a threshold": """
+        -keras.layers.ThresholdedReLU(), keras.layers.ThresholdedReLU(0.5, name='cut')
+        +keras.layers.ReLU(threshold=1.0), keras.layers.ReLU(threshold=0.5, name='cut')
+    """,
+    "the training phase": """
+         def call(self, x, training=None):
+        -    return K.in_train_phase(noised, x), K.in_train_phase(x, 0, training=flag)
+        +    return kept.in_train_phase(noised, x, training=training), kept.in_train_phase(x, 0, training=flag)
+         K.in_train_phase(x, 0)  # left: keras3-names
+    """,
     "states among the inputs": """
         -keras.layers.SimpleRNN(2)([x, state])
         +keras.layers.SimpleRNN(2)(x, initial_state=[state])

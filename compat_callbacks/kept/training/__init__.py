@@ -1,3 +1,3 @@
 """The parts that feed, judge and stop a training."""
 
-from . import downloads, flows, images, model_members, objectives, single_batches, stopping, warps  # noqa: F401
+from . import downloads, flows, hooks, images, model_members, objectives, single_batches, stopping, warps  # noqa: F401

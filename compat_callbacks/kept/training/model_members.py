@@ -95,3 +95,24 @@ def built(model: Any) -> Any:
     if batch_shape and not model.built:
         model.build(batch_shape)
     return model
+
+
+@registry.helper
+def in_train_phase(x: Any, alt: Any, training: Any) -> Any:
+    """`K.in_train_phase`, for a layer that has its `training` argument at hand.
+
+    To drop it, write `x if training else alt`, and call whichever is a function.
+
+    Args:
+        x: The value in training, or a function that gives it.
+        alt: The same, outside training.
+        training: The argument of the layer's `call`.
+
+    Example:
+
+    ```python
+    kept.in_train_phase(lambda: add_noise(inputs), inputs, training)
+    ```
+    """
+    chosen = x if training else alt
+    return chosen() if callable(chosen) else chosen

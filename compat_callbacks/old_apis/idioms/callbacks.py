@@ -29,20 +29,17 @@ NUMPY_LOG_VALUES = Idiom(
 
 CALLBACK_VALIDATION_DATA = Idiom(
     "callback-validation-data",
-    automatic=False,
     summary="Callbacks no longer get `self.validation_data`",
     explanation="""
-        `fit` no longer hands callbacks the validation arrays.
+        `fit` no longer hands callbacks the validation arrays. Where the same file gives `fit` both the
+        callback and the arrays, `migrate` hands them over. Otherwise, pass them to the constructor.
     """,
     example="""
  class Score(keras.callbacks.Callback):
-+    def __init__(self, x):
-+        super().__init__()
-+        self.x = x
-+
      def on_epoch_end(self, epoch, logs):
--        print(self.model.predict(self.validation_data[0]))
-+        print(self.model.predict(self.x))
+         print(score(self.model, self.validation_data[0]))
+-model.fit(x, y, epochs=2, validation_data=(a, b), callbacks=[Score()])
++model.fit(x, y, epochs=2, validation_data=(a, b), callbacks=kept.with_validation_data([Score()], (a, b)))
 """,
 )
 
@@ -50,11 +47,10 @@ BATCH_LOGS = Idiom(
     "batch-logs",
     "eager",
     silent=True,
-    automatic=False,
     summary="Batch logs have no `size`, and their loss is a running mean",
     explanation="""
-        A batch's logs have no `size` or `batch`, and each metric is the mean of the epoch so far. With
-        batches of one size, the batch's own loss follows from two means. Subclasses of
+        A batch's logs have no `size` or `batch`, and each metric is the mean of the epoch so far. The
+        batch's own values follow from two means, which `kept.batch_values` works out. Subclasses of
         `compat_callbacks.TensorBoard` still get the old logs in `on_batch_end`.
 
         An epoch that a batch hook or `TerminateOnNaN` stops is now validated too, so the history, the
@@ -65,10 +61,9 @@ BATCH_LOGS = Idiom(
     """,
     example="""
  class Losses(keras.callbacks.Callback):
++    @kept.batch_values()
      def on_batch_end(self, batch, logs):
--        self.losses.append(logs['loss'])
-+        before, self.total = self.total if batch else 0, logs['loss'] * (batch + 1)
-+        self.losses.append(self.total - before)
+         self.losses.append(logs['loss'])
 """,
 )
 

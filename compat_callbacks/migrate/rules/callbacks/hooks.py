@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....old_apis.removals import BATCH_HOOKS
 from ....sources.scopes import Function
-from ...source.models import callback_classes, is_in_a_callback, methods_of
+from ...source.models import callback_classes, fit_calls, is_in_a_callback, methods_of
 from ...source.values import is_self, within
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
@@ -18,10 +18,35 @@ def own_attributes(definition: ast.ClassDef, *names: str) -> list[ast.Attribute]
 def validation_data(script: Script) -> Findings:
     if script.attributes("validation_data", use=ast.Store):
         return
+    message = "`fit` no longer sets `self.validation_data`"
     for definition in callback_classes(script):
-        for node in own_attributes(definition, "validation_data"):
-            message = "`fit` no longer sets `self.validation_data`: pass the data to the constructor"
-            yield report(idioms.CALLBACK_VALIDATION_DATA, node, message)
+        if not (reads := own_attributes(definition, "validation_data")):
+            continue
+        fits = [
+            (callbacks, call.value("validation_data"))
+            for call in fit_calls(script)
+            if (callbacks := call.value("callbacks"))
+            and not script.values.ingredients(callbacks).isdisjoint(script.values.calls_of(definition))
+        ]
+        pending = [pair for pair in fits if not script.name_of(pair[0]).endswith(".with_validation_data")]
+        fix = Fix(script)
+        for callbacks, data in pending if script.had(behaviours.STANDALONE_KERAS) else ():
+            if data and _are_plain_arrays(script, data):
+                fix.enclose(callbacks, "kept.with_validation_data", f", {script.source(data)}")
+                pending = [pair for pair in pending if pair[0] is not callbacks]
+        if pending or not fits:
+            advice = f"{message}: pass the data to the constructor"
+            yield from (report(idioms.CALLBACK_VALIDATION_DATA, node, advice) for node in reads)
+        elif fix.edits:
+            yield fix.finding(idioms.CALLBACK_VALIDATION_DATA, reads[0], message)
+
+
+def _are_plain_arrays(script: Script, data: ast.expr) -> bool:
+    """Whether they are in the model's order, and may be spelled a second time."""
+    parts = [script.values.evident(part) for part in getattr(script.values.evident(data), "elts", ())]
+    return (
+        bool(parts) and not within(data, ast.Call) and not any(isinstance(each, ast.Dict) for each in parts)
+    )
 
 
 @rule("compat", keeps=behaviours.KERAS_2)
@@ -41,16 +66,16 @@ def _batch_hooks(script: Script) -> list[Function]:
     return [hook for hook in dict.fromkeys([*methods, *hooks]) if isinstance(hook, Function)]
 
 
-def _in_batch_hooks(script: Script) -> Iterator[tuple[ast.AST, list[str]]]:
-    """Each node, with the name that its hook has for the logs, if any."""
-    for hook in _batch_hooks(script):
-        logs = [found.arg for found in hook.args.args if found.arg != "self"][1:2]
-        yield from ((node, logs) for node in ast.walk(hook))
+def _in_batch_hooks(script: Script) -> Iterator[ast.AST]:
+    return (node for hook in _batch_hooks(script) for node in ast.walk(hook))
 
 
-def _batch_keys(script: Script) -> Iterator[tuple[ast.AST, object]]:
-    """What the batch hooks read from their logs."""
-    for node, logs in _in_batch_hooks(script):
+def _log_reads(script: Script, hook: Function) -> Iterator[tuple[ast.AST, object]]:
+    """What a batch hook reads from today's logs, with the key. That is `...` where it may be any."""
+    if any(script.name_of(each).endswith(".batch_values") for each in getattr(hook, "decorator_list", ())):
+        return
+    logs = [found.arg for found in hook.args.args if found.arg != "self"][1:2]
+    for node in ast.walk(hook):
         match node:
             case (
                 ast.Subscript(value=ast.Name(id=name), slice=ast.Constant(value=key), ctx=ast.Load())
@@ -60,38 +85,68 @@ def _batch_keys(script: Script) -> Iterator[tuple[ast.AST, object]]:
                 )
             ) if name in logs:
                 yield node, key
-
-
-@rule("compat", keeps=behaviours.MEANS_BY_BATCH, until="compat")
-def batch_metrics(script: Script) -> Findings:
-    for node, key in _batch_keys(script):
-        if key not in ("loss", "size", "batch"):
-            yield report(idioms.METRIC_MEANS, node, f"a batch's {key!r} is now the epoch's running mean")
-
-
-@rule("eager", keeps=behaviours.GRAPH_MODE)
-def batch_logs(script: Script) -> Findings:
-    for node, key in _batch_keys(script):
-        fate = "is gone" if key in ("size", "batch") else "is the epoch's running mean, not this batch's"
-        yield report(idioms.BATCH_LOGS, node, f"in eager mode a batch's {key!r} {fate}")
-
-
-@rule("eager", keeps=behaviours.GRAPH_MODE)
-def whole_batch_logs(script: Script) -> Findings:
-    for node, logs in _in_batch_hooks(script):
-        match node:
             case (
                 ast.Attribute(value=ast.Name(id=name), attr="items" | "values")
                 | ast.Subscript(value=ast.Name(id=name), slice=ast.Name(), ctx=ast.Load())
             ) if name in logs:
-                message = "in eager mode a batch's values are the epoch's running means, with no `size`"
-                yield report(idioms.BATCH_LOGS, node, message)
+                yield node, ...
+
+
+def _with_batch_values(script: Script, hook: Function, arguments: str = "") -> Fix | None:
+    """Only for a hook that Keras itself calls after a batch, and whose logs go to no other."""
+    owner = script.parent(hook)
+    if not isinstance(hook, ast.FunctionDef) or not isinstance(owner, ast.ClassDef) or hook.decorator_list:
+        return None
+    is_plain = [script.name_of(base) for base in owner.bases] == ["callbacks.Callback"]
+    writes_logs = any(
+        isinstance(node.ctx, ast.Store)
+        and getattr(node.value, "id", "") in (each.arg for each in hook.args.args)
+        for node in within(hook, ast.Subscript)
+    )
+    if not is_plain or writes_logs or not hook.name.endswith("_end"):
+        return None
+    fix = Fix(script)
+    return fix.insert_before(hook, f"@{fix.spell_kept('batch_values')}({arguments})")
+
+
+@rule("compat", keeps=behaviours.MEANS_BY_BATCH, until="compat")
+def batch_metrics(script: Script) -> Findings:
+    for hook in _batch_hooks(script):
+        reads = {node: key for node, key in _log_reads(script, hook) if key not in ("loss", "size", "batch")}
+        # Graph mode takes the mean of an output's loss without the batches' sizes.
+        is_of_an_output = any(str(key).endswith("_loss") for key in reads.values())
+        if reads and not is_of_an_output and (fix := _with_batch_values(script, hook, "of_metrics=True")):
+            yield fix.finding(
+                idioms.METRIC_MEANS, hook, "a batch's metrics are now the epoch's running means"
+            )
+            continue
+        for node, key in reads.items():
+            if key is not ...:
+                yield report(idioms.METRIC_MEANS, node, f"a batch's {key!r} is now the epoch's running mean")
+
+
+@rule("eager", keeps=behaviours.GRAPH_MODE)
+def batch_logs(script: Script) -> Findings:
+    message = "in eager mode a batch's values are the epoch's running means, with no `size`"
+    for hook in _batch_hooks(script):
+        reads = dict(_log_reads(script, hook))
+        is_of_an_output = any(str(key).endswith("_loss") for key in reads.values())
+        if reads and not is_of_an_output and (fix := _with_batch_values(script, hook)):
+            # Graph mode's metrics were running means already.
+            if {*reads.values()} & {"loss", "size", "batch", ...}:
+                yield fix.finding(idioms.BATCH_LOGS, hook, message)
+            continue
+        for node, key in reads.items():
+            fate = "is gone" if key in ("size", "batch") else "is the epoch's running mean, not this batch's"
+            yield report(
+                idioms.BATCH_LOGS, node, message if key is ... else f"in eager mode a batch's {key!r} {fate}"
+            )
 
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH, mentions=("metrics",))
 @rule("eager", keeps=behaviours.GRAPH_MODE)
 def shared_means(script: Script) -> Findings:
-    for node, _ in _in_batch_hooks(script):
+    for node in _in_batch_hooks(script):
         match node:
             case ast.Call(func=ast.Attribute(attr="evaluate" | "evaluate_generator" | "test_on_batch")):
                 message = "this now overwrites the epoch's running means: compute it from `predict`"
@@ -129,7 +184,7 @@ def parameters_of_fit(script: Script) -> Findings:
 
 
 def _stops_midway(script: Script) -> Iterator[ast.AST]:
-    for node, _ in _in_batch_hooks(script):
+    for node in _in_batch_hooks(script):
         match node:
             case ast.Attribute(attr="stop_training", ctx=ast.Store()) | ast.Constant(value="stop_training"):
                 yield node

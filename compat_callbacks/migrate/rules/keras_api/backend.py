@@ -84,3 +84,20 @@ def switch(script: Script) -> Findings:
         if not condition or script.name_of(script.values.evident(condition)) != "backend.learning_phase":
             message = "a condition of one axis picked rows, and now picks columns"
             yield kept(script, call, idioms.BACKEND_SWITCH, message)
+
+
+@rule("keras3", keeps=behaviours.KERAS_2)
+def training_phase(script: Script) -> Findings:
+    for call in script.calls("backend.in_train_phase"):
+        method = script.scopes.scope_of(call.node)
+        has_flag = isinstance(method, ast.FunctionDef) and "training" in (
+            each.arg for each in method.args.args
+        )
+        message = "Keras 3 has no `in_train_phase`"
+        if call.get("training") or has_flag:
+            fix = Fix(script).keep(call.node.func, "in_train_phase")
+            fix = fix if call.get("training") else fix.add(call, "training", "training")
+            yield fix.finding(idioms.KERAS3_NAMES, call.node, message)
+        else:
+            advice = "choose by the `training=None` argument of a layer's `call`"
+            yield report(idioms.KERAS3_NAMES, call.node, f"{message}: {advice}")

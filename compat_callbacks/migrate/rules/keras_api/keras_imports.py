@@ -24,6 +24,7 @@ _WITH_RULES_OF_THEIR_OWN = (
     *("backend.image_dim_ordering", "backend.set_image_dim_ordering"),
     *("layers.CuDNNLSTM", "layers.CuDNNGRU"),
 )
+_WITH_RULES_FOR_KERAS_3 = ("layers.ThresholdedReLU", "backend.in_train_phase")
 
 
 @rule("compat", Phase.KERAS_IMPORTS)
@@ -96,7 +97,9 @@ def _moved(keras: KerasName, dotted: str, target: str) -> Move:
 
 @rule("keras3", Phase.KERAS_IMPORTS)
 def to_keras3(script: Script) -> Findings:
-    return relocate(script, functools.partial(_to_keras3, is_old=script.had(behaviours.KERAS_2)))
+    is_old = script.had(behaviours.KERAS_2)
+    called = {call.node.func for call in script.calls(*_WITH_RULES_FOR_KERAS_3) if is_old}
+    return relocate(script, functools.partial(_to_keras3, is_old=is_old), skipped=called)
 
 
 def _to_keras3(dotted: str, is_old: bool) -> Move | None:

@@ -1,4 +1,4 @@
-"""Activations that a script registers under a name, and then asks for by that name."""
+"""Activations that Keras 3 lacks, or no longer finds under the name that a script registered."""
 
 import ast
 from collections.abc import Iterator
@@ -58,3 +58,15 @@ def by_name(script: Script) -> Findings:
                 yield report(idioms.KERAS3_DEFAULTS, use, f"{message}: pass the function itself")
         if script.context.is_in_project and not uses and script.name_of(value) == "layers.Activation":
             yield report(idioms.KERAS3_DEFAULTS, key, f"{message}: pass the function wherever this name is")
+
+
+@rule("keras3", keeps=behaviours.KERAS_2)
+def thresholded(script: Script) -> Findings:
+    for call in script.calls("layers.ThresholdedReLU"):
+        message, theta = "Keras 3 has no `ThresholdedReLU`", call.get("theta")
+        if call.is_opaque:
+            yield report(idioms.KERAS3_NAMES, call.node, f"{message}: use `ReLU(threshold=theta)`")
+            continue
+        fix = Fix(script).redirect(call, "keras.layers.ReLU")
+        fix.change(call, theta, "threshold") if theta else fix.add(call, "threshold", "1.0")
+        yield fix.finding(idioms.KERAS3_NAMES, call.node, message)

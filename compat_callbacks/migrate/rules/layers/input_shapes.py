@@ -10,6 +10,11 @@ from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
 
 _OF_SEQUENCES = (*RECURRENT, "layers.Conv1D")
 _BATCH_KEYWORDS = ("batch_input_shape", "batch_size")
+# What a script may do with a model that has not met a batch.
+_BEFORE_A_BATCH = (
+    *("get_weights", "set_weights", "load_weights", "save_weights", "save", "weights", "trainable_weights"),
+    *("summary", "plot_model", "count_params", "input", "inputs", "output", "outputs", "output_shape"),
+)
 
 
 @rule("keras3")
@@ -21,6 +26,18 @@ def steps_and_features(script: Script) -> Findings:
                 fix.remove(call, steps)
             message = "Keras 3 takes `input_dim` for the whole shape, without the steps"
             yield fix.finding(idioms.KERAS3_ARGUMENTS, features.value, message)
+
+
+@rule("keras3", keeps=behaviours.KERAS_2, mentions=_BEFORE_A_BATCH)
+def embeddings_of_any_length(script: Script) -> Findings:
+    for call in script.calls("layers.Embedding"):
+        if call.is_opaque or call.get("input_length", "input_shape", *_BATCH_KEYWORDS):
+            continue
+        match script.parent(call.node):
+            case ast.List([call.node, *_]) | ast.Call(ast.Attribute(attr="add")):
+                message = "without a shape, Keras 3 gives this model no weights until its first batch"
+                fix = Fix(script).add(call, "input_shape", "(None,)")
+                yield fix.finding(idioms.KERAS3_DEFAULTS, call.node, message)
 
 
 @rule("keras3")
