@@ -25,6 +25,7 @@ from . import (  # noqa: F401
     masked_layers,
     optimizers,
     penalties,
+    recurrent,
     registry,
     resizing,
 )

@@ -7,8 +7,6 @@ KERAS_ADVICE = {
 }
 
 GONE_FROM_LAYERS = {
-    "output_shape": "use `output.shape`",
-    "input_shape": "use `input.shape`",
     "get_output_at": "keep the tensor that the call returned",
     "get_input_at": "keep the tensor that the call was given",
 }

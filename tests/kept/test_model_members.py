@@ -35,3 +35,16 @@ def test_a_copy_from_a_configuration_takes_weights_at_once(keras, kept):
     copy.set_weights(model.get_weights())
     x = np.ones((1, 3, 2), "float32")
     np.testing.assert_array_equal(copy(x), model(x))
+
+
+def test_each_kind_of_layer_has_its_shapes(keras, kept):
+    inputs = keras.Input((2,))
+    joined = keras.layers.Concatenate()([inputs, keras.Sequential([keras.layers.Dense(3)])(inputs)])
+    layers = keras.Model(inputs, joined).layers
+    assert list(map(kept.output_shape, layers)) == [(None, 2), (None, 3), (None, 5)]
+    assert list(map(kept.input_shape, layers)) == [(None, 2), (None, 2), [(None, 2), (None, 3)]]
+
+
+def test_samples_are_weighted_by_their_class(kept):
+    for targets in ([1, 0], [[1.0], [0.0]], [[0, 1], [1, 0]]):
+        assert kept.weights_by_class(targets, {0: 1, 1: 4}).tolist() == [4, 1]

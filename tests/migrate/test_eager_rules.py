@@ -66,9 +66,10 @@ CASES = {
     """,
     "batch logs": """
          class Losses(keras.callbacks.Callback):
+        +    @kept.batch_values()
              def on_batch_end(self, batch, logs):
-                 self.seen += logs['size']  # left: batch-logs
-                 self.losses.append(logs.get('loss'))  # left: batch-logs
+                 self.seen += logs['size']
+                 self.losses.append(logs.get('loss'))
              def on_epoch_end(self, epoch, logs):
                  print(logs['loss'])
     """,
@@ -143,8 +144,10 @@ CASES = {
     """,
     "batch logs that are taken whole": """
          class Cycle(keras.callbacks.Callback):
+        +    @kept.batch_values(of_metrics=True)
              def on_batch_end(self, batch, logs):
-                 self.seen += logs.items()  # left: batch-logs
+                 self.seen += logs.items()
+         keras.callbacks.LambdaCallback(on_batch_end=lambda batch, logs: logs.items())  # left: batch-logs
     """,
     "lists of targets": """
          net, labels = keras.Sequential(), []

@@ -59,7 +59,7 @@ CASES = {
         +keras.Input(shape=(4,)), keras.regularizers.l1_l2(l1=0.5, l2=0.01)
          first = Dense(2, batch_input_shape=(1, 2))  # left: keras3-arguments
          Dense(2, name='head/' + name)  # left: keras3-arguments
-         print(net.layers[0].output_shape)  # left: keras3-names
+         print(net.layers[0].get_output_at(1))  # left: keras3-names
     """,
     "an embedding under Adam": """
         -keras.layers.Embedding(9, 2)
@@ -325,7 +325,7 @@ CASES = {
          def cut(x, n):
              return x[:n]
         -keras.models.load_model(path, {'r': rmse, 'cut': cut})  # left: old-model-files
-        +keras.models.load_model(path, {'r': kept.column_targets(rmse), 'cut': cut})  # left: old-model-files
+        +keras.models.load_model(path, {'r': kept.weighted_by_batch(rmse), 'cut': cut})  # left: old-model-files
          keras.models.load_model(path, {'r': rmse}, compile=False)  # left: old-model-files
     """,
 }

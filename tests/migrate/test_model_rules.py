@@ -50,6 +50,11 @@ COMPAT = {
 }
 
 EAGER = {
+    "classes that weigh the validation split": """
+        -net.fit(x, y, epochs=2, class_weight=weights, validation_split=0.1)
+        +net.fit(x, y, epochs=2, sample_weight=kept.weights_by_class(y, weights), validation_split=0.1)
+         net.fit(x, drawn(), epochs=2, class_weight=weights, validation_split=0.1)  # left: sample-weights
+    """,
     "the values of a batch": """
          class Losses(keras.callbacks.Callback):
         +    @kept.batch_values()
@@ -105,6 +110,17 @@ EAGER = {
 }
 
 KERAS3 = {
+    "shapes and names": """
+         net = keras.Sequential()
+        -print(net.layers[0].output_shape, net.get_layer('a').input_shape, net.output_shape, net.input_names)
+        +print(kept.output_shape(net.layers[0]), kept.input_shape(net.get_layer('a')), net.output_shape, [tensor.name for tensor in net.inputs])
+         keras.layers.SimpleRNN(2, stateful=True).reset_states(states)  # left: keras3-arguments
+    """,
+    "the logged rate": """
+         keras.callbacks.LearningRateScheduler(halved)
+        -print(run.history['lr'])
+        +print(run.history['learning_rate'])
+    """,
     "an embedding of any length": """
         -net = keras.Sequential([keras.layers.Embedding(9, 2, trainable=False)])
         +net = keras.Sequential([keras.layers.Embedding(9, 2, trainable=False, input_shape=(None,))])

@@ -1,3 +1,14 @@
 """The parts that feed, judge and stop a training."""
 
-from . import downloads, flows, hooks, images, model_members, objectives, single_batches, stopping, warps  # noqa: F401
+from . import (  # noqa: F401
+    class_weights,
+    downloads,
+    flows,
+    hooks,
+    images,
+    model_members,
+    objectives,
+    single_batches,
+    stopping,
+    warps,
+)

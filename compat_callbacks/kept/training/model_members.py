@@ -1,8 +1,10 @@
-"""What a Keras 2 model offered, and Keras 3's does not."""
+"""What Keras 2 offered for models and layers, and Keras 3 does not."""
 
 import functools
 from collections.abc import Callable
 from typing import Any
+
+import tensorflow as tf
 
 from .. import registry
 
@@ -116,3 +118,45 @@ def in_train_phase(x: Any, alt: Any, training: Any) -> Any:
     """
     chosen = x if training else alt
     return chosen() if callable(chosen) else chosen
+
+
+@registry.helper
+def output_shape(layer: Any) -> Any:
+    """A layer's `output_shape`, which in Keras 3 only models have.
+
+    To drop it, read `layer.output.shape` of a layer with one output.
+
+    Args:
+        layer: A layer that has been called, or a model.
+
+    Example:
+
+    ```python
+    print([kept.output_shape(layer) for layer in model.layers])
+    ```
+    """
+    if hasattr(layer, "output_shape"):
+        return layer.output_shape
+    return tf.nest.map_structure(lambda tensor: tensor.shape, layer.output)
+
+
+@registry.helper
+def input_shape(layer: Any) -> Any:
+    """A layer's `input_shape`, which in Keras 3 only models have.
+
+    To drop it, read `layer.input.shape` of a layer with one input.
+
+    Args:
+        layer: A layer that has been called, or a model.
+
+    Example:
+
+    ```python
+    width = kept.input_shape(model.layers[0])[-1]
+    ```
+    """
+    if hasattr(layer, "input_shape"):
+        return layer.input_shape
+    if hasattr(layer, "batch_shape"):  # an `InputLayer`
+        return layer.batch_shape
+    return tf.nest.map_structure(lambda tensor: tensor.shape, layer.input)

@@ -25,15 +25,14 @@ METRIC_NAMES = Idiom(
 LOSS_SCALING = Idiom(
     "loss-scaling",
     silent=True,
-    automatic=False,
     summary="Activity penalties are scaled differently",
     explanation="""
-        Standalone Keras summed an activity penalty over the batch, and today's averages it: multiply its
-        weight by the batch size. Keras 3 leaves the penalties of frozen weights out of the logged loss.
+        Standalone Keras summed an activity penalty over the batch, and today's averages it.
+        Keras 3 leaves the penalties of frozen weights out of the logged loss.
     """,
     example="""
 -keras.layers.Dense(8, activity_regularizer=keras.regularizers.l1(1e-5))
-+keras.layers.Dense(8, activity_regularizer=keras.regularizers.l1(1e-5 * batch_size))
++keras.layers.Dense(8, activity_regularizer=kept.SummedOverBatch(keras.regularizers.l1(1e-5)))
 """,
 )
 

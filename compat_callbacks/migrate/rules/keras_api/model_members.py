@@ -4,7 +4,14 @@ import ast
 from collections.abc import Iterator
 
 from ....sources.scopes import start
-from ...source.models import LOOP_METHODS, compile_calls, is_model, may_be_one_model
+from ...source.models import (
+    LOOP_METHODS,
+    compile_calls,
+    is_layer_of_a_model,
+    is_model,
+    may_be_a_layer,
+    may_be_one_model,
+)
 from ...source.tensors import listed_pairs
 from ...source.values import is_self
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
@@ -67,7 +74,9 @@ def reset_states(script: Script) -> Findings:
         if makers and all(name.startswith("metrics.") for name in makers):
             yield Fix(script).rename(node, "reset_state").finding(idioms.KERAS3_NAMES, node, message)
         elif not is_model(script, node.value):
-            continue
+            if getattr(use, "args", None) or getattr(use, "keywords", None):
+                advice = "in Keras 3 `reset_states` takes no values: `assign` each of the layer's `states`"
+                yield from [report(idioms.KERAS3_ARGUMENTS, node, advice)] * script.mentions("stateful")
         elif isinstance(use, ast.Call) and use.func is node:
             fix = Fix(script).call_instead(use, "kept.reset_states", script.source(node.value))
             yield fix.finding(idioms.KERAS3_NAMES, node, message)
@@ -80,3 +89,19 @@ def sequential_from_config(script: Script) -> Findings:
     for call in script.calls("Sequential.from_config"):
         message = "Keras 3 gives this model no weights until its first batch"
         yield Fix(script).enclose(call.node, "kept.built").finding(idioms.KERAS3_DEFAULTS, call.node, message)
+
+
+@rule("keras3", keeps=behaviours.KERAS_2, imports_keras=True)
+def shapes_of_layers(script: Script) -> Findings:
+    for node in script.attributes("input_shape", "output_shape", use=ast.Load):
+        if is_layer_of_a_model(script, node.value) or may_be_a_layer(script, node.value):
+            fix = Fix(script).call_instead(node, f"kept.{node.attr}", script.source(node.value))
+            yield fix.finding(idioms.KERAS3_NAMES, node, f"Keras 3's layers have no `{node.attr}`")
+
+
+@rule("keras3", keeps=behaviours.KERAS_2)
+def input_names(script: Script) -> Findings:
+    for node in script.attributes("input_names", use=ast.Load):
+        if is_model(script, node.value):
+            fix = Fix(script).replace(node, f"[tensor.name for tensor in {script.source(node.value)}.inputs]")
+            yield fix.finding(idioms.KERAS3_NAMES, node, "Keras 3's models have no `input_names`")

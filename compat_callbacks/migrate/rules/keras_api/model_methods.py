@@ -11,7 +11,6 @@ from ...source.models import (
     LOOP_METHODS,
     callback_classes,
     compile_calls,
-    is_layer_of_a_model,
     is_model,
     may_be_one_model,
     model_calls,
@@ -97,7 +96,10 @@ def keras3_arguments(script: Script) -> Findings:
             yield fix.finding(
                 idioms.ARGUMENT_ORDER, call.node, "in Keras 3 the third argument is `loss_weights`"
             )
-        for name in ("sample_weight_mode", "target_tensors", "options", "run_metadata"):
+        if mode := call.get("sample_weight_mode"):
+            message = "Keras 3 has no `sample_weight_mode`, and goes by the shape of the weights"
+            yield dropped(script, call, mode, idioms.KERAS3_ARGUMENTS, message)
+        for name in ("target_tensors", "options", "run_metadata"):
             if value := call.value(name):
                 yield report(idioms.KERAS3_ARGUMENTS, value, f"`compile` has no `{name}` in Keras 3")
     for call in script.method_calls("add_weight", ADD_WEIGHT):
@@ -130,16 +132,31 @@ def _gone(node: ast.Attribute, advice: dict[str, str]) -> Finding:
 
 
 @rule("keras3", keeps=behaviours.KERAS_2, imports_keras=True)
-def members_of_models(script: Script) -> Findings:
-    for item in map(script.parent, script.attributes("history")):
-        if isinstance(item, ast.Subscript) and script.values.constant(item.slice) == "lr":
-            yield report(idioms.KERAS3_NAMES, item, "Keras 3 logs the rate as 'learning_rate'")
+def logged_rates(script: Script) -> Findings:
+    items = (
+        item for item in map(script.parent, script.attributes("history")) if isinstance(item, ast.Subscript)
+    )
+    keys = [item.slice for item in items if script.values.constant(item.slice) == "lr"]
+    # Otherwise the script may log that key itself.
+    is_logged_by_keras = script.mentions("ReduceLROnPlateau", "LearningRateScheduler") and all(
+        node in keys for node, text in script.strings() if text == "lr"
+    )
+    for key in keys:
+        message = "Keras 3 logs the rate as 'learning_rate'"
+        if is_logged_by_keras:
+            yield (
+                Fix(script)
+                .replace(key, script.literal("learning_rate"))
+                .finding(idioms.KERAS3_NAMES, key, message)
+            )
+        else:
+            yield report(idioms.KERAS3_NAMES, key, message)
 
 
 @rule("keras3")
 def removed_members(script: Script) -> Findings:
     for node in script.attributes(*GONE_FROM_LAYERS) if script.keras_packages else ():
-        if is_layer_of_a_model(script, node.value):
+        if not is_self(node.value):
             yield _gone(node, GONE_FROM_LAYERS)
     message = "a Keras 3 callback cannot assign `self.model`: use another name, or `set_model`"
     for definition in callback_classes(script):

@@ -7,8 +7,8 @@ from ....old_apis.defaults import QUEUE_ARGUMENTS
 from ....old_apis.recorded import Signature
 from ...source.batches import DATA, batches_of, is_dataset
 from ...source.calls import Argument
-from ...source.models import LOOP_METHODS, called_name, fit_calls, model_calls
-from ...source.values import is_self
+from ...source.models import LOOP_METHODS, built_output_counts, called_name, fit_calls, model_calls
+from ...source.values import is_self, within
 from .. import Call, Findings, Fix, Phase, Script, behaviours, dropped, idioms, report, rule
 
 _FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
@@ -214,15 +214,33 @@ def zero_weights(script: Script) -> Findings:
 
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
 def weighted_validation(script: Script) -> Findings:
-    message = "`class_weight` weighted the validation split too, and no longer does: use `sample_weight`"
+    message = "`class_weight` weighted the validation split too, and no longer does"
     for call in fit_calls(script):
-        classes = script.given(call, "class_weight")
+        classes, targets = script.given(call, "class_weight"), call.value("y")
         if (
-            classes
-            and script.given(call, "validation_split", unless=0)
-            and not _is_ignored(script, call, classes)
+            not classes
+            or not script.given(call, "validation_split", unless=0)
+            or _is_ignored(script, call, classes)
         ):
-            yield report(idioms.SAMPLE_WEIGHTS, classes, message)
+            continue
+        argument, counts = call.get("class_weight"), built_output_counts(script, call.receiver)
+        is_one_array = (
+            targets and not isinstance(script.values.evident(targets), ast.List | ast.Dict) and counts <= {1}
+        )
+        if (
+            argument
+            and targets
+            and is_one_array
+            and not within(targets, ast.Call)
+            and not call.get("sample_weight")
+        ):
+            fix = Fix(script).because(call.node, f"{message}.")
+            code = f"{fix.spell_kept('weights_by_class')}({script.source(targets)}, {script.source(classes)})"
+            yield fix.change(call, argument, "sample_weight", code).finding(
+                idioms.SAMPLE_WEIGHTS, classes, message
+            )
+        else:
+            yield report(idioms.SAMPLE_WEIGHTS, classes, f"{message}: use `sample_weight`")
 
 
 def _is_ignored(script: Script, call: Call, value: ast.expr) -> bool:
