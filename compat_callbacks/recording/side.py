@@ -22,7 +22,7 @@ from .results.clues import Clues
 from .results.endings import Exits, failure
 from .results.printing import Printing
 from .results.values import Values
-from .watching import children, files_run
+from .watching import children, files_run, waiting
 from .watching.callback_settings import CallbackSettings
 from .watching.graph_building import GraphBuilding
 from .watching.layers import Layers
@@ -55,6 +55,8 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
             recorder.draws.install(tf)
         datasets.pin(tf, journal, recorder.orders)
         Sessions(recorder).install()
+        if plan.trace:
+            waiting.install()
         tapes.install(tf)
         values.watch_tensors(tf)
         printing.watch_print_ops()

@@ -123,7 +123,7 @@ def judged_fake():
 def step(loss, name):
     return tf.train.GradientDescentOptimizer(0.1).minimize(loss, var_list=tf.trainable_variables(name))
 
-judge_step = step(judged_fake() + tf.reduce_mean((net(tf.constant(rows), "judge", 1) - 1) ** 2), "judge")
+judge_step = step(judged_fake() - tf.reduce_mean(net(tf.constant(rows), "judge", 1)), "judge")
 maker_step = step(-judged_fake(), "maker")
 with tf.Session() as session:
     session.run(tf.global_variables_initializer())
@@ -146,7 +146,7 @@ def update(model, gradients):
 def judge_gradients():
     fake = maker(tf.random.normal([48, 2]))
     with tf.GradientTape() as tape:
-        loss = tf.reduce_mean(judge(fake) ** 2) + tf.reduce_mean((judge(rows) - 1) ** 2)
+        loss = tf.reduce_mean(judge(fake) ** 2) - tf.reduce_mean(judge(rows))
     return tape.gradient(loss, judge.trainable_weights)
 
 def maker_gradients():

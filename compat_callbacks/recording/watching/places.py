@@ -24,6 +24,12 @@ def variable_behind(node: Node, sources_of: Sources = sources_in_graph) -> Node 
     return node if node.type in _VARIABLES or is_captured else None
 
 
+def op_of_variable(source: Any) -> Node | None:
+    """For what a gradient is taken of: a variable, or a tensor that may be one's value."""
+    op = getattr(getattr(source, "handle", source), "op", None)
+    return None if op is None else variable_behind(op)
+
+
 def upstream(results: Iterable[Node], sources_of: Sources = sources_in_graph) -> list[Node]:
     """Each node after its sources. Variables come last among those, as `w * x` is `x * w`."""
 

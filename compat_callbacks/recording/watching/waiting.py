@@ -1,0 +1,54 @@
+"""Makes a graph's updates wait for their loss, which `ab` fetches in the same run.
+
+A term that no gradient needs, such as a penalty's value, would otherwise read a weight while it is updated.
+"""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, Sequence
+
+from ..hooks import Function, wrap
+from . import places
+from .places import Node
+
+
+def install() -> None:
+    wrap(sys.modules["tensorflow.python.ops.gradients_util"], "_GradientsHelper", _after_the_loss)
+
+
+def _after_the_loss(original: Function, ys: Any, xs: Any, *args: Any, **kwargs: Any) -> Any:
+    """A session ignores changes to an op that it knows, so this cannot be left until the first step."""
+    tf, gradients = sys.modules["tensorflow"].compat.v1, original(ys, xs, *args, **kwargs)
+    if tf.executing_eagerly() or tf.get_default_graph().building_function:
+        return gradients
+    losses = [loss.op for loss in tf.nest.flatten(ys) if isinstance(loss, tf.Tensor)]
+    of_weights = {
+        place: getattr(gradient, "values", gradient).op
+        for place, (source, gradient) in enumerate(zip(tf.nest.flatten(xs), gradients))
+        if gradient is not None and places.op_of_variable(source)
+    }
+    if not (losses and of_weights and _needs_no_more(losses, list(of_weights.values()))):
+        return gradients
+    return [
+        tf.tuple([gradient], control_inputs=losses)[0] if place in of_weights else gradient
+        for place, gradient in enumerate(gradients)
+    ]
+
+
+def _needs_no_more(losses: Sequence[Node], gradients: Sequence[Node]) -> bool:
+    """Whether computing the losses too takes no further feed, and has no further effect."""
+    if any(op._control_flow_context for op in (*losses, *gradients)):
+        return False
+    needed = set(places.upstream(gradients, _inputs_of))
+    more = places.upstream(losses, lambda op: [] if op in needed else _inputs_of(op))
+    return all(op in needed or places.variable_behind(op) or _is_plain(op) for op in more)
+
+
+def _inputs_of(op: Node) -> list[Node]:
+    return [*places.sources_in_graph(op), *op.control_inputs]
+
+
+def _is_plain(op: Node) -> bool:
+    has_effect = op.op_def.is_stateful or op.type.startswith(("Assign", "Scatter"))
+    return op.type in ("ResourceGather", "Assert") or not (has_effect or op.type == "Placeholder")

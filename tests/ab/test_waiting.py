@@ -1,0 +1,27 @@
+"""The loss that `ab` fetches is computed before the update."""
+
+import pytest
+import tensorflow.compat.v1 as tf
+
+from compat_callbacks.recording.watching import places, waiting
+
+
+def waits(term):
+    with tf.Graph().as_default():
+        x, weight = tf.placeholder(tf.float32, [2]), tf.Variable([1.0, 2.0])
+        loss = tf.reduce_sum((weight * x) ** 2) + term(weight)
+        (gradient,) = waiting._after_the_loss(tf.gradients, loss, [weight])
+        with tf.Session() as session:
+            session.run(weight.initializer)
+            assert session.run(gradient, {x: [1, 1]})[1] >= 4
+        return loss.op in places.upstream([gradient.op], waiting._inputs_of)
+
+
+@pytest.mark.parametrize("term", [tf.nn.l2_loss, tf.reduce_sum, lambda weight: tf.gather(weight, 0)])
+def test_a_gradient_waits_for_a_term_that_it_does_not_need(term):
+    assert waits(term)
+
+
+def test_it_never_waits_for_another_feed_or_an_effect():
+    assert not waits(lambda weight: tf.placeholder(tf.float32, []))
+    assert not waits(lambda weight: tf.assign_add(tf.Variable(0.0), 1.0))
