@@ -1,6 +1,5 @@
 """TensorFlow 1's recurrent cells: one kernel for inputs and state, which is made at the first call."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ import tensorflow as tf
 
 from ...internals.shapes import Nested, Tensor
 from .. import registry
+from .initializers import GlorotUniform
 
 
 @registry.helper
@@ -27,11 +27,6 @@ class LSTMStateTuple(NamedTuple):
     h: Any
 
 
-def _glorot_for_cells(shape: Sequence[int], dtype: tf.DType) -> Tensor:
-    limit = math.sqrt(6 / (shape[0] + shape[-1]))
-    return tf.random.uniform(shape, -limit, limit, dtype)
-
-
 class SessionCell:
     state_size: Nested
     output_size: Nested
@@ -42,7 +37,7 @@ class SessionCell:
 
 class _CellWithWeights(SessionCell):
     def __init__(self, name: str, num_units: int, activation: Any, initializer: Any) -> None:
-        self.name, self.num_units, self.initializer = name, num_units, initializer or _glorot_for_cells
+        self.name, self.num_units, self.initializer = name, num_units, initializer or GlorotUniform()
         self.activation = getattr(tf.nn, activation) if isinstance(activation, str) else activation or tf.tanh
         self.state_size = self.output_size = num_units
         self.made: dict[str, tf.Variable] = {}

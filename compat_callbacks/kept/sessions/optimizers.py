@@ -10,6 +10,11 @@ from .. import registry
 from .holders import SlotHolder, plain_variable
 
 
+def _summed_rows(gradient: tf.IndexedSlices) -> tuple[Tensor, Tensor]:
+    rows, places = tf.unique(gradient.indices)
+    return rows, tf.math.unsorted_segment_sum(gradient.values, places, tf.size(rows))
+
+
 class SessionOptimizer(SlotHolder):
     """`kernel` ends the name of a `ResourceApply` op. `starts` and `numbers` go by that op's arguments."""
 
@@ -71,8 +76,7 @@ class SessionOptimizer(SlotHolder):
             return getattr(tf.raw_ops, f"ResourceApply{self.kernel}")(
                 var=weight.handle, grad=gradient, **inputs
             )
-        rows, places = tf.unique(gradient.indices)
-        sums = tf.math.unsorted_segment_sum(gradient.values, places, tf.size(rows))
+        rows, sums = _summed_rows(gradient)
         kernel = getattr(tf.raw_ops, f"ResourceSparseApply{self.kernel}")
         return kernel(var=weight.handle, grad=sums, indices=rows, **inputs)
 
@@ -171,10 +175,17 @@ class AdamOptimizer(SessionOptimizer):
         return super().first_values(weight)
 
     def update(self, gradient: Tensor, weight: tf.Variable, **inputs: Any) -> Any:
-        if isinstance(gradient, tf.IndexedSlices):  # all rows move, used or not
-            gradient = tf.math.unsorted_segment_sum(gradient.values, gradient.indices, weight.shape[0])
         first, second = (tf.cast(power, weight.dtype) for _, power in self.own)
-        return super().update(gradient, weight, beta1_power=first, beta2_power=second, **inputs)
+        if not isinstance(gradient, tf.IndexedSlices):
+            return super().update(gradient, weight, beta1_power=first, beta2_power=second, **inputs)
+        # All rows move, used or not. The averages fade even in a step that finds its data at an end.
+        rows, sums = _summed_rows(gradient)
+        mean, square = self.slots_of(weight)
+        for slot, beta, values in ((mean, inputs["beta1"], sums), (square, inputs["beta2"], sums * sums)):
+            slot.assign(slot * beta)
+            slot.scatter_add(tf.IndexedSlices(values * (1 - beta), rows))
+        rate = inputs["lr"] * tf.sqrt(1 - second) / (1 - first)
+        return weight.assign_sub(rate * mean / (tf.sqrt(square) + inputs["epsilon"]), read_value=False)
 
     def finish(self) -> None:
         for (_, power), beta in zip(self.own, ("beta1", "beta2"), strict=True):

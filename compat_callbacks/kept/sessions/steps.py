@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 import threading
 import weakref
 from collections.abc import Callable, Hashable, Sequence
@@ -17,6 +18,9 @@ from .ops import with_own_noise
 
 # Two threads must not both make a lazy weight.
 _tracing = threading.RLock()
+# Handing ops to other threads costs a small step more than it gains, unless it has these or many ops.
+_WORTH_THREADS = re.compile(r"Conv|While|If$|Case|PartitionedCall|EagerPyFunc|IteratorGetNext")
+_MOST_OPS_IN_ONE_THREAD = 400
 
 
 class SparseTensorValue(NamedTuple):
@@ -32,28 +36,28 @@ class IndexedSlicesValue(NamedTuple):
 
 
 def _fed_array(value: Any, dtype: tf.DType) -> Tensor:
-    # A copy, since a variable may take over the buffer of what is assigned to it.
-    return tf.constant(np.array(value, dtype.as_numpy_dtype), dtype)
+    # A copy, since a variable may take over its buffer. `tf.constant` would copy it again, and run an op.
+    array = np.array(value, dtype.as_numpy_dtype, order="C")
+    return tf.__internal__.EagerTensor(array, "/device:CPU:0", dtype.as_datatype_enum)
 
 
-def _check_fed_shape(shape: Sequence[int], wanted: tf.TensorShape, name: str) -> None:
-    if wanted.rank is not None and (
-        len(shape) != wanted.rank or any(b is not None and a != b for a, b in zip(shape, wanted, strict=True))
-    ):
-        raise ValueError(f"Expected the shape {wanted} for `{name}`, but received {tuple(shape)}.")
+@functools.lru_cache(1024)
+def _check_fed_shape(shape: tuple[int, ...], wanted: tf.TensorShape, name: str) -> None:
+    if not wanted.is_compatible_with(shape):
+        raise ValueError(f"Expected the shape {wanted} for `{name}`, but received {shape}.")
 
 
 def _fed(spec: Any, value: Any, name: str) -> Nested:
     if value is None:
         return None
     if isinstance(spec, tf.TensorSpec):
-        tensor = _fed_array(value, spec.dtype)
-        _check_fed_shape(tensor.shape, spec.shape, name)
-        return tensor
+        array = np.asarray(value, spec.dtype.as_numpy_dtype)
+        _check_fed_shape(array.shape, spec.shape, name)
+        return _fed_array(array, spec.dtype)
     if isinstance(spec, tf.SparseTensorSpec):
         is_tensor = isinstance(value, tf.SparseTensor)
         indices, values, shape = (value.indices, value.values, value.dense_shape) if is_tensor else value
-        _check_fed_shape([int(size) for size in shape], spec.shape, name)
+        _check_fed_shape(tuple(map(int, shape)), spec.shape, name)
         indices = _fed_array(np.reshape(indices, (-1, len(shape))), tf.int64)
         return tf.SparseTensor(indices, _fed_array(values, spec.dtype), _fed_array(shape, tf.int64))
     if isinstance(spec, tf.DType):
@@ -105,14 +109,20 @@ class _StepTrace:
             return [result for result in tf.nest.flatten(results) if result is not None]
 
         self.function = tf.function(traced, autograph=False).get_concrete_function(*signature)
-        self.captured = self.function.captured_inputs
+        self.captured, ops = self.function.captured_inputs, self.function.graph.get_operations()
+        is_small = len(ops) <= _MOST_OPS_IN_ONE_THREAD and not any(
+            _WORTH_THREADS.search(op.type) for op in ops
+        )
+        has_one_device = len(tf.config.list_logical_devices()) == 1
+        self.executor = "SINGLE_THREADED_EXECUTOR" if is_small and has_one_device else ""
 
     def run(self, fed: Sequence[Nested]) -> Nested:
         inputs = [tensor for tensor in tf.nest.flatten(fed, expand_composites=True) if tensor is not None]
-        # The public call checks the inputs again, which takes as long as a small step.
-        outputs = iter(self.function._call_flat(inputs, self.captured))
+        with tf.experimental.function_executor_type(self.executor):
+            # The public call checks the inputs again, which takes as long as a small step.
+            outputs = iter(self.function._call_flat(inputs, self.captured))
         values = [next(outputs).numpy() if is_tensor else None for is_tensor in self.is_tensor]
-        return tf.nest.pack_sequence_as(self.structure, values)
+        return values[0] if self.structure is None else tf.nest.pack_sequence_as(self.structure, values)
 
 
 class _StepTraces:
@@ -125,6 +135,7 @@ class _StepTraces:
             )
         self.function, self.specs, self.names = function, specs, names
         self.traces: dict[Hashable, _StepTrace] = {}
+        tf.constant(0)  # starts TensorFlow's eager context, which `_fed_array` takes for granted
 
     def run(self, owner: Sequence[object], values: Sequence[Any]) -> Nested:
         fed = list(map(_fed, self.specs, values, self.names))
