@@ -20,6 +20,7 @@ from .. import events
 from ..hooks import Function, Scope, callers, wrap
 from ..journal import Journal
 from ..plan import Plan
+from . import loops
 from .numbers import Key, numbers_for
 from .orders import Orders
 from .ordinals import MANY, Ordinals, Site
@@ -98,6 +99,7 @@ class Draws:
 
     def install(self, tf: Any) -> None:
         self._tf = tf
+        loops.install()
         has_later_ops = hasattr(tf.raw_ops, "StatelessRandomUniformV2")
         for module_name, kinds in _KINDS.items():
             for name, kind in kinds.items() if has_later_ops or module_name != _LATER_OPS else ():
@@ -172,6 +174,7 @@ class Draws:
         numbers = tf.numpy_function(draw, inputs, tf.float32)
         if not element.value:
             site.join(numbers.op)
+            loops.keep_in_order(tf, numbers.op)
         numbers.set_shape(static)
         return numbers
 

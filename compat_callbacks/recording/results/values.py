@@ -83,6 +83,10 @@ class Values:
         on_model_classes(self._watch_model)
         on_kept_import("training.single_batches", self._watch_kept)
         on_kept_import("graphs.functions", self._watch_kept_function)
+        on_kept_import(
+            "sessions.steps",
+            lambda module: wrap_if_present(getattr(module, "_StepTraces", None), "run", self._step),
+        )
         on_import("tensorflow_estimator.python.estimator.estimator", self._watch_estimator)
 
     def watch_tensors(self, tf: Any) -> None:
@@ -159,6 +163,15 @@ class Values:
             fed = list(feeds.values()) if isinstance(feeds, Mapping) else []
             self._note_feeds(fed)
             self._add("run", frame, given, uses_in(frame), _rows_of(fed), self._recorder.steps > steps)
+        return result
+
+    def _step(self, original: Function, traces: Any, owner: Any, fed: Any) -> Any:
+        """`kept.step` stands for a session's `run`."""
+        frame, steps = _script_calling_method(), self._recorder.steps
+        result = original(traces, owner, fed)
+        if frame:
+            self._note_feeds(fed)
+            self._add("run", frame, result, uses_in(frame), _rows_of(fed), self._recorder.steps > steps)
         return result
 
     def _make_callable(self, original: Function, *args: Any, **options: Any) -> Function:

@@ -142,6 +142,21 @@ class Program:
             *(part[-1] for part in (*self._gradients, *self._outputs)),
         ]
         self.extras = [name for name in dict.fromkeys(t.name for t in tensors) if name not in self._fed]
+        # Summaries of weights race with the update. A `tf.function` reads first, so they run before it.
+        merged = (tensor for op in ops if op.type == "MergeSummary" and self.trained for tensor in op.inputs)
+        fetched = {fetch.name for fetch in fetches}
+        self.early = [t.name for t in merged if t.name not in fetched and self._is_of_variables_alone(t.op)]
+
+    def _is_of_variables_alone(self, summary: Node) -> bool:
+        def is_pure(op: Node) -> bool:
+            return not (op.op_def.is_stateful or _WRITING.match(op.type) or op.type.startswith("Placeholder"))
+
+        ops = places.upstream([summary], lambda op: [*places.sources_in_graph(op), *op.control_inputs])
+        if not self._graph.is_fetchable(summary) or any(
+            t.name in self._fed for op in ops for t in op.outputs
+        ):
+            return False
+        return all(places.variable_behind(op) or is_pure(op) for op in ops)
 
     def _sources(self, op: Node) -> list[Node]:
         return [tensor.op for tensor in op.inputs if tensor.name not in self._fed]
@@ -207,7 +222,10 @@ class Sessions:
         program = store.programs[key]
 
         def run() -> tuple[Any, dict[str, Any]]:
-            results, extras = original(session, [fetches, program.extras], feed_dict, *args, **kw)
+            fed = feed_dict
+            if program.early:
+                fed = {**(fed or {}), **original(session, {name: name for name in program.early})}
+            results, extras = original(session, [fetches, program.extras], fed, *args, **kw)
             return results, {**feeds, **dict(zip(program.extras, extras))}
 
         return self._watch(program, run)
