@@ -84,7 +84,7 @@ TRAINABLE_AFTER_COMPILE = Idiom(
 -judge = keras.Sequential([keras.layers.BatchNormalization(input_shape=(2,))])
 +judge = keras.Sequential([kept.BatchNormalization(input_shape=(2,))])
  judge.compile('adam', 'mse')
-+kept.train_as_compiled(judge, averages_by_later_flags=True)
++kept.train_as_compiled(judge, averages_by_later_flags=True)  # whatever `trainable` is set to later
  judge.trainable = False
  judge.train_on_batch(points, labels)
 """,
