@@ -140,3 +140,32 @@ def test_an_iterator_that_two_fits_read_is_left():
     text, left = migrated(dedent(source), "keras3")
     assert "tensor=images" in text
     assert "keras3-arguments" in {idiom for _, idiom in left}
+
+
+def test_a_generator_that_a_callback_prepares_is_reported():
+    source = """
+        from keras.layers.core import Dense
+        import keras
+        class Words(keras.callbacks.Callback):
+            def on_train_begin(self, logs):
+                self.rows = load()
+            def batches(self):
+                yield from self.rows
+        words = Words()
+        net.fit_generator(words.batches(), 2, callbacks=[words])
+    """
+    assert [idiom for _, idiom in migrated(dedent(source), "eager")[1]] == ["generator-steps"]
+
+
+def test_the_import_for_graph_mode_goes_with_it():
+    source = """
+        from keras.layers.core import Dense
+        assert Dense
+        import tensorflow as tf
+        tf.square(2)
+    """
+    assert migrated(dedent(source), "compat")[0].count("import tensorflow") == 2
+    assert migrated(dedent(source), "eager")[0].endswith(
+        "\nassert Dense\nimport tensorflow as tf\ntf.square(2)\n"
+    )
+    assert migrated(dedent(source), "eager")[0].count("import tensorflow") == 1

@@ -159,4 +159,18 @@ def leave(script: Script) -> Findings:
         )
         for setting in _variable_settings(script) if is_all_tf_keras and not _needs_keras_2(script) else ():
             fix.replace_statement(setting)
+        if spare := _import_only_for(script, statement):
+            fix.replace_statement(spare)
         yield fix.finding(idioms.GRAPH_MODE, statement, "this holds the script in graph mode")
+
+
+def _import_only_for(script: Script, switch: ast.Expr) -> ast.Import | None:
+    """`enter` imports TensorFlow for the switch if the script's own import comes later."""
+    imports = [node for node, _, dotted in script.imports() if dotted == "tensorflow"]
+    if len(imports) != 2 or ast.unparse(imports[0]) != ast.unparse(imports[1]):
+        return None
+    first, second = imports
+    uses = (found.node for found in script.references if below(found.dotted, "tensorflow") is not None)
+    users = {script.scopes.statement_of(node) for node in uses if node.lineno < second.lineno}
+    is_plain = len(first.names) == 1 and second in script.tree.body
+    return first if isinstance(first, ast.Import) and is_plain and users == {switch} else None
