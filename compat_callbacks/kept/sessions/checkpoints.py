@@ -143,6 +143,10 @@ class Checkpoints:
                     rivals[0].slots_of(weight)
                 elif not all(holder.slots for holder in rivals):
                     raise ValueError(f"Cannot tell whose {name}/{kind} is. Call `build` on the steps first.")
+        of_tensors = {os.path.basename(key) for key in stored if os.path.dirname(key) not in stored}
+        for holder in holders:
+            if holder.name in of_tensors and not holder.variables:
+                raise ValueError(f"The {holder.name} is not built yet. Call `build` on the steps first.")
 
     def _note(self, path: str) -> None:
         paths = [*(other for other in self.last_checkpoints if other != path), path]

@@ -112,3 +112,20 @@ def test_slots_load_from_any_scope_and_before_the_first_trace(tmp_path):
     kept.Checkpoints(weight, optimizer, kept.StreamingMean(), names=["w"]).restore(path)
     optimizer.apply_gradients([(2 * weight, weight), (None, tf.Variable(0.0))])
     assert float(weight) == pytest.approx(expected)
+
+
+def test_averages_of_tensors_must_be_built_before_a_restore(tmp_path):
+    def model():
+        averages = kept.ExponentialMovingAverage(0.5)
+        update = kept.step(tf.TensorSpec([]))(lambda x: averages.apply([2 * x]))
+        return averages, update, kept.Checkpoints(tf.Variable(0), averages)
+
+    _, update, checkpoints = model()
+    update(3)
+    path = checkpoints.save(tmp_path / "model")
+    averages, update, checkpoints = model()
+    with pytest.raises(ValueError, match="not built yet"):
+        checkpoints.restore(path)
+    kept.build(update)
+    checkpoints.restore(path)
+    assert list(map(float, kept.weights_of(averages))) == [3]
