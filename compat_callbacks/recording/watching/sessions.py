@@ -9,7 +9,7 @@ from typing import Any, Callable, Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ..hooks import Function, Scope, wrap
+from ..hooks import Function, Scope, callers, wrap
 from ..lockstep.pairing import layer_of
 from ..lockstep.weights import Weight, role_of
 from ..recorder import Recorder, Step
@@ -28,6 +28,9 @@ _unwatched = Scope()
 
 def note_gradients(losses: Sequence[Any], variables: Sequence[Any], gradients: Sequence[Any]) -> None:
     """Called when gradients are added to a graph that sessions run."""
+    # An op's gradient may take gradients of its own, as batch normalization's does for a gradient penalty.
+    if any(frame.f_code.co_name == "_GradientsHelper" for frame in callers()):
+        return
     for variable, gradient in zip(variables, gradients):
         op = getattr(getattr(variable, "handle", variable), "op", None)
         if gradient is not None and op is not None and places.variable_behind(op):
