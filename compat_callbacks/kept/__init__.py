@@ -30,6 +30,7 @@ from . import (  # noqa: F401
     resizing,
 )
 from . import graphs as _graphs  # noqa: F401
+from . import saving as _saving  # noqa: F401
 from . import sessions as _sessions  # noqa: F401
 from . import training as _training  # noqa: F401
 

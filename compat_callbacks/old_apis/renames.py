@@ -70,6 +70,8 @@ KEPT_IN_PLACE_OF = {
         *(f"layers.{name}" for name in ("BatchNormalization", "Bidirectional", "UpSampling2D")),
         *(f"layers.{name}" for name in ("LSTM", "GRU", "SimpleRNN", "RNN", "ConvLSTM2D", "TimeDistributed")),
         "callbacks.EarlyStopping",
+        "callbacks.ModelCheckpoint",
+        "models.load_model",
         *(
             f"optimizers.{name}"
             for name in ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam")

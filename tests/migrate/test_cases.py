@@ -26,7 +26,6 @@ REPORTED = {
         "keras3": {"keras-internals", "keras3-names"},
     },
     "predict_in_threads": {"compat": {"threads"}},
-    "save_freq_in_samples": {"compat": {"save-format"}},
     "switch_in_a_shape": {step: {"graph-only"} for step in ("eager", "keras3")},
     "tensorboard_summary_ops": {step: {"graph-only", "graph-summaries"} for step in ("eager", "keras3")},
 }

@@ -62,7 +62,8 @@ CASES = {
         +net.save(path, save_format='h5')
          net.save(os.path.join(folder, 'net.h5'))
          picture.save(path)
-         keras.callbacks.ModelCheckpoint('best.model')  # left: save-format
+        -keras.callbacks.ModelCheckpoint('best.model')
+        +kept.ModelCheckpoint('best.model')
     """,
     "batch logs": """
          class Losses(keras.callbacks.Callback):

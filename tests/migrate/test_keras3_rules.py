@@ -110,7 +110,6 @@ CASES = {
     """,
     "saving": """
          net = keras.Sequential()
-         net.save_weights(path)  # left: file-suffixes
          net.save('net.hdf5'), net.save_weights('net.weights.h5')
          net.to_yaml()  # left: removed-api
          rates = run.history['lr']  # left: keras3-names
@@ -119,7 +118,6 @@ CASES = {
         -keras.callbacks.EarlyStopping('val_f1'), keras.callbacks.ModelCheckpoint('a.h5', period=1)
         +keras.callbacks.EarlyStopping('val_f1', mode='min'), keras.callbacks.ModelCheckpoint('a.h5')
          keras.callbacks.EarlyStopping('val_loss'), keras.callbacks.EarlyStopping('acc', mode='min')
-         keras.callbacks.ModelCheckpoint('a.hdf5')  # left: file-suffixes
     """,
     "TensorFlow on a model's tensors": """
          x = Dense(2)(keras.Input((2,)))
@@ -324,9 +322,10 @@ CASES = {
              return y_true - y_pred
          def cut(x, n):
              return x[:n]
-        -keras.models.load_model(path, {'r': rmse, 'cut': cut})  # left: old-model-files
-        +keras.models.load_model(path, {'r': kept.weighted_by_batch(rmse), 'cut': cut})  # left: old-model-files
-         keras.models.load_model(path, {'r': rmse}, compile=False)  # left: old-model-files
+        -keras.models.load_model(path, {'r': rmse, 'cut': cut})
+        +kept.load_model(path, {'r': kept.weighted_by_batch(rmse), 'cut': cut})
+        -keras.models.load_model(path, {'r': rmse}, compile=False)
+        +kept.load_model(path, {'r': rmse}, compile=False)
     """,
 }
 

@@ -27,8 +27,6 @@ LEFT = {
     ],
     "generator_with_checkpoints": [
         ("keras3", "tensorboard-v2", "update_freq=16"),
-        ("keras3", "file-suffixes", "{val_acc:.2f}.h5"),
-        ("keras3", "keras3-arguments", "period=2"),
     ],
 }
 
@@ -95,8 +93,6 @@ HAND_EDITS = {
     },
     "generator_with_checkpoints": {
         "TensorBoard(log_dir, update_freq=16": "TensorBoardV2(log_dir, update_freq=2",
-        "{val_acc:.2f}.h5": "{val_acc:.2f}.weights.h5",
-        ", period=2": "",
     },
 }
 
@@ -105,9 +101,7 @@ HAND_EDITS = {
 def test_editing_the_named_lines_is_enough(tmp_path, name):
     text, _ = migrated(KERAS_SCRIPTS[name], "keras3")
     without_deleted_summary = Settings(ignore=("widest_gate",))
-    # Without `period`, the first epoch is saved too.
-    options = {"settings": without_deleted_summary, "allow": ["files:logs/1-*"]}
-    assert_agree(tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]), **options)
+    assert_agree(tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]), settings=without_deleted_summary)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,6 @@ EDITS = {
     "detector": {
         "main.py": [
             (r"\), \[\]\n", "),\n"),
-            (r"\}\.h5'", "}.weights.h5'"),
             (r"glob\.glob\('logs/events\*'\)", "glob.glob('logs/*/events*')"),
         ],
         "network.py": [
@@ -61,9 +60,7 @@ EDITS = {
             (r"body.input,", "body.inputs[0],"),
         ],
         "main.py": [
-            (r"save_weights\('weights.h5f'", "save_weights('agent.weights.h5'"),
-            (r"load_weights\('weights.h5f'", "load_weights('agent.weights.h5'"),
-            (r"load_model\('target.h5', compile=False\)", "agent.target"),
+            (r"[\w.]*load_model\('target.h5', compile=False\)", "agent.target"),
             (r"'logs/events\*'", "'logs/train/events*'"),
         ],
     },

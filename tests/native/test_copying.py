@@ -22,7 +22,7 @@ from tests.native import using_parts
 
 OFFERED = [(kind, place) for kind in (PARTS, HELPERS) for place in sources.offered_by(kind.package).values()]
 # SciPy and scikit-learn are imported only by the functions that are of no use without them.
-LIBRARIES = {*sys.stdlib_module_names, "keras", "numpy", "tensorflow", "scipy", "sklearn"}
+LIBRARIES = {*sys.stdlib_module_names, "h5py", "keras", "numpy", "tensorflow", "scipy", "sklearn"}
 
 
 def text_of(*names, kind=PARTS, present=""):

@@ -231,6 +231,11 @@ class Fix:
     def keep(self, node: ast.AST, part: str) -> "Fix":
         return self.replace(node, self.spell_kept(part))
 
+    def keep_method(self, call: Call, part: str) -> "Fix":
+        """`model.method(x)` becomes `kept.part(model, x)`. A library's function is only replaced."""
+        self.keep(call.node.func, part)
+        return self if call.reference else self.add(call, None, self.script.source(call.receiver))
+
     def after_imports(self, code: str) -> "Fix":
         last = self._last_import(_FRAMEWORKS)
         return self.insert_after(last, code) if last else self.at_top(code)

@@ -25,6 +25,8 @@ _TODAYS = {
     "rounded_accuracy": "keras.metrics.binary_accuracy",
     "CuDNNGRU": "keras.layers.GRU",
     "CuDNNLSTM": "keras.layers.LSTM",
+    "load_model": "keras.models.load_model",
+    "save_model": "keras.models.save_model",
     "Functional": "keras.Model",
     "ImageDataGenerator": "tensorflow.keras.preprocessing.image.ImageDataGenerator",
 }
@@ -33,7 +35,7 @@ _WRAPPERS = (
     *("endless", "in_turns", "column_targets", "weighted_by_batch", "weigh_batches"),
     *("SummedOverBatch", "MeanOfAllSteps"),
 )
-_METHODS = ("predict", "fit")
+_METHODS = ("predict", "fit", "save_weights", "load_weights")
 
 
 def _definition(part: str) -> ast.FunctionDef | ast.ClassDef:

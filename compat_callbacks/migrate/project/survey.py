@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...dating.signs import Signs
@@ -57,12 +58,24 @@ def survey(
     )
 
 
+def _given_names(script: Script) -> Iterator[str]:
+    for keyword in (node for node in script.nodes(ast.keyword) if node.arg == "name"):
+        for origin in script.values.origins(keyword.value):
+            yield from (node.value for node in within(origin, ast.Constant) if isinstance(node.value, str))
+
+
 def _facts(script: Script) -> ProgramFacts:
     in_loops = (node for loop in script.scopes.of_type(ast.For, ast.While) for node in within(loop, ast.Call))
     assigned = [node for node in script.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)]
     facts = ProgramFacts(
         script.words,
         repeated_functions=frozenset(map(called_name, in_loops)),
+        methods=frozenset(
+            node.name
+            for node in script.nodes(ast.FunctionDef)
+            if isinstance(script.parent(node), ast.ClassDef)
+        ),
+        given_names=frozenset(_given_names(script)),
         assigns_trainable=any(node.attr == "trainable" for node in assigned),
         freezes=any(may_be_freezing(script)),
     )

@@ -16,6 +16,8 @@ class ProgramFacts:
     repeated_functions: frozenset[str] = frozenset()  # called in a loop
     model_functions: frozenset[str] = frozenset()  # that return a model
     model_attributes: frozenset[str] = frozenset()  # that are given one
+    methods: frozenset[str] = frozenset()  # that its classes define
+    given_names: frozenset[str] = frozenset()  # the texts that go into a `name=`
     assigns_trainable: bool = False
     freezes: bool = False
     masks: bool = False

@@ -244,7 +244,7 @@ def is_in_a_callback(script: Script, node: ast.AST) -> bool:
     return script.values.class_of(node) in callback_classes(script)
 
 
-def is_model(script: Script, node: ast.expr) -> bool:
+def is_made_as_a_model(script: Script, node: ast.expr) -> bool:
     if isinstance(node, ast.Attribute):
         is_a_callbacks = node.attr == "model" and is_in_a_callback(script, node)
         if is_a_callbacks if is_self(node.value) else node.attr in script.program.model_attributes:
@@ -259,6 +259,12 @@ def is_model(script: Script, node: ast.expr) -> bool:
                 return True
             if set(base_names(script, script.values.definition(origin.func))) & set(_MODEL_CLASSES):
                 return True
+    return False
+
+
+def is_model(script: Script, node: ast.expr) -> bool:
+    if is_made_as_a_model(script, node):
+        return True
     telling = list(script.method_calls(_MODEL_METHODS))
     telling += [
         call
@@ -266,10 +272,12 @@ def is_model(script: Script, node: ast.expr) -> bool:
         if call.get("steps_per_epoch", "use_multiprocessing")
         or (script.keras_packages and call.get("epochs"))
     ]
-    identity = script.values.identity(node)
-    return any(
-        script.values.identity(call.receiver) == identity for call in (*telling, *compile_calls(script))
+    # Our parts of the same names take the model first.
+    models = (
+        call.node.args[0] if call.node.args and script.reference(call.node.func) else call.receiver
+        for call in (*telling, *compile_calls(script))
     )
+    return script.values.identity(node) in map(script.values.identity, models)
 
 
 def is_made_by_keras(script: Script, node: ast.expr) -> bool:

@@ -198,7 +198,7 @@ KERAS3_ARGUMENTS = Idiom(
     restored=False,
     summary="Keras 3 renamed or dropped many arguments",
     explanation="""
-        Reported, as they have no equal: `period=` and a slash in a name. A first layer's
+        A slash in a name is reported, and `period=` needs `kept.ModelCheckpoint`. A first layer's
         `batch_input_shape=` or `batch_size=` becomes an `Input`, and `weights=` becomes `set_weights`.
     """,
     example="""

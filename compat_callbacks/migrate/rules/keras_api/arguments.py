@@ -46,11 +46,11 @@ _KERAS_3 = _Target(
         "input_length",
         "implementation",
         "normalize",
+        "period",
         "save_format",
     ),
     idle=("fused",),
     refused={
-        "period": "save every epoch, or save from a callback of your own",
         "causal": "pass `use_causal_mask=True` when you call the layer",
         "write_grads": "use `compat_callbacks.TensorBoardV2`",
     },
@@ -79,11 +79,8 @@ def refused_by_keras3(script: Script) -> Findings:
             name = argument.name or ""
             if name not in _KERAS_3.refused or name in today or name in _KERAS_3.renamed.get(call.name, {}):
                 continue
-            message = f"Keras 3 has no `{name}=`"
-            if name == "period" and script.values.constant(argument.value) == 1:
-                yield dropped(script, call, argument, idioms.KERAS3_ARGUMENTS, message)
-            else:
-                yield report(idioms.KERAS3_ARGUMENTS, argument.value, f"{message}: {_KERAS_3.refused[name]}")
+            message = f"Keras 3 raises an error for `{name}=`: {_KERAS_3.refused[name]}"
+            yield report(idioms.KERAS3_ARGUMENTS, argument.value, message)
 
 
 def _keras_calls(script: Script) -> Iterator[Call]:

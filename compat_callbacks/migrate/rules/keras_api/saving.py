@@ -1,168 +1,135 @@
-"""The format of saved models and weights, which now follows from the file's name."""
+"""Saving, whose format now follows from the file's name.
 
-import ast
+No file is renamed, since settings, shell scripts and a test for an earlier run's file have its name too.
+"""
 
-from ...source.models import fit_calls, model_calls
-from .. import Call, Findings, Fix, Script, behaviours, dropped, idioms, report, rule
+from ...source.saved_files import (
+    HDF5,
+    NEW_WEIGHTS,
+    checkpoints,
+    ending_of,
+    is_keras_own,
+    model_saves,
+    path_of,
+    weight_saves,
+)
+from .. import Call, Finding, Findings, Fix, Phase, Script, behaviours, dropped, idioms, kept, report, rule
 
-_HDF5 = (".h5", ".hdf5")
-
-
-def _ending(script: Script, node: ast.expr) -> str:
-    """As much of the end of a path as is evident."""
-    match script.values.evident(node):
-        case ast.Constant(value=str(text)):
-            return text
-        case ast.JoinedStr(values=[*_, last]) | ast.BinOp(op=ast.Add() | ast.Div(), right=last):
-            return _ending(script, last)
-        case (
-            ast.BinOp(op=ast.Mod(), left=template)
-            | ast.Call(func=ast.Attribute(attr="format", value=template))
-        ):
-            return _ending(script, template)
-        case ast.Call(args=[*_, last]) as call if script.name_of(call) == "os.path.join":
-            return _ending(script, last)
-    return ""
+_BY_NAME = "this wrote HDF5 whatever the name, and now does so only for .h5 and .hdf5"
+_READERS_OF_CHECKPOINTS = ("latest_checkpoint", "get_checkpoint_state", "load_checkpoint", "list_variables")
 
 
-def _path(call: Call) -> ast.expr:
-    return call.value("filepath") or call.node
-
-
-def _model_saves(script: Script) -> list[Call]:
-    return [*model_calls(script, "save", "filepath overwrite"), *script.calls("models.save_model")]
-
-
-def _weight_saves(script: Script) -> list[Call]:
-    return list(model_calls(script, "save_weights", "filepath overwrite save_format"))
-
-
-def _checkpoints(script: Script, of_weights: bool) -> list[Call]:
-    calls = script.calls("callbacks.ModelCheckpoint")
-    return [call for call in calls if (script.setting(call, "save_weights_only") is True) == of_weights]
-
-
-def _keep_hdf5(script: Script, saves: list[Call], checkpoints: list[Call]) -> Findings:
-    message = "this wrote HDF5 whatever the name, and now does so only for .h5 and .hdf5"
+def _keep_hdf5(script: Script, saves: list[Call], callbacks: list[Call]) -> Findings:
     for call in (call for call in saves if not call.get("save_format") and not call.is_opaque):
-        if not _ending(script, _path(call)).endswith(_HDF5):
+        if not ending_of(script, call).endswith(HDF5) and is_keras_own(script, call):
             fix = Fix(script).add(call, "save_format", script.literal("h5"))
-            yield fix.finding(idioms.SAVE_FORMAT, call.node, message)
-    for call in checkpoints:
-        ending = _ending(script, _path(call))
-        if "." in ending and not ending.endswith(_HDF5):
-            yield report(idioms.SAVE_FORMAT, _path(call), f"{message}: rename the file")
+            yield fix.finding(idioms.SAVE_FORMAT, call.node, _BY_NAME)
+    for call in callbacks:
+        if not call.is_kept and not ending_of(script, call).endswith(HDF5):
+            yield kept(script, call, idioms.SAVE_FORMAT, _BY_NAME)
 
 
-@rule("compat", keeps=behaviours.STANDALONE_KERAS)
+def _kept_save(script: Script, call: Call, idiom: idioms.Idiom, message: str) -> Finding:
+    if call.short_name == "ModelCheckpoint":
+        return kept(script, call, idiom, message)
+    part = "save_weights" if call.short_name == "save_weights" else "save_model"
+    names = {argument.name for argument in call.arguments}
+    if not is_keras_own(script, call) or not names <= {
+        "model",
+        "filepath",
+        "overwrite",
+        "include_optimizer",
+        "save_format",
+    }:
+        return report(idiom, call.node, f"{message}: where this saves a Keras model, call `kept.{part}`")
+    fix = Fix(script).keep_method(call, part)
+    if argument := call.get("save_format"):
+        fix.remove(call, argument)
+    return fix.finding(idiom, call.node, message)
+
+
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.STANDALONE_KERAS)
 def weights_format(script: Script) -> Findings:
-    yield from _keep_hdf5(script, _weight_saves(script), _checkpoints(script, of_weights=True))
+    yield from _keep_hdf5(script, weight_saves(script), checkpoints(script, of_weights=True))
 
 
-@rule("compat", keeps=behaviours.GRAPH_MODE, until="compat")
+@rule("compat", Phase.KEPT_PARTS, keeps=behaviours.GRAPH_MODE, until="compat")
 def new_format(script: Script) -> Findings:
-    for call in (*_weight_saves(script), *_checkpoints(script, of_weights=True)):
-        if _ending(script, _path(call)).endswith(".weights.h5"):
-            message = "this ending now picks a format that graph mode cannot write: rename the file"
-            yield report(idioms.SAVE_FORMAT, _path(call), message)
+    for call in (*weight_saves(script), *checkpoints(script, of_weights=True)):
+        if ending_of(script, call).endswith(NEW_WEIGHTS) and not call.is_kept:
+            message = "this ending now picks a format that graph mode cannot write"
+            yield _kept_save(script, call, idioms.SAVE_FORMAT, message)
 
 
-@rule("eager", keeps=behaviours.MODELS_AS_GRAPHS)
+@rule("eager", Phase.KEPT_PARTS, keeps=behaviours.MODELS_AS_GRAPHS)
 def model_format(script: Script) -> Findings:
-    yield from _keep_hdf5(script, _model_saves(script), _checkpoints(script, of_weights=False))
+    yield from _keep_hdf5(script, model_saves(script), checkpoints(script, of_weights=False))
 
 
-@rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, until="eager")
-def old_models(script: Script) -> Findings:
-    """A file that the program saves itself will be written anew."""
-    yield from _loads_of_old_files(script, "tf-keras", "--to tf-keras ")
-
-
-@rule("keras3", keeps=behaviours.KERAS_2)
-def keras2_models(script: Script) -> Findings:
-    yield from _loads_of_old_files(script, "Keras 3", "")
-
-
-def _loads_of_old_files(script: Script, target: str, option: str) -> Findings:
-    saves = [*_model_saves(script), *_checkpoints(script, of_weights=False)]
-    saved = {script.values.constant(_path(call)) for call in saves}
-    is_saved_elsewhere = (
-        not saves and script.context.is_in_project and script.mentions("save", "ModelCheckpoint")
+def _is_refused(script: Script, call: Call, allowed: tuple[str, ...]) -> bool:
+    """A script that may be Keras 3's already is given the benefit of the doubt."""
+    ending = ending_of(script, call)
+    is_whole = isinstance(script.values.constant(path_of(call)), str)
+    is_evident = is_whole or ending.endswith((*HDF5, ".ckpt", ".model"))
+    return (
+        not call.is_kept and not ending.endswith(allowed) and (is_evident or script.had(behaviours.KERAS_2))
     )
-    for call in script.calls("models.load_model"):
-        path = script.values.constant(_path(call))
-        is_own = is_saved_elsewhere or (saved and (path is ... or path in saved or ... in saved))
-        if not is_own:
-            message = f"{target} may misread an old file: run `compat-callbacks convert {option}OLD NEW`"
-            has_lambdas = option and any(script.calls("layers.Lambda"))
-            yield report(
-                idioms.LAMBDA_BYTECODE if has_lambdas else idioms.OLD_MODEL_FILES, call.node, message
-            )
 
 
-@rule("keras3", keeps=behaviours.KERAS_2, mentions=("Lambda",))
-def lambdas(script: Script) -> Findings:
-    for call in script.calls("models.load_model"):
-        if not any(keyword.arg == "safe_mode" for keyword in call.node.keywords):
-            message = "Keras 3 refuses to load a `Lambda`'s code: build the model and call `load_weights`"
-            yield report(idioms.LAMBDA_BYTECODE, call.node, message)
+def _was_hdf5(script: Script, call: Call, was_the_default: bool) -> bool:
+    if call.get("save_format"):
+        return script.setting(call, "save_format") in ("h5", "hdf5")
+    return was_the_default or ending_of(script, call).endswith(HDF5)
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
-def copied_lambdas(script: Script) -> Findings:
-    functions = [call.value("function") for call in script.calls("layers.Lambda")]
-    is_written_here = any(node and isinstance(script.values.evident(node), ast.Lambda) for node in functions)
-    if is_written_here or (not functions and script.mentions("Lambda")):
-        for call in script.calls("models.clone_model", "models.model_from_json"):
-            if not call.get("clone_function"):
-                message = "Keras 3 refuses to copy a `Lambda` of a `lambda`: build the model a second time"
-                yield report(idioms.LAMBDA_BYTECODE, call.node, message)
+@rule("keras3", Phase.KEPT_PARTS)
+def names_of_weights(script: Script) -> Findings:
+    """A checkpoint of TensorFlow's may become HDF5 too, unless the program looks for its other files."""
+    message = f"Keras 3 raises an error for a file of weights whose name does not end in {NEW_WEIGHTS}"
+    reads_checkpoints = script.mentions(*_READERS_OF_CHECKPOINTS) or any(
+        text.endswith(".index") for _, text in script.strings()
+    )
+    for call in (*weight_saves(script), *checkpoints(script, of_weights=True)):
+        if not _is_refused(script, call, (NEW_WEIGHTS,)):
+            continue
+        if reads_checkpoints and not _was_hdf5(script, call, script.had(behaviours.STANDALONE_KERAS)):
+            advice = "rename it, and change the code that looks for a TensorFlow checkpoint"
+            yield report(idioms.FILE_SUFFIXES, path_of(call), f"{message}: {advice}")
+        else:
+            yield _kept_save(script, call, idioms.FILE_SUFFIXES, message)
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
-def resumed(script: Script) -> Findings:
-    trained = [call.receiver for call in (*fit_calls(script), *model_calls(script, "train_on_batch"))]
-    origins = {origin for receiver in trained for origin in script.values.origins(receiver)}
-    for call in script.calls("models.load_model"):
-        is_compiled = script.setting(call, "compile") is not False
-        if call.node in origins and is_compiled and not _ending(script, _path(call)).endswith(".keras"):
-            message = "Keras 3 cannot go on with the optimizer of an .h5 file: save and load a .keras file"
-            yield report(idioms.FILE_SUFFIXES, call.node, message)
+@rule("keras3", Phase.KEPT_PARTS)
+def names_of_models(script: Script) -> Findings:
+    demands = (
+        (model_saves(script), (".keras", *HDF5)),
+        (checkpoints(script, of_weights=False), (".keras", ".h5")),
+    )
+    for calls, allowed in demands:
+        message = f"Keras 3 raises an error unless this file's name ends in {' or '.join(allowed)}"
+        for call in (call for call in calls if _is_refused(script, call, allowed)):
+            if _was_hdf5(script, call, script.had(behaviours.MODELS_AS_GRAPHS)):
+                yield _kept_save(script, call, idioms.FILE_SUFFIXES, message)
+            else:
+                advice = "rename it, or call `model.export` for a SavedModel"
+                yield report(idioms.FILE_SUFFIXES, path_of(call), f"{message}: {advice}")
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
-def weight_files(script: Script) -> Findings:
-    for call in script.method_calls("load_weights", "filepath"):
-        ending = _ending(script, _path(call))
-        is_evident = "." in ending or isinstance(script.values.constant(_path(call)), str)
-        if is_evident and not ending.endswith((*_HDF5, ".keras")):
-            yield report(
-                idioms.FILE_SUFFIXES, _path(call), "Keras 3 loads weights only from .h5, .hdf5 or .keras"
-            )
+@rule("keras3", Phase.KEPT_PARTS)
+def period(script: Script) -> Findings:
+    for call in script.stock_calls("callbacks.ModelCheckpoint"):
+        if argument := call.get("period"):
+            message = "Keras 3 has no `period=`"
+            if script.values.constant(argument.value) == 1:
+                yield dropped(script, call, argument, idioms.KERAS3_ARGUMENTS, message)
+            else:
+                yield kept(script, call, idioms.KERAS3_ARGUMENTS, message)
 
 
-@rule("keras3", keeps=behaviours.KERAS_2)
+@rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
 def format_argument(script: Script) -> Findings:
-    for call in (*_model_saves(script), *_weight_saves(script)):
-        if argument := call.get("save_format"):
+    for call in (*model_saves(script), *weight_saves(script)):
+        if (argument := call.get("save_format")) and is_keras_own(script, call):
             yield dropped(
                 script, call, argument, idioms.KERAS3_ARGUMENTS, "in Keras 3 the name sets the format"
             )
-
-
-@rule("keras3")
-def suffixes(script: Script) -> Findings:
-    """Never rewritten: whatever reads the file has its name too."""
-    demands = (
-        (_model_saves(script), (".keras", *_HDF5)),
-        (_checkpoints(script, of_weights=False), (".keras", ".h5")),
-        ([*_weight_saves(script), *_checkpoints(script, of_weights=True)], (".weights.h5",)),
-    )
-    for calls, allowed in demands:
-        for call in calls:
-            ending = _ending(script, _path(call))
-            is_whole = isinstance(script.values.constant(_path(call)), str)
-            is_evidently_wrong = is_whole or ending.endswith((".hdf5", ".h5", ".ckpt", ".model"))
-            if not ending.endswith(allowed) and (script.had(behaviours.KERAS_2) or is_evidently_wrong):
-                message = f"in Keras 3 this file's name must end in {' or '.join(allowed)}"
-                yield report(idioms.FILE_SUFFIXES, _path(call), message)
