@@ -101,7 +101,9 @@ HAND_EDITS = {
 def test_editing_the_named_lines_is_enough(tmp_path, name):
     text, _ = migrated(KERAS_SCRIPTS[name], "keras3")
     without_deleted_summary = Settings(ignore=("widest_gate",))
-    assert_agree(tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]), settings=without_deleted_summary)
+    assert_agree(
+        tmp_path, KERAS_SCRIPTS[name], edited(text, HAND_EDITS[name]), settings=without_deleted_summary
+    )
 
 
 @pytest.mark.parametrize(
