@@ -110,7 +110,8 @@ CASES = {
     """,
     "saving": """
          net = keras.Sequential()
-         net.save('net.hdf5'), net.save_weights('net.weights.h5')
+        -net.save('net.hdf5'), net.save_weights('net.weights.h5')
+        +net.save('net.hdf5'), kept.save_weights(net, 'net.weights.h5')
          net.to_yaml()  # left: removed-api
          rates = run.history['lr']  # left: keras3-names
     """,
