@@ -56,7 +56,7 @@ EDITS = {
             (r"from tf_keras.models import model_from_config\n", ""),
             (r"model_from_config\(.*", f"keras.models.clone_model(model, clone_function={_COPY})"),
             (r"class WithUpdates(.*\n)+? +return self.updates\n", _WITH_UPDATES),
-            (r"body.output\)", "body.outputs[0])"),
+            (r"body.output.shape", "body.outputs[0].shape"),
             (r"body.input,", "body.inputs[0],"),
         ],
         "main.py": [

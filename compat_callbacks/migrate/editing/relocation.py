@@ -88,7 +88,7 @@ class _Relocation:
                     if is_done:
                         yield fix.finding(move.idiom, alias, move.message)
                     else:
-                        stays = f"`{alias.name}` is gone, and not all of its uses can be rewritten"
+                        stays = f"`{alias.name}` is gone: port its uses that are listed, and drop this import"
                         yield report(move.idiom, alias, stays if move.target else move.message)
 
     def _changed_import(self, statement: Import, made: set[str]) -> edits.ChangeImport:

@@ -26,7 +26,11 @@ def _to_version_1(dotted: str) -> Move | None:
 def unwritten_summaries(script: Script) -> Findings:
     modules = [f"{_SUMMARY}.v1", *[_SUMMARY] * script.had(behaviours.TENSORFLOW_1)]
     for call in script.calls(*(f"{module}.{name}" for module in modules for name in _OPS)):
-        yield report(idioms.GRAPH_SUMMARIES, call.node, "in eager mode this op is never written")
+        yield report(
+            idioms.GRAPH_SUMMARIES,
+            call.node,
+            "in eager mode this op is never written: call `tf.summary` in a callback",
+        )
 
 
 @rule("compat")

@@ -107,7 +107,7 @@ def _old_arguments(script: Script, dotted: str, call: Call, old: OldCall) -> Fin
             changes.append(f"takes `{argument.name}` as `{old.renamed[argument.name]}`")
         elif argument.name in old.keywords:
             today = old.switches.get(argument.name, {})
-            instead = next((f": see `{name}`" for each in today.values() for name in each), "")
+            instead = next((f": see `{name}`" for each in today.values() for name in each), ": leave it out")
             yield report(
                 idiom_of(dotted), call.node, f"`{call.short_name}` has no `{argument.name}`{instead}"
             )
@@ -136,7 +136,12 @@ def files_without_a_mode(script: Script) -> Findings:
 def yaml_without_a_loader(script: Script) -> Findings:
     for call in script.calls("yaml.load", "yaml.load_all"):
         if _has_only_one(call, "Loader"):
-            yield report(idioms.YAML_LOADER, call.node, f"`{call.name}` needs a `Loader`")
+            yield report(
+                idioms.YAML_LOADER,
+                call.node,
+                f"`{call.name}` needs a `Loader`: "
+                "call `yaml.safe_load`, or pass `Loader=yaml.FullLoader` for files that you trust",
+            )
 
 
 @rule("compat", keeps=behaviours.FLOATS_FROM_WARPS)
@@ -145,7 +150,10 @@ def warped_integers(script: Script) -> Findings:
         is_nearest = call.get("order") and script.setting(call, "order") == 0
         is_float = call.node.args and "float" in script.source(call.node.args[0])
         if is_nearest and not is_float and not call.get("preserve_range"):
-            message = f"`{call.short_name}` with `order=0` no longer scales integers to floats from 0 to 1"
+            message = (
+                f"`{call.short_name}` with `order=0` no longer scales integers to floats from 0 to 1: "
+                "give it `img_as_float` of the image"
+            )
             yield report(idioms.SCIKIT_IMAGE_CHANGES, call.node, message)
 
 
@@ -166,7 +174,11 @@ def nearest_pixel(script: Script) -> Findings:
 def decoded_attributes(script: Script) -> Findings:
     for call in script.method_calls("decode") if "h5py" in _libraries(script) else ():
         if ".attrs" in script.source(script.values.evident(call.receiver)):
-            yield report(idioms.H5PY_2, call.node, "this attribute may now be a `str`, which has no `decode`")
+            yield report(
+                idioms.H5PY_2,
+                call.node,
+                "this attribute may now be a `str`, which has no `decode`: decode it only if it is `bytes`",
+            )
 
 
 @rule("compat")
@@ -183,7 +195,8 @@ def narrow_scalars(script: Script) -> Findings:
             other = parent.right if parent.left is call.node else parent.left
             if isinstance(parent.op, ast.Add | ast.Mult) and type(script.values.constant(other)) is int:
                 message = (
-                    f"if this is one number, the result stays a `{call.short_name}`, and may wrap around"
+                    f"if this is one number, the result stays a `{call.short_name}`, and may wrap around: "
+                    "take `int` of it first"
                 )
                 yield report(idioms.NUMPY_PROMOTION, call.node, message)
 
@@ -194,17 +207,17 @@ def _refusal(script: Script, call: Call) -> str | None:
         rows = first.elts if isinstance(first, ast.List | ast.Tuple) else []
         is_ragged = len({len(row.elts) for row in rows if isinstance(row, ast.List | ast.Tuple)}) > 1
         if is_ragged or (isinstance(first, ast.Call) and getattr(first.func, "attr", "") == "get_weights"):
-            return "rows of different shapes need `dtype=object`"
+            return "NumPy now raises for rows of different shapes: pass `dtype=object`"
     if call.name == "numpy.array" and script.setting(call, "copy") is False:
         return "`copy=False` now raises if a copy is needed: use `np.asarray`"
     is_lazy = isinstance(first, ast.Call) and getattr(first.func, "id", "") in ("map", "zip")
     if call.name in _STACKS and (is_lazy or isinstance(first, ast.GeneratorExp)):
-        return f"`{call.short_name}` needs a list"
+        return f"`{call.short_name}` now raises for an iterator: give it a list"
     if call.name == "numpy.fromstring" and not call.get("sep") and len(call.node.args) < 4:
         return "`fromstring` no longer reads bytes: use `frombuffer`"
     is_object = getattr(script.parent(call.node), "attr", "") == "item" or call.get("encoding")
     if call.name == "numpy.load" and is_object and not call.get("allow_pickle") and len(call.node.args) < 3:
-        return "loading objects needs `allow_pickle=True`"
+        return "NumPy now refuses to load objects: pass `allow_pickle=True` if you trust the file"
     return None
 
 

@@ -44,4 +44,8 @@ def random_arguments(script: Script) -> Findings:
                     )
     for call in script.calls("random.shuffle"):
         if len(call.arguments) > 1:
-            yield report(idioms.PYTHON_ARGUMENTS, call.node, "`shuffle` no longer takes a function")
+            yield report(
+                idioms.PYTHON_ARGUMENTS,
+                call.node,
+                "`shuffle` no longer takes a function: shuffle with a seeded `random.Random`",
+            )

@@ -9,6 +9,8 @@ from ...source.models import callback_classes, fit_calls, is_in_a_callback, meth
 from ...source.values import is_self, within
 from .. import Findings, Fix, Script, behaviours, idioms, report, rule
 
+_OWN_VALUES = "work it out from two running means, or call `train_on_batch`"
+
 
 def own_attributes(definition: ast.ClassDef, *names: str) -> list[ast.Attribute]:
     return [node for node in within(definition, ast.Attribute) if node.attr in names and is_self(node.value)]
@@ -122,7 +124,11 @@ def batch_metrics(script: Script) -> Findings:
             continue
         for node, key in reads.items():
             if key is not ...:
-                yield report(idioms.METRIC_MEANS, node, f"a batch's {key!r} is now the epoch's running mean")
+                yield report(
+                    idioms.METRIC_MEANS,
+                    node,
+                    f"a batch's {key!r} is now the epoch's running mean: {_OWN_VALUES}",
+                )
 
 
 @rule("eager", keeps=behaviours.GRAPH_MODE)
@@ -138,9 +144,8 @@ def batch_logs(script: Script) -> Findings:
             continue
         for node, key in reads.items():
             fate = "is gone" if key in ("size", "batch") else "is the epoch's running mean, not this batch's"
-            yield report(
-                idioms.BATCH_LOGS, node, message if key is ... else f"in eager mode a batch's {key!r} {fate}"
-            )
+            harm = message if key is ... else f"in eager mode a batch's {key!r} {fate}"
+            yield report(idioms.BATCH_LOGS, node, f"{harm}: {_OWN_VALUES}")
 
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH, mentions=("metrics",))
@@ -156,7 +161,7 @@ def shared_means(script: Script) -> Findings:
 @rule("compat", keeps=behaviours.KERAS_2)
 def parameter_names(script: Script) -> Findings:
     """Keras now passes a batch's logs by keyword."""
-    message = "a batch hook's second parameter must now be called `logs`"
+    message = "Keras now passes a batch's logs by keyword, and this hook would raise: call it `logs`"
     for hook in _batch_hooks(script):
         names = [parameter for parameter in hook.args.args if parameter.arg != "self"]
         if len(names) < 2 or names[1].arg == "logs":
@@ -180,7 +185,11 @@ def parameters_of_fit(script: Script) -> Findings:
             item = script.parent(node)
             key = script.values.constant(item.slice) if isinstance(item, ast.Subscript) else None
             if key in ("samples", "batch_size", "metrics", "do_validation"):
-                yield report(idioms.BATCH_LOGS, node, f"in eager mode `params` has no {key!r}")
+                yield report(
+                    idioms.BATCH_LOGS,
+                    node,
+                    f"in eager mode `params` has no {key!r}: pass it to the callback's constructor",
+                )
 
 
 def _stops_midway(script: Script) -> Iterator[ast.AST]:
@@ -196,5 +205,8 @@ def _stops_midway(script: Script) -> Iterator[ast.AST]:
 @rule("eager", keeps=behaviours.MODELS_AS_GRAPHS, mentions=("validation_data", "validation_split"))
 def cut_epochs(script: Script) -> Findings:
     for node in _stops_midway(script):
-        message = "an epoch that this stops midway had no `val_` values, and is now validated too"
+        message = (
+            "an epoch that this stops midway had no `val_` values, and is now validated too: "
+            "if that does no harm, --allow this"
+        )
         yield report(idioms.BATCH_LOGS, node, message)

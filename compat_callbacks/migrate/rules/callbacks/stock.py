@@ -61,7 +61,11 @@ def save_frequency(script: Script) -> Findings:
         if not argument or (samples := script.values.constant(argument.value)) == "epoch":
             continue
         if "{batch" in str(script.values.constant(path := call.value("filepath"))):
-            yield report(idioms.SAVE_FREQUENCY, path or call.node, "`{batch}` counted from 0, and now from 1")
+            yield report(
+                idioms.SAVE_FREQUENCY,
+                path or call.node,
+                "`{batch}` counted from 0, and now from 1: add 1 wherever these files' names are read",
+            )
         message = "`save_freq` counted samples, and now counts batches"
         if isinstance(samples, int) and (size := batch_size_for(script, call.node)):
             fix = Fix(script).change(call, argument, code=str(math.ceil(samples / size)))
@@ -91,5 +95,8 @@ def logged_rate(script: Script) -> Findings:
     is_whole = any(not isinstance(script.parent(node), ast.Subscript | ast.Attribute) for node in histories)
     if is_whole or script.mentions("CSVLogger"):
         yield report(
-            idioms.KERAS3_NAMES, setters[0].node, "Keras 3 logs the rate as 'learning_rate', not 'lr'"
+            idioms.KERAS3_NAMES,
+            setters[0].node,
+            "Keras 3 logs the rate as 'learning_rate', not 'lr': "
+            "change that key wherever the logs or the CSV file are read",
         )

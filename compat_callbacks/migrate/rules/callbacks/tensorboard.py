@@ -42,7 +42,11 @@ def v1_callback(script: Script) -> Findings:
 def _log_readers(script: Script, message: str) -> Findings:
     readers = (call for call in script.calls() if call.short_name in ("summary_iterator", "EventAccumulator"))
     for call in readers if script.mentions("TensorBoard", "TensorBoardV2") else ():
-        yield report(idioms.TENSORBOARD_CALLBACK, call.node, f"if this reads the callback's logs, {message}")
+        yield report(
+            idioms.TENSORBOARD_CALLBACK,
+            call.node,
+            f"if this reads the callback's logs, {message}: change how it finds and reads them",
+        )
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS, until="eager")

@@ -25,7 +25,12 @@ def in_keras_2(script: Script) -> Findings:
 @rule("eager", unless=behaviours.KERAS_2)
 def in_a_new_script(script: Script) -> Findings:
     for reference in (found for found in script.references if found.keras and found.name in _REWRITTEN):
-        yield report(idioms.GRAPH_ONLY, reference.node, f"`{reference.name}` needs graph mode")
+        yield report(
+            idioms.GRAPH_ONLY,
+            reference.node,
+            f"`{reference.name}` needs graph mode: "
+            "compute this in a `tf.function`, with a `tf.GradientTape` for gradients",
+        )
 
 
 @rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2, imports_keras=True)

@@ -111,7 +111,10 @@ def _compare(script: Script, call: Call, target: _Target) -> Findings:
         if name in target.idle and name not in today:
             yield dropped(script, call, argument, target.removal_idiom, f"{target.title} has no `{name}=`")
         elif not is_accepted and name in call.signature and name not in target.refused:
-            message = f"`{call.short_name}` has no `{name}` in {target.title}"
+            message = (
+                f"`{call.short_name}` has no `{name}` in {target.title}: "
+                "leave it out, and do its work yourself if it had any"
+            )
             yield report(target.removal_idiom, argument.value, message)
         elif argument.is_positional and name:
             message = f"in {target.title}, `{call.short_name}` takes its arguments in another order"

@@ -31,7 +31,9 @@ def kernel_sides(script: Script) -> Findings:
         is_keras1 = any(argument.name in KERAS1_KEYWORDS[_class_name(call)] for argument in call.arguments)
         sizes = (script.values.constant(each) for side in sides for each in script.values.origins(side.value))
         if not is_keras1 and not by_keyword and not all(isinstance(size, int) for size in sizes):
-            yield report(idioms.ARGUMENT_ORDER, call.node, f"if these are integers, {message}")
+            yield report(
+                idioms.ARGUMENT_ORDER, call.node, f"if these are integers, {message}: make them a pair"
+            )
             continue
         first, *others = sides + by_keyword
         size = ", ".join(script.source(side.value) for side in (first, *others))

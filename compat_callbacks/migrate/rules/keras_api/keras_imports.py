@@ -77,7 +77,7 @@ def _to_tf_keras(script: Script, dotted: str, keeps_tf_keras: bool) -> Move | No
 def _gone(keras: KerasName) -> Move:
     advice = next((text for name, text in KERAS_ADVICE.items() if below(keras.name, name) is not None), None)
     idiom = idioms.KERAS_INTERNALS if keras.written.startswith(INTERNAL_MODULES) else keras.removal_idiom
-    return Move(None, idiom, f"`keras.{keras.written}` is gone" + (f": {advice}" if advice else ""))
+    return Move(None, idiom, f"`keras.{keras.written}` is gone: {advice or 'replace it, or stay on `run`'}")
 
 
 def _moved(keras: KerasName, dotted: str, target: str) -> Move:
@@ -130,4 +130,4 @@ def _to_keras3(dotted: str, is_old: bool) -> Move | None:
             return Move(join(IN_TENSORFLOW, path), idioms.BACKEND_MATH, left_the_backend(name))
         message = f"Keras 3 keeps `{path}` under `tf.keras` only"
         return Move(join(IN_TENSORFLOW, path), idioms.KERAS3_NAMES, message)
-    return Move(None, idioms.KERAS3_NAMES, f"Keras 3 has no `{written}`")
+    return Move(None, idioms.KERAS3_NAMES, f"Keras 3 has no `{written}`: replace it, or stay at `eager`")

@@ -101,7 +101,12 @@ def keras3_arguments(script: Script) -> Findings:
             yield dropped(script, call, mode, idioms.KERAS3_ARGUMENTS, message)
         for name in ("target_tensors", "options", "run_metadata"):
             if value := call.value(name):
-                yield report(idioms.KERAS3_ARGUMENTS, value, f"`compile` has no `{name}` in Keras 3")
+                yield report(
+                    idioms.KERAS3_ARGUMENTS,
+                    value,
+                    f"`compile` has no `{name}` in Keras 3: "
+                    "leave it out, and do its work in `fit` or a `train_step`",
+                )
     for call in script.method_calls("add_weight", ADD_WEIGHT):
         if call.node.args and is_self(call.receiver) and not call.is_opaque:
             fix = Fix(script).name_arguments(call, kept=0)
@@ -142,7 +147,7 @@ def logged_rates(script: Script) -> Findings:
         node in keys for node, text in script.strings() if text == "lr"
     )
     for key in keys:
-        message = "Keras 3 logs the rate as 'learning_rate'"
+        message = "Keras 3 logs the rate as 'learning_rate': read that key"
         if is_logged_by_keras:
             yield (
                 Fix(script)

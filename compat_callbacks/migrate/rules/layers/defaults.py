@@ -65,7 +65,10 @@ def chosen_by_name(script: Script) -> Findings:
         if getattr(node.func, "id", "") == "getattr" and node.args:
             module = script.reference(node.args[0])
             if module and module.keras and module.name in ("layers", "optimizers"):
-                message = f"old defaults cannot be kept for {module.name} that are looked up by name"
+                message = (
+                    f"old defaults cannot be kept for {module.name} that are looked up by name: "
+                    "write a table of the classes, or pass the old defaults"
+                )
                 yield report(idioms.LAYER_DEFAULTS, node, message)
 
 
@@ -137,7 +140,11 @@ def dot(script: Script) -> Findings:
         numbers = [script.values.constant(axis) for axis in getattr(axes, "elts", [axes])]
         is_affected = any(isinstance(number, int) and number > 2 for number in numbers)
         if is_affected and script.had(behaviours.BATCH_AXES_IN_DOT, call):
-            yield report(idioms.BATCH_DOT, call.node, "above three axes, the result's shape changed")
+            yield report(
+                idioms.BATCH_DOT,
+                call.node,
+                "above three axes, the result's shape changed: call `kept.batch_dot` in a `Lambda`",
+            )
 
 
 @rule("compat", keeps=behaviours.KERAS_OF_TENSORFLOW_1, until="eager")
@@ -187,4 +194,8 @@ def keras3_inputs(script: Script) -> Findings:
             message = "Keras 3 ignores `input_length=`, and leaves the model unbuilt"
             yield fix.finding(idioms.KERAS3_ARGUMENTS, length.value, message)
         if name and any("/" in str(text.value) for text in within(name, ast.Constant)):
-            yield report(idioms.KERAS3_ARGUMENTS, name, "Keras 3 refuses a name with a slash")
+            yield report(
+                idioms.KERAS3_ARGUMENTS,
+                name,
+                "Keras 3 refuses a name with a slash: use an underscore, also where the name is looked up",
+            )

@@ -16,7 +16,10 @@ from .. import Call, Findings, Fix, Script, behaviours, idioms, report, rule
 
 _LIST_EDITS = ("pop", "append", "insert", "remove", "extend")
 _READ_IN_CALL = ("activation", "rate", "stddev", "return_sequences", "dropout", "padding")
-_IS_A_COPY = "a model's `layers` is now a copy, so this changes nothing"
+_IS_A_COPY = (
+    "a model's `layers` is now a copy, so this changes nothing: "
+    "make a new `Model` of the layers that you want"
+)
 
 
 def _model_of_layers(script: Script, node: ast.AST) -> ast.expr | None:
@@ -116,7 +119,10 @@ def attributes(script: Script) -> Findings:
 def settings(script: Script) -> Findings:
     for node in script.attributes(*_READ_IN_CALL, use=ast.Store):
         if is_layer_of_a_model(script, node.value) or may_be_a_layer(script, node.value):
-            message = f"a built graph ignored a new `{node.attr}`, and in eager mode it may take effect"
+            message = (
+                f"a built graph ignored a new `{node.attr}`, and in eager mode it may take effect: "
+                "remove this line to train as before"
+            )
             yield report(idioms.EDITED_LAYERS, node, message)
 
 

@@ -58,5 +58,8 @@ def for_keras3(script: Script) -> Findings:
                 script, call, "Keras 3 squares the gradients of a repeated index before adding them"
             )
         elif not call.is_standalone:
-            message = "this optimizer moved only the rows in use, and in Keras 3 it moves them all"
+            message = (
+                "this optimizer moved only the rows in use, and in Keras 3 it moves them all: "
+                "use the optimizer of that name from `kept`, with `lazy=True`"
+            )
             yield report(idioms.EMBEDDING_GRADIENTS, call.node, message)

@@ -44,7 +44,10 @@ def relu(script: Script) -> Findings:
     for call in masked_calls(script, "layers.ReLU"):
         if not call.is_standalone and masks_its_output(script):
             yield report(
-                idioms.MASKED_STEPS, call.node, "`ReLU` dropped its input's mask, and now hands it on"
+                idioms.MASKED_STEPS,
+                call.node,
+                "`ReLU` dropped its input's mask, and now hands it on: "
+                "follow it with a `Lambda` that returns its input, which drops the mask",
             )
 
 

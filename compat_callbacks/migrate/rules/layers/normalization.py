@@ -8,6 +8,7 @@ from .. import Findings, Fix, Phase, Script, behaviours, idioms, report, rule
 
 _LAYER = "layers.BatchNormalization"
 _FROZEN = "a frozen `BatchNormalization` used each batch's statistics, and now uses its moving ones"
+_USE_OURS = "build it with `kept.BatchNormalization`, or --allow this"
 _MASKED = "its statistics took in the masked steps, and now leave them out"
 _AVERAGES = "its moving averages were corrected for their start, and now creep from 0 and 1"
 
@@ -33,7 +34,7 @@ def layers(script: Script) -> Findings:
                 continue
             idiom, message = idioms.MASKED_STEPS, _MASKED
         if (switches and not call) or (call and call.get("renorm", "virtual_batch_size", "adjustment")):
-            yield report(idiom, reference.node, message)
+            yield report(idiom, reference.node, f"{message}: {_USE_OURS}")
             continue
         fix = Fix(script).keep(reference.node, "BatchNormalization")
         yield (fix.default(call, switches) if call else fix).finding(idiom, reference.node, message)
@@ -64,7 +65,9 @@ def always_training(script: Script) -> Findings:
 @rule("compat", keeps=behaviours.NORMALIZATION_WITHOUT_MASK, unless=behaviours.FROZEN_WITH_BATCH_STATISTICS)
 def masked(script: Script) -> Findings:
     for call in masked_calls(script, _LAYER):
-        yield report(idioms.MASKED_STEPS, call.node, _MASKED)
+        yield report(
+            idioms.MASKED_STEPS, call.node, f"{_MASKED}: use `kept.BatchNormalization`, or --allow this"
+        )
 
 
 @rule("compat", keeps=behaviours.FROZEN_WITH_BATCH_STATISTICS)
@@ -74,7 +77,8 @@ def pretrained(script: Script) -> Findings:
     if _frozen_in_the_run(script) and not is_in_source:
         calls = (call for call in compile_calls(script) if any(script.seen(call.node).frozen_batch_norms))
         yield from (
-            report(idioms.FROZEN_BATCH_NORM, call.node, f"in this model, {_FROZEN}") for call in calls
+            report(idioms.FROZEN_BATCH_NORM, call.node, f"in this model, {_FROZEN}: {_USE_OURS}")
+            for call in calls
         )
     for target in may_be_freezing(script):
         made = [node for node in script.values.ingredients(target.value) if isinstance(node, ast.Call)]
@@ -82,9 +86,11 @@ def pretrained(script: Script) -> Findings:
         is_made_here = any(name.startswith(("layers.", "applications.")) for name in names)
         is_from_elsewhere = not is_made_here and script.program.has_normalizing_application
         if any(map(is_normalizing_application, names)) or is_from_elsewhere:
-            yield report(idioms.FROZEN_BATCH_NORM, target, _FROZEN)
+            yield report(idioms.FROZEN_BATCH_NORM, target, f"{_FROZEN}: {_USE_OURS}")
         elif "models.load_model" in names and _frozen_in_the_run(script) is not False:
-            yield report(idioms.FROZEN_BATCH_NORM, target, f"if the saved model has one, {_FROZEN}")
+            yield report(
+                idioms.FROZEN_BATCH_NORM, target, f"if the saved model has one, {_FROZEN}: {_USE_OURS}"
+            )
 
 
 def _frozen_in_the_run(script: Script) -> bool | None:

@@ -112,7 +112,10 @@ def weight_lists(script: Script) -> Findings:
         for call in () if is_managed else script.calls("layers."):
             is_untracked = script.had(behaviours.UNTRACKED_INNER_LAYERS, call)
             if call.node in inside and is_untracked and _has_weights(call) and _is_stored(script, call):
-                message = "a layer inside a layer was neither trained nor saved, and now it is"
+                message = (
+                    "a layer inside a layer was neither trained nor saved, and now it is: "
+                    "give it `trainable=False` to train as before"
+                )
                 yield report(idioms.OWN_LAYERS, call.node, message)
 
 
@@ -215,7 +218,12 @@ def untracked_variables(script: Script) -> Findings:
             yield report(idioms.OWN_LAYERS, call.node, message)
     for call in script.method_calls(("add_update", "add_metric")):
         if call.node in inside and is_self(call.receiver):
-            yield report(idioms.KERAS3_NAMES, call.node, f"Keras 3's layers have no working `{call.name}`")
+            yield report(
+                idioms.KERAS3_NAMES,
+                call.node,
+                f"Keras 3's layers have no working `{call.name}`: "
+                "assign to the variable, or update a `Metric` of the layer's, in `call`",
+            )
 
 
 def _is_per_sample(script: Script, node: ast.expr) -> bool:

@@ -91,12 +91,14 @@ def _move(dotted: str) -> Move | None:
     if below(dotted, "tensorflow.examples") is not None:
         return Move(None, idioms.MNIST_TUTORIAL, "the tutorials' modules are gone: use `keras.datasets`")
     if below(v1_name(dotted), "estimator") is not None:
-        return Move(None, idioms.TF_ESTIMATOR, "`tf.estimator` is gone after TensorFlow 2.15")
+        return Move(
+            None, idioms.TF_ESTIMATOR, "`tf.estimator` is gone after TensorFlow 2.15: port it to Keras"
+        )
     path = below(dotted, _CONTRIB)
     if path is None or keras_name(dotted):
         return None
     target = successor(path)
-    fate = f"is now `{target}`" if target else "is gone"
+    fate = f"is now `{target}`" if target else "is gone: replace it, or stay behind `enable()`"
     if not target and path in CONTRIB_NAMES:
         fate = "has moved name by name, so refer to each name in full"
     keeps_import = bool(target) and not str(target).startswith("tensorflow.")

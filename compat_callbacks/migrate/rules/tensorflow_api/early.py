@@ -49,7 +49,7 @@ def _is_ported(script: Script, path: str, call: Call) -> bool:
 def _named_arguments(script: Script, path: str, found: Call) -> Findings:
     known = early.CALLS[path]
     call, fix = Call(found.node, Signature.parse(known.order), found.reference), Fix(script)
-    message = f"`tf.{path}` had other parameters before TensorFlow 1.0"
+    message = f"`tf.{path}` had other parameters before TensorFlow 1.0: pass today's by name"
     if call.is_opaque:
         yield report(idioms.EARLY_NAMES, call.node, message)
         return
@@ -150,10 +150,16 @@ def argparse_flags(script: Script) -> Findings:
         if (name := early.member_of(early.FLAG_MODULES, path)).startswith("DEFINE_") and call.arguments:
             defined.add(script.values.constant(call.arguments[0].value))
             if name == "DEFINE_integer" and has_float_default(call.node, script.reference):
-                yield report(idioms.EARLY_FLAGS, call.node, "an integer flag no longer takes a float")
+                yield report(
+                    idioms.EARLY_FLAGS,
+                    call.node,
+                    "an integer flag no longer takes a float: give it a whole number, or use `DEFINE_float`",
+                )
     for node in script.nodes(ast.Attribute) if defined else ():
         is_flag = isinstance(node.ctx, ast.Store) and ast.unparse(node.value).endswith("FLAGS")
         if is_flag and node.attr not in defined:
             yield report(
-                idioms.EARLY_FLAGS, node, f"`{node.attr}` must be defined as a flag before it is set"
+                idioms.EARLY_FLAGS,
+                node,
+                f"`{node.attr}` is no flag, so setting it now raises: define it first",
             )

@@ -97,7 +97,11 @@ def file_writers(script: Script) -> Findings:
             fix = Fix(script).respell(call.reference, "compat_callbacks.FileWriter")
             yield fix.finding(idioms.FILE_WRITER, call.node, message)
         else:
-            yield report(idioms.FILE_WRITER, call.node, f"{message}, but takes only `logdir` and `graph`")
+            yield report(
+                idioms.FILE_WRITER,
+                call.node,
+                f"{message}, but takes only `logdir` and `graph`: use it with those",
+            )
 
 
 def _graph_references(script: Script) -> Iterator[Reference]:
@@ -122,7 +126,12 @@ def graph_only(script: Script) -> Findings:
     for reference in _graph_references(script):
         if is_old or not _builds_its_own_graph(script, reference.node):
             name = reference.name if reference.keras else f"tf.{v1_name(reference.dotted)}"
-            yield report(idioms.GRAPH_ONLY, reference.node, f"`{name}` needs graph mode")
+            yield report(
+                idioms.GRAPH_ONLY,
+                reference.node,
+                f"`{name}` needs graph mode: "
+                "call the model or a `tf.function` on the data, or stay at `compat`",
+            )
     members = script.attributes(*GRAPH_MODEL_MEMBERS)
     needless = {call.func for call, _ in preparations(script)}
     members = [node for node in members if is_model(script, node.value) and node not in needless]
@@ -130,7 +139,12 @@ def graph_only(script: Script) -> Findings:
         sessions = own_attributes(definition, "sess")
         members += sessions if all(isinstance(node.ctx, ast.Load) for node in sessions) else []
     for node in members:
-        yield report(idioms.GRAPH_ONLY, node, f"`{node.attr}` exists in graph mode only")
+        yield report(
+            idioms.GRAPH_ONLY,
+            node,
+            f"`{node.attr}` exists in graph mode only: "
+            "do this in a `train_step` or a callback, or stay at `compat`",
+        )
     for call in script.v1_calls(*_SUMMARY_OPS):
         is_v1 = call.name.startswith(COMPAT_V1) or (
             script.had(behaviours.TENSORFLOW_1) and not call.get("step")

@@ -47,7 +47,8 @@ def _move(dotted: str, is_tf1: bool) -> Move | None:
         return None
     if not TENSORFLOW.offers(f"compat.v1.{path}"):
         is_gone = is_tf1 and not known_part(path)  # another rule moves the early names
-        return Move(None, idioms.REMOVED_API, f"`tf.{path}` is gone") if is_gone else None
+        message = f"`tf.{path}` is gone: replace it, or stay on `run`"
+        return Move(None, idioms.REMOVED_API, message) if is_gone else None
     exported, attributes = TENSORFLOW.split(f"compat.v1.{path}")
     successor = "random.set_seed" if path in _SEED_SETTERS else TENSORFLOW.first_name(exported)
     if successor.startswith("compat.") or "experimental" in successor:

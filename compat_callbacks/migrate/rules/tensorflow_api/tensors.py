@@ -96,5 +96,8 @@ def compared_shapes(script: Script) -> Findings:
             continue
         is_minded = isinstance(parent, ast.BoolOp) and "is_fully_defined" in ast.unparse(parent)
         if all(map(may_be_open, sides)) and not (is_minded or isinstance(parent, ast.Assert)):
-            message = "shapes with an unknown size always differed, and can now be equal"
+            message = (
+                "shapes with an unknown size always differed, and can now be equal: "
+                "test `is_fully_defined()` too, to take the old branch"
+            )
             yield report(idioms.SHAPE_EQUALITY, node, message)

@@ -202,7 +202,10 @@ def weights(script: Script) -> Findings:
 def zero_weights(script: Script) -> Findings:
     for call in _weighted_calls(script):
         if _may_have_zeros(script, call):
-            message = "samples of weight 0 were left out of the loss's mean, and now count in it"
+            message = (
+                "samples of weight 0 were left out of the loss's mean, and now count in it: "
+                "divide each batch's weights by the share of them that is not 0"
+            )
             samples = call.value("sample_weight")
             if not samples or not call.name.endswith("_on_batch") or script.mentions("weighted_metrics"):
                 yield report(idioms.SAMPLE_WEIGHTS, call.node, message)

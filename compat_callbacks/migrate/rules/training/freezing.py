@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from ...source.models import may_be_a_layer, may_be_freezing, trainable_flags
 from .. import Findings, Script, behaviours, idioms, report, rule
 
-_THAWED = "this left a model's frozen layers frozen, and now makes each of them trainable"
+_THAWED = (
+    "this left a model's frozen layers frozen, and now makes each of them trainable: "
+    "freeze those layers again after this line"
+)
 
 
 def _owner(script: Script, node: ast.expr) -> ast.expr:
@@ -85,14 +88,18 @@ def thawed_layers(script: Script) -> Findings:
     for target, _, after in _flags_of_models(script, False):
         if True in after:
             message = (
-                "no layer of a frozen model trained, and in Keras 3 those that are made trainable later do"
+                "no layer of a frozen model trained, and in Keras 3 those that are made trainable later do: "
+                "leave them frozen to train as before"
             )
             yield report(idioms.EDITED_LAYERS, target, message)
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
 def frozen_penalties(script: Script) -> Findings:
-    message = "Keras 3 leaves a frozen layer's penalty out of the logged loss. The training is the same"
+    message = (
+        "Keras 3 leaves a frozen layer's penalty out of the logged loss, and trains the same: "
+        "if that does no harm, --allow this"
+    )
     for call in script.calls("layers."):
         is_frozen = script.setting(call, "trainable") is False
         if call.get("kernel_regularizer", "bias_regularizer") and (is_frozen or any(may_be_freezing(script))):

@@ -121,7 +121,7 @@ def is_replaced(script: Script, call: Call) -> bool:
 
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.CLIPPED_PROBABILITIES)
 def crossentropies(script: Script) -> Findings:
-    elsewhere = f"after an activation of the other kind, {_LOGITS}"
+    elsewhere = f"after an activation of the other kind, {_LOGITS}: use the loss of that name from `kept`"
     for call, loss in objectives(script, "loss"):
         if is_needed := _needs_probabilities(script, call, loss):
             fix = Fix(script).keep(loss, on_probabilities(script, loss_name(script, loss)))
@@ -170,7 +170,10 @@ def logits_twice(script: Script) -> Findings:
             own = _CROSSENTROPIES[_BY_CLASS[loss.short_name]]
             is_of_logits = loss.node in given and script.setting(loss, "from_logits") is True
             if is_of_logits and _last_activations(script, call) == [own]:
-                message = f"this applied a second {own}, and now looks behind the first for the logits"
+                message = (
+                    f"this applied a second {own}, and now looks behind the first for the logits: "
+                    "to train as before, give the loss `tf.identity` of the output"
+                )
                 yield report(idioms.CROSSENTROPY, loss.node, message)
 
 
@@ -219,7 +222,10 @@ def hinge(script: Script) -> Findings:
     for _, node in objectives(script, "loss", "metrics"):
         if loss_name(script, node) in ("hinge", "squared_hinge"):
             yield report(
-                idioms.LOSS_SCALING, node, "if its targets are 0 and 1, this now turns each 0 into -1"
+                idioms.LOSS_SCALING,
+                node,
+                "if its targets are 0 and 1, this now turns each 0 into -1: "
+                "write the old formula as a loss of your own, or give it -1 and 1",
             )
 
 
@@ -227,14 +233,23 @@ def hinge(script: Script) -> Findings:
 def cosine(script: Script) -> Findings:
     for _, node in objectives(script, "loss"):
         if loss_name(script, node).lower().startswith("cosine"):
-            yield report(idioms.LOSS_SCALING, node, "tf.keras 1.15 gave this loss the opposite sign")
+            yield report(
+                idioms.LOSS_SCALING,
+                node,
+                "tf.keras 1.15 gave this loss the opposite sign: "
+                "negate it in a loss of your own to train as before",
+            )
 
 
 @rule("compat", keeps=behaviours.NEAREST_THRESHOLD)
 def thresholds(script: Script) -> Findings:
     for _, node in objectives(script, "loss", "metrics"):
         if loss_name(script, node) in ("SensitivityAtSpecificity", "SpecificityAtSensitivity"):
-            yield report(idioms.METRIC_MEANS, node, "this took the nearest threshold, and now takes the best")
+            yield report(
+                idioms.METRIC_MEANS,
+                node,
+                "this took the nearest threshold, and now takes the best: if that does no harm, --allow this",
+            )
 
 
 def own_functions(script: Script, call: Call, keyword: str) -> Iterator[ast.expr]:

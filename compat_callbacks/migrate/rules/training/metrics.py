@@ -46,7 +46,12 @@ def names(script: Script) -> Findings:
             continue
         old = _logged_as(script, text)
         if "cosine" in text and text != "cosine_similarity":
-            yield report(idioms.REMOVED_API, node, "this is now `cosine_similarity`, with the opposite sign")
+            yield report(
+                idioms.REMOVED_API,
+                node,
+                "this is now `cosine_similarity`, with the opposite sign: "
+                "use that name, and turn around whatever monitors it",
+            )
         elif old != text:
             message = f"{text!r} was logged as '{old}', and is now logged as it is spelled"
             yield Fix(script).replace(node, script.literal(old)).finding(idioms.METRIC_NAMES, node, message)
@@ -182,13 +187,19 @@ def _may_give_one_number(function: Function) -> bool:
 
 @rule("compat", keeps=behaviours.MEANS_BY_BATCH)
 def weighted(script: Script) -> Findings:
-    message = "a weighted metric was divided by the number of samples, and now by the sum of their weights"
+    message = (
+        "a weighted metric was divided by the number of samples, and now by the sum of their weights: "
+        "if that does no harm, --allow this"
+    )
     for call in compile_calls(script):
         if value := script.given(call, "weighted_metrics"):
             yield report(idioms.METRIC_MEANS, value, message)
     for call, value in compiled_with(script, "metrics"):
         if leaves(script, value) and masks_its_output(script, call.receiver):
-            message = "a masked metric was the mean of the batches' means, and is now that of all steps"
+            message = (
+                "a masked metric was the mean of the batches' means, and is now that of all steps: "
+                "if that does no harm, --allow this"
+            )
             yield report(idioms.METRIC_MEANS, value, message)
 
 
@@ -196,7 +207,10 @@ def weighted(script: Script) -> Findings:
 def weighted_names(script: Script) -> Findings:
     for call in compile_calls(script):
         if value := script.given(call, "weighted_metrics"):
-            message = "these were logged as `weighted_NAME`, and now are so only if `metrics` has NAME too"
+            message = (
+                "these were logged as `weighted_NAME`, and now are so only if `metrics` has NAME too: "
+                "read them as `NAME`"
+            )
             yield report(idioms.METRIC_NAMES, value, message)
 
 
@@ -222,7 +236,10 @@ def spellings(script: Script) -> Findings:
 @rule("keras3", Phase.MODE, keeps=behaviours.KERAS_2)
 def per_output(script: Script) -> Findings:
     """Keras 2 applied a flat list of metrics to every output. Keras 3 wants an entry for each."""
-    message = "in Keras 3 a model with several outputs needs a list of metrics for each"
+    message = (
+        "in Keras 3 a model with several outputs needs a list of metrics for each: "
+        "give a list of lists, or a dictionary by output"
+    )
     for call, value in compiled_with(script, *_KEYWORDS):
         counts, metrics = output_counts(script, call), script.values.evident(value)
         items = metrics.elts if isinstance(metrics, ast.List) else []

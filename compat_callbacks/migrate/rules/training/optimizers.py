@@ -99,7 +99,7 @@ def _spelled_out(
 ) -> Finding:
     """Puts the legacy class in place of an optimizer's name, where that is written out."""
     if script.values.constant(value) is ...:
-        return report(idiom, value, message)
+        return report(idiom, value, f"{message}: where it is this one, pass `{name}({arguments})`")
     fix = Fix(script).call_instead(value, f"keras.optimizers.legacy.{name}", arguments)
     return fix.finding(idiom, value, message)
 
@@ -208,7 +208,10 @@ def kept_optimizer(script: Script, call: Call) -> Fix:
 def assigned_rate(script: Script) -> Findings:
     for node in optimizer_attributes(script, "lr", use=ast.Store):
         if _may_have_trained(script, node):
-            message = "once the model had trained, assigning `lr` changed nothing, and now it sets the rate"
+            message = (
+                "once the model had trained, assigning `lr` changed nothing, and now it sets the rate: "
+                "remove this line to train as before"
+            )
             yield report(idioms.EDITED_LAYERS, node, message)
 
 
@@ -271,7 +274,11 @@ def _keras_optimizer(script: Script, call: Call) -> Finding:
     is_scheduled = rate and any(v1_name(script.name_of(node)) for node in script.values.ingredients(rate))
     is_understood = all(argument.name in ("learning_rate", *renamed) for argument in call.arguments)
     if not name or is_scheduled or not is_understood:
-        return report(idioms.TF_TRAIN_OPTIMIZER, call.node, f"{message}, and no Keras optimizer is the same")
+        return report(
+            idioms.TF_TRAIN_OPTIMIZER,
+            call.node,
+            f"{message}, and no Keras optimizer is the same: choose one, or stay on `run`",
+        )
     fix = Fix(script).redirect(call, f"keras.optimizers.legacy.{name}")
     for argument in call.arguments:
         if argument.name in renamed:
@@ -285,5 +292,8 @@ def state_as_a_list(script: Script) -> Findings:
         given = getattr(script.parent(node), "args", [])
         parts = (part for state in given for part in script.values.ingredients(state))
         if all(getattr(part, "attr", "") != "get_weights" for part in parts):
-            message = "this list now has other entries, so a state that standalone Keras saved may not fit"
+            message = (
+                "this list now has other entries, so a state that standalone Keras saved may not fit: "
+                "convert the whole model's file, or start the optimizer afresh"
+            )
             yield report(idioms.LEGACY_OPTIMIZERS, node, message)

@@ -88,7 +88,11 @@ def rate_attribute(script: Script) -> Findings:
             fix = Fix(script).rename(node, "learning_rate")
             yield fix.finding(idioms.KERAS3_NAMES, node, "an optimizer's `lr` is now `learning_rate`")
         else:
-            yield report(idioms.OPTIMIZER_DECAY, node, "Keras 3's own optimizers have no `decay`")
+            yield report(
+                idioms.OPTIMIZER_DECAY,
+                node,
+                "Keras 3's own optimizers have no `decay`: use the optimizer of the same name from `kept`",
+            )
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)
@@ -102,5 +106,8 @@ def plain_numbers(script: Script) -> Findings:
     """As a one-cycle schedule sets them."""
     for node in optimizer_attributes(script, *_FIXED_IN_KERAS_3):
         if isinstance(node.ctx, ast.Store) or script.name_of(script.parent(node)).endswith(".set_value"):
-            message = f"in Keras 3 `{node.attr}` is no variable, and the first step fixes it"
+            message = (
+                f"in Keras 3 `{node.attr}` is no variable, and the first step fixes it: "
+                "subclass the optimizer, so that it reads a variable of yours"
+            )
             yield report(idioms.KERAS3_DEFAULTS, node, message)

@@ -38,7 +38,10 @@ def classes_by_output(script: Script) -> Findings:
 def named_weights(script: Script) -> Findings:
     for call in training_calls(script):
         if (weights := call.value("sample_weight")) and isinstance(script.values.evident(weights), ast.Dict):
-            message = "Keras 3 takes the samples' weights as a list, with an entry for each output"
+            message = (
+                "Keras 3 takes the samples' weights as a list, with an entry for each output: "
+                "give one, with ones for an output that has none"
+            )
             yield report(idioms.KERAS3_ARGUMENTS, weights, message)
 
 
@@ -49,7 +52,11 @@ def loss_for_each_output(script: Script) -> Findings:
         weights = (value := call.value("loss_weights")) and script.values.evident(value)
         if isinstance(losses, ast.Dict):
             if None not in losses.keys and min(counts, default=0) > len(losses.keys):
-                yield report(idioms.KERAS3_ARGUMENTS, loss, "Keras 3 needs a loss, or None, for every output")
+                yield report(
+                    idioms.KERAS3_ARGUMENTS,
+                    loss,
+                    "Keras 3 needs a loss, or None, for every output: add None for the others",
+                )
         elif isinstance(weights, ast.List | ast.Dict) and _is_one_loss(script, losses):
             message, fix = "with `loss_weights`, Keras 3 needs a loss for each output", Fix(script)
             if isinstance(weights, ast.Dict) and len(weights.keys) >= max(counts, default=0):
@@ -85,7 +92,9 @@ def spare_targets(script: Script) -> Findings:
     for call in model_calls(script, ("fit", "evaluate", "train_on_batch", "test_on_batch"), "x y"):
         counts, targets = built_output_counts(script, call.receiver), call.value("y")
         if targets and counts and len(_keys(script, targets)) > max(counts) > 1:
-            yield report(idioms.FLAT_TARGETS, targets, "eager mode refuses a key that names no output")
+            yield report(
+                idioms.FLAT_TARGETS, targets, "eager mode refuses a key that names no output: remove that key"
+            )
 
 
 @rule("keras3", keeps=behaviours.KERAS_2)

@@ -37,7 +37,10 @@ def without_workers(script: Script) -> Findings:
     for call in fit_calls(script):
         if script.setting(call, "workers") == 0:
             for hook in _advancing_hooks(script):
-                message = "with `workers=0` this was never called, and now it is after each epoch"
+                message = (
+                    "with `workers=0` this was never called, and now it is after each epoch: "
+                    "remove the method to train as before"
+                )
                 yield report(idioms.GENERATOR_STEPS, hook, message)
 
 

@@ -86,7 +86,10 @@ def means_of_batches(script: Script) -> Findings:
     for call in dict.fromkeys(
         call.node for call, data in (*trainings, *_evaluations(script)) if not _is_even(script, data)
     ):
-        message = "if a batch here is short, it counted as a full one in the logged loss, and no longer does"
+        message = (
+            "if a batch here is short, it counted as a full one in the logged loss, and no longer does: "
+            "if that does no harm, --allow this"
+        )
         yield report(idioms.METRIC_MEANS, call, message)
 
 

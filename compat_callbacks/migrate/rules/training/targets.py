@@ -204,9 +204,12 @@ def missing_targets(script: Script) -> Findings:
             and not isinstance(script.values.evident(losses), ast.Dict)
         ):
             message = (
-                "in eager mode an output without a loss needs targets too, or a dictionary of the others"
+                "in eager mode an output without a loss needs targets too: give the others' in a dictionary"
             )
             yield report(idioms.FLAT_TARGETS, call.node, message)
         elif all(absent) and script.mentions("add_loss"):
-            message = "without targets, the logged loss now counts a short batch as a full one"
+            message = (
+                "without targets, the logged loss now counts a short batch as a full one: "
+                "if that does no harm, --allow this"
+            )
             yield report(idioms.METRIC_MEANS, call.node, message)
