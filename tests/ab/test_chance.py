@@ -154,3 +154,14 @@ def test_keras_2_draws_a_mask_for_each_gate(tmp_path, implementation, verdict):
     )
     comparison = run(tmp_path, old, new)
     assert comparison.verdict == verdict, str(comparison)
+
+
+@pytest.mark.slow
+def test_reading_the_first_weights_of_a_recurrent_layer_leaves_the_proof_whole(tmp_path):
+    script = START + (
+        "model = keras.Sequential([L.SimpleRNN(2, input_shape=(3, 1))])\n"
+        "model.set_weights([np.full(each.shape, 0.1) for each in model.get_weights()])\n"
+        "model.compile('sgd', 'mse')\nmodel.train_on_batch(x[..., None], x[:, :2])\n"
+    )
+    comparison = run(tmp_path, script, script)
+    assert comparison.verdict == "agree", str(comparison)

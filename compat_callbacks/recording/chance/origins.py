@@ -47,7 +47,7 @@ class Origins:
                     return origin
         # Keras 2 makes these in NumPy.
         if role == "recurrent_kernel" or flat.size in self.orthogonal_sizes:
-            gain = _orthogonal_gain(value)
+            gain = orthogonal_gain(value)
             if gain:
                 return {"kind": "orthogonal", "numbers": [gain], "draw": [checksum(value)]}
         return {"kind": SET, "numbers": []}
@@ -80,7 +80,7 @@ def _fitted(flat: np.ndarray, key: Key, head: np.ndarray) -> Origin | None:
     return {"kind": key.kind, "numbers": [round(end, 7) + 0.0 for end in ends], "draw": list(key)}
 
 
-def _orthogonal_gain(value: np.ndarray) -> float | None:
+def orthogonal_gain(value: np.ndarray) -> float | None:
     if value.ndim < 2 or np.count_nonzero(value) < value.size / 2:
         return None
     matrix = value.reshape(-1, value.shape[-1])

@@ -13,6 +13,7 @@ from typing import Any, Hashable, Iterator, Mapping, Tuple
 import numpy as np
 
 from .. import events
+from ..chance.origins import orthogonal_gain
 from ..chance.streams import is_scripts, package_of
 from ..copies import on_kept_import
 from ..hooks import PACKAGE, Function, argument, on_import, wrap, wrap_if_present
@@ -159,6 +160,8 @@ class Values:
             given, caller = result, sys._getframe(2).f_globals.get("__name__")
             if str(caller).endswith("monitored_session"):  # its hooks fetch things too
                 given = result.get("caller") if isinstance(result, dict) else None
+            elif not steps:
+                given = _without_orthogonal_draws(argument(args, kwargs, 0, "fetches"), result)
             feeds = argument(args, kwargs, 1, "feed_dict")
             fed = list(feeds.values()) if isinstance(feeds, Mapping) else []
             self._note_feeds(fed)
@@ -309,6 +312,18 @@ def _without_unseen_losses(model: Any, result: Any, uses: Uses) -> Any:
         None if name in hidden and not uses.sees(position, len(result)) else part
         for position, (name, part) in enumerate(itertools.zip_longest(names[: len(result)], result))
     ]
+
+
+def _without_orthogonal_draws(fetches: Any, result: Any) -> Any:
+    """Each Keras makes another matrix of the same random numbers. They are judged as first weights."""
+    if not isinstance(fetches, list):
+        return result
+
+    def is_drawn(fetch: Any, value: Any) -> bool:
+        is_recurrent = "recurrent_kernel" in str(getattr(fetch, "name", "")) and isinstance(value, np.ndarray)
+        return is_recurrent and abs((orthogonal_gain(value) or 0) - 1) < 1e-4
+
+    return [None if is_drawn(fetch, value) else value for fetch, value in zip(fetches, result)]
 
 
 def _parts(nested: Any, path: _Path = ()) -> Iterator[tuple[_Path, Any]]:
