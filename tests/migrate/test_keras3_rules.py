@@ -99,7 +99,7 @@ CASES = {
         -    yield [a, b], y
         -net.fit_generator(pairs(), n / 8, 2, workers=2, max_queue_size=3)
         -net.predict_generator(generator=pairs(), steps=2)
-        +    yield tuple([a, b]), y
+        +    yield (a, b), y
         +net.fit(pairs(), steps_per_epoch=math.ceil(n / 8), epochs=2)
         +net.predict(x=pairs(), steps=2, verbose=0)
     """,
@@ -202,7 +202,7 @@ CASES = {
                  return x, y
              def load(self, index):
         -        return [left, right], labels
-        +        return tuple([left, right]), labels
+        +        return (left, right), labels
     """,
     "the next batch of a flow": """
          flow = images.flow(x)

@@ -139,8 +139,14 @@ def _is_a_list(script: Script, node: ast.expr) -> bool:
 
 def _as_tuples(script: Script, nodes: list[ast.expr], idiom: idioms.Idiom, message: str) -> Findings:
     for node in dict.fromkeys(nodes):
-        if _is_a_list(script, node):
-            yield Fix(script).wrap(node, "tuple(", ")").finding(idiom, node, message)
+        if not _is_a_list(script, node):
+            continue
+        # Replacing a list would lose the edits of the lists inside it.
+        if isinstance(node, ast.List) and len(node.elts) > 1 and within(node, ast.List) == [node]:
+            fix = Fix(script).replace(node, f"({script.source(node)[1:-1]})")
+        else:
+            fix = Fix(script).wrap(node, "tuple(", ")")
+        yield fix.finding(idiom, node, message)
 
 
 @rule("compat", keeps=behaviours.STANDALONE_KERAS)
