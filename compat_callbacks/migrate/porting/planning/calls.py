@@ -1,0 +1,117 @@
+"""Plans a call of one of the program's own functions, whose parameters may have changed."""
+
+import ast
+import dataclasses
+from typing import TYPE_CHECKING
+
+from ..reading.functions import Function, Role
+from ..reading.values import Stage
+from . import making
+from .site import Helper
+
+if TYPE_CHECKING:
+    from .expressions import Expressions
+
+
+def code(expressions: "Expressions", call: ast.Call) -> str:
+    program, needs = expressions.program, expressions.site.needs
+    callee = program.callee(call)
+    given = [*call.args, *(each.value for each in call.keywords)]
+    if callee is None:
+        needs.has_effect |= getattr(call.func, "attr", "").startswith(("assign", "scatter_"))
+        return expressions.spliced(call, [call.func, *given])
+    helper = expressions.planning.planned(callee) if callee.role in (Role.PURE, Role.MAKER) else Helper()
+    needs.absorb(helper.needs)
+    if callee.role is Role.MAKER:
+        return _of_class(expressions, call, callee, helper)
+    function = _function_code(expressions, call.func)
+    by_node = {node: parameter for parameter, node in program.arguments(call, callee).items()}
+    new = {node: _argument(expressions, callee, by_node.get(node), node) for node in given}
+    extra = [f"{value.name}={expressions.value(value)}" for value in helper.free_tensors]
+    extra += ["tape=tape"] * (helper.needs.uses_tape and expressions.stages.of_statement(callee.node) is not Stage.STEP)  # type: ignore[arg-type]
+    renamed = {each for each, node in ((each, each.value) for each in call.keywords) if _new_name(expressions, by_node.get(node)) not in (None, each.arg)}
+    if not extra and not renamed and all(new.values()):
+        return expressions.spliced(call, [], [(call.func, function), *((node, each or "") for node, each in new.items())])
+    arguments = [each for node in call.args if (each := new[node])]
+    for keyword in (each for each in call.keywords if new[each.value]):
+        name = _new_name(expressions, by_node.get(keyword.value)) or keyword.arg
+        arguments.append(f"{name}={new[keyword.value]}" if name else f"**{new[keyword.value]}")
+    return f"{function}({', '.join([*arguments, *extra])})"
+
+
+def hoisted(expressions: "Expressions", call: ast.Call) -> str:
+    """A plain call inside a step's statement that makes weights or draws numbers, and so must run once."""
+    site, source = expressions.site, expressions.program.source(call.func)
+    if expressions.is_inside_expression_scope(call) and not expressions.stages.makes(call):
+        return code(expressions, call)
+    once = type(expressions)(expressions.planning, dataclasses.replace(site, is_stepped=False))
+    if expressions.stages.makes(call):
+        return making.made(expressions, call, code(once, call), source.rpartition(".")[2], None, False)
+    return expressions.plan.token(site.hoist(expressions.plan, "drawn", code(once, call)))
+
+
+def _function_code(expressions: "Expressions", function: ast.expr) -> str:
+    if isinstance(function, ast.Name):
+        value = expressions.program.values.get(function)
+        return expressions.value(value) if value else function.id
+    return expressions.code(function)
+
+
+def _new_name(expressions: "Expressions", parameter: ast.arg | None) -> str | None:
+    successor = parameter and expressions.planning.links.successors.get(expressions.program.values[parameter])
+    return successor.name if successor else None
+
+
+def _argument(expressions: "Expressions", callee: Function, parameter: ast.arg | None, node: ast.expr) -> str | None:
+    """None for one that is no longer passed."""
+    value = expressions.program.values[parameter] if parameter else None
+    if value is None or (value.stage is not Stage.GONE and (callee.role is not Role.OPEN or value.stage is Stage.ONCE)):
+        return expressions.code(node)
+    if value not in expressions.planning.links.successors:
+        return None
+    if value in expressions.plan.inputs:
+        return expressions.spec(node)
+    assert isinstance(node, ast.Attribute)
+    return expressions.code(node.value)
+
+
+def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, helper: Helper) -> str:
+    program, planning = expressions.program, expressions.planning
+    given = program.arguments(call, callee)
+    if len(given) != len(call.args) + len(call.keywords):
+        raise program.refusal(call, f"`{callee.name}` makes weights, and is given `*` arguments. Write them out")
+    if callee.receiver and isinstance(call.func, ast.Attribute):
+        given = {callee.receiver: call.func.value, **given}
+    elif callee.receiver:
+        raise program.refusal(call, "this object makes its weights when it is called. Make them in its `__init__`")
+    by_keyword = {each.value for each in call.keywords}
+
+    def arguments(parameters: list[ast.arg], of: "Expressions") -> list[str]:
+        texts, is_named = [], False
+        for parameter in parameters:
+            is_named |= parameter not in given or given[parameter] in by_keyword
+            if parameter in given:
+                name = "owner" if parameter is callee.receiver else parameter.arg
+                texts.append(f"{name}=" * is_named + of.code(given[parameter]))
+        return texts
+
+    once = type(expressions)(planning, dataclasses.replace(expressions.site, is_stepped=False))
+    to_make = arguments(helper.to_make, once)
+    to_make += [f"{'owner' if program.is_self(each.stores[0]) else each.name}={once.value(each)}" for each in helper.free_settings]
+    module = program.source(call.func.value) + "." if program.module_of(call).library_name(call.func) and isinstance(call.func, ast.Attribute) else ""
+    construction = f"{module}{helper.name}({', '.join(to_make)})"
+    if call in planning.twins and planning.made_by.get(planning.twins[call], (None, construction))[1] != construction:
+        shared = [each.arg for each in helper.to_make if each in helper.to_call]
+        if shared:
+            raise program.refusal(call, f"this reuses weights with another `{shared[0]}`. Give both calls the same")
+    labels = (node for node in given.values() if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    noun = callee.name.strip("_")
+    made = making.made(expressions, call, construction, noun_of(noun), next(labels, None), False)
+    to_call = arguments(helper.to_call, expressions)
+    to_call += [f"{value.name}={expressions.value(value)}" for value in helper.free_tensors]
+    return f"{made}({', '.join([*to_call, *['tape=tape'] * helper.needs.uses_tape])})"
+
+
+def noun_of(function: str) -> str:
+    verb, _, rest = function.strip("_").partition("_")
+    return rest if rest and verb in ("build", "make", "create", "add", "get", "define") else function.strip("_")

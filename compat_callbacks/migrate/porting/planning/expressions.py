@@ -1,0 +1,231 @@
+"""Plans the code of one expression."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from ....sources.scopes import start
+from ..reading.functions import Function, Role, own_nodes
+from ..reading.stages import WEIGHT_LISTS
+from ..reading.values import Stage, Value
+from ..translation import UntranslatableError, name_today
+from . import calls, graph_calls, library_calls, sessions
+from .layout import Range
+from .plan import Key, Listed, Member
+from .site import Planning, Site
+
+_ATOMS = ast.Name | ast.Constant | ast.Attribute | ast.Call | ast.Subscript | ast.List | ast.Dict | ast.ListComp
+
+
+class Expressions:
+    def __init__(self, planning: Planning, site: Site) -> None:
+        self.planning, self.site = planning, site
+        self.program, self.stages, self.plan = planning.program, planning.stages, planning.plan
+        self._module = site.function.module
+
+    def code(self, node: ast.AST) -> str:
+        program = self.program
+        if node in self.planning.runs.by_call:
+            return sessions.run_code(self, self.planning.runs.by_call[node])
+        if isinstance(node, ast.Subscript) and sessions.picked(self, node.value) is not None:
+            return self.code(node.value)
+        if node in self.planning.runs.keys:
+            return self.plan.token(Key(self.tensor(node)))
+        if self._lists_weights(node) and isinstance(node, ast.expr):
+            return f"kept.weights_of({self.plan.token(Listed(node))})"
+        if isinstance(node, ast.Call):
+            return self._call(node)
+        if isinstance(node, ast.Name | ast.Attribute) and self._is_of_tensorflow(node):
+            return self._library_name(node)
+        if isinstance(node, ast.Name | ast.Attribute) and self.stages.of(node) is Stage.GONE:
+            raise program.refusal(node, f"`{program.source(node)}` has no counterpart in TensorFlow 2. Do without it here")
+        if isinstance(node, ast.Name):
+            return self._name(node)
+        if isinstance(node, ast.Attribute):
+            return self._attribute(node)
+        return self.spliced(node, _parts(node))
+
+    def operand(self, node: ast.expr) -> str:
+        code = self.code(node)
+        is_atom = isinstance(node, _ATOMS) and not (isinstance(node, ast.Call) and " " in _outside_brackets(code))
+        return code if is_atom else f"({code})"
+
+    def spliced(self, node: ast.AST, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()) -> str:
+        """The old text with these parts planned, and the `given` ones replaced."""
+        return self.spliced_range(self._module.layout.extent(node), parts, given)
+
+    def spliced_range(self, extent: Range, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()) -> str:
+        codes = [*given, *((part, self._part(part)) for part in sorted(parts, key=start))]
+        ranges = [(self._module.layout.extent(part), code) for part, code in codes]
+        return self.planning.texts[self._module].spliced(extent, ranges, self.site.statement)
+
+    def _part(self, part: ast.AST) -> str:
+        """A call that has become `a / b` needs brackets where it is an operand."""
+        is_operand = isinstance(self.program.parent(part), ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript)
+        return self.operand(part) if is_operand and isinstance(part, ast.Call) else self.code(part)
+
+    def tensor(self, node: ast.AST) -> Value | Member:
+        value = self.program.values[node]
+        found = self.planning.links.meaning(value)
+        if isinstance(node, ast.Attribute) and not self.is_own(node):
+            if not isinstance(found, Value) or not value.stores:
+                raise self.program.refusal(node, "this tensor only passes through its object. Take it from where it is made")
+            is_of_object = found.is_attribute or (isinstance(found.home, Function) and found.home.builds_object)
+            return Member(self.operand(node.value), found) if is_of_object else found
+        return found
+
+    def is_own(self, attribute: ast.Attribute) -> bool:
+        """Whether the function has this attribute as a name of its own."""
+        method = next((each for each in self.site.function.outward() if each.cls), None)
+        is_helper = self.site.function.role in (Role.PURE, Role.MAKER)
+        return self.program.is_self(attribute.value) and bool(method and (method.builds_object or is_helper))
+
+    def value(self, value: Value) -> str:
+        """The code for a value that the function has, or can see."""
+        found = self.planning.links.meaning(value) if value.stage is Stage.STEP else value
+        function = self.site.function
+        if isinstance(value.home, Function) and value.home.role in (Role.PLAIN, Role.PURE) and value.home.parent:
+            return value.name
+        if value.stage is Stage.STEP and self._takes_tensors_as_parameters():
+            return value.name
+        if value.is_attribute and function.role is Role.OPEN and not function.builds_object and function.receiver:
+            assert isinstance(found, Value)
+            return self.plan.token(Member(self.plan.token(self.program.values[function.receiver]), found))
+        return self.plan.token(value if function.role is Role.MAKER else found)
+
+    def _takes_tensors_as_parameters(self) -> bool:
+        for function in self.site.function.outward():
+            if function.role is not Role.PURE:
+                return False
+            if self.stages.of_statement(function.node) is not Stage.STEP:  # type: ignore[arg-type]
+                return True
+        return False
+
+    def _name(self, node: ast.Name) -> str:
+        function = self.program.function_named(node) if isinstance(node.ctx, ast.Load) else None
+        if function and (function.role is Role.MAKER or self.planning.planned(function).free_tensors):
+            raise self.program.refusal(node, f"`{node.id}` is passed on, and holds weights or tensors. Call it by its name")
+        if function:
+            self.site.needs.absorb(self.planning.planned(function).needs)
+        if (value := self.program.values.get(node)) is None:
+            if self._module.library_name(node) and self.stages.of(node) is Stage.STEP:
+                raise self.program.refusal(node, "this tensor belongs to another file's top level. Move that graph into a class")
+            return node.id
+        return self._as_it_was(value, node, self.value(value))
+
+    def _attribute(self, node: ast.Attribute) -> str:
+        value = self.program.values.get(node)
+        if value and value.stage is Stage.STEP:
+            return self.value(value) if self.is_own(node) else self.plan.token(self.tensor(node))
+        if node.attr in ("shape", "get_shape") and self.stages.is_placeholder(node.value):
+            return f"{self.spec(node.value)}.shape"
+        if node.attr == "initializer" and "iterator" in self.program.kinds(node.value):
+            return f"{self.operand(node.value)}.restart"
+        if node.attr == "value" and isinstance(node.value, ast.Subscript) and _is_shape(node.value.value):
+            return self.code(node.value)
+        if node.attr == "name" and isinstance(node.value, ast.Attribute) and node.value.attr == "op":
+            return f'{self.operand(node.value.value)}.name.partition(":")[0]'
+        if self._module.library_name(node) and self.stages.of(node) is Stage.STEP:
+            raise self.program.refusal(node, "this tensor belongs to another file's top level. Move that graph into a class")
+        code = self.spliced(node, [node.value])
+        return self._as_it_was(value, node, code) if value and self.program.is_self(node.value) else code
+
+    def spec(self, placeholder: ast.expr) -> str:
+        spec = self.planning.links.spec_of(self.program.values[placeholder])
+        if isinstance(placeholder, ast.Attribute) and not self.site.function.builds_object:
+            return f"{self.operand(placeholder.value)}.{spec.name}"
+        return self.plan.token(spec)
+
+    def _as_it_was(self, value: Value, node: ast.expr, code: str) -> str:
+        """A step is traced late, so it gets a copy of a setting that changes after the graph took it."""
+        site, program = self.site, self.program
+        if not site.is_stepped or value.stage is not Stage.ONCE or not isinstance(getattr(node, "ctx", None), ast.Load):
+            return code
+        if any(self.stages.makes(each) and program.old_name(each) for each in program.ancestors(node)):
+            return code
+        if site.statement in (program.statement_of(store) for store in value.stores if store in program.function_of):
+            return code
+
+        def is_later(store: ast.AST) -> bool:
+            function = program.function_of.get(store)
+            if function is site.function:
+                return start(store) > start(node) or (value.is_attribute and function.role is Role.MAKER)
+            if value.is_attribute:
+                return bool(function and function.name != "__init__" and len(value.stores) > 1)
+            return bool(function and len(value.stores) > 1)
+
+        if not any(map(is_later, value.stores)):
+            return code
+        return self.plan.token(site.hoist(self.plan, f"built_{value.name}", code))
+
+    def _is_of_tensorflow(self, node: ast.AST) -> bool:
+        return self._module.library_name(node).partition(".")[0] in ("tensorflow", "tf_slim")
+
+    def _library_name(self, node: ast.expr) -> str:
+        name = self.program.old_name(node)
+        if name.startswith("GraphKeys."):
+            return repr(name.removeprefix("GraphKeys.").lower())
+        if name == "AUTO_REUSE":
+            return "True"
+        try:
+            return name_today(f"tensorflow.{name}".rstrip("."))
+        except UntranslatableError as error:
+            return library_calls.unless_it_never_existed(self, node, error)
+
+    def _lists_weights(self, node: ast.AST) -> bool:
+        if node not in self.program.seen.listings or self.stages.of(node) is not Stage.STEP:
+            return False
+        if isinstance(node, ast.ListComp):
+            tests = (each for loop in node.generators for test in loop.ifs for each in ast.walk(test))
+            return any(isinstance(each, ast.Attribute) and each.attr == "name" for each in tests)
+        method = getattr(getattr(node, "func", None), "attr", "")
+        return isinstance(node, ast.Call) and (self.program.old_name(node) in WEIGHT_LISTS or method == "get_collection")
+
+    def _call(self, call: ast.Call) -> str:
+        if (code := graph_calls.code(self, call)) is not None:
+            return code
+        if self._is_of_tensorflow(call.func):
+            return library_calls.code(self, call)
+        if self.site.is_stepped and self.stages.of(call) is Stage.ONCE and self._has_an_effect(call):
+            return calls.hoisted(self, call)
+        return calls.code(self, call)
+
+    def _has_an_effect(self, call: ast.Call) -> bool:
+        """Whether a plain call in a step's statement must still happen once, and in its old turn."""
+        is_argument = any(map(self.stages.makes, self.program.ancestors(call)))
+        return not is_argument and (self.stages.makes(call) or "rand" in self.program.source(call.func))
+
+    def is_inside_expression_scope(self, node: ast.AST) -> bool:
+        return self._module.scopes.scope_of(node) is not self.site.function.node
+
+    def reached_weights(self, node: ast.AST) -> bool:
+        """Whether a run saw a cell or a layer make its weights here, which it will now do in a trace."""
+        inside = set(own_nodes(node))
+        weights = self.program.seen.weights
+        return any(place.node in inside for each in weights if each.owner in ("cell", "layer") for place in each.built_at)
+
+
+def _parts(node: ast.AST) -> Iterator[ast.AST]:
+    """The expressions next below a node."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.expr) and not isinstance(node, ast.JoinedStr):
+            yield child
+        elif isinstance(node, ast.JoinedStr):
+            yield from (child.value for _ in [0] if isinstance(child, ast.FormattedValue) and node.lineno == node.end_lineno)
+        else:
+            yield from _parts(child)
+
+
+def parts_of(node: ast.AST) -> list[ast.AST]:
+    return list(_parts(node))
+
+
+def _is_shape(node: ast.expr) -> bool:
+    return getattr(node.func if isinstance(node, ast.Call) else node, "attr", "") in ("shape", "get_shape")
+
+
+def _outside_brackets(code: str) -> str:
+    depth, outside = 0, []
+    for character in code:
+        depth += (character in "([{") - (character in ")]}")
+        outside += [character] * (depth == 0)
+    return "".join(outside)

@@ -1,0 +1,143 @@
+"""Resolves `reuse`, scopes and collections of weights to the objects that hold those weights."""
+
+import ast
+import json
+
+from ..reading.functions import Family, Function
+from ..reading.sightings import Listing, Place, Weight
+from ..reading.stages import Stages
+from ..reading.values import Value
+from .plan import Listed, Plan
+
+
+def find_twins(stages: Stages) -> dict[ast.AST, ast.expr]:
+    """For each call that reuses weights, the call that made them."""
+    program, twins = stages.program, dict[ast.AST, ast.expr]()
+    making = {place.node for weight in program.seen.weights for place in weight.path}
+    for weight, path in program.seen.reuses:
+        pairs = enumerate(zip(weight.path, path, strict=False))
+        if (fork := next((index for index, (made, used) in pairs if made != used), None)) is None:
+            continue
+        first, second = (
+            next((place for place in each[fork:] if not _is_open(stages, place.node)), each[-1])
+            for each in (weight.path, path)
+        )
+        functions = program.function_of[first.node], program.function_of[second.node]
+        is_together = first.frame == second.frame or (functions[0].builds_object and first.receiver == second.receiver)
+        callees = {(program.old_name(each.node), _callee(stages, each.node)) for each in (first, second)}
+        is_whole = second.node not in making and twins.setdefault(second.node, first.node) is first.node
+        if not (is_together and is_whole and len(callees) == 1 and functions[0].owner is functions[1].owner):
+            raise program.refusal(
+                second.node,
+                f"this reuses `{weight.name}`, but does not repeat one call in the same function or object. "
+                "Make the shared weights in one function, and call that for each use",
+            )
+    return twins
+
+
+def _callee(stages: Stages, node: ast.expr) -> Function | None:
+    return stages.program.callee(node) if isinstance(node, ast.Call) else None
+
+
+def _is_open(stages: Stages, node: ast.expr) -> bool:
+    callee = _callee(stages, node)
+    return bool(callee and callee.builds_object and callee.name != "__init__")
+
+
+class Holders:
+    def __init__(self, stages: Stages, plan: Plan) -> None:
+        self._stages, self._program, self._plan = stages, stages.program, plan
+
+    def code(self, listed: Listed) -> str:
+        """The arguments for `kept.weights_of`, or with names for `kept.Checkpoints`."""
+        if listed.node not in self._program.seen.listings:
+            return self._all_before(listed.node)
+        answers = {self._answer(listing, listed.with_names) for listing in self._program.seen.listings[listed.node]}
+        if len({holders for holders, _ in answers}) > 1 or len(answers) > 1 and not listed.with_names:
+            raise self._refusal(listed.node, "these are not the same weights each time")
+        (holders, option), *others = sorted(answers, key=lambda answer: answer[1])
+        if others:
+            raise self._refusal(listed.node, "the saved weights have other names each time")
+        found = [*holders, *self._unseen_holders(listed.node, holders)]
+        return ", ".join([*map(self._plan.token, found), *filter(None, [option])])
+
+    def _all_before(self, node: ast.AST) -> str:
+        """The holders of all weights that existed when an expression was first met."""
+        program = self._program
+        function, tick = program.function_of[node], program.seen.ticks.get(node, 0)
+        sites = [site for site, holder in self._plan.holders.items() if self._sees(function, holder)]
+        sites = [site for site in sites if program.seen.ticks.get(site, 0) < tick and "optimizer" not in program.kinds(site)]
+        return ", ".join(dict.fromkeys(self._plan.token(self._plan.holders[site]) for site in sites))
+
+    def _answer(self, listing: Listing, with_names: bool) -> tuple[tuple[Value, ...], str]:
+        place, node = listing.place, listing.place.node
+        holder_of = {
+            weight: self._holder(weight, place)
+            for weight in self._program.seen.weights
+            if weight.run == place.frame[0] and weight.tick < place.tick
+        }
+        weights = sorted(listing.weights, key=lambda weight: weight.tick) if with_names else listing.weights
+        if lost := [weight.name for weight in weights if not holder_of.get(weight)]:
+            raise self._refusal(node, f"nothing here holds `{lost[0]}`")
+        holders = tuple(dict.fromkeys(filter(None, (holder_of[weight] for weight in weights))))
+        held = [
+            weight
+            for holder in holders
+            for weight in sorted(holder_of, key=lambda weight: weight.tick)
+            if holder_of[weight] is holder
+        ]
+        listed = set(weights)
+        if with_names and listed <= set(held) and all(weight.is_slot or _is_local(weight) for weight in set(held) - listed):
+            names = [weight.name for weight in held if weight in listed and not weight.is_slot]
+            return holders, f"names={json.dumps(names, ensure_ascii=False)}"
+        if not with_names and listed == set(held) and not self._asks_for_trainable(node):
+            return holders, ""
+        if not with_names and listed == {weight for weight in held if weight.is_trainable}:
+            return holders, "trainable=True"
+        raise self._refusal(node, "these are only some of the weights of a layer or a function")
+
+    def _asks_for_trainable(self, node: ast.AST) -> bool:
+        return "trainable" in self._program.source(node).lower()
+
+    def _holder(self, weight: Weight, viewer: Place) -> Value | None:
+        """The innermost name for it that the viewer can see."""
+        function = self._program.function_of[viewer.node]
+        for place in reversed(weight.path):
+            holder = self._plan.holders.get(place.node)
+            if holder is None or not self._sees(function, holder):
+                continue
+            if holder.home is function and not function.builds_object:
+                if place.frame == viewer.frame:
+                    return holder
+            elif _owner(holder) is not function.family or place.receiver == viewer.receiver:
+                return holder
+        return None
+
+    def _sees(self, function: Function, holder: Value) -> bool:
+        return holder.home in function.outward() or _owner(holder) is function.family
+
+    def _unseen_holders(self, node: ast.AST, holders: tuple[Value, ...]) -> list[Value]:
+        """Those of a branch that no run took belong to the list if all the others around them do."""
+        program, found = self._program, []
+        for site, holder in self._plan.holders.items():
+            if program.was_reached(site) or not self._sees(program.function_of[node], holder):
+                continue
+            function = program.function_of[site]
+            scope = next((each for each in program.ancestors(site) if isinstance(each, ast.With)), function.node)
+            making = {place.node for weight in program.seen.weights if not weight.is_slot for place in weight.path}
+            others = {self._plan.holders.get(each) for each in ast.walk(scope) if each in making} - {None}
+            if others and others <= set(holders) and holder not in holders:
+                found.append(holder)
+        return list(dict.fromkeys(found))
+
+    def _refusal(self, node: ast.AST, reason: str) -> Exception:
+        return self._program.refusal(node, f"{reason}. Keep the wanted weights in a list of your own, and use that")
+
+
+def _owner(holder: Value) -> Function | Family:
+    return holder.home if isinstance(holder.home, Family) else holder.home.owner
+
+
+def _is_local(weight: Weight) -> bool:
+    """The sums of a streaming metric are not saved."""
+    return not weight.is_trainable and weight.name.endswith(("/total", "/count"))

@@ -1,0 +1,83 @@
+"""Resolves the names that only pass a tensor on: plain copies, and the parameters of open functions."""
+
+import ast
+
+from ..reading.functions import Function, Role
+from ..reading.stages import Stages
+from ..reading.values import Stage, Value
+from .plan import Member, Plan
+
+
+class Links:
+    def __init__(self, stages: Stages, plan: Plan) -> None:
+        self._stages, self._program, self._plan = stages, stages.program, plan
+        self._meanings: dict[Value, Value | Member] = {}
+        # For a parameter that took a tensor: the value that it takes now. Any other such parameter goes.
+        self.successors: dict[Value, Value] = {}
+        for value in dict.fromkeys(self._program.values.values()):
+            if value.stage is Stage.STEP and (original := self._copied_by(value)):
+                self._meanings[value] = original
+        for function in self._program.functions:
+            for parameter in function.parameters if function.role is Role.OPEN else ():
+                if self._program.values[parameter].stage is Stage.STEP:
+                    self._link(function, parameter)
+
+    def meaning(self, value: Value) -> Value | Member:
+        found = self._meanings.get(value, value)
+        return self.meaning(found) if isinstance(found, Value) and found is not value else found
+
+    def spec_of(self, value: Value) -> Value:
+        return self._plan.specs.setdefault(value, Value(f"{value.name}_spec", value.home, list(value.stores)))
+
+    def _own_value(self, node: ast.AST | None) -> Value | None:
+        is_own = isinstance(node, ast.Name) or (isinstance(node, ast.Attribute) and self._program.is_self(node.value))
+        return self._program.values.get(node) if node and is_own else None
+
+    def _copied_by(self, value: Value) -> Value | None:
+        program = self._program
+        source = program.assigned(value.stores[0]) if len(value.stores) == 1 else None
+        original = self._own_value(source)
+        if not source or not original or original.stage is not Stage.STEP or len(original.stores) != 1:
+            return None
+        function, statement = program.function_of[source], program.statement_of(source)
+        if function.role is not Role.OPEN or len(getattr(statement, "targets", ())) != 1:
+            return None
+        is_object_wide = function.builds_object or not original.is_attribute
+        changed = (each for load in value.loads for each in self._stages.written(program.statement_of(load)))
+        return original if is_object_wide and value not in changed else None
+
+    def _link(self, function: Function, parameter: ast.arg) -> None:
+        program, value = self._program, self._program.values[parameter]
+        given = [program.arguments(call, function).get(parameter) for call in program.calls_of[function]]
+        sources = {program.values.get(each) if each else None for each in given}
+        source = sources.pop() if len(sources) == 1 else None
+        if source is None or given[0] is None or len(value.stores) > 1:
+            raise program.refusal(
+                given[0] if given and given[0] else function.node,
+                f"`{function.name}` is not always given the same named tensor for `{parameter.arg}`. "
+                "Let it take that tensor from its object, or from the top level",
+            )
+        home = source.home
+        if not self._own_value(given[0]) and isinstance(given[0], ast.Attribute):
+            self._meanings[value] = Member(self._plan.token(self._holder(function, parameter, given[0])), source)
+        elif home in function.outward() or (function.builds_object and getattr(home, "owner", home) is function.family):
+            self._meanings[value] = source
+        elif function.builds_object:
+            self._plan.inputs[value] = source
+            if self._stages.is_placeholder(given[0]):
+                self.successors[value] = self.spec_of(value)
+        else:
+            raise program.refusal(
+                given[0],
+                f"`{function.name}` runs a tensor that another function has made. "
+                "Define it inside that function, or make both methods of one class",
+            )
+
+    def _holder(self, function: Function, parameter: ast.arg, given: ast.Attribute) -> Value:
+        """The function now takes the object, where it took one of that object's tensors."""
+        name = self._program.source(given.value).rpartition(".")[2]
+        name = name if name.isidentifier() else f"{parameter.arg}_owner"
+        known = (each for each in self.successors.values() if (each.home, each.name) == (function, name))
+        if (holder := next(known, None)) is None:
+            holder = self.successors[self._program.values[parameter]] = Value(name, function, [parameter])
+        return holder

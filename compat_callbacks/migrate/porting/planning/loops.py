@@ -1,0 +1,59 @@
+"""Joins the two halves of a loop or a condition that both makes weights and computes with them."""
+
+import ast
+from typing import TYPE_CHECKING
+
+from ..reading.functions import own_nodes
+from ..reading.values import Stage, Value
+from .plan import Line, walk
+
+if TYPE_CHECKING:
+    from .statements import Parts, Statements
+
+
+def joined(statements: "Statements", node: ast.stmt, before: list[Line], once: Line | None, stepped: Line) -> "Parts":
+    from .statements import Parts
+
+    plan, program = statements.plan, statements.program
+    if once is None:
+        moved = [value for line in stepped.walk() for value in line.defines if value.stage is Stage.ONCE]
+        plan.rename([stepped], {value: _twin(value) for value in moved})
+        return Parts(before, [stepped])
+    if isinstance(node, ast.If | ast.With):
+        return Parts([*before, *_unset(statements, node, once), once], [stepped])
+    jumps = (each for each in own_nodes(node) if isinstance(each, ast.Break | ast.Continue | ast.Return))
+    if not isinstance(node, ast.For) or node.orelse or any(jumps):
+        raise program.refusal(node, "this both makes weights and uses them, and is no plain `for` loop. Make it one")
+    assert once.body is not None
+    defined = [value for line in once.walk() for value in line.defines]
+    read = {value for line in walk(stepped.body or ()) for value in plan.values_in(line.code)}
+    made = [value for value in defined if value in plan.holders.values()]
+    passed = list(dict.fromkeys(value for value in (*made, *defined) if value in read))
+    name = passed[0].name if len(passed) == 1 else "layer" if made else "setting"
+    each_turn = Value(f"{name}s", statements.function, [node])
+    for site, holder in plan.holders.items():
+        plan.holders[site] = each_turn if holder in passed else holder
+    together = ", ".join(map(plan.token, passed)) or "None"
+    once.body.append(Line(f"{plan.token(each_turn)}.append({f'({together})' if len(passed) > 1 else together})"))
+    stepped.code = f"for {together if passed else '_'} in {plan.token(each_turn)}:"
+    stepped.defines = passed
+    plan.rename([stepped], {value: _twin(value) for value in passed})
+    start = Line(f"{plan.token(each_turn)} = []", node=node, defines=[each_turn])
+    return Parts([start, once], [stepped])
+
+
+def _twin(value: Value) -> Value:
+    """The same name, as a step has it."""
+    return Value(value.name, value.home, stage=Stage.STEP)
+
+
+def _unset(statements: "Statements", node: ast.stmt, once: Line) -> list[Line]:
+    """Holders that only one branch makes, and that a list of weights or an outer loop may name."""
+    plan, program = statements.plan, statements.program
+    is_named = bool(program.seen.listings) or any(isinstance(each, ast.For) for each in program.ancestors(node))
+    inside = set(ast.walk(node))
+    defined = dict.fromkeys(value for line in once.walk() for value in line.defines)
+    holders = [value for value in defined if value in plan.holders.values() and inside >= set(value.stores)]
+    if not holders or not is_named or not isinstance(node, ast.If):
+        return []
+    return [Line(" = ".join([*map(plan.token, holders), "None"]), node=node, defines=holders)]

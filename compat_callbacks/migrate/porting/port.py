@@ -1,0 +1,75 @@
+"""From the old text and what its runs showed to the new text."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...recording.events import Event
+from .planning.functions import plan_program
+from .planning.holders import Holders
+from .reading.modules import Module
+from .reading.program import Program
+from .reading.runs import Runs
+from .reading.sightings import Sightings, numbered
+from .reading.stages import Stages
+from .reading.values import Stage
+from .slicing.routines import Routines
+from .slicing.steps import Steps
+from .writing.bodies import Bodies
+from .writing.names import Names
+from .writing.placing import Placing
+from .writing.text import text_of
+
+
+@dataclass(frozen=True)
+class Port:
+    texts: dict[Path, str]  # of the files that change
+    # Places in the old text.
+    unreached: list[tuple[Path, int]]
+    dropped: list[tuple[Path, int]]
+
+
+class OldProgram:
+    def __init__(self, texts: dict[Path, str]) -> None:
+        self._modules = [Module(path, text) for path, text in texts.items()]
+        self._numbers = numbered(self._modules)
+
+    def instrumented(self) -> dict[Path, str]:
+        return {module.path: module.instrumented(self._numbers) for module in self._modules}
+
+    def port(self, observed: Sequence[Sequence[Event]], mark: str) -> Port:
+        """`observed` has the events of each run of the instrumented text.
+
+        Raises:
+            RefusedPortError: With the place, the reason and the edit.
+        """
+        program = Program(self._modules, Sightings(self._numbers, observed))
+        stages = Stages(program, Runs(program))
+        planning = plan_program(stages)
+        holders = Holders(stages, planning.plan)
+        steps = Steps(planning, holders)
+        routines = Routines(steps, planning.plan)
+        names = Names(planning, holders, steps, routines)
+        Placing(planning, steps, routines, names, Bodies(planning, holders, steps, routines, names)).place()
+        texts = {
+            module.path: text_of(module, planning.plan.bodies[program.defined[module.tree]], mark)
+            for module in self._modules
+            if _is_involved(stages, module)
+        }
+        moved = [line.node for unit in planning.plan.units for line in unit.line.walk() if line.node and line.body is None]
+        unreached = [node for node in (*moved, *stages.runs.by_call) if not program.was_reached(node)]
+        dropped = [unit.line.node for unit in routines.dropped if unit.line.node]
+        return Port(texts, _places(program, unreached), _places(program, dropped))
+
+
+def _is_involved(stages: Stages, module: Module) -> bool:
+    program = stages.program
+    nodes = (node for node, function in program.function_of.items() if function.module is module and isinstance(node, ast.expr))
+    return any(dotted.startswith(("tensorflow", "tf_slim")) for *_, dotted in module.script.imports()) or any(
+        node in stages.runs.by_call or stages.of(node) is not Stage.ONCE for node in nodes
+    )
+
+
+def _places(program: Program, nodes: Sequence[ast.AST]) -> list[tuple[Path, int]]:
+    return sorted({(program.module_of(node).path, getattr(node, "lineno", 1)) for node in nodes})

@@ -1,0 +1,200 @@
+"""The files that run together, and the questions that the port asks of them."""
+
+import ast
+import collections
+from collections.abc import Iterator, Sequence
+
+from ..refusal import RefusedPortError
+from .functions import Definition, Family, Function, functions_in
+from .modules import Module
+from .sightings import Sightings
+from .values import Names, Value
+
+TENSORS = {"tensor", "chance", "op", "summary", "distribution"}
+# What gives each kind of object, for code that no run has reached.
+_MADE_BY = {
+    "Session": "session",
+    "InteractiveSession": "session",
+    "get_default_session": "session",
+    "Graph": "graph",
+    "get_default_graph": "graph",
+    "get_variable_scope": "scope",
+    "ConfigProto": "config",
+    "GPUOptions": "config",
+    "train.Saver": "saver",
+    "summary.FileWriter": "writer",
+    "Variable": "variable",
+    "get_variable": "variable",
+    **dict.fromkeys(["global_variables_initializer", "initialize_all_variables"], "init"),
+    **dict.fromkeys(["local_variables_initializer", "initialize_local_variables"], "init"),
+    **dict.fromkeys(["variables_initializer", "tables_initializer"], "init"),
+}
+
+
+class Program:
+    def __init__(self, modules: Sequence[Module], seen: Sightings) -> None:
+        self.modules, self.seen = modules, seen
+        self.functions = [function for module in modules for function in functions_in(module)]
+        self.defined: dict[ast.AST, Function] = {function.node: function for function in self.functions}
+        self.function_of = {node: function for function in self.functions for node in function.nodes()}
+        self.families = self._find_families()
+        self.values = Names(self.functions, self._was_tensor).values()
+        self._find_attributes()
+        self.calls_of: dict[Function, list[ast.Call]] = collections.defaultdict(list)
+        for node in self.function_of:
+            if isinstance(node, ast.Call) and (callee := self.callee(node)):
+                self.calls_of[callee].append(node)
+
+    def module_of(self, node: ast.AST) -> Module:
+        return (self.function_of.get(node) or self.defined[node]).module
+
+    def parent(self, node: ast.AST) -> ast.AST:
+        return self.module_of(node).scopes.parents[node]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        """Within its function."""
+        for found in self.module_of(node).scopes.ancestors(node):
+            if found is self.function_of[node].node:
+                return
+            yield found
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return self.module_of(node).scopes.statement_of(node)
+
+    def old_name(self, node: ast.AST) -> str:
+        return self.module_of(node).old_name(node)
+
+    def source(self, node: ast.AST) -> str:
+        return self.module_of(node).source(node)
+
+    def refusal(self, node: ast.AST, message: str) -> RefusedPortError:
+        return RefusedPortError(self.module_of(node).path, getattr(node, "lineno", 1), message)
+
+    def was_reached(self, node: ast.AST) -> bool:
+        return any(each in self.seen.kinds for each in ast.walk(node))
+
+    def kinds(self, node: ast.AST, following: frozenset[Value] = frozenset()) -> set[str]:
+        """What a run showed there, or else what other places show of the same value."""
+        if node in self.seen.kinds:
+            return self.seen.kinds[node]
+        if isinstance(node, ast.Call):
+            name = self.old_name(node)
+            kind = "optimizer" if name.endswith("Optimizer") else _MADE_BY.get(name)
+            return {kind} if kind else set()
+        if (value := self.values.get(node)) is None or value in following:
+            return set()
+        sources = [load for load in value.loads if load in self.seen.kinds] or map(self.assigned, value.stores)
+        return {kind for each in sources if each for kind in self.kinds(each, following | {value})}
+
+    def assigned(self, target: ast.AST) -> ast.expr | None:
+        """The expression that an assignment gives to this one target."""
+        if target not in self.function_of:
+            return None
+        parent = self.parent(target)
+        if isinstance(parent, ast.Assign | ast.AnnAssign) and target is not parent.value:
+            return parent.value
+        whole = self.assigned(parent) if isinstance(parent, ast.Tuple | ast.List) else None
+        if isinstance(whole, ast.Tuple | ast.List) and isinstance(parent, ast.Tuple | ast.List):
+            return whole.elts[parent.elts.index(target)] if len(whole.elts) == len(parent.elts) else None
+        return None
+
+    def _was_tensor(self, node: ast.AST) -> bool | None:
+        shown = self.assigned(node) if isinstance(getattr(node, "ctx", None), ast.Store) else node
+        return bool(self.seen.kinds[shown] & TENSORS) if shown in self.seen.kinds else None
+
+    def _find_families(self) -> dict[ast.ClassDef, Family]:
+        classes = [node for module in self.modules for node in module.scopes.of_type(ast.ClassDef)]
+        families = {cls: Family([cls]) for cls in classes}
+        for cls in classes:
+            for base in self.bases_of(cls):
+                if (joined := families[base]) is not (old := families[cls]):
+                    joined.classes += old.classes
+                    families |= dict.fromkeys(old.classes, joined)
+        for function in self.functions:
+            function.family = families[function.cls] if function.cls else function.parent and function.parent.family
+            if function.cls and function.family:
+                function.family.methods.append(function)
+        return families
+
+    def _class_named(self, name: str, near: str) -> ast.ClassDef | None:
+        modules = sorted(self.modules, key=lambda module: module.path.name != near)
+        return next((cls for each in modules for cls in each.scopes.of_type(ast.ClassDef) if cls.name == name), None)
+
+    def bases_of(self, cls: ast.ClassDef) -> list[ast.ClassDef]:
+        """The program's own, nearest first."""
+        module = self.module_of(cls)
+        names = [module.source(base).rpartition(".")[2] for base in cls.bases]
+        found = [self._class_named(name, module.path.name) for name in names if name != cls.name]
+        return [each for base in found if base for each in (base, *self.bases_of(base))]
+
+    def is_self(self, node: ast.AST) -> bool:
+        value = self.values.get(node)
+        return value is not None and isinstance(value.home, Function) and value.home.receiver in value.stores
+
+    def family_of(self, node: ast.AST) -> Family | None:
+        """Of the object that an expression is."""
+        if self.is_self(node):
+            return self.function_of[node].family
+        cls = self._class_of(node, "object")
+        return self.families[cls] if cls and "many" not in self.kinds(node) else None
+
+    def _class_of(self, node: ast.AST, prefix: str) -> ast.ClassDef | None:
+        names = [kind.split(":")[1:] for kind in sorted(self.kinds(node)) if kind.startswith(f"{prefix}:")]
+        return self._class_named(names[0][1], names[0][0]) if names else None
+
+    def _find_attributes(self) -> None:
+        attributes: dict[tuple[Family, str], Value] = {}
+        # Those of `self` first, since what they hold tells whose the others are.
+        nodes = [node for node in self.function_of if isinstance(node, ast.Attribute)]
+        for node in sorted(nodes, key=lambda node: not self.is_self(node.value)):
+            if family := self.family_of(node.value):
+                value = attributes.setdefault((family, node.attr), Value(node.attr, family))
+                (value.stores if isinstance(node.ctx, ast.Store) else value.loads).append(node)
+                self.values[node] = value
+
+    def _method(self, classes: Sequence[ast.ClassDef], name: str) -> Function | None:
+        found = (each for cls in classes for each in cls.body if isinstance(each, Definition) and each.name == name)
+        return next((self.defined[each] for each in found), None)
+
+    def constructed(self, call: ast.Call) -> ast.ClassDef | None:
+        value = self.values.get(call.func)
+        defined = [store for store in value.stores if isinstance(store, ast.ClassDef)] if value else []
+        return defined[-1] if defined else self._class_of(call.func, "class")
+
+    def callee(self, call: ast.Call) -> Function | None:
+        """The program's own function that a call runs."""
+        if cls := self.constructed(call):
+            return self._method([cls, *self.bases_of(cls)], "__init__")
+        if cls := self._class_of(call.func, "object"):
+            return self._method([cls, *self.bases_of(cls)], "__call__")
+        return self.function_named(call.func)
+
+    def function_named(self, node: ast.AST) -> Function | None:
+        value = self.values.get(node)
+        if value and len(value.stores) == 1 and isinstance(value.stores[0], Definition):
+            return self.defined[value.stores[0]]
+        for kind in self.kinds(node):
+            for function in self.functions if kind.startswith("function:") else ():
+                decorators = getattr(function.node, "decorator_list", [])
+                line = getattr((decorators or [function.node])[0], "lineno", 0)
+                if kind == f"function:{function.module.path.name}:{line}":
+                    return function
+        if isinstance(node, ast.Attribute) and (family := self.family_of(node.value)):
+            own = self.function_of[node].cls if self.is_self(node.value) else self._class_of(node.value, "object")
+            return self._method([own, *self.bases_of(own)] if own else family.classes, node.attr)
+        module, _, name = self.module_of(node).library_name(node).rpartition(".")
+        tops = (each for each in self.functions if each.parent and not each.parent.parent and not each.cls)
+        return next((f for f in tops if (f.module.path.stem, f.name) == (module.rpartition(".")[2], name)), None)
+
+    def arguments(self, call: ast.Call, callee: Function) -> dict[ast.arg, ast.expr]:
+        """Those that are evidently given for a parameter."""
+        assert not isinstance(callee.node, ast.Module)
+        positional = [*callee.node.args.posonlyargs, *callee.node.args.args]
+        is_unbound = isinstance(call.func, ast.Attribute) and self._class_of(call.func.value, "class")
+        given: dict[ast.arg, ast.expr] = {}
+        for parameter, argument in zip(positional[bool(callee.receiver and not is_unbound) :], call.args, strict=False):
+            if isinstance(argument, ast.Starred):
+                break
+            given[parameter] = argument
+        named = {parameter.arg: parameter for parameter in callee.parameters}
+        return given | {named[each.arg]: each.value for each in call.keywords if each.arg in named}

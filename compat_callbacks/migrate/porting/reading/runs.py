@@ -1,0 +1,105 @@
+"""Finds each `Session.run`, `eval` and `run` of an op, with its fetches and feeds."""
+
+import ast
+from dataclasses import dataclass, field
+
+from .program import TENSORS, Program
+from .values import Value
+
+_EVALUATED = TENSORS | {"variable", "constant", "initial"}
+
+
+@dataclass(eq=False)
+class Run:
+    call: ast.Call
+    fetches: ast.expr
+    feeds: ast.expr | None
+    keys: list[ast.expr] = field(default_factory=list)
+
+    @property
+    def written_feeds(self) -> list[tuple[ast.expr, ast.expr]] | None:
+        """The pairs of a dictionary that stands in the call itself. None for any other."""
+        if self.feeds is None:
+            return []
+        if isinstance(self.feeds, ast.Dict) and all(self.feeds.keys):
+            return list(zip(self.keys, self.feeds.values, strict=True))
+        return None
+
+
+class Runs:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.keys: set[ast.AST] = set()
+        # Loops that feed a cell's state piece by piece, each with the dictionary, the state and its values.
+        self.state_loops: dict[ast.AST, tuple[ast.expr, ast.expr, ast.expr]] = {}
+        found = (self._run(node) for node in program.function_of if isinstance(node, ast.Call))
+        self.by_call: dict[ast.AST, Run] = {run.call: run for run in found if run}
+        for run in self.by_call.values():
+            run.keys = self._keys(run.feeds, frozenset()) if run.feeds else []
+            self.keys.update(run.keys)
+
+    def _run(self, call: ast.Call) -> Run | None:
+        if not isinstance(call.func, ast.Attribute) or call.func.attr not in ("run", "eval"):
+            return None
+        program, receiver = self._program, call.func.value
+        kinds, given = program.kinds(receiver), {each.arg: each.value for each in call.keywords}
+        is_unseen_op = not kinds and isinstance(receiver, ast.Call) and program.old_name(receiver)
+        if "session" in kinds:
+            given |= zip(("fetches", "feed_dict", "options", "run_metadata"), call.args, strict=False)
+        elif kinds & (_EVALUATED | {"init"}) or is_unseen_op or "feed_dict" in given or "session" in given:
+            given |= {**dict(zip(("feed_dict", "session"), call.args, strict=False)), "fetches": receiver}
+        else:
+            return None
+        if "thread" in program.kinds(call):
+            raise program.refusal(call, "threads share this graph. Let one thread do all the runs")
+        if other := set(given) - {"fetches", "feed_dict", "session"}:
+            name = min(each or "**" for each in other)
+            raise program.refusal(call, f"`{name}` of a run has no counterpart. Leave it out")
+        feeds = given.get("feed_dict")
+        return Run(call, given["fetches"], None if isinstance(feeds, ast.Constant) else feeds)
+
+    def _keys(self, feeds: ast.expr, following: frozenset[Value]) -> list[ast.expr]:
+        program = self._program
+        if isinstance(feeds, ast.Dict):
+            pairs = zip(feeds.keys, feeds.values, strict=True)
+            return [each for key, value in pairs for each in ([key] if key else self._keys(value, following))]
+        if isinstance(feeds, ast.Call) and (callee := program.callee(feeds)):
+            results = [node.value for node in callee.nodes() if isinstance(node, ast.Return) and node.value]
+            return [key for result in results for key in self._keys(result, following)]
+        if isinstance(feeds, ast.Call) and program.source(feeds) == "dict()":
+            return []
+        value = program.values.get(feeds)
+        sources = [program.assigned(store) for store in value.stores] if value else [None]
+        if value is None or not all(sources):
+            raise program.refusal(feeds, "the source does not show what is fed here. Write the dictionary out")
+        if value in following:
+            return []
+        keys = [key for each in sources if each for key in self._keys(each, following | {value})]
+        return keys + [key for load in value.loads for key in self._added_keys(load, following | {value})]
+
+    def _added_keys(self, dictionary: ast.AST, following: frozenset[Value]) -> list[ast.expr]:
+        match self._program.parent(dictionary):
+            case ast.Subscript(ctx=ast.Store()) as item:
+                return [self._whole_state(item) or item.slice]
+            case ast.Attribute(attr="update") as method:
+                call = self._program.parent(method)
+                return [key for each in getattr(call, "args", ()) for key in self._keys(each, following)]
+        return []
+
+    def _whole_state(self, item: ast.Subscript) -> ast.expr | None:
+        """The state of `for i, (c, h) in enumerate(state): feed[c] = values[i].c`, which is fed whole."""
+        match loop := self._program.parent(self._program.statement_of(item)):
+            case ast.For(ast.Tuple([ast.Name(index), _]), ast.Call(ast.Name("enumerate"), [state], [])):
+                sources = [_indexed_by(index, getattr(each, "value", each)) for each in loop.body]
+                if sources[0] and len({each and ast.dump(each) for each in sources}) == 1:
+                    self.state_loops[loop] = item.value, state, sources[0]
+                    return state
+        return None
+
+
+def _indexed_by(index: str, node: ast.AST) -> ast.expr | None:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        if isinstance(node, ast.Subscript) and getattr(node.slice, "id", None) == index:
+            return node.value
+        node = node.value
+    return None

@@ -1,0 +1,334 @@
+"""Decides what is done once and what in each step, and from that the role of each function."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from ..translation import makes_object
+from .functions import Definition, Function, Role, blocks_of, header_of, leaves_of, own_nodes
+from .program import TENSORS, Program
+from .runs import Runs
+from .values import Stage, Value
+
+PLACEHOLDERS = ("placeholder", "sparse_placeholder")
+WEIGHT_LISTS = (
+    "trainable_variables",
+    "global_variables",
+    "all_variables",
+    "model_variables",
+    "get_collection",
+    "get_collection_ref",
+    "contrib.slim.get_variables",
+    "contrib.slim.get_trainable_variables",
+    "contrib.slim.get_model_variables",
+    "contrib.framework.get_variables",
+    "contrib.framework.get_trainable_variables",
+)
+_GONE = {"session", "graph", "scope", "config", "init"}
+_MODES = ("reset_default_graph", "disable_eager_execution", "disable_v2_behavior", "disable_resource_variables")
+_MUTATORS = ("append", "extend", "insert", "update", "add", "pop", "remove", "reverse", "setdefault")
+_OF_TENSORS = (*PLACEHOLDERS, *WEIGHT_LISTS, "placeholder_with_default", "add_to_collection", "gradients")
+# These work on a tensor, and give something that Python holds.
+_OUTSIDE = ("train.Saver", "summary.FileWriter", "train.global_step", "variables_initializer")
+_NEVER_TENSORS = ("logging.", "gfile.", "io.gfile.", "flags.", "app.", "data.", "test.", "errors.", "python_io.")
+_NEVER_TENSORS += ("set_random_seed", "train.latest_checkpoint", "train.get_checkpoint_state", "device")
+
+
+class Stages:
+    def __init__(self, program: Program, runs: Runs) -> None:
+        self.program, self.runs = program, runs
+        self._known: dict[ast.AST, Stage] = {}
+        self._makers: set[Function] = set()
+        self._running: set[Function] = set()
+        self._feeding: set[Function] = set()
+        self._acting: set[Function] = set()  # whose call does something in a step, whatever it is given
+        self.moved: set[ast.AST] = set()  # plain statements that go along with the tensors
+        for key in runs.keys:
+            if key not in program.values:
+                raise program.refusal(key, "what is fed here has no name of its own. Give it one, and feed that")
+            program.values[key].stage = Stage.STEP
+        self._find_runs_and_makers()
+        for _ in iter(self._spread, False):
+            pass
+        for function in program.functions:
+            self._move_plain_statements(function)
+
+    def of(self, node: ast.AST) -> Stage:
+        """Of an expression."""
+        if node not in self._known:
+            self._known[node] = self._stage(node)
+        return self._known[node]
+
+    def of_statement(self, statement: ast.stmt) -> Stage:
+        """Of a simple statement or a definition, or of the header of any other."""
+        if isinstance(statement, Definition):
+            return Stage.STEP if self._moves_with_steps(self.program.defined[statement]) else Stage.ONCE
+        if isinstance(statement, ast.ClassDef) or statement in self.runs.state_loops:
+            return Stage.ONCE
+        stages = {self.of(each) for each in header_of(statement)}
+        stages |= {value.stage for value in self.written(statement)}
+        if statement in self.moved or Stage.STEP in stages:
+            return Stage.STEP
+        return max(stages, default=Stage.ONCE)
+
+    def has_steps(self, statement: ast.stmt) -> bool:
+        inner = (each for block in blocks_of(statement) for each in block)
+        return self.of_statement(statement) is Stage.STEP or any(map(self.has_steps, inner))
+
+    def has_run(self, node: ast.AST) -> bool:
+        """Whether it runs the graph, or calls a function that does or that builds one."""
+        return any(each in self.runs.by_call or self._callee(each) in self._running for each in own_nodes(node))
+
+    def makes(self, node: ast.AST) -> bool:
+        """Whether a call makes weights, or an object that holds some."""
+        if not isinstance(node, ast.Call):
+            return False
+        if name := self.program.old_name(node):
+            return makes_object(f"tensorflow.{name}") and not name.endswith("MultiRNNCell")
+        is_held_class = isinstance(node.func, ast.Name) and "cell" in self.program.kinds(node)
+        callee = self._callee(node)
+        return callee in self._makers or (is_held_class and not callee)
+
+    def written(self, statement: ast.AST) -> Iterator[Value]:
+        """The values that a statement assigns, or changes in place."""
+        targets = [*getattr(statement, "targets", ()), *filter(None, [getattr(statement, "target", None)])]
+        targets += [item.optional_vars for item in getattr(statement, "items", ()) if item.optional_vars]
+        match statement:
+            case ast.Expr(ast.Call(ast.Attribute(container, method))) if method in _MUTATORS:
+                targets = [] if self._callee(statement.value) else [container]
+            case ast.Expr(ast.Call(ast.Attribute(tensor, "set_shape"))):
+                targets = [tensor]
+            case ast.FunctionDef():
+                targets = [statement]
+        return self.values_of(targets)
+
+    def values_of(self, targets: Iterable[ast.AST]) -> Iterator[Value]:
+        for target in targets:
+            if target in self.program.values:
+                yield self.program.values[target]
+            elif isinstance(target, ast.Tuple | ast.List):
+                yield from self.values_of(target.elts)
+            elif isinstance(target, ast.Subscript | ast.Starred | ast.Attribute):
+                yield from self.values_of([target.value])
+
+    def _callee(self, node: ast.AST) -> Function | None:
+        return self.program.callee(node) if isinstance(node, ast.Call) else None
+
+    def _stage(self, node: ast.AST) -> Stage:
+        program = self.program
+        if node in self.runs.by_call or node in self.runs.keys or isinstance(node, ast.Constant):
+            return Stage.ONCE
+        if (value := program.values.get(node)) and (value.stores or not value.is_attribute):
+            return value.stage
+        if isinstance(node, ast.Lambda):
+            values = (program.values.get(each) for each in ast.walk(node))
+            return Stage.STEP if any(each and each.stage is Stage.STEP for each in values) else Stage.ONCE
+        kinds = program.kinds(node)
+        if kinds & _GONE and not kinds & TENSORS and not self._callee(node):
+            return Stage.GONE
+        if isinstance(node, ast.Call) and (stage := self._stage_of_call(node)):
+            return stage
+        if isinstance(node, ast.Attribute) and node.attr in ("shape", "get_shape") and self.is_placeholder(node.value):
+            return Stage.ONCE
+        if isinstance(node, ast.Attribute) and node.attr == "initializer" and "iterator" in program.kinds(node.value):
+            return Stage.ONCE
+        if (kinds & TENSORS and "initial" not in kinds) or (not kinds and self._reads_a_weight(node)):
+            return Stage.STEP
+        if isinstance(node, ast.Attribute) and self.of(node.value) is Stage.GONE:
+            return Stage.GONE
+        return Stage.STEP if Stage.STEP in map(self.of, ast.iter_child_nodes(node)) else Stage.ONCE
+
+    def _reads_a_weight(self, node: ast.AST) -> bool:
+        operands = ast.iter_child_nodes(node) if isinstance(node, ast.BinOp | ast.UnaryOp) else ()
+        return any("variable" in self.program.kinds(each) for each in operands)
+
+    def _stage_of_call(self, call: ast.Call) -> Stage | None:
+        program, name = self.program, self.program.old_name(call)
+        if isinstance(call.func, ast.Attribute) and self.of(call.func.value) is Stage.GONE:
+            if call.func.attr == "get_collection":
+                return Stage.STEP
+            return Stage.STEP if program.kinds(call) & TENSORS else Stage.GONE
+        if name in _MODES or program.module_of(call).library_name(call.func) == "compat_callbacks.enable":
+            return Stage.GONE
+        if name in _OUTSIDE or getattr(call.func, "attr", "") == "initialized_value":
+            return Stage.ONCE
+        if callee := self._callee(call):
+            if callee.role is Role.OPEN:
+                return Stage.ONCE
+            is_unseen = not program.was_reached(call) and callee.role is Role.PURE
+            return Stage.STEP if callee.role is Role.MAKER or callee in self._acting or is_unseen else None
+        is_unseen_op = name and call not in program.seen.kinds and not self.makes(call)
+        is_plain = name.startswith(_NEVER_TENSORS) or name.endswith(("_initializer", "_regularizer"))
+        is_argument = any(map(self.makes, program.ancestors(call)))
+        return Stage.STEP if name in _OF_TENSORS or (is_unseen_op and not is_plain and not is_argument) else None
+
+    def is_placeholder(self, node: ast.AST) -> bool:
+        value = self.program.values.get(node)
+        sources = [self.program.assigned(store) for store in value.stores] if value else []
+        return bool(sources) and all(each and self.program.old_name(each) in PLACEHOLDERS for each in sources)
+
+    def _find_runs_and_makers(self) -> None:
+        count = None
+        while count != (count := len(self._makers) + len(self._running)):
+            for function in self.program.functions:
+                if any(map(self.makes, function.nodes())):
+                    self._makers.add(function)
+                calls = [node for node in function.nodes() if isinstance(node, ast.Call)]
+                if any(self.program.old_name(call) in PLACEHOLDERS for call in calls):
+                    self._feeding.add(function)
+                if function in self._feeding or any(map(self.has_run, calls)):
+                    self._running.add(function)
+
+    def _spread(self) -> bool:
+        """One round, in which values and functions take their stage from their sources."""
+        self._known.clear()
+        before = self._state()
+        for node, function in self.program.function_of.items():
+            if isinstance(node, ast.stmt):
+                self._assign(node)
+            elif (callee := self._callee(node)) and isinstance(node, ast.Call):
+                for parameter, argument in self.program.arguments(node, callee).items():
+                    self._raise(self.program.values[parameter], self.of(argument))
+            elif (value := self.program.values.get(node)) and value.is_parameter and value.home is function:
+                kinds = self.program.seen.kinds.get(node, set())
+                is_tensor = kinds & TENSORS and "initial" not in kinds
+                self._raise(value, Stage.STEP if is_tensor else Stage.GONE if kinds & _GONE else Stage.ONCE)
+        for function in self.program.functions:
+            self._give_role(function)
+        return before != self._state()
+
+    def _state(self) -> object:
+        roles = [(function.role, function.builds_object) for function in self.program.functions]
+        return [value.stage for value in self.program.values.values()], roles, len(self._acting), len(self.moved)
+
+    def _raise(self, value: Value, stage: Stage) -> None:
+        if value.stage is Stage.ONCE or stage is Stage.STEP:
+            value.stage = stage
+
+    def _assign(self, statement: ast.stmt) -> None:
+        if statement in self.runs.state_loops or self.program.parent(statement) in self.runs.state_loops:
+            return
+        if blocks_of(statement) and not isinstance(statement, ast.With) and not self.has_run(statement):
+            if self.of_statement(statement) is Stage.STEP:
+                self._move(leaves_of(statement))
+        if pairs := self.parallel(statement):
+            for target, source in pairs:
+                for value in self.values_of([target]):
+                    self._raise(value, self.of(source))
+        elif isinstance(statement, ast.With):
+            for item in statement.items:
+                is_scope = self.program.old_name(item.context_expr).endswith("scope")
+                for value in self.values_of(filter(None, [item.optional_vars])):
+                    self._raise(value, Stage.GONE if is_scope else self.of(item.context_expr))
+        else:
+            is_moved = isinstance(statement, Definition) and self.of_statement(statement) is Stage.STEP
+            stages = {self.of(each) for each in header_of(statement)}
+            stage = Stage.STEP if is_moved or Stage.STEP in stages else max(stages, default=Stage.ONCE)
+            for value in self.written(statement):
+                self._raise(value, stage)
+
+    def parallel(self, statement: ast.stmt) -> list[tuple[ast.expr, ast.expr]]:
+        """The pairs of `a, b = c, d`, if they could as well be assigned in turn."""
+        match statement:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(sources)) if len(targets) == len(sources):
+                read = {ast.unparse(node) for source in sources for node in ast.walk(source) if isinstance(node, ast.expr)}
+                if not read & set(map(ast.unparse, targets)):
+                    return list(zip(targets, sources, strict=True))
+        return []
+
+    def _give_role(self, function: Function) -> None:
+        statements = [node for node in function.nodes() if isinstance(node, ast.stmt)]
+        stepped = [each for each in statements if self.of_statement(each) is Stage.STEP]
+        stored = [value for each in stepped for value in self.written(each) if self._is_read_outside(value, function)]
+        takes_tensors = any(self.program.values[each].stage is Stage.STEP for each in function.parameters)
+        is_constructor = function.name == "__init__" and bool(stepped or takes_tensors or function in self._makers)
+        if function.parent is None or function in self._running or stored or is_constructor:
+            function.role = Role.OPEN
+            function.builds_object = bool(function.receiver) and (
+                function.name == "__init__" or any(value.is_attribute for value in stored)
+            )
+        elif stepped:
+            function.role = Role.MAKER if function in self._makers else Role.PURE
+            if any(isinstance(each, ast.Expr) for each in stepped) or any(self.free_tensors(function)):
+                self._acting.add(function)
+
+    def _is_read_outside(self, value: Value, function: Function) -> bool:
+        if not value.is_attribute:
+            return value.home is not function and any(self.program.function_of.get(each) is function for each in value.stores)
+        return any(function not in self.program.function_of[load].outward() for load in value.loads)
+
+    def free_tensors(self, function: Function, following: tuple[Function, ...] = ()) -> list[Value]:
+        """Those that a function, or one that it calls, takes from its object or from around it."""
+        found: list[Value] = []
+        for node in ast.walk(function.node):
+            value, callee = self.program.values.get(node), self._callee(node) if node in self.program.function_of else None
+            if value and value.stage is Stage.STEP and node in self.program.function_of:
+                is_own = not isinstance(node, ast.Attribute) or self.program.is_self(node.value)
+                found += [value] * (is_own and node not in self.runs.keys)
+            elif callee and callee.role in (Role.PURE, Role.MAKER) and callee not in (function, *following):
+                found += self.free_tensors(callee, (function, *following))
+        return [value for value in dict.fromkeys(found) if not self._is_local(value, function)]
+
+    def _is_local(self, value: Value, function: Function) -> bool:
+        if isinstance(value.home, Function):
+            return function in value.home.outward()
+        return all(function in self.program.function_of[store].outward() for store in value.stores)
+
+    def _moves_with_steps(self, function: Function) -> bool:
+        """An inner function goes along with the tensors, unless it can be seen from where they go."""
+        outer = function.parent
+        if function.role is not Role.PURE or function.cls or not outer or not outer.parent:
+            return False
+        return outer.role is not Role.OPEN or outer.builds_object or bool(self.free_tensors(function))
+
+    def _move_plain_statements(self, function: Function) -> None:
+        """A statement that serves only tensors goes with them, so that no loop or helper is cut without need."""
+        if function.role is Role.MAKER:
+            self._move_all_but_makers([each for top in function.node.body for each in leaves_of(top)], function)
+        for statement in function.nodes() if function.role is Role.OPEN else ():
+            is_block = isinstance(statement, ast.For | ast.While | ast.If) and not self.has_run(statement)
+            if is_block and isinstance(statement, ast.stmt) and self.has_steps(statement):
+                inside = set(ast.walk(statement))
+                local = [
+                    leaf
+                    for leaf in leaves_of(statement)
+                    if (values := list(self.written(leaf)))
+                    and all(not each.is_attribute and inside >= {*each.stores, *each.loads} for each in values)
+                ]
+                plain = [leaf for leaf in leaves_of(statement) if self.of_statement(leaf) is Stage.ONCE]
+                if not any(map(self.makes, inside)) and all(each in local or isinstance(each, ast.Break | ast.Continue | ast.Pass) for each in plain):
+                    self._move(plain)
+        self._known.clear()
+
+    def _move_all_but_makers(self, leaves: list[ast.stmt], function: Function) -> None:
+        def read(nodes: Iterable[ast.AST]) -> set[Value]:
+            found = (self.program.values.get(each) for node in nodes for each in ast.walk(node))
+            return {value for value in found if value}
+
+        def conditions(node: ast.AST) -> list[ast.expr]:
+            around = self.program.ancestors(node)
+            return [part for each in around if isinstance(each, ast.If | ast.For | ast.While) for part in header_of(each)]
+
+        makers = [node for node in function.nodes() if self.makes(node)]
+        needed = read([*makers, *(part for maker in makers for part in conditions(maker))])
+        plain = [leaf for leaf in leaves if self.of_statement(leaf) is Stage.ONCE]
+        staying = {self.program.statement_of(maker) for maker in makers}
+        staying |= {leaf for leaf in plain if isinstance(leaf, Definition) or _is_docstring(leaf)}
+        while more := [
+            leaf
+            for leaf in plain
+            if leaf not in staying and any(each in needed or each.is_attribute for each in self.written(leaf))
+        ]:
+            staying.update(more)
+            needed |= read([*more, *(part for leaf in more for part in conditions(leaf))])
+        self._move(leaf for leaf in plain if leaf not in staying or isinstance(leaf, ast.Return))
+
+    def _move(self, statements: Iterable[ast.stmt]) -> None:
+        for statement in statements:
+            self.moved.add(statement)
+            for value in self.written(statement):
+                if not value.is_parameter or not isinstance(statement, ast.Expr):
+                    value.stage = Stage.STEP
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

@@ -1,0 +1,1 @@
+"""Cuts the statements that each run needs out of the plan, and gathers them into functions."""

@@ -1,0 +1,191 @@
+"""One step for each set of fetches and feeds, and the place where it belongs."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..planning.holders import Holders
+from ..planning.plan import Line, Listed, Member, Needs, StepCall, walk
+from ..planning.site import Planning
+from ..reading.functions import Family, Function
+from ..reading.values import Stage, Value
+from .slices import Path, Piece, Slice, Slicer, Tensor, owner_of
+
+
+@dataclass(eq=False)
+class Step:
+    home: Function | Family
+    slice: Slice
+    results: list[str] = field(default_factory=list)
+    form: str = "{}"
+    actions: list[str] = field(default_factory=list)
+    needs: Needs = field(default_factory=Needs)
+    parameters: list[Tensor] = field(default_factory=list)
+    dtypes: dict[Tensor, str] = field(default_factory=dict)  # of what is fed without being a placeholder
+    calls: list[StepCall] = field(default_factory=list)
+    pieces: list[tuple[Path, Piece]] = field(default_factory=list)
+    is_built_at_once: bool = False
+    name: str = ""
+    parameter_names: dict[Tensor, str] = field(default_factory=dict)
+
+    @property
+    def fetches(self) -> Line:
+        return Line(" ".join([*self.results, *self.actions]), needs=self.needs)
+
+
+@dataclass(frozen=True)
+class Use:
+    step: Step
+    receiver: str  # of a step that is a method
+    fed: list[Tensor]  # in the order of the call's own feeds
+
+
+class Steps:
+    def __init__(self, planning: Planning, holders: Holders) -> None:
+        self._planning, self._plan, self._program = planning, planning.plan, planning.program
+        self._holders, self.slicer = holders, Slicer(planning)
+        self.uses: dict[StepCall, Use] = {}
+        self._by_content: dict[object, Step] = {}
+        calls = [thing for thing in self._plan.things if isinstance(thing, StepCall)]
+        for call in sorted(calls, key=lambda call: (str(call.function.module.path), call.run.call.lineno)):
+            self._add(call)
+        self.steps = list(self._by_content.values())
+        self._build_weights_early()
+
+    def _add(self, call: StepCall) -> None:
+        plan, receiver = self._plan, self._only_receiver(call)
+
+        def inside(code: str) -> str:
+            """As the object's own method would say it."""
+            own = plan.replaced(code, lambda thing: plan.token(thing.value if isinstance(thing, Member) and receiver else thing))
+            return own.replace(receiver, "self") if receiver else own
+
+        fed = [self.slicer.tensor(plan.things_in(inside(plan.token(each)))[0], ()) for each in call.fed]  # type: ignore[arg-type]
+        needs = Needs([inside(code) for code in call.needs.after])
+        needs.absorb(call.needs)
+        step = Step(call.function, Slice(fed), [*map(inside, call.results)], call.form, [*map(inside, call.actions)], needs)
+        fetches = step.fetches
+        fetches.node = call.run.call
+        members = [each for each in (*plan.tensors_in(" ".join(call.results + call.actions)), *call.fed) if isinstance(each, Member)]
+        self.slicer.fetch(step.slice, fetches, call.function)
+        step.pieces = self.slicer.pieces(step.slice)
+        if receiver:
+            step.home = owner_of(members[0].value)
+        else:
+            step.home = call.function.owner if call.function.builds_object else self._innermost(step, call.function)
+        values = [value for _, value in call.run.written_feeds or ()]
+        step.parameters = [
+            tensor
+            for index, tensor in enumerate(fed)
+            if tensor in step.slice.used or call.arguments is None or any(isinstance(each, ast.Call) for each in ast.walk(values[index]))
+        ]
+        for key, thing in call.keys.items():
+            if (tensor := fed[call.fed.index(thing)])[1] not in plan.specs:
+                step.dtypes[tensor] = self._dtype(key, tensor[1])
+        content = step.home, tuple(step.results), step.form, tuple(step.actions), frozenset(step.parameters)
+        step = self._by_content.setdefault(content, step)
+        step.calls.append(call)
+        self.uses[call] = Use(step, receiver or ("self" if isinstance(step.home, Family) else ""), fed)
+
+    def _dtype(self, key: ast.expr, value: Value) -> str:
+        dtypes = {kind.removeprefix("dtype:") for kind in self._program.kinds(key) if kind.startswith("dtype:")}
+        definers = self.slicer.definers[value]
+        if len(dtypes) != 1 or len({self.slicer.unit_of[each] for each in definers}) > 1:
+            raise self._program.refusal(key, f"what `{value.name}` takes is not evident. Feed a placeholder in its place")
+        return f"tf.{dtypes.pop()}"
+
+    def _only_receiver(self, call: StepCall) -> str:
+        """The object whose method the step can be, since it has all that the run names."""
+        plan = self._plan
+        code = " ".join([*call.results, *call.actions, *call.needs.after, *map(plan.token, call.fed)])
+        members = [each for each in plan.things_in(code) if isinstance(each, Member)]
+        if call.function.builds_object or len({each.receiver for each in members}) != 1:
+            return ""
+        family = owner_of(members[0].value)
+        modules = {method.module for method in family.methods} if isinstance(family, Family) else set()
+        others = [each for each in plan.things_in(code.replace(members[0].receiver, "")) if not isinstance(each, Member)]
+        is_global = (
+            isinstance(each, Value) and isinstance(each.home, Function) and not each.home.parent and {each.home.module} == modules
+            and (each.stage is Stage.ONCE and len(each.stores) == 1 or each in plan.specs)
+            for each in others
+        )
+        return members[0].receiver if all(is_global) and not call.needs.reads else ""
+
+    def values_of(self, step: Step) -> Iterator[Value]:
+        """Those that the step itself names, and that must exist when it is defined or traced."""
+        plan = self._plan
+        yield from plan.values_in(step.fetches.code)
+        for path, value in (*step.slice.fed, *step.slice.used):
+            yield from plan.values_in(path[0]) if path else [plan.specs.get(value, value)]
+
+    def _innermost(self, step: Step, function: Function) -> Function:
+        homes = {value.home for value in self.values_of(step)}
+        homes |= {piece.unit.function for path, piece in step.pieces if not path}
+        return next((each for each in function.outward() if each in homes), function)
+
+    def _build_weights_early(self) -> None:
+        """Layers make their weights in their first trace, which may come after a list or a restore needs them."""
+        lazy = [line for line in self.slicer.unit_of if line.needs.builds_weights and line.body is None]
+        if not self._lists_unbuilt_weights(lazy):
+            return
+        for owner in dict.fromkeys(self.slicer.unit_of[line].function.owner for line in lazy):
+            own = [line for line in lazy if self.slicer.unit_of[line].function.owner is owner]
+            enough = (
+                step
+                for step in self.steps
+                if step.home is owner and not step.dtypes and not self._unbuilt(step, own) and self._is_ready(step, own)
+            )
+            if (step := next(enough, None)) is None:
+                step = Step(owner, Slice([], feeds_all=True))
+                self.slicer.include(step.slice, self._first_uses(own))
+                step.pieces, step.parameters = self.slicer.pieces(step.slice), step.slice.fed
+                step.parameters.sort(key=lambda tensor: getattr(tensor[1].stores[0], "lineno", 0))
+                self.steps.append(step)
+            step.is_built_at_once = True
+
+    def _is_ready(self, step: Step, own: list[Line]) -> bool:
+        """Whether it can be traced before anything lists or restores weights."""
+        last = max(self.slicer.unit_of[line].time for line in own)
+        saver_ticks = [self._program.seen.ticks.get(each.node, 0) for each in self._plan.things if isinstance(each, Listed)]
+        functions = {piece.unit.function for _, piece in step.pieces}
+        is_one_builder = all(function.name == "__init__" or not function.builds_object or max(saver_ticks) > last[0] and self._is_part_of_construction(function) for function in functions)
+        has_lists = any(self._listed(line) for _, line in step.slice.lines)
+        return is_one_builder and not any(path for path, _ in step.pieces) and not (has_lists and isinstance(step.home, Family))
+
+    def _is_part_of_construction(self, function: Function) -> bool:
+        callers = [self._program.function_of[call] for call in self._program.calls_of[function]]
+        return all(caller.name == "__init__" for caller in callers)
+
+    def _made_by(self, line: Line) -> set[Value]:
+        return set(self._plan.values_in(line.code)).intersection(self._plan.holders.values())
+
+    def _first_uses(self, lazy: list[Line]) -> list[Line]:
+        """Without those that only reuse weights."""
+        found: list[Line] = []
+        for line in lazy:
+            if not self._made_by(line) or not self._made_by(line) <= {each for other in found for each in self._made_by(other)}:
+                found.append(line)
+        return found
+
+    def _unbuilt(self, step: Step, lazy: list[Line]) -> list[Line]:
+        reached = [line for line in lazy if ((), line) in step.slice.lines]
+        return [line for line in self._first_uses([*reached, *lazy]) if line not in reached]
+
+    def _listed(self, line: Line) -> list[Listed]:
+        return [thing for thing in self._plan.things_in(line.code) if isinstance(thing, Listed)]
+
+    def _lists_unbuilt_weights(self, lazy: list[Line]) -> bool:
+        if any(self._listed(line) for body in self._plan.bodies.values() for line in walk(body)):
+            return True
+        for step in self.steps:
+            lists = [each for line in (step.fetches, *(line for _, line in step.slice.lines)) for each in self._listed(line)]
+            wanted = {value for each in lists for value in self._plan.values_in(self._holders.code(each))}
+            is_direct = all(any(value in self._made_by(line) for line in lazy) or self._is_plain(value) for value in wanted)
+            if any(not is_direct or wanted & self._made_by(line) for line in self._unbuilt(step, lazy)) and lists:
+                return True
+        return False
+
+    def _is_plain(self, holder: Value) -> bool:
+        """Whether it holds only variables that exist from the start."""
+        sites = [site for site, each in self._plan.holders.items() if each is holder]
+        return all("variable" in self._program.kinds(site) for site in sites)

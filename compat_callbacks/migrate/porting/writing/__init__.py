@@ -1,0 +1,1 @@
+"""Gives everything in the plan its name, and writes the text."""
