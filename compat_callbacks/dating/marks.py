@@ -85,3 +85,7 @@ def mark_in(text: str) -> Mark | None:
 
 def with_mark_changed(text: str, mark: Mark) -> str:
     return _MARK.sub(mark.comment, text, count=1)
+
+
+def without_mark(text: str) -> str:
+    return re.sub(rf"[ \t]*{_MARK.pattern}", "", text)

@@ -5,30 +5,29 @@ import difflib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..dating.options import Asked
 from ..errors import BadInputError
 from ..old_apis.idioms import last_with_rules
-from ..originals.choice import is_wanted
 from ..sources.imports import shown
 from ..sources.text import split_lines
 from . import reporting
 from .editing.findings import Finding
 from .history import undoing
 from .history.ledger import Ledger
-from .history.older import Older, at_revision
 from .history.stores import repair_around
 from .holding_back import ENABLE, hold_back
 from .migrate_options import parse
 from .migration import migrate
 from .native.step import free
+from .porting.refusal import RefusedPortError
+from .porting.step import Ported, needs_port, note_refusal, port
 from .project.files import Failure, File, load
 from .project.programs import imported_with, with_neighbours
 from .project.standing import set_contexts
 from .project.workers import Workers
 from .project.writing import Change, HalfWrittenError, write_all
-from .proving.old_side import old_side
-from .proving.proof import Proof, prove
-from .proving.trial import has_moved, is_plain_python, observe
+from .proving.proof import Proof, prove_all
+from .proving.subjects import entries_among, subjects_of
+from .proving.trial import observe
 from .reporting import count, printable, tell
 
 _UNCHANGED = "No file was changed."
@@ -37,10 +36,10 @@ _UNCHANGED = "No file was changed."
 def main(argv: Sequence[str]) -> int:
     options = parse(argv)
     try:
-        tell(repair_around([*options.paths, *([Path(options.prove.script)] if options.prove else [])]))
+        tell(repair_around([*options.paths, *(Path(trial.script) for trial in options.prove)]))
         if options.undo or options.accept:
             return _carry_out((undoing.undo if options.undo else undoing.accept)(options.paths))
-        return _Migration(options).run()
+        return _migrate(options)
     except (BadInputError, PermissionError) as error:
         reporting.print_error("migrate", error)
         tell([] if isinstance(error, HalfWrittenError) else [_UNCHANGED])
@@ -60,26 +59,39 @@ def _give_up(failures: Sequence[Failure]) -> int:
     return 2
 
 
+def _migrate(options: argparse.Namespace) -> int:
+    """A program that cannot be ported, or whose port is not proved, goes to `compat` and keeps its graph."""
+    try:
+        return _Migration(options).run()
+    except RefusedPortError as refusal:
+        return _Migration(argparse.Namespace(**{**vars(options), "to": "compat"}), refusal).run()
+
+
 class _Migration:
     """Rewrites the files in memory. `run` then proves, writes and reports."""
 
-    def __init__(self, options: argparse.Namespace) -> None:
+    def __init__(self, options: argparse.Namespace, refusal: RefusedPortError | None = None) -> None:
         self._options = options
         with Workers() as workers:
             files, self._failures = load(options.paths, workers)
-            if options.prove:
-                self._files, self._entry = options.prove.among(files)
-            else:
-                self._files = with_neighbours(files)
+            self._files, entries = (
+                entries_among(options.prove, files) if options.prove else (with_neighbours(files), [])
+            )
             self._ledger = Ledger(options.paths, self._files)
-            if options.prove:
-                self._prepare_proof()
+            self._subjects = subjects_of(options, entries, self._files, self._ledger) if entries else []
+            is_ported = needs_port(options.to, self._subjects, self._files)
+            for subject in self._subjects:
+                if subject.is_still_old and not ((is_ported or refusal) and subject.old.release.python == 3):
+                    observe(subject.trial, subject.entry, self._files, options)
             set_contexts(self._files, options.asked)
             self._releases = list(reporting.describe_releases(self._files))
+            self._ported = port(self._subjects, self._files, options) if is_ported else Ported([], [])
             last = last_with_rules(options.to)
-            self._mishaps = migrate(self._files, last, options.asked, workers)
+            self._mishaps = migrate(self._files, last, options.asked, workers, done=self._ported.files)
             self._held = hold_back(self._files, last, options.asked, workers)
-        self._remarks: list[str] = []
+        if refusal:
+            note_refusal(refusal, self._files, entries[0])
+        self._remarks = list(self._ported.remarks)
         if options.to == "native" and not self._mishaps:
             freed = free(self._files, options.drop)
             self._files += freed.modules
@@ -88,30 +100,16 @@ class _Migration:
         self._given = [file for file in self._files if file.is_given and file.path not in broken]
         self._changed = [file for file in self._given if file.is_changed]
 
-    def _prepare_proof(self) -> None:
-        from ..ab.judging.differences import check_allowed
-
-        options, entry, files = self._options, self._entry, self._files
-        check_allowed(options.allow)
-        self._older = (
-            at_revision(options.against, entry, files) if options.against else self._ledger.older(entry)
-        )
-        self._old_side = old_side(entry, files, self._older, options.asked)
-        if self._old_side.release.python == 2 and is_wanted(options):
-            raise BadInputError(
-                "the training on Python 2 cannot be watched, so --original proves no rewrite of it. Prove it "
-                "without, and compare `run` with the original by `compat-callbacks ab --original SCRIPT`"
-            )
-        if _is_still_old(entry, files, self._older, options.asked):
-            observe(options.prove, entry, files, options)
-
     def run(self) -> int:
         options, ledger = self._options, self._ledger
         if options.write and self._mishaps:
             return _give_up(self._failures + self._mishaps)
-        proof = (
-            prove(options, self._entry, self._files, self._older, self._old_side) if options.prove else None
-        )
+        proof = prove_all(options, self._subjects, self._files) if self._subjects else None
+        if proof and proof.code and self._ported.files:
+            tell(line for part in proof.report for line in part.split("\n"))
+            raise RefusedPortError(
+                self._subjects[0].entry.real, 1, "its port is not proved. The report above names the cause"
+            )
         proved = {file for file in self._files if proof and file.real in proof.covered}
         written = [file for file in self._changed if options.write and (options.unproved or file in proved)]
         # The run may have missed a late import of a copied module, which must be there all the same.
@@ -121,7 +119,8 @@ class _Migration:
         kept = ledger.findings()
         # What was proved must be what is on disk afterwards.
         if proof and all(file in written for file in proved if file.is_changed):
-            ledger.close(proof.covered, self._old_side.unmigrated if options.against else (), options.allow)
+            unmigrated = [path for each in self._subjects if options.against for path in each.old.unmigrated]
+            ledger.close(proof.covered, unmigrated, options.allow)
         if written:
             ledger.add(options.to, options.asked, set(written), proved, to_do)
         # Before anything is printed, since printing can fail.
@@ -221,14 +220,6 @@ class _Migration:
             proof.verdict
             + " The run may not have reached the findings: see to them, or --allow them." * has_findings
         )
-
-
-def _is_still_old(entry: File, files: Sequence[File], older: Older, asked: Asked) -> bool:
-    """Whether the program on disk can be observed. One that was edited since its old text may be a port."""
-    if is_plain_python(entry, files, asked):
-        return False
-    edited = [file for file in imported_with([entry], files) if file.real in older.texts]
-    return not edited or (entry.context.release.is_version_1 and not any(map(has_moved, edited)))
 
 
 def _diff(file: File) -> Iterator[str]:

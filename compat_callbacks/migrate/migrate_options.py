@@ -44,8 +44,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add(
         "--prove",
         type=Trial.parse,
+        action="append",
+        default=[],
         metavar='"SCRIPT ARGS"',
-        help="run the old script briefly, rewrite with what that shows, and compare old and new with `ab`",
+        help="run the old script briefly, rewrite with what that shows, and compare old and new with `ab`; "
+        "may be repeated",
     )
     add("--against", metavar="GIT_REVISION", help="with --prove: take the old text from this revision")
     choice.add_options(parser, "the old side of --prove")

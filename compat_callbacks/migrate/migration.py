@@ -23,6 +23,7 @@ from .project.standing import set_contexts
 from .project.survey import Survey, survey
 from .project.workers import Workers
 from .python2 import translate_files
+from .registry import Rule, plain_python_rules
 from .source.facts import Context
 from .source.script import Script
 
@@ -42,9 +43,14 @@ class _Work:
     error: str | None = None
 
 
-def migrate(files: Sequence[File], last: Step, asked: Asked, workers: Workers) -> list[Failure]:
-    """Leave each given file's new text in its `text`, and what is left for a person in its `findings`."""
-    untranslated = {found.path: found for found in translate_files(files, asked)}
+def migrate(
+    files: Sequence[File], last: Step, asked: Asked, workers: Workers, done: Collection[File] = ()
+) -> list[Failure]:
+    """Leave each given file's new text in its `text`, and what is left for a person in its `findings`.
+
+    Those that are `done` have been ported.
+    """
+    untranslated = {found.path: found for found in (() if done else translate_files(files, asked))}
     failures: dict[File, Failure] = {}
     for step in steps_up_to(last):
         # Dated anew, so that three steps in one command give what three commands give.
@@ -52,17 +58,25 @@ def migrate(files: Sequence[File], last: Step, asked: Asked, workers: Workers) -
         if step == "compat":
             conflicts |= untranslated
             failures = {file: conflicts[file.path] for file in files if file.path in conflicts}
-        pending = [file for file in files if file.is_given and file not in failures]
+        pending = [file for file in files if file.is_given and file not in (*failures, *done)]
         tasks = [_Work(step, file.text, file.context, file.findings, file.survey) for file in pending]
-        for file, done in zip(pending, workers.map(step, _work, tasks), strict=True):
-            if done.error:
-                failures[file] = Failure(file.path, BadFileError(f"cannot rewrite it: {done.error}"))
+        for file, work in zip(pending, workers.map(step, _work, tasks), strict=True):
+            if work.error:
+                failures[file] = Failure(file.path, BadFileError(f"cannot rewrite it: {work.error}"))
             else:
-                file.text, file.survey = done.text, done.survey
-                file.context, file.findings = done.context, done.findings
+                file.text, file.survey = work.text, work.survey
+                file.context, file.findings = work.context, work.findings
     for file in files:
         file.findings = [found for found in distinct(file.findings) if found.matters_at(last)]
     return list(failures.values())
+
+
+def rewrite_plain_python(file: File) -> None:
+    """For a ported file: the rules that concern neither TensorFlow nor Keras."""
+    draft = _Draft(_Work("compat", file.text, file.context, file.findings, file.survey))
+    draft.apply_rules(plain_python_rules())
+    file.text, file.findings = draft.script.text, draft.findings
+    file.survey = survey(Script(file.text), file.survey.signs.named_tensorflow)
 
 
 def _work(work: _Work) -> _Work:
@@ -102,8 +116,7 @@ class _Draft:
         original = self.script
         if self.step == "compat":
             self.findings += doubts(original)
-        for rule in rules_for(self.step, original.release):
-            self._apply(dataclasses.replace(finding, step=self.step) for finding in rule(self.script))
+        self.apply_rules(rules_for(self.step, original.release))
         is_changed = self.script is not original
         if is_changed:
             self._apply(orphaned_imports(original, self.script))
@@ -121,6 +134,10 @@ class _Draft:
             and Sign.KERAS_3 not in self.script.signs.kinds
         ):
             self._annotate(KERAS3_MARK)  # lest a second run take it for old
+
+    def apply_rules(self, rules: Iterable[Rule]) -> None:
+        for rule in rules:
+            self._apply(dataclasses.replace(finding, step=self.step) for finding in rule(self.script))
 
     def _annotate(self, comment: str | None) -> None:
         script = self.script

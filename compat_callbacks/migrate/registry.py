@@ -83,3 +83,10 @@ def rules_at(step: Step) -> tuple[Rule, ...]:
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
     return tuple(run for _, _, run in sorted(_registered[step], key=lambda found: found[:2]))
+
+
+def plain_python_rules() -> list[Rule]:
+    """Those for Python itself and for other libraries."""
+    rules = rules_at("compat")
+    modules = {run: module for _, module, run in _registered["compat"]}
+    return [run for run in rules if modules[run].startswith(("libraries", "python_"))]

@@ -50,7 +50,7 @@ def test_write_alone_changes_nothing_and_prints_a_command_that_works(name, capsy
     options = parse(words)
     assert (program, command, options.to, options.write) == ("compat-callbacks", "migrate", "eager", True)
     assert (options.paths, options.assume_old) == ([Path("tools"), Path(name)], True)
-    assert (Path(options.prove.script), options.prove.args) == (Path(name), ())
+    assert (Path(options.prove[0].script), options.prove[0].args) == (Path(name), ())
 
 
 def test_a_draft_and_its_findings_are_listed_until_they_are_proved(capsys):

@@ -57,7 +57,12 @@ class OldProgram:
             for module in self._modules
             if _is_involved(stages, module)
         }
-        moved = [line.node for unit in planning.plan.units for line in unit.line.walk() if line.node and line.body is None]
+        moved = [
+            line.node
+            for unit in planning.plan.units
+            for line in unit.line.walk()
+            if line.node and line.body is None
+        ]
         unreached = [node for node in (*moved, *stages.runs.by_call) if not program.was_reached(node)]
         dropped = [unit.line.node for unit in routines.dropped if unit.line.node]
         return Port(texts, _places(program, unreached), _places(program, dropped))
@@ -65,7 +70,11 @@ class OldProgram:
 
 def _is_involved(stages: Stages, module: Module) -> bool:
     program = stages.program
-    nodes = (node for node, function in program.function_of.items() if function.module is module and isinstance(node, ast.expr))
+    nodes = (
+        node
+        for node, function in program.function_of.items()
+        if function.module is module and isinstance(node, ast.expr)
+    )
     return any(dotted.startswith(("tensorflow", "tf_slim")) for *_, dotted in module.script.imports()) or any(
         node in stages.runs.by_call or stages.of(node) is not Stage.ONCE for node in nodes
     )

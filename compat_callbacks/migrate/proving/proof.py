@@ -1,18 +1,18 @@
 """Compares the files as they would be with their old text, and says which of them that proves."""
 
 import argparse
+import dataclasses
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...sources.imports import shown
 from ..history.git import digest
-from ..history.older import Older
 from ..history.stores import has_digest
 from ..project.files import File
 from ..project.writing import content_of
-from .old_side import OldSide
+from .subjects import Subject
 from .trial import PATIENCE
 
 # scikit-learn has a `fit` too, but nothing to compile.
@@ -29,14 +29,37 @@ class Proof:
     report: Sequence[str] = ()
     # The old side's text of each file that is proved: the new script ran it, or has replaced it.
     covered: Mapping[Path, bytes] = field(default_factory=dict)
+    training: Set[Path] = frozenset()  # the rewritten files that ran, and can train
+    has_trained: bool = False
 
 
-def prove(
-    options: argparse.Namespace, entry: File, files: Sequence[File], older: Older, old: OldSide
-) -> Proof:
+def prove_all(options: argparse.Namespace, subjects: Sequence[Subject], files: Sequence[File]) -> Proof:
+    """It is a proof only if each script gives one. One of them must reach each file's training."""
+    proofs = []
+    for subject in subjects:
+        proofs.append(proof := _prove(options, subject, files))
+        if proof.code:
+            break
+    report = [part for proof in proofs for part in proof.report]
+    trained = {path for proof in proofs if proof.has_trained for path in proof.covered}
+    if proofs[-1].code:
+        return dataclasses.replace(proofs[-1], report=report)
+    if idle := {path for proof in proofs for path in proof.training} - trained:
+        return Proof(2, f"Nothing was proved: this run never reached the training in {_names(idle)}.", report)
+    names = [f" For {subject.trial.script}: " * (len(subjects) > 1) for subject in subjects]
+    verdicts = (
+        name + proof.verdict.removeprefix("Proved: " if name else "")
+        for name, proof in zip(names, proofs, strict=True)
+    )
+    covered = {path: text for proof in proofs for path, text in proof.covered.items()}
+    return Proof(0, "Proved." * (len(subjects) > 1) + "".join(verdicts), report, covered)
+
+
+def _prove(options: argparse.Namespace, subject: Subject, files: Sequence[File]) -> Proof:
     from ...ab.experiment import Experiment, SideFailedError, compared_and_run
     from ...compare.settings import Settings
 
+    trial, entry, older, old = subject.trial, subject.entry, subject.older, subject.old
     before = {file.real: file.content for file in files} | older.texts
     differing = [file for file in files if not has_digest(before[file.real], digest(file.new_content))]
     if not differing:
@@ -45,9 +68,9 @@ def prove(
         return Proof(2, f"Nothing was proved: no file is rewritten, and {since}.{advice}")
     new = {file.real: file.new_content for file in files if file in differing or file.is_changed}
     experiment = Experiment(
-        options.prove.script,
-        options.prove.script,
-        options.prove.args,
+        trial.script,
+        trial.script,
+        trial.args,
         plain_old=old.is_plain and not options.original,
         steps=options.steps,
         patience=PATIENCE,
@@ -82,16 +105,14 @@ def prove(
     if not any(file.real in ran for file in differing):
         return Proof(2, f"Nothing was proved: the script ran none of {_names(set(new))}.", report)
     training = {file.real for file in differing if file.real in ran and _TRAINING.search(file.new_content)}
-    if training and not has_trained:
-        return Proof(
-            2, f"Nothing was proved: this run never reached the training in {_names(training)}.", report
-        )
     ran |= {path for path in old.program if not path.exists()}
     extent = f"in {comparison.overlap}" if comparison.overlap else "in this run"
     against = f", against {older.title}" if older.texts else ""
     covered = {path: before.get(path) or b"" for path in ran}
     never_ran = f" These lines of the new text never ran: {unreached}." if unreached else ""
-    return Proof(0, f"Proved: old and new AGREE {extent}{against}.{never_ran}", report, covered)
+    return Proof(
+        0, f"Proved: old and new AGREE {extent}{against}.{never_ran}", report, covered, training, has_trained
+    )
 
 
 def _names(paths: set[Path]) -> str:

@@ -100,9 +100,12 @@ def observe(trial: Trial, entry: File, files: Sequence[File], options: argparse.
         observations = (
             tuple(seen.get(os.path.realpath(file.path), ())) if file.path.suffix != ".ipynb" else ()
         )
-        mattered: dict[Any, frozenset[bool]] = {}
+        mattered: dict[Any, frozenset[bool]] = dict(file.context.operands)
         for each in (each for each in operands if each.file == str(file.real)):
             mattered[tuple(each.site)] = mattered.get(tuple(each.site), frozenset()) | {each.mattered}
         file.context = dataclasses.replace(
-            file.context, observations=observations, operands=mattered, was_observed=True
+            file.context,
+            observations=(*file.context.observations, *observations),
+            operands=mattered,
+            was_observed=True,
         )

@@ -28,10 +28,18 @@ def code(expressions: "Expressions", call: ast.Call) -> str:
     by_node = {node: parameter for parameter, node in program.arguments(call, callee).items()}
     new = {node: _argument(expressions, callee, by_node.get(node), node) for node in given}
     extra = [f"{value.name}={expressions.value(value)}" for value in helper.free_tensors]
-    extra += ["tape=tape"] * (helper.needs.uses_tape and expressions.stages.of_statement(callee.node) is not Stage.STEP)  # type: ignore[arg-type]
-    renamed = {each for each, node in ((each, each.value) for each in call.keywords) if _new_name(expressions, by_node.get(node)) not in (None, each.arg)}
+    extra += ["tape=tape"] * (
+        helper.needs.uses_tape and expressions.stages.of_statement(callee.node) is not Stage.STEP
+    )  # type: ignore[arg-type]
+    renamed = {
+        each
+        for each, node in ((each, each.value) for each in call.keywords)
+        if _new_name(expressions, by_node.get(node)) not in (None, each.arg)
+    }
     if not extra and not renamed and all(new.values()):
-        return expressions.spliced(call, [], [(call.func, function), *((node, each or "") for node, each in new.items())])
+        return expressions.spliced(
+            call, [], [(call.func, function), *((node, each or "") for node, each in new.items())]
+        )
     arguments = [each for node in call.args if (each := new[node])]
     for keyword in (each for each in call.keywords if new[each.value]):
         name = _new_name(expressions, by_node.get(keyword.value)) or keyword.arg
@@ -62,10 +70,14 @@ def _new_name(expressions: "Expressions", parameter: ast.arg | None) -> str | No
     return successor.name if successor else None
 
 
-def _argument(expressions: "Expressions", callee: Function, parameter: ast.arg | None, node: ast.expr) -> str | None:
+def _argument(
+    expressions: "Expressions", callee: Function, parameter: ast.arg | None, node: ast.expr
+) -> str | None:
     """None for one that is no longer passed."""
     value = expressions.program.values[parameter] if parameter else None
-    if value is None or (value.stage is not Stage.GONE and (callee.role is not Role.OPEN or value.stage is Stage.ONCE)):
+    if value is None or (
+        value.stage is not Stage.GONE and (callee.role is not Role.OPEN or value.stage is Stage.ONCE)
+    ):
         return expressions.code(node)
     if value not in expressions.planning.links.successors:
         return None
@@ -79,11 +91,15 @@ def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, help
     program, planning = expressions.program, expressions.planning
     given = program.arguments(call, callee)
     if len(given) != len(call.args) + len(call.keywords):
-        raise program.refusal(call, f"`{callee.name}` makes weights, and is given `*` arguments. Write them out")
+        raise program.refusal(
+            call, f"`{callee.name}` makes weights, and is given `*` arguments. Write them out"
+        )
     if callee.receiver and isinstance(call.func, ast.Attribute):
         given = {callee.receiver: call.func.value, **given}
     elif callee.receiver:
-        raise program.refusal(call, "this object makes its weights when it is called. Make them in its `__init__`")
+        raise program.refusal(
+            call, "this object makes its weights when it is called. Make them in its `__init__`"
+        )
     by_keyword = {each.value for each in call.keywords}
 
     def arguments(parameters: list[ast.arg], of: "Expressions") -> list[str]:
@@ -97,14 +113,28 @@ def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, help
 
     once = type(expressions)(planning, dataclasses.replace(expressions.site, is_stepped=False))
     to_make = arguments(helper.to_make, once)
-    to_make += [f"{'owner' if program.is_self(each.stores[0]) else each.name}={once.value(each)}" for each in helper.free_settings]
-    module = program.source(call.func.value) + "." if program.module_of(call).library_name(call.func) and isinstance(call.func, ast.Attribute) else ""
+    to_make += [
+        f"{'owner' if program.is_self(each.stores[0]) else each.name}={once.value(each)}"
+        for each in helper.free_settings
+    ]
+    module = (
+        program.source(call.func.value) + "."
+        if program.module_of(call).library_name(call.func) and isinstance(call.func, ast.Attribute)
+        else ""
+    )
     construction = f"{module}{helper.name}({', '.join(to_make)})"
-    if call in planning.twins and planning.made_by.get(planning.twins[call], (None, construction))[1] != construction:
+    if (
+        call in planning.twins
+        and planning.made_by.get(planning.twins[call], (None, construction))[1] != construction
+    ):
         shared = [each.arg for each in helper.to_make if each in helper.to_call]
         if shared:
-            raise program.refusal(call, f"this reuses weights with another `{shared[0]}`. Give both calls the same")
-    labels = (node for node in given.values() if isinstance(node, ast.Constant) and isinstance(node.value, str))
+            raise program.refusal(
+                call, f"this reuses weights with another `{shared[0]}`. Give both calls the same"
+            )
+    labels = (
+        node for node in given.values() if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    )
     noun = callee.name.strip("_")
     made = making.made(expressions, call, construction, noun_of(noun), next(labels, None), False)
     to_call = arguments(helper.to_call, expressions)
@@ -114,4 +144,6 @@ def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, help
 
 def noun_of(function: str) -> str:
     verb, _, rest = function.strip("_").partition("_")
-    return rest if rest and verb in ("build", "make", "create", "add", "get", "define") else function.strip("_")
+    return (
+        rest if rest and verb in ("build", "make", "create", "add", "get", "define") else function.strip("_")
+    )

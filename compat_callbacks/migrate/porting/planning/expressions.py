@@ -13,7 +13,9 @@ from .layout import Range
 from .plan import Key, Listed, Member
 from .site import Planning, Site
 
-_ATOMS = ast.Name | ast.Constant | ast.Attribute | ast.Call | ast.Subscript | ast.List | ast.Dict | ast.ListComp
+_ATOMS = (
+    ast.Name | ast.Constant | ast.Attribute | ast.Call | ast.Subscript | ast.List | ast.Dict | ast.ListComp
+)
 
 
 class Expressions:
@@ -37,7 +39,9 @@ class Expressions:
         if isinstance(node, ast.Name | ast.Attribute) and self._is_of_tensorflow(node):
             return self._library_name(node)
         if isinstance(node, ast.Name | ast.Attribute) and self.stages.of(node) is Stage.GONE:
-            raise program.refusal(node, f"`{program.source(node)}` has no counterpart in TensorFlow 2. Do without it here")
+            raise program.refusal(
+                node, f"`{program.source(node)}` has no counterpart in TensorFlow 2. Do without it here"
+            )
         if isinstance(node, ast.Name):
             return self._name(node)
         if isinstance(node, ast.Attribute):
@@ -46,21 +50,29 @@ class Expressions:
 
     def operand(self, node: ast.expr) -> str:
         code = self.code(node)
-        is_atom = isinstance(node, _ATOMS) and not (isinstance(node, ast.Call) and " " in _outside_brackets(code))
+        is_atom = isinstance(node, _ATOMS) and not (
+            isinstance(node, ast.Call) and " " in _outside_brackets(code)
+        )
         return code if is_atom else f"({code})"
 
-    def spliced(self, node: ast.AST, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()) -> str:
+    def spliced(
+        self, node: ast.AST, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()
+    ) -> str:
         """The old text with these parts planned, and the `given` ones replaced."""
         return self.spliced_range(self._module.layout.extent(node), parts, given)
 
-    def spliced_range(self, extent: Range, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()) -> str:
+    def spliced_range(
+        self, extent: Range, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()
+    ) -> str:
         codes = [*given, *((part, self._part(part)) for part in sorted(parts, key=start))]
         ranges = [(self._module.layout.extent(part), code) for part, code in codes]
         return self.planning.texts[self._module].spliced(extent, ranges, self.site.statement)
 
     def _part(self, part: ast.AST) -> str:
         """A call that has become `a / b` needs brackets where it is an operand."""
-        is_operand = isinstance(self.program.parent(part), ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript)
+        is_operand = isinstance(
+            self.program.parent(part), ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript
+        )
         return self.operand(part) if is_operand and isinstance(part, ast.Call) else self.code(part)
 
     def tensor(self, node: ast.AST) -> Value | Member:
@@ -68,8 +80,12 @@ class Expressions:
         found = self.planning.links.meaning(value)
         if isinstance(node, ast.Attribute) and not self.is_own(node):
             if not isinstance(found, Value) or not value.stores:
-                raise self.program.refusal(node, "this tensor only passes through its object. Take it from where it is made")
-            is_of_object = found.is_attribute or (isinstance(found.home, Function) and found.home.builds_object)
+                raise self.program.refusal(
+                    node, "this tensor only passes through its object. Take it from where it is made"
+                )
+            is_of_object = found.is_attribute or (
+                isinstance(found.home, Function) and found.home.builds_object
+            )
             return Member(self.operand(node.value), found) if is_of_object else found
         return found
 
@@ -83,11 +99,20 @@ class Expressions:
         """The code for a value that the function has, or can see."""
         found = self.planning.links.meaning(value) if value.stage is Stage.STEP else value
         function = self.site.function
-        if isinstance(value.home, Function) and value.home.role in (Role.PLAIN, Role.PURE) and value.home.parent:
+        if (
+            isinstance(value.home, Function)
+            and value.home.role in (Role.PLAIN, Role.PURE)
+            and value.home.parent
+        ):
             return value.name
         if value.stage is Stage.STEP and self._takes_tensors_as_parameters():
             return value.name
-        if value.is_attribute and function.role is Role.OPEN and not function.builds_object and function.receiver:
+        if (
+            value.is_attribute
+            and function.role is Role.OPEN
+            and not function.builds_object
+            and function.receiver
+        ):
             assert isinstance(found, Value)
             return self.plan.token(Member(self.plan.token(self.program.values[function.receiver]), found))
         return self.plan.token(value if function.role is Role.MAKER else found)
@@ -103,12 +128,16 @@ class Expressions:
     def _name(self, node: ast.Name) -> str:
         function = self.program.function_named(node) if isinstance(node.ctx, ast.Load) else None
         if function and (function.role is Role.MAKER or self.planning.planned(function).free_tensors):
-            raise self.program.refusal(node, f"`{node.id}` is passed on, and holds weights or tensors. Call it by its name")
+            raise self.program.refusal(
+                node, f"`{node.id}` is passed on, and holds weights or tensors. Call it by its name"
+            )
         if function:
             self.site.needs.absorb(self.planning.planned(function).needs)
         if (value := self.program.values.get(node)) is None:
             if self._module.library_name(node) and self.stages.of(node) is Stage.STEP:
-                raise self.program.refusal(node, "this tensor belongs to another file's top level. Move that graph into a class")
+                raise self.program.refusal(
+                    node, "this tensor belongs to another file's top level. Move that graph into a class"
+                )
             return node.id
         return self._as_it_was(value, node, self.value(value))
 
@@ -125,7 +154,9 @@ class Expressions:
         if node.attr == "name" and isinstance(node.value, ast.Attribute) and node.value.attr == "op":
             return f'{self.operand(node.value.value)}.name.partition(":")[0]'
         if self._module.library_name(node) and self.stages.of(node) is Stage.STEP:
-            raise self.program.refusal(node, "this tensor belongs to another file's top level. Move that graph into a class")
+            raise self.program.refusal(
+                node, "this tensor belongs to another file's top level. Move that graph into a class"
+            )
         code = self.spliced(node, [node.value])
         return self._as_it_was(value, node, code) if value and self.program.is_self(node.value) else code
 
@@ -138,11 +169,17 @@ class Expressions:
     def _as_it_was(self, value: Value, node: ast.expr, code: str) -> str:
         """A step is traced late, so it gets a copy of a setting that changes after the graph took it."""
         site, program = self.site, self.program
-        if not site.is_stepped or value.stage is not Stage.ONCE or not isinstance(getattr(node, "ctx", None), ast.Load):
+        if (
+            not site.is_stepped
+            or value.stage is not Stage.ONCE
+            or not isinstance(getattr(node, "ctx", None), ast.Load)
+        ):
             return code
         if any(self.stages.makes(each) and program.old_name(each) for each in program.ancestors(node)):
             return code
-        if site.statement in (program.statement_of(store) for store in value.stores if store in program.function_of):
+        if site.statement in (
+            program.statement_of(store) for store in value.stores if store in program.function_of
+        ):
             return code
 
         def is_later(store: ast.AST) -> bool:
@@ -178,7 +215,9 @@ class Expressions:
             tests = (each for loop in node.generators for test in loop.ifs for each in ast.walk(test))
             return any(isinstance(each, ast.Attribute) and each.attr == "name" for each in tests)
         method = getattr(getattr(node, "func", None), "attr", "")
-        return isinstance(node, ast.Call) and (self.program.old_name(node) in WEIGHT_LISTS or method == "get_collection")
+        return isinstance(node, ast.Call) and (
+            self.program.old_name(node) in WEIGHT_LISTS or method == "get_collection"
+        )
 
     def _call(self, call: ast.Call) -> str:
         if (code := graph_calls.code(self, call)) is not None:
@@ -201,7 +240,12 @@ class Expressions:
         """Whether a run saw a cell or a layer make its weights here, which it will now do in a trace."""
         inside = set(own_nodes(node))
         weights = self.program.seen.weights
-        return any(place.node in inside for each in weights if each.owner in ("cell", "layer") for place in each.built_at)
+        return any(
+            place.node in inside
+            for each in weights
+            if each.owner in ("cell", "layer")
+            for place in each.built_at
+        )
 
 
 def _parts(node: ast.AST) -> Iterator[ast.AST]:
@@ -210,7 +254,11 @@ def _parts(node: ast.AST) -> Iterator[ast.AST]:
         if isinstance(child, ast.expr) and not isinstance(node, ast.JoinedStr):
             yield child
         elif isinstance(node, ast.JoinedStr):
-            yield from (child.value for _ in [0] if isinstance(child, ast.FormattedValue) and node.lineno == node.end_lineno)
+            yield from (
+                child.value
+                for _ in [0]
+                if isinstance(child, ast.FormattedValue) and node.lineno == node.end_lineno
+            )
         else:
             yield from _parts(child)
 

@@ -33,25 +33,40 @@ def _plan_function(planning: Planning, function: Function) -> None:
     is_helper = function.role in (Role.PURE, Role.MAKER)
     helper = Helper(needs, planning.stages.free_tensors(function) if is_helper and stays else [])
     definition = _Definition(planning, function, function.node, helper)
-    planning.definitions[function] = [definition.as_class(parts) if function.role is Role.MAKER else definition.as_function(parts.once, stays)]
+    planning.definitions[function] = [
+        definition.as_class(parts)
+        if function.role is Role.MAKER
+        else definition.as_function(parts.once, stays)
+    ]
     if is_helper:
         planning.helpers[function] = helper
     if function.parent and not function.parent.parent and not function.cls:
-        inner = (each for each in planning.program.functions if each is not function and function in each.outward())
-        planning.definitions[function][:0] = [line for each in inner if each.role is Role.MAKER for line in planning.definitions[each]]
+        inner = (
+            each for each in planning.program.functions if each is not function and function in each.outward()
+        )
+        planning.definitions[function][:0] = [
+            line for each in inner if each.role is Role.MAKER for line in planning.definitions[each]
+        ]
 
 
 class _Definition:
     def __init__(self, planning: Planning, function: Function, node: Definition, helper: Helper) -> None:
         self._planning, self._function, self._node, self._helper = planning, function, node, helper
-        self._program, self._plan, self._text = planning.program, planning.plan, planning.texts[function.module]
+        self._program, self._plan, self._text = (
+            planning.program,
+            planning.plan,
+            planning.texts[function.module],
+        )
         self._expressions = Expressions(planning, Site(function.parent or function, node))
         self._extent = self._text.clause_extent(node.body, function.module.start_of(node))
 
     def as_function(self, body: list[Line], stays: bool) -> Line:
         node, function, helper = self._node, self._function, self._helper
         names = {parameter: self._new_name(parameter) for parameter in function.parameters}
-        extra = [*(value.name for value in helper.free_tensors), *["tape"] * (helper.needs.uses_tape and stays and function.role is Role.PURE)]
+        extra = [
+            *(value.name for value in helper.free_tensors),
+            *["tape"] * (helper.needs.uses_tape and stays and function.role is Role.PURE),
+        ]
         defaults = [each for each in (*node.args.defaults, *node.args.kw_defaults) if each]
         if extra or any(name != parameter.arg for parameter, name in names.items()):
             above = "".join(f"@{self._expressions.code(each)}\n" for each in node.decorator_list)
@@ -66,21 +81,40 @@ class _Definition:
         value = self._program.values[parameter]
         if successor := self._planning.links.successors.get(value):
             return successor.name
-        is_dropped = value.stage is Stage.GONE or (value.stage is Stage.STEP and self._function.role is Role.OPEN)
+        is_dropped = value.stage is Stage.GONE or (
+            value.stage is Stage.STEP and self._function.role is Role.OPEN
+        )
         return None if is_dropped else parameter.arg
 
-    def _parameters(self, parameters: Sequence[ast.arg], names: dict[ast.arg, str | None], extra: list[str]) -> str:
+    def _parameters(
+        self, parameters: Sequence[ast.arg], names: dict[ast.arg, str | None], extra: list[str]
+    ) -> str:
         """The `extra` ones are passed by keyword."""
         given, texts = self._node.args, []
-        for parameter in (each for each in parameters if names.get(each) and each not in (*given.kwonlyargs, given.vararg, given.kwarg)):
+        for parameter in (
+            each
+            for each in parameters
+            if names.get(each) and each not in (*given.kwonlyargs, given.vararg, given.kwarg)
+        ):
             texts.append(self._parameter(parameter, names))
-        by_keyword = [self._parameter(each, names) for each in given.kwonlyargs if each in parameters and names.get(each)]
+        by_keyword = [
+            self._parameter(each, names)
+            for each in given.kwonlyargs
+            if each in parameters and names.get(each)
+        ]
         has_default = any("=" in text for text in texts)
         if given.vararg in parameters and given.vararg:
             texts.append(f"*{given.vararg.arg}")
         elif by_keyword or (extra and has_default):
             texts.append("*")
-        return ", ".join([*texts, *by_keyword, *extra, *([f"**{given.kwarg.arg}"] if given.kwarg and given.kwarg in parameters else [])])
+        return ", ".join(
+            [
+                *texts,
+                *by_keyword,
+                *extra,
+                *([f"**{given.kwarg.arg}"] if given.kwarg and given.kwarg in parameters else []),
+            ]
+        )
 
     def _parameter(self, parameter: ast.arg, names: dict[ast.arg, str | None]) -> str:
         default = self._function.default_of(parameter)
@@ -98,18 +132,43 @@ class _Definition:
         docstring, making, calling = parts.once[:has_docstring], parts.once[has_docstring:], parts.stepped
         plan.drop_unread([making, calling])
         lifted = self._lift(making, calling)
-        to_make, to_call = ({value for line in walk(lines) for value in plan.read_by(line)} for lines in (making, calling))
+        to_make, to_call = (
+            {value for line in walk(lines) for value in plan.read_by(line)} for lines in (making, calling)
+        )
         values = {parameter: program.values[parameter] for parameter in function.parameters}
-        is_reused = any(program.callee(call) is function for call in self._planning.twins if isinstance(call, ast.Call))
+        is_reused = any(
+            program.callee(call) is function for call in self._planning.twins if isinstance(call, ast.Call)
+        )
         for parameter, value in values.items():
-            if value in to_make and value.stage is Stage.ONCE or (parameter is function.receiver and value in to_call):
+            if (
+                value in to_make
+                and value.stage is Stage.ONCE
+                or (parameter is function.receiver and value in to_call)
+            ):
                 helper.to_make.append(parameter)
-            if value in to_call and parameter is not function.receiver and (value not in to_make or value.stage is Stage.STEP or is_reused and len(value.stores) == 1):
+            if (
+                value in to_call
+                and parameter is not function.receiver
+                and (
+                    value not in to_make or value.stage is Stage.STEP or is_reused and len(value.stores) == 1
+                )
+            ):
                 helper.to_call.append(parameter)
-        plan.rename(calling, {values[each]: Value(each.arg, function, [each], stage=Stage.STEP) for each in helper.to_call if values[each].stage is Stage.ONCE})
+        plan.rename(
+            calling,
+            {
+                values[each]: Value(each.arg, function, [each], stage=Stage.STEP)
+                for each in helper.to_call
+                if values[each].stage is Stage.ONCE
+            },
+        )
         if function.receiver:
-            plan.rename([*making, *calling], {values[function.receiver]: Value("owner", function, [ast.arg("owner")])})
-        names: dict[ast.arg, str | None] = {each: "owner" if each is function.receiver else each.arg for each in values}
+            plan.rename(
+                [*making, *calling], {values[function.receiver]: Value("owner", function, [ast.arg("owner")])}
+            )
+        names: dict[ast.arg, str | None] = {
+            each: "owner" if each is function.receiver else each.arg for each in values
+        }
         tensors = [*(value.name for value in helper.free_tensors), *["tape"] * helper.needs.uses_tape]
         making_header = ", ".join(filter(None, ["self", self._parameters(helper.to_make, names, lifted)]))
         calling_header = ", ".join(filter(None, ["self", self._parameters(helper.to_call, names, tensors)]))
@@ -127,11 +186,15 @@ class _Definition:
     def _check(self) -> None:
         program, node = self._program, self._node
         if node.args.vararg or node.args.kwarg or node.decorator_list:
-            raise program.refusal(node, f"`{node.name}` makes weights, and has a decorator or `*` parameters. Write it plainly")
+            raise program.refusal(
+                node, f"`{node.name}` makes weights, and has a decorator or `*` parameters. Write it plainly"
+            )
         has_returned = False
         for statement in node.body:
             if has_returned and any(map(self._planning.stages.makes, own_nodes(statement))):
-                raise program.refusal(statement, "weights are made after an early `return`. Put them in an `else`")
+                raise program.refusal(
+                    statement, "weights are made after an early `return`. Put them in an `else`"
+                )
             has_returned |= any(isinstance(each, ast.Return) for each in own_nodes(statement))
 
     def _lift(self, making: list[Line], calling: list[Line]) -> list[str]:
@@ -139,7 +202,9 @@ class _Definition:
         plan: Plan = self._plan
         around = [each for each in self._function.outward() if each.parent][1:]
         read = (value for line in walk([*making, *calling]) for value in plan.values_in(line.code))
-        self._helper.free_settings = [value for value in dict.fromkeys(read) if value.home in around and value.stage is Stage.ONCE]
+        self._helper.free_settings = [
+            value for value in dict.fromkeys(read) if value.home in around and value.stage is Stage.ONCE
+        ]
         twins = {}
         for value in self._helper.free_settings:
             name = "owner" if self._program.is_self(value.stores[0]) else value.name
@@ -152,6 +217,10 @@ class _Definition:
         name = "".join(word[:1].upper() + word[1:] for word in noun_of(function.name).split("_"))
         cls = next((each.cls for each in function.outward() if each.cls), None)
         name = f"{cls.name}{name}" if cls else name
-        taken = {each.name for each in self._planning.helpers.values()}.union(*(each.script.words for each in self._program.modules))
+        taken = {each.name for each in self._planning.helpers.values()}.union(
+            *(each.script.words for each in self._program.modules)
+        )
         taken |= {each.name for each in self._program.families}
-        return next(each for each in (name, f"{name}Layer", f"{name}Network", f"{name}Part") if each not in taken)
+        return next(
+            each for each in (name, f"{name}Layer", f"{name}Network", f"{name}Part") if each not in taken
+        )

@@ -28,7 +28,9 @@ def code(expressions: "Expressions", call: ast.Call) -> str | None:
     if isinstance(call.func, ast.Attribute) and not name and not program.callee(call):
         for kind in (*sorted(program.kinds(call.func.value)), ""):
             if found := _METHODS.get((kind, call.func.attr)):
-                given = dict(zip(found[0], call.args, strict=False)) | {each.arg or "**": each.value for each in call.keywords}
+                given = dict(zip(found[0], call.args, strict=False)) | {
+                    each.arg or "**": each.value for each in call.keywords
+                }
                 return found[1](expressions, call, {**given, "self": call.func.value})
     return None
 
@@ -49,7 +51,9 @@ def _method(kind: str, names: str, signature: str = "") -> Callable[[_Planner], 
     return register
 
 
-def _arguments(expressions: "Expressions", call: ast.Call, given: _Arguments, taken: str, ignored: str = "") -> str:
+def _arguments(
+    expressions: "Expressions", call: ast.Call, given: _Arguments, taken: str, ignored: str = ""
+) -> str:
     """The code of the `taken` ones. Those after a `*` are passed by keyword, and `a:b` renames one."""
     texts, is_named = [], False
     known = {"self", "name", *ignored.split(), *(each.partition(":")[0] for each in taken.split())}
@@ -115,7 +119,9 @@ def _gradients(expressions: "Expressions", call: ast.Call, given: _Arguments) ->
     """A tape watches variables by itself. For a tensor, `tf.gradients` still serves inside a step."""
     kinds = expressions.program.kinds(given["xs"])
     if kinds & {"tensor", "chance", "constant"} and "variable" not in kinds:
-        return f"tf.gradients({_arguments(expressions, call, given, 'ys xs * grad_ys stop_gradients', _HINTS)})"
+        return (
+            f"tf.gradients({_arguments(expressions, call, given, 'ys xs * grad_ys stop_gradients', _HINTS)})"
+        )
     expressions.site.needs.uses_tape = True
     target, sources = expressions.code(given["ys"]), expressions.code(given["xs"])
     is_many = "many" in kinds or isinstance(given["xs"], ast.List | ast.Tuple) or "variable" not in kinds
@@ -143,14 +149,18 @@ def is_named_only(node: ast.AST) -> bool:
 def _key(expressions: "Expressions", node: ast.expr) -> str:
     key = expressions.program.old_name(node).removeprefix("GraphKeys.").lower()
     if not key and not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-        raise expressions.program.refusal(node, "the name of this collection is not evident. Write it as a string")
+        raise expressions.program.refusal(
+            node, "the name of this collection is not evident. Write it as a string"
+        )
     return key or str(getattr(node, "value", ""))
 
 
 def _collected(expressions: "Expressions", call: ast.Call, key: str) -> str:
     needs = expressions.site.needs
     if key.endswith("variables") or key in ("weights", "biases"):
-        raise expressions.program.refusal(call, "no run showed which weights these are. Add a --prove that reaches it")
+        raise expressions.program.refusal(
+            call, "no run showed which weights these are. Add a --prove that reaches it"
+        )
     if key == "regularization_losses":
         return f"kept.penalties_of({expressions.plan.token(Listed(call))})"
     needs.reads.add(key)
@@ -162,7 +172,13 @@ def _collected(expressions: "Expressions", call: ast.Call, key: str) -> str:
 @_method("graph", "get_collection", "key scope")
 def _collection(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
     key = _key(expressions, given["key"]) if "key" in given else "variables"
-    _arguments(expressions, call, given, "", "key scope" if key in ("update_ops", "variables") or key.endswith("variables") else "key")
+    _arguments(
+        expressions,
+        call,
+        given,
+        "",
+        "key scope" if key in ("update_ops", "variables") or key.endswith("variables") else "key",
+    )
     return _collected(expressions, call, key)
 
 
@@ -170,16 +186,25 @@ def _collection(expressions: "Expressions", call: ast.Call, given: _Arguments) -
 def _collect(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
     key = _key(expressions, given["name"])
     if key in ("update_ops", "regularization_losses"):
-        raise expressions.program.refusal(call, f"the port fills `{key}` itself. Use a collection of your own")
+        raise expressions.program.refusal(
+            call, f"the port fills `{key}` itself. Use a collection of your own"
+        )
     expressions.site.needs.adds_to.add(key)
     return f'kept.collect("{key}", {expressions.code(given["value"])})'
 
 
-@_function("losses.get_regularization_losses", "losses.get_regularization_loss", "losses.get_total_loss", "losses.get_losses")
+@_function(
+    "losses.get_regularization_losses",
+    "losses.get_regularization_loss",
+    "losses.get_total_loss",
+    "losses.get_losses",
+)
 def _losses(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
     _arguments(expressions, call, given, "")
     name = expressions.program.old_name(call)
-    keys = ["losses"] * ("regularization" not in name) + ["regularization_losses"] * ("get_losses" not in name)
+    keys = ["losses"] * ("regularization" not in name) + ["regularization_losses"] * (
+        "get_losses" not in name
+    )
     terms = " + ".join(_collected(expressions, call, key) for key in keys)
     return terms if name.endswith("losses") else f"sum({terms}, tf.zeros([]))"
 
@@ -189,7 +214,9 @@ def _summary(expressions: "Expressions", call: ast.Call, given: _Arguments) -> s
     program, name = expressions.program, expressions.program.old_name(call)
     expressions.site.needs.adds_to.add("summaries")
     tags = tags_at(program.kinds(call))
-    tag = program.module_of(call).script.literal(tags[0]) if len(tags) == 1 else expressions.code(given["name"])
+    tag = (
+        program.module_of(call).script.literal(tags[0]) if len(tags) == 1 else expressions.code(given["name"])
+    )
     rest = _arguments(expressions, call, given, f"{parameters(f'tensorflow.{name}')[1]} * max_outputs")
     return f"kept.{name.removeprefix('summary.')}_summary({tag}, {rest})"
 
@@ -211,7 +238,9 @@ def _merge(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str
 
 @_function("summary.FileWriter")
 def _writer(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
-    taken = _arguments(expressions, call, given, "logdir * filename_suffix", "graph graph_def max_queue flush_secs session")
+    taken = _arguments(
+        expressions, call, given, "logdir * filename_suffix", "graph graph_def max_queue flush_secs session"
+    )
     return f"tf.summary.create_file_writer({taken})"
 
 
@@ -223,8 +252,12 @@ def _add_summary(expressions: "Expressions", call: ast.Call, given: _Arguments) 
 @_function("Summary")
 def _own_summary(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
     values = next((each.value for each in call.keywords if each.arg == "value"), None)
-    if not isinstance(values, ast.List) or any(expressions.program.old_name(each) != "Summary.Value" for each in values.elts):
-        raise expressions.program.refusal(call, "this summary is filled later. Give it `value=[tf.Summary.Value(...)]`")
+    if not isinstance(values, ast.List) or any(
+        expressions.program.old_name(each) != "Summary.Value" for each in values.elts
+    ):
+        raise expressions.program.refusal(
+            call, "this summary is filled later. Give it `value=[tf.Summary.Value(...)]`"
+        )
     return expressions.code(values)
 
 
@@ -238,7 +271,9 @@ def _saver(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str
     program = expressions.program
     if call not in program.seen.listings:
         raise program.refusal(call, "no run showed what this saves. Add a --prove that reaches it")
-    if isinstance(given.get("var_list"), ast.Dict | ast.DictComp) or "variables_to_restore" in program.source(call):
+    if isinstance(given.get("var_list"), ast.Dict | ast.DictComp) or "variables_to_restore" in program.source(
+        call
+    ):
         raise program.refusal(call, "this stores weights under other names. Give it a list")
     rest = _arguments(expressions, call, given, "* max_to_keep", "var_list write_version")
     return f"kept.Checkpoints({', '.join(filter(None, [expressions.plan.token(Listed(call, with_names=True)), rest]))})"

@@ -23,7 +23,9 @@ def find_twins(stages: Stages) -> dict[ast.AST, ast.expr]:
             for each in (weight.path, path)
         )
         functions = program.function_of[first.node], program.function_of[second.node]
-        is_together = first.frame == second.frame or (functions[0].builds_object and first.receiver == second.receiver)
+        is_together = first.frame == second.frame or (
+            functions[0].builds_object and first.receiver == second.receiver
+        )
         callees = {(program.old_name(each.node), _callee(stages, each.node)) for each in (first, second)}
         is_whole = second.node not in making and twins.setdefault(second.node, first.node) is first.node
         if not (is_together and is_whole and len(callees) == 1 and functions[0].owner is functions[1].owner):
@@ -52,7 +54,9 @@ class Holders:
         """The arguments for `kept.weights_of`, or with names for `kept.Checkpoints`."""
         if listed.node not in self._program.seen.listings:
             return self._all_before(listed.node)
-        answers = {self._answer(listing, listed.with_names) for listing in self._program.seen.listings[listed.node]}
+        answers = {
+            self._answer(listing, listed.with_names) for listing in self._program.seen.listings[listed.node]
+        }
         if len({holders for holders, _ in answers}) > 1 or len(answers) > 1 and not listed.with_names:
             raise self._refusal(listed.node, "these are not the same weights each time")
         (holders, option), *others = sorted(answers, key=lambda answer: answer[1])
@@ -66,7 +70,11 @@ class Holders:
         program = self._program
         function, tick = program.function_of[node], program.seen.ticks.get(node, 0)
         sites = [site for site, holder in self._plan.holders.items() if self._sees(function, holder)]
-        sites = [site for site in sites if program.seen.ticks.get(site, 0) < tick and "optimizer" not in program.kinds(site)]
+        sites = [
+            site
+            for site in sites
+            if program.seen.ticks.get(site, 0) < tick and "optimizer" not in program.kinds(site)
+        ]
         return ", ".join(dict.fromkeys(self._plan.token(self._plan.holders[site]) for site in sites))
 
     def _answer(self, listing: Listing, with_names: bool) -> tuple[tuple[Value, ...], str]:
@@ -87,7 +95,11 @@ class Holders:
             if holder_of[weight] is holder
         ]
         listed = set(weights)
-        if with_names and listed <= set(held) and all(weight.is_slot or _is_local(weight) for weight in set(held) - listed):
+        if (
+            with_names
+            and listed <= set(held)
+            and all(weight.is_slot or _is_local(weight) for weight in set(held) - listed)
+        ):
             names = [weight.name for weight in held if weight in listed and not weight.is_slot]
             return holders, f"names={json.dumps(names, ensure_ascii=False)}"
         if not with_names and listed == set(held) and not self._asks_for_trainable(node):
@@ -123,15 +135,21 @@ class Holders:
             if program.was_reached(site) or not self._sees(program.function_of[node], holder):
                 continue
             function = program.function_of[site]
-            scope = next((each for each in program.ancestors(site) if isinstance(each, ast.With)), function.node)
-            making = {place.node for weight in program.seen.weights if not weight.is_slot for place in weight.path}
+            scope = next(
+                (each for each in program.ancestors(site) if isinstance(each, ast.With)), function.node
+            )
+            making = {
+                place.node for weight in program.seen.weights if not weight.is_slot for place in weight.path
+            }
             others = {self._plan.holders.get(each) for each in ast.walk(scope) if each in making} - {None}
             if others and others <= set(holders) and holder not in holders:
                 found.append(holder)
         return list(dict.fromkeys(found))
 
     def _refusal(self, node: ast.AST, reason: str) -> Exception:
-        return self._program.refusal(node, f"{reason}. Keep the wanted weights in a list of your own, and use that")
+        return self._program.refusal(
+            node, f"{reason}. Keep the wanted weights in a list of your own, and use that"
+        )
 
 
 def _owner(holder: Value) -> Function | Family:

@@ -27,7 +27,13 @@ def code(expressions: "Expressions", call: ast.Call) -> str:
     for names, defaults in reversed(expressions.site.scope_defaults):
         short = {each.rpartition(".")[2] for each in names}
         normalizer = program.old_name(keywords["normalizer_fn"]) if "normalizer_fn" in keywords else ""
-        prefix = "" if name.rpartition(".")[2] in short else "normalizer_fn." if normalizer.rpartition(".")[2] in short else None
+        prefix = (
+            ""
+            if name.rpartition(".")[2] in short
+            else "normalizer_fn."
+            if normalizer.rpartition(".")[2] in short
+            else None
+        )
         keywords = {f"{prefix}{each.arg}": each.value for each in defaults if prefix is not None} | keywords
     arguments = {node: _argument(expressions, node) for node in (*call.args, *keywords.values())}
     positional = tuple(arguments[node] for node in call.args)
@@ -36,7 +42,9 @@ def code(expressions: "Expressions", call: ast.Call) -> str:
         today = call_today(Call(f"tensorflow.{name}", *_with_old_name(expressions, call, positional, named)))
     except UntranslatableError as error:
         callee = unless_it_never_existed(expressions, call.func, error)
-        return expressions.spliced(call, [], [(call.func, callee), *((node, each.text) for node, each in arguments.items())])
+        return expressions.spliced(
+            call, [], [(call.func, callee), *((node, each.text) for node, each in arguments.items())]
+        )
     needs.has_effect |= name.startswith(_EFFECTS)
     spelled = f"{today.text} {today.name} {today.made}"
     needs.adds_to |= {"update_ops"} if "BatchNorm" in spelled else {"losses"} if "losses." in name else set()
@@ -54,7 +62,9 @@ def unless_it_never_existed(expressions: "Expressions", name: ast.expr, error: U
     """A name that 1.15 lacked too stays as it is, if no run reached it."""
     program = expressions.program
     old = program.old_name(name)
-    is_missing = not old.startswith(("contrib.", "examples.", "python.")) and f"compat.v1.{old}" not in TENSORFLOW
+    is_missing = (
+        not old.startswith(("contrib.", "examples.", "python.")) and f"compat.v1.{old}" not in TENSORFLOW
+    )
     if is_missing and not program.was_reached(program.statement_of(name)):
         return f"tf.{old}"
     raise program.refusal(name, str(error)) from error
@@ -93,4 +103,6 @@ def _with_old_name(
     name = Argument(text, text, ast.Constant(whole), None)
     if program.old_name(call) == "get_variable" and positional:
         return (name, *positional[1:]), named
-    return positional, named | {"name": name} if program.old_name(call).lower().endswith("variable") else named
+    return positional, named | {"name": name} if program.old_name(call).lower().endswith(
+        "variable"
+    ) else named

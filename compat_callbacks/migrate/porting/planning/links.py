@@ -30,7 +30,9 @@ class Links:
         return self._plan.specs.setdefault(value, Value(f"{value.name}_spec", value.home, list(value.stores)))
 
     def _own_value(self, node: ast.AST | None) -> Value | None:
-        is_own = isinstance(node, ast.Name) or (isinstance(node, ast.Attribute) and self._program.is_self(node.value))
+        is_own = isinstance(node, ast.Name) or (
+            isinstance(node, ast.Attribute) and self._program.is_self(node.value)
+        )
         return self._program.values.get(node) if node and is_own else None
 
     def _copied_by(self, value: Value) -> Value | None:
@@ -59,8 +61,12 @@ class Links:
             )
         home = source.home
         if not self._own_value(given[0]) and isinstance(given[0], ast.Attribute):
-            self._meanings[value] = Member(self._plan.token(self._holder(function, parameter, given[0])), source)
-        elif home in function.outward() or (function.builds_object and getattr(home, "owner", home) is function.family):
+            self._meanings[value] = Member(
+                self._plan.token(self._holder(function, parameter, given[0])), source
+            )
+        elif home in function.outward() or (
+            function.builds_object and getattr(home, "owner", home) is function.family
+        ):
             self._meanings[value] = source
         elif function.builds_object:
             self._plan.inputs[value] = source

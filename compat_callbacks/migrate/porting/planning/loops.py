@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from .statements import Parts, Statements
 
 
-def joined(statements: "Statements", node: ast.stmt, before: list[Line], once: Line | None, stepped: Line) -> "Parts":
+def joined(
+    statements: "Statements", node: ast.stmt, before: list[Line], once: Line | None, stepped: Line
+) -> "Parts":
     from .statements import Parts
 
     plan, program = statements.plan, statements.program
@@ -23,7 +25,9 @@ def joined(statements: "Statements", node: ast.stmt, before: list[Line], once: L
         return Parts([*before, *_unset(statements, node, once), once], [stepped])
     jumps = (each for each in own_nodes(node) if isinstance(each, ast.Break | ast.Continue | ast.Return))
     if not isinstance(node, ast.For) or node.orelse or any(jumps):
-        raise program.refusal(node, "this both makes weights and uses them, and is no plain `for` loop. Make it one")
+        raise program.refusal(
+            node, "this both makes weights and uses them, and is no plain `for` loop. Make it one"
+        )
     assert once.body is not None
     defined = [value for line in once.walk() for value in line.defines]
     read = {value for line in walk(stepped.body or ()) for value in plan.values_in(line.code)}
@@ -34,7 +38,9 @@ def joined(statements: "Statements", node: ast.stmt, before: list[Line], once: L
     for site, holder in plan.holders.items():
         plan.holders[site] = each_turn if holder in passed else holder
     together = ", ".join(map(plan.token, passed)) or "None"
-    once.body.append(Line(f"{plan.token(each_turn)}.append({f'({together})' if len(passed) > 1 else together})"))
+    once.body.append(
+        Line(f"{plan.token(each_turn)}.append({f'({together})' if len(passed) > 1 else together})")
+    )
     stepped.code = f"for {together if passed else '_'} in {plan.token(each_turn)}:"
     stepped.defines = passed
     plan.rename([stepped], {value: _twin(value) for value in passed})
@@ -50,7 +56,9 @@ def _twin(value: Value) -> Value:
 def _unset(statements: "Statements", node: ast.stmt, once: Line) -> list[Line]:
     """Holders that only one branch makes, and that a list of weights or an outer loop may name."""
     plan, program = statements.plan, statements.program
-    is_named = bool(program.seen.listings) or any(isinstance(each, ast.For) for each in program.ancestors(node))
+    is_named = bool(program.seen.listings) or any(
+        isinstance(each, ast.For) for each in program.ancestors(node)
+    )
     inside = set(ast.walk(node))
     defined = dict.fromkeys(value for line in once.walk() for value in line.defines)
     holders = [value for value in defined if value in plan.holders.values() and inside >= set(value.stores)]

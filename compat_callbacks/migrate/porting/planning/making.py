@@ -13,26 +13,37 @@ def made(
     expressions: "Expressions", call: ast.Call, code: str, noun: str, label: ast.expr | None, is_lazy: bool
 ) -> str:
     """The code for the object that `code` makes. `label` is the name or scope that the script gave it."""
-    planning, site, plan, program = expressions.planning, expressions.site, expressions.plan, expressions.program
+    planning, site, plan, program = (
+        expressions.planning,
+        expressions.site,
+        expressions.plan,
+        expressions.program,
+    )
     if call in planning.twins:
         return _twin(expressions, call)
     if not program.was_reached(call) and _may_reuse(expressions, call):
-        raise program.refusal(call, "no run reached this, and it may reuse weights. Add a --prove that reaches it")
+        raise program.refusal(
+            call, "no run reached this, and it may reuse weights. Add a --prove that reaches it"
+        )
     if not site.is_stepped:
         if holder := next(expressions.stages.written(site.statement), None):
             planning.made_by[call] = holder, code
         return code
     if expressions.is_inside_expression_scope(call):
-        raise program.refusal(call, "weights are made inside a comprehension or a lambda. Use a `for` loop or a `def`")
+        raise program.refusal(
+            call, "weights are made inside a comprehension or a lambda. Use a `for` loop or a `def`"
+        )
     conditions = (each for each in program.ancestors(call) if isinstance(each, ast.If | ast.For | ast.While))
     under_tensors = [each for each in conditions if expressions.stages.of_statement(each) is Stage.STEP]
     if any(not isinstance(each, ast.If) for each in under_tensors):
-        raise program.refusal(call, "weights are made in a loop over tensors. Loop over a range of their number")
+        raise program.refusal(
+            call, "weights are made in a loop over tensors. Loop over a range of their number"
+        )
     is_late = bool(under_tensors or plan.tensors_in(code))
     value = site.hoist(plan, _name(expressions, call, noun, label), "kept.Once()" if is_late else code)
     site.needs.builds_weights |= is_lazy or is_late
     plan.holders[call] = value
-    planning.made_by[call] = value, ""  if is_late else code
+    planning.made_by[call] = value, "" if is_late else code
     return f"{plan.token(value)}(lambda: {code})" if is_late else plan.token(value)
 
 
@@ -42,9 +53,14 @@ def _twin(expressions: "Expressions", call: ast.Call) -> str:
     planning.planned(program.function_of[first])
     value, code = planning.made_by.get(first, (None, ""))
     is_looped = any(isinstance(each, ast.For | ast.While) for each in program.ancestors(first))
-    is_named = value in planning.plan.holders.values() or getattr(program.statement_of(first), "value", None) is first
+    is_named = (
+        value in planning.plan.holders.values()
+        or getattr(program.statement_of(first), "value", None) is first
+    )
     if value is None or not code or is_looped or not is_named:
-        raise program.refusal(call, "the weights that this reuses have no name of their own. Assign them to one")
+        raise program.refusal(
+            call, "the weights that this reuses have no name of their own. Assign them to one"
+        )
     return planning.plan.token(value)
 
 
@@ -55,13 +71,25 @@ def _may_reuse(expressions: "Expressions", call: ast.Call) -> bool:
 
 def _name(expressions: "Expressions", call: ast.Call, noun: str, label: ast.expr | None) -> str:
     if isinstance(label, ast.Constant) and isinstance(label.value, str) and label.value:
-        is_short = len(label.value) < 4 or any(label.value == each.name for each in expressions.program.values.values())
+        is_short = len(label.value) < 4 or any(
+            label.value == each.name for each in expressions.program.values.values()
+        )
         return f"{label.value}_{noun}" if is_short else label.value
     target = next(expressions.stages.written(expressions.site.statement), None)
     name = target.name.strip("_").removesuffix("_op") if target else ""
     if noun == "optimizer" or call in expressions.planning.twins.values():
         others = [each for each in expressions.site.function.nodes() if expressions.stages.makes(each)]
-        alike = [each for each in others if ("optimizer" in expressions.program.kinds(each)) == (noun == "optimizer")]
+        alike = [
+            each
+            for each in others
+            if ("optimizer" in expressions.program.kinds(each)) == (noun == "optimizer")
+        ]
         if len(alike) == 1 or noun != "optimizer":
             return noun
-    return f"{name}_{noun}" if name and noun not in name else f"{name}_layer" if name and noun != "optimizer" else name or noun
+    return (
+        f"{name}_{noun}"
+        if name and noun not in name
+        else f"{name}_layer"
+        if name and noun != "optimizer"
+        else name or noun
+    )

@@ -113,7 +113,9 @@ class Line:
         if self not in kept:
             return None
         body = self.body and [found for line in self.body if (found := line.pruned(kept))]
-        return dataclasses.replace(self, body=body, next_clause=self.next_clause and self.next_clause.pruned(kept))
+        return dataclasses.replace(
+            self, body=body, next_clause=self.next_clause and self.next_clause.pruned(kept)
+        )
 
 
 def walk(lines: Iterable[Line]) -> Iterator[Line]:
@@ -172,7 +174,9 @@ class Plan:
             if isinstance(thing, Member):
                 found += self.values_in(thing.receiver)
             elif isinstance(thing, StepCall):
-                found += self.values_in(" ".join([*thing.results, *thing.actions, *(thing.arguments or ()), thing.dictionary]))
+                found += self.values_in(
+                    " ".join([*thing.results, *thing.actions, *(thing.arguments or ()), thing.dictionary])
+                )
                 found += self.values_in(" ".join(map(self.token, thing.fed)))
             elif isinstance(thing, Value):
                 found.append(thing)
@@ -198,7 +202,11 @@ class Plan:
             read = {*also_read, *self.holders.values()}
             read |= {value for line in lines for value in self.read_by(line)}
             read |= {value for line in lines for code in line.needs.after for value in self.values_in(code)}
-            unread = [line for line in lines if line.code and line.is_droppable and not read.intersection(line.defines)]
+            unread = [
+                line
+                for line in lines
+                if line.code and line.is_droppable and not read.intersection(line.defines)
+            ]
             if not unread:
                 return
             for line in unread:

@@ -22,7 +22,10 @@ def is_of_the_graph(stages: Stages, statement: ast.With) -> bool:
 
 def _is_dropped(stages: Stages, node: ast.expr) -> bool:
     name = stages.program.old_name(node)
-    return name.endswith((*_NAMING, "arg_scope", "control_dependencies", "colocate_with")) or stages.of(node) is Stage.GONE
+    return (
+        name.endswith((*_NAMING, "arg_scope", "control_dependencies", "colocate_with"))
+        or stages.of(node) is Stage.GONE
+    )
 
 
 def parts(statements: "Statements", statement: ast.With, keeps_units: bool) -> "Parts":
@@ -34,29 +37,44 @@ def parts(statements: "Statements", statement: ast.With, keeps_units: bool) -> "
     for call in (item.context_expr for item in statement.items):
         name = program.old_name(call)
         expressions = statements.expressions(statement, False)
-        if not isinstance(call, ast.Call) or statements.stages.of(call) is Stage.GONE and not name.endswith("scope"):
+        if (
+            not isinstance(call, ast.Call)
+            or statements.stages.of(call) is Stage.GONE
+            and not name.endswith("scope")
+        ):
             continue
         if name.endswith("arg_scope"):
             statements.scope_defaults.append(_defaults(statements, statement, call))
         elif name == "control_dependencies":
-            found.add(_dependencies(statements, statement, call.args[0] if call.args else call.keywords[0].value))
+            found.add(
+                _dependencies(statements, statement, call.args[0] if call.args else call.keywords[0].value)
+            )
         elif name in _NAMING:
             _check_scope(statements, call, name)
             given = bound(name, call)
             label = given.get("name") or given.get("name_or_scope")
             for headers, is_needed in ((once_headers, _names_weights), (stepped_headers, _names_summaries)):
                 if label and is_needed(statements, statement):
-                    headers.append(f"tf.name_scope({statements.expressions(statement, headers is stepped_headers).code(label)})")
+                    headers.append(
+                        f"tf.name_scope({statements.expressions(statement, headers is stepped_headers).code(label)})"
+                    )
         elif name != "colocate_with" and name != "device":
             once_headers.append(expressions.code(call))
     found = statements.anchored(found) if keeps_units else found
     is_wrapped = bool(once_headers or stepped_headers)
-    inner = statements.block(statement.body, keeps_units and not (is_wrapped and not statements.stages.has_run(statement)))
+    inner = statements.block(
+        statement.body, keeps_units and not (is_wrapped and not statements.stages.has_run(statement))
+    )
     statements.scope_defaults[:], statements.after[:] = outer
     if statements.function.role not in (Role.OPEN, Role.MAKER):
         once_headers = list(dict.fromkeys(once_headers + stepped_headers))
-    inner = Parts(_wrapped(inner.once, once_headers, statement), _wrapped(inner.stepped, stepped_headers, statement))
-    statements.text.give_comments(comments := Line(node=statement), statements.text.clause_extent(statement.body, statements.function.module.start_of(statement)))
+    inner = Parts(
+        _wrapped(inner.once, once_headers, statement), _wrapped(inner.stepped, stepped_headers, statement)
+    )
+    statements.text.give_comments(
+        comments := Line(node=statement),
+        statements.text.clause_extent(statement.body, statements.function.module.start_of(statement)),
+    )
     found.add(inner)
     _put_above(statements, comments, found)
     return found
@@ -67,7 +85,9 @@ def _put_above(statements: "Statements", comments: Line, found: "Parts") -> None
     units = {unit.anchor: unit.line for unit in statements.plan.units}
     lines = [units.get(line, line) for line in (*found.once, *found.stepped)]
     texts = [*comments.above, *filter(None, [comments.note.strip()])]
-    first = min((line for line in lines if line.node), key=lambda line: getattr(line.node, "lineno", 0), default=None)
+    first = min(
+        (line for line in lines if line.node), key=lambda line: getattr(line.node, "lineno", 0), default=None
+    )
     if first is None:
         found.once.insert(0, comments)
     else:
@@ -81,16 +101,34 @@ def _wrapped(lines: list[Line], headers: list[str], statement: ast.With) -> list
 
 
 def _check_scope(statements: "Statements", call: ast.Call, name: str) -> None:
-    if other := set(bound(name, call)) - {"name", "name_or_scope", "default_name", "values", "reuse", "auxiliary_name_scope"}:
-        raise statements.program.refusal(call, f"this scope passes its `{min(other)}` on unseen. Give it to each variable")
+    if other := set(bound(name, call)) - {
+        "name",
+        "name_or_scope",
+        "default_name",
+        "values",
+        "reuse",
+        "auxiliary_name_scope",
+    }:
+        raise statements.program.refusal(
+            call, f"this scope passes its `{min(other)}` on unseen. Give it to each variable"
+        )
 
 
-def _defaults(statements: "Statements", statement: ast.With, call: ast.Call) -> tuple[list[str], list[ast.keyword]]:
+def _defaults(
+    statements: "Statements", statement: ast.With, call: ast.Call
+) -> tuple[list[str], list[ast.keyword]]:
     program = statements.program
     callees = (program.callee(node) for node in own_nodes(statement) if isinstance(node, ast.Call))
     is_far = any(callee and callee.role is Role.MAKER for callee in callees)
-    if is_far or not call.args or not isinstance(call.args[0], ast.List | ast.Tuple) or any(each.optional_vars for each in statement.items):
-        raise program.refusal(call, "this `arg_scope` reaches into another function. Open it where the layers are called")
+    if (
+        is_far
+        or not call.args
+        or not isinstance(call.args[0], ast.List | ast.Tuple)
+        or any(each.optional_vars for each in statement.items)
+    ):
+        raise program.refusal(
+            call, "this `arg_scope` reaches into another function. Open it where the layers are called"
+        )
     return [program.old_name(each) for each in call.args[0].elts], call.keywords
 
 
@@ -124,7 +162,11 @@ def _reached_from(statements: "Statements", statement: ast.AST) -> list[ast.AST]
 def _names_summaries(statements: "Statements", statement: ast.With) -> bool:
     """A summary that was made once gets its whole tag. Any other needs the scopes."""
     program = statements.program
-    summaries = (node for node in _reached_from(statements, statement) if isinstance(node, ast.Call) and program.old_name(node) in SUMMARIES)
+    summaries = (
+        node
+        for node in _reached_from(statements, statement)
+        if isinstance(node, ast.Call) and program.old_name(node) in SUMMARIES
+    )
     return any(len(tags_at(program.kinds(node))) != 1 for node in summaries)
 
 
@@ -132,5 +174,9 @@ def _names_weights(statements: "Statements", statement: ast.With) -> bool:
     if not statements.planning.reads_names_of_weights:
         return False
     inside = set(_reached_from(statements, statement))
-    sites = [weight.path[-1].node for weight in statements.program.seen.weights if weight.path and not weight.is_slot]
+    sites = [
+        weight.path[-1].node
+        for weight in statements.program.seen.weights
+        if weight.path and not weight.is_slot
+    ]
     return any(sites.count(site) > 1 for site in sites if site in inside)

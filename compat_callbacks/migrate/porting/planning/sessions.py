@@ -18,18 +18,28 @@ _OP_MAKERS = ("minimize", "apply_gradients", "group", "no_op", "apply")
 def run_code(expressions: "Expressions", run: Run) -> str:
     """It is empty if nothing is left to do."""
     program, plan, stages = expressions.program, expressions.plan, expressions.stages
-    inside = type(expressions)(expressions.planning, Site(expressions.site.function, expressions.site.statement, needs=Needs()))
+    inside = type(expressions)(
+        expressions.planning, Site(expressions.site.function, expressions.site.statement, needs=Needs())
+    )
     listed = _listed(run)
     fetches = listed or [run.fetches]
     wanted = _wanted(expressions, run, fetches)
     for each in fetches:
-        if stages.of(each) is Stage.GONE and "repeated" in program.kinds(each) and _is_in_loop(expressions, run):
-            raise program.refusal(run.call, "weights or metrics are initialized again here. Assign their first values")
+        if (
+            stages.of(each) is Stage.GONE
+            and "repeated" in program.kinds(each)
+            and _is_in_loop(expressions, run)
+        ):
+            raise program.refusal(
+                run.call, "weights or metrics are initialized again here. Assign their first values"
+            )
     codes = {each: inside.code(each) for each in fetches if stages.of(each) is not Stage.GONE}
     is_bare = not listed or len(wanted) < len(fetches) or picked(expressions, run.call) is not None
     is_bare |= len(wanted) > 1 and bool(_targets(expressions, run))
     form = "{}" if is_bare else "({},)" if isinstance(run.fetches, ast.Tuple) else "[{}]"
-    if not inside.site.needs.uses_tape and not plan.tensors_in(" ".join([*codes.values(), *inside.site.needs.after])):
+    if not inside.site.needs.uses_tape and not plan.tensors_in(
+        " ".join([*codes.values(), *inside.site.needs.after])
+    ):
         return _eager(expressions, run, codes, wanted, form)
     if any(stages.of(value) is Stage.STEP for _, value in run.written_feeds or ()):
         raise program.refusal(run.call, "what is fed here depends on a tensor. Work it out from the data")
@@ -39,7 +49,9 @@ def run_code(expressions: "Expressions", run: Run) -> str:
     fed = {key: expressions.tensor(key) for key in run.keys}
     arguments = None if pairs is None else [expressions.code(value) for _, value in pairs]
     dictionary = expressions.operand(run.feeds) if run.feeds and pairs is None else ""
-    call = StepCall(run, expressions.site.function, results, form, actions, fed, arguments, dictionary, inside.site.needs)
+    call = StepCall(
+        run, expressions.site.function, results, form, actions, fed, arguments, dictionary, inside.site.needs
+    )
     return plan.token(call)
 
 
@@ -98,14 +110,19 @@ def _is_op(expressions: "Expressions", node: ast.expr) -> bool:
     return all(getattr(getattr(each, "func", None), "attr", "") in _OP_MAKERS for each in sources)
 
 
-def _eager(expressions: "Expressions", run: Run, codes: dict[ast.expr, str], wanted: list[ast.expr], form: str) -> str:
+def _eager(
+    expressions: "Expressions", run: Run, codes: dict[ast.expr, str], wanted: list[ast.expr], form: str
+) -> str:
     program = expressions.program
     if run.feeds and not is_named_only(run.feeds):
         raise program.refusal(run.call, "what is fetched here needs no feed. Leave the feeds out")
     results = []
     for node, code in codes.items():
         kinds = program.kinds(node)
-        is_simple = not isinstance(node, ast.BinOp | ast.UnaryOp | ast.Compare | ast.IfExp) and " " not in code.partition("(")[0]
+        is_simple = (
+            not isinstance(node, ast.BinOp | ast.UnaryOp | ast.Compare | ast.IfExp)
+            and " " not in code.partition("(")[0]
+        )
         if "op" in kinds and expressions.stages.of(node) is Stage.ONCE:
             results.append(f"{code}()")
         elif node not in wanted:

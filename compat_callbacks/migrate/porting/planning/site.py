@@ -41,12 +41,17 @@ class Planning:
         self._begun: set[Function] = set()
         kinds = self.program.kinds
         self.reads_names_of_weights = any(
-            isinstance(node, ast.Attribute) and node.attr == "name" and self.is_in_summary(node) and "variable" in kinds(getattr(node.value, "value", node.value)) | kinds(node.value)
+            isinstance(node, ast.Attribute)
+            and node.attr == "name"
+            and self.is_in_summary(node)
+            and "variable" in kinds(getattr(node.value, "value", node.value)) | kinds(node.value)
             for node in self.program.function_of
         )
 
     def is_in_summary(self, node: ast.AST) -> bool:
-        return any(self.program.old_name(each).startswith("summary.") for each in self.program.ancestors(node))
+        return any(
+            self.program.old_name(each).startswith("summary.") for each in self.program.ancestors(node)
+        )
 
     def planned(self, function: Function) -> Helper:
         """A function is planned before its callers, which must know its new parameters."""
@@ -54,7 +59,9 @@ class Planning:
             self._begun.add(function)
             self._plan_function(self, function)
         if function not in self.helpers and function.role is Role.MAKER:
-            raise self.program.refusal(function.node, f"`{function.name}` makes weights and calls itself. Use a loop")
+            raise self.program.refusal(
+                function.node, f"`{function.name}` makes weights and calls itself. Use a loop"
+            )
         return self.helpers.get(function) or Helper()
 
 
@@ -73,7 +80,9 @@ class Site:
         """Has `code` run once, where the statement stood."""
         value = Value(identifier(name), self.function, [self.statement], stage=Stage.ONCE)
         target = f"{plan.token(value)} = "
-        self.before.append(Line(target + code, target=target, defines=[value], node=self.statement, is_changed=True))
+        self.before.append(
+            Line(target + code, target=target, defines=[value], node=self.statement, is_changed=True)
+        )
         return value
 
 

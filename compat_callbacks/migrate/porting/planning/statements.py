@@ -42,7 +42,11 @@ class Statements:
         parts = Parts()
         for statement in statements:
             if self.function.role is Role.OPEN:
-                ticks = (self.program.seen.ticks.get(node, 0) for part in header_of(statement) for node in ast.walk(part))
+                ticks = (
+                    self.program.seen.ticks.get(node, 0)
+                    for part in header_of(statement)
+                    for node in ast.walk(part)
+                )
                 self._time = max(self._time[0], max(ticks, default=0)), self._time[1] + 1
             found = self.statement(statement, keeps_units)
             parts.add(self.anchored(found) if keeps_units else found)
@@ -67,7 +71,10 @@ class Statements:
         if blocks_of(statement) or isinstance(statement, ast.ClassDef):
             return self._compound(statement, keeps_units and self.stages.has_run(statement))
         pairs = self.stages.parallel(statement) if self._is_cut else []
-        if pairs and any(self.stages.of(source) is not Stage.ONCE or self._names_a_collection(source) for _, source in pairs):
+        if pairs and any(
+            self.stages.of(source) is not Stage.ONCE or self._names_a_collection(source)
+            for _, source in pairs
+        ):
             parts = Parts()
             for target, source in pairs:
                 parts.add(self._simple(statement, ([target], source)))
@@ -95,22 +102,42 @@ class Statements:
         needs = self.planning.planned(function).needs
         lines = self.planning.definitions[function]
         if self._is_cut and self.stages.of_statement(statement) is Stage.STEP:
-            lines[0].defines, lines[0].needs = [self.program.values[statement]], dataclasses.replace(needs, has_effect=False, uses_tape=False, adds_to=set())
+            lines[0].defines, lines[0].needs = (
+                [self.program.values[statement]],
+                dataclasses.replace(needs, has_effect=False, uses_tape=False, adds_to=set()),
+            )
             return Parts([], lines)
-        return Parts([] if function.role is Role.MAKER and (function.cls or function.parent and function.parent.parent) else lines)
+        return Parts(
+            []
+            if function.role is Role.MAKER and (function.cls or function.parent and function.parent.parent)
+            else lines
+        )
 
     def _whole_state(self, loop: ast.stmt) -> Parts:
-        dictionary, state, values = map(self.expressions(loop, False).code, self.planning.runs.state_loops[loop])
+        dictionary, state, values = map(
+            self.expressions(loop, False).code, self.planning.runs.state_loops[loop]
+        )
         return Parts([self._commented(Line(f"{dictionary}[{state}] = {values}", node=loop))])
 
     def _simple(self, statement: ast.stmt, pair: tuple[list[ast.expr], ast.expr] | None) -> Parts:
         program, stages = self.program, self.stages
         targets, source = pair or (getattr(statement, "targets", []), getattr(statement, "value", None))
-        written = [value for value in stages.written(statement) if not pair or value in stages.values_of(targets)]
-        stage = max([stages.of(source), *(each.stage for each in written)]) if pair and source else stages.of_statement(statement)
+        written = [
+            value for value in stages.written(statement) if not pair or value in stages.values_of(targets)
+        ]
+        stage = (
+            max([stages.of(source), *(each.stage for each in written)])
+            if pair and source
+            else stages.of_statement(statement)
+        )
         if stage is Stage.GONE or self._is_needless(statement, source, written):
             return Parts()
-        if source and program.old_name(source) in PLACEHOLDERS and len(written) == 1 and isinstance(source, ast.Call):
+        if (
+            source
+            and program.old_name(source) in PLACEHOLDERS
+            and len(written) == 1
+            and isinstance(source, ast.Call)
+        ):
             return Parts([self._spec(statement, targets[0], source, written[0])])
         is_stepped = stage is Stage.STEP and self._is_cut
         expressions = self.expressions(statement, is_stepped)
@@ -121,15 +148,24 @@ class Statements:
         except RefusedPortError as problem:
             if not is_stepped or self.function.role is not Role.OPEN or not isinstance(statement, ast.Assign):
                 raise
-            line.problem, line.code = problem, " ".join(self._names_in(expressions, source or statement)) or "None"
+            line.problem, line.code = (
+                problem,
+                " ".join(self._names_in(expressions, source or statement)) or "None",
+            )
         line.needs.builds_weights |= expressions.reached_weights(statement)
-        line.is_changed = program.source(statement) != self.plan.replaced(line.code, lambda thing: getattr(thing, "name", "?"))
-        line.is_droppable = bool(line.target and written and source) and _is_plain(source) and all(
-            value.loads and not value.is_attribute for value in written
+        line.is_changed = program.source(statement) != self.plan.replaced(
+            line.code, lambda thing: getattr(thing, "name", "?")
+        )
+        line.is_droppable = (
+            bool(line.target and written and source)
+            and _is_plain(source)
+            and all(value.loads and not value.is_attribute for value in written)
         )
         if not is_stepped:
             self._note_holders(source or statement, written)
-        return Parts(expressions.site.before, [line]) if is_stepped else Parts([*expressions.site.before, line])
+        return (
+            Parts(expressions.site.before, [line]) if is_stepped else Parts([*expressions.site.before, line])
+        )
 
     def _is_needless(self, statement: ast.stmt, source: ast.expr | None, written: list[Value]) -> bool:
         """A copy of a tensor's or a module's name, or the graph for a summary writer."""
@@ -150,8 +186,19 @@ class Statements:
         if not is_stepped and self.stages.of_statement(statement) is not Stage.STEP:
             return
         shows = isinstance(call, ast.Call) and program.source(call.func) == "print"
-        if shows and any(self.stages.of(each) is Stage.STEP for each in getattr(call, "args", ())) and program.was_reached(statement) and any(program.kinds(each) & {"tensor", "op", "variable"} for arg in getattr(call, "args", ()) for each in [arg]):
-            raise program.refusal(statement, "this prints a tensor of the graph, which will not exist. Delete the line")
+        if (
+            shows
+            and any(self.stages.of(each) is Stage.STEP for each in getattr(call, "args", ()))
+            and program.was_reached(statement)
+            and any(
+                program.kinds(each) & {"tensor", "op", "variable"}
+                for arg in getattr(call, "args", ())
+                for each in [arg]
+            )
+        ):
+            raise program.refusal(
+                statement, "this prints a tensor of the graph, which will not exist. Delete the line"
+            )
         if self.function.role is not Role.OPEN or not is_stepped:
             return
         if isinstance(statement, ast.Return):
@@ -160,18 +207,38 @@ class Statements:
                 f"`{self.function.name}` makes placeholders or runs the graph, and returns tensors. "
                 "Make it the `__init__` of a class, and keep them as attributes",
             )
-        is_graphs = isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Break | ast.Continue | ast.Pass | ast.Assert | ast.Raise)
+        is_graphs = isinstance(
+            statement,
+            ast.Assign
+            | ast.AugAssign
+            | ast.AnnAssign
+            | ast.Break
+            | ast.Continue
+            | ast.Pass
+            | ast.Assert
+            | ast.Raise,
+        )
         if isinstance(statement, ast.Expr):
             root = getattr(getattr(call, "func", None), "value", None)
             is_graphs = not isinstance(call, ast.Call) or bool(
-                program.old_name(call) or program.callee(call) or (root and self.stages.of(root) is Stage.STEP) or program.kinds(call) & {"tensor", "op"}
+                program.old_name(call)
+                or program.callee(call)
+                or (root and self.stages.of(root) is Stage.STEP)
+                or program.kinds(call) & {"tensor", "op"}
             )
         if not is_graphs or self.stages.has_run(statement):
             raise program.refusal(
-                statement, "plain Python uses a tensor of the graph here. Fetch its value with a run, or delete the line"
+                statement,
+                "plain Python uses a tensor of the graph here. Fetch its value with a run, or delete the line",
             )
 
-    def _fill(self, line: Line, expressions: Expressions, statement: ast.stmt, pair: tuple[list[ast.expr], ast.expr] | None) -> None:
+    def _fill(
+        self,
+        line: Line,
+        expressions: Expressions,
+        statement: ast.stmt,
+        pair: tuple[list[ast.expr], ast.expr] | None,
+    ) -> None:
         if pair:
             line.target = f"{expressions.code(pair[0][0])} = "
             line.code = line.target + expressions.code(pair[1])
@@ -181,10 +248,19 @@ class Statements:
             line.code = expressions.spliced(statement, statement.targets, [(statement.value, "\x04")])
             before, _, after = line.code.partition("\x04")
             if ignored:
-                left = [expressions.code(each) for each in getattr(statement.targets[0], "elts", ()) if each not in ignored]
+                left = [
+                    expressions.code(each)
+                    for each in getattr(statement.targets[0], "elts", ())
+                    if each not in ignored
+                ]
                 before, after = f"{', '.join(left)} = " * bool(left), ""
             line.code = before + value + after
-            is_whole = all(isinstance(each, ast.Name | ast.Tuple | ast.List) or expressions.stages.of(each) is Stage.STEP and isinstance(each, ast.Attribute) for each in statement.targets)
+            is_whole = all(
+                isinstance(each, ast.Name | ast.Tuple | ast.List)
+                or expressions.stages.of(each) is Stage.STEP
+                and isinstance(each, ast.Attribute)
+                for each in statement.targets
+            )
             line.target = before if is_whole and not after else ""
         elif isinstance(statement, ast.Global | ast.Nonlocal):
             line.code = self._declaration(statement)
@@ -192,7 +268,11 @@ class Statements:
             line.code = expressions.spliced(statement, parts_of(statement))
 
     def _declaration(self, statement: ast.Global | ast.Nonlocal) -> str:
-        used = {node.id: self.program.values.get(node) for node in self.function.nodes() if isinstance(node, ast.Name)}
+        used = {
+            node.id: self.program.values.get(node)
+            for node in self.function.nodes()
+            if isinstance(node, ast.Name)
+        }
         names = [
             self.plan.token(value) if (value := used.get(name)) else name
             for name in statement.names
@@ -210,18 +290,27 @@ class Statements:
         return Line(code, node=statement, defines=[spec], is_changed=True)
 
     def _note_holders(self, source: ast.AST, written: list[Value]) -> None:
-        for node in own_nodes(source) if written and self._is_cut or any(each.is_attribute for each in written) else ():
+        for node in (
+            own_nodes(source)
+            if written and self._is_cut or any(each.is_attribute for each in written)
+            else ()
+        ):
             if self.stages.makes(node) or (isinstance(node, ast.Call) and self.program.constructed(node)):
                 self.plan.holders.setdefault(node, written[0])
 
     def _compound(self, statement: ast.stmt, keeps_units: bool) -> Parts:
         is_stepped = self._is_cut and self.stages.has_steps(statement) and not keeps_units
         if keeps_units and self.stages.of_statement(statement) is Stage.STEP:
-            raise self.program.refusal(statement, "runs depend on a tensor of the graph here. Name each tensor that they use")
+            raise self.program.refusal(
+                statement, "runs depend on a tensor of the graph here. Name each tensor that they use"
+            )
         once: list[Line] = []
         stepped: list[Line] = []
         hoisted: list[Line] = []
-        clauses = [(header, extent, block, self.block(block, keeps_units)) for header, extent, block in self._clauses(statement)]
+        clauses = [
+            (header, extent, block, self.block(block, keeps_units))
+            for header, extent, block in self._clauses(statement)
+        ]
         has_once = any(has_code(parts.once) for *_, parts in clauses)
         is_whole = is_stepped and (self.stages.of_statement(statement) is Stage.STEP or not has_once)
         if not is_stepped and not has_once and not keeps_units and self._can_go(statement):
@@ -245,7 +334,8 @@ class Statements:
 
     def _can_go(self, statement: ast.stmt) -> bool:
         return isinstance(statement, ast.If) and not any(
-            isinstance(node, ast.Call) and (self.program.callee(node) or self.stages.has_run(node)) for node in ast.walk(statement.test)
+            isinstance(node, ast.Call) and (self.program.callee(node) or self.stages.has_run(node))
+            for node in ast.walk(statement.test)
         )
 
     def _only_comments(self, clauses: list[tuple[list[ast.AST], Range, list[ast.stmt], Parts]]) -> list[Line]:
@@ -292,7 +382,9 @@ class Statements:
         hoisted: list[Line] | None = None,
     ) -> Line:
         expressions = self.expressions(statement, is_stepped)
-        line = Line(expressions.spliced_range(extent, header), body=body, node=statement, needs=expressions.site.needs)
+        line = Line(
+            expressions.spliced_range(extent, header), body=body, node=statement, needs=expressions.site.needs
+        )
         line.defines = list(self.stages.written(statement)) if header else []
         self.text.shape(line, extent, block)
         if hoisted is not None:
@@ -303,6 +395,7 @@ class Statements:
 def _is_plain(node: ast.AST | None) -> bool:
     """Whether it has no effect: it calls nothing but the methods of a string."""
     calls = [each for each in ast.walk(node) if isinstance(each, ast.Call)] if node else []
-    return all(getattr(each.func, "id", "") == "str" or isinstance(getattr(each.func, "value", None), ast.Constant) for each in calls)
-
-
+    return all(
+        getattr(each.func, "id", "") == "str" or isinstance(getattr(each.func, "value", None), ast.Constant)
+        for each in calls
+    )

@@ -44,7 +44,12 @@ class Function:
         if isinstance(self.node, ast.Module):
             return []
         given = self.node.args
-        return [*given.posonlyargs, *given.args, *given.kwonlyargs, *filter(None, (given.vararg, given.kwarg))]
+        return [
+            *given.posonlyargs,
+            *given.args,
+            *given.kwonlyargs,
+            *filter(None, (given.vararg, given.kwarg)),
+        ]
 
     @property
     def receiver(self) -> ast.arg | None:
@@ -90,7 +95,11 @@ def blocks_of(statement: ast.AST) -> list[list[ast.stmt]]:
         return []
     clauses = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
     blocks = [getattr(statement, "body", []), *(clause.body for clause in clauses)]
-    return [each for each in (*blocks, getattr(statement, "orelse", []), getattr(statement, "finalbody", [])) if each]
+    return [
+        each
+        for each in (*blocks, getattr(statement, "orelse", []), getattr(statement, "finalbody", []))
+        if each
+    ]
 
 
 def header_of(statement: ast.AST) -> list[ast.expr]:
@@ -118,5 +127,7 @@ def functions_in(module: Module) -> list[Function]:
         for node in function.nodes():
             if isinstance(node, Definition):
                 around = module.scopes.scope_of(node)
-                found.append(Function(node, module, function, around if isinstance(around, ast.ClassDef) else None))
+                found.append(
+                    Function(node, module, function, around if isinstance(around, ast.ClassDef) else None)
+                )
     return found

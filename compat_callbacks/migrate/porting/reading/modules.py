@@ -39,7 +39,9 @@ class Module:
         statement = self.scopes.parents[target]
         if bindings > 1 or not isinstance(statement, ast.Assign) or statement.targets != [target]:
             return ""
-        is_circular = any(getattr(node, "id", None) == getattr(target, "id", "") for node in ast.walk(statement.value))
+        is_circular = any(
+            getattr(node, "id", None) == getattr(target, "id", "") for node in ast.walk(statement.value)
+        )
         name = "" if is_circular else self.library_name(statement.value)
         is_module = name.startswith("tensorflow.") and not name.endswith(".FLAGS")
         return name if is_module else ""
@@ -72,7 +74,9 @@ class Module:
         for node in self.watched():
             extent, number = self.layout.extent(node), numbers[node]
             entering = f"{ENTER}({number}) and " * isinstance(node, ast.Call)
-            splices += [opening(extent[0], f" {SEEN}({number}, {entering}"[self._is_apart(extent[0]) :], extent)]
+            splices += [
+                opening(extent[0], f" {SEEN}({number}, {entering}"[self._is_apart(extent[0]) :], extent)
+            ]
             splices += [closing(extent[1], ")", extent)]
         return spliced(self.text, surviving(splices))
 

@@ -83,7 +83,9 @@ class Program:
             return {kind} if kind else set()
         if (value := self.values.get(node)) is None or value in following:
             return set()
-        sources = [load for load in value.loads if load in self.seen.kinds] or map(self.assigned, value.stores)
+        sources = [load for load in value.loads if load in self.seen.kinds] or map(
+            self.assigned, value.stores
+        )
         return {kind for each in sources if each for kind in self.kinds(each, following | {value})}
 
     def assigned(self, target: ast.AST) -> ast.expr | None:
@@ -111,14 +113,18 @@ class Program:
                     joined.classes += old.classes
                     families |= dict.fromkeys(old.classes, joined)
         for function in self.functions:
-            function.family = families[function.cls] if function.cls else function.parent and function.parent.family
+            function.family = (
+                families[function.cls] if function.cls else function.parent and function.parent.family
+            )
             if function.cls and function.family:
                 function.family.methods.append(function)
         return families
 
     def _class_named(self, name: str, near: str) -> ast.ClassDef | None:
         modules = sorted(self.modules, key=lambda module: module.path.name != near)
-        return next((cls for each in modules for cls in each.scopes.of_type(ast.ClassDef) if cls.name == name), None)
+        return next(
+            (cls for each in modules for cls in each.scopes.of_type(ast.ClassDef) if cls.name == name), None
+        )
 
     def bases_of(self, cls: ast.ClassDef) -> list[ast.ClassDef]:
         """The program's own, nearest first."""
@@ -153,7 +159,9 @@ class Program:
                 self.values[node] = value
 
     def _method(self, classes: Sequence[ast.ClassDef], name: str) -> Function | None:
-        found = (each for cls in classes for each in cls.body if isinstance(each, Definition) and each.name == name)
+        found = (
+            each for cls in classes for each in cls.body if isinstance(each, Definition) and each.name == name
+        )
         return next((self.defined[each] for each in found), None)
 
     def constructed(self, call: ast.Call) -> ast.ClassDef | None:
@@ -180,11 +188,17 @@ class Program:
                 if kind == f"function:{function.module.path.name}:{line}":
                     return function
         if isinstance(node, ast.Attribute) and (family := self.family_of(node.value)):
-            own = self.function_of[node].cls if self.is_self(node.value) else self._class_of(node.value, "object")
+            own = (
+                self.function_of[node].cls
+                if self.is_self(node.value)
+                else self._class_of(node.value, "object")
+            )
             return self._method([own, *self.bases_of(own)] if own else family.classes, node.attr)
         module, _, name = self.module_of(node).library_name(node).rpartition(".")
         tops = (each for each in self.functions if each.parent and not each.parent.parent and not each.cls)
-        return next((f for f in tops if (f.module.path.stem, f.name) == (module.rpartition(".")[2], name)), None)
+        return next(
+            (f for f in tops if (f.module.path.stem, f.name) == (module.rpartition(".")[2], name)), None
+        )
 
     def arguments(self, call: ast.Call, callee: Function) -> dict[ast.arg, ast.expr]:
         """Those that are evidently given for a parameter."""
@@ -192,7 +206,9 @@ class Program:
         positional = [*callee.node.args.posonlyargs, *callee.node.args.args]
         is_unbound = isinstance(call.func, ast.Attribute) and self._class_of(call.func.value, "class")
         given: dict[ast.arg, ast.expr] = {}
-        for parameter, argument in zip(positional[bool(callee.receiver and not is_unbound) :], call.args, strict=False):
+        for parameter, argument in zip(
+            positional[bool(callee.receiver and not is_unbound) :], call.args, strict=False
+        ):
             if isinstance(argument, ast.Starred):
                 break
             given[parameter] = argument

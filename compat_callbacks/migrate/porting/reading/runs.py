@@ -71,7 +71,9 @@ class Runs:
         value = program.values.get(feeds)
         sources = [program.assigned(store) for store in value.stores] if value else [None]
         if value is None or not all(sources):
-            raise program.refusal(feeds, "the source does not show what is fed here. Write the dictionary out")
+            raise program.refusal(
+                feeds, "the source does not show what is fed here. Write the dictionary out"
+            )
         if value in following:
             return []
         keys = [key for each in sources if each for key in self._keys(each, following | {value})]

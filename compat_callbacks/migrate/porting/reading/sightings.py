@@ -9,7 +9,6 @@ from ....recording import events
 from .modules import Module
 
 
-
 @dataclass(frozen=True)
 class Place:
     """One execution of an expression."""

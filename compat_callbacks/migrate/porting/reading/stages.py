@@ -24,12 +24,27 @@ WEIGHT_LISTS = (
     "contrib.framework.get_trainable_variables",
 )
 _GONE = {"session", "graph", "scope", "config", "init"}
-_MODES = ("reset_default_graph", "disable_eager_execution", "disable_v2_behavior", "disable_resource_variables")
+_MODES = (
+    "reset_default_graph",
+    "disable_eager_execution",
+    "disable_v2_behavior",
+    "disable_resource_variables",
+)
 _MUTATORS = ("append", "extend", "insert", "update", "add", "pop", "remove", "reverse", "setdefault")
 _OF_TENSORS = (*PLACEHOLDERS, *WEIGHT_LISTS, "placeholder_with_default", "add_to_collection", "gradients")
 # These work on a tensor, and give something that Python holds.
 _OUTSIDE = ("train.Saver", "summary.FileWriter", "train.global_step", "variables_initializer")
-_NEVER_TENSORS = ("logging.", "gfile.", "io.gfile.", "flags.", "app.", "data.", "test.", "errors.", "python_io.")
+_NEVER_TENSORS = (
+    "logging.",
+    "gfile.",
+    "io.gfile.",
+    "flags.",
+    "app.",
+    "data.",
+    "test.",
+    "errors.",
+    "python_io.",
+)
 _NEVER_TENSORS += ("set_random_seed", "train.latest_checkpoint", "train.get_checkpoint_state", "device")
 
 
@@ -44,7 +59,9 @@ class Stages:
         self.moved: set[ast.AST] = set()  # plain statements that go along with the tensors
         for key in runs.keys:
             if key not in program.values:
-                raise program.refusal(key, "what is fed here has no name of its own. Give it one, and feed that")
+                raise program.refusal(
+                    key, "what is fed here has no name of its own. Give it one, and feed that"
+                )
             program.values[key].stage = Stage.STEP
         self._find_runs_and_makers()
         for _ in iter(self._spread, False):
@@ -76,7 +93,9 @@ class Stages:
 
     def has_run(self, node: ast.AST) -> bool:
         """Whether it runs the graph, or calls a function that does or that builds one."""
-        return any(each in self.runs.by_call or self._callee(each) in self._running for each in own_nodes(node))
+        return any(
+            each in self.runs.by_call or self._callee(each) in self._running for each in own_nodes(node)
+        )
 
     def makes(self, node: ast.AST) -> bool:
         """Whether a call makes weights, or an object that holds some."""
@@ -127,9 +146,17 @@ class Stages:
             return Stage.GONE
         if isinstance(node, ast.Call) and (stage := self._stage_of_call(node)):
             return stage
-        if isinstance(node, ast.Attribute) and node.attr in ("shape", "get_shape") and self.is_placeholder(node.value):
+        if (
+            isinstance(node, ast.Attribute)
+            and node.attr in ("shape", "get_shape")
+            and self.is_placeholder(node.value)
+        ):
             return Stage.ONCE
-        if isinstance(node, ast.Attribute) and node.attr == "initializer" and "iterator" in program.kinds(node.value):
+        if (
+            isinstance(node, ast.Attribute)
+            and node.attr == "initializer"
+            and "iterator" in program.kinds(node.value)
+        ):
             return Stage.ONCE
         if (kinds & TENSORS and "initial" not in kinds) or (not kinds and self._reads_a_weight(node)):
             return Stage.STEP
@@ -159,7 +186,9 @@ class Stages:
         is_unseen_op = name and call not in program.seen.kinds and not self.makes(call)
         is_plain = name.startswith(_NEVER_TENSORS) or name.endswith(("_initializer", "_regularizer"))
         is_argument = any(map(self.makes, program.ancestors(call)))
-        return Stage.STEP if name in _OF_TENSORS or (is_unseen_op and not is_plain and not is_argument) else None
+        return (
+            Stage.STEP if name in _OF_TENSORS or (is_unseen_op and not is_plain and not is_argument) else None
+        )
 
     def is_placeholder(self, node: ast.AST) -> bool:
         value = self.program.values.get(node)
@@ -198,7 +227,12 @@ class Stages:
 
     def _state(self) -> object:
         roles = [(function.role, function.builds_object) for function in self.program.functions]
-        return [value.stage for value in self.program.values.values()], roles, len(self._acting), len(self.moved)
+        return (
+            [value.stage for value in self.program.values.values()],
+            roles,
+            len(self._acting),
+            len(self.moved),
+        )
 
     def _raise(self, value: Value, stage: Stage) -> None:
         if value.stage is Stage.ONCE or stage is Stage.STEP:
@@ -230,7 +264,12 @@ class Stages:
         """The pairs of `a, b = c, d`, if they could as well be assigned in turn."""
         match statement:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(sources)) if len(targets) == len(sources):
-                read = {ast.unparse(node) for source in sources for node in ast.walk(source) if isinstance(node, ast.expr)}
+                read = {
+                    ast.unparse(node)
+                    for source in sources
+                    for node in ast.walk(source)
+                    if isinstance(node, ast.expr)
+                }
                 if not read & set(map(ast.unparse, targets)):
                     return list(zip(targets, sources, strict=True))
         return []
@@ -238,9 +277,16 @@ class Stages:
     def _give_role(self, function: Function) -> None:
         statements = [node for node in function.nodes() if isinstance(node, ast.stmt)]
         stepped = [each for each in statements if self.of_statement(each) is Stage.STEP]
-        stored = [value for each in stepped for value in self.written(each) if self._is_read_outside(value, function)]
+        stored = [
+            value
+            for each in stepped
+            for value in self.written(each)
+            if self._is_read_outside(value, function)
+        ]
         takes_tensors = any(self.program.values[each].stage is Stage.STEP for each in function.parameters)
-        is_constructor = function.name == "__init__" and bool(stepped or takes_tensors or function in self._makers)
+        is_constructor = function.name == "__init__" and bool(
+            stepped or takes_tensors or function in self._makers
+        )
         if function.parent is None or function in self._running or stored or is_constructor:
             function.role = Role.OPEN
             function.builds_object = bool(function.receiver) and (
@@ -253,14 +299,19 @@ class Stages:
 
     def _is_read_outside(self, value: Value, function: Function) -> bool:
         if not value.is_attribute:
-            return value.home is not function and any(self.program.function_of.get(each) is function for each in value.stores)
+            return value.home is not function and any(
+                self.program.function_of.get(each) is function for each in value.stores
+            )
         return any(function not in self.program.function_of[load].outward() for load in value.loads)
 
     def free_tensors(self, function: Function, following: tuple[Function, ...] = ()) -> list[Value]:
         """Those that a function, or one that it calls, takes from its object or from around it."""
         found: list[Value] = []
         for node in ast.walk(function.node):
-            value, callee = self.program.values.get(node), self._callee(node) if node in self.program.function_of else None
+            value, callee = (
+                self.program.values.get(node),
+                self._callee(node) if node in self.program.function_of else None,
+            )
             if value and value.stage is Stage.STEP and node in self.program.function_of:
                 is_own = not isinstance(node, ast.Attribute) or self.program.is_self(node.value)
                 found += [value] * (is_own and node not in self.runs.keys)
@@ -283,7 +334,9 @@ class Stages:
     def _move_plain_statements(self, function: Function) -> None:
         """A statement that serves only tensors goes with them, so that no loop or helper is cut without need."""
         if function.role is Role.MAKER:
-            self._move_all_but_makers([each for top in function.node.body for each in leaves_of(top)], function)
+            self._move_all_but_makers(
+                [each for top in function.node.body for each in leaves_of(top)], function
+            )
         for statement in function.nodes() if function.role is Role.OPEN else ():
             is_block = isinstance(statement, ast.For | ast.While | ast.If) and not self.has_run(statement)
             if is_block and isinstance(statement, ast.stmt) and self.has_steps(statement):
@@ -292,10 +345,14 @@ class Stages:
                     leaf
                     for leaf in leaves_of(statement)
                     if (values := list(self.written(leaf)))
-                    and all(not each.is_attribute and inside >= {*each.stores, *each.loads} for each in values)
+                    and all(
+                        not each.is_attribute and inside >= {*each.stores, *each.loads} for each in values
+                    )
                 ]
                 plain = [leaf for leaf in leaves_of(statement) if self.of_statement(leaf) is Stage.ONCE]
-                if not any(map(self.makes, inside)) and all(each in local or isinstance(each, ast.Break | ast.Continue | ast.Pass) for each in plain):
+                if not any(map(self.makes, inside)) and all(
+                    each in local or isinstance(each, ast.Break | ast.Continue | ast.Pass) for each in plain
+                ):
                     self._move(plain)
         self._known.clear()
 
@@ -306,7 +363,12 @@ class Stages:
 
         def conditions(node: ast.AST) -> list[ast.expr]:
             around = self.program.ancestors(node)
-            return [part for each in around if isinstance(each, ast.If | ast.For | ast.While) for part in header_of(each)]
+            return [
+                part
+                for each in around
+                if isinstance(each, ast.If | ast.For | ast.While)
+                for part in header_of(each)
+            ]
 
         makers = [node for node in function.nodes() if self.makes(node)]
         needed = read([*makers, *(part for maker in makers for part in conditions(maker))])

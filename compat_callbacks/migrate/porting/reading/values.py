@@ -154,7 +154,9 @@ class Names:
             self._expression(statement, reaching)
 
     def _header(self, statement: ast.stmt, reaching: _Reaching) -> None:
-        parts = [each for each in ast.iter_child_nodes(statement) if isinstance(each, ast.expr | ast.withitem)]
+        parts = [
+            each for each in ast.iter_child_nodes(statement) if isinstance(each, ast.expr | ast.withitem)
+        ]
         for part in sorted(parts, key=lambda each: each is getattr(statement, "target", None)):
             self._expression(part, reaching)
 

@@ -54,7 +54,12 @@ class Routines:
         self._routine_of: dict[Piece, Routine] = {}
         groups: dict[object, list[Piece]] = {}
         for piece in sorted(self._users, key=lambda piece: piece.unit.time):
-            key = piece.unit.function.owner, frozenset(self._users[piece]), piece.is_pure, self._only_lists(piece)
+            key = (
+                piece.unit.function.owner,
+                frozenset(self._users[piece]),
+                piece.is_pure,
+                self._only_lists(piece),
+            )
             groups.setdefault(key, []).append(piece)
         for pieces in groups.values():
             self._gather(pieces)
@@ -71,7 +76,9 @@ class Routines:
 
     def _only_lists(self, piece: Piece) -> bool:
         things = [thing for line in piece.lines for thing in self._plan.things_in(line.code)]
-        return any(isinstance(each, Listed) for each in things) and not any(map(self._slicer.read_by, piece.lines))
+        return any(isinstance(each, Listed) for each in things) and not any(
+            map(self._slicer.read_by, piece.lines)
+        )
 
     def _gather(self, pieces: list[Piece]) -> None:
         users = self._users[pieces[0]]
@@ -87,7 +94,11 @@ class Routines:
         touches: list[tuple[Call, set[Tensor], set[Tensor], set[str]]] = []
         for path, piece in step.pieces:
             call = path, self._routine_of[piece]
-            read = {self._slicer.tensor(each, path) for line in piece.lines for each in (*self._slicer.read_by(line), *self._slicer.awaited_by(line))}
+            read = {
+                self._slicer.tensor(each, path)
+                for line in piece.lines
+                for each in (*self._slicer.read_by(line), *self._slicer.awaited_by(line))
+            }
             written = {self._slicer.tensor(each, path) for line in piece.lines for each in line.defines}
             keys = {key for line in piece.lines for key in line.needs.reads}
             graph.setdefault(call, set())
@@ -121,7 +132,9 @@ class Routines:
             if (call := pending.pop()) not in watched:
                 watched.add(call)
                 pending += graph[call]
-        forward = {call for call in watched if call[1].pieces[0].is_pure and not self._only_lists(call[1].pieces[0])}
+        forward = {
+            call for call in watched if call[1].pieces[0].is_pure and not self._only_lists(call[1].pieces[0])
+        }
 
         def rank(call: Call) -> int:
             has_effect = any(line.needs.has_effect for line in call[1].lines)
@@ -135,9 +148,13 @@ class Routines:
         """What no run fetched is still the user's work, and stays as a function if it only computes."""
         used = {piece.unit for piece in self._users}
         by_owner: dict[object, list[Piece]] = {}
-        for unit in sorted((unit for unit in self._plan.units if unit not in used), key=lambda unit: unit.time):
+        for unit in sorted(
+            (unit for unit in self._plan.units if unit not in used), key=lambda unit: unit.time
+        ):
             piece = Piece(unit, frozenset(unit.line.walk()))
-            has_lists = any(isinstance(each, Listed) for line in piece.lines for each in self._plan.things_in(line.code))
+            has_lists = any(
+                isinstance(each, Listed) for line in piece.lines for each in self._plan.things_in(line.code)
+            )
             is_idle = any(line.problem or line.needs.reads for line in piece.lines) or has_lists
             if piece.is_pure and not is_idle and any(line.defines for line in piece.lines):
                 by_owner.setdefault(unit.function.owner, []).append(piece)
@@ -148,23 +165,46 @@ class Routines:
     def _find_interface(self, routine: Routine) -> None:
         defined: list[Value] = []
         for line in routine.lines:
-            routine.inputs += [each for each in self._slicer.read_by(line) if each not in (*defined, *routine.inputs)]
+            routine.inputs += [
+                each for each in self._slicer.read_by(line) if each not in (*defined, *routine.inputs)
+            ]
             is_conditional = line not in (piece.unit.line for piece in routine.pieces)
             for value in line.defines:
-                has_earlier = any(self._slicer.unit_of[each].time < routine.pieces[0].unit.time for each in self._slicer.definers[value])
+                has_earlier = any(
+                    self._slicer.unit_of[each].time < routine.pieces[0].unit.time
+                    for each in self._slicer.definers[value]
+                )
                 if is_conditional and has_earlier and value not in (*defined, *routine.inputs):
                     routine.inputs.append(value)
             defined += line.defines
         if routine.is_unused:
-            read = {each for line in routine.lines for each in self._slicer.read_by(line) if each not in line.defines}
-            routine.outputs = [value for value in dict.fromkeys(defined) if value not in read or value.is_attribute]
+            read = {
+                each
+                for line in routine.lines
+                for each in self._slicer.read_by(line)
+                if each not in line.defines
+            }
+            routine.outputs = [
+                value for value in dict.fromkeys(defined) if value not in read or value.is_attribute
+            ]
             return
         wanted: set[Value] = set()
         for step, path in self._users[routine.pieces[0]]:
-            others = [(its, line) for its, piece in step.pieces if (its, self._routine_of[piece]) != (path, routine) for line in piece.lines]
+            others = [
+                (its, line)
+                for its, piece in step.pieces
+                if (its, self._routine_of[piece]) != (path, routine)
+                for line in piece.lines
+            ]
             others.append(((), Line(" ".join([*step.results, *self.performed(step)]))))
-            read_later = {self._slicer.tensor(each, its) for its, line in others for each in self._slicer.read_by(line)}
-            wanted |= {value for value in defined if self._slicer.tensor(value, path) in read_later - set(step.slice.fed)}
+            read_later = {
+                self._slicer.tensor(each, its) for its, line in others for each in self._slicer.read_by(line)
+            }
+            wanted |= {
+                value
+                for value in defined
+                if self._slicer.tensor(value, path) in read_later - set(step.slice.fed)
+            }
         routine.outputs = [value for value in dict.fromkeys(defined) if value in wanted]
 
     def performed(self, step: Step) -> list[str]:

@@ -121,7 +121,9 @@ class Slicer:
             definers = self.definers[value]
             earlier = [each for each in definers if unit is None or self.unit_of[each].time <= unit.time]
             if not definers:
-                raise self._refusal(line, f"the source does not show where `{value.name}` is made. Assign it plainly")
+                raise self._refusal(
+                    line, f"the source does not show where `{value.name}` is made. Assign it plainly"
+                )
             self._check_branches(line, value, definers)
             yield from ((its_path, each) for each in earlier or definers)
         for key in line.needs.reads:
@@ -143,7 +145,9 @@ class Slicer:
         """A block with runs in it stays where it is, so nothing would choose between its statements and others."""
         units = [self.unit_of[each].line.node for each in definers]
         if len({self._branch_of(node) for node in units if node}) > 1 and not value.is_attribute:
-            raise self._refusal(line, f"`{value.name}` is made in several blocks that also hold runs. Use one name in each")
+            raise self._refusal(
+                line, f"`{value.name}` is made in several blocks that also hold runs. Use one name in each"
+            )
 
     def _branch_of(self, node: ast.AST) -> object:
         child = node
@@ -153,7 +157,9 @@ class Slicer:
             child = parent
         return None
 
-    def adders(self, key: str, path: Path, function: Function, unit: Unit | None) -> Iterator[tuple[Path, Line]]:
+    def adders(
+        self, key: str, path: Path, function: Function, unit: Unit | None
+    ) -> Iterator[tuple[Path, Line]]:
         """The earlier lines that add to a collection."""
         for line, its in self.unit_of.items():
             if key not in line.needs.adds_to or line.body is not None or (unit and its.time > unit.time):
@@ -161,18 +167,24 @@ class Slicer:
             if its.function.owner is function.owner or its.function in function.outward():
                 yield (path if its.function.builds_object else ()), line
             elif its.function.builds_object:
-                yield from (((*path, receiver), line) for receiver in self._objects(its.function, function, line))
+                yield from (
+                    ((*path, receiver), line) for receiver in self._objects(its.function, function, line)
+                )
 
     def _objects(self, builder: Function, viewer: Function, line: Line) -> list[str]:
         program = self._program
         found = [
             self._plan.token(holder)
             for call, holder in self._plan.holders.items()
-            if isinstance(call, ast.Call) and (cls := program.constructed(call)) and program.families[cls] is builder.family
+            if isinstance(call, ast.Call)
+            and (cls := program.constructed(call))
+            and program.families[cls] is builder.family
             if holder.home in viewer.outward() or owner_of(holder) is viewer.owner
         ]
         if not found:
-            raise self._refusal(line, "a collection takes this from an object that it cannot name. Merge or sum by name")
+            raise self._refusal(
+                line, "a collection takes this from an object that it cannot name. Merge or sum by name"
+            )
         return list(dict.fromkeys(found))
 
     def _refusal(self, line: Line, message: str) -> Exception:

@@ -57,27 +57,45 @@ class Steps:
 
         def inside(code: str) -> str:
             """As the object's own method would say it."""
-            own = plan.replaced(code, lambda thing: plan.token(thing.value if isinstance(thing, Member) and receiver else thing))
+            own = plan.replaced(
+                code,
+                lambda thing: plan.token(thing.value if isinstance(thing, Member) and receiver else thing),
+            )
             return own.replace(receiver, "self") if receiver else own
 
         fed = [self.slicer.tensor(plan.things_in(inside(plan.token(each)))[0], ()) for each in call.fed]  # type: ignore[arg-type]
         needs = Needs([inside(code) for code in call.needs.after])
         needs.absorb(call.needs)
-        step = Step(call.function, Slice(fed), [*map(inside, call.results)], call.form, [*map(inside, call.actions)], needs)
+        step = Step(
+            call.function,
+            Slice(fed),
+            [*map(inside, call.results)],
+            call.form,
+            [*map(inside, call.actions)],
+            needs,
+        )
         fetches = step.fetches
         fetches.node = call.run.call
-        members = [each for each in (*plan.tensors_in(" ".join(call.results + call.actions)), *call.fed) if isinstance(each, Member)]
+        members = [
+            each
+            for each in (*plan.tensors_in(" ".join(call.results + call.actions)), *call.fed)
+            if isinstance(each, Member)
+        ]
         self.slicer.fetch(step.slice, fetches, call.function)
         step.pieces = self.slicer.pieces(step.slice)
         if receiver:
             step.home = owner_of(members[0].value)
         else:
-            step.home = call.function.owner if call.function.builds_object else self._innermost(step, call.function)
+            step.home = (
+                call.function.owner if call.function.builds_object else self._innermost(step, call.function)
+            )
         values = [value for _, value in call.run.written_feeds or ()]
         step.parameters = [
             tensor
             for index, tensor in enumerate(fed)
-            if tensor in step.slice.used or call.arguments is None or any(isinstance(each, ast.Call) for each in ast.walk(values[index]))
+            if tensor in step.slice.used
+            or call.arguments is None
+            or any(isinstance(each, ast.Call) for each in ast.walk(values[index]))
         ]
         for key, thing in call.keys.items():
             if (tensor := fed[call.fed.index(thing)])[1] not in plan.specs:
@@ -88,10 +106,14 @@ class Steps:
         self.uses[call] = Use(step, receiver or ("self" if isinstance(step.home, Family) else ""), fed)
 
     def _dtype(self, key: ast.expr, value: Value) -> str:
-        dtypes = {kind.removeprefix("dtype:") for kind in self._program.kinds(key) if kind.startswith("dtype:")}
+        dtypes = {
+            kind.removeprefix("dtype:") for kind in self._program.kinds(key) if kind.startswith("dtype:")
+        }
         definers = self.slicer.definers[value]
         if len(dtypes) != 1 or len({self.slicer.unit_of[each] for each in definers}) > 1:
-            raise self._program.refusal(key, f"what `{value.name}` takes is not evident. Feed a placeholder in its place")
+            raise self._program.refusal(
+                key, f"what `{value.name}` takes is not evident. Feed a placeholder in its place"
+            )
         return f"tf.{dtypes.pop()}"
 
     def _only_receiver(self, call: StepCall) -> str:
@@ -103,9 +125,16 @@ class Steps:
             return ""
         family = owner_of(members[0].value)
         modules = {method.module for method in family.methods} if isinstance(family, Family) else set()
-        others = [each for each in plan.things_in(code.replace(members[0].receiver, "")) if not isinstance(each, Member)]
+        others = [
+            each
+            for each in plan.things_in(code.replace(members[0].receiver, ""))
+            if not isinstance(each, Member)
+        ]
         is_global = (
-            isinstance(each, Value) and isinstance(each.home, Function) and not each.home.parent and {each.home.module} == modules
+            isinstance(each, Value)
+            and isinstance(each.home, Function)
+            and not each.home.parent
+            and {each.home.module} == modules
             and (each.stage is Stage.ONCE and len(each.stores) == 1 or each in plan.specs)
             for each in others
         )
@@ -133,7 +162,10 @@ class Steps:
             enough = (
                 step
                 for step in self.steps
-                if step.home is owner and not step.dtypes and not self._unbuilt(step, own) and self._is_ready(step, own)
+                if step.home is owner
+                and not step.dtypes
+                and not self._unbuilt(step, own)
+                and self._is_ready(step, own)
             )
             if (step := next(enough, None)) is None:
                 step = Step(owner, Slice([], feeds_all=True))
@@ -146,11 +178,25 @@ class Steps:
     def _is_ready(self, step: Step, own: list[Line]) -> bool:
         """Whether it can be traced before anything lists or restores weights."""
         last = max(self.slicer.unit_of[line].time for line in own)
-        saver_ticks = [self._program.seen.ticks.get(each.node, 0) for each in self._plan.things if isinstance(each, Listed)]
+        saver_ticks = [
+            self._program.seen.ticks.get(each.node, 0)
+            for each in self._plan.things
+            if isinstance(each, Listed)
+        ]
         functions = {piece.unit.function for _, piece in step.pieces}
-        is_one_builder = all(function.name == "__init__" or not function.builds_object or max(saver_ticks) > last[0] and self._is_part_of_construction(function) for function in functions)
+        is_one_builder = all(
+            function.name == "__init__"
+            or not function.builds_object
+            or max(saver_ticks) > last[0]
+            and self._is_part_of_construction(function)
+            for function in functions
+        )
         has_lists = any(self._listed(line) for _, line in step.slice.lines)
-        return is_one_builder and not any(path for path, _ in step.pieces) and not (has_lists and isinstance(step.home, Family))
+        return (
+            is_one_builder
+            and not any(path for path, _ in step.pieces)
+            and not (has_lists and isinstance(step.home, Family))
+        )
 
     def _is_part_of_construction(self, function: Function) -> bool:
         callers = [self._program.function_of[call] for call in self._program.calls_of[function]]
@@ -163,7 +209,9 @@ class Steps:
         """Without those that only reuse weights."""
         found: list[Line] = []
         for line in lazy:
-            if not self._made_by(line) or not self._made_by(line) <= {each for other in found for each in self._made_by(other)}:
+            if not self._made_by(line) or not self._made_by(line) <= {
+                each for other in found for each in self._made_by(other)
+            }:
                 found.append(line)
         return found
 
@@ -178,10 +226,20 @@ class Steps:
         if any(self._listed(line) for body in self._plan.bodies.values() for line in walk(body)):
             return True
         for step in self.steps:
-            lists = [each for line in (step.fetches, *(line for _, line in step.slice.lines)) for each in self._listed(line)]
+            lists = [
+                each
+                for line in (step.fetches, *(line for _, line in step.slice.lines))
+                for each in self._listed(line)
+            ]
             wanted = {value for each in lists for value in self._plan.values_in(self._holders.code(each))}
-            is_direct = all(any(value in self._made_by(line) for line in lazy) or self._is_plain(value) for value in wanted)
-            if any(not is_direct or wanted & self._made_by(line) for line in self._unbuilt(step, lazy)) and lists:
+            is_direct = all(
+                any(value in self._made_by(line) for line in lazy) or self._is_plain(value)
+                for value in wanted
+            )
+            if (
+                any(not is_direct or wanted & self._made_by(line) for line in self._unbuilt(step, lazy))
+                and lists
+            ):
                 return True
         return False
 

@@ -19,11 +19,15 @@ _WORD = re.compile(r"""(["']).*?\1|(?<![.\w])([A-Za-z_]\w*)\b(?!=[^=])""")
 
 
 class Bodies:
-    def __init__(self, planning: Planning, holders: Holders, steps: Steps, routines: Routines, names: Names) -> None:
+    def __init__(
+        self, planning: Planning, holders: Holders, steps: Steps, routines: Routines, names: Names
+    ) -> None:
         self._planning, self._plan, self._holders = planning, planning.plan, holders
         self._steps, self._slicer, self._routines, self._names = steps, steps.slicer, routines, names
 
-    def spelled(self, code: str, where: Function | None = None, receiver: str = "self", keeps_tensors: bool = False) -> str:
+    def spelled(
+        self, code: str, where: Function | None = None, receiver: str = "self", keeps_tensors: bool = False
+    ) -> str:
         def spell(thing: Thing) -> str:
             if isinstance(thing, Listed):
                 return self.spelled(self._holders.code(thing), where, receiver)
@@ -36,7 +40,9 @@ class Bodies:
                     return self._plan.token(thing)
                 if isinstance(thing, Member) or (where and where not in self._plan.classes):
                     value = thing.value if isinstance(thing, Member) else thing
-                    raise self._planning.program.refusal(value.stores[0], f"`{value.name}` is used outside of any run. Fetch it with one")
+                    raise self._planning.program.refusal(
+                        value.stores[0], f"`{value.name}` is used outside of any run. Fetch it with one"
+                    )
             assert isinstance(thing, Value)
             return self._names.spell(thing, receiver, where)
 
@@ -47,7 +53,9 @@ class Bodies:
         names = use.step.parameter_names
         if call.arguments is None:
             if any(names[tensor] != tensor[1].name for tensor in use.fed):
-                raise self._planning.program.refusal(call.run.call, "two feeds have one name. Write the dictionary in the call")
+                raise self._planning.program.refusal(
+                    call.run.call, "two feeds have one name. Write the dictionary in the call"
+                )
             arguments = f"**{call.dictionary}"
         else:
             pairs = zip(use.fed, call.arguments, strict=True)
@@ -71,7 +79,11 @@ class Bodies:
         if routine.outputs:
             self._return(body, ", ".join(self._plan.token(local(each)) for each in routine.outputs))
         names = self._name_locals(parameters, body)
-        texts = [*["self"] * isinstance(routine.home, Family), *(names[each] for each in parameters), *["tape"] * routine.uses_tape]
+        texts = [
+            *["self"] * isinstance(routine.home, Family),
+            *(names[each] for each in parameters),
+            *["tape"] * routine.uses_tape,
+        ]
         above = ["# No run of the old script fetched this, so no proof covers it."] * routine.is_unused
         return Line(f"def {routine.name}({', '.join(texts)}):", above, body=body, is_changed=True)
 
@@ -87,19 +99,33 @@ class Bodies:
         parameters = [_local(locals_, tensor, tensor[1]) for tensor in step.parameters]
         order = self._routines.body(step)
         body = [
-            Line(f"{self._plan.token(_local(locals_, tensor, tensor[1]))} = None", note="  # only another branch needs it")
+            Line(
+                f"{self._plan.token(_local(locals_, tensor, tensor[1]))} = None",
+                note="  # only another branch needs it",
+            )
             for tensor in step.slice.unfed
         ]
-        gradients = sum(line.needs.uses_tape for line in (step.fetches, *(line for _, line in step.slice.lines)))
+        gradients = sum(
+            line.needs.uses_tape for line in (step.fetches, *(line for _, line in step.slice.lines))
+        )
         if gradients:
-            is_repeated = gradients > 1 or any(len(piece.lines) > 1 and Routine([piece], False).uses_tape for _, piece in step.pieces)
-            body.append(Line(f"with tf.GradientTape({'persistent=True' * is_repeated}) as tape:", body=lines(order.taped)))
+            is_repeated = gradients > 1 or any(
+                len(piece.lines) > 1 and Routine([piece], False).uses_tape for _, piece in step.pieces
+            )
+            body.append(
+                Line(
+                    f"with tf.GradientTape({'persistent=True' * is_repeated}) as tape:",
+                    body=lines(order.taped),
+                )
+            )
         body += lines(order.after if gradients else [*order.taped, *order.after])
         body += [Line(self._localized(code, at(()))) for code in self._routines.performed(step)]
         if step.results and set(step.results) != {"None"} or len(step.results) > 1:
             self._return(body, self._localized(step.form.format(", ".join(step.results)), at(())))
         names = self._name_locals(parameters, body)
-        step.parameter_names = {tensor: names[each] for tensor, each in zip(step.parameters, parameters, strict=True)}
+        step.parameter_names = {
+            tensor: names[each] for tensor, each in zip(step.parameters, parameters, strict=True)
+        }
         is_method = isinstance(step.home, Family)
         specs = ", ".join(self._spec(step, tensor) for tensor in step.parameters)
         specs = f"lambda self: [{specs}]" if is_method and "self." in specs else specs
@@ -116,27 +142,44 @@ class Bodies:
         path, value = tensor
         return step.dtypes.get(tensor) or self._names.spell(self._plan.specs[value], self._receiver(path))
 
-    def _use(self, path: Path, routine: Routine, local: Callable[[Value | Member], Value], step: Step) -> Line:
+    def _use(
+        self, path: Path, routine: Routine, local: Callable[[Value | Member], Value], step: Step
+    ) -> Line:
         fed = set(step.slice.fed)
 
         def target(thing: Value | Member) -> Value:
             """What is fed keeps the fed value, also where a statement that makes it runs for another's sake."""
-            return Value("_", routine.home, stage=Stage.STEP) if self._slicer.tensor(thing, path) in fed else local(thing)
+            return (
+                Value("_", routine.home, stage=Stage.STEP)
+                if self._slicer.tensor(thing, path) in fed
+                else local(thing)
+            )
 
         if not routine.is_function:
             return self._copy(routine.pieces[0], local, target)
         outputs = [target(each) for each in routine.outputs]
         assigned = f"{', '.join(map(self._plan.token, outputs))} = " * bool(outputs)
-        arguments = [*(self._plan.token(local(each)) for each in routine.inputs), *["tape"] * routine.uses_tape]
+        arguments = [
+            *(self._plan.token(local(each)) for each in routine.inputs),
+            *["tape"] * routine.uses_tape,
+        ]
         owner = f"{self._receiver(path)}." * isinstance(routine.home, Family)
-        return Line(f"{assigned}{owner}{routine.name}({', '.join(arguments)})", target=assigned, defines=outputs, is_changed=True)
+        return Line(
+            f"{assigned}{owner}{routine.name}({', '.join(arguments)})",
+            target=assigned,
+            defines=outputs,
+            is_changed=True,
+        )
 
     def _localized(self, code: str, local: Callable[[Value | Member], Value]) -> str:
         spelled = self.spelled(code, keeps_tensors=True)
         return self._plan.replaced(spelled, lambda thing: self._plan.token(local(thing)))  # type: ignore[arg-type]
 
     def _copy(
-        self, piece: Piece, local: Callable[[Value | Member], Value], target: Callable[[Value | Member], Value] | None = None
+        self,
+        piece: Piece,
+        local: Callable[[Value | Member], Value],
+        target: Callable[[Value | Member], Value] | None = None,
     ) -> Line:
         copy = piece.unit.line.pruned(piece.lines)
         assert copy
@@ -152,7 +195,9 @@ class Bodies:
         """Two values share a name where they did, if the first is no longer needed when the second is made."""
         plan, lines = self._plan, list(walk(body))
         read = {value for line in lines for value in plan.read_by(line)}
-        unread = [line for line in lines if line.needs.has_effect and line.target and not read & set(line.defines)]
+        unread = [
+            line for line in lines if line.needs.has_effect and line.target and not read & set(line.defines)
+        ]
         for line in unread:
             line.code, line.target = line.code.removeprefix(line.target), ""
             line.code = "" if line.code == "None" else line.code
@@ -161,11 +206,22 @@ class Bodies:
         for index, top in enumerate(tops):
             for value in (value for line in top.walk() for value in plan.values_in(line.code)):
                 spans.setdefault(value, [index, index])[1] = index
-        words = {found[2] for line in lines for found in _WORD.finditer(plan.replaced(line.code, lambda _: "0"))}
+        words = {
+            found[2] for line in lines for found in _WORD.finditer(plan.replaced(line.code, lambda _: "0"))
+        }
         names: dict[Value, str] = {}
         for value, (first, _) in spans.items():
-            busy = {name for other, name in names.items() if spans[other][1] > first or (spans[other][1] == first and (first < 0 or other.home is not value.home))}
-            names[value] = next(each for each in numbered(value.name) if each == "_" or (each not in words and each not in busy and each not in OURS))
+            busy = {
+                name
+                for other, name in names.items()
+                if spans[other][1] > first
+                or (spans[other][1] == first and (first < 0 or other.home is not value.home))
+            }
+            names[value] = next(
+                each
+                for each in numbered(value.name)
+                if each == "_" or (each not in words and each not in busy and each not in OURS)
+            )
         for line in lines:
             line.code, line.target = plan.replaced(line.code, names.__getitem__), ""  # type: ignore[arg-type]
         for line in unread:
@@ -177,7 +233,9 @@ def _make_a_loop(line: Line) -> None:
     """Of a list that is made only for the assignments in it."""
     match ast.parse(line.code).body if BREAK_IN_STRING not in line.code and "#" not in line.code else []:
         case [ast.Expr(ast.ListComp(element, [ast.comprehension(target, items, [])]))]:
-            body, names, source = (ast.get_source_segment(line.code, each) or "" for each in (element, target, items))
+            body, names, source = (
+                ast.get_source_segment(line.code, each) or "" for each in (element, target, items)
+            )
             if "\n" not in names + source:
                 line.code, line.body = f"for {names} in {source}:", [Line(body, is_changed=True)]
 

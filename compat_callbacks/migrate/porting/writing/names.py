@@ -29,18 +29,30 @@ class Names:
         self._holders = holders
         self._names: dict[Value, str] = {}
         self._taken: dict[object, set[str]] = {}
-        stepped = [line for step in steps.steps for line in (step.fetches, *(line for _, line in step.slice.lines))]
+        stepped = [
+            line for step in steps.steps for line in (step.fetches, *(line for _, line in step.slice.lines))
+        ]
         stepped += [line for routine in routines.functions for line in routine.lines]
         stepped += walk(self._plan.classes.values())
         self.captured = dict.fromkeys(value for line in stepped for value in self._read_by(line))
         self.captured |= dict.fromkeys(value for step in steps.steps for value in steps.values_of(step))
-        self.captured |= dict.fromkeys(value for step in steps.steps for path, _ in step.pieces for value in self._plan.values_in(" ".join(path)))
+        self.captured |= dict.fromkeys(
+            value
+            for step in steps.steps
+            for path, _ in step.pieces
+            for value in self._plan.values_in(" ".join(path))
+        )
         self.captured |= dict.fromkeys(self._plan.holders.values())
         self.captured |= dict.fromkeys(self._plan.specs.values())
         self._plan.drop_unread(list(self._plan.bodies.values()), self._also_read())
         self.stored: set[Value] = set()  # parameters that an attribute holds already
         own = set(self._program.values.values())
-        written = [value for body in self._plan.bodies.values() for line in walk(body) for value in self._plan.values_in(line.code)]
+        written = [
+            value
+            for body in self._plan.bodies.values()
+            for line in walk(body)
+            for value in self._plan.values_in(line.code)
+        ]
         for value in dict.fromkeys([*written, *self.captured]):
             if value.stage is Stage.ONCE and value not in self._names:
                 self._name(value, value in own)
@@ -55,14 +67,20 @@ class Names:
 
     def _also_read(self) -> set[Value]:
         """A name at the top level may be imported by another file."""
-        words = {module: module.script.words | {name for _, alias, _ in module.script.imports() for name in [alias.name]} for module in self._program.modules}
+        words = {
+            module: module.script.words
+            | {name for _, alias, _ in module.script.imports() for name in [alias.name]}
+            for module in self._program.modules
+        }
         return {
             *self.captured,
             *(
                 value
                 for value in self._program.values.values()
                 if isinstance(value.home, Function) and not value.home.parent
-                if any(value.name in each for module, each in words.items() if module is not value.home.module)
+                if any(
+                    value.name in each for module, each in words.items() if module is not value.home.module
+                )
             ),
         }
 
@@ -90,7 +108,9 @@ class Names:
             self._names[value] = attribute.name
             self.stored.add(value)
         elif self.is_promoted(value) and isinstance(home, Function):
-            self._names[value] = self._unique(home if home in self._plan.classes else home.owner, numbered(value.name))
+            self._names[value] = self._unique(
+                home if home in self._plan.classes else home.owner, numbered(value.name)
+            )
         elif not is_own and not value.is_parameter:
             self._names[value] = self._unique(home, numbered(value.name))
         elif value in self.captured and isinstance(home, Function):
@@ -103,16 +123,26 @@ class Names:
             match statement := program.parent(load):
                 case ast.Assign([ast.Attribute(receiver) as target]) if program.is_self(receiver):
                     attribute = program.values[target]
-                    is_plain = isinstance(program.parent(statement), Definition) and len(attribute.stores) == 1
+                    is_plain = (
+                        isinstance(program.parent(statement), Definition) and len(attribute.stores) == 1
+                    )
                     if is_plain and program.function_of[load].builds_object:
                         return attribute
         return None
 
     def _separate(self, value: Value, home: Function) -> None:
         """A step looks a name up late, so no later assignment may take the name of what it needs."""
-        alike = [each for each in dict.fromkeys(self._program.values.values()) if (each.home, each.name, each.stage) == (home, value.name, Stage.ONCE) and each.stores]
+        alike = [
+            each
+            for each in dict.fromkeys(self._program.values.values())
+            if (each.home, each.name, each.stage) == (home, value.name, Stage.ONCE) and each.stores
+        ]
         alike.sort(key=lambda each: getattr(each.stores[0], "lineno", 0))
-        later = [each for each in alike[alike.index(value) + 1 :] if each not in self._names] if value in alike else []
+        later = (
+            [each for each in alike[alike.index(value) + 1 :] if each not in self._names]
+            if value in alike
+            else []
+        )
         renamed = later if value.is_parameter or all(each in self.captured for each in later) else [value]
         for each in renamed:
             self._names[each] = self._unique(home, numbered(value.name))
@@ -126,43 +156,69 @@ class Names:
     def _taken_in(self, home: Function | Family) -> set[str]:
         key = home if isinstance(home, Family) or home in self._plan.classes else home.module
         if key not in self._taken:
-            self._taken[key] = set(keyword.kwlist) | (self._in_module(key) if isinstance(key, Module) else self._in_family(key))
+            self._taken[key] = set(keyword.kwlist) | (
+                self._in_module(key) if isinstance(key, Module) else self._in_family(key)
+            )
         return self._taken[key]
 
     def _in_family(self, family: Function | Family) -> set[str]:
         if isinstance(family, Function):
             return set()
-        values = (each for each in self._program.values.values() if each.home is family and each.stage is Stage.ONCE and each.stores)
+        values = (
+            each
+            for each in self._program.values.values()
+            if each.home is family and each.stage is Stage.ONCE and each.stores
+        )
         methods = (each for each in family.methods if each.role is not Role.MAKER)
-        assigned = (node.id for cls in family.classes for each in cls.body for node in getattr(each, "targets", ()) if isinstance(node, ast.Name))
+        assigned = (
+            node.id
+            for cls in family.classes
+            for each in cls.body
+            for node in getattr(each, "targets", ())
+            if isinstance(node, ast.Name)
+        )
         return {*(each.name for each in values), *(each.name for each in methods), *assigned}
 
     def _in_module(self, module: Module) -> set[str]:
         program, names = self._program, {*OURS, *dir(builtins)}
         for binding in module.scopes.bindings:
             value, function = program.values.get(binding.node), program.defined.get(binding.node)
-            if (value is None or value.stage is Stage.ONCE) and not (function and (function.role is Role.MAKER or function.cls)):
+            if (value is None or value.stage is Stage.ONCE) and not (
+                function and (function.role is Role.MAKER or function.cls)
+            ):
                 names.add(binding.name)
         return names | {node.id for node in module.scopes.of_type(ast.Name) if node not in program.values}
 
     def _names_for_step(self, step: Step) -> Iterator[str]:
         if not step.calls:
             return numbered("make_weights")
-        acted, results = (self._words(self._plan.tensors_in(" ".join(each))) for each in (step.actions, step.results))
-        has_effect = not all(piece.is_pure for _, piece in step.pieces) and any(line.needs.has_effect for _, line in step.slice.lines)
+        acted, results = (
+            self._words(self._plan.tensors_in(" ".join(each))) for each in (step.actions, step.results)
+        )
+        has_effect = not all(piece.is_pure for _, piece in step.pieces) and any(
+            line.needs.has_effect for _, line in step.slice.lines
+        )
         if acted or has_effect:
-            stem = _joined([name.removesuffix("_op").removesuffix("_step") for name in acted or results]) or "update"
+            stem = (
+                _joined([name.removesuffix("_op").removesuffix("_step") for name in acted or results])
+                or "update"
+            )
             stem = "train" if stem in ("optimizer", "opt", "optimize", "step", "op") else stem
             name = f"{stem}_step"
         else:
             name = f"compute_{_joined(results) or 'result'}"
         hints = [f"{name}_with_{_joined(results)}"] * bool(acted and results)
-        hints += [f"{name}_from_{_joined(self._words(value for _, value in step.parameters))}"] * bool(step.parameters)
+        hints += [f"{name}_from_{_joined(self._words(value for _, value in step.parameters))}"] * bool(
+            step.parameters
+        )
         return itertools.chain([name], hints, numbered(name))
 
     def _name_for_routine(self, routine: Routine) -> str:
         lines = routine.lines
-        words = self._words(routine.outputs) or self._words(value for line in lines[::-1] for value in line.defines)[:1]
+        words = (
+            self._words(routine.outputs)
+            or self._words(value for line in lines[::-1] for value in line.defines)[:1]
+        )
         if any(line.needs.has_effect for line in lines):
             last = self._words(value for line in lines[::-1] for value in line.defines)[:1]
             return f"do_{(_joined(last) or 'update').removesuffix('_op')}"
@@ -176,5 +232,3 @@ class Names:
 
 def _joined(words: Collection[str]) -> str:
     return "_and_".join(list(words)[:_MOST_IN_A_NAME])
-
-

@@ -14,7 +14,9 @@ from .names import Names
 
 
 class Placing:
-    def __init__(self, planning: Planning, steps: Steps, routines: Routines, names: Names, bodies: Bodies) -> None:
+    def __init__(
+        self, planning: Planning, steps: Steps, routines: Routines, names: Names, bodies: Bodies
+    ) -> None:
         self._planning, self._plan, self._program = planning, planning.plan, planning.program
         self._steps, self._routines, self._names, self._bodies = steps, routines, names, bodies
         self._following: dict[Line, list[Line]] = {}
@@ -22,9 +24,15 @@ class Placing:
 
     def place(self) -> None:
         for routine in self._routines.functions:
-            self._put(self._bodies.routine(routine), routine.home, [piece.unit for piece in routine.pieces], None)
+            self._put(
+                self._bodies.routine(routine), routine.home, [piece.unit for piece in routine.pieces], None
+            )
         for step in self._steps.steps:
-            units = [piece.unit for path, piece in step.pieces if not path and piece.unit.function.owner is step.home]
+            units = [
+                piece.unit
+                for path, piece in step.pieces
+                if not path and piece.unit.function.owner is step.home
+            ]
             self._put(self._bodies.step(step), step.home, units, step)
         self._keep_comments()
         for function, body in self._plan.bodies.items():
@@ -42,22 +50,34 @@ class Placing:
             if step and is_built:
                 builder = self._whole_construction(builder)
                 body = self._plan.bodies[builder]
-                self._following.setdefault(self._last_needed(body, builder), []).append(Line(f"kept.build(self.{step.name})"))
+                self._following.setdefault(self._last_needed(body, builder), []).append(
+                    Line(f"kept.build(self.{step.name})")
+                )
             return
         gap = [""] * (1 if home.parent else 2)
         definition.above[:0] = gap
-        lines = [definition, Line(above=gap), *([Line(f"kept.build({step.name})")] if step and is_built else [])]
+        lines = [
+            definition,
+            Line(above=gap),
+            *([Line(f"kept.build({step.name})")] if step and is_built else []),
+        ]
         if step and (run := self._unsteady_run(step, home)):
             self._preceding.setdefault(run, []).extend(lines)
         elif last := self._last_line(home, units, step):
             self._following.setdefault(last, []).extend(lines)
         else:
-            self._preceding.setdefault(next(line for line in self._plan.bodies[home] if line.code), []).extend(lines)
+            self._preceding.setdefault(
+                next(line for line in self._plan.bodies[home] if line.code), []
+            ).extend(lines)
 
     def _whole_construction(self, builder: Function) -> Function:
         callers = {self._program.function_of[call] for call in self._program.calls_of[builder]}
         caller = callers.pop() if len(callers) == 1 else None
-        return self._whole_construction(caller) if caller and caller.owner is builder.owner and caller is not builder else builder
+        return (
+            self._whole_construction(caller)
+            if caller and caller.owner is builder.owner and caller is not builder
+            else builder
+        )
 
     def _last_needed(self, body: list[Line], builder: Function) -> Line:
         """The last line of a method that has to do with the graph. What follows may restore weights."""
@@ -66,17 +86,25 @@ class Placing:
         def builds(line: Line) -> bool:
             calls = (node for node in ast.walk(line.node) if isinstance(node, ast.Call)) if line.node else ()
             callees = map(self._program.callee, calls)
-            return line in anchors or any(each and each.owner is builder.owner and each.name != "__init__" for each in callees)
+            return line in anchors or any(
+                each and each.owner is builder.owner and each.name != "__init__" for each in callees
+            )
 
         return next((line for line in reversed(body) if any(map(builds, line.walk()))), body[-1])
 
     def _last_builder(self, family: Family, units: list[Unit]) -> Function:
         builders = [unit.function for unit in sorted(units, key=lambda unit: unit.time)]
         builders = builders or [method for method in family.methods if method.builds_object]
-        last = max(reversed(builders), key=lambda each: len(self._program.bases_of(each.cls)) if each.cls else 0)
+        last = max(
+            reversed(builders), key=lambda each: len(self._program.bases_of(each.cls)) if each.cls else 0
+        )
         assert last.cls
-        if stray := [each for each in builders if each.cls not in (last.cls, *self._program.bases_of(last.cls))]:
-            raise self._program.refusal(stray[0].node, "several subclasses build this part of the graph. Give each its own runs")
+        if stray := [
+            each for each in builders if each.cls not in (last.cls, *self._program.bases_of(last.cls))
+        ]:
+            raise self._program.refusal(
+                stray[0].node, "several subclasses build this part of the graph. Give each its own runs"
+            )
         return last
 
     def _unsteady_run(self, step: Step, home: Function) -> Line | None:
@@ -85,23 +113,39 @@ class Placing:
             if value.stage is not Stage.ONCE or value.home is not home or value in self._plan.specs.values():
                 continue
             stores = [store for store in value.stores if store in self._program.function_of]
-            is_looped = any(isinstance(each, ast.For | ast.While) for store in stores for each in self._program.ancestors(store))
+            is_looped = any(
+                isinstance(each, ast.For | ast.While)
+                for store in stores
+                for each in self._program.ancestors(store)
+            )
             if is_looped or len(value.stores) > 1:
-                runs = [line for line in walk(self._plan.bodies[home]) if set(step.calls) & set(self._plan.things_in(line.code))]
+                runs = [
+                    line
+                    for line in walk(self._plan.bodies[home])
+                    if set(step.calls) & set(self._plan.things_in(line.code))
+                ]
                 if len(step.calls) > 1 or not runs or step.calls[0].function is not home:
-                    raise self._program.refusal(step.calls[0].run.call, f"this run depends on `{value.name}`, which changes. Feed it")
+                    raise self._program.refusal(
+                        step.calls[0].run.call, f"this run depends on `{value.name}`, which changes. Feed it"
+                    )
                 return runs[0]
         return None
 
     def _last_line(self, home: Function, units: list[Unit], step: Step | None) -> Line | None:
         values = set(self._steps.values_of(step)) if step else set()
         anchors = {unit.anchor for unit in units}
-        found = [trail for trail in _trails(self._plan.bodies[home], ()) if trail[-1] in anchors or values & set(trail[-1].defines)]
+        found = [
+            trail
+            for trail in _trails(self._plan.bodies[home], ())
+            if trail[-1] in anchors or values & set(trail[-1].defines)
+        ]
         if not found:
             return None
         # Out of the conditions that only choose how something is made.
         has_run = self._planning.stages.has_run
-        return next(line for line in found[-1] if line is found[-1][-1] or not (line.node and has_run(line.node)))
+        return next(
+            line for line in found[-1] if line is found[-1][-1] or not (line.node and has_run(line.node))
+        )
 
     def _keep_comments(self) -> None:
         """Those of the lines that no function has."""
@@ -113,15 +157,23 @@ class Placing:
 
     def _store_parameters(self, function: Function, body: list[Line]) -> None:
         names = self._names
-        values = [value for value in names.captured if value.home is function and value.is_parameter and names.is_promoted(value)]
+        values = [
+            value
+            for value in names.captured
+            if value.home is function and value.is_parameter and names.is_promoted(value)
+        ]
         has_docstring = function.builds_object and ast.get_docstring(function.node) is not None
-        lines = [Line(f"{names.spell(value)} = {value.name}") for value in values if value not in names.stored]
+        lines = [
+            Line(f"{names.spell(value)} = {value.name}") for value in values if value not in names.stored
+        ]
         body[has_docstring:has_docstring] = lines
 
     def _spell(self) -> None:
         """Inner functions first, since their lines are among those of the outer ones."""
         for line in walk(self._plan.classes.values()):
-            line.is_changed |= "self." in (code := self._bodies.spelled(line.code)) and "self." not in line.code
+            line.is_changed |= (
+                "self." in (code := self._bodies.spelled(line.code)) and "self." not in line.code
+            )
             line.code = code
         for function in reversed(self._program.functions):
             if function.parent and self._planning.stages.of_statement(function.node) is Stage.STEP:  # type: ignore[arg-type]
@@ -132,7 +184,11 @@ class Placing:
     def _insert(self, block: list[Line]) -> None:
         for clause in (clause for line in block for clause in line.clauses()):
             self._insert(clause.body or [])
-        block[:] = [each for line in block for each in (*self._preceding.get(line, ()), line, *self._following.get(line, ()))]
+        block[:] = [
+            each
+            for line in block
+            for each in (*self._preceding.get(line, ()), line, *self._following.get(line, ()))
+        ]
 
 
 def _trails(block: list[Line], trail: tuple[Line, ...]) -> Iterator[tuple[Line, ...]]:

@@ -24,8 +24,14 @@ _IMPORTS = {
 
 
 def text_of(module: Module, body: list[Line], mark: str) -> str:
-    code = "\n".join(line.code for line in walk(body) if not isinstance(line.node, ast.Import | ast.ImportFrom))
-    imports = [text + f"  {mark}" * (name == "tf") for name, text in _IMPORTS.items() if re.search(rf"(?<![\w.]){name}\.", code)]
+    code = "\n".join(
+        line.code for line in walk(body) if not isinstance(line.node, ast.Import | ast.ImportFrom)
+    )
+    imports = [
+        text + f"  {mark}" * (name == "tf")
+        for name, text in _IMPORTS.items()
+        if re.search(rf"(?<![\w.]){name}\.", code)
+    ]
     places = [line for line in walk(body) if IMPORTS in line.code]
     if imports and not any(line in body for line in places):
         leading = (index for index, line in enumerate(body) if not _comes_before_imports(line))
@@ -64,14 +70,30 @@ def _statement(line: Line, margin: str, indentation: str) -> Iterator[str]:
             yield from [margin + clause.note.strip()] * bool(clause.note)
             continue
         body = clause.body
-        if body is not None and clause.is_inline and len(body) == 1 and body[0].code and "\n" not in body[0].code:
+        if (
+            body is not None
+            and clause.is_inline
+            and len(body) == 1
+            and body[0].code
+            and "\n" not in body[0].code
+        ):
             yield _indented(f"{clause.code} {body[0].code}{body[0].note}", margin)
             continue
-        if body is not None and not has_code(body) and clause is not line and clause.code == "else:" and not any(each.above for each in body):
+        if (
+            body is not None
+            and not has_code(body)
+            and clause is not line
+            and clause.code == "else:"
+            and not any(each.above for each in body)
+        ):
             continue
         yield _indented(_wrapped(clause, margin) + clause.note, margin)
         if body is not None:
-            yield from _block([*body, *[Line("pass")] * (not has_code(body))], margin + (clause.indentation or indentation), indentation)
+            yield from _block(
+                [*body, *[Line("pass")] * (not has_code(body))],
+                margin + (clause.indentation or indentation),
+                indentation,
+            )
 
 
 def _indented(code: str, margin: str) -> str:
