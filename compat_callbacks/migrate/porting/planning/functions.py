@@ -181,6 +181,7 @@ class _Definition:
         plan.classes[function] = methods[1]
         line = self._headed(Line(f"class {helper.name}:", body=[*docstring, *methods], node=self._node))
         line.above = ["", "", *(each for each in line.above if each)]
+        line.gap_below = 2
         return line
 
     def _check(self) -> None:
@@ -217,10 +218,8 @@ class _Definition:
         name = "".join(word[:1].upper() + word[1:] for word in noun_of(function.name).split("_"))
         cls = next((each.cls for each in function.outward() if each.cls), None)
         name = f"{cls.name}{name}" if cls else name
-        taken = {each.name for each in self._planning.helpers.values()}.union(
-            *(each.script.words for each in self._program.modules)
-        )
-        taken |= {each.name for each in self._program.families}
+        taken = {each.name for each in self._planning.helpers.values()}
+        taken |= {binding.name for module in self._program.modules for binding in module.scopes.bindings}
         return next(
             each for each in (name, f"{name}Layer", f"{name}Network", f"{name}Part") if each not in taken
         )

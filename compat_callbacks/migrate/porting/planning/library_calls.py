@@ -35,7 +35,8 @@ def code(expressions: "Expressions", call: ast.Call) -> str:
             else None
         )
         keywords = {f"{prefix}{each.arg}": each.value for each in defaults if prefix is not None} | keywords
-    arguments = {node: _argument(expressions, node) for node in (*call.args, *keywords.values())}
+    arguments = {node: _argument(expressions, node) for node in call.args}
+    arguments |= {node: _argument(expressions, node, key == "normalizer_fn") for key, node in keywords.items()}
     positional = tuple(arguments[node] for node in call.args)
     named = {key: arguments[node] for key, node in keywords.items()}
     try:
@@ -70,10 +71,10 @@ def unless_it_never_existed(expressions: "Expressions", name: ast.expr, error: U
     raise program.refusal(name, str(error)) from error
 
 
-def _argument(expressions: "Expressions", node: ast.expr) -> Argument:
+def _argument(expressions: "Expressions", node: ast.expr, is_known_by_name: bool = False) -> Argument:
     program = expressions.program
     is_gone = expressions.stages.of(node) is Stage.GONE
-    text = "None" if is_gone else expressions.code(node)
+    text = "None" if is_gone or (is_known_by_name and program.old_name(node)) else expressions.code(node)
     is_atom = isinstance(node, ast.Name | ast.Constant | ast.Attribute | ast.Subscript | ast.List)
     is_atom |= isinstance(node, ast.Call) and text.endswith(")") and " " not in text.partition("(")[0]
     dtypes = [kind.removeprefix("dtype:") for kind in program.kinds(node) if kind.startswith("dtype:")]

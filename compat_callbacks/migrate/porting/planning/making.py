@@ -8,6 +8,8 @@ from ..reading.values import Stage
 if TYPE_CHECKING:
     from .expressions import Expressions
 
+_SHORTEST_NAME = 4
+
 
 def made(
     expressions: "Expressions", call: ast.Call, code: str, noun: str, label: ast.expr | None, is_lazy: bool
@@ -70,26 +72,24 @@ def _may_reuse(expressions: "Expressions", call: ast.Call) -> bool:
 
 
 def _name(expressions: "Expressions", call: ast.Call, noun: str, label: ast.expr | None) -> str:
+    """After the name that the script gave it, or else after its result, where that tells it from others."""
+    program, stages = expressions.program, expressions.stages
+    names = [each.name for each in dict.fromkeys(program.values.values()) if each.home is expressions.site.function]
     if isinstance(label, ast.Constant) and isinstance(label.value, str) and label.value:
-        is_short = len(label.value) < 4 or any(
-            label.value == each.name for each in expressions.program.values.values()
-        )
-        return f"{label.value}_{noun}" if is_short else label.value
-    target = next(expressions.stages.written(expressions.site.statement), None)
-    name = target.name.strip("_").removesuffix("_op") if target else ""
-    if noun == "optimizer" or call in expressions.planning.twins.values():
-        others = [each for each in expressions.site.function.nodes() if expressions.stages.makes(each)]
-        alike = [
-            each
-            for each in others
-            if ("optimizer" in expressions.program.kinds(each)) == (noun == "optimizer")
-        ]
-        if len(alike) == 1 or noun != "optimizer":
-            return noun
-    return (
-        f"{name}_{noun}"
-        if name and noun not in name
-        else f"{name}_layer"
-        if name and noun != "optimizer"
-        else name or noun
-    )
+        is_vague = len(label.value) < _SHORTEST_NAME or label.value in names
+        return f"{label.value}_{noun}" if is_vague and noun not in label.value else label.value
+    alike = [
+        each
+        for each in expressions.site.function.nodes()
+        if stages.makes(each) and each not in expressions.planning.twins and _kind(expressions, each) == _kind(expressions, call)
+    ]
+    target = next(stages.written(expressions.site.statement), None)
+    if len(alike) == 1 or target is None or names.count(target.name) > 1:
+        return noun
+    name = target.name.strip("_").removesuffix("_op").removeprefix("train_").removesuffix("_step")
+    return f"{name}_{noun}" if noun not in name else f"{name}_layer" if noun != "optimizer" else name
+
+
+def _kind(expressions: "Expressions", call: ast.AST) -> str:
+    name = expressions.program.source(getattr(call, "func", call))
+    return "Optimizer" if name.endswith("Optimizer") else name

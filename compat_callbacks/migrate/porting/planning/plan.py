@@ -67,6 +67,7 @@ class Needs:
     has_effect: bool = False
     uses_tape: bool = False
     builds_weights: bool = False
+    only_looks: bool = False  # at a tensor, as a print of its shape does, when the graph is built
     adds_to: set[str] = field(default_factory=set)  # collections
     reads: set[str] = field(default_factory=set)
 
@@ -95,6 +96,7 @@ class Line:
     is_changed: bool = False
     is_droppable: bool = False  # if nothing reads what it defines
     is_inline: bool = False  # as in `if done: break`
+    gap_below: int = 0
     indentation: str = ""  # of its body
 
     def clauses(self) -> Iterator["Line"]:

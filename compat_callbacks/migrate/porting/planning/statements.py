@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..reading.functions import Definition, Function, Role, blocks_of, header_of, own_nodes
+from ..reading.program import TENSORS
 from ..reading.stages import PLACEHOLDERS
 from ..reading.values import Stage, Value
 from ..refusal import RefusedPortError
@@ -13,7 +14,7 @@ from . import imports, loops, scopes, sessions
 from .expressions import Expressions, parts_of
 from .layout import Range
 from .library_calls import bound
-from .plan import Line, Unit, has_code
+from .plan import Line, Needs, Unit, has_code
 from .site import Planning, Site
 
 
@@ -143,7 +144,8 @@ class Statements:
         expressions = self.expressions(statement, is_stepped)
         line = Line(node=statement, defines=written, needs=expressions.site.needs)
         try:
-            self._check(statement, is_stepped)
+            if is_stepped and self.function.role is Role.OPEN:
+                self._check(statement, line.needs)
             self._fill(line, expressions, statement, pair)
         except RefusedPortError as problem:
             if not is_stepped or self.function.role is not Role.OPEN or not isinstance(statement, ast.Assign):
@@ -157,15 +159,20 @@ class Statements:
             line.code, lambda thing: getattr(thing, "name", "?")
         )
         line.is_droppable = (
-            bool(line.target and written and source)
+            bool(self._is_cut and line.target and written and source)
             and _is_plain(source)
-            and all(value.loads and not value.is_attribute for value in written)
+            and all(map(self._is_followed, written))
         )
         if not is_stepped:
             self._note_holders(source or statement, written)
         return (
             Parts(expressions.site.before, [line]) if is_stepped else Parts([*expressions.site.before, line])
         )
+
+    def _is_followed(self, value: Value) -> bool:
+        """Whether each use of it is a token, so that the plan can tell when none is left."""
+        around = (each for load in value.loads for each in self.program.ancestors(load))
+        return bool(value.loads) and not value.is_attribute and not any(isinstance(each, ast.JoinedStr) for each in around)
 
     def _is_needless(self, statement: ast.stmt, source: ast.expr | None, written: list[Value]) -> bool:
         """A copy of a tensor's or a module's name, or the graph for a summary writer."""
@@ -180,56 +187,25 @@ class Statements:
         values = (self.program.values.get(each) for each in ast.walk(node) if isinstance(each, ast.Name))
         return [expressions.value(value) for value in values if value and value.stage is Stage.STEP]
 
-    def _check(self, statement: ast.stmt, is_stepped: bool) -> None:
+    def _check(self, statement: ast.stmt, needs: Needs) -> None:
         """What is no part of the graph must not end up in a step, or be dropped with an unused tensor."""
-        program, call = self.program, getattr(statement, "value", None)
-        if not is_stepped and self.stages.of_statement(statement) is not Stage.STEP:
-            return
-        shows = isinstance(call, ast.Call) and program.source(call.func) == "print"
-        if (
-            shows
-            and any(self.stages.of(each) is Stage.STEP for each in getattr(call, "args", ()))
-            and program.was_reached(statement)
-            and any(
-                program.kinds(each) & {"tensor", "op", "variable"}
-                for arg in getattr(call, "args", ())
-                for each in [arg]
-            )
-        ):
-            raise program.refusal(
-                statement, "this prints a tensor of the graph, which will not exist. Delete the line"
-            )
-        if self.function.role is not Role.OPEN or not is_stepped:
-            return
+        program = self.program
         if isinstance(statement, ast.Return):
             raise program.refusal(
                 statement,
                 f"`{self.function.name}` makes placeholders or runs the graph, and returns tensors. "
                 "Make it the `__init__` of a class, and keep them as attributes",
             )
-        is_graphs = isinstance(
-            statement,
-            ast.Assign
-            | ast.AugAssign
-            | ast.AnnAssign
-            | ast.Break
-            | ast.Continue
-            | ast.Pass
-            | ast.Assert
-            | ast.Raise,
-        )
-        if isinstance(statement, ast.Expr):
-            root = getattr(getattr(call, "func", None), "value", None)
-            is_graphs = not isinstance(call, ast.Call) or bool(
-                program.old_name(call)
-                or program.callee(call)
-                or (root and self.stages.of(root) is Stage.STEP)
-                or program.kinds(call) & {"tensor", "op"}
-            )
+        is_graphs = not isinstance(statement, ast.Delete)
+        if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
+            receiver = getattr(call.func, "value", None)
+            needs.only_looks = program.source(call.func) == "print"
+            is_graphs = needs.only_looks or bool(program.old_name(call) or program.callee(call) or program.kinds(call) & TENSORS)
+            is_graphs |= receiver is not None and self.stages.of(receiver) is Stage.STEP
+        needs.only_looks |= isinstance(statement, ast.Assert)
         if not is_graphs or self.stages.has_run(statement):
             raise program.refusal(
-                statement,
-                "plain Python uses a tensor of the graph here. Fetch its value with a run, or delete the line",
+                statement, "plain Python uses a tensor of the graph here. Fetch its value with a run, or delete the line"
             )
 
     def _fill(

@@ -165,9 +165,8 @@ class Routines:
     def _find_interface(self, routine: Routine) -> None:
         defined: list[Value] = []
         for line in routine.lines:
-            routine.inputs += [
-                each for each in self._slicer.read_by(line) if each not in (*defined, *routine.inputs)
-            ]
+            read = dict.fromkeys(self._slicer.read_by(line))
+            routine.inputs += [each for each in read if each not in (*defined, *routine.inputs)]
             is_conditional = line not in (piece.unit.line for piece in routine.pieces)
             for value in line.defines:
                 has_earlier = any(
@@ -178,14 +177,14 @@ class Routines:
                     routine.inputs.append(value)
             defined += line.defines
         if routine.is_unused:
-            read = {
+            consumed = {
                 each
                 for line in routine.lines
                 for each in self._slicer.read_by(line)
                 if each not in line.defines
             }
             routine.outputs = [
-                value for value in dict.fromkeys(defined) if value not in read or value.is_attribute
+                value for value in dict.fromkeys(defined) if value not in consumed or value.is_attribute
             ]
             return
         wanted: set[Value] = set()

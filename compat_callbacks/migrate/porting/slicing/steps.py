@@ -50,7 +50,20 @@ class Steps:
         for call in sorted(calls, key=lambda call: (str(call.function.module.path), call.run.call.lineno)):
             self._add(call)
         self.steps = list(self._by_content.values())
+        looking = [line for line in self.slicer.unit_of if line.needs.only_looks]
+        for owner in dict.fromkeys(map(self._owner, looking)):
+            self._traced_only(owner, [line for line in looking if self._owner(line) is owner], "check_shapes")
         self._build_weights_early()
+
+    def _owner(self, line: Line) -> Function | Family:
+        return self.slicer.unit_of[line].function.owner
+
+    def _traced_only(self, owner: Function | Family, lines: list[Line], name: str) -> None:
+        step = Step(owner, Slice([], feeds_all=True), is_built_at_once=True, name=name)
+        self.slicer.include(step.slice, lines)
+        step.pieces, step.parameters = self.slicer.pieces(step.slice), step.slice.fed
+        step.parameters.sort(key=lambda tensor: getattr(tensor[1].stores[0], "lineno", 0))
+        self.steps.append(step)
 
     def _add(self, call: StepCall) -> None:
         plan, receiver = self._plan, self._only_receiver(call)
@@ -157,8 +170,8 @@ class Steps:
         lazy = [line for line in self.slicer.unit_of if line.needs.builds_weights and line.body is None]
         if not self._lists_unbuilt_weights(lazy):
             return
-        for owner in dict.fromkeys(self.slicer.unit_of[line].function.owner for line in lazy):
-            own = [line for line in lazy if self.slicer.unit_of[line].function.owner is owner]
+        for owner in dict.fromkeys(self._owner(line) for line in lazy):
+            own = [line for line in lazy if self._owner(line) is owner]
             enough = (
                 step
                 for step in self.steps
@@ -167,13 +180,10 @@ class Steps:
                 and not self._unbuilt(step, own)
                 and self._is_ready(step, own)
             )
-            if (step := next(enough, None)) is None:
-                step = Step(owner, Slice([], feeds_all=True))
-                self.slicer.include(step.slice, self._first_uses(own))
-                step.pieces, step.parameters = self.slicer.pieces(step.slice), step.slice.fed
-                step.parameters.sort(key=lambda tensor: getattr(tensor[1].stores[0], "lineno", 0))
-                self.steps.append(step)
-            step.is_built_at_once = True
+            if step := next(enough, None):
+                step.is_built_at_once = True
+            else:
+                self._traced_only(owner, self._first_uses(own), "make_weights")
 
     def _is_ready(self, step: Step, own: list[Line]) -> bool:
         """Whether it can be traced before anything lists or restores weights."""

@@ -191,7 +191,7 @@ class Names:
 
     def _names_for_step(self, step: Step) -> Iterator[str]:
         if not step.calls:
-            return numbered("make_weights")
+            return numbered(step.name)
         acted, results = (
             self._words(self._plan.tensors_in(" ".join(each))) for each in (step.actions, step.results)
         )

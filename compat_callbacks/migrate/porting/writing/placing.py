@@ -55,10 +55,9 @@ class Placing:
                 )
             return
         gap = [""] * (1 if home.parent else 2)
-        definition.above[:0] = gap
+        definition.above[:0], definition.gap_below = gap, len(gap)
         lines = [
             definition,
-            Line(above=gap),
             *([Line(f"kept.build({step.name})")] if step and is_built else []),
         ]
         if step and (run := self._unsteady_run(step, home)):

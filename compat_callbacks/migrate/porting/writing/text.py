@@ -61,6 +61,7 @@ def _block(block: list[Line], margin: str, indentation: str) -> Iterator[str]:
             yield from [""] * (0 if is_first else gap)
             yield text
             gap, own_gap, is_first = 0, 0, False
+        gap = max(gap, line.gap_below)
 
 
 def _statement(line: Line, margin: str, indentation: str) -> Iterator[str]:
