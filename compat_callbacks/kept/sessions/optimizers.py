@@ -48,8 +48,12 @@ class SessionOptimizer(SlotHolder):
         pairs = zip(tape.gradient(loss, list(map(plain_variable, variables))), variables, strict=True)
         return [pair for pair in pairs if pair[0] is not None or var_list is not None]
 
-    def apply_gradients(self, pairs: Iterable[tuple[Tensor, Variable]], global_step: Variable = None) -> None:
-        pairs = [(gradient, plain_variable(weight)) for gradient, weight in pairs if gradient is not None]
+    def apply_gradients(
+        self, grads_and_vars: Iterable[tuple[Tensor, Variable]], global_step: Variable = None
+    ) -> None:
+        pairs = [
+            (gradient, plain_variable(weight)) for gradient, weight in grads_and_vars if gradient is not None
+        ]
         if not pairs:
             raise ValueError("No variable has a gradient. Was the loss computed inside the tape's block?")
         if self.learning_rate is None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...recording.events import Event
 from .planning.functions import plan_program
+from .planning.graph_calls import is_ragged
 from .planning.holders import Holders
 from .reading.modules import Module
 from .reading.program import Program
@@ -76,7 +77,8 @@ def _is_involved(stages: Stages, module: Module) -> bool:
         if function.module is module and isinstance(node, ast.expr)
     )
     return any(dotted.startswith(("tensorflow", "tf_slim")) for *_, dotted in module.script.imports()) or any(
-        node in stages.runs.by_call or stages.of(node) is not Stage.ONCE for node in nodes
+        node in stages.runs.by_call or is_ragged(program, node) or stages.of(node) is not Stage.ONCE
+        for node in nodes
     )
 
 

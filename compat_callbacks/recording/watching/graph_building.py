@@ -120,6 +120,8 @@ class GraphBuilding:
             yield f"class:{_file_of(value)}:{value.__name__}"
         elif _file_of(kind):
             yield f"object:{_file_of(kind)}:{kind.__name__}"
+        elif kind.__name__ == "ndarray" and value.dtype == object:
+            yield "objects"
         elif tf is None:
             return
         elif isinstance(value, tf.Variable):

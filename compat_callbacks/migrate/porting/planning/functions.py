@@ -140,17 +140,17 @@ class _Definition:
             program.callee(call) is function for call in self._planning.twins if isinstance(call, ast.Call)
         )
         for parameter, value in values.items():
-            if (
-                value in to_make
-                and value.stage is Stage.ONCE
-                or (parameter is function.receiver and value in to_call)
+            if (value in to_make and value.stage is Stage.ONCE) or (
+                parameter is function.receiver and value in to_call
             ):
                 helper.to_make.append(parameter)
             if (
                 value in to_call
                 and parameter is not function.receiver
                 and (
-                    value not in to_make or value.stage is Stage.STEP or is_reused and len(value.stores) == 1
+                    value not in to_make
+                    or value.stage is Stage.STEP
+                    or (is_reused and len(value.stores) == 1)
                 )
             ):
                 helper.to_call.append(parameter)

@@ -1,14 +1,16 @@
-"""Plans the calls that concern the graph as a whole: gradients, collections, summaries, savers and iterators."""
+"""Plans the calls that concern the graph as a whole: gradients, collections, summaries and savers."""
 
 import ast
+import dataclasses
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ..reading.program import Program
 from ..reading.stages import PLACEHOLDERS, WEIGHT_LISTS
-from ..reading.values import Stage
+from ..reading.values import Stage, Value
 from ..translation import parameters
 from .library_calls import bound
-from .plan import Listed
+from .plan import Line, Listed
 
 if TYPE_CHECKING:
     from .expressions import Expressions
@@ -25,6 +27,8 @@ def code(expressions: "Expressions", call: ast.Call) -> str | None:
     program = expressions.program
     if (name := program.old_name(call)) in _FUNCTIONS:
         return _FUNCTIONS[name](expressions, call, bound(name, call))
+    if is_ragged(program, call):
+        return f"{expressions.code(call.func)}({expressions.code(call.args[0])}, dtype=object)"
     if isinstance(call.func, ast.Attribute) and not name and not program.callee(call):
         for kind in (*sorted(program.kinds(call.func.value)), ""):
             if found := _METHODS.get((kind, call.func.attr)):
@@ -33,6 +37,14 @@ def code(expressions: "Expressions", call: ast.Call) -> str | None:
                 }
                 return found[1](expressions, call, {**given, "self": call.func.value})
     return None
+
+
+def is_ragged(program: Program, call: ast.AST) -> bool:
+    """Whether NumPy made an array of objects here by itself, which it now does only when it is told to."""
+    if not isinstance(call, ast.Call) or len(call.args) != 1 or call.keywords:
+        return False
+    is_array = program.module_of(call).library_name(call.func) in ("numpy.array", "numpy.asarray")
+    return is_array and "objects" in program.kinds(call)
 
 
 def _function(*names: str) -> Callable[[_Planner], _Planner]:
@@ -91,7 +103,8 @@ def _first_value(expressions: "Expressions", call: ast.Call, given: _Arguments) 
 
 @_method("variable", "load", "value session")
 def _load(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
-    return f"{expressions.operand(given['self'])}.assign({_arguments(expressions, call, given, 'value', 'session')})"
+    value = _arguments(expressions, call, given, "value", "session")
+    return f"{expressions.operand(given['self'])}.assign({value})"
 
 
 _HINTS = "gate_gradients aggregation_method colocate_gradients_with_ops"
@@ -103,9 +116,24 @@ def _minimize(expressions: "Expressions", call: ast.Call, given: _Arguments) -> 
     needs, method = expressions.site.needs, getattr(call.func, "attr", "")
     needs.uses_tape = True
     needs.has_effect |= method == "minimize"
-    optimizer, loss = expressions.operand(given["self"]), expressions.code(given["loss"])
+    optimizer, loss = expressions.operand(given["self"]), _under_the_tape(expressions, given["loss"])
     rest = _arguments(expressions, call, given, "* var_list global_step", f"loss {_HINTS}")
     return f"{optimizer}.{method}({', '.join(filter(None, [loss, 'tape', rest]))})"
+
+
+def _under_the_tape(expressions: "Expressions", loss: ast.expr) -> str:
+    """A loss that is worked out in the call itself gets a statement of its own, which the tape sees."""
+    site, code = expressions.site, expressions.code(loss)
+    if isinstance(loss, ast.Name | ast.Attribute):
+        return code
+    if not site.is_stepped or expressions.is_inside_expression_scope(loss):
+        site.needs.is_taped = True
+        return code
+    value = Value("loss", site.function, stage=Stage.STEP)
+    target = f"{expressions.plan.token(value)} = "
+    needs = dataclasses.replace(site.needs, has_effect=False, uses_tape=False)
+    site.earlier.append(Line(target + code, node=site.statement, target=target, defines=[value], needs=needs))
+    return expressions.plan.token(value)
 
 
 @_method("optimizer", "apply_gradients")
@@ -123,7 +151,7 @@ def _gradients(expressions: "Expressions", call: ast.Call, given: _Arguments) ->
             f"tf.gradients({_arguments(expressions, call, given, 'ys xs * grad_ys stop_gradients', _HINTS)})"
         )
     expressions.site.needs.uses_tape = True
-    target, sources = expressions.code(given["ys"]), expressions.code(given["xs"])
+    target, sources = _under_the_tape(expressions, given["ys"]), expressions.code(given["xs"])
     is_many = "many" in kinds or isinstance(given["xs"], ast.List | ast.Tuple) or "variable" not in kinds
     rest = _arguments(expressions, call, given, "* grad_ys:output_gradients", f"ys xs {_HINTS}")
     return f"tape.gradient({', '.join(filter(None, [target, sources if is_many else f'[{sources}]', rest]))})"
@@ -276,7 +304,8 @@ def _saver(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str
     ):
         raise program.refusal(call, "this stores weights under other names. Give it a list")
     rest = _arguments(expressions, call, given, "* max_to_keep", "var_list write_version")
-    return f"kept.Checkpoints({', '.join(filter(None, [expressions.plan.token(Listed(call, with_names=True)), rest]))})"
+    held = expressions.plan.token(Listed(call, with_names=True))
+    return f"kept.Checkpoints({', '.join(filter(None, [held, rest]))})"
 
 
 @_method("saver", "save", "sess save_path global_step")

@@ -57,7 +57,7 @@ class Holders:
         answers = {
             self._answer(listing, listed.with_names) for listing in self._program.seen.listings[listed.node]
         }
-        if len({holders for holders, _ in answers}) > 1 or len(answers) > 1 and not listed.with_names:
+        if len({holders for holders, _ in answers}) > 1 or (len(answers) > 1 and not listed.with_names):
             raise self._refusal(listed.node, "these are not the same weights each time")
         (holders, option), *others = sorted(answers, key=lambda answer: answer[1])
         if others:

@@ -1,11 +1,11 @@
-"""The old text around and inside a statement: its comments, its margin, and its code between the new parts."""
+"""The old text around and inside a statement: its comments, its margin and its unchanged code."""
 
 import ast
 import tokenize
 from collections.abc import Iterable
 
 from ..reading.modules import Module
-from .plan import BREAK_IN_STRING, Line
+from .plan import BREAK_IN_STRING, COMMENT_END, COMMENT_START, Line
 
 Range = tuple[int, int]
 _LAYOUT = (
@@ -64,6 +64,13 @@ class OldText:
             gap = self._text[extent[1] : self._module.offset(comment.start)]
             if not gap.strip(" \t;"):
                 line.note = gap.lstrip(";") + comment.string
+
+    def comment_after(self, node: ast.expr) -> str:
+        """The mark for a comment that follows an argument, inside its call."""
+        comment, end = self._comments.get(node.end_lineno or 0), self._layout.extent(node)[1]
+        if comment is None or self._text[end : self._module.offset(comment.start)].strip() not in ("", ","):
+            return ""
+        return f"{COMMENT_START}{comment.string}{COMMENT_END}"
 
     def clause_extent(self, block: list[ast.stmt], start: int | None) -> Range:
         """Of the header of a block. Without a start, it is a bare keyword such as `else`."""

@@ -1,6 +1,7 @@
 """Plans a call of TensorFlow: a translated op, or a layer that is made once and called in each step."""
 
 import ast
+import re
 from typing import TYPE_CHECKING
 
 from ....old_apis.recorded import TENSORFLOW
@@ -36,7 +37,9 @@ def code(expressions: "Expressions", call: ast.Call) -> str:
         )
         keywords = {f"{prefix}{each.arg}": each.value for each in defaults if prefix is not None} | keywords
     arguments = {node: _argument(expressions, node) for node in call.args}
-    arguments |= {node: _argument(expressions, node, key == "normalizer_fn") for key, node in keywords.items()}
+    arguments |= {
+        node: _argument(expressions, node, key == "normalizer_fn") for key, node in keywords.items()
+    }
     positional = tuple(arguments[node] for node in call.args)
     named = {key: arguments[node] for key, node in keywords.items()}
     try:
@@ -55,7 +58,16 @@ def code(expressions: "Expressions", call: ast.Call) -> str:
     if today.made is None or not expressions.stages.makes(call):
         return today.text.replace(MADE, today.made or "")
     label = bound(name, call).get("name") or keywords.get("scope")
-    made = making.made(expressions, call, today.made, today.noun, label, today.is_lazy and today.text != MADE)
+    construction, text = today.made, expressions.planning.texts[program.module_of(call)]
+    for node, argument in arguments.items():
+        place = rf"(?<=[(= ]){re.escape(argument.text)}(?=[,)])"
+        if (comment := text.comment_after(node)) and len(
+            found := list(re.finditer(place, construction))
+        ) == 1:
+            construction = construction[: found[0].end()] + comment + construction[found[0].end() :]
+    made = making.made(
+        expressions, call, construction, today.noun, label, today.is_lazy and today.text != MADE
+    )
     return today.text.replace(MADE, made)
 
 
@@ -95,7 +107,7 @@ def _argument(expressions: "Expressions", node: ast.expr, is_known_by_name: bool
 def _with_old_name(
     expressions: "Expressions", call: ast.Call, positional: tuple[Argument, ...], named: dict[str, Argument]
 ) -> tuple[tuple[Argument, ...], dict[str, Argument]]:
-    """A variable whose name goes into a summary's tag keeps its whole name, without the scopes that gave it."""
+    """A variable whose name goes into a summary's tag gets its whole name, and needs no scopes."""
     program = expressions.program
     names = {weight.name for weight in program.seen.weights if weight.path and weight.path[-1].node is call}
     if not expressions.planning.reads_names_of_weights or len(names) != 1:

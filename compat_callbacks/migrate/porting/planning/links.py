@@ -44,13 +44,27 @@ class Links:
         function, statement = program.function_of[source], program.statement_of(source)
         if function.role is not Role.OPEN or len(getattr(statement, "targets", ())) != 1:
             return None
+        if any(
+            isinstance(each, ast.Attribute) and not self._own_value(each) for each in self._given(original)
+        ):
+            return None  # another object's tensor, which may be fed here
         is_object_wide = function.builds_object or not original.is_attribute
         changed = (each for load in value.loads for each in self._stages.written(program.statement_of(load)))
         return original if is_object_wide and value not in changed else None
 
+    def _given(self, value: Value) -> list[ast.expr | None]:
+        """What each call passes, if it is a parameter."""
+        function, parameter = value.home, value.stores[0]
+        if not isinstance(function, Function) or not isinstance(parameter, ast.arg):
+            return []
+        return [
+            self._program.arguments(call, function).get(parameter)
+            for call in self._program.calls_of[function]
+        ]
+
     def _link(self, function: Function, parameter: ast.arg) -> None:
         program, value = self._program, self._program.values[parameter]
-        given = [program.arguments(call, function).get(parameter) for call in program.calls_of[function]]
+        given = self._given(value)
         sources = {program.values.get(each) if each else None for each in given}
         source = sources.pop() if len(sources) == 1 else None
         if source is None or given[0] is None or len(value.stores) > 1:

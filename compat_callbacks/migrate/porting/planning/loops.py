@@ -48,6 +48,30 @@ def joined(
     return Parts([start, once], [stepped])
 
 
+def find_lasting_holders(statements: "Statements", loop: ast.stmt) -> None:
+    """A name that each turn assigns holds only the last turn's weights. The list that takes it holds all."""
+    stages, holders = statements.stages, statements.plan.holders
+    inside = set(ast.walk(loop))
+    for site, holder in [each for each in holders.items() if each[0] in inside]:
+        seen = set()
+        while (
+            holder
+            and any(store in inside and store is not loop for store in holder.stores)
+            and holder not in seen
+        ):
+            seen.add(holder)
+            takers = (
+                statements.program.statement_of(load) for load in reversed(holder.loads) if load in inside
+            )
+            holder = next(
+                (each for taker in takers for each in stages.written(taker) if each not in seen), None
+            )  # type: ignore[assignment]
+        if holder and holder.stage is Stage.ONCE:
+            holders[site] = holder
+        else:
+            del holders[site]
+
+
 def _twin(value: Value) -> Value:
     """The same name, as a step has it."""
     return Value(value.name, value.home, stage=Stage.STEP)

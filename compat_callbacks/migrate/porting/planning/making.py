@@ -74,14 +74,18 @@ def _may_reuse(expressions: "Expressions", call: ast.Call) -> bool:
 def _name(expressions: "Expressions", call: ast.Call, noun: str, label: ast.expr | None) -> str:
     """After the name that the script gave it, or else after its result, where that tells it from others."""
     program, stages = expressions.program, expressions.stages
-    names = [each.name for each in dict.fromkeys(program.values.values()) if each.home is expressions.site.function]
+    names = [
+        each.name for each in dict.fromkeys(program.values.values()) if each.home is expressions.site.function
+    ]
     if isinstance(label, ast.Constant) and isinstance(label.value, str) and label.value:
         is_vague = len(label.value) < _SHORTEST_NAME or label.value in names
         return f"{label.value}_{noun}" if is_vague and noun not in label.value else label.value
     alike = [
         each
         for each in expressions.site.function.nodes()
-        if stages.makes(each) and each not in expressions.planning.twins and _kind(expressions, each) == _kind(expressions, call)
+        if stages.makes(each)
+        and each not in expressions.planning.twins
+        and _kind(expressions, each) == _kind(expressions, call)
     ]
     target = next(stages.written(expressions.site.statement), None)
     if len(alike) == 1 or target is None or names.count(target.name) > 1:

@@ -14,6 +14,8 @@ from ..refusal import RefusedPortError
 TOKEN = re.compile("\x01(\\d+)\x02")
 # A line break inside a string, which no indentation may follow.
 BREAK_IN_STRING = "\x03"
+# Around the comment of an argument, which goes behind its comma.
+COMMENT_START, COMMENT_END = "\x06", "\x07"
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Needs:
     after: list[str] = field(default_factory=list)  # code whose tensors come first
     has_effect: bool = False
     uses_tape: bool = False
+    is_taped: bool = False  # it also computes what it takes gradients of
     builds_weights: bool = False
     only_looks: bool = False  # at a tensor, as a print of its shape does, when the graph is built
     adds_to: set[str] = field(default_factory=set)  # collections
@@ -74,6 +77,7 @@ class Needs:
     def absorb(self, other: "Needs") -> None:
         self.has_effect |= other.has_effect
         self.uses_tape |= other.uses_tape
+        self.is_taped |= other.uses_tape
         self.builds_weights |= other.builds_weights
         self.adds_to |= other.adds_to
         self.reads |= other.reads

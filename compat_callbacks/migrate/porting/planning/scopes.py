@@ -37,10 +37,8 @@ def parts(statements: "Statements", statement: ast.With, keeps_units: bool) -> "
     for call in (item.context_expr for item in statement.items):
         name = program.old_name(call)
         expressions = statements.expressions(statement, False)
-        if (
-            not isinstance(call, ast.Call)
-            or statements.stages.of(call) is Stage.GONE
-            and not name.endswith("scope")
+        if not isinstance(call, ast.Call) or (
+            statements.stages.of(call) is Stage.GONE and not name.endswith("scope")
         ):
             continue
         if name.endswith("arg_scope"):
@@ -55,9 +53,8 @@ def parts(statements: "Statements", statement: ast.With, keeps_units: bool) -> "
             label = given.get("name") or given.get("name_or_scope")
             for headers, is_needed in ((once_headers, _names_weights), (stepped_headers, _names_summaries)):
                 if label and is_needed(statements, statement):
-                    headers.append(
-                        f"tf.name_scope({statements.expressions(statement, headers is stepped_headers).code(label)})"
-                    )
+                    code = statements.expressions(statement, headers is stepped_headers).code(label)
+                    headers.append(f"tf.name_scope({code})")
         elif name != "colocate_with" and name != "device":
             once_headers.append(expressions.code(call))
     found = statements.anchored(found) if keeps_units else found

@@ -43,11 +43,13 @@ def run_code(expressions: "Expressions", run: Run) -> str:
         return _eager(expressions, run, codes, wanted, form)
     if any(stages.of(value) is Stage.STEP for _, value in run.written_feeds or ()):
         raise program.refusal(run.call, "what is fed here depends on a tensor. Work it out from the data")
-    pairs = run.written_feeds
+    pairs, text = run.written_feeds, expressions.planning.texts[program.module_of(run.call)]
     results = ["None" if _is_op(expressions, each) else codes.get(each, "None") for each in wanted]
     actions = [code for each, code in codes.items() if each not in wanted or _is_op(expressions, each)]
     fed = {key: expressions.tensor(key) for key in run.keys}
-    arguments = None if pairs is None else [expressions.code(value) for _, value in pairs]
+    arguments = (
+        None if pairs is None else [expressions.code(value) + text.comment_after(value) for _, value in pairs]
+    )
     dictionary = expressions.operand(run.feeds) if run.feeds and pairs is None else ""
     call = StepCall(
         run, expressions.site.function, results, form, actions, fed, arguments, dictionary, inside.site.needs

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,7 +15,7 @@ from . import imports, loops, scopes, sessions
 from .expressions import Expressions, parts_of
 from .layout import Range
 from .library_calls import bound
-from .plan import Line, Needs, Unit, has_code
+from .plan import Line, Needs, StepCall, Unit, has_code
 from .site import Planning, Site
 
 
@@ -95,7 +96,9 @@ class Statements:
 
     def _commented(self, line: Line, others: Sequence[Line] = ()) -> Line:
         assert line.node
-        self.text.give_comments(line, self.function.module.layout.extent(line.node), others)
+        calls = [each for each in self.plan.things_in(line.code) if isinstance(each, StepCall)]
+        fed = [Line(code) for call in calls for code in call.arguments or ()]
+        self.text.give_comments(line, self.function.module.layout.extent(line.node), [*others, *fed])
         return line
 
     def _definition(self, statement: Definition) -> Parts:
@@ -110,7 +113,7 @@ class Statements:
             return Parts([], lines)
         return Parts(
             []
-            if function.role is Role.MAKER and (function.cls or function.parent and function.parent.parent)
+            if function.role is Role.MAKER and (function.cls or (function.parent and function.parent.parent))
             else lines
         )
 
@@ -166,13 +169,19 @@ class Statements:
         if not is_stepped:
             self._note_holders(source or statement, written)
         return (
-            Parts(expressions.site.before, [line]) if is_stepped else Parts([*expressions.site.before, line])
+            Parts(expressions.site.before, [*expressions.site.earlier, line])
+            if is_stepped
+            else Parts([*expressions.site.before, line])
         )
 
     def _is_followed(self, value: Value) -> bool:
         """Whether each use of it is a token, so that the plan can tell when none is left."""
         around = (each for load in value.loads for each in self.program.ancestors(load))
-        return bool(value.loads) and not value.is_attribute and not any(isinstance(each, ast.JoinedStr) for each in around)
+        return (
+            bool(value.loads)
+            and not value.is_attribute
+            and not any(isinstance(each, ast.JoinedStr) for each in around)
+        )
 
     def _is_needless(self, statement: ast.stmt, source: ast.expr | None, written: list[Value]) -> bool:
         """A copy of a tensor's or a module's name, or the graph for a summary writer."""
@@ -200,12 +209,15 @@ class Statements:
         if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
             receiver = getattr(call.func, "value", None)
             needs.only_looks = program.source(call.func) == "print"
-            is_graphs = needs.only_looks or bool(program.old_name(call) or program.callee(call) or program.kinds(call) & TENSORS)
+            is_graphs = needs.only_looks or bool(
+                program.old_name(call) or program.callee(call) or program.kinds(call) & TENSORS
+            )
             is_graphs |= receiver is not None and self.stages.of(receiver) is Stage.STEP
         needs.only_looks |= isinstance(statement, ast.Assert)
         if not is_graphs or self.stages.has_run(statement):
             raise program.refusal(
-                statement, "plain Python uses a tensor of the graph here. Fetch its value with a run, or delete the line"
+                statement,
+                "plain Python uses a tensor of the graph here. Fetch it with a run, or delete the line",
             )
 
     def _fill(
@@ -233,8 +245,7 @@ class Statements:
             line.code = before + value + after
             is_whole = all(
                 isinstance(each, ast.Name | ast.Tuple | ast.List)
-                or expressions.stages.of(each) is Stage.STEP
-                and isinstance(each, ast.Attribute)
+                or (expressions.stages.of(each) is Stage.STEP and isinstance(each, ast.Attribute))
                 for each in statement.targets
             )
             line.target = before if is_whole and not after else ""
@@ -268,7 +279,7 @@ class Statements:
     def _note_holders(self, source: ast.AST, written: list[Value]) -> None:
         for node in (
             own_nodes(source)
-            if written and self._is_cut or any(each.is_attribute for each in written)
+            if (written and self._is_cut) or any(each.is_attribute for each in written)
             else ()
         ):
             if self.stages.makes(node) or (isinstance(node, ast.Call) and self.program.constructed(node)):
@@ -300,13 +311,18 @@ class Statements:
                 stepped.append(self._clause(statement, header, extent, block, parts.stepped, True, hoisted))
             self.text.give_comments((stepped or once)[-1], extent)
         for lines in (once, stepped):
-            for clause, following in zip(lines, lines[1:], strict=False):
+            for clause, following in itertools.pairwise(lines):
                 clause.next_clause = following
         if isinstance(statement, ast.ClassDef):
             return Parts([*self._classes_from(statement), once[0]])
-        if not is_stepped:
-            return Parts(once[:1])
-        return loops.joined(self, statement, hoisted, once[0] if once else None, stepped[0])
+        joined = (
+            loops.joined(self, statement, hoisted, once[0] if once else None, stepped[0])
+            if is_stepped
+            else Parts(once[:1])
+        )
+        if isinstance(statement, ast.For | ast.While) and not keeps_units:
+            loops.find_lasting_holders(self, statement)
+        return joined
 
     def _can_go(self, statement: ast.stmt) -> bool:
         return isinstance(statement, ast.If) and not any(

@@ -184,7 +184,9 @@ class Stages:
             is_unseen = not program.was_reached(call) and callee.role is Role.PURE
             return Stage.STEP if callee.role is Role.MAKER or callee in self._acting or is_unseen else None
         is_unseen_op = name and call not in program.seen.kinds and not self.makes(call)
-        is_plain = name.startswith(_NEVER_TENSORS) or name.endswith(("_initializer", "_regularizer"))
+        is_plain = name.startswith(_NEVER_TENSORS) or name.endswith(
+            ("_initializer", "_regularizer", "Wrapper", "Cell")
+        )
         is_argument = any(map(self.makes, program.ancestors(call)))
         return (
             Stage.STEP if name in _OF_TENSORS or (is_unseen_op and not is_plain and not is_argument) else None
@@ -241,9 +243,9 @@ class Stages:
     def _assign(self, statement: ast.stmt) -> None:
         if statement in self.runs.state_loops or self.program.parent(statement) in self.runs.state_loops:
             return
-        if blocks_of(statement) and not isinstance(statement, ast.With) and not self.has_run(statement):
-            if self.of_statement(statement) is Stage.STEP:
-                self._move(leaves_of(statement))
+        is_choice = blocks_of(statement) and not isinstance(statement, ast.With)
+        if is_choice and self.of_statement(statement) is Stage.STEP and not self.has_run(statement):
+            self._move(leaves_of(statement))
         if pairs := self.parallel(statement):
             for target, source in pairs:
                 for value in self.values_of([target]):
@@ -332,7 +334,7 @@ class Stages:
         return outer.role is not Role.OPEN or outer.builds_object or bool(self.free_tensors(function))
 
     def _move_plain_statements(self, function: Function) -> None:
-        """A statement that serves only tensors goes with them, so that no loop or helper is cut without need."""
+        """A statement that serves only tensors goes with them, so that no block is cut without need."""
         if function.role is Role.MAKER:
             self._move_all_but_makers(
                 [each for top in function.node.body for each in leaves_of(top)], function

@@ -135,6 +135,7 @@ class Routines:
         forward = {
             call for call in watched if call[1].pieces[0].is_pure and not self._only_lists(call[1].pieces[0])
         }
+        forward |= {call for call in graph if any(line.needs.is_taped for line in call[1].lines)}
 
         def rank(call: Call) -> int:
             has_effect = any(line.needs.has_effect for line in call[1].lines)

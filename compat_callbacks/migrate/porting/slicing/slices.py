@@ -137,12 +137,12 @@ class Slicer:
         else:
             raise self._refusal(
                 line,
-                f"a run needs a part of this statement, and does not feed `{tensor[1].name}`, which the rest needs. "
-                "Compute the two parts in separate statements or functions",
+                f"a run needs a part of this statement, and does not feed `{tensor[1].name}`, "
+                "which the rest needs. Compute the two parts in separate statements or functions",
             )
 
     def _check_branches(self, line: Line, value: Value, definers: list[Line]) -> None:
-        """A block with runs in it stays where it is, so nothing would choose between its statements and others."""
+        """A block with runs stays where it is, so no step could choose between its statements and others."""
         units = [self.unit_of[each].line.node for each in definers]
         if len({self._branch_of(node) for node in units if node}) > 1 and not value.is_attribute:
             raise self._refusal(

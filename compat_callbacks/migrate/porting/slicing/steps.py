@@ -1,6 +1,7 @@
 """One step for each set of fetches and feeds, and the place where it belongs."""
 
 import ast
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -77,8 +78,7 @@ class Steps:
             return own.replace(receiver, "self") if receiver else own
 
         fed = [self.slicer.tensor(plan.things_in(inside(plan.token(each)))[0], ()) for each in call.fed]  # type: ignore[arg-type]
-        needs = Needs([inside(code) for code in call.needs.after])
-        needs.absorb(call.needs)
+        needs = dataclasses.replace(call.needs, after=[inside(code) for code in call.needs.after])
         step = Step(
             call.function,
             Slice(fed),
@@ -148,7 +148,7 @@ class Steps:
             and isinstance(each.home, Function)
             and not each.home.parent
             and {each.home.module} == modules
-            and (each.stage is Stage.ONCE and len(each.stores) == 1 or each in plan.specs)
+            and ((each.stage is Stage.ONCE and len(each.stores) == 1) or each in plan.specs)
             for each in others
         )
         return members[0].receiver if all(is_global) and not call.needs.reads else ""
@@ -166,7 +166,7 @@ class Steps:
         return next((each for each in function.outward() if each in homes), function)
 
     def _build_weights_early(self) -> None:
-        """Layers make their weights in their first trace, which may come after a list or a restore needs them."""
+        """Layers make their weights in their first trace, which a list or a restore may come before."""
         lazy = [line for line in self.slicer.unit_of if line.needs.builds_weights and line.body is None]
         if not self._lists_unbuilt_weights(lazy):
             return
@@ -197,8 +197,7 @@ class Steps:
         is_one_builder = all(
             function.name == "__init__"
             or not function.builds_object
-            or max(saver_ticks) > last[0]
-            and self._is_part_of_construction(function)
+            or (max(saver_ticks) > last[0] and self._is_part_of_construction(function))
             for function in functions
         )
         has_lists = any(self._listed(line) for _, line in step.slice.lines)

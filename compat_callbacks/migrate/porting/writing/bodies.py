@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..planning.holders import Holders
-from ..planning.plan import BREAK_IN_STRING, Key, Line, Listed, Member, StepCall, Thing, walk
+from ..planning.plan import BREAK_IN_STRING, COMMENT_START, Key, Line, Listed, Member, StepCall, Thing, walk
 from ..planning.site import Planning
 from ..reading.functions import Family, Function
 from ..reading.values import Stage, Value
@@ -59,7 +59,11 @@ class Bodies:
             arguments = f"**{call.dictionary}"
         else:
             pairs = zip(use.fed, call.arguments, strict=True)
-            arguments = ", ".join(f"{names[tensor]}={code}" for tensor, code in pairs if tensor in names)
+            texts = (
+                f"{names[tensor]}={code}, " if tensor in names else "".join(code.partition(COMMENT_START)[1:])
+                for tensor, code in pairs
+            )
+            arguments = "".join(texts).removesuffix(", ")
         return self.spelled(f"{use.receiver}{'.' * bool(use.receiver)}{use.step.name}({arguments})", where)
 
     def _receiver(self, path: Path) -> str:
@@ -120,7 +124,7 @@ class Bodies:
             )
         body += lines(order.after if gradients else [*order.taped, *order.after])
         body += [Line(self._localized(code, at(()))) for code in self._routines.performed(step)]
-        if step.results and set(step.results) != {"None"} or len(step.results) > 1:
+        if (step.results and set(step.results) != {"None"}) or len(step.results) > 1:
             self._return(body, self._localized(step.form.format(", ".join(step.results)), at(())))
         names = self._name_locals(parameters, body)
         step.parameter_names = {
@@ -148,7 +152,7 @@ class Bodies:
         fed = set(step.slice.fed)
 
         def target(thing: Value | Member) -> Value:
-            """What is fed keeps the fed value, also where a statement that makes it runs for another's sake."""
+            """What is fed keeps that value, though its statement may run for another result."""
             return (
                 Value("_", routine.home, stage=Stage.STEP)
                 if self._slicer.tensor(thing, path) in fed
@@ -192,7 +196,7 @@ class Bodies:
         return copy
 
     def _name_locals(self, parameters: list[Value], body: list[Line]) -> dict[Value, str]:
-        """Two values share a name where they did, if the first is no longer needed when the second is made."""
+        """Two values share a name where they did, if the first is not needed once the second is made."""
         plan, lines = self._plan, list(walk(body))
         read = {value for line in lines for value in plan.read_by(line)}
         unread = [
@@ -224,6 +228,8 @@ class Bodies:
             )
         for line in lines:
             line.code, line.target = plan.replaced(line.code, names.__getitem__), ""  # type: ignore[arg-type]
+        for line in (line for line in lines if re.fullmatch(r"(\w+) = \1", line.code)):
+            line.code = ""
         for line in unread:
             _make_a_loop(line)
         return names

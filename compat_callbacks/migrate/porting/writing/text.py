@@ -8,7 +8,7 @@ import black
 
 from ....old_apis.renames import KEPT, KEPT_MODULES
 from ..planning.imports import IMPORTS
-from ..planning.plan import BREAK_IN_STRING, Line, has_code, walk
+from ..planning.plan import BREAK_IN_STRING, COMMENT_END, COMMENT_START, Line, has_code, walk
 from ..reading.modules import Module
 
 _WIDTH = 110
@@ -104,8 +104,9 @@ def _indented(code: str, margin: str) -> str:
 def _wrapped(line: Line, margin: str) -> str:
     """A statement that has changed is laid out anew, if it is long or its old layout no longer fits."""
     width = _WIDTH - len(margin.expandtabs(4))
-    is_simple = line.body is None and BREAK_IN_STRING not in line.code and "#" not in line.code
-    if not (line.is_changed and is_simple and ("\n" in line.code or len(line.code) > width)):
-        return line.code
+    code = re.sub(f"{COMMENT_START}(.*?){COMMENT_END}(,?)", r"\2  \1\n", line.code)
+    is_simple = line.body is None and BREAK_IN_STRING not in code
+    if not (is_simple and line.is_changed and ("\n" in code or len(code) > width)):
+        return code
     mode = black.Mode(line_length=width, string_normalization=False, magic_trailing_comma=False)
-    return black.format_str(line.code, mode=mode).rstrip("\n")
+    return black.format_str(code, mode=mode).rstrip("\n")
