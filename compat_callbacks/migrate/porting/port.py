@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...recording.events import Event
+from ...sources.text import line_before
 from .planning.functions import plan_program
 from .planning.graph_calls import is_ragged
 from .planning.holders import Holders
+from .reading.builders import with_builders_opened
 from .reading.modules import Module
 from .reading.program import Program
 from .reading.runs import Runs
 from .reading.sightings import Sightings, numbered
 from .reading.stages import Stages
 from .reading.values import Stage
+from .refusal import RefusedPortError
 from .slicing.routines import Routines
 from .slicing.steps import Steps
 from .writing.bodies import Bodies
@@ -34,6 +37,11 @@ class Port:
 class OldProgram:
     def __init__(self, texts: dict[Path, str]) -> None:
         self._modules = [Module(path, text) for path, text in texts.items()]
+        self._texts = texts
+        for index in range(len(texts)):
+            others = [*self._modules[:index], *self._modules[index + 1 :]]
+            while (text := with_builders_opened(module := self._modules[index], others)) != module.text:
+                self._modules[index] = Module(module.path, text)
         self._numbers = numbered(self._modules)
 
     def instrumented(self) -> dict[Path, str]:
@@ -45,6 +53,20 @@ class OldProgram:
         Raises:
             RefusedPortError: With the place, the reason and the edit.
         """
+        try:
+            found = self._port(observed, mark)
+        except RefusedPortError as refusal:
+            raise RefusedPortError(*self._old_place(refusal.path, refusal.line), str(refusal)) from refusal
+        unreached, dropped = (
+            [self._old_place(*place) for place in each] for each in (found.unreached, found.dropped)
+        )
+        return Port(found.texts, unreached, dropped)
+
+    def _old_place(self, path: Path, line: int) -> tuple[Path, int]:
+        text = next(module.text for module in self._modules if module.path == path)
+        return path, line if text == self._texts[path] else line_before(self._texts[path], text, line) or line
+
+    def _port(self, observed: Sequence[Sequence[Event]], mark: str) -> Port:
         program = Program(self._modules, Sightings(self._numbers, observed))
         stages = Stages(program, Runs(program))
         planning = plan_program(stages)

@@ -5,7 +5,8 @@ import dataclasses
 from typing import TYPE_CHECKING
 
 from ..reading.functions import Function, Role
-from ..reading.values import Stage
+from ..reading.program import Program
+from ..reading.values import Stage, Value
 from . import making
 from .site import Helper
 
@@ -113,10 +114,7 @@ def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, help
 
     once = type(expressions)(planning, dataclasses.replace(expressions.site, is_stepped=False))
     to_make = arguments(helper.to_make, once)
-    to_make += [
-        f"{'owner' if program.is_self(each.stores[0]) else each.name}={once.value(each)}"
-        for each in helper.free_settings
-    ]
+    to_make += [f"{setting_name(program, each, callee)}={once.value(each)}" for each in helper.free_settings]
     module = (
         program.source(call.func.value) + "."
         if program.module_of(call).library_name(call.func) and isinstance(call.func, ast.Attribute)
@@ -147,3 +145,11 @@ def noun_of(function: str) -> str:
     return (
         rest if rest and verb in ("build", "make", "create", "add", "get", "define") else function.strip("_")
     )
+
+
+def setting_name(program: Program, value: Value, function: Function) -> str:
+    """Of the parameter through which a function's class gets a value from around it."""
+    if value.stores and program.is_self(value.stores[0]):
+        return "owner"
+    is_taken = any(each.name == value.name and each.home is function for each in program.values.values())
+    return f"own_{value.name.lstrip('_')}" if is_taken else value.name.lstrip("_")

@@ -109,6 +109,7 @@ class Expressions:
             return value.name
         if (
             value.is_attribute
+            and value.stage is Stage.STEP
             and function.role is Role.OPEN
             and not function.builds_object
             and function.receiver
@@ -157,8 +158,16 @@ class Expressions:
             raise self.program.refusal(
                 node, "this tensor belongs to another file's top level. Move that graph into a class"
             )
+        if value and self._is_a_setting(node, value):
+            return self.plan.token(value)
         code = self.spliced(node, [node.value])
         return self._as_it_was(value, node, code) if value and self.program.is_self(node.value) else code
+
+    def _is_a_setting(self, attribute: ast.Attribute, value: Value) -> bool:
+        """A method that becomes a class is given what it read of its object, and does not hold that object."""
+        makers = [each for each in self.site.function.outward() if each.role is Role.MAKER]
+        is_own = any(self.program.function_of[store] in makers for store in value.stores)
+        return bool(makers) and self.program.is_self(attribute.value) and not is_own
 
     def spec(self, placeholder: ast.expr) -> str:
         spec = self.planning.links.spec_of(self.program.values[placeholder])

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from ..reading.functions import Definition, Function, Role, own_nodes
 from ..reading.stages import Stages
 from ..reading.values import Stage, Value
-from .calls import noun_of
+from .calls import noun_of, setting_name
 from .expressions import Expressions
 from .plan import Line, Needs, Plan, walk
 from .site import Helper, Planning, Site
 from .statements import Parts, Statements
+
+_SHORTEST_NAME = 3
 
 
 def plan_program(stages: Stages) -> Planning:
@@ -136,24 +138,20 @@ class _Definition:
             {value for line in walk(lines) for value in plan.read_by(line)} for lines in (making, calling)
         )
         values = {parameter: program.values[parameter] for parameter in function.parameters}
+        if any(value in to_call and program.is_self(parameter) for parameter, value in values.items()):
+            raise program.refusal(
+                self._node,
+                f"`{function.name}` makes weights, and passes its object on. Pass what is needed of it",
+            )
         is_reused = any(
             program.callee(call) is function for call in self._planning.twins if isinstance(call, ast.Call)
         )
         for parameter, value in values.items():
-            if (value in to_make and value.stage is Stage.ONCE) or (
-                parameter is function.receiver and value in to_call
-            ):
-                helper.to_make.append(parameter)
-            if (
-                value in to_call
-                and parameter is not function.receiver
-                and (
-                    value not in to_make
-                    or value.stage is Stage.STEP
-                    or (is_reused and len(value.stores) == 1)
-                )
-            ):
-                helper.to_call.append(parameter)
+            is_setting = value in to_make and value.stage is Stage.ONCE
+            helper.to_make += [parameter] * is_setting
+            # A second call of reused weights may pass another value.
+            is_passed = not is_setting or (is_reused and len(value.stores) == 1)
+            helper.to_call += [parameter] * (value in to_call and is_passed)
         plan.rename(
             calling,
             {
@@ -204,11 +202,13 @@ class _Definition:
         around = [each for each in self._function.outward() if each.parent][1:]
         read = (value for line in walk([*making, *calling]) for value in plan.values_in(line.code))
         self._helper.free_settings = [
-            value for value in dict.fromkeys(read) if value.home in around and value.stage is Stage.ONCE
+            value
+            for value in dict.fromkeys(read)
+            if (value.home in around or value.is_attribute) and value.stage is Stage.ONCE
         ]
         twins = {}
         for value in self._helper.free_settings:
-            name = "owner" if self._program.is_self(value.stores[0]) else value.name
+            name = setting_name(self._program, value, self._function)
             twins[value] = Value(name, self._function, [ast.arg(name)])
         plan.rename([*making, *calling], twins)
         return [twin.name for twin in twins.values()]
@@ -217,7 +217,7 @@ class _Definition:
         function = self._function
         name = "".join(word[:1].upper() + word[1:] for word in noun_of(function.name).split("_"))
         cls = next((each.cls for each in function.outward() if each.cls), None)
-        name = f"{cls.name}{name}" if cls else name
+        name = f"{name}Net" if len(name) < _SHORTEST_NAME else f"{cls.name}{name}" if cls else name
         taken = {each.name for each in self._planning.helpers.values()}
         taken |= {binding.name for module in self._program.modules for binding in module.scopes.bindings}
         return next(

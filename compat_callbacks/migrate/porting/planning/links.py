@@ -24,7 +24,10 @@ class Links:
 
     def meaning(self, value: Value) -> Value | Member:
         found = self._meanings.get(value, value)
-        return self.meaning(found) if isinstance(found, Value) and found is not value else found
+        if isinstance(found, Member):
+            inner = self.meaning(found.value)
+            return Member(found.receiver, inner) if isinstance(inner, Value) else found
+        return self.meaning(found) if found is not value else found
 
     def spec_of(self, value: Value) -> Value:
         return self._plan.specs.setdefault(value, Value(f"{value.name}_spec", value.home, list(value.stores)))
@@ -35,10 +38,12 @@ class Links:
         )
         return self._program.values.get(node) if node and is_own else None
 
-    def _copied_by(self, value: Value) -> Value | None:
+    def _copied_by(self, value: Value) -> Value | Member | None:
         program = self._program
         source = program.assigned(value.stores[0]) if len(value.stores) == 1 else None
         original = self._own_value(source)
+        if isinstance(source, ast.Attribute) and not original and not value.is_attribute:
+            return self._member(source)
         if not source or not original or original.stage is not Stage.STEP or len(original.stores) != 1:
             return None
         function, statement = program.function_of[source], program.statement_of(source)
@@ -51,6 +56,14 @@ class Links:
         is_object_wide = function.builds_object or not original.is_attribute
         changed = (each for load in value.loads for each in self._stages.written(program.statement_of(load)))
         return original if is_object_wide and value not in changed else None
+
+    def _member(self, source: ast.Attribute) -> Member | None:
+        """For `loss = model.loss`, where `model` is always the same."""
+        receiver, value = self._program.values.get(source.value), self._program.values.get(source)
+        if not value or not receiver or not isinstance(source.value, ast.Name) or len(receiver.stores) != 1:
+            return None
+        is_open = self._program.function_of[source].role is Role.OPEN
+        return Member(self._plan.token(receiver), value) if is_open and value.stage is Stage.STEP else None
 
     def _given(self, value: Value) -> list[ast.expr | None]:
         """What each call passes, if it is a parameter."""

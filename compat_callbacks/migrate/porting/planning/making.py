@@ -78,7 +78,7 @@ def _name(expressions: "Expressions", call: ast.Call, noun: str, label: ast.expr
         each.name for each in dict.fromkeys(program.values.values()) if each.home is expressions.site.function
     ]
     if isinstance(label, ast.Constant) and isinstance(label.value, str) and label.value:
-        is_vague = len(label.value) < _SHORTEST_NAME or label.value in names
+        is_vague = len(label.value) < _SHORTEST_NAME or label.value in names or program.callee(call)
         return f"{label.value}_{noun}" if is_vague and noun not in label.value else label.value
     alike = [
         each

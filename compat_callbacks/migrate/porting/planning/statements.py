@@ -300,7 +300,9 @@ class Statements:
         ]
         has_once = any(has_code(parts.once) for *_, parts in clauses)
         is_whole = is_stepped and (self.stages.of_statement(statement) is Stage.STEP or not has_once)
-        if not is_stepped and not has_once and not keeps_units and self._can_go(statement):
+        anchors = {unit.anchor for unit in self.plan.units}
+        has_anchors = any(line in anchors for *_, parts in clauses for line in parts.once)
+        if not is_stepped and not has_once and not has_anchors and self._can_go(statement):
             return Parts(self._only_comments(clauses))
         for header, extent, block, parts in clauses:
             if is_whole:

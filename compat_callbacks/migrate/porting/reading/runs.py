@@ -47,7 +47,8 @@ class Runs:
         if "session" in kinds:
             given |= zip(("fetches", "feed_dict", "options", "run_metadata"), call.args, strict=False)
         elif kinds & (_EVALUATED | {"init"}) or is_unseen_op or "feed_dict" in given or "session" in given:
-            given |= {**dict(zip(("feed_dict", "session"), call.args, strict=False)), "fetches": receiver}
+            names = ("session",) if "variable" in kinds else ("feed_dict", "session")
+            given |= {**dict(zip(names, call.args, strict=False)), "fetches": receiver}
         else:
             return None
         if "thread" in program.kinds(call):

@@ -132,7 +132,7 @@ class Bodies:
         }
         is_method = isinstance(step.home, Family)
         specs = ", ".join(self._spec(step, tensor) for tensor in step.parameters)
-        specs = f"lambda self: [{specs}]" if is_method and "self." in specs else specs
+        specs = f"lambda self: [{specs}]" if is_method and specs else specs
         texts = ", ".join([*["self"] * is_method, *step.parameter_names.values()])
         return Line(f"@kept.step({specs})\ndef {step.name}({texts}):", body=body)
 
