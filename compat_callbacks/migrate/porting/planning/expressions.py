@@ -164,7 +164,7 @@ class Expressions:
         return self._as_it_was(value, node, code) if value and self.program.is_self(node.value) else code
 
     def _is_a_setting(self, attribute: ast.Attribute, value: Value) -> bool:
-        """A method that becomes a class is given what it read of its object, and does not hold that object."""
+        """A method that becomes a class is given what it read of its object, and not that object."""
         makers = [each for each in self.site.function.outward() if each.role is Role.MAKER]
         is_own = any(self.program.function_of[store] in makers for store in value.stores)
         return bool(makers) and self.program.is_self(attribute.value) and not is_own
