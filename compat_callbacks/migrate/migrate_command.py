@@ -1,6 +1,7 @@
 """`compat-callbacks migrate`."""
 
 import argparse
+import dataclasses
 import difflib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -26,6 +27,7 @@ from .project.standing import set_contexts
 from .project.workers import Workers
 from .project.writing import Change, HalfWrittenError, write_all
 from .proving.proof import Proof, prove_all
+from .proving.remedies import Remedies
 from .proving.subjects import entries_among, subjects_of
 from .proving.trial import observe
 from .reporting import count, printable, tell
@@ -85,26 +87,39 @@ class _Migration:
                     observe(subject.trial, subject.entry, self._files, options)
             set_contexts(self._files, options.asked)
             self._releases = list(reporting.describe_releases(self._files))
-            self._ported = port(self._subjects, self._files, options) if is_ported else Ported([], [])
-            last = last_with_rules(options.to)
+        self._ported = port(self._subjects, self._files, options) if is_ported else Ported([], [])
+        self._as_read, self._remedies = self._files, Remedies(self._files, options)
+        self._refusal = refusal
+        self._rewrite()
+
+    def _rewrite(self) -> None:
+        options, last = self._options, last_with_rules(self._options.to)
+        self._files = list(self._as_read)
+        with Workers() as workers:
             self._mishaps = migrate(self._files, last, options.asked, workers, done=self._ported.files)
             self._held = hold_back(self._files, last, options.asked, workers)
-        if refusal:
-            note_refusal(refusal, self._files, entries[0])
+        if self._refusal:
+            note_refusal(self._refusal, self._files, self._subjects[0].entry)
         self._remarks = list(self._ported.remarks)
         if options.to == "native" and not self._mishaps:
-            freed = free(self._files, options.drop)
+            freed = free(self._files, options.drop, self._remedies.saved_parts)
             self._files += freed.modules
             self._remarks += freed.remarks
         broken = {found.path for found in self._mishaps}
         self._given = [file for file in self._files if file.is_given and file.path not in broken]
         self._changed = [file for file in self._given if file.is_changed]
 
+    def _prove(self) -> Proof:
+        proof = prove_all(self._options, self._subjects, self._files, self._remedies.converted)
+        # No rule applies to a port.
+        return dataclasses.replace(proof, cause=None) if self._ported.files else proof
+
     def run(self) -> int:
         options, ledger = self._options, self._ledger
         if options.write and self._mishaps:
             return _give_up(self._failures + self._mishaps)
-        proof = prove_all(options, self._subjects, self._files) if self._subjects else None
+        converted = self._remedies.converted
+        proof = self._remedies.proved(self._prove, self._rewrite) if self._subjects else None
         if proof and proof.code and self._ported.files:
             tell(line for part in proof.report for line in part.split("\n"))
             raise RefusedPortError(
@@ -117,8 +132,9 @@ class _Migration:
         written += [file for file in self._changed if file.is_copy and file in needed and file not in written]
         to_do = {file: self._to_do(file, proof) for file in self._given}
         kept = ledger.findings()
+        models = converted if options.write and (options.unproved or proved) else {}
         # What was proved must be what is on disk afterwards.
-        if proof and all(file in written for file in proved if file.is_changed):
+        if proof and models == converted and all(file in written for file in proved if file.is_changed):
             unmigrated = [path for each in self._subjects if options.against for path in each.old.unmigrated]
             ledger.close(proof.covered, unmigrated, options.allow)
         if written:
@@ -127,6 +143,7 @@ class _Migration:
         changes = [
             *ledger.changes(),
             *(Change(file.real, file.on_disk, file.new_content) for file in written),
+            *(Change(path, None, content) for path, content in models.items()),
         ]
         if failures := write_all(changes):
             return _give_up(self._failures + failures)
@@ -134,6 +151,9 @@ class _Migration:
         still_kept = ledger.findings()
         reporting.show(line for file in self._changed for line in _diff(file))
         self._print_notes(proof, still_kept, [pair for pair in kept if pair not in still_kept])
+        tell(
+            f"{'Wrote' if models else 'Would write'} the converted model {shown(path)}." for path in converted
+        )
         unproved = ledger.unproved()
         tell(reporting.describe_unproved(path, step) for path, step in unproved.items())
         for store in ledger.stores_that_git_ignores if written else ():

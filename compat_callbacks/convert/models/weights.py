@@ -9,6 +9,7 @@ import numpy as np
 
 from ...errors import BadInputError
 from ...internals.shapes import Variable
+from ...kept.saving.weights import matrix_from_cudnn
 from .building import MODELS
 from .files import OldModel
 from .keras_1 import SPLIT_GATES
@@ -142,11 +143,11 @@ class Weights:
 def _from_cudnn(
     gates: int, place: int, join_biases: Callable[..., np.ndarray], arrays: list[np.ndarray]
 ) -> np.ndarray:
-    """CuDNN reads each gate's block as (units, inputs), and has biases for both the input and the state."""
+    """CuDNN has biases for both the input and the state."""
     (array,) = arrays
     if place == 2:
         return array.reshape(2, -1) if gates == 3 else join_biases(array.reshape(2, -1), axis=0)
-    return np.hstack([block.reshape(block.shape[::-1]).T for block in np.hsplit(array, gates)])
+    return matrix_from_cudnn(array, gates)
 
 
 def _converted(datasets: Sequence[h5py.Dataset], conversion: _Conversion, variable: Variable) -> np.ndarray:

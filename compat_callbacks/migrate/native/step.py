@@ -30,15 +30,18 @@ class Freed:
     remarks: list[str]
 
 
-def free(files: Sequence[File], dropped: Collection[str] = ()) -> Freed:
-    """Rewrite the `text` of the given files, which are at `keras3`, and add to their `findings`."""
+def free(files: Sequence[File], dropped: Collection[str] = (), saved: Collection[Place] = ()) -> Freed:
+    """Rewrite the `text` of the given files, which are at `keras3`, and add to their `findings`.
+
+    `saved` has the parts of models that are not on disk yet.
+    """
     dropping.check_names(dropped)
-    return _Project(files).free(dropped)
+    return _Project(files, saved).free(dropped)
 
 
 class _Project:
-    def __init__(self, files: Sequence[File]) -> None:
-        self._files = files
+    def __init__(self, files: Sequence[File], saved: Collection[Place]) -> None:
+        self._files, self._saved = files, saved
         self._scripts: dict[File, Script] = {}
         for file in (file for file in files if not file.is_copy):
             self._take(file, file.text)
@@ -110,7 +113,7 @@ class _Project:
             return None
         module = module_for(kind, users, self._files)
         if kind is PARTS and any(script.words & uses.LOADING for script in scripts.values()):
-            wanted |= uses.saved_in([module.real.parent])
+            wanted |= {*uses.saved_in([module.real.parent]), *self._saved}
         if module.is_new and not wanted:
             return None
         fill(module, kind, wanted)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...compare.facts import Cause
 from ...sources.imports import shown
 from ..history.git import digest
 from ..history.stores import has_digest
@@ -31,13 +32,22 @@ class Proof:
     covered: Mapping[Path, bytes] = field(default_factory=dict)
     training: Set[Path] = frozenset()  # the rewritten files that ran, and can train
     has_trained: bool = False
+    cause: Cause | None = None  # of a difference
 
 
-def prove_all(options: argparse.Namespace, subjects: Sequence[Subject], files: Sequence[File]) -> Proof:
-    """It is a proof only if each script gives one. One of them must reach each file's training."""
+def prove_all(
+    options: argparse.Namespace,
+    subjects: Sequence[Subject],
+    files: Sequence[File],
+    added: Mapping[Path, bytes],
+) -> Proof:
+    """It is a proof only if each script gives one. One of them must reach each file's training.
+
+    `added` has further files that the new side sees.
+    """
     proofs = []
     for subject in subjects:
-        proofs.append(proof := _prove(options, subject, files))
+        proofs.append(proof := _prove(options, subject, files, added))
         if proof.code:
             break
     report = [part for proof in proofs for part in proof.report]
@@ -55,7 +65,9 @@ def prove_all(options: argparse.Namespace, subjects: Sequence[Subject], files: S
     return Proof(0, "Proved." * (len(subjects) > 1) + "".join(verdicts), report, covered)
 
 
-def _prove(options: argparse.Namespace, subject: Subject, files: Sequence[File]) -> Proof:
+def _prove(
+    options: argparse.Namespace, subject: Subject, files: Sequence[File], added: Mapping[Path, bytes]
+) -> Proof:
     from ...ab.experiment import Experiment, SideFailedError, compared_and_run
     from ...compare.settings import Settings
 
@@ -81,7 +93,7 @@ def _prove(options: argparse.Namespace, subject: Subject, files: Sequence[File])
         include=options.include,
         release=old.release,
         allow=options.allow,
-        replaced={str(path): text for path, text in new.items()},
+        replaced={str(path): text for path, text in {**new, **added}.items()},
         old_replaced={str(path): text for path, text in older.texts.items()},
         unguarded=options.unguarded,
     )
@@ -96,7 +108,7 @@ def _prove(options: argparse.Namespace, subject: Subject, files: Sequence[File])
         *(f"{shown(path)} has changed, and both sides ran with its new text." for path in older.unknown),
     ]
     if comparison.verdict == "differ":
-        return Proof(1, "Unproved: old and new DIFFER.", report)
+        return Proof(1, "Unproved: old and new DIFFER.", report, cause=comparison.cause)
     if not comparison.ok:
         return Proof(2, "Unproved: the comparison gives no proof.", report)
     ran = {entry.real, *map(Path, files_run)}

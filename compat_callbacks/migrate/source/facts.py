@@ -92,5 +92,6 @@ class Context:
     is_in_project: bool = False
     observations: tuple[Observation, ...] = ()
     was_observed: bool = False
+    suspects: frozenset[str] = frozenset()  # the idioms that may have made a proof fail
     # For each doubtful operation of Python 2, whether Python 3 would have done otherwise.
     operands: Mapping[Site, frozenset[bool]] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from ...dating.signs import Signs, signs_in
 from ...old_apis import behaviours
 from ...old_apis.behaviours import Behaviour
 from ...old_apis.defaults import KERAS_2_3_OPTIMIZERS
+from ...old_apis.idioms import Idiom
 from ...old_apis.keras_names import IN_TENSORFLOW, STANDALONE, TF_KERAS_PACKAGE, keras_name
 from ...old_apis.recorded import KERAS_2_2, TENSORFLOW, TF_KERAS, TF_KERAS_1_15, Signature
 from ...old_apis.tensorflow_names import v1_name
@@ -65,6 +66,10 @@ class Script:
     def mentions(self, *words: str) -> bool:
         """Whether this script, or a file that runs with it, has one of the words."""
         return any(word in self.program.words or word in self.words for word in words)
+
+    def suspects(self, idiom: Idiom) -> bool:
+        """Whether a failed proof points to it. Its rule then rewrites where the source shows no need."""
+        return idiom.name in self.context.suspects
 
     def seen(self, call: ast.Call) -> Seen:
         """What a real run showed at a call of a model's method."""

@@ -32,9 +32,9 @@ def note_gradients(losses: Sequence[Any], variables: Sequence[Any], gradients: S
     if any(frame.f_code.co_name == "_GradientsHelper" for frame in callers()):
         return
     for variable, gradient in zip(variables, gradients):
-        op = getattr(getattr(variable, "handle", variable), "op", None)
-        if gradient is not None and op is not None and places.variable_behind(op):
-            places.notes_on(op.graph, "gradients").append((losses, places.variable_behind(op), gradient))
+        op = places.op_of_variable(variable)
+        if gradient is not None and op is not None:
+            places.notes_on(op.graph, "gradients").append((losses, op, gradient))
 
 
 class Store:

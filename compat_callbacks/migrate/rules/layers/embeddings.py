@@ -22,6 +22,9 @@ def _sparse_layers(script: Script) -> Iterator[Call]:
 
 
 def _optimizers(script: Script) -> set[str]:
+    """Empty if they are not known."""
+    if script.suspects(idioms.EMBEDDING_GRADIENTS):
+        return set()
     kinds = {name for _, name in optimizer_strings(script)}
     for call in optimizer_calls(script):
         has_momentum = script.given(call, "momentum", unless=0)

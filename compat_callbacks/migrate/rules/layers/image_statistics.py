@@ -12,6 +12,8 @@ _OF_IMAGES = [
 
 
 def _may_have_images(script: Script) -> bool:
+    if script.suspects(idioms.BATCH_NORM_AVERAGES):
+        return True
     shapes = (call.value("input_shape", "shape") for call in script.calls("layers.", "Input"))
     written = (script.values.evident(shape) for shape in shapes if shape)
     return script.mentions(*_OF_IMAGES, "DepthwiseConv2D", "ConvLSTM2D") or any(

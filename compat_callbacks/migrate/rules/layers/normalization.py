@@ -16,6 +16,7 @@ _AVERAGES = "its moving averages were corrected for their start, and now creep f
 @rule("compat", Phase.KEPT_PARTS, keeps=behaviours.FROZEN_WITH_BATCH_STATISTICS)
 def layers(script: Script) -> Findings:
     may_be_frozen = script.program.freezes or any(may_be_freezing(script))
+    may_be_frozen |= script.suspects(idioms.FROZEN_BATCH_NORM)
     for reference in (found for found in script.references if found.name == _LAYER and not found.is_kept):
         if getattr(getattr(script.parent(reference.node), "func", None), "id", "") == "isinstance":
             continue

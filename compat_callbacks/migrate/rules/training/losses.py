@@ -55,6 +55,8 @@ def _needs_probabilities(script: Script, call: Call, loss: ast.expr) -> bool | N
     name = loss_name(script, loss)
     if name not in _CROSSENTROPIES or isinstance(loss, ast.Call) or _is_ours(script, loss):
         return False
+    if script.suspects(idioms.CROSSENTROPY):
+        return True
     if script.is_standalone or (name == "binary_crossentropy" and may_reach_1(script, call)):
         return True
     return _follows_the_other_activation(script, call, name)
@@ -107,6 +109,8 @@ def _counts_masked_steps(script: Script, call: Call) -> bool:
     if not script.had(behaviours.MASKED_STEPS_IN_MEAN):
         return False
     seen = script.seen(call.node).masks_its_output
+    if not seen and script.suspects(idioms.MASKED_STEPS):
+        return True
     return True in seen if seen else masks_its_output(script, call.receiver)
 
 

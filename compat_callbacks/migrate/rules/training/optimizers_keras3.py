@@ -71,6 +71,8 @@ def _formula_changed(script: Script, call: Call) -> bool:
 
 
 def _epsilon_matters(script: Script, call: Call) -> bool:
+    if call.short_name == "Adagrad" and script.suspects(idioms.OPTIMIZER_FORMULAS):
+        return True
     if call.short_name == "RMSprop":  # with momentum, epsilon was under the root already
         momentum = script.setting(call, "momentum")
         return not (isinstance(momentum, float) and momentum > 0)
