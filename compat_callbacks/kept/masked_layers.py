@@ -32,13 +32,7 @@ _RECURRENT_DOCSTRING = """`{name}` that passes its mask on to the next layer and
     """
 
 
-class _PassingMasks:
-    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.supports_masking = True
-
-
-class _Gated:
+class _Recurrent:
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.supports_masking = True
@@ -46,7 +40,8 @@ class _Gated:
             self.use_cudnn = False  # Keras fails as it tries that with several masks
 
     def _drops_by_gate(self: Any) -> bool:
-        return bool(self._is_keras_3 and self.dropout and self.cell.implementation == 1)
+        is_gated = isinstance(self, self._keras.layers.LSTM | self._keras.layers.GRU)
+        return bool(self._is_keras_3 and is_gated and self.dropout and self.cell.implementation == 1)
 
     def get_config(self: Any) -> dict[str, Any]:
         # Keras 3 takes these, but does not save them.
@@ -57,22 +52,22 @@ class _Gated:
 
 
 @registry.subclass_of("layers.GRU")
-class GRU(_Gated):
+class GRU(_Recurrent):
     __doc__ = _RECURRENT_DOCSTRING.format(name="GRU", arguments="8")
 
 
 @registry.subclass_of("layers.LSTM")
-class LSTM(_Gated):
+class LSTM(_Recurrent):
     __doc__ = _RECURRENT_DOCSTRING.format(name="LSTM", arguments="8")
 
 
 @registry.subclass_of("layers.SimpleRNN")
-class SimpleRNN(_PassingMasks):
+class SimpleRNN(_Recurrent):
     __doc__ = _RECURRENT_DOCSTRING.format(name="SimpleRNN", arguments="8")
 
 
 @registry.subclass_of("layers.ConvLSTM2D")
-class ConvLSTM2D(_PassingMasks):
+class ConvLSTM2D(_Recurrent):
     __doc__ = _RECURRENT_DOCSTRING.format(name="ConvLSTM2D", arguments="8, 3")
 
 
@@ -113,7 +108,7 @@ class Bidirectional:
 
 
 @registry.subclass_of("layers.TimeDistributed")
-class TimeDistributed(_PassingMasks):
+class TimeDistributed:
     """`TimeDistributed` that calls its layer once, on all steps together, as Keras 2 did.
 
     Keras 3 calls it for each step, so that batch normalization inside it sees other statistics, and 3.16
@@ -126,6 +121,10 @@ class TimeDistributed(_PassingMasks):
     kept.TimeDistributed(keras.layers.BatchNormalization())
     ```
     """
+
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.supports_masking = True
 
     def call(self: Any, inputs: Tensor, training: Any = None, mask: Tensor = None) -> Tensor:
         if not self._is_keras_3:

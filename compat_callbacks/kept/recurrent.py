@@ -32,6 +32,8 @@ class RNN:
     ```
     """
 
+    use_cudnn = False  # only `LSTM` and `GRU` can
+
     def __init__(
         self: Any, *args: Any, flat_states: bool = False, build_with_constants: bool = False, **kwargs: Any
     ) -> None:

@@ -7,9 +7,10 @@ import pytest
 import tensorflow as tf
 
 from compat_callbacks.ab.judging.record import Record
+from compat_callbacks.ab.results.files.layers import compare_layers
 from compat_callbacks.ab.results.files.leeway import Leeway
 from compat_callbacks.ab.results.files.models import compare_weights
-from compat_callbacks.ab.results.files.outcome import DiffersError
+from compat_callbacks.ab.results.files.outcome import DiffersError, NotComparedError
 from compat_callbacks.compare.settings import Settings
 from compat_callbacks.recording.plan import Plan
 from compat_callbacks.stored.reading import opened
@@ -180,6 +181,17 @@ def test_an_old_cell_matches_its_weights_in_the_layout_of_keras(compare):
     assert compare(old, new) == 3
     with pytest.raises(DiffersError, match="recurrent_kernel"):
         compare(old, {**new, "1": kernel[3:]})
+
+
+def test_a_kept_activation_is_the_old_one_of_its_name():
+    def model(activation):
+        layer = {"class_name": "Dense", "config": {"activation": activation}}
+        return {"class_name": "Sequential", "config": {"layers": [layer]}}
+
+    kept = model({"class_name": "function", "config": "compat_callbacks>hard_sigmoid"})
+    compare_layers(model("hard_sigmoid"), kept)
+    with pytest.raises(NotComparedError, match="A's model has sigmoid"):
+        compare_layers(model("sigmoid"), kept)
 
 
 def test_a_partitioned_variable_is_read_whole(compare):
