@@ -23,7 +23,8 @@ from .targets import is_an_objective
 
 _KEYWORDS = ("metrics", "weighted_metrics")
 _GIVING_LISTS = ("evaluate", "evaluate_generator", "train_on_batch", "test_on_batch")
-_BY_LOSS = {"binary_crossentropy": "Binary", "sparse_categorical_crossentropy": "SparseCategorical"}
+_SPARSE = "sparse_categorical_crossentropy"
+_BY_LOSS = {"binary_crossentropy": "Binary", _SPARSE: "SparseCategorical"}
 _BY_NAME = {"acc": "Accuracy", "accuracy": "Accuracy", "ce": "Crossentropy", "crossentropy": "Crossentropy"}
 
 
@@ -225,6 +226,8 @@ def spellings(script: Script) -> Findings:
             new = OBJECTIVES_RENAMED_IN_KERAS_3.get(text)
             if _BY_NAME.get(text) == "Crossentropy":
                 new = "binary_crossentropy" if _width(script, call) == 1 else "categorical_crossentropy"
+                if _SPARSE in (loss_name(script, loss) for loss in leaves(script, call.value("loss"))):
+                    new = _SPARSE
             if new:
                 fix = Fix(script)
                 wrapper = fix.spell_keras("metrics.MeanMetricWrapper", node)
