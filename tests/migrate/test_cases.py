@@ -21,10 +21,7 @@ REPORTED = {
     "channels_first_rnn": {step: {"backend-functions"} for step in ("compat", "eager")},
     "exact_tensor_type": {step: {"graph-only"} for step in ("eager", "keras3")},
     "int_of_one_element": {step: {"graph-only"} for step in ("eager", "keras3")},
-    "metrics_tensors": {
-        **{step: {"keras-internals"} for step in ("compat", "eager")},
-        "keras3": {"keras-internals", "keras3-names"},
-    },
+    "metrics_tensors": {step: {"keras-internals"} for step in ("compat", "eager")},
     "predict_in_threads": {"compat": {"threads"}},
     "switch_in_a_shape": {step: {"graph-only"} for step in ("eager", "keras3")},
     "tensorboard_summary_ops": {step: {"graph-only", "graph-summaries"} for step in ("eager", "keras3")},

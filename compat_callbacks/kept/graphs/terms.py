@@ -22,8 +22,14 @@ def _after_each_pass(model: Model) -> list[Callable[[Evaluation], None]]:
         return graph._listeners
     listeners: list[Callable[[Evaluation], None]] = []
     run = graph._run_through_graph
-    by_depth = sorted(graph._nodes_by_depth.items(), reverse=True)
-    order = [node for _, nodes in by_depth for node in nodes if not node.is_input]
+    by_depth = [nodes for _, nodes in sorted(graph._nodes_by_depth.items(), reverse=True)]
+    for nodes in by_depth:
+        # A critic that is called several times draws its noise in the order of those calls.
+        operations = [node.operation for node in nodes]
+        nodes.sort(
+            key=lambda node: (operations.index(node.operation), node.operation._inbound_nodes.index(node))
+        )
+    order = [node for nodes in by_depth for node in nodes if not node.is_input]
 
     def run_and_note(inputs: Nested, **options: Any) -> Nested:
         if options:  # Keras is working out shapes
