@@ -50,6 +50,13 @@ COMPAT = {
 }
 
 EAGER = {
+    "small calls, too few to cost time": """
+         for hook in (first, second):
+             net.fit(np.array([row]), y, epochs=2, callbacks=[hook])
+         while playing:
+             for hook in (first, second):
+                 net.fit(np.array([row]), y, epochs=2, callbacks=[hook])  # left: small-calls
+    """,
     "classes that weigh the validation split": """
         -net.fit(x, y, epochs=2, class_weight=weights, validation_split=0.1)
         +net.fit(x, y, epochs=2, sample_weight=kept.weights_by_class(y, weights), validation_split=0.1)

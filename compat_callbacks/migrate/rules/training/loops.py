@@ -20,6 +20,17 @@ def _is_in_a_loop(script: Script, call: Call) -> bool:
     return is_repeated(script, call.node) or max(counts, default=0) >= _MANY_CALLS
 
 
+def _has_few_turns(script: Script, call: Call) -> bool:
+    """Whether all that repeats it is a loop over items that are written out."""
+    loop = script.parent(script.scopes.statement_of(call.node))
+    loop = script.parent(loop) if isinstance(loop, ast.Try | ast.If | ast.With) else loop
+    if not isinstance(loop, ast.For) or not isinstance(loop.iter, ast.Tuple | ast.List):
+        return False
+    return not is_repeated(script, loop) and not any(
+        isinstance(node, ast.comprehension) for node in ast.walk(loop)
+    )
+
+
 def _can_be_quick(script: Script, call: Call) -> bool:
     verbose, epochs = (script.setting(call, name) for name in ("verbose", "epochs"))
     names = {"epochs" if argument.name == "nb_epoch" else argument.name for argument in call.arguments}
@@ -65,7 +76,7 @@ def small_calls(script: Script) -> Findings:
         if is_repeated_call and call.name in _QUICK and _can_be_quick(script, call):
             fix.keep(call.node.func, call.name).add(call, None, script.source(call.receiver))
             yield fix.finding(idioms.SMALL_CALLS, call.node, _SLOWER)
-        elif is_repeated_call and _gets_single_rows(script, call):
+        elif is_repeated_call and _gets_single_rows(script, call) and not _has_few_turns(script, call):
             quicker = {"fit": "train", "evaluate": "test"}.get(call.name, call.name)
             yield report(idioms.SMALL_CALLS, call.node, f"{_SLOWER}: use `{quicker}_on_batch`")
         elif call.name == "predict":
