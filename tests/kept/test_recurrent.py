@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -43,3 +45,9 @@ def test_a_cell_gets_its_constants_at_each_step(keras, kept, build_with_constant
 def test_a_class_with_defaults_keeps_its_name_and_yields_to_a_call(keras, kept):
     kind = kept.with_defaults(keras.layers.GRU, reset_after=False)
     assert (kind.__name__, kind(2).reset_after, kind(2, reset_after=True).reset_after) == ("GRU", False, True)
+
+
+@pytest.mark.parametrize("runtime", ["keras3"])
+def test_a_stored_model_with_flat_states_still_loads(keras, kept):
+    model = keras.models.load_model(Path(__file__).parents[1] / "data" / "kept" / "flat_states.keras")
+    np.testing.assert_allclose(np.ravel(model.predict_on_batch(X)), [0.8996, 0.58243, 1.0266], atol=2e-5)

@@ -114,15 +114,14 @@ def test_what_is_left_is_refused_at_the_users_lines_before_anything_runs(tmp_pat
     assert "`--mode graph`" in done.stderr and "Traceback" not in done.stderr
 
 
-def test_the_states_of_stacked_cells_are_refused(tmp_path):
-    folder = shutil.copytree(DATA / "cases" / "stacked_cell_states", tmp_path / "case")
-    done = run_fresh(*EAGER, "main.py", cwd=folder)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert re.search("main.py:7: .*stacked cells", done.stderr)
-
-
 @pytest.mark.parametrize(
-    "name", ["norm_averages_in_predict", "tensor_equality", "../cases/named_lambda_file"]
+    "name",
+    [
+        "norm_averages_in_predict",
+        "tensor_equality",
+        "../cases/named_lambda_file",
+        "../cases/stacked_cell_states",
+    ],
 )
 def test_what_no_source_shows_is_kept(name, tmp_path):
     folder = shutil.copytree(UNSEEN / name, tmp_path / "case")
