@@ -58,7 +58,7 @@ guide: $(VENV)/installed
 	$(BIN)/python -m tests.guide.idioms_page
 
 bench: $(VENV)/installed
-	set -e; for name in training_speed overhead convnet scaling start_up compare_logs lockstep neighbours convert_memory; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in training_speed migrated_speed overhead convnet scaling start_up compare_logs lockstep neighbours convert_memory; do $(BIN)/python benchmarks/$$name.py; done
 
 $(VENV)/installed: setup.cfg
 	$(PYTHON) -m venv $(VENV)

@@ -105,6 +105,9 @@ class BatchNormalization:
             training = self._keras.backend.learning_phase()
         if (not tf.is_tensor(training) and not training) or (self.as_in_tensorflow_2 and not self.trainable):
             return normalized(self.moving_mean, self.moving_variance)
+        is_image = (rank, axis) == (4, 3) and values.dtype == tf.float32
+        if self._is_keras_3 and is_image and self.fused_variance and not tf.is_tensor(training):
+            return tf.cast(self._train_fused(values), inputs.dtype)
         mean, variance = tf.nn.moments(values, [index for index in range(rank) if index != axis])
         # A graph is built before its layers are frozen, and Keras picks its updates later.
         if self._may_move() or not tf.compat.v1.executing_eagerly_outside_functions():
@@ -118,6 +121,22 @@ class BatchNormalization:
             tf.where(is_training, mean, self.moving_mean),
             tf.where(is_training, variance, self.moving_variance),
         )
+
+    def _train_fused(self: Any, images: Tensor) -> Tensor:
+        """The op that old Keras used. Its gradient is much quicker than that of the formula."""
+        channels = self.moving_mean.shape
+        normalized, mean, variance, *_ = tf.raw_ops.FusedBatchNormV3(
+            x=images,
+            scale=tf.cast(self.gamma, tf.float32) if self.scale else tf.ones(channels),
+            offset=tf.cast(self.beta, tf.float32) if self.center else tf.zeros(channels),
+            mean=tf.zeros(0),
+            variance=tf.zeros(0),
+            epsilon=self.epsilon,
+        )
+        if self._may_move():
+            count = tf.cast(tf.size(images) // tf.size(mean), tf.float32)
+            self._move_averages(mean, self._corrected(variance, count, is_fused=False))
+        return normalized
 
     def _may_move(self: Any) -> bool:
         is_allowed = self.trainable if self.moves_averages is None else self.moves_averages

@@ -94,10 +94,10 @@ def endless(
     batches = (
         _passes(data, shuffle, restart_after and int(restart_after), workers) if _is_sequence(data) else data
     )
-    return (_as_tuples(_weighted(batch, class_weight) if is_weighted else batch) for batch in batches)
+    return (_as_tuples(weighted_by_class(batch, class_weight) if is_weighted else batch) for batch in batches)
 
 
-def _weighted(batch: Nested, class_weight: dict[int, float]) -> Nested:
+def weighted_by_class(batch: Nested, class_weight: dict[int, float]) -> Nested:
     inputs, targets, *given = batch
     if isinstance(targets, dict | list | tuple) or np.ndim(targets) > 2:
         raise ValueError("`class_weight` needs the targets of one output, with at most two axes.")

@@ -52,8 +52,13 @@ def objectives(script: Script, *keywords: str) -> list[tuple[Call, ast.expr]]:
 
 def model_calls(script: Script, methods: str | Iterable[str], signature: str = "") -> Iterator[Call]:
     """Calls of methods that other libraries have too, such as `fit` or `save`, on Keras models only."""
-    calls = script.method_calls(methods, signature)
+    # The run saw a model's `fit` on the line that now has `kept.fit`.
+    calls = (call for call in script.method_calls(methods, signature) if not _is_ours(script, call))
     return (call for call in calls if is_model(script, call.receiver) or script.seen(call.node).ran)
+
+
+def _is_ours(script: Script, call: Call) -> bool:
+    return script.name_of(call.node).startswith("compat_callbacks.kept.")
 
 
 def fit_calls(script: Script) -> Iterator[Call]:

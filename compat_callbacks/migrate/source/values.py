@@ -126,6 +126,8 @@ class Values:
                     yield from self._passed_as(binding.node, binding.scope)
                 elif value := self._assigned_to(binding.node):
                     yield value
+                else:
+                    yield from self._unpacked_into(binding.node)
         elif isinstance(node, ast.Attribute):
             yield from self._attribute_values.get(node.attr, ())
         elif isinstance(node, ast.IfExp):
@@ -136,6 +138,14 @@ class Values:
             for inner in ast.walk(function):
                 if isinstance(inner, ast.Return) and inner.value and self._scopes.scope_of(inner) is function:
                     yield from self._handed_back(inner.value, function, node) or [inner.value]
+
+    def _unpacked_into(self, target: ast.AST) -> Iterator[ast.expr]:
+        """Its part of each tuple that a function of this file returns, as in `model, data = build()`."""
+        targets = self._scopes.parents[target]
+        if isinstance(targets, ast.Tuple) and isinstance(call := self._assigned_to(targets), ast.Call):
+            for values in self._sources(call):
+                if isinstance(values, ast.Tuple) and len(values.elts) == len(targets.elts):
+                    yield values.elts[list[ast.AST](targets.elts).index(target)]
 
     def _handed_back(self, value: ast.expr, function: ast.FunctionDef, call: ast.Call) -> list[ast.expr]:
         """A function that returns its parameter gives each caller that caller's own argument."""

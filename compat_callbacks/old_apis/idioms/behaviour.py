@@ -261,8 +261,8 @@ SMALL_CALLS = Idiom(
     explanation="""
         Each call now builds an input pipeline, so a loop that predicts and fits one row at a time, as DQN
         scripts do, takes [many times as long](../docs/migrate.md#speed). Such calls in loops go to parts that
-        skip the pipeline for one batch. Others are reported. Outside loops, `predict` gets `verbose=0`, which
-        was its default.
+        skip the pipeline, and so does a long `fit` of arrays that `--prove` has seen. Others are reported.
+        Outside loops, `predict` gets `verbose=0`, which was its default.
     """,
     example="""
  model = keras.Sequential()

@@ -8,6 +8,7 @@ import numpy as np
 
 Facts = Dict[str, object]
 _DEFAULT_BATCH_SIZE = 32
+_MANY_STEPS = 100
 
 
 def of_compile(model: Any, arguments: Mapping[str, Any]) -> Facts:
@@ -66,6 +67,9 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
     elif _arrays(data):
         size = int(arguments.get("batch_size") or _DEFAULT_BATCH_SIZE)
         facts.update(batch_size=size, is_one_batch=len(_arrays(data)[0]) <= size)
+        epochs = int(arguments.get("epochs") or arguments.get("nb_epoch") or 1)
+        if -(-len(_arrays(data)[0]) // size) * epochs >= _MANY_STEPS:
+            facts["has_many_steps"] = True
     facts.update(_of_lists(arguments))
     weights = _arrays(arguments.get("sample_weight"))
     classes = arguments.get("class_weight")

@@ -20,6 +20,7 @@ class Keras(NamedTuple):
         return getattr(importlib.import_module(f"{self.package}.{module}"), name, None)
 
 
+KERAS_3 = Keras("keras.src", sequence="trainers.data_adapters.py_dataset_adapter.PyDataset")
 _MODULES = {
     "keras.engine.training": Keras("keras", is_standalone=True),
     "tensorflow.python.keras.engine.training": Keras("tensorflow.python.keras"),
@@ -27,9 +28,7 @@ _MODULES = {
     "keras.src.engine.training_v1": Keras("keras.src"),
     "tf_keras.src.engine.training": Keras("tf_keras.src"),
     "tf_keras.src.engine.training_v1": Keras("tf_keras.src"),
-    "keras.src.models.model": Keras(
-        "keras.src", sequence="trainers.data_adapters.py_dataset_adapter.PyDataset"
-    ),
+    "keras.src.models.model": KERAS_3,
 }
 
 

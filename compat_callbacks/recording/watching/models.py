@@ -21,7 +21,7 @@ from . import fit_data
 from .callback_settings import CallbackSettings
 from .epochs import Epochs, GraphModeEpochs
 from .fit_data import Arguments
-from .kerases import Keras, on_model_classes
+from .kerases import KERAS_3, Keras, on_model_classes
 
 _USES = {
     "evaluate": ("evaluate", "evaluate_generator", "test_on_batch"),
@@ -49,6 +49,7 @@ class Models:
     def install(self) -> None:
         self._sequences.install()
         on_kept_import("training.flows", self._watch_kept_flows)
+        on_kept_import("training.epochs", self._watch_kept_epochs)
         self._recorder.after_step.append(self._check_fit_is_seen)
         on_model_classes(self._watch)
 
@@ -64,6 +65,10 @@ class Models:
         # Keras 3 would take it for an override on `Model`, and load every model uncompiled.
         kinds = model_class.__mro__
         wrap(next((kind for kind in kinds if "compile" in vars(kind)), None), "compile", _compile)
+
+    def _watch_kept_epochs(self, epochs: Any) -> None:
+        # A copy has only the parts that its project uses.
+        wrap_if_present(epochs, "run_epochs", functools.partial(self._fit, KERAS_3))
 
     def _watch_kept_flows(self, flows: Any) -> None:
         """They do for a migrated script what the old `fit_generator` did, and are pinned as that is."""
