@@ -5,6 +5,7 @@ import bisect
 import itertools
 import tokenize
 
+from ...sources.scopes import start
 from ...sources.text import split_lines
 from .splices import Layout, Splice
 
@@ -44,10 +45,10 @@ def _moves_of_brackets(layout: Layout, splices: list[Splice], lines: list[str]) 
         place = layout.extent(call.func)[1]
         line, before = layout.line_at(place), bisect.bisect_right(ends, place)
         column = place - layout.line_start(line)
-        later = [node for node in (*call.args, *call.keywords) if node.lineno > line]
+        later = [start(node)[0] for node in (*call.args, *call.keywords) if start(node)[0] > line]
         is_replaced = before < len(splices) and splices[before].start <= place
         is_hanging = layout.text[place : place + 2] in ("(\n", "(\r")
-        if later and layout.margin(later[0].lineno) == " " * (column + 1) and not (is_replaced or is_hanging):
+        if later and layout.margin(later[0]) == " " * (column + 1) and not (is_replaced or is_hanging):
             new_line = bisect.bisect_right(starts, place + growth[before])
             new_column = place + growth[before] - starts[new_line - 1]
             moves[new_line, new_column] = new_column - column

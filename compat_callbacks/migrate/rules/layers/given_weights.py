@@ -68,5 +68,6 @@ def _on_one_line(script: Script, node: ast.expr | ast.keyword) -> str:
 
 
 def _without_weights(script: Script, layer: Call) -> str:
-    others = [*layer.node.args, *(keyword for keyword in layer.node.keywords if keyword.arg != "weights")]
+    others: list[ast.expr | ast.keyword] = [*layer.node.args]
+    others += (keyword for keyword in layer.node.keywords if keyword.arg != "weights")
     return f"{script.source(layer.node.func)}({', '.join(_on_one_line(script, each) for each in others)})"

@@ -57,7 +57,7 @@ def _today(fix: Fix, call: ast.Call) -> tuple[ast.expr, str] | None:
         return None  # it still works, and the step `native` lists it
     if today.made:
         return None
-    code = _MODULE.sub(lambda found: _spelt(fix, *found.groups(), call), today.text or today.name or "")
+    code = _MODULE.sub(lambda found: _spelt(fix, found[1], found[2], call), today.text or today.name or "")
     code = _TOKEN.sub(lambda found: _source_today(fix, values[int(found[1])]), code)
     return (call if today.text else call.func), code
 
