@@ -145,7 +145,7 @@ def _weights_by_layer(model: Model) -> list[tuple[Any, list[Variable]]]:
     return [*found, (model, [weight for weight in model.weights if id(weight) not in taken])]
 
 
-def _saved_name(layer: Any, model: Model, saved: list[str], is_shifted: bool) -> str | None:
+def _saved_name(layer: Any, model: Model, saved: list[str], is_shifted: bool) -> str:
     """The name that a layer has in a file. Kerases spell and number their automatic names differently."""
 
     def parts(name: str) -> tuple[str, int]:
@@ -165,7 +165,7 @@ def _saved_name(layer: Any, model: Model, saved: list[str], is_shifted: bool) ->
     # Standalone Keras numbered every automatic name, so a bare one in its file is the script's own.
     if not is_automatic or (layer.name in saved and not (is_shifted and number)):
         return layer.name
-    return next((name for name in saved if parts(name) == (kind, number + is_shifted)), None)
+    return next((name for name in saved if parts(name) == (kind, number + is_shifted)), "")
 
 
 def _fitting(
