@@ -14,7 +14,7 @@ from compat_callbacks.originals import environment
 
 SOURCE = Path(__file__).with_name("old_workloads.py")
 WORKLOADS = ("dense", "convnet", "lstm", "agent")
-PROVED_STEPS = 20
+PROVED_STEPS = 40  # more than `kept.fit` takes in one call
 TIMER = """
 import time, main
 wall, cpu = time.perf_counter(), time.process_time()

@@ -37,7 +37,7 @@ def assert_same_training(quick, plain):
         {"batch_size": 1, "validation_split": 0.2, "sample_weight": RANDOM.rand(101), "initial_epoch": 1},
     ],
 )
-def test_it_trains_as_keras_does(keras, kept, options):
+def test_several_steps_in_a_call_train_as_keras_does(keras, kept, options):
     quick, plain = classifier(keras), classifier(keras)
     options = {"epochs": 3, "shuffle": False, "verbose": 0, **options}
     assert kept.fit(quick, X, Y, **options) is quick.history
@@ -112,26 +112,28 @@ def test_a_metric_of_the_script_s_own_is_reset_in_python(keras, kept):
     assert metric.resets == 3
 
 
-ONE_THREAD = """
-import numpy as np, tensorflow as tf
-tf.config.threading.set_inter_op_parallelism_threads(1)
-import faulthandler, keras
+FEW_THREADS = """
+import faulthandler, sys, numpy as np, tensorflow as tf
+tf.config.threading.set_inter_op_parallelism_threads(int(sys.argv[1]))
+tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})  # so that it inlines nothing
+import keras
 from compat_callbacks import kept
-faulthandler.dump_traceback_later(150, exit=True)
-x = np.ones((4, 2, 1))
+faulthandler.dump_traceback_later(100, exit=True)
+x = np.ones((32, 2, 1))
 for first in (keras.layers.Flatten(), keras.layers.SimpleRNN(1)):
     model = keras.Sequential([keras.Input((2, 1)), first, keras.layers.Dense(1)])
     model.compile("adam", "mse", jit_compile=False)
-    kept.fit(model, x, x[:, 0], batch_size=2, verbose=0)
-    kept.fit(model, x[:1], kept.predict(model, x[:1]), verbose=0)
+    kept.fit(model, x, x[:, 0], batch_size=1, verbose=0)
+    kept.fit(model, x[:1], kept.predict(model, x[:1]), batch_size=1, verbose=0)
     print(int(model.optimizer.iterations))
 """
 
 
 @pytest.mark.slow
-def test_no_step_waits_for_a_second_thread(keras, tmp_path):
-    (tmp_path / "main.py").write_text(ONE_THREAD)
-    assert PythonProcess("main.py", cwd=tmp_path).wait().stdout.split() == ["3", "3"]
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_no_step_waits_for_a_thread_that_is_not_there(keras, tmp_path, threads):
+    (tmp_path / "main.py").write_text(FEW_THREADS)
+    assert PythonProcess("main.py", threads, cwd=tmp_path).wait().stdout.split() == ["33", "33"]
 
 
 @pytest.mark.parametrize("options", [{}, {"scale": False, "center": False}])

@@ -1,6 +1,7 @@
 """`fit` and `predict` go to `kept` where Keras 3's own would be slower than the old ones."""
 
 import dataclasses
+import os
 from pathlib import Path
 
 import pytest
@@ -15,12 +16,17 @@ from tests.migrate.support import assert_migrates, dedent
 
 OLD = """
 import keras, numpy as np
-x = np.random.RandomState(0).randn(11, 3)
+x = np.random.RandomState(0).randn(83, 3)
 model = keras.Sequential([keras.Input((3,)), keras.layers.Dropout(0.3), keras.layers.Dense(1)])
 model.compile(keras.optimizers.Adam(0.01), "mse", jit_compile=False)
 print(model.fit(x, x[:, 0], batch_size=2, epochs=2, validation_split=0.1, verbose=0).history["val_loss"])
 """
 NEW = "from compat_callbacks import kept" + OLD.replace("model.fit(", "kept.fit(model, ")
+SKIPS_A_BATCH = """
+from compat_callbacks.kept.training.traced_steps import Batches
+whole = Batches.train_on_several
+Batches.train_on_several = lambda self, arrays: whole(self, [each[:-2] for each in arrays])
+"""
 
 
 def test_a_model_is_known_in_a_returned_tuple_and_one_that_is_not_known_is_reported():
@@ -76,9 +82,11 @@ def test_a_short_fit_shares_the_traces_of_small_calls():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("more", "verdict"), [("", "agree"), ("shuffle=False, ", "differ")])
-def test_ab_watches_the_loop_of_kept_as_a_fit(tmp_path, more, verdict):
+@pytest.mark.parametrize("has_fault", [False, True])
+def test_ab_judges_each_step_of_a_call_that_takes_several(tmp_path, has_fault):
+    if has_fault and len(os.sched_getaffinity(0)) == 1:
+        pytest.skip("on one core, each step has a call of its own")
     (tmp_path / "old.py").write_text(OLD)
-    (tmp_path / "new.py").write_text(NEW.replace("verbose=0", f"{more}verbose=0"))
+    (tmp_path / "new.py").write_text(SKIPS_A_BATCH * has_fault + NEW)
     comparison = ab("old.py", "new.py", cwd=tmp_path, plain_old=True)
-    assert comparison.verdict == verdict, str(comparison)
+    assert comparison.verdict == ("differ" if has_fault else "agree"), str(comparison)

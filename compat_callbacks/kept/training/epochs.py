@@ -11,6 +11,8 @@ from .flows import weighted_by_class
 from .traced_steps import DEFAULT_BATCH_SIZE, Batches, keras_of, rows_in
 
 _OPTIONS = {"verbose", "callbacks", "validation_split", "validation_data", "shuffle", "initial_epoch"}
+_STEPS_IN_A_CALL = 32
+_BYTES_OF_A_SMALL_BATCH = 1 << 17
 
 
 def can_run_epochs(keras: Any, model: Model, y: Nested, options: dict[str, Any]) -> bool:
@@ -38,6 +40,17 @@ def can_run_epochs(keras: Any, model: Model, y: Nested, options: dict[str, Any])
     )
 
 
+def steps_in_a_call(keras: Any, model: Model, data: Nested, batch_size: int | None) -> int:
+    """Several save time only if there are many, and each batch is small."""
+    size = batch_size or DEFAULT_BATCH_SIZE
+    logs_its_metrics = all(
+        getattr(type(model), name) is getattr(keras.Model, name) for name in ("train_step", "compute_metrics")
+    )
+    batch_bytes = sum(array[:size].nbytes for array in tf.nest.flatten(data))
+    is_worth_it = rows_in(data) >= size * _STEPS_IN_A_CALL and batch_bytes <= _BYTES_OF_A_SMALL_BATCH
+    return _STEPS_IN_A_CALL if logs_its_metrics and is_worth_it else 1
+
+
 def run_epochs(
     model: Model,
     x: Nested,
@@ -52,6 +65,7 @@ def run_epochs(
     class_weight: dict[int, float] | None = None,
     sample_weight: np.ndarray | None = None,
     initial_epoch: int = 0,
+    together: int = 1,
 ) -> Any:
     keras = keras_of(model)
     data: Nested = (x, y) if sample_weight is None else (x, y, sample_weight)
@@ -75,7 +89,7 @@ def run_epochs(
         model.reset_metrics()
         hooks.on_epoch_begin(epoch)
         training = Batches(keras, model, "train", data, batch_size)
-        logs = _train(keras, model, hooks, training, shuffle)
+        logs = _train(keras, model, hooks, training, shuffle, together)
         if validation_data is not None:
             validation = Batches(keras, model, "test", tuple(validation_data), batch_size)
             results = _validate(keras, model, hooks, validation)
@@ -105,14 +119,16 @@ def _split(data: Nested, share: float) -> tuple[Nested, Nested]:
     )
 
 
-def _train(keras: Any, model: Model, hooks: Any, batches: Batches, shuffle: bool) -> dict[str, Any]:
-    is_watched = _looks_at_batches(keras, hooks, "train") or hooks.params["verbose"] not in (0, 2)
-    for number, batch in enumerate(batches.each(shuffle)):
+def _train(keras: Any, model: Model, hooks: Any, batches: Batches, shuffle: bool, together: int) -> Any:
+    is_watched, draws_bar = _looks_at_batches(keras, hooks, "train"), hooks.params["verbose"] not in (0, 2)
+    together = together if together > 1 and not is_watched and batches.step.can_repeat() else 1
+    step = batches.step if together == 1 else batches.train_on_several
+    for call, arrays in enumerate(batches.each(shuffle, together)):
         if is_watched:
-            hooks.on_train_batch_begin(number)
-        logs = batches.step(batch)
-        if is_watched:
-            hooks.on_train_batch_end(number, as_numbers(logs))
+            hooks.on_train_batch_begin(call)
+        logs = step(arrays)
+        if is_watched or draws_bar:
+            hooks.on_train_batch_end(min((call + 1) * together, hooks.params["steps"]) - 1, as_numbers(logs))
         if model.stop_training:
             break
     return as_numbers(logs)
@@ -135,7 +151,7 @@ def _validate(keras: Any, model: Model, hooks: Any, batches: Batches) -> dict[st
 
 
 def _looks_at_batches(keras: Any, hooks: Any, kind: str) -> bool:
-    """Apart from the progress bar, which is there even if it draws only whole epochs."""
+    """A progress bar does not count: it may skip some."""
     names = [f"on_{part}batch_{moment}" for part in ("", f"{kind}_") for moment in ("begin", "end")]
     return any(
         getattr(getattr(callback, name), "__func__", None) is not getattr(keras.callbacks.Callback, name)

@@ -65,7 +65,8 @@ def fit(
     if is_plain and 0 < rows <= (batch_size or DEFAULT_BATCH_SIZE):
         return _fit_one_batch(keras, model, (x, y), options.get("shuffle", True), batch_size)
     if rows and hasattr(keras, "ops") and loop.can_run_epochs(keras, model, y, options):
-        return loop.run_epochs(model, x, y, batch_size, epochs, **options)
+        together = loop.steps_in_a_call(keras, model, (x, y), batch_size)
+        return loop.run_epochs(model, x, y, batch_size, epochs, together=together, **options)
     return model.fit(x, y, batch_size=batch_size, epochs=epochs, **options)
 
 

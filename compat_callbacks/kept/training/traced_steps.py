@@ -2,7 +2,9 @@
 
 import functools
 import math
+import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,6 +19,7 @@ from .fused_adam import with_fused_adam
 
 DEFAULT_BATCH_SIZE = 32
 _ONE_THREAD = "SINGLE_THREADED_EXECUTOR"
+_ONE_LOOP_AT_A_TIME = threading.Lock()
 _WEIGHTS_WORTH_THREADS = 1_000_000
 
 
@@ -61,13 +64,16 @@ class Batches:
             traces[key] = _Step(model, lambda *flat: step(tf.nest.pack_sequence_as(layout, flat)), specs)
         self.step = traces[key]
 
-    def each(self, shuffle: bool = False) -> Iterator[list[Tensor]]:
-        order = np.random.permutation(self._rows) if shuffle else None
-        for start in range(0, self._rows, self._size):
-            rows = slice(start, start + self._size)
+    def each(self, shuffle: bool = False, together: int = 1) -> Iterator[list[Tensor]]:
+        order, size = np.random.permutation(self._rows) if shuffle else None, self._size * together
+        for start in range(0, self._rows, size):
+            rows = slice(start, start + size)
             parts = (array[rows] if order is None else array[order[rows]] for array in self._arrays)
             typed = zip(parts, self._types, strict=True)
             yield [tf.constant(part.astype(dtype, copy=False)) for part, dtype in typed]
+
+    def train_on_several(self, arrays: list[Tensor]) -> Nested:
+        return self.step.repeated(self._size, arrays)
 
 
 class _Step:
@@ -89,10 +95,39 @@ class _Step:
             return self(batch)
         return self._run(self._with_reset, batch)
 
+    def can_repeat(self) -> bool:
+        """The thread that runs a loop waits for a second one, which runs the loop's body."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        chosen = tf.config.threading.get_inter_op_parallelism_threads()
+        threads = chosen or int(os.environ.get("TF_NUM_INTEROP_THREADS") or 0) or cores or 1
+        calls_python = any(op.type == "EagerPyFunc" for op in self._function.graph.get_operations())
+        return self._executor == _ONE_THREAD and threads > 1 and not calls_python
+
+    def repeated(self, batch_size: int, arrays: list[Tensor]) -> Nested:
+        with _ONE_LOOP_AT_A_TIME:
+            return self._run(self._loop, [tf.constant(batch_size), *arrays])
+
     def _run(self, function: Any, batch: list[Tensor]) -> Nested:
         # The public call checks its arguments, which takes as long as a small step.
         with tf.experimental.function_executor_type(self._executor):
             return function._call_flat(batch, function.captured_inputs)
+
+    @functools.cached_property
+    def _loop(self) -> Any:
+        def steps(size: Tensor, *arrays: Tensor) -> Nested:
+            def step(start: Tensor) -> list[Tensor]:
+                shaped = zip(arrays, (spec.shape for spec in self._specs), strict=True)
+                self._function(
+                    *(tf.ensure_shape(each[start : start + size], shape) for each, shape in shaped)
+                )
+                return [start + size]
+
+            rows = tf.shape(arrays[0])[0]
+            tf.while_loop(lambda start: start < rows, step, [0], parallel_iterations=1)
+            return self._model.get_metrics_result()
+
+        specs = [tf.TensorSpec((None, *spec.shape[1:]), spec.dtype) for spec in self._specs]
+        return _traced(steps, [tf.TensorSpec((), tf.int32), *specs], is_on_cpu=True)
 
     @functools.cached_property
     def _with_reset(self) -> Any:

@@ -14,7 +14,8 @@ from typing import Any, Iterable, Sequence
 import numpy as np
 
 from ..chance.origins import is_drawn
-from ..hooks import PACKAGE, Function, argument, on_import, wrap
+from ..copies import KEPT, module_name
+from ..hooks import PACKAGE, Function, argument, callers, on_import, wrap
 from ..lockstep import weights as variables
 from ..lockstep.pairing import Source
 from ..lockstep.partners import OtherShapes, first_value
@@ -26,6 +27,7 @@ from .sessions import note_gradients
 from .turns import Turns
 
 _VARIABLE_OPS = "tensorflow.python.ops.gen_resource_variable_ops"
+_ON_THE_WAY = ("tensorflow.", f"{PACKAGE}.recording")
 OPTIMIZERS = {
     "keras.src.optimizers.base_optimizer": "BaseOptimizer.apply",
     "keras.src.optimizers.optimizer tf_keras.src.optimizers.optimizer": "_BaseOptimizer.apply_gradients",
@@ -350,6 +352,8 @@ class Tapes:
             if not (taps and graph.building_function):
                 return original(function, *args, **kwargs)
             _mark_as_training(graph, taps)
+            if _is_loop_of_kept(graph):
+                self._turns.before_repeated_step()
             self._turns.before_forward_pass()
             result = original(function, *args, **kwargs)
             self._turns.after_call()
@@ -402,6 +406,14 @@ class Tapes:
         self._used = [weight for weight in used if weight.is_average]
         if self._recorder.moment != "validation":
             self._before = [probe for trained in turns for probe in self._probe(trained)]
+
+
+def _is_loop_of_kept(graph: Any) -> bool:
+    """`kept.fit` takes several steps in a call, strictly in turn. Other loops may overlap theirs."""
+    frames = (frame for frame in callers() if not module_name(frame.f_globals).startswith(_ON_THE_WAY))
+    return type(graph).__name__ == "WhileBodyFuncGraph" and module_name(next(frames).f_globals).startswith(
+        KEPT
+    )
 
 
 def _mark_as_training(graph: Any, taps: list[Any]) -> None:

@@ -73,6 +73,10 @@ class Turns:
         beginning.wait_for_earlier_ops()
         self._notes("turn's beginning").append(beginning)
 
+    def before_repeated_step(self) -> None:
+        """At the top of a loop's body, whose turns never overlap. Each is a step."""
+        self._notes("turn's beginning").append(self._mark(self._then_end(lambda: None, self._begin)))
+
     def _then_end(self, before: Function, after: Function = lambda: None) -> Function:
         def action() -> None:
             before()
