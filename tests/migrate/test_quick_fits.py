@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -19,9 +20,11 @@ import keras, numpy as np
 x = np.random.RandomState(0).randn(83, 3)
 model = keras.Sequential([keras.Input((3,)), keras.layers.Dropout(0.3), keras.layers.Dense(1)])
 model.compile(keras.optimizers.Adam(0.01), "mse", jit_compile=False)
-print(model.fit(x, x[:, 0], batch_size=2, epochs=2, validation_split=0.1, verbose=0).history["val_loss"])
+print(model.fit(x, x[:, :1], batch_size=2, epochs=2, validation_split=0.1, verbose=0).history["val_loss"])
+for row in x[:3, None]:
+    model.fit(row, model.predict(row, verbose=0) + 1, verbose=0)
 """
-NEW = "from compat_callbacks import kept" + OLD.replace("model.fit(", "kept.fit(model, ")
+NEW = "from compat_callbacks import kept" + re.sub(r"model\.(fit|predict)\(", r"kept.\1(model, ", OLD)
 SKIPS_A_BATCH = """
 from compat_callbacks.kept.training.traced_steps import Batches
 whole = Batches.train_on_several

@@ -7,13 +7,17 @@ import tensorflow as tf
 
 from ...internals.shapes import Nested, Tensor
 
+# The op divides a larger weight among threads, which costs more than it saves.
+_LARGEST_FUSED = 256
+
 
 def with_fused_adam(keras: Any, adam: Any, step: Callable[[Nested], Nested]) -> Callable[[Nested], Nested]:
     if type(adam) is not keras.optimizers.Adam or adam.amsgrad or "update_step" in vars(adam):
         return step
 
     def update(gradient: Tensor, variable: tf.Variable, learning_rate: Tensor) -> None:
-        if isinstance(gradient, tf.IndexedSlices) or variable.dtype != tf.float32:
+        is_suited = variable.dtype == tf.float32 and variable.shape.num_elements() <= _LARGEST_FUSED
+        if not is_suited or isinstance(gradient, tf.IndexedSlices):
             type(adam).update_step(adam, gradient, variable, learning_rate)
             return
         index = adam._get_variable_index(variable)

@@ -18,7 +18,6 @@ from ...internals.shapes import Model, Nested, Tensor
 from .fused_adam import with_fused_adam
 
 DEFAULT_BATCH_SIZE = 32
-_ONE_THREAD = "SINGLE_THREADED_EXECUTOR"
 _ONE_LOOP_AT_A_TIME = threading.Lock()
 _WEIGHTS_WORTH_THREADS = 1_000_000
 
@@ -83,7 +82,7 @@ class _Step:
         self._function = _traced(step, specs, is_on_cpu, model.jit_compile)
         # Handing a small model's ops to threads costs more than they do. A large op still uses all cores.
         is_small = sum(math.prod(weight.shape) for weight in model.weights) < _WEIGHTS_WORTH_THREADS
-        self._executor = _ONE_THREAD if is_on_cpu and is_small and _is_straight(self._function.graph) else ""
+        self._suits_one_thread = is_on_cpu and is_small and _is_straight(self._function.graph)
 
     def __call__(self, batch: list[Tensor]) -> Nested:
         return self._run(self._function, batch)
@@ -101,16 +100,17 @@ class _Step:
         chosen = tf.config.threading.get_inter_op_parallelism_threads()
         threads = chosen or int(os.environ.get("TF_NUM_INTEROP_THREADS") or 0) or cores or 1
         calls_python = any(op.type == "EagerPyFunc" for op in self._function.graph.get_operations())
-        return self._executor == _ONE_THREAD and threads > 1 and not calls_python
+        return self._suits_one_thread and threads > 1 and not calls_python
 
     def repeated(self, batch_size: int, arrays: list[Tensor]) -> Nested:
-        with _ONE_LOOP_AT_A_TIME:
-            return self._run(self._loop, [tf.constant(batch_size), *arrays])
+        loop = self._loop
+        with _ONE_LOOP_AT_A_TIME, tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
+            return loop(tf.constant(batch_size), *arrays)
 
     def _run(self, function: Any, batch: list[Tensor]) -> Nested:
-        # The public call checks its arguments, which takes as long as a small step.
-        with tf.experimental.function_executor_type(self._executor):
-            return function._call_flat(batch, function.captured_inputs)
+        if self._suits_one_thread:
+            return call_on_this_thread(function, batch, function.captured_inputs)
+        return function(*batch)
 
     @functools.cached_property
     def _loop(self) -> Any:
@@ -141,6 +141,13 @@ class _Step:
             return self._function(*batch)
 
         return _traced(step, self._specs)
+
+
+def call_on_this_thread(function: Any, batch: list[Tensor], captured_inputs: list[Tensor]) -> Nested:
+    """TensorFlow hands a function to another thread, and runs a single op where it is called."""
+    types = [output.dtype for output in function.outputs]
+    outputs = tf.raw_ops.StatefulPartitionedCall(args=batch + captured_inputs, Tout=types, f=function)
+    return tf.nest.pack_sequence_as(function.structured_outputs, outputs or [], expand_composites=True)
 
 
 def _traced(step: Callable[..., Nested], specs: list[Any], is_on_cpu: bool = False, xla: bool = False) -> Any:

@@ -14,8 +14,8 @@ from typing import Any, Iterable, Sequence
 import numpy as np
 
 from ..chance.origins import is_drawn
-from ..copies import KEPT, module_name
-from ..hooks import PACKAGE, Function, argument, callers, on_import, wrap
+from ..copies import KEPT, module_name, on_kept_import
+from ..hooks import PACKAGE, Function, argument, callers, on_import, wrap, wrap_if_present
 from ..lockstep import weights as variables
 from ..lockstep.pairing import Source
 from ..lockstep.partners import OtherShapes, first_value
@@ -90,6 +90,10 @@ class Tapes:
         wrap(tf.GradientTape, "__exit__", self._exit)
         wrap(tf.GradientTape, "gradient", self._gradient)
         wrap(modules["tensorflow.python.eager.function"].ConcreteFunction, "_call_flat", self._call)
+        # A copy has only the parts that its project uses.
+        on_kept_import(
+            "training.traced_steps", lambda kept: wrap_if_present(kept, "call_on_this_thread", self._call)
+        )
         for names, method in OPTIMIZERS.items():
             on_import(names, functools.partial(self._watch_optimizer, *method.split(".")))
 
