@@ -111,3 +111,13 @@ def test_an_optimizer_of_pairs_keeps_its_moments_and_reads_before_it_writes():
 def test_samples_of_weight_0_leave_the_mean():
     weights = kept.among_nonzero([np.array([2.0, 0.0]), np.zeros(2), None])
     assert [np.asarray(each).tolist() for each in weights] == [[4, 0], [0, 0], None]
+
+
+def test_each_output_of_one_layer_has_its_own_mean_of_the_samples():
+    start, layer = keras.Input((2,)), keras.layers.Activation("linear")
+    model = kept.with_distinct_outputs(keras.Model(start, [layer(start), layer(start * 2)]))
+    model.compile("sgd", ["mse", "mse"])
+    kept.weigh_output_losses(model)
+    mean = (X**2).mean()
+    found = model.evaluate(X, [0 * X, 0 * X], batch_size=3, verbose=0)
+    assert found == pytest.approx([5 * mean, mean, 4 * mean])

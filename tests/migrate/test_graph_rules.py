@@ -38,6 +38,13 @@ CASES = {
          freeze(judge)
          judge.train_on_batch(x, y)
     """,
+    "a judge of two outputs": """
+         valid, label = judge(made)
+        -stack = keras.Model(noise, [valid, label])
+        -stack.compile('sgd', ['mse', 'mse'])
+        +stack = kept.with_distinct_outputs(keras.Model(noise, [valid, label]))
+        +stack.compile('sgd', ['mse', 'mse'], jit_compile=False)
+    """,
     "one optimizer for each fold": """
          outside = keras.optimizers.Adam()
          for fold in folds:

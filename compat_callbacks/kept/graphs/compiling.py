@@ -1,12 +1,13 @@
 """What `compile` used to settle: the weights that a model trains, and its optimizer's moments."""
 
 import contextlib
+import functools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import tensorflow as tf
 
-from ...internals.shapes import Model, Nested
+from ...internals.shapes import Model, Nested, Tensor
 from .. import registry
 
 
@@ -98,6 +99,39 @@ def with_distinct_outputs(model: Model) -> Model:
     earlier = [names[:index].count(name) for index, name in enumerate(names)]
     model.output_names = [f"{name}_{n}" if n else name for name, n in zip(names, earlier, strict=True)]
     return model
+
+
+@registry.helper
+def weigh_output_losses(model: Model) -> None:
+    """Has a batch count by its size in each output's logged loss, as it does in the total. For Keras 3.
+
+    To drop it, use a batch size that divides the number of samples, or accept the small difference.
+
+    Args:
+        model: A model with several outputs that has just been compiled.
+
+    Example:
+
+    ```python
+    kept.weigh_output_losses(judge)
+    ```
+    """
+    losses = model._compile_loss
+    build, call, batch = losses.build, losses.call, {}
+
+    def add_batch(mean: Any, value: Tensor, sample_weight: None = None) -> None:
+        type(mean).update_state(mean, value, batch["rows"])
+
+    def build_means(y_true: Nested, y_pred: Nested) -> None:
+        build(y_true, y_pred)
+        for mean in losses.metrics:
+            mean.update_state = functools.partial(add_batch, mean)
+
+    def call_on_batch(y_true: Nested, y_pred: Nested, sample_weight: Nested = None) -> Tensor:
+        batch["rows"] = tf.shape(tf.nest.flatten(y_pred)[0])[0]
+        return call(y_true, y_pred, sample_weight)
+
+    losses.build, losses.call = build_means, call_on_batch
 
 
 @registry.helper

@@ -1,6 +1,7 @@
 """`compile` settled which weights a model trains, and Keras 3 reads the flags at the first step."""
 
 import ast
+import itertools
 from collections.abc import Iterator
 
 from ...source.models import compile_calls, is_repeated, may_be_one_model, trainable_flags, training_calls
@@ -51,7 +52,9 @@ def _outdated(script: Script) -> Iterator[tuple[ast.Call, ast.expr]]:
 
 def _is_settled(script: Script, statement: ast.stmt) -> bool:
     later = (each for each in script.nodes(ast.stmt) if each.lineno > (statement.end_lineno or 0))
-    return script.name_of(getattr(next(later, None), "value", None)).endswith(".train_as_compiled")
+    names = (script.name_of(getattr(each, "value", None)) for each in later)
+    ours = itertools.takewhile(lambda name: name.startswith("compat_callbacks."), names)
+    return any(name.endswith(".train_as_compiled") for name in ours)
 
 
 def _settling(
@@ -95,3 +98,23 @@ def weights(script: Script) -> Findings:
                 "call `kept.train_as_compiled` after its `compile`"
             )
             yield report(idioms.TRAINABLE_AFTER_COMPILE, target, message)
+
+
+@rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
+def losses_of_outputs(script: Script) -> Findings:
+    """Only a run shows that `evaluate` takes several batches. The total and the training are the same."""
+    message = "each output's loss was a mean of the samples, and Keras 3 counts a short batch as a full one"
+    uneven = [
+        call for call in script.method_calls("evaluate") if False in script.seen(call.node).is_one_batch
+    ]
+    for call in compile_calls(script):
+        is_evaluated = any(may_be_one_model(script, each.receiver, call.receiver) for each in uneven)
+        statement, fix = script.parent(call.node), Fix(script)
+        if (
+            is_evaluated
+            and max(script.seen(call.node).outputs, default=0) > 1
+            and isinstance(statement, ast.Expr)
+        ):
+            code = f"{fix.spell_kept('weigh_output_losses')}({script.source(call.receiver)})"
+            fix.insert_after(statement, f"{code}  # a short batch counts by its size")
+            yield fix.finding(idioms.METRIC_MEANS, call.node, message)

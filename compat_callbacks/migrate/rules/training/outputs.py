@@ -107,13 +107,24 @@ def lone_output(script: Script) -> Findings:
                 yield fix.finding(idioms.KERAS3_ARGUMENTS, listed, message)
 
 
+def _makers(script: Script, output: ast.expr) -> set[object]:
+    """The layers or models whose call gives this tensor, alone or as in `valid, label = judge(made)`."""
+    made: list[ast.AST] = [script.values.evident(output)]
+    for binding in script.scopes.lookup(output.id, output) if isinstance(output, ast.Name) else ():
+        targets = script.parent(binding.node)
+        if isinstance(targets, ast.Tuple | ast.List) and isinstance(
+            step := script.parent(targets), ast.Assign
+        ):
+            made.append(step.value)
+    return {script.values.identity(call.func) for call in made if isinstance(call, ast.Call)}
+
+
 @rule("keras3", Phase.NAMES, keeps=behaviours.KERAS_2, mentions=("compile",))
 def outputs_of_one_name(script: Script) -> Findings:
     """As a critic gives for real and for made samples."""
     for model in script.calls("Model"):
-        made = map(script.values.evident, outputs_of(script, model))
         makers = collections.Counter(
-            script.values.identity(call.func) for call in made if isinstance(call, ast.Call)
+            maker for output in outputs_of(script, model) for maker in _makers(script, output)
         )
         if max(makers.values(), default=0) > 1:
             message = "outputs of one layer or model share a name, so Keras 3 logs one's loss for all of them"
