@@ -81,8 +81,7 @@ class BatchNormalization:
             raise ValueError("kept.BatchNormalization takes one axis, and no `renorm`.")
         super().build(input_shape)  # type: ignore[misc]
         if self.debias:
-            self._mean = _DebiasedAverage(self.moving_mean)
-            self._variance = _DebiasedAverage(self.moving_variance)
+            self._mean, self._variance = self._new_corrections()
             if not tf.compat.v1.executing_eagerly_outside_functions():
                 for average in (self._mean, self._variance):
                     self._keras.__internal__.backend.track_variable(average.total)
@@ -105,6 +104,8 @@ class BatchNormalization:
             training = self._keras.backend.learning_phase()
         if (not tf.is_tensor(training) and not training) or (self.as_in_tensorflow_2 and not self.trainable):
             return normalized(self.moving_mean, self.moving_variance)
+        if not self._may_move():  # as in the old graph they are part of the step, where a comparison looks
+            tf.identity_n([self.moving_mean, self.moving_variance])
         is_image = (rank, axis) == (4, 3) and values.dtype == tf.float32
         if self._is_keras_3 and is_image and self.fused_variance and not tf.is_tensor(training):
             return tf.cast(self._train_fused(values), inputs.dtype)
@@ -137,6 +138,9 @@ class BatchNormalization:
             count = tf.cast(tf.size(images) // tf.size(mean), tf.float32)
             self._move_averages(mean, self._corrected(variance, count, is_fused=False))
         return normalized
+
+    def _new_corrections(self: Any) -> tuple[_DebiasedAverage, _DebiasedAverage]:
+        return _DebiasedAverage(self.moving_mean), _DebiasedAverage(self.moving_variance)
 
     def _may_move(self: Any) -> bool:
         is_allowed = self.trainable if self.moves_averages is None else self.moves_averages

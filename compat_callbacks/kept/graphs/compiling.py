@@ -66,13 +66,22 @@ def train_as_compiled(model: Model, averages_by_later_flags: bool = False) -> No
     norms = [layer for layer in compiled if averages_by_later_flags and hasattr(layer, "moves_averages")]
     optimizer, step = getattr(model, "optimizer", None), type(model).train_step
     moving: dict[Any, bool] = {}
+    # Each call of an inner model corrected its averages for their start on its own.
+    inner = (layer for layer in norms if layer.built and layer.debias and layer not in model.layers)
+    corrections = {layer: layer._new_corrections() for layer in inner if tf.executing_eagerly()}
+    means, variances = ({layer: pair[index] for layer, pair in corrections.items()} for index in (0, 1))
 
     def train_step(data: Nested) -> Nested:
         if model.optimizer is not optimizer:
             return step(model, data)
         for layer in norms:
             moving.setdefault(layer, layer.trainable)
-        with _trainable_as(compiled), attributes_set("moves_averages", moving):
+        with (
+            _trainable_as(compiled),
+            attributes_set("moves_averages", moving),
+            attributes_set("_mean", means),
+            attributes_set("_variance", variances),
+        ):
             return step(model, data)
 
     # Keras 2 would bring these flags back before the step could see the script's.
