@@ -242,7 +242,7 @@ class Batches:
     pass each batch to the step.
 
     Args:
-        dataset: A `tf.data.Dataset`.
+        dataset: A `tf.data.Dataset`. Without one, the first `restart` must be given one.
 
     Example:
 
@@ -252,13 +252,19 @@ class Batches:
     ```
     """
 
-    def __init__(self, dataset: tf.data.Dataset) -> None:
-        self.dataset, self.iterator = dataset, iter(dataset)
+    def __init__(self, dataset: tf.data.Dataset | None = None) -> None:
+        self.dataset, self.iterator = dataset, None if dataset is None else iter(dataset)
 
     def get_next(self) -> Nested:
+        if self.iterator is None:
+            raise ValueError("There is no dataset yet. Call `restart` with one first.")
         return self.iterator.get_next()
 
     def restart(self, dataset: tf.data.Dataset | None = None) -> None:
         """Go to the start of the first dataset, or of another with the same types and shapes."""
+        if self.iterator is None:
+            with tf.init_scope():
+                signature = tf.data.DatasetSpec.from_value(dataset).element_spec
+                self.iterator = iter(tf.data.Dataset.from_generator(tuple, output_signature=signature))
         variant = tf.data.experimental.to_variant(self.dataset if dataset is None else dataset)
         tf.raw_ops.MakeIterator(dataset=variant, iterator=self.iterator._iterator_resource)

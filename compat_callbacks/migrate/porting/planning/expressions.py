@@ -149,7 +149,7 @@ class Expressions:
         if node.attr in ("shape", "get_shape") and self.stages.is_placeholder(node.value):
             return f"{self.spec(node.value)}.shape"
         if node.attr == "initializer" and "iterator" in self.program.kinds(node.value):
-            return f"{self.operand(node.value)}.restart"
+            return self._restart(node.value)
         if node.attr == "value" and isinstance(node.value, ast.Subscript) and _is_shape(node.value.value):
             return self.code(node.value)
         if node.attr == "name" and isinstance(node.value, ast.Attribute) and node.value.attr == "op":
@@ -162,6 +162,21 @@ class Expressions:
             return self.plan.token(value)
         code = self.spliced(node, [node.value])
         return self._as_it_was(value, node, code) if value and self.program.is_self(node.value) else code
+
+    def _restart(self, iterator: ast.expr) -> str:
+        """A data set that is fed is made anew, in a step. For any other, the run calls the method."""
+        dataset = self.stages.dataset_of(iterator)
+        if not dataset or self.stages.of(dataset) is not Stage.STEP:
+            return f"{self.operand(iterator)}.restart"
+        if (
+            not isinstance(dataset, ast.Name)
+            or self.program.function_of[dataset] not in self.site.function.outward()
+        ):
+            raise self.program.refusal(
+                iterator, "this fed data set has no name here. Assign the initializer where it is made"
+            )
+        self.site.needs.has_effect = True
+        return f"{self.operand(iterator)}.restart({self.code(dataset)})"
 
     def _is_a_setting(self, attribute: ast.Attribute, value: Value) -> bool:
         """A method that becomes a class is given what it read of its object, and not that object."""
@@ -220,6 +235,13 @@ class Expressions:
     def _lists_weights(self, node: ast.AST) -> bool:
         if node not in self.program.seen.listings or self.stages.of(node) is not Stage.STEP:
             return False
+        if value := self.program.values.get(node):  # a part of a result, whose other parts may need feeds
+            statements = (
+                self.program.statement_of(store)
+                for store in value.stores
+                if store in self.program.function_of
+            )
+            return any(self.stages.makes(getattr(each, "value", each)) for each in statements)
         if isinstance(node, ast.ListComp):
             tests = (each for loop in node.generators for test in loop.ifs for each in ast.walk(test))
             return any(isinstance(each, ast.Attribute) and each.attr == "name" for each in tests)

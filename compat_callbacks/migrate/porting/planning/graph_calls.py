@@ -324,6 +324,16 @@ def _step_count(expressions: "Expressions", call: ast.Call, given: _Arguments) -
 @_method("", "make_one_shot_iterator make_initializable_iterator")
 def _iterator(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
     dataset = given.get("self") or given["dataset"]
-    if expressions.stages.of(dataset) is Stage.STEP:
-        raise expressions.program.refusal(call, "this data set is fed. Make one data set from each array")
-    return f"kept.Batches({expressions.code(dataset)})"
+    is_fed = expressions.stages.of(dataset) is Stage.STEP
+    return f"kept.Batches({'' if is_fed else expressions.code(dataset)})"
+
+
+@_function("data.Iterator.from_structure")
+def _any_iterator(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
+    return "kept.Batches()"
+
+
+@_method("iterator", "make_initializer", "dataset")
+def _initializer(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
+    expressions.site.needs.has_effect = True
+    return f"{expressions.operand(given['self'])}.restart({_arguments(expressions, call, given, 'dataset')})"

@@ -85,6 +85,8 @@ class Holders:
             if weight.run == place.frame[0] and weight.tick < place.tick
         }
         weights = sorted(listing.weights, key=lambda weight: weight.tick) if with_names else listing.weights
+        if not with_names:  # a scope's name also matches the slots, which nobody means
+            weights = [weight for weight in weights if weight.owner != "optimizer"]
         if lost := [weight.name for weight in weights if not holder_of.get(weight)]:
             raise self._refusal(node, f"nothing here holds `{lost[0]}`")
         holders = tuple(dict.fromkeys(filter(None, (holder_of[weight] for weight in weights))))

@@ -15,6 +15,7 @@ class Run:
     fetches: ast.expr
     feeds: ast.expr | None
     keys: list[ast.expr] = field(default_factory=list)
+    optional: list[ast.expr] = field(default_factory=list)  # the keys that only some branches feed
 
     @property
     def written_feeds(self) -> list[tuple[ast.expr, ast.expr]] | None:
@@ -37,6 +38,25 @@ class Runs:
         for run in self.by_call.values():
             run.keys = self._keys(run.feeds, frozenset()) if run.feeds else []
             self.keys.update(run.keys)
+            run.optional = [key for key in run.keys if self._is_optional(run, key)]
+
+    def _is_optional(self, run: Run, key: ast.expr) -> bool:
+        program = self._program
+        alike = [each for each in run.keys if program.source(each) == program.source(key)]
+        dictionaries = {
+            program.parent(each) for each in run.keys if isinstance(program.parent(each), ast.Dict)
+        }
+        value = program.values.get(run.feeds) if run.feeds else None
+        sources = [
+            each for each in map(program.assigned, value.stores if value else ()) if each in dictionaries
+        ]
+        if sources and all(any(program.parent(each) is source for each in alike) for source in sources):
+            return False
+        around_run = set(program.ancestors(run.call))
+        return all(
+            any(isinstance(outer, ast.If) and outer not in around_run for outer in program.ancestors(each))
+            for each in alike
+        )
 
     def _run(self, call: ast.Call) -> Run | None:
         if not isinstance(call.func, ast.Attribute) or call.func.attr not in ("run", "eval"):

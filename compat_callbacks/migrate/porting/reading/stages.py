@@ -24,6 +24,8 @@ WEIGHT_LISTS = (
     "contrib.framework.get_trainable_variables",
 )
 _GONE = {"session", "graph", "scope", "config", "init"}
+_HOLDING = {"cell", "optimizer", "layer"}
+ITERATOR_MAKERS = ("make_one_shot_iterator", "make_initializable_iterator")
 _MODES = (
     "reset_default_graph",
     "disable_eager_execution",
@@ -103,7 +105,7 @@ class Stages:
             return False
         if name := self.program.old_name(node):
             return makes_object(f"tensorflow.{name}") and not name.endswith("MultiRNNCell")
-        is_held_class = isinstance(node.func, ast.Name) and "cell" in self.program.kinds(node)
+        is_held_class = isinstance(node.func, ast.Name) and bool(self.program.kinds(node) & _HOLDING)
         callee = self._callee(node)
         return callee in self._makers or (is_held_class and not callee)
 
@@ -157,7 +159,7 @@ class Stages:
             and node.attr == "initializer"
             and "iterator" in program.kinds(node.value)
         ):
-            return Stage.ONCE
+            return self.of(dataset) if (dataset := self.dataset_of(node.value)) else Stage.ONCE
         if (kinds & TENSORS and "initial" not in kinds) or (not kinds and self._reads_a_weight(node)):
             return Stage.STEP
         if isinstance(node, ast.Attribute) and self.of(node.value) is Stage.GONE:
@@ -176,7 +178,9 @@ class Stages:
             return Stage.STEP if program.kinds(call) & TENSORS else Stage.GONE
         if name in _MODES or program.module_of(call).library_name(call.func) == "compat_callbacks.enable":
             return Stage.GONE
-        if name in _OUTSIDE or getattr(call.func, "attr", "") == "initialized_value":
+        if getattr(call.func, "id", "") in ("globals", "locals", "vars"):
+            return Stage.ONCE
+        if name in _OUTSIDE or getattr(call.func, "attr", "") in ("initialized_value", *ITERATOR_MAKERS):
             return Stage.ONCE
         if callee := self._callee(call):
             if callee.role is Role.OPEN:
@@ -191,6 +195,17 @@ class Stages:
         return (
             Stage.STEP if name in _OF_TENSORS or (is_unseen_op and not is_plain and not is_argument) else None
         )
+
+    def dataset_of(self, iterator: ast.AST) -> ast.expr | None:
+        value = self.program.values.get(iterator)
+        call = self.program.assigned(value.stores[0]) if value and len(value.stores) == 1 else iterator
+        if (
+            not isinstance(call, ast.Call)
+            or not isinstance(call.func, ast.Attribute)
+            or call.func.attr not in ITERATOR_MAKERS
+        ):
+            return None
+        return call.args[0] if self.program.old_name(call) else call.func.value
 
     def is_placeholder(self, node: ast.AST) -> bool:
         value = self.program.values.get(node)

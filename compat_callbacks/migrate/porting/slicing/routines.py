@@ -59,6 +59,7 @@ class Routines:
                 frozenset(self._users[piece]),
                 piece.is_pure,
                 self._only_lists(piece),
+                piece if self._gives_a_default(piece) else None,
             )
             groups.setdefault(key, []).append(piece)
         for pieces in groups.values():
@@ -78,6 +79,14 @@ class Routines:
         things = [thing for line in piece.lines for thing in self._plan.things_in(line.code)]
         return any(isinstance(each, Listed) for each in things) and not any(
             map(self._slicer.read_by, piece.lines)
+        )
+
+    def _gives_a_default(self, piece: Piece) -> bool:
+        defined = [value for line in piece.lines for value in line.defines]
+        return any(
+            self._slicer.tensor(value, path) in step.slice.optional
+            for step, path in self._users[piece]
+            for value in defined
         )
 
     def _gather(self, pieces: list[Piece]) -> None:
@@ -203,7 +212,8 @@ class Routines:
             wanted |= {
                 value
                 for value in defined
-                if self._slicer.tensor(value, path) in read_later - set(step.slice.fed)
+                if self._slicer.tensor(value, path)
+                in read_later - (set(step.slice.fed) - set(step.slice.optional))
             }
         routine.outputs = [value for value in dict.fromkeys(defined) if value in wanted]
 

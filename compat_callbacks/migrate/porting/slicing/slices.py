@@ -30,6 +30,7 @@ class Piece:
 @dataclass
 class Slice:
     fed: list[Tensor]
+    optional: list[Tensor] = field(default_factory=list)  # of those; where one is not fed, it is computed
     feeds_all: bool = False  # whatever placeholder it meets
     lines: dict[tuple[Path, Line], None] = field(default_factory=dict)
     unfed: list[Tensor] = field(default_factory=list)  # which only a branch needs
@@ -113,7 +114,7 @@ class Slicer:
         for thing in (*self.read_by(line), *self.awaited_by(line)):
             tensor = its_path, value = self.tensor(thing, path)
             found.used.add(tensor)
-            if tensor in found.fed:
+            if tensor in found.fed and (tensor not in found.optional or value in self._plan.specs):
                 continue
             if value in self._plan.specs:
                 self._placeholder(found, tensor, line)

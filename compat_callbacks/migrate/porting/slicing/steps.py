@@ -81,7 +81,7 @@ class Steps:
         needs = dataclasses.replace(call.needs, after=[inside(code) for code in call.needs.after])
         step = Step(
             call.function,
-            Slice(fed),
+            Slice(fed, [fed[call.fed.index(call.keys[key])] for key in call.run.optional]),
             [*map(inside, call.results)],
             call.form,
             [*map(inside, call.actions)],
@@ -110,10 +110,18 @@ class Steps:
             or call.arguments is None
             or any(isinstance(each, ast.Call) for each in ast.walk(values[index]))
         ]
+        step.parameters.sort(key=step.slice.optional.__contains__)
         for key, thing in call.keys.items():
             if (tensor := fed[call.fed.index(thing)])[1] not in plan.specs:
                 step.dtypes[tensor] = self._dtype(key, tensor[1])
-        content = step.home, tuple(step.results), step.form, tuple(step.actions), frozenset(step.parameters)
+        content = (
+            step.home,
+            tuple(step.results),
+            step.form,
+            tuple(step.actions),
+            frozenset(step.parameters),
+            frozenset(step.slice.optional),
+        )
         step = self._by_content.setdefault(content, step)
         step.calls.append(call)
         self.uses[call] = Use(step, receiver or ("self" if isinstance(step.home, Family) else ""), fed)
@@ -168,6 +176,13 @@ class Steps:
     def _build_weights_early(self) -> None:
         """Layers make their weights in their first trace, which a list or a restore may come before."""
         lazy = [line for line in self.slicer.unit_of if line.needs.builds_weights and line.body is None]
+        trainers = [step for step in self.steps if any(line.needs.uses_tape for _, line in step.slice.lines)]
+        optimizers = {
+            weight.path[-1].node for weight in self._program.seen.weights if weight.owner == "optimizer"
+        }
+        restores = any(getattr(node, "attr", "") == "restore" for node in self._program.function_of)
+        for step in trainers if restores and len(optimizers) > 1 else ():
+            step.is_built_at_once = True  # or a checkpoint's slots could be any optimizer's
         if not self._lists_unbuilt_weights(lazy):
             return
         for owner in dict.fromkeys(self._owner(line) for line in lazy):
@@ -180,7 +195,7 @@ class Steps:
                 and not self._unbuilt(step, own)
                 and self._is_ready(step, own)
             )
-            if step := next(enough, None):
+            if step := min(enough, key=lambda step: len(step.slice.lines), default=None):
                 step.is_built_at_once = True
             else:
                 self._traced_only(owner, self._first_uses(own), "make_weights")

@@ -98,9 +98,13 @@ class Bodies:
             return lambda thing: _local(locals_, tensor := self._slicer.tensor(thing, path), tensor[1])
 
         def lines(calls: Sequence[Call]) -> list[Line]:
-            return [self._use(path, routine, at(path), step) for path, routine in calls]
+            return [
+                self._unless_fed(self._use(path, routine, at(path), step), optional)
+                for path, routine in calls
+            ]
 
         parameters = [_local(locals_, tensor, tensor[1]) for tensor in step.parameters]
+        optional = [_local(locals_, tensor, tensor[1]) for tensor in step.slice.optional]
         order = self._routines.body(step)
         body = [
             Line(
@@ -133,8 +137,16 @@ class Bodies:
         is_method = isinstance(step.home, Family)
         specs = ", ".join(self._spec(step, tensor) for tensor in step.parameters)
         specs = f"lambda self: [{specs}]" if is_method and specs else specs
-        texts = ", ".join([*["self"] * is_method, *step.parameter_names.values()])
+        texts = ", ".join(
+            [*["self"] * is_method, *(names[each] + "=None" * (each in optional) for each in parameters)]
+        )
         return Line(f"@kept.step({specs})\ndef {step.name}({texts}):", body=body)
+
+    def _unless_fed(self, line: Line, optional: list[Value]) -> Line:
+        given = [value for value in line.defines if value in optional]
+        return (
+            Line(f"if {self._plan.token(given[0])} is None:", body=[line], node=line.node) if given else line
+        )
 
     def _return(self, body: list[Line], code: str) -> None:
         if body and body[-1].target == f"{code} = " and body[-1].body is None:
@@ -149,7 +161,7 @@ class Bodies:
     def _use(
         self, path: Path, routine: Routine, local: Callable[[Value | Member], Value], step: Step
     ) -> Line:
-        fed = set(step.slice.fed)
+        fed = set(step.slice.fed) - set(step.slice.optional)
 
         def target(thing: Value | Member) -> Value:
             """What is fed keeps that value, though its statement may run for another result."""

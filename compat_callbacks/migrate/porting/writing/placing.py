@@ -50,7 +50,7 @@ class Placing:
             if step and is_built:
                 builder = self._whole_construction(builder)
                 body = self._plan.bodies[builder]
-                self._following.setdefault(self._last_needed(body, builder), []).append(
+                self._following.setdefault(self._last_needed(body, builder, units), []).append(
                     Line(f"kept.build(self.{step.name})")
                 )
             return
@@ -78,9 +78,9 @@ class Placing:
             else builder
         )
 
-    def _last_needed(self, body: list[Line], builder: Function) -> Line:
-        """The last line of a method that has to do with the graph. What follows may restore weights."""
-        anchors = {unit.anchor for unit in self._plan.units}
+    def _last_needed(self, body: list[Line], builder: Function, units: list[Unit]) -> Line:
+        """The last line of a method that makes what a step needs. What follows may restore weights."""
+        anchors = {unit.anchor for unit in units}
 
         def builds(line: Line) -> bool:
             calls = (node for node in ast.walk(line.node) if isinstance(node, ast.Call)) if line.node else ()
