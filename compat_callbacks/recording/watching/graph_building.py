@@ -57,6 +57,7 @@ class GraphBuilding:
         self._makers: dict[int, tuple[Any, str, int, list[events.CallPlace]]] = {}
         self._numbers: dict[int, tuple[Any, int]] = {}
         self._natures: dict[Any, str] = {}
+        self._learning: set[Any] = set()  # the ops through which a gradient reaches a trained weight
         self._chance_sites: dict[Any, set[int]] = {}
         self._tf: Any = None
 
@@ -152,6 +153,7 @@ class GraphBuilding:
             return
         nature = self._nature(tensor.op)
         yield nature
+        yield from ["learns"] * (tensor.op in self._learning)
         yield f"dtype:{tensor.dtype.base_dtype.name}"
         yield f"rank:{tensor.shape.rank}" if tensor.shape.rank is not None else "unknown rank"
         if nature == "chance":
@@ -161,6 +163,8 @@ class GraphBuilding:
         """Whether a value follows feeds or state ("tensor"), only random ops ("chance"), or neither."""
         for op in _ancestors(last, self._natures.__contains__):
             parents = {self._natures.get(each, "tensor") for each in _parents(op)}
+            if op.type != "StopGradient" and not self._learning.isdisjoint(_parents(op)):
+                self._learning.add(op)
             if any(word in op.type for word in _DRAWING):
                 parents.add("chance")
             elif op.type.startswith(_VARYING):
@@ -173,6 +177,7 @@ class GraphBuilding:
         if not isinstance(value, self._tf.Variable) or id(value) in self._weights:
             return
         self._weights[id(value)] = value, len(self._weights)
+        self._learning.update([value.op] * bool(value.trainable))
         owners = (self._makers.get(id(frame.f_locals.get("self"))) for frame in hooks.callers())
         here = self._path()
         _, kind, tick, path = next(filter(None, owners), (None, "", next(self._ticks), here))

@@ -9,6 +9,7 @@ from ..reading.stages import WEIGHT_LISTS
 from ..reading.values import Stage, Value
 from ..translation import UntranslatableError, name_today
 from . import calls, graph_calls, library_calls, sessions
+from .holders import own_parts
 from .layout import Range
 from .plan import Key, Listed, Member
 from .site import Planning, Site
@@ -33,7 +34,7 @@ class Expressions:
         if node in self.planning.runs.keys:
             return self.plan.token(Key(self.tensor(node)))
         if self._lists_weights(node) and isinstance(node, ast.expr):
-            return f"kept.weights_of({self.plan.token(Listed(node))})"
+            return self._weights(node)
         if isinstance(node, ast.Call):
             return self._call(node)
         if isinstance(node, ast.Name | ast.Attribute) and self._is_of_tensorflow(node):
@@ -231,6 +232,17 @@ class Expressions:
             return name_today(f"tensorflow.{name}".rstrip("."))
         except UntranslatableError as error:
             return library_calls.unless_it_never_existed(self, node, error)
+
+    def _weights(self, node: ast.expr) -> str:
+        site, listings = self.site, self.program.seen.listings[node]
+        if not (site.is_stepped and site.function.builds_object and site.function.cls and own_parts(listings)):
+            return f"kept.weights_of({self.plan.token(Listed(node))})"
+        name = next((f"all_{value.name}" for value in self.stages.written(site.statement)), "all_weights")
+        cls, own = site.function.cls.name, self.plan.token(Listed(node, is_own_part=True))
+        holders = site.hoist(self.plan, name, f'{cls}.{name} = [*getattr({cls}, "{name}", []), {own}]')
+        site.before[-1].above.append("# The graph's collection held the weights of the earlier objects too")
+        trainable = ", trainable=True" * all(weight.is_trainable for weight in listings[-1].weights)
+        return f"kept.weights_of({self.plan.token(holders)}{trainable})"
 
     def _lists_weights(self, node: ast.AST) -> bool:
         if node not in self.program.seen.listings or self.stages.of(node) is not Stage.STEP:

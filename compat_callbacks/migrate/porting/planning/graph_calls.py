@@ -115,6 +115,7 @@ _HINTS = "gate_gradients aggregation_method colocate_gradients_with_ops"
 def _minimize(expressions: "Expressions", call: ast.Call, given: _Arguments) -> str:
     needs, method = expressions.site.needs, getattr(call.func, "attr", "")
     needs.uses_tape = True
+    needs.trains_all |= "var_list" not in given
     needs.has_effect |= method == "minimize"
     optimizer, loss = expressions.operand(given["self"]), _under_the_tape(expressions, given["loss"])
     rest = _arguments(expressions, call, given, "* var_list global_step", f"loss {_HINTS}")

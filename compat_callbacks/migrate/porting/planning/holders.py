@@ -1,6 +1,7 @@
 """Resolves `reuse`, scopes and collections of weights to the objects that hold those weights."""
 
 import ast
+import itertools
 import json
 
 from ..reading.functions import Family, Function
@@ -46,6 +47,17 @@ def _is_open(stages: Stages, node: ast.expr) -> bool:
     return bool(callee and callee.builds_object and callee.name != "__init__")
 
 
+def own_parts(listings: list[Listing]) -> list[Listing]:
+    """What each object has added, if each one's list goes on from that of the one before."""
+    parts = listings[:1]
+    for earlier, later in itertools.pairwise(listings):
+        count = len(earlier.weights)
+        if later.weights[:count] != earlier.weights or later.place.receiver == earlier.place.receiver:
+            return []
+        parts.append(Listing(later.place, later.weights[count:]))
+    return parts if len(parts) > 1 and all(part.weights for part in parts) else []
+
+
 class Holders:
     def __init__(self, stages: Stages, plan: Plan) -> None:
         self._stages, self._program, self._plan = stages, stages.program, plan
@@ -54,16 +66,15 @@ class Holders:
         """The arguments for `kept.weights_of`, or with names for `kept.Checkpoints`."""
         if listed.node not in self._program.seen.listings:
             return self._all_before(listed.node)
-        answers = {
-            self._answer(listing, listed.with_names) for listing in self._program.seen.listings[listed.node]
-        }
+        listings = self._program.seen.listings[listed.node]
+        answers = {self._answer(each, listed.with_names) for each in (own_parts(listings) if listed.is_own_part else listings)}
         if len({holders for holders, _ in answers}) > 1 or (len(answers) > 1 and not listed.with_names):
             raise self._refusal(listed.node, "these are not the same weights each time")
         (holders, option), *others = sorted(answers, key=lambda answer: answer[1])
         if others:
             raise self._refusal(listed.node, "the saved weights have other names each time")
         found = [*holders, *self._unseen_holders(listed.node, holders)]
-        return ", ".join([*map(self._plan.token, found), *filter(None, [option])])
+        return ", ".join([*map(self._plan.token, found), *filter(None, [option] * (not listed.is_own_part))])
 
     def _all_before(self, node: ast.AST) -> str:
         """The holders of all weights that existed when an expression was first met."""

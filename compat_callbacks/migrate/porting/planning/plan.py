@@ -32,6 +32,7 @@ class Listed:
 
     node: ast.expr
     with_names: bool = False
+    is_own_part: bool = False  # without those of earlier objects
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Needs:
     after: list[str] = field(default_factory=list)  # code whose tensors come first
     has_effect: bool = False
     uses_tape: bool = False
+    trains_all: bool = False  # it is given no list of weights
     is_taped: bool = False  # it also computes what it takes gradients of
     builds_weights: bool = False
     only_looks: bool = False  # at a tensor, as a print of its shape does, when the graph is built
@@ -77,6 +79,7 @@ class Needs:
     def absorb(self, other: "Needs") -> None:
         self.has_effect |= other.has_effect
         self.uses_tape |= other.uses_tape
+        self.trains_all |= other.trains_all
         self.is_taped |= other.uses_tape
         self.builds_weights |= other.builds_weights
         self.adds_to |= other.adds_to

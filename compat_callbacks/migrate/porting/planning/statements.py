@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -17,6 +18,8 @@ from .layout import Range
 from .library_calls import bound
 from .plan import Line, Needs, StepCall, Unit, has_code
 from .site import Planning, Site
+
+_TARGETS = re.compile(r".*= *(\\\n\s*)?", re.DOTALL)
 
 
 @dataclass
@@ -145,7 +148,7 @@ class Statements:
             return Parts([self._spec(statement, targets[0], source, written[0])])
         is_stepped = stage is Stage.STEP and self._is_cut
         expressions = self.expressions(statement, is_stepped)
-        line = Line(node=statement, defines=written, needs=expressions.site.needs)
+        line = Line(node=statement, defines=[*written, *stages.changed_by_calls(statement)], needs=expressions.site.needs)
         try:
             if is_stepped and self.function.role is Role.OPEN:
                 self._check(statement, line.needs)
@@ -248,7 +251,7 @@ class Statements:
                 or (expressions.stages.of(each) is Stage.STEP and isinstance(each, ast.Attribute))
                 for each in statement.targets
             )
-            line.target = before if is_whole and not after else ""
+            line.target = found[0] if is_whole and (found := _TARGETS.match(before)) else ""
         elif isinstance(statement, ast.Global | ast.Nonlocal):
             line.code = self._declaration(statement)
         else:
@@ -277,6 +280,10 @@ class Statements:
         return Line(code, node=statement, defines=[spec], is_changed=True)
 
     def _note_holders(self, source: ast.AST, written: list[Value]) -> None:
+        match source:
+            case ast.Call(ast.Attribute(receiver)) if receiver in self.program.values and not self.program.is_self(receiver):
+                if (callee := self.program.callee(source)) and callee.builds_object:
+                    self.plan.holders[source] = self.program.values[receiver]
         for node in (
             own_nodes(source)
             if (written and self._is_cut) or any(each.is_attribute for each in written)

@@ -122,6 +122,16 @@ class Stages:
                 targets = [statement]
         return self.values_of(targets)
 
+    def changed_by_calls(self, node: ast.AST, following: tuple[Function, ...] = ()) -> list[Value]:
+        """The lists of tensors that the helpers which it calls add to."""
+        found: list[Value] = []
+        for callee in filter(None, map(self._callee, own_nodes(node))):
+            if callee.role in (Role.PURE, Role.MAKER) and callee not in following:
+                changed = [value for each in callee.nodes() if isinstance(each, ast.Expr) for value in self.written(each)]
+                changed += [value for each in callee.node.body for value in self.changed_by_calls(each, (*following, callee))]
+                found += [value for value in changed if value in self.free_tensors(callee)]
+        return list(dict.fromkeys(found))
+
     def values_of(self, targets: Iterable[ast.AST]) -> Iterator[Value]:
         for target in targets:
             if target in self.program.values:
@@ -183,7 +193,7 @@ class Stages:
         if name in _OUTSIDE or getattr(call.func, "attr", "") in ("initialized_value", *ITERATOR_MAKERS):
             return Stage.ONCE
         if callee := self._callee(call):
-            if callee.role is Role.OPEN:
+            if callee.role is Role.OPEN or program.constructed(call):
                 return Stage.ONCE
             is_unseen = not program.was_reached(call) and callee.role is Role.PURE
             return Stage.STEP if callee.role is Role.MAKER or callee in self._acting or is_unseen else None
@@ -294,12 +304,8 @@ class Stages:
     def _give_role(self, function: Function) -> None:
         statements = [node for node in function.nodes() if isinstance(node, ast.stmt)]
         stepped = [each for each in statements if self.of_statement(each) is Stage.STEP]
-        stored = [
-            value
-            for each in stepped
-            for value in self.written(each)
-            if self._is_read_outside(value, function)
-        ]
+        assigned = [value for each in stepped if not isinstance(each, ast.Expr) for value in self.written(each)]
+        stored = [value for value in assigned if self._is_read_outside(value, function)]
         takes_tensors = any(self.program.values[each].stage is Stage.STEP for each in function.parameters)
         is_constructor = function.name == "__init__" and bool(
             stepped or takes_tensors or function in self._makers

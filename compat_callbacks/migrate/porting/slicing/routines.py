@@ -4,7 +4,7 @@ import graphlib
 import heapq
 from dataclasses import dataclass, field
 
-from ..planning.plan import Line, Listed, Member, Plan, Unit
+from ..planning.plan import TOKEN, Line, Listed, Member, Plan, Unit
 from ..reading.functions import Family, Function
 from ..reading.values import Value
 from .slices import Path, Piece, Tensor
@@ -84,7 +84,7 @@ class Routines:
     def _gives_a_default(self, piece: Piece) -> bool:
         defined = [value for line in piece.lines for value in line.defines]
         return any(
-            self._slicer.tensor(value, path) in step.slice.optional
+            self._slicer.tensor(value, path) in set(step.slice.fed) - step.slice.cut
             for step, path in self._users[piece]
             for value in defined
         )
@@ -92,7 +92,8 @@ class Routines:
     def _gather(self, pieces: list[Piece]) -> None:
         users = self._users[pieces[0]]
         is_shared = len(users) > 1 and pieces[0].is_pure and sum(len(piece.lines) for piece in pieces) > 1
-        if any(path for _, path in users) or (is_shared and not self._only_lists(pieces[0])):
+        is_copy = all(TOKEN.fullmatch(line.code.removeprefix(line.target)) and self._slicer.read_by(line) for piece in pieces for line in piece.lines)
+        if not is_copy and (any(path for _, path in users) or (is_shared and not self._only_lists(pieces[0]))):
             self._routine_of |= dict.fromkeys(pieces, Routine(pieces, True))
         else:
             self._routine_of |= {piece: Routine([piece], False) for piece in pieces}
@@ -213,7 +214,7 @@ class Routines:
                 value
                 for value in defined
                 if self._slicer.tensor(value, path)
-                in read_later - (set(step.slice.fed) - set(step.slice.optional))
+                in read_later - step.slice.cut
             }
         routine.outputs = [value for value in dict.fromkeys(defined) if value in wanted]
 

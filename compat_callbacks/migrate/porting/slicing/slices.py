@@ -31,10 +31,16 @@ class Piece:
 class Slice:
     fed: list[Tensor]
     optional: list[Tensor] = field(default_factory=list)  # of those; where one is not fed, it is computed
+    passing: list[Tensor] = field(default_factory=list)  # of those; a gradient passes through them
     feeds_all: bool = False  # whatever placeholder it meets
     lines: dict[tuple[Path, Line], None] = field(default_factory=dict)
     unfed: list[Tensor] = field(default_factory=list)  # which only a branch needs
     used: set[Tensor] = field(default_factory=set)
+
+    @property
+    def cut(self) -> set[Tensor]:
+        """The feeds whose own statements are not needed."""
+        return set(self.fed) - {*self.optional, *self.passing}
 
 
 def owner_of(value: Value) -> Function | Family:
@@ -114,7 +120,7 @@ class Slicer:
         for thing in (*self.read_by(line), *self.awaited_by(line)):
             tensor = its_path, value = self.tensor(thing, path)
             found.used.add(tensor)
-            if tensor in found.fed and (tensor not in found.optional or value in self._plan.specs):
+            if tensor in found.cut or (tensor in found.fed and value in self._plan.specs):
                 continue
             if value in self._plan.specs:
                 self._placeholder(found, tensor, line)

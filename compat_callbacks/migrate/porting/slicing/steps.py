@@ -95,6 +95,10 @@ class Steps:
             if isinstance(each, Member)
         ]
         self.slicer.fetch(step.slice, fetches, call.function)
+        learning = [fed[call.fed.index(thing)] for key, thing in call.keys.items() if "learns" in self._program.kinds(key)]
+        if learning and any(line.needs.trains_all for _, line in step.slice.lines):
+            step.slice = Slice(fed, step.slice.optional, learning)
+            self.slicer.fetch(step.slice, fetches, call.function)
         step.pieces = self.slicer.pieces(step.slice)
         if receiver:
             step.home = owner_of(members[0].value)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..planning.holders import Holders
-from ..planning.plan import BREAK_IN_STRING, COMMENT_START, Key, Line, Listed, Member, StepCall, Thing, walk
+from ..planning.plan import BREAK_IN_STRING, COMMENT_START, Key, Line, Listed, Member, Needs, StepCall, Thing, walk
 from ..planning.site import Planning
 from ..reading.functions import Family, Function
 from ..reading.values import Stage, Value
@@ -98,13 +98,12 @@ class Bodies:
             return lambda thing: _local(locals_, tensor := self._slicer.tensor(thing, path), tensor[1])
 
         def lines(calls: Sequence[Call]) -> list[Line]:
-            return [
-                self._unless_fed(self._use(path, routine, at(path), step), optional)
-                for path, routine in calls
-            ]
+            used = (self._use(path, routine, at(path), step) for path, routine in calls)
+            return [each for line in used for each in self._beside_feeds(line, optional, passing)]
 
         parameters = [_local(locals_, tensor, tensor[1]) for tensor in step.parameters]
         optional = [_local(locals_, tensor, tensor[1]) for tensor in step.slice.optional]
+        passing = [_local(locals_, tensor, tensor[1]) for tensor in step.slice.passing]
         order = self._routines.body(step)
         body = [
             Line(
@@ -127,7 +126,7 @@ class Bodies:
                 )
             )
         body += lines(order.after if gradients else [*order.taped, *order.after])
-        body += [Line(self._localized(code, at(()))) for code in self._routines.performed(step)]
+        body += [Line(self._localized(code, at(())), needs=Needs(has_effect=True)) for code in self._routines.performed(step)]
         if (step.results and set(step.results) != {"None"}) or len(step.results) > 1:
             self._return(body, self._localized(step.form.format(", ".join(step.results)), at(())))
         names = self._name_locals(parameters, body)
@@ -142,11 +141,17 @@ class Bodies:
         )
         return Line(f"@kept.step({specs})\ndef {step.name}({texts}):", body=body)
 
-    def _unless_fed(self, line: Line, optional: list[Value]) -> Line:
+    def _beside_feeds(self, line: Line, optional: list[Value], passing: list[Value]) -> list[Line]:
+        """For a statement that makes what is also fed."""
+        token = self._plan.token
+        for fed in (value for value in line.defines if value in passing):
+            own = token(Value(f"own_{fed.name}", fed.home, stage=Stage.STEP))
+            target = line.target.replace(token(fed), own)
+            line.code, line.target = target + line.code.removeprefix(line.target), target
+            reason = f"# The fed `{fed.name}` gives the value, and the gradient still reaches the weights behind it"
+            return [line, Line(f"{token(fed)} += {own} - tf.stop_gradient({own})", [reason], node=line.node)]
         given = [value for value in line.defines if value in optional]
-        return (
-            Line(f"if {self._plan.token(given[0])} is None:", body=[line], node=line.node) if given else line
-        )
+        return [Line(f"if {token(given[0])} is None:", body=[line], node=line.node) if given else line]
 
     def _return(self, body: list[Line], code: str) -> None:
         if body and body[-1].target == f"{code} = " and body[-1].body is None:
@@ -161,7 +166,7 @@ class Bodies:
     def _use(
         self, path: Path, routine: Routine, local: Callable[[Value | Member], Value], step: Step
     ) -> Line:
-        fed = set(step.slice.fed) - set(step.slice.optional)
+        fed = step.slice.cut
 
         def target(thing: Value | Member) -> Value:
             """What is fed keeps that value, though its statement may run for another result."""
@@ -211,9 +216,8 @@ class Bodies:
         """Two values share a name where they did, if the first is not needed once the second is made."""
         plan, lines = self._plan, list(walk(body))
         read = {value for line in lines for value in plan.read_by(line)}
-        unread = [
-            line for line in lines if line.needs.has_effect and line.target and not read & set(line.defines)
-        ]
+        unread = [line for line in lines if line.needs.has_effect or line.needs.builds_weights]
+        unread = [line for line in unread if line.body is None and not read & set(line.defines)]
         for line in unread:
             line.code, line.target = line.code.removeprefix(line.target), ""
             line.code = "" if line.code == "None" else line.code
@@ -249,7 +253,7 @@ class Bodies:
 
 def _make_a_loop(line: Line) -> None:
     """Of a list that is made only for the assignments in it."""
-    match ast.parse(line.code).body if BREAK_IN_STRING not in line.code and "#" not in line.code else []:
+    match ast.parse(line.code).body if line.code.startswith("[") and not {BREAK_IN_STRING, "#"} & set(line.code) else []:
         case [ast.Expr(ast.ListComp(element, [ast.comprehension(target, items, [])]))]:
             body, names, source = (
                 ast.get_source_segment(line.code, each) or "" for each in (element, target, items)

@@ -59,7 +59,8 @@ class Names:
         for step in steps.steps:
             step.name = self._unique(step.home, self._names_for_step(step))
         for routine in routines.functions:
-            routine.name = self._unique(routine.home, numbered(self._name_for_routine(routine)))
+            name, inputs = self._name_for_routine(routine), (getattr(each, "value", each).name for each in routine.inputs)
+            routine.name = self._unique(routine.home, itertools.chain([name], (f"{name}_{each}" for each in inputs), numbered(name)))
 
     def _read_by(self, line: Line) -> list[Value]:
         lists = (each for each in self._plan.things_in(line.code) if isinstance(each, Listed))
@@ -198,7 +199,9 @@ class Names:
         has_effect = not all(piece.is_pure for _, piece in step.pieces) and any(
             line.needs.has_effect for _, line in step.slice.lines
         )
-        if acted or has_effect:
+        if any("(" in code for code in step.actions) and not results:
+            name = "assign_step" if ".assign" in " ".join(step.actions) else "update_step"
+        elif acted or has_effect:
             stem = (
                 _joined([name.removesuffix("_op").removesuffix("_step") for name in acted or results])
                 or "update"
