@@ -14,7 +14,8 @@ from ..recording import events
 from ..recording.lockstep.trace import Trace
 from . import written
 from .judging import races, second_tries
-from .judging.differences import Findings
+from .judging.differences import LOADED_WEIGHTS, Findings
+from .judging.judges import judges
 from .judging.record import Record
 from .judging.verdict import findings_of, verdict_on
 from .results.ending import fail_alike
@@ -50,7 +51,12 @@ class Tries:
     def best(self, a: Side, b: Side) -> Try:
         """The pairing of weights, draws and shuffles is a guess, and any one that agrees is a proof."""
         best = self._judged(a, b)
-        for improve in (self._with_shared_loops, self._with_other_pairings, self._with_moved_draws):
+        for improve in (
+            self._with_assignments,
+            self._with_shared_loops,
+            self._with_other_pairings,
+            self._with_moved_draws,
+        ):
             best = best if best.comparison.ok else improve(best)
         return best
 
@@ -63,6 +69,16 @@ class Tries:
         again = self._again(dataclasses.replace(tried, b=twin))
         found = races.without_races(tried.found, again.found, again.records[0], is_same_a=again.a is tried.a)
         return self._with(tried, found)
+
+    @judges(events.WeightsAssigned)
+    def _with_assignments(self, best: Try) -> Try:
+        """A mixture of two random weights looks loaded, unless B has A's values before it is mixed."""
+        is_loaded = any(each.kind == LOADED_WEIGHTS for each in best.found.differences)
+        if not is_loaded or not best.records[0][events.WeightsAssigned]:
+            return best
+        _say("Weights are assigned from others before the training. Trying again, with those paired first.")
+        again = self._again(best, {"meets_assigned": True})
+        return _better(best, again if again.comparison.ok else self._with_other_pairings(again))
 
     def _with_shared_loops(self, best: Try) -> Try:
         rows = None if best.a.plan.in_place else second_tries.rows_shuffled_by_a_loop(*best.records)

@@ -57,6 +57,11 @@ class MovedToCpu(Event):
 
 
 @dataclass
+class WeightsAssigned(Event):
+    """The script has assigned weights from others, before its first training step."""
+
+
+@dataclass
 class XlaSwitchedOff(Event):
     pass
 

@@ -47,6 +47,8 @@ class Plan:
     moved_draws: dict[str, int] = dataclasses.field(default_factory=dict)
     # To learn whether the order of a step's draws matters, they are all the same. That proves no agreement.
     draws_alike: bool = False
+    # For a second try: weights are paired as soon as one is assigned from another, as a target network's are.
+    meets_assigned: bool = False
     # False with `--allow shuffling`.
     shuffles: bool = True
     # For `migrate`: tell of each call of a model's method, and of each file that is run.

@@ -154,6 +154,12 @@ class Recorder:
             if not trains:
                 self._untrained.update({w: checksum(variables.read([w])[0]) for w, _, _ in met})
 
+    def before_assigning(self, weights: Sequence[Weight]) -> None:
+        """Some of these are about to be assigned from the others."""
+        if weights and not self.steps:
+            self.journal.add_once(events.WeightsAssigned())
+            self.meet(weights if self.plan.meets_assigned else (), trains=True)
+
     def note_places(self, weights: Sequence[Weight]) -> None:
         self.journal.add_once(events.WeightsPlaced(_numbers_of(weights)))
 

@@ -73,5 +73,7 @@ def update_averages() -> None:
     kept.update_averages()
     ```
     """
-    for update in collected("update_ops"):
+    updates = collected("update_ops")
+    _collections.get()["update_ops"] = []  # a run did each op once
+    for update in updates:
         update()

@@ -15,6 +15,27 @@ from .ops import with_own_noise
 _LEAST_FUSED_EPSILON = 1.001e-5
 
 
+@registry.helper
+def freezable(layer: Any) -> Any:
+    """A layer whose `trainable=False` also keeps a tape from watching its weights, as Keras's does not.
+
+    To drop it, give each optimizer the list of the weights that it trains.
+
+    Example:
+
+    ```python
+    target = kept.freezable(keras.layers.Dense(4, trainable=False))
+    ```
+    """
+    add_weight = layer.add_weight
+
+    def add_its_weight(*args: Any, trainable: bool = True, **kwargs: Any) -> Any:
+        return add_weight(*args, trainable=trainable and layer.trainable, **kwargs)
+
+    layer.add_weight = add_its_weight
+    return layer
+
+
 @registry.subclass_of("layers.BatchNormalization", is_saved=False)
 class BatchNorm:
     """`tf.layers.batch_normalization`: its averages move only in a step that calls `update_averages`.
@@ -36,6 +57,11 @@ class BatchNorm:
     def __init__(self, fused: bool | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.may_fuse = fused is None or fused
+
+    def __call__(self: Any, inputs: Tensor, **flags: Any) -> Tensor:
+        # Keras refuses a flag of unknown rank, as a placeholder without a shape is.
+        flags = {name: tf.reshape(flag, []) if tf.is_tensor(flag) else flag for name, flag in flags.items()}
+        return super().__call__(inputs, **flags)  # type: ignore[misc]
 
     def call(self: Any, inputs: Tensor, training: Any = False) -> Tensor:
         return self._normalized(inputs, training)

@@ -12,6 +12,7 @@ from .planning.graph_calls import is_ragged
 from .planning.holders import Holders
 from .reading.builders import with_builders_opened
 from .reading.modules import Module
+from .reading.moving import move_plain_statements
 from .reading.program import Program
 from .reading.runs import Runs
 from .reading.sightings import Sightings, numbered
@@ -69,6 +70,7 @@ class OldProgram:
     def _port(self, observed: Sequence[Sequence[Event]], mark: str) -> Port:
         program = Program(self._modules, Sightings(self._numbers, observed))
         stages = Stages(program, Runs(program))
+        move_plain_statements(stages)
         planning = plan_program(stages)
         holders = Holders(stages, planning.plan)
         steps = Steps(planning, holders)

@@ -112,12 +112,13 @@ class GraphBuilding:
         self._journal.add(events.VariablesListed(self._place(site, next(self._ticks), frame), numbers))
 
     def _kinds(self, value: Any, site: int) -> Iterator[str]:
-        tf, kind = self._tf, type(value)
+        tf = self._tf
+        kind: Any = type(value)
         function = getattr(value, "__func__", None) if inspect.ismethod(value) else value
         if inspect.isfunction(function) and _is_instrumented(function):
             code = function.__code__
             yield f"function:{os.path.basename(code.co_filename)}:{code.co_firstlineno}"
-        elif inspect.isclass(value) and _file_of(value):
+        elif issubclass(kind, type) and _file_of(value):
             yield f"class:{_file_of(value)}:{value.__name__}"
         elif _file_of(kind):
             yield f"object:{_file_of(kind)}:{kind.__name__}"
@@ -178,7 +179,9 @@ class GraphBuilding:
             return
         self._weights[id(value)] = value, len(self._weights)
         self._learning.update([value.op] * bool(value.trainable))
-        owners = (self._makers.get(id(frame.f_locals.get("self"))) for frame in hooks.callers())
+        # An outer cell is asked for its inner cells' variables too.
+        frames = (frame for frame in hooks.callers() if frame.f_code.co_name != "_rnn_get_variable")
+        owners = (self._makers.get(id(frame.f_locals.get("self"))) for frame in frames)
         here = self._path()
         _, kind, tick, path = next(filter(None, owners), (None, "", next(self._ticks), here))
         self._journal.add(events.VariableMade(value.op.name, bool(value.trainable), kind, tick, path, here))
@@ -240,7 +243,7 @@ def _is_instrumented(function: Any) -> bool:
 
 
 @functools.lru_cache(maxsize=None)
-def _file_of(kind: type) -> str:
+def _file_of(kind: Any) -> str:
     """The name of the script's file that has a class. For a library's class it is empty."""
     methods = (each for base in kind.__mro__ for each in vars(base).values() if inspect.isfunction(each))
     return next(

@@ -52,6 +52,17 @@ def variables_in(nodes: Iterable[Node]) -> list[Node]:
     return [node for node in nodes if node.type not in _PASSING_ON and variable_behind(node)]
 
 
+def assigned_from_variables(ops: Iterable[Node]) -> list[Node]:
+    """The variables on both sides of such assignments, each target first. An initializer is none."""
+    found = []
+    for op in sorted((op for op in ops if op.type.startswith("Assign")), key=lambda op: op._id):
+        variable = variable_behind(op.inputs[0].op)
+        if variable and op.name != f"{variable.name}/Assign":
+            sources = variables_in(upstream([op.inputs[1].op]))
+            found += [variable, *sources] if sources else []
+    return list(dict.fromkeys(found))
+
+
 def batch_in(ops: Iterable[Node], is_given: Callable[[Any], bool]) -> list[Any]:
     """The tensors through which data comes into a graph."""
     tensors = [

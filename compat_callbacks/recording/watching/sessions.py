@@ -107,6 +107,7 @@ class Program:
         trained += [places.variable_behind(op.inputs[0].op) for op in optimizers]
         self.trained = store.weights(dict.fromkeys(filter(None, trained)))
         self.random_ops = {op for op in ops if op.type == "PyFunc"}
+        self.assigned: list[Weight] = []
         self.is_new, self.writes = True, bool(writes)
         losses = list({loss.name: loss for losses, _, _ in gradients for loss in losses}.values())
         by_loss: dict[tuple[str, ...], list[Weight]] = {}
@@ -120,6 +121,7 @@ class Program:
         else:
             computed = [op for op in targets if not places.variable_behind(op)]
             used, also = places.upstream(computed, self._used_sources), []
+            self.assigned = store.weights(places.assigned_from_variables(writes))
         found = store.weights(places.variables_in(used))
         if self.trained and not losses:  # these would include the optimizer's own
             found = [weight for weight in found if weight.role or weight in self.trained]
@@ -268,6 +270,7 @@ class Sessions:
             if program.trained:
                 recorder.cannot_see("it trains in another process")
             return run()[0]
+        recorder.before_assigning(program.assigned)
         doing: str | None
         if program.trained:
             recorder.settle()

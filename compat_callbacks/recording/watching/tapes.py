@@ -368,6 +368,11 @@ class Tapes:
         if self._open_tapes:
             self.meet_before_call(weights)
             return original(function, *args, **kwargs)
+        if not taps and not function.graph.outputs:  # as in a session, assigning to a weight is no use of it
+            ops = () if self._recorder.steps else function.graph.get_operations()
+            assigned = _captured(function.graph, places.assigned_from_variables(ops))
+            self._recorder.before_assigning(self.weights_of(assigned))
+            return original(function, *args, **kwargs)
         if taps:
             self._begin_function(function.graph, taps, weights)
         elif any(weight.role or weight.variable().trainable for weight in weights):

@@ -2,94 +2,89 @@
 
 import ast
 import dataclasses
-from typing import TYPE_CHECKING
 
 from ..reading.functions import Function, Role
 from ..reading.program import Program
 from ..reading.values import Stage, Value
 from . import making
+from .coding import Coder
 from .site import Helper
 
-if TYPE_CHECKING:
-    from .expressions import Expressions
 
-
-def code(expressions: "Expressions", call: ast.Call) -> str:
-    program, needs = expressions.program, expressions.site.needs
+def code(coder: Coder, call: ast.Call) -> str:
+    program, needs = coder.program, coder.site.needs
     callee = program.callee(call)
     given = [*call.args, *(each.value for each in call.keywords)]
     if callee is None:
         needs.has_effect |= getattr(call.func, "attr", "").startswith(("assign", "scatter_"))
-        return expressions.spliced(call, [call.func, *given])
-    helper = expressions.planning.planned(callee) if callee.role in (Role.PURE, Role.MAKER) else Helper()
+        return coder.spliced(call, [call.func, *given])
+    helper = coder.planning.planned(callee) if callee.role in (Role.PURE, Role.MAKER) else Helper()
     needs.absorb(helper.needs)
     if callee.role is Role.MAKER:
-        return _of_class(expressions, call, callee, helper)
-    function = _function_code(expressions, call.func)
+        return _of_class(coder, call, callee, helper)
+    function = _function_code(coder, call.func)
     by_node = {node: parameter for parameter, node in program.arguments(call, callee).items()}
-    new = {node: _argument(expressions, callee, by_node.get(node), node) for node in given}
-    extra = [f"{value.name}={expressions.value(value)}" for value in helper.free_tensors]
+    new = {node: _argument(coder, callee, by_node.get(node), node) for node in given}
+    extra = [f"{value.name}={coder.value(value)}" for value in helper.free_tensors]
     extra += ["tape=tape"] * (
-        helper.needs.uses_tape and expressions.stages.of_statement(callee.node) is not Stage.STEP
-    )  # type: ignore[arg-type]
+        helper.needs.uses_tape and coder.stages.of_statement(callee.node) is not Stage.STEP
+    )
     renamed = {
         each
         for each, node in ((each, each.value) for each in call.keywords)
-        if _new_name(expressions, by_node.get(node)) not in (None, each.arg)
+        if _new_name(coder, by_node.get(node)) not in (None, each.arg)
     }
     if not extra and not renamed and all(new.values()):
-        return expressions.spliced(
+        return coder.spliced(
             call, [], [(call.func, function), *((node, each or "") for node, each in new.items())]
         )
     arguments = [each for node in call.args if (each := new[node])]
     for keyword in (each for each in call.keywords if new[each.value]):
-        name = _new_name(expressions, by_node.get(keyword.value)) or keyword.arg
+        name = _new_name(coder, by_node.get(keyword.value)) or keyword.arg
         arguments.append(f"{name}={new[keyword.value]}" if name else f"**{new[keyword.value]}")
     return f"{function}({', '.join([*arguments, *extra])})"
 
 
-def hoisted(expressions: "Expressions", call: ast.Call) -> str:
+def hoisted(coder: Coder, call: ast.Call) -> str:
     """A plain call inside a step's statement that makes weights or draws numbers, and so must run once."""
-    site, source = expressions.site, expressions.program.source(call.func)
-    if expressions.is_inside_expression_scope(call) and not expressions.stages.makes(call):
-        return code(expressions, call)
-    once = type(expressions)(expressions.planning, dataclasses.replace(site, is_stepped=False))
-    if expressions.stages.makes(call):
-        return making.made(expressions, call, code(once, call), source.rpartition(".")[2], None, False)
-    return expressions.plan.token(site.hoist(expressions.plan, "drawn", code(once, call)))
+    site, source = coder.site, coder.program.source(call.func)
+    if coder.is_inside_expression_scope(call) and not coder.stages.makes(call):
+        return code(coder, call)
+    once = coder.at(dataclasses.replace(site, is_stepped=False))
+    if coder.stages.makes(call):
+        return making.made(coder, call, code(once, call), source.rpartition(".")[2], None, False)
+    return coder.plan.token(site.hoist(coder.plan, "drawn", code(once, call)))
 
 
-def _function_code(expressions: "Expressions", function: ast.expr) -> str:
+def _function_code(coder: Coder, function: ast.expr) -> str:
     if isinstance(function, ast.Name):
-        value = expressions.program.values.get(function)
-        return expressions.value(value) if value else function.id
-    return expressions.code(function)
+        value = coder.program.values.get(function)
+        return coder.value(value) if value else function.id
+    return coder.code(function)
 
 
-def _new_name(expressions: "Expressions", parameter: ast.arg | None) -> str | None:
-    successor = parameter and expressions.planning.links.successors.get(expressions.program.values[parameter])
+def _new_name(coder: Coder, parameter: ast.arg | None) -> str | None:
+    successor = parameter and coder.planning.links.successors.get(coder.program.values[parameter])
     return successor.name if successor else None
 
 
-def _argument(
-    expressions: "Expressions", callee: Function, parameter: ast.arg | None, node: ast.expr
-) -> str | None:
+def _argument(coder: Coder, callee: Function, parameter: ast.arg | None, node: ast.expr) -> str | None:
     """None for one that is no longer passed."""
-    value = expressions.program.values[parameter] if parameter else None
+    value = coder.program.values[parameter] if parameter else None
     if value is None or (
         value.stage is not Stage.GONE and (callee.role is not Role.OPEN or value.stage is Stage.ONCE)
     ):
-        return expressions.code(node)
-    if value not in expressions.planning.links.successors:
+        return coder.code(node)
+    if value not in coder.planning.links.successors:
         return None
-    if value in expressions.plan.inputs:
-        return expressions.spec(node)
+    if value in coder.plan.inputs:
+        return coder.spec(node)
     assert isinstance(node, ast.Attribute)
-    return expressions.code(node.value)
+    return coder.code(node.value)
 
 
-def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, helper: Helper) -> str:
-    program, planning = expressions.program, expressions.planning
+def _of_class(coder: Coder, call: ast.Call, callee: Function, helper: Helper) -> str:
+    program, planning = coder.program, coder.planning
     given = program.arguments(call, callee)
     if len(given) != len(call.args) + len(call.keywords):
         raise program.refusal(
@@ -103,7 +98,7 @@ def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, help
         )
     by_keyword = {each.value for each in call.keywords}
 
-    def arguments(parameters: list[ast.arg], of: "Expressions") -> list[str]:
+    def arguments(parameters: list[ast.arg], of: Coder) -> list[str]:
         texts, is_named = [], False
         for parameter in parameters:
             is_named |= parameter not in given or given[parameter] in by_keyword
@@ -112,7 +107,7 @@ def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, help
                 texts.append(f"{name}=" * is_named + of.code(given[parameter]))
         return texts
 
-    once = type(expressions)(planning, dataclasses.replace(expressions.site, is_stepped=False))
+    once = coder.at(dataclasses.replace(coder.site, is_stepped=False))
     to_make = arguments(helper.to_make, once)
     to_make += [f"{setting_name(program, each, callee)}={once.value(each)}" for each in helper.free_settings]
     module = (
@@ -134,9 +129,9 @@ def _of_class(expressions: "Expressions", call: ast.Call, callee: Function, help
         node for node in given.values() if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )
     noun = callee.name.strip("_")
-    made = making.made(expressions, call, construction, noun_of(noun), next(labels, None), False)
-    to_call = arguments(helper.to_call, expressions)
-    to_call += [f"{value.name}={expressions.value(value)}" for value in helper.free_tensors]
+    made = making.made(coder, call, construction, noun_of(noun), next(labels, None), False)
+    to_call = arguments(helper.to_call, coder)
+    to_call += [f"{value.name}={coder.value(value)}" for value in helper.free_tensors]
     return f"{made}({', '.join([*to_call, *['tape=tape'] * helper.needs.uses_tape])})"
 
 

@@ -1,30 +1,19 @@
 """Plans the code of one expression."""
 
 import ast
-from collections.abc import Iterable, Iterator
 
 from ....sources.scopes import start
-from ..reading.functions import Function, Role, own_nodes
+from ..reading.functions import Role, own_nodes
 from ..reading.stages import WEIGHT_LISTS
 from ..reading.values import Stage, Value
 from ..translation import UntranslatableError, name_today
 from . import calls, graph_calls, library_calls, sessions
+from .coding import Coder, parts_of
 from .holders import own_parts
-from .layout import Range
-from .plan import Key, Listed, Member
-from .site import Planning, Site
-
-_ATOMS = (
-    ast.Name | ast.Constant | ast.Attribute | ast.Call | ast.Subscript | ast.List | ast.Dict | ast.ListComp
-)
+from .plan import Key, Listed
 
 
-class Expressions:
-    def __init__(self, planning: Planning, site: Site) -> None:
-        self.planning, self.site = planning, site
-        self.program, self.stages, self.plan = planning.program, planning.stages, planning.plan
-        self._module = site.function.module
-
+class Expressions(Coder):
     def code(self, node: ast.AST) -> str:
         program = self.program
         if node in self.planning.runs.by_call:
@@ -47,85 +36,7 @@ class Expressions:
             return self._name(node)
         if isinstance(node, ast.Attribute):
             return self._attribute(node)
-        return self.spliced(node, _parts(node))
-
-    def operand(self, node: ast.expr) -> str:
-        code = self.code(node)
-        is_atom = isinstance(node, _ATOMS) and not (
-            isinstance(node, ast.Call) and " " in _outside_brackets(code)
-        )
-        return code if is_atom else f"({code})"
-
-    def spliced(
-        self, node: ast.AST, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()
-    ) -> str:
-        """The old text with these parts planned, and the `given` ones replaced."""
-        return self.spliced_range(self._module.layout.extent(node), parts, given)
-
-    def spliced_range(
-        self, extent: Range, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()
-    ) -> str:
-        codes = [*given, *((part, self._part(part)) for part in sorted(parts, key=start))]
-        ranges = [(self._module.layout.extent(part), code) for part, code in codes]
-        return self.planning.texts[self._module].spliced(extent, ranges, self.site.statement)
-
-    def _part(self, part: ast.AST) -> str:
-        """A call that has become `a / b` needs brackets where it is an operand."""
-        is_operand = isinstance(
-            self.program.parent(part), ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript
-        )
-        return self.operand(part) if is_operand and isinstance(part, ast.Call) else self.code(part)
-
-    def tensor(self, node: ast.AST) -> Value | Member:
-        value = self.program.values[node]
-        found = self.planning.links.meaning(value)
-        if isinstance(node, ast.Attribute) and not self.is_own(node):
-            if not isinstance(found, Value) or not value.stores:
-                raise self.program.refusal(
-                    node, "this tensor only passes through its object. Take it from where it is made"
-                )
-            is_of_object = found.is_attribute or (
-                isinstance(found.home, Function) and found.home.builds_object
-            )
-            return Member(self.operand(node.value), found) if is_of_object else found
-        return found
-
-    def is_own(self, attribute: ast.Attribute) -> bool:
-        """Whether the function has this attribute as a name of its own."""
-        method = next((each for each in self.site.function.outward() if each.cls), None)
-        is_helper = self.site.function.role in (Role.PURE, Role.MAKER)
-        return self.program.is_self(attribute.value) and bool(method and (method.builds_object or is_helper))
-
-    def value(self, value: Value) -> str:
-        """The code for a value that the function has, or can see."""
-        found = self.planning.links.meaning(value) if value.stage is Stage.STEP else value
-        function = self.site.function
-        if (
-            isinstance(value.home, Function)
-            and value.home.role in (Role.PLAIN, Role.PURE)
-            and value.home.parent
-        ):
-            return value.name
-        if value.stage is Stage.STEP and self._takes_tensors_as_parameters():
-            return value.name
-        if (
-            value.is_attribute
-            and value.stage is Stage.STEP
-            and function.role is Role.OPEN
-            and not function.builds_object
-            and function.receiver
-        ):
-            assert isinstance(found, Value)
-            return self.plan.token(Member(self.plan.token(self.program.values[function.receiver]), found))
-        return self.plan.token(value if function.role is Role.MAKER else found)
-
-    def _takes_tensors_as_parameters(self) -> bool:
-        for function in self.site.function.outward():
-            if function.role is not Role.PURE:
-                return False
-            if self.stages.of_statement(function.node) is not Stage.STEP:  # type: ignore[arg-type]
-                return True
-        return False
+        return self.spliced(node, parts_of(node))
 
     def _name(self, node: ast.Name) -> str:
         function = self.program.function_named(node) if isinstance(node.ctx, ast.Load) else None
@@ -185,12 +96,6 @@ class Expressions:
         is_own = any(self.program.function_of[store] in makers for store in value.stores)
         return bool(makers) and self.program.is_self(attribute.value) and not is_own
 
-    def spec(self, placeholder: ast.expr) -> str:
-        spec = self.planning.links.spec_of(self.program.values[placeholder])
-        if isinstance(placeholder, ast.Attribute) and not self.site.function.builds_object:
-            return f"{self.operand(placeholder.value)}.{spec.name}"
-        return self.plan.token(spec)
-
     def _as_it_was(self, value: Value, node: ast.expr, code: str) -> str:
         """A step is traced late, so it gets a copy of a setting that changes after the graph took it."""
         site, program = self.site, self.program
@@ -235,7 +140,9 @@ class Expressions:
 
     def _weights(self, node: ast.expr) -> str:
         site, listings = self.site, self.program.seen.listings[node]
-        if not (site.is_stepped and site.function.builds_object and site.function.cls and own_parts(listings)):
+        if not (
+            site.is_stepped and site.function.builds_object and site.function.cls and own_parts(listings)
+        ):
             return f"kept.weights_of({self.plan.token(Listed(node))})"
         name = next((f"all_{value.name}" for value in self.stages.written(site.statement)), "all_weights")
         cls, own = site.function.cls.name, self.plan.token(Listed(node, is_own_part=True))
@@ -276,9 +183,6 @@ class Expressions:
         is_argument = any(map(self.stages.makes, self.program.ancestors(call)))
         return not is_argument and (self.stages.makes(call) or "rand" in self.program.source(call.func))
 
-    def is_inside_expression_scope(self, node: ast.AST) -> bool:
-        return self._module.scopes.scope_of(node) is not self.site.function.node
-
     def reached_weights(self, node: ast.AST) -> bool:
         """Whether a run saw a cell or a layer make its weights here, which it will now do in a trace."""
         inside = set(own_nodes(node))
@@ -291,32 +195,5 @@ class Expressions:
         )
 
 
-def _parts(node: ast.AST) -> Iterator[ast.AST]:
-    """The expressions next below a node."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.expr) and not isinstance(node, ast.JoinedStr):
-            yield child
-        elif isinstance(node, ast.JoinedStr):
-            yield from (
-                child.value
-                for _ in [0]
-                if isinstance(child, ast.FormattedValue) and node.lineno == node.end_lineno
-            )
-        else:
-            yield from _parts(child)
-
-
-def parts_of(node: ast.AST) -> list[ast.AST]:
-    return list(_parts(node))
-
-
 def _is_shape(node: ast.expr) -> bool:
     return getattr(node.func if isinstance(node, ast.Call) else node, "attr", "") in ("shape", "get_shape")
-
-
-def _outside_brackets(code: str) -> str:
-    depth, outside = 0, []
-    for character in code:
-        depth += (character in "([{") - (character in ")]}")
-        outside += [character] * (depth == 0)
-    return "".join(outside)

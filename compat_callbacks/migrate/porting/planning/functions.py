@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from ..reading.functions import Definition, Function, Role, own_nodes
 from ..reading.stages import Stages
 from ..reading.values import Stage, Value
+from .blocks import Parts
 from .calls import noun_of, setting_name
 from .expressions import Expressions
 from .plan import Line, Needs, Plan, walk
 from .site import Helper, Planning, Site
-from .statements import Parts, Statements
+from .statements import Statements
 
 _SHORTEST_NAME = 3
 

@@ -67,7 +67,10 @@ class Holders:
         if listed.node not in self._program.seen.listings:
             return self._all_before(listed.node)
         listings = self._program.seen.listings[listed.node]
-        answers = {self._answer(each, listed.with_names) for each in (own_parts(listings) if listed.is_own_part else listings)}
+        answers = {
+            self._answer(each, listed.with_names)
+            for each in (own_parts(listings) if listed.is_own_part else listings)
+        }
         if len({holders for holders, _ in answers}) > 1 or (len(answers) > 1 and not listed.with_names):
             raise self._refusal(listed.node, "these are not the same weights each time")
         (holders, option), *others = sorted(answers, key=lambda answer: answer[1])

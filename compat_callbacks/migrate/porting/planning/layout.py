@@ -24,11 +24,22 @@ class OldText:
         self._comments = {token.start[0]: token for token in module.tokens if token.type == tokenize.COMMENT}
         self._code_lines: set[int] = set()
         characters = list(module.text)
+        # A string that is a whole statement is prose, and moves with its margin.
+        prose = {
+            node.lineno for node in module.scopes.of_type(ast.Expr) if isinstance(node.value, ast.Constant)
+        }
         for token in (token for token in module.tokens if token.type not in _LAYOUT):
             self._code_lines.update(range(token.start[0], token.end[0] + 1))
-            for line in range(token.start[0], token.end[0]):
+            is_prose = token.start[0] in prose and self._keeps_margin(token)
+            for line in () if is_prose else range(token.start[0], token.end[0]):
                 characters[self._layout.line_start(line + 1) - 1] = BREAK_IN_STRING
         self._text = "".join(characters)
+
+    def _keeps_margin(self, string: tokenize.TokenInfo) -> bool:
+        margin = self._layout.margin(string.start[0])
+        return all(
+            not line or (line.startswith(margin) and line.strip()) for line in string.string.split("\n")[1:]
+        )
 
     def spliced(self, extent: Range, parts: Iterable[tuple[Range, str]], statement: ast.AST) -> str:
         """The old code with some parts replaced. Its later lines lose the statement's margin."""

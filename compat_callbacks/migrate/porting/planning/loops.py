@@ -1,28 +1,21 @@
 """Joins the two halves of a loop or a condition that both makes weights and computes with them."""
 
 import ast
-from typing import TYPE_CHECKING
 
 from ..reading.functions import own_nodes
 from ..reading.values import Stage, Value
+from .blocks import Blocks, Parts
 from .plan import Line, walk
 
-if TYPE_CHECKING:
-    from .statements import Parts, Statements
 
-
-def joined(
-    statements: "Statements", node: ast.stmt, before: list[Line], once: Line | None, stepped: Line
-) -> "Parts":
-    from .statements import Parts
-
-    plan, program = statements.plan, statements.program
+def joined(blocks: Blocks, node: ast.stmt, before: list[Line], once: Line | None, stepped: Line) -> Parts:
+    plan, program = blocks.plan, blocks.program
     if once is None:
         moved = [value for line in stepped.walk() for value in line.defines if value.stage is Stage.ONCE]
         plan.rename([stepped], {value: _twin(value) for value in moved})
         return Parts(before, [stepped])
     if isinstance(node, ast.If | ast.With):
-        return Parts([*before, *_unset(statements, node, once), once], [stepped])
+        return Parts([*before, *_unset(blocks, node, once), once], [stepped])
     jumps = (each for each in own_nodes(node) if isinstance(each, ast.Break | ast.Continue | ast.Return))
     if not isinstance(node, ast.For) or node.orelse or any(jumps):
         raise program.refusal(
@@ -34,7 +27,7 @@ def joined(
     made = [value for value in defined if value in plan.holders.values()]
     passed = list(dict.fromkeys(value for value in (*made, *defined) if value in read))
     name = passed[0].name if len(passed) == 1 else "layer" if made else "setting"
-    each_turn = Value(f"{name}s", statements.function, [node])
+    each_turn = Value(f"{name}s", blocks.function, [node])
     for site, holder in plan.holders.items():
         plan.holders[site] = each_turn if holder in passed else holder
     together = ", ".join(map(plan.token, passed)) or "None"
@@ -48,9 +41,9 @@ def joined(
     return Parts([start, once], [stepped])
 
 
-def find_lasting_holders(statements: "Statements", loop: ast.stmt) -> None:
+def find_lasting_holders(blocks: Blocks, loop: ast.stmt) -> None:
     """A name that each turn assigns holds only the last turn's weights. The list that takes it holds all."""
-    stages, holders = statements.stages, statements.plan.holders
+    stages, holders = blocks.stages, blocks.plan.holders
     inside = set(ast.walk(loop))
     for site, holder in [each for each in holders.items() if each[0] in inside]:
         seen = set()
@@ -60,9 +53,7 @@ def find_lasting_holders(statements: "Statements", loop: ast.stmt) -> None:
             and holder not in seen
         ):
             seen.add(holder)
-            takers = (
-                statements.program.statement_of(load) for load in reversed(holder.loads) if load in inside
-            )
+            takers = (blocks.program.statement_of(load) for load in reversed(holder.loads) if load in inside)
             holder = next(
                 (each for taker in takers for each in stages.written(taker) if each not in seen), None
             )  # type: ignore[assignment]
@@ -77,9 +68,9 @@ def _twin(value: Value) -> Value:
     return Value(value.name, value.home, stage=Stage.STEP)
 
 
-def _unset(statements: "Statements", node: ast.stmt, once: Line) -> list[Line]:
+def _unset(blocks: Blocks, node: ast.stmt, once: Line) -> list[Line]:
     """Holders that only one branch makes, and that a list of weights or an outer loop may name."""
-    plan, program = statements.plan, statements.program
+    plan, program = blocks.plan, blocks.program
     is_named = bool(program.seen.listings) or any(
         isinstance(each, ast.For) for each in program.ancestors(node)
     )

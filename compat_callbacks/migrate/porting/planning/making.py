@@ -1,56 +1,51 @@
 """Takes what a statement makes, such as a layer or an optimizer, out of the step that uses it."""
 
 import ast
-from typing import TYPE_CHECKING
 
 from ..reading.values import Stage
-
-if TYPE_CHECKING:
-    from .expressions import Expressions
+from .coding import Coder
 
 _SHORTEST_NAME = 4
 
 
-def made(
-    expressions: "Expressions", call: ast.Call, code: str, noun: str, label: ast.expr | None, is_lazy: bool
-) -> str:
+def made(coder: Coder, call: ast.Call, code: str, noun: str, label: ast.expr | None, is_lazy: bool) -> str:
     """The code for the object that `code` makes. `label` is the name or scope that the script gave it."""
     planning, site, plan, program = (
-        expressions.planning,
-        expressions.site,
-        expressions.plan,
-        expressions.program,
+        coder.planning,
+        coder.site,
+        coder.plan,
+        coder.program,
     )
     if call in planning.twins:
-        return _twin(expressions, call)
-    if not program.was_reached(call) and _may_reuse(expressions, call):
+        return _twin(coder, call)
+    if not program.was_reached(call) and _may_reuse(coder, call):
         raise program.refusal(
             call, "no run reached this, and it may reuse weights. Add a --prove that reaches it"
         )
     if not site.is_stepped:
-        if holder := next(expressions.stages.written(site.statement), None):
+        if holder := next(coder.stages.written(site.statement), None):
             planning.made_by[call] = holder, code
         return code
-    if expressions.is_inside_expression_scope(call):
+    if coder.is_inside_expression_scope(call):
         raise program.refusal(
             call, "weights are made inside a comprehension or a lambda. Use a `for` loop or a `def`"
         )
     conditions = (each for each in program.ancestors(call) if isinstance(each, ast.If | ast.For | ast.While))
-    under_tensors = [each for each in conditions if expressions.stages.of_statement(each) is Stage.STEP]
+    under_tensors = [each for each in conditions if coder.stages.of_statement(each) is Stage.STEP]
     if any(not isinstance(each, ast.If) for each in under_tensors):
         raise program.refusal(
             call, "weights are made in a loop over tensors. Loop over a range of their number"
         )
     is_late = bool(under_tensors or plan.tensors_in(code))
-    value = site.hoist(plan, _name(expressions, call, noun, label), "kept.Once()" if is_late else code)
+    value = site.hoist(plan, _name(coder, call, noun, label), "kept.Once()" if is_late else code)
     site.needs.builds_weights |= is_lazy or is_late
     plan.holders[call] = value
     planning.made_by[call] = value, "" if is_late else code
     return f"{plan.token(value)}(lambda: {code})" if is_late else plan.token(value)
 
 
-def _twin(expressions: "Expressions", call: ast.Call) -> str:
-    planning, program = expressions.planning, expressions.program
+def _twin(coder: Coder, call: ast.Call) -> str:
+    planning, program = coder.planning, coder.program
     first = planning.twins[call]
     planning.planned(program.function_of[first])
     value, code = planning.made_by.get(first, (None, ""))
@@ -66,34 +61,32 @@ def _twin(expressions: "Expressions", call: ast.Call) -> str:
     return planning.plan.token(value)
 
 
-def _may_reuse(expressions: "Expressions", call: ast.Call) -> bool:
-    scopes = [item for each in expressions.program.ancestors(call) for item in getattr(each, "items", ())]
+def _may_reuse(coder: Coder, call: ast.Call) -> bool:
+    scopes = [item for each in coder.program.ancestors(call) for item in getattr(each, "items", ())]
     return any(getattr(node, "arg", "") == "reuse" for each in (call, *scopes) for node in ast.walk(each))
 
 
-def _name(expressions: "Expressions", call: ast.Call, noun: str, label: ast.expr | None) -> str:
+def _name(coder: Coder, call: ast.Call, noun: str, label: ast.expr | None) -> str:
     """After the name that the script gave it, or else after its result, where that tells it from others."""
-    program, stages = expressions.program, expressions.stages
-    names = [
-        each.name for each in dict.fromkeys(program.values.values()) if each.home is expressions.site.function
-    ]
+    program, stages = coder.program, coder.stages
+    names = [each.name for each in dict.fromkeys(program.values.values()) if each.home is coder.site.function]
     if isinstance(label, ast.Constant) and isinstance(label.value, str) and label.value:
         is_vague = len(label.value) < _SHORTEST_NAME or label.value in names or program.callee(call)
         return f"{label.value}_{noun}" if is_vague and noun not in label.value else label.value
     alike = [
         each
-        for each in expressions.site.function.nodes()
+        for each in coder.site.function.nodes()
         if stages.makes(each)
-        and each not in expressions.planning.twins
-        and _kind(expressions, each) == _kind(expressions, call)
+        and each not in coder.planning.twins
+        and _kind(coder, each) == _kind(coder, call)
     ]
-    target = next(stages.written(expressions.site.statement), None)
+    target = next(stages.written(coder.site.statement), None)
     if len(alike) == 1 or target is None or names.count(target.name) > 1:
         return noun
     name = target.name.strip("_").removesuffix("_op").removeprefix("train_").removesuffix("_step")
     return f"{name}_{noun}" if noun not in name else f"{name}_layer" if noun != "optimizer" else name
 
 
-def _kind(expressions: "Expressions", call: ast.AST) -> str:
-    name = expressions.program.source(getattr(call, "func", call))
+def _kind(coder: Coder, call: ast.AST) -> str:
+    name = coder.program.source(getattr(call, "func", call))
     return "Optimizer" if name.endswith("Optimizer") else name

@@ -1,72 +1,63 @@
 """Plans what takes the place of a `Session.run`: the call of a step, or a plain eager expression."""
 
 import ast
-from typing import TYPE_CHECKING
 
 from ..reading.runs import Run
 from ..reading.values import Stage
+from .coding import Coder
 from .graph_calls import is_named_only
 from .plan import Needs, StepCall
 from .site import Site
 
-if TYPE_CHECKING:
-    from .expressions import Expressions
-
 _OP_MAKERS = ("minimize", "apply_gradients", "group", "no_op", "apply")
 
 
-def run_code(expressions: "Expressions", run: Run) -> str:
+def run_code(coder: Coder, run: Run) -> str:
     """It is empty if nothing is left to do."""
-    program, plan, stages = expressions.program, expressions.plan, expressions.stages
-    inside = type(expressions)(
-        expressions.planning, Site(expressions.site.function, expressions.site.statement, needs=Needs())
-    )
+    program, plan, stages = coder.program, coder.plan, coder.stages
+    inside = coder.at(Site(coder.site.function, coder.site.statement, needs=Needs()))
     listed = _listed(run)
     fetches = listed or [run.fetches]
-    wanted = _wanted(expressions, run, fetches)
+    wanted = _wanted(coder, run, fetches)
     for each in fetches:
-        if (
-            stages.of(each) is Stage.GONE
-            and "repeated" in program.kinds(each)
-            and _is_in_loop(expressions, run)
-        ):
+        if stages.of(each) is Stage.GONE and "repeated" in program.kinds(each) and _is_in_loop(coder, run):
             raise program.refusal(
                 run.call, "weights or metrics are initialized again here. Assign their first values"
             )
     codes = {each: inside.code(each) for each in fetches if stages.of(each) is not Stage.GONE}
-    is_bare = not listed or len(wanted) < len(fetches) or picked(expressions, run.call) is not None
-    is_bare |= len(wanted) > 1 and bool(_targets(expressions, run))
+    is_bare = not listed or len(wanted) < len(fetches) or picked(coder, run.call) is not None
+    is_bare |= len(wanted) > 1 and bool(_targets(coder, run))
     form = "{}" if is_bare else "({},)" if isinstance(run.fetches, ast.Tuple) else "[{}]"
     if not inside.site.needs.uses_tape and not plan.tensors_in(
         " ".join([*codes.values(), *inside.site.needs.after])
     ):
-        return _eager(expressions, run, codes, wanted, form)
+        return _eager(coder, run, codes, wanted, form)
     if any(stages.of(value) is Stage.STEP for _, value in run.written_feeds or ()):
         raise program.refusal(run.call, "what is fed here depends on a tensor. Work it out from the data")
-    pairs, text = run.written_feeds, expressions.planning.texts[program.module_of(run.call)]
-    results = ["None" if _is_op(expressions, each) else codes.get(each, "None") for each in wanted]
-    actions = [code for each, code in codes.items() if each not in wanted or _is_op(expressions, each)]
-    fed = {key: expressions.tensor(key) for key in run.keys}
+    pairs, text = run.written_feeds, coder.planning.texts[program.module_of(run.call)]
+    results = ["None" if _is_op(coder, each) else codes.get(each, "None") for each in wanted]
+    actions = [code for each, code in codes.items() if each not in wanted or _is_op(coder, each)]
+    fed = {key: coder.tensor(key) for key in run.keys}
     arguments = (
-        None if pairs is None else [expressions.code(value) + text.comment_after(value) for _, value in pairs]
+        None if pairs is None else [coder.code(value) + text.comment_after(value) for _, value in pairs]
     )
-    dictionary = expressions.operand(run.feeds) if run.feeds and pairs is None else ""
+    dictionary = coder.operand(run.feeds) if run.feeds and pairs is None else ""
     call = StepCall(
-        run, expressions.site.function, results, form, actions, fed, arguments, dictionary, inside.site.needs
+        run, coder.site.function, results, form, actions, fed, arguments, dictionary, inside.site.needs
     )
     return plan.token(call)
 
 
-def ignored_targets(expressions: "Expressions", statement: ast.stmt) -> list[ast.expr]:
+def ignored_targets(coder: Coder, statement: ast.stmt) -> list[ast.expr]:
     """The `_` of `_, loss = session.run([train, loss])`, for which the step returns nothing."""
-    run = expressions.planning.runs.by_call.get(getattr(statement, "value", statement))
-    targets = _targets(expressions, run) if run else []
+    run = coder.planning.runs.by_call.get(getattr(statement, "value", statement))
+    targets = _targets(coder, run) if run else []
     return [target for target in targets if getattr(target, "id", "") == "_"]
 
 
-def _targets(expressions: "Expressions", run: Run) -> list[ast.expr]:
+def _targets(coder: Coder, run: Run) -> list[ast.expr]:
     """Those that take a list of fetches apart."""
-    match expressions.program.parent(run.call), run.fetches:
+    match coder.program.parent(run.call), run.fetches:
         case ast.Assign([ast.Tuple(targets) | ast.List(targets)]), ast.List(fetches) | ast.Tuple(fetches):
             is_plain = not any(isinstance(each, ast.Starred) for each in (*targets, *fetches))
             return targets if is_plain and len(targets) == len(fetches) else []
@@ -78,33 +69,33 @@ def _listed(run: Run) -> list[ast.expr]:
     return [] if any(isinstance(each, ast.Starred) for each in fetches) else fetches
 
 
-def picked(expressions: "Expressions", call: ast.AST) -> ast.expr | None:
+def picked(coder: Coder, call: ast.AST) -> ast.expr | None:
     """The `loss` of `session.run([train, loss])[1]`."""
-    if run := expressions.planning.runs.by_call.get(call):
-        match expressions.program.parent(call):
+    if run := coder.planning.runs.by_call.get(call):
+        match coder.program.parent(call):
             case ast.Subscript(_, ast.Constant(int(index))) if index < len(_listed(run)):
                 return _listed(run)[index]
     return None
 
 
-def _wanted(expressions: "Expressions", run: Run, fetches: list[ast.expr]) -> list[ast.expr]:
+def _wanted(coder: Coder, run: Run, fetches: list[ast.expr]) -> list[ast.expr]:
     """The fetches whose values the script takes."""
-    if isinstance(expressions.program.parent(run.call), ast.Expr):
+    if isinstance(coder.program.parent(run.call), ast.Expr):
         return []
-    if only := picked(expressions, run.call):
+    if only := picked(coder, run.call):
         return [only]
-    pairs = zip(fetches, _targets(expressions, run), strict=False)
+    pairs = zip(fetches, _targets(coder, run), strict=False)
     ignored = [fetch for fetch, target in pairs if getattr(target, "id", "") == "_"]
     return [fetch for fetch in fetches if fetch not in ignored]
 
 
-def _is_in_loop(expressions: "Expressions", run: Run) -> bool:
-    return any(isinstance(each, ast.For | ast.While) for each in expressions.program.ancestors(run.call))
+def _is_in_loop(coder: Coder, run: Run) -> bool:
+    return any(isinstance(each, ast.For | ast.While) for each in coder.program.ancestors(run.call))
 
 
-def _is_op(expressions: "Expressions", node: ast.expr) -> bool:
+def _is_op(coder: Coder, node: ast.expr) -> bool:
     """Whether a run gave None for it."""
-    program = expressions.program
+    program = coder.program
     if kinds := program.kinds(node):
         return "op" in kinds and "many" not in kinds
     value = program.values.get(node)
@@ -112,10 +103,8 @@ def _is_op(expressions: "Expressions", node: ast.expr) -> bool:
     return all(getattr(getattr(each, "func", None), "attr", "") in _OP_MAKERS for each in sources)
 
 
-def _eager(
-    expressions: "Expressions", run: Run, codes: dict[ast.expr, str], wanted: list[ast.expr], form: str
-) -> str:
-    program = expressions.program
+def _eager(coder: Coder, run: Run, codes: dict[ast.expr, str], wanted: list[ast.expr], form: str) -> str:
+    program = coder.program
     if run.feeds and not is_named_only(run.feeds):
         raise program.refusal(run.call, "what is fetched here needs no feed. Leave the feeds out")
     results = []
@@ -125,7 +114,7 @@ def _eager(
             not isinstance(node, ast.BinOp | ast.UnaryOp | ast.Compare | ast.IfExp)
             and " " not in code.partition("(")[0]
         )
-        if "op" in kinds and expressions.stages.of(node) is Stage.ONCE:
+        if "op" in kinds and coder.stages.of(node) is Stage.ONCE:
             results.append(f"{code}()")
         elif node not in wanted:
             results += [code] * (not is_named_only(node))

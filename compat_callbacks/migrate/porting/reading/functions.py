@@ -70,11 +70,8 @@ class Function:
         defaults |= zip(reversed(positional), reversed(given.defaults), strict=False)
         return defaults.get(parameter)
 
-    def outward(self) -> Iterator["Function"]:
-        function: Function | None = self
-        while function:
-            yield function
-            function = function.parent
+    def outward(self) -> list["Function"]:
+        return [self, *(self.parent.outward() if self.parent else ())]
 
     def nodes(self) -> Iterator[ast.AST]:
         for statement in self.node.body:

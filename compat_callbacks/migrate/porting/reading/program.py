@@ -97,7 +97,8 @@ class Program:
             return parent.value
         whole = self.assigned(parent) if isinstance(parent, ast.Tuple | ast.List) else None
         if isinstance(whole, ast.Tuple | ast.List) and isinstance(parent, ast.Tuple | ast.List):
-            return whole.elts[parent.elts.index(target)] if len(whole.elts) == len(parent.elts) else None
+            pairs = zip(parent.elts, whole.elts, strict=False) if len(whole.elts) == len(parent.elts) else ()
+            return next((source for each, source in pairs if each is target), None)
         return None
 
     def _was_tensor(self, node: ast.AST) -> bool | None:
@@ -113,9 +114,8 @@ class Program:
                     joined.classes += old.classes
                     families |= dict.fromkeys(old.classes, joined)
         for function in self.functions:
-            function.family = (
-                families[function.cls] if function.cls else function.parent and function.parent.family
-            )
+            around = function.parent.family if function.parent else None
+            function.family = families[function.cls] if function.cls else around
             if function.cls and function.family:
                 function.family.methods.append(function)
         return families

@@ -49,6 +49,7 @@ class Sightings:
         self._nodes = list(numbers)
         self.kinds: dict[ast.AST, set[str]] = {}
         self.ticks: dict[ast.AST, int] = {}
+        self.first_runs: dict[ast.AST, int] = {}
         self.weights: list[Weight] = []
         self.reuses: list[tuple[Weight, tuple[Place, ...]]] = []
         self.listings: dict[ast.AST, list[Listing]] = collections.defaultdict(list)
@@ -65,6 +66,7 @@ class Sightings:
         for event in seen:
             if isinstance(event, events.SiteSeen):
                 self.kinds.setdefault(self._nodes[event.site], set()).update(event.kinds)
+                self.first_runs.setdefault(self._nodes[event.site], run)
                 self.ticks.setdefault(self._nodes[event.site], later + event.tick)
             elif isinstance(event, events.VariableMade):
                 paths = places(event.path), places(event.built_at)

@@ -46,8 +46,11 @@ _NEVER_TENSORS = (
     "test.",
     "errors.",
     "python_io.",
+    "set_random_seed",
+    "train.latest_checkpoint",
+    "train.get_checkpoint_state",
+    "device",
 )
-_NEVER_TENSORS += ("set_random_seed", "train.latest_checkpoint", "train.get_checkpoint_state", "device")
 
 
 class Stages:
@@ -68,8 +71,6 @@ class Stages:
         self._find_runs_and_makers()
         for _ in iter(self._spread, False):
             pass
-        for function in program.functions:
-            self._move_plain_statements(function)
 
     def of(self, node: ast.AST) -> Stage:
         """Of an expression."""
@@ -77,7 +78,7 @@ class Stages:
             self._known[node] = self._stage(node)
         return self._known[node]
 
-    def of_statement(self, statement: ast.stmt) -> Stage:
+    def of_statement(self, statement: ast.AST) -> Stage:
         """Of a simple statement or a definition, or of the header of any other."""
         if isinstance(statement, Definition):
             return Stage.STEP if self._moves_with_steps(self.program.defined[statement]) else Stage.ONCE
@@ -127,8 +128,17 @@ class Stages:
         found: list[Value] = []
         for callee in filter(None, map(self._callee, own_nodes(node))):
             if callee.role in (Role.PURE, Role.MAKER) and callee not in following:
-                changed = [value for each in callee.nodes() if isinstance(each, ast.Expr) for value in self.written(each)]
-                changed += [value for each in callee.node.body for value in self.changed_by_calls(each, (*following, callee))]
+                changed = [
+                    value
+                    for each in callee.nodes()
+                    if isinstance(each, ast.Expr)
+                    for value in self.written(each)
+                ]
+                changed += [
+                    value
+                    for each in callee.node.body
+                    for value in self.changed_by_calls(each, (*following, callee))
+                ]
                 found += [value for value in changed if value in self.free_tensors(callee)]
         return list(dict.fromkeys(found))
 
@@ -270,7 +280,7 @@ class Stages:
             return
         is_choice = blocks_of(statement) and not isinstance(statement, ast.With)
         if is_choice and self.of_statement(statement) is Stage.STEP and not self.has_run(statement):
-            self._move(leaves_of(statement))
+            self.move(leaves_of(statement))
         if pairs := self.parallel(statement):
             for target, source in pairs:
                 for value in self.values_of([target]):
@@ -304,7 +314,9 @@ class Stages:
     def _give_role(self, function: Function) -> None:
         statements = [node for node in function.nodes() if isinstance(node, ast.stmt)]
         stepped = [each for each in statements if self.of_statement(each) is Stage.STEP]
-        assigned = [value for each in stepped if not isinstance(each, ast.Expr) for value in self.written(each)]
+        assigned = [
+            value for each in stepped if not isinstance(each, ast.Expr) for value in self.written(each)
+        ]
         stored = [value for value in assigned if self._is_read_outside(value, function)]
         takes_tensors = any(self.program.values[each].stage is Stage.STEP for each in function.parameters)
         is_constructor = function.name == "__init__" and bool(
@@ -354,66 +366,10 @@ class Stages:
             return False
         return outer.role is not Role.OPEN or outer.builds_object or bool(self.free_tensors(function))
 
-    def _move_plain_statements(self, function: Function) -> None:
-        """A statement that serves only tensors goes with them, so that no block is cut without need."""
-        if function.role is Role.MAKER:
-            self._move_all_but_makers(
-                [each for top in function.node.body for each in leaves_of(top)], function
-            )
-        for statement in function.nodes() if function.role is Role.OPEN else ():
-            is_block = isinstance(statement, ast.For | ast.While | ast.If) and not self.has_run(statement)
-            if is_block and isinstance(statement, ast.stmt) and self.has_steps(statement):
-                inside = set(ast.walk(statement))
-                local = [
-                    leaf
-                    for leaf in leaves_of(statement)
-                    if (values := list(self.written(leaf)))
-                    and all(
-                        not each.is_attribute and inside >= {*each.stores, *each.loads} for each in values
-                    )
-                ]
-                plain = [leaf for leaf in leaves_of(statement) if self.of_statement(leaf) is Stage.ONCE]
-                if not any(map(self.makes, inside)) and all(
-                    each in local or isinstance(each, ast.Break | ast.Continue | ast.Pass) for each in plain
-                ):
-                    self._move(plain)
-        self._known.clear()
-
-    def _move_all_but_makers(self, leaves: list[ast.stmt], function: Function) -> None:
-        def read(nodes: Iterable[ast.AST]) -> set[Value]:
-            found = (self.program.values.get(each) for node in nodes for each in ast.walk(node))
-            return {value for value in found if value}
-
-        def conditions(node: ast.AST) -> list[ast.expr]:
-            around = self.program.ancestors(node)
-            return [
-                part
-                for each in around
-                if isinstance(each, ast.If | ast.For | ast.While)
-                for part in header_of(each)
-            ]
-
-        makers = [node for node in function.nodes() if self.makes(node)]
-        needed = read([*makers, *(part for maker in makers for part in conditions(maker))])
-        plain = [leaf for leaf in leaves if self.of_statement(leaf) is Stage.ONCE]
-        staying = {self.program.statement_of(maker) for maker in makers}
-        staying |= {leaf for leaf in plain if isinstance(leaf, Definition) or _is_docstring(leaf)}
-        while more := [
-            leaf
-            for leaf in plain
-            if leaf not in staying and any(each in needed or each.is_attribute for each in self.written(leaf))
-        ]:
-            staying.update(more)
-            needed |= read([*more, *(part for leaf in more for part in conditions(leaf))])
-        self._move(leaf for leaf in plain if leaf not in staying or isinstance(leaf, ast.Return))
-
-    def _move(self, statements: Iterable[ast.stmt]) -> None:
+    def move(self, statements: Iterable[ast.stmt]) -> None:
         for statement in statements:
             self.moved.add(statement)
             for value in self.written(statement):
                 if not value.is_parameter or not isinstance(statement, ast.Expr):
                     value.stage = Stage.STEP
-
-
-def _is_docstring(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+        self._known.clear()

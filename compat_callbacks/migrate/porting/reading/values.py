@@ -44,7 +44,7 @@ class Names:
     """`is_tensor` says what a run showed of a use or an assignment, or None if it showed nothing."""
 
     def __init__(self, functions: list[Function], is_tensor: Callable[[ast.AST], bool | None]) -> None:
-        self._by_node = {function.node: function for function in functions}
+        self._by_node: dict[ast.AST, Function] = {function.node: function for function in functions}
         self._is_tensor = is_tensor
         self._joined: dict[ast.AST, ast.AST] = {}
         self._stores: dict[tuple[Function, str], list[ast.AST]] = {}

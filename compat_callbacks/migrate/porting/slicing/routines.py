@@ -31,6 +31,10 @@ class Routine:
         return self.pieces[0].unit.function.owner
 
     @property
+    def is_pure(self) -> bool:
+        return all(piece.is_pure for piece in self.pieces)
+
+    @property
     def uses_tape(self) -> bool:
         return any(line.needs.uses_tape for line in self.lines)
 
@@ -57,8 +61,7 @@ class Routines:
             key = (
                 piece.unit.function.owner,
                 frozenset(self._users[piece]),
-                piece.is_pure,
-                self._only_lists(piece),
+                piece.is_pure and not self._only_lists(piece),
                 piece if self._gives_a_default(piece) else None,
             )
             groups.setdefault(key, []).append(piece)
@@ -91,9 +94,19 @@ class Routines:
 
     def _gather(self, pieces: list[Piece]) -> None:
         users = self._users[pieces[0]]
-        is_shared = len(users) > 1 and pieces[0].is_pure and sum(len(piece.lines) for piece in pieces) > 1
-        is_copy = all(TOKEN.fullmatch(line.code.removeprefix(line.target)) and self._slicer.read_by(line) for piece in pieces for line in piece.lines)
-        if not is_copy and (any(path for _, path in users) or (is_shared and not self._only_lists(pieces[0]))):
+        is_shared = (
+            len(users) > 1
+            and all(piece.is_pure for piece in pieces)
+            and sum(len(piece.lines) for piece in pieces) > 1
+        )
+        is_copy = all(
+            TOKEN.fullmatch(line.code.removeprefix(line.target)) and self._slicer.read_by(line)
+            for piece in pieces
+            for line in piece.lines
+        )
+        if not is_copy and (
+            any(path for _, path in users) or (is_shared and not self._only_lists(pieces[0]))
+        ):
             self._routine_of |= dict.fromkeys(pieces, Routine(pieces, True))
         else:
             self._routine_of |= {piece: Routine([piece], False) for piece in pieces}
@@ -136,20 +149,18 @@ class Routines:
         graph = self._graph(step)
         pending = [each for call in graph if call[1].uses_tape for each in graph[call]]
         if step.needs.uses_tape:
-            pending += [call for call in graph if call[1].pieces[0].is_pure]
+            pending += [call for call in graph if call[1].is_pure]
         watched: set[Call] = set()
         while pending:
             if (call := pending.pop()) not in watched:
                 watched.add(call)
                 pending += graph[call]
-        forward = {
-            call for call in watched if call[1].pieces[0].is_pure and not self._only_lists(call[1].pieces[0])
-        }
+        forward = {call for call in watched if call[1].is_pure and not self._only_lists(call[1].pieces[0])}
         forward |= {call for call in graph if any(line.needs.is_taped for line in call[1].lines)}
 
         def rank(call: Call) -> int:
             has_effect = any(line.needs.has_effect for line in call[1].lines)
-            return 0 if call in forward else 1 if call[1].pieces[0].is_pure else 3 if has_effect else 2
+            return 0 if call in forward else 1 if call[1].is_pure else 3 if has_effect else 2
 
         order = _in_order(graph, {call: (rank(call), index) for index, call in enumerate(graph)})
         last = max((index for index, call in enumerate(order) if call in forward), default=-1)
@@ -211,10 +222,7 @@ class Routines:
                 self._slicer.tensor(each, its) for its, line in others for each in self._slicer.read_by(line)
             }
             wanted |= {
-                value
-                for value in defined
-                if self._slicer.tensor(value, path)
-                in read_later - step.slice.cut
+                value for value in defined if self._slicer.tensor(value, path) in read_later - step.slice.cut
             }
         routine.outputs = [value for value in dict.fromkeys(defined) if value in wanted]
 

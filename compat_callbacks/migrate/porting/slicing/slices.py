@@ -75,7 +75,8 @@ class Slicer:
         return (path if isinstance(owner_of(thing), Family) else ()), thing
 
     def read_by(self, line: Line) -> list[Value | Member]:
-        return self._plan.tensors_in(line.code.removeprefix(line.target))
+        found = self._plan.tensors_in(line.code.removeprefix(line.target))
+        return [each for each in found if line.body is None or each not in line.defines]
 
     def awaited_by(self, line: Line) -> list[Value | Member]:
         return self._plan.tensors_in(" ".join(line.needs.after))
@@ -95,8 +96,8 @@ class Slicer:
         self._complete(found, [((), line) for line in lines])
 
     def _complete(self, found: Slice, pending: list[tuple[Path, Line]]) -> None:
-        while pending:
-            path, line = each = pending.pop()
+        for each in pending:
+            path, line = each
             if each in found.lines:
                 continue
             if line.problem:

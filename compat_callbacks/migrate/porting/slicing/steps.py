@@ -95,7 +95,11 @@ class Steps:
             if isinstance(each, Member)
         ]
         self.slicer.fetch(step.slice, fetches, call.function)
-        learning = [fed[call.fed.index(thing)] for key, thing in call.keys.items() if "learns" in self._program.kinds(key)]
+        learning = [
+            fed[call.fed.index(thing)]
+            for key, thing in call.keys.items()
+            if "learns" in self._program.kinds(key)
+        ]
         if learning and any(line.needs.trains_all for _, line in step.slice.lines):
             step.slice = Slice(fed, step.slice.optional, learning)
             self.slicer.fetch(step.slice, fetches, call.function)
@@ -199,8 +203,8 @@ class Steps:
                 and not self._unbuilt(step, own)
                 and self._is_ready(step, own)
             )
-            if step := min(enough, key=lambda step: len(step.slice.lines), default=None):
-                step.is_built_at_once = True
+            if smallest := min(enough, key=lambda step: len(step.slice.lines), default=None):
+                smallest.is_built_at_once = True
             else:
                 self._traced_only(owner, self._first_uses(own), "make_weights")
 

@@ -42,6 +42,11 @@ def _dtype(inputs: Argument | None) -> str | None:
     return f'"{inputs.dtype}"' if inputs and is_other else None
 
 
+def _made(kind: str, *sizes: str, **options: str | None) -> str:
+    made = call_text(kind, *sizes, **options)
+    return made if options.get("trainable") in (None, "True") else f"kept.freezable({made})"
+
+
 def _layer(made: str, noun: str, inputs: Argument | None, **keywords: str | None) -> Today:
     text = call_text(MADE, inputs.text, **keywords) if inputs else MADE
     return Today(text, made=made, noun=noun, is_lazy=True)
@@ -60,7 +65,7 @@ def _with_kernels(function: str, call: Bound) -> Today:
         GLOROT if call.is_none("bias_initializer") else call.text("bias_initializer")
     )
     options |= {name: call.text(name) for name in ("bias_regularizer", "trainable")}
-    made = call_text(f"keras.layers.{kind}", *sizes, **options, dtype=_dtype(inputs) or call.text("dtype"))
+    made = _made(f"keras.layers.{kind}", *sizes, **options, dtype=_dtype(inputs) or call.text("dtype"))
     return _layer(made, re.sub(r"\dd", "", function), inputs)
 
 
@@ -76,7 +81,7 @@ def _batch_normalization(call: Bound) -> Today:
     call.drop_defaults(renorm=False)
     inputs = call.take("inputs")
     options = {name: call.text(name) for name in _BATCH_NORM_OPTIONS.split()}
-    made = call_text("kept.BatchNorm", **options, dtype=_dtype(inputs) or call.text("dtype"))
+    made = _made("kept.BatchNorm", **options, dtype=_dtype(inputs) or call.text("dtype"))
     return _layer(made, "batch_norm", inputs, training=call.text("training"))
 
 
@@ -98,7 +103,7 @@ def _contrib_options(call: Bound, prefix: str = "") -> dict[str, str | None]:
 @spells("contrib.layers.batch_norm", signature=_BATCH_NORM, makes_object=True)
 def _contrib_batch_norm(call: Bound) -> Today:
     inputs = call.need("inputs")
-    made = call_text("kept.ContribBatchNorm", **_contrib_options(call), dtype=_dtype(inputs))
+    made = _made("kept.ContribBatchNorm", **_contrib_options(call), dtype=_dtype(inputs))
     return _layer(made, "batch_norm", inputs, is_training=call.text("is_training"))
 
 
@@ -112,7 +117,7 @@ def _layer_norm(call: Bound) -> Today:
     call.drop(_NAMING)
     inputs = call.need("inputs")
     names = ("center", "scale", "activation_fn", "begin_norm_axis", "trainable")
-    made = call_text("kept.LayerNorm", **{name: call.text(name) for name in names}, dtype=_dtype(inputs))
+    made = _made("kept.LayerNorm", **{name: call.text(name) for name in names}, dtype=_dtype(inputs))
     return _layer(made, "layer_norm", inputs)
 
 
@@ -139,7 +144,7 @@ def _contrib_layer(kind: str, default_activation: str | None, call: Bound) -> To
         "trainable": call.text("trainable"),
         "dtype": _dtype(inputs),
     }
-    made, noun = call_text(f"keras.layers.{kind}", *sizes, **options), "dense" if kind == "Dense" else "conv"
+    made, noun = _made(f"keras.layers.{kind}", *sizes, **options), "dense" if kind == "Dense" else "conv"
     if normalizer:
         parts = [made, "kept.ContribBatchNorm", *filter(None, [activation])]
         return _normalized(call, normalizer, inputs, parts, noun)

@@ -6,7 +6,18 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..planning.holders import Holders
-from ..planning.plan import BREAK_IN_STRING, COMMENT_START, Key, Line, Listed, Member, Needs, StepCall, Thing, walk
+from ..planning.plan import (
+    BREAK_IN_STRING,
+    COMMENT_START,
+    Key,
+    Line,
+    Listed,
+    Member,
+    Needs,
+    StepCall,
+    Thing,
+    walk,
+)
 from ..planning.site import Planning
 from ..reading.functions import Family, Function
 from ..reading.values import Stage, Value
@@ -126,7 +137,10 @@ class Bodies:
                 )
             )
         body += lines(order.after if gradients else [*order.taped, *order.after])
-        body += [Line(self._localized(code, at(())), needs=Needs(has_effect=True)) for code in self._routines.performed(step)]
+        body += [
+            Line(self._localized(code, at(())), needs=Needs(has_effect=True))
+            for code in self._routines.performed(step)
+        ]
         if (step.results and set(step.results) != {"None"}) or len(step.results) > 1:
             self._return(body, self._localized(step.form.format(", ".join(step.results)), at(())))
         names = self._name_locals(parameters, body)
@@ -148,7 +162,7 @@ class Bodies:
             own = token(Value(f"own_{fed.name}", fed.home, stage=Stage.STEP))
             target = line.target.replace(token(fed), own)
             line.code, line.target = target + line.code.removeprefix(line.target), target
-            reason = f"# The fed `{fed.name}` gives the value, and the gradient still reaches the weights behind it"
+            reason = f"# The fed `{fed.name}` gives the value, but the gradient goes on to the weights"
             return [line, Line(f"{token(fed)} += {own} - tf.stop_gradient({own})", [reason], node=line.node)]
         given = [value for value in line.defines if value in optional]
         return [Line(f"if {token(given[0])} is None:", body=[line], node=line.node) if given else line]
@@ -188,6 +202,7 @@ class Bodies:
         return Line(
             f"{assigned}{owner}{routine.name}({', '.join(arguments)})",
             target=assigned,
+            needs=Needs(builds_weights=any(line.needs.builds_weights for line in routine.lines)),
             defines=outputs,
             is_changed=True,
         )
@@ -253,7 +268,11 @@ class Bodies:
 
 def _make_a_loop(line: Line) -> None:
     """Of a list that is made only for the assignments in it."""
-    match ast.parse(line.code).body if line.code.startswith("[") and not {BREAK_IN_STRING, "#"} & set(line.code) else []:
+    match (
+        ast.parse(line.code).body
+        if line.code.startswith("[") and not {BREAK_IN_STRING, "#"} & set(line.code)
+        else []
+    ):
         case [ast.Expr(ast.ListComp(element, [ast.comprehension(target, items, [])]))]:
             body, names, source = (
                 ast.get_source_segment(line.code, each) or "" for each in (element, target, items)

@@ -59,8 +59,13 @@ class Names:
         for step in steps.steps:
             step.name = self._unique(step.home, self._names_for_step(step))
         for routine in routines.functions:
-            name, inputs = self._name_for_routine(routine), (getattr(each, "value", each).name for each in routine.inputs)
-            routine.name = self._unique(routine.home, itertools.chain([name], (f"{name}_{each}" for each in inputs), numbered(name)))
+            name, inputs = (
+                self._name_for_routine(routine),
+                ((each.value if isinstance(each, Member) else each).name for each in routine.inputs),
+            )
+            routine.name = self._unique(
+                routine.home, itertools.chain([name], (f"{name}_{each}" for each in inputs), numbered(name))
+            )
 
     def _read_by(self, line: Line) -> list[Value]:
         lists = (each for each in self._plan.things_in(line.code) if isinstance(each, Listed))
@@ -117,17 +122,18 @@ class Names:
         elif value in self.captured and isinstance(home, Function):
             self._separate(value, home)
 
-    def _attribute_for(self, parameter: Value) -> Value | None:
-        """The `self.rate` of `self.rate = rate`, if nothing else assigns either."""
+    def _attribute_for(self, local: Value) -> Value | None:
+        """The `self.rate` of `self.rate = rate` or `self.rate = rate = 1`, if nothing else assigns either."""
         program = self._program
-        for load in parameter.loads if parameter.is_parameter and len(parameter.stores) == 1 else ():
-            match statement := program.parent(load):
-                case ast.Assign([ast.Attribute(receiver) as target]) if program.is_self(receiver):
+        for node in (local.loads if local.is_parameter else local.stores) if len(local.stores) == 1 else ():
+            statement = program.parent(node)
+            for target in statement.targets if isinstance(statement, ast.Assign) else ():
+                if isinstance(target, ast.Attribute) and program.is_self(target.value):
                     attribute = program.values[target]
                     is_plain = (
                         isinstance(program.parent(statement), Definition) and len(attribute.stores) == 1
                     )
-                    if is_plain and program.function_of[load].builds_object:
+                    if is_plain and program.function_of[node].builds_object:
                         return attribute
         return None
 
@@ -196,6 +202,7 @@ class Names:
         acted, results = (
             self._words(self._plan.tensors_in(" ".join(each))) for each in (step.actions, step.results)
         )
+        results = [name for name in results if "summar" not in name] or results
         has_effect = not all(piece.is_pure for _, piece in step.pieces) and any(
             line.needs.has_effect for _, line in step.slice.lines
         )
@@ -210,7 +217,8 @@ class Names:
             name = f"{stem}_step"
         else:
             name = f"compute_{_joined(results) or 'result'}"
-        hints = [f"{name}_with_{_joined(results)}"] * bool(acted and results)
+        hints = [f"run_{name}"] * any(function.name == name for function in self._program.functions)
+        hints += [f"{name}_with_{_joined(results)}"] * bool(acted and results)
         hints += [f"{name}_from_{_joined(self._words(value for _, value in step.parameters))}"] * bool(
             step.parameters
         )

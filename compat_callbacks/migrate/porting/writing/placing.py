@@ -1,6 +1,7 @@
 """Puts each new function where its statements stood, or into their class."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from ..planning.plan import Line, Unit, walk
@@ -11,6 +12,8 @@ from ..slicing.routines import Routines
 from ..slicing.steps import Step, Steps
 from .bodies import Bodies
 from .names import Names
+
+_TWICE = re.compile(r"^(self\.\w+ = )\1")
 
 
 class Placing:
@@ -175,10 +178,10 @@ class Placing:
             )
             line.code = code
         for function in reversed(self._program.functions):
-            if function.parent and self._planning.stages.of_statement(function.node) is Stage.STEP:  # type: ignore[arg-type]
+            if function.parent and self._planning.stages.of_statement(function.node) is Stage.STEP:
                 continue
             for line in walk(self._plan.bodies[function]):
-                line.code = self._bodies.spelled(line.code, function)
+                line.code = _TWICE.sub(r"\1", self._bodies.spelled(line.code, function))
 
     def _insert(self, block: list[Line]) -> None:
         for clause in (clause for line in block for clause in line.clauses()):

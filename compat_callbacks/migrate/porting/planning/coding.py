@@ -1,0 +1,135 @@
+"""How the parts of one statement are spelt: its names, its tensors, and the old text between them."""
+
+import abc
+import ast
+from collections.abc import Iterable, Iterator
+
+from ....sources.scopes import start
+from ..reading.functions import Function, Role
+from ..reading.values import Stage, Value
+from .layout import Range
+from .plan import Member
+from .site import Planning, Site
+
+_ATOMS = (
+    ast.Name | ast.Constant | ast.Attribute | ast.Call | ast.Subscript | ast.List | ast.Dict | ast.ListComp
+)
+
+
+class Coder(abc.ABC):
+    def __init__(self, planning: Planning, site: Site) -> None:
+        self.planning, self.site = planning, site
+        self.program, self.stages, self.plan = planning.program, planning.stages, planning.plan
+        self._module = site.function.module
+
+    @abc.abstractmethod
+    def code(self, node: ast.AST) -> str:
+        """The plan of any expression."""
+
+    def at(self, site: Site) -> "Coder":
+        return type(self)(self.planning, site)
+
+    def operand(self, node: ast.expr) -> str:
+        code = self.code(node)
+        is_atom = isinstance(node, _ATOMS) and not (
+            isinstance(node, ast.Call) and " " in _outside_brackets(code)
+        )
+        return code if is_atom else f"({code})"
+
+    def spliced(
+        self, node: ast.AST, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()
+    ) -> str:
+        """The old text with these parts planned, and the `given` ones replaced."""
+        return self.spliced_range(self._module.layout.extent(node), parts, given)
+
+    def spliced_range(
+        self, extent: Range, parts: Iterable[ast.AST], given: Iterable[tuple[ast.AST, str]] = ()
+    ) -> str:
+        codes = [*given, *((part, self._part(part)) for part in sorted(parts, key=start))]
+        ranges = [(self._module.layout.extent(part), code) for part, code in codes]
+        return self.planning.texts[self._module].spliced(extent, ranges, self.site.statement)
+
+    def _part(self, part: ast.AST) -> str:
+        """A call that has become `a / b` needs brackets where it is an operand."""
+        is_operand = isinstance(
+            self.program.parent(part), ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript
+        )
+        return self.operand(part) if is_operand and isinstance(part, ast.Call) else self.code(part)
+
+    def tensor(self, node: ast.AST) -> Value | Member:
+        value = self.program.values[node]
+        found = self.planning.links.meaning(value)
+        if isinstance(node, ast.Attribute) and not self.is_own(node):
+            if not isinstance(found, Value) or not value.stores:
+                raise self.program.refusal(
+                    node, "this tensor only passes through its object. Take it from where it is made"
+                )
+            is_of_object = found.is_attribute or (
+                isinstance(found.home, Function) and found.home.builds_object
+            )
+            return Member(self.operand(node.value), found) if is_of_object else found
+        return found
+
+    def is_own(self, attribute: ast.Attribute) -> bool:
+        """Whether the function has this attribute as a name of its own."""
+        method = next((each for each in self.site.function.outward() if each.cls), None)
+        is_helper = self.site.function.role in (Role.PURE, Role.MAKER)
+        return self.program.is_self(attribute.value) and bool(method and (method.builds_object or is_helper))
+
+    def value(self, value: Value) -> str:
+        """The code for a value that the function has, or can see."""
+        found = self.planning.links.meaning(value) if value.stage is Stage.STEP else value
+        function = self.site.function
+        if (
+            isinstance(value.home, Function)
+            and value.home.role in (Role.PLAIN, Role.PURE)
+            and value.home.parent
+        ):
+            return value.name
+        if value.stage is Stage.STEP and self._takes_tensors_as_parameters():
+            return value.name
+        if (
+            value.is_attribute
+            and value.stage is Stage.STEP
+            and function.role is Role.OPEN
+            and not function.builds_object
+            and function.receiver
+        ):
+            assert isinstance(found, Value)
+            return self.plan.token(Member(self.plan.token(self.program.values[function.receiver]), found))
+        return self.plan.token(value if function.role is Role.MAKER else found)
+
+    def _takes_tensors_as_parameters(self) -> bool:
+        for function in self.site.function.outward():
+            if function.role is not Role.PURE:
+                return False
+            if self.stages.of_statement(function.node) is not Stage.STEP:
+                return True
+        return False
+
+    def spec(self, placeholder: ast.expr) -> str:
+        spec = self.planning.links.spec_of(self.program.values[placeholder])
+        if isinstance(placeholder, ast.Attribute) and not self.site.function.builds_object:
+            return f"{self.operand(placeholder.value)}.{spec.name}"
+        return self.plan.token(spec)
+
+    def is_inside_expression_scope(self, node: ast.AST) -> bool:
+        return self._module.scopes.scope_of(node) is not self.site.function.node
+
+
+def parts_of(node: ast.AST) -> Iterator[ast.AST]:
+    """The expressions next below a node."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.FormattedValue):
+            # Before Python 3.12, those of a longer string have no true positions.
+            yield from [child.value] * (getattr(node, "lineno", 0) == getattr(node, "end_lineno", 0))
+        elif not isinstance(node, ast.JoinedStr):
+            yield from [child] if isinstance(child, ast.expr) else parts_of(child)
+
+
+def _outside_brackets(code: str) -> str:
+    depth, outside = 0, []
+    for character in code:
+        depth += (character in "([{") - (character in ")]}")
+        outside += [character] * (depth == 0)
+    return "".join(outside)
