@@ -96,6 +96,10 @@ class Tapes:
         )
         for names, method in OPTIMIZERS.items():
             on_import(names, functools.partial(self._watch_optimizer, *method.split(".")))
+        on_kept_import(
+            "sessions.optimizers",
+            functools.partial(self._watch_optimizer, "SessionOptimizer", "apply_gradients"),
+        )
 
     def _watch_optimizer(self, class_name: str, method: str, module: Any) -> None:
         # Keras 2 and Keras 3 have other classes in a module of the same name.
@@ -114,7 +118,9 @@ class Tapes:
         weight = self._weights[key] = Weight(name, (0, next(self._births)), _Store, reference)
         self._has_new_variables |= bool(variable.trainable)
         first = self._recorder.plan.first_values.get(weight.key)
-        if first and kind == "ResourceVariable":
+        # One that is made under `init_scope`, during a trace, has its value at once too.
+        is_lazy = kind == "UnliftedInitializerVariable" and self._tf.executing_eagerly()
+        if first and (kind == "ResourceVariable" or is_lazy):
             self._start_from(Path(first), weight)
         if self._tf.executing_eagerly():
             self._meet_averages([weight])
