@@ -30,7 +30,9 @@ def compare_weights(a: Model, b: Model, leeway: Leeway) -> int:
     """Gives the number of weights that match."""
     in_a, in_b = _in_keras_layout(a.weights, b.weights), _in_keras_layout(b.weights, a.weights)
     lone_a, lone_b = dict(in_a), dict(in_b)
-    for name in _chosen_names(in_a) & _chosen_names(in_b):
+    # A Saver restores by name, so a weight under its sibling's name would load into the wrong layer.
+    has_same_names = a.format == b.format == "Saver checkpoint" and in_a.keys() == in_b.keys()
+    for name in sorted(in_a if has_same_names else _chosen_names(in_a) & _chosen_names(in_b)):
         is_alike = extents(in_a[name].shape) == extents(in_b[name].shape)
         if is_alike and (distance := leeway.distance(lone_a.pop(name), lone_b.pop(name))):
             raise DiffersError(f"the two values of {name} are {percent(distance)} apart. {_QUESTION}")
