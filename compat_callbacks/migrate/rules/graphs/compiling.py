@@ -102,10 +102,10 @@ def weights(script: Script) -> Findings:
 
 @rule("keras3", Phase.KEPT_PARTS, keeps=behaviours.KERAS_2)
 def losses_of_outputs(script: Script) -> Findings:
-    """Only a run shows that `evaluate` takes several batches. The total and the training are the same."""
+    """It takes a run to count the outputs. The total and the training are the same."""
     message = "each output's loss was a mean of the samples, and Keras 3 counts a short batch as a full one"
     uneven = [
-        call for call in script.method_calls("evaluate") if False in script.seen(call.node).is_one_batch
+        call for call in script.method_calls("evaluate") if script.seen(call.node).is_one_batch != [True]
     ]
     for call in compile_calls(script):
         is_evaluated = any(may_be_one_model(script, each.receiver, call.receiver) for each in uneven)
