@@ -1,8 +1,10 @@
 """Input shapes, recurrent layers, and the members of a model."""
 # ruff: noqa: E501
 
+import numpy as np
 import pytest
 
+from compat_callbacks.recording.watching.call_facts import of_data
 from tests.migrate.support import OLD_IMPORTS, assert_migrates, migrated
 
 COMPAT = {
@@ -249,3 +251,17 @@ def test_rewrite(step, case):
 def test_the_losses_of_several_outputs_are_reported_where_they_are_read(last_line, left):
     text = f"from tensorflow import keras\nnet.compile('sgd', ['mse', 'mse'])\n{last_line}\n"
     assert [idiom for _, idiom in migrated(text, "eager", assume_old=True)[1]] == left
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_unequal"),
+    [
+        ({"batch_size": 4}, False),
+        ({"batch_size": 32}, False),
+        ({"batch_size": 5}, True),
+        ({"batch_size": 4, "validation_split": 0.5}, True),
+        ({"batch_size": 4, "validation_data": (np.ones(5), np.ones(5))}, True),
+    ],
+)
+def test_a_run_shows_whether_a_batch_is_short(arguments, is_unequal):
+    assert of_data({"x": np.ones(12), **arguments})["has_unequal_batches"] is is_unequal

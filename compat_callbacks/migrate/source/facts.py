@@ -52,6 +52,7 @@ class Seen:
     steps: list[float] = field(default_factory=list)
     is_one_batch: list[bool] = field(default_factory=list)
     has_many_steps: list[bool] = field(default_factory=list)
+    has_unequal_batches: list[bool] = field(default_factory=list)
     runs_past_the_end: list[bool] = field(default_factory=list)
     class_weight: list[str] = field(default_factory=list)
     has_zero_weights: list[bool] = field(default_factory=list)

@@ -67,6 +67,8 @@ def of_data(arguments: Mapping[str, Any]) -> Facts:
     elif _arrays(data):
         size = int(arguments.get("batch_size") or _DEFAULT_BATCH_SIZE)
         facts.update(batch_size=size, is_one_batch=len(_arrays(data)[0]) <= size)
+        counts = _sample_counts(data, arguments)
+        facts["has_unequal_batches"] = any(count > size and count % size for count in counts)
         epochs = int(arguments.get("epochs") or arguments.get("nb_epoch") or 1)
         if -(-len(_arrays(data)[0]) // size) * epochs >= _MANY_STEPS:
             facts["has_many_steps"] = True
@@ -99,6 +101,15 @@ def of_targets(arguments: Mapping[str, Any]) -> Facts:
         "has_float_targets": all(array.dtype.kind == "f" for array in targets),
     }
     return facts if targets else {}
+
+
+def _sample_counts(data: Any, arguments: Mapping[str, Any]) -> list[int]:
+    """Those to train on, and those to validate on."""
+    total = len(_arrays(data)[0])
+    trained = int(total * (1 - (arguments.get("validation_split") or 0)))
+    given = arguments.get("validation_data")
+    validated = _arrays(given[0])[:1] if isinstance(given, (tuple, list)) and given else []
+    return [trained, total - trained, *map(len, validated)]
 
 
 def _arrays(data: Any) -> list[np.ndarray]:

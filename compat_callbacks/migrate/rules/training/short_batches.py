@@ -103,7 +103,7 @@ def means_of_each_output(script: Script) -> Findings:
     if not any(keys) and not script.mentions("history", "evaluate", "CSVLogger"):
         return
     loops = [*fit_calls(script), *model_calls(script, "evaluate")]
-    if all(script.seen(call.node).is_one_batch == [True] for call in loops):
+    if all(script.seen(call.node).has_unequal_batches == [False] for call in loops):
         return
     message = (
         "each output's logged loss counted a short last batch as a full one, and eager mode goes by its size"
