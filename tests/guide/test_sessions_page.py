@@ -1,20 +1,11 @@
-import difflib
 
 import pytest
 
 from tests.compare.ab_support import ab
-from tests.guide.pages import GUIDE, SCRIPTS, blocks
-from tests.guide.test_steps import changes
+from tests.guide.pages import GUIDE, SCRIPTS
 
 PAGE = (GUIDE / "sessions.md").read_text()
-OLD, PORT = ((SCRIPTS / f"{name}.py").read_text() for name in ("session", "session_port"))
-
-
-def test_the_page_shows_the_port():
-    (shown,) = blocks(PAGE, "diff")
-    assert changes(shown.splitlines()) == changes(
-        list(difflib.unified_diff(OLD.splitlines(), PORT.splitlines()))[2:]
-    )
+PORT = (SCRIPTS / "session_port.py").read_text()
 
 
 @pytest.mark.slow

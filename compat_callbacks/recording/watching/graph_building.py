@@ -58,6 +58,7 @@ class GraphBuilding:
         self._numbers: dict[int, tuple[Any, int]] = {}
         self._natures: dict[Any, str] = {}
         self._learning: set[Any] = set()  # the ops through which a gradient reaches a trained weight
+        self._starts: dict[Any, list[Any]] = {}
         self._chance_sites: dict[Any, set[int]] = {}
         self._tf: Any = None
 
@@ -69,6 +70,7 @@ class GraphBuilding:
         self._tf = tf
         hooks.wrap(tf.Graph, "add_to_collection", self._add_to_collection)
         hooks.wrap(tf.compat.v1.VariableScope, "get_variable", self._get_variable)
+        hooks.wrap(sys.modules["tensorflow.python.client.session"].BaseSession, "run", self._run)
 
     def _enter(self, site: int) -> bool:
         self._open_calls.setdefault(sys._getframe(1), []).append((site, next(self._ticks)))
@@ -196,6 +198,26 @@ class GraphBuilding:
         if number < known:
             self._journal.add(events.VariableReused(number, self._path()))
         return weight
+
+    def _run(self, run: Callable[..., Any], session: Any, fetches: Any, *args: Any, **kwargs: Any) -> Any:
+        """A port makes its weights once, so it cannot start them afresh after they have been used."""
+        fresh, used = vars(session).setdefault("_port_started", (set(), set()))
+        ops = [each for each in _leaves(fetches) if isinstance(each, self._tf.Operation)]
+        started = {variable for op in ops for variable in self._started_by(op)}
+        if started and self._open_calls:
+            weights = {each.op for each in session.graph.get_collection("variables")}
+            kinds = {"restarts": started & used, "starts weights": started & weights}
+            self._tell(self._path()[-1][0], {kind for kind, variables in kinds.items() if variables})
+        elif not started:
+            used.update(fresh)
+        fresh.update(started)
+        return run(session, fetches, *args, **kwargs)
+
+    def _started_by(self, op: Any) -> list[Any]:
+        if op not in self._starts:
+            ancestors = _ancestors(op, lambda _: False) if self._kind_of_op(op) == "init" else []
+            self._starts[op] = [each for each in ancestors if each.type.startswith("Var")]
+        return self._starts[op]
 
     def _path(self) -> list[events.CallPlace]:
         """The script's calls that are under way, from the outermost."""

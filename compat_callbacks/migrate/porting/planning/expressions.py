@@ -12,6 +12,8 @@ from .coding import Coder, parts_of
 from .holders import own_parts
 from .plan import Key, Listed
 
+_LAST_VERSION = "1.15.5"
+
 
 class Expressions(Coder):
     def code(self, node: ast.AST) -> str:
@@ -131,12 +133,19 @@ class Expressions(Coder):
         name = self.program.old_name(node)
         if name.startswith("GraphKeys."):
             return repr(name.removeprefix("GraphKeys.").lower())
+        if name in ("__version__", "VERSION") and self._decides_a_branch(node):
+            return repr(_LAST_VERSION)
         if name == "AUTO_REUSE":
             return "True"
         try:
             return name_today(f"tensorflow.{name}".rstrip("."))
         except UntranslatableError as error:
             return library_calls.unless_it_never_existed(self, node, error)
+
+    def _decides_a_branch(self, node: ast.expr) -> bool:
+        """The port is of the branch that TensorFlow 1 took."""
+        tests = (each.test for each in self.program.ancestors(node) if isinstance(each, ast.If | ast.IfExp))
+        return any(node in ast.walk(test) for test in tests)
 
     def _weights(self, node: ast.expr) -> str:
         site, listings = self.site, self.program.seen.listings[node]

@@ -47,7 +47,8 @@ def made(coder: Coder, call: ast.Call, code: str, noun: str, label: ast.expr | N
 def _twin(coder: Coder, call: ast.Call) -> str:
     planning, program = coder.planning, coder.program
     first = planning.twins[call]
-    planning.planned(program.function_of[first])
+    if program.function_of[first] is not coder.site.function:
+        planning.planned(program.function_of[first])
     value, code = planning.made_by.get(first, (None, ""))
     is_looped = any(isinstance(each, ast.For | ast.While) for each in program.ancestors(first))
     is_named = (

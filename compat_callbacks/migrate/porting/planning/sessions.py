@@ -6,7 +6,7 @@ from ..reading.runs import Run
 from ..reading.values import Stage
 from .coding import Coder
 from .graph_calls import is_named_only
-from .plan import Needs, StepCall
+from .plan import Listed, Needs, StepCall
 from .site import Site
 
 _OP_MAKERS = ("minimize", "apply_gradients", "group", "no_op", "apply")
@@ -19,11 +19,18 @@ def run_code(coder: Coder, run: Run) -> str:
     listed = _listed(run)
     fetches = listed or [run.fetches]
     wanted = _wanted(coder, run, fetches)
-    for each in fetches:
-        if stages.of(each) is Stage.GONE and "repeated" in program.kinds(each) and _is_in_loop(coder, run):
+    if any(stages.of(each) is Stage.GONE for each in fetches) and _starts_again(coder, run):
+        if (
+            program.kinds(run.call) & {"starts weights"}
+            or not program.was_reached(run.call)
+            or wanted
+            or len(fetches) > 1
+        ):
             raise program.refusal(
-                run.call, "weights or metrics are initialized again here. Assign their first values"
+                run.call,
+                "weights are initialized again here. Build the graph anew, or assign their first values",
             )
+        return f"kept.reset({plan.token(Listed(run.call))})"
     codes = {each: inside.code(each) for each in fetches if stages.of(each) is not Stage.GONE}
     is_bare = not listed or len(wanted) < len(fetches) or picked(coder, run.call) is not None
     is_bare |= len(wanted) > 1 and bool(_targets(coder, run))
@@ -89,8 +96,12 @@ def _wanted(coder: Coder, run: Run, fetches: list[ast.expr]) -> list[ast.expr]:
     return [fetch for fetch in fetches if fetch not in ignored]
 
 
-def _is_in_loop(coder: Coder, run: Run) -> bool:
-    return any(isinstance(each, ast.For | ast.While) for each in coder.program.ancestors(run.call))
+def _starts_again(coder: Coder, run: Run) -> bool:
+    """Whether an initializer has undone earlier runs, or would in another turn of its loop."""
+    program = coder.program
+    loop = next((each for each in program.ancestors(run.call) if isinstance(each, ast.For | ast.While)), None)
+    made = {place.node for weight in program.seen.weights for place in weight.path}
+    return "restarts" in program.kinds(run.call) or bool(loop and made.isdisjoint(ast.walk(loop)))
 
 
 def _is_op(coder: Coder, node: ast.expr) -> bool:

@@ -3,16 +3,19 @@
 import ast
 import bisect
 import functools
+import re
 import tokenize
 from collections.abc import Iterator
 from pathlib import Path
 
-from ....old_apis.recorded import join
+from ....old_apis.recorded import TENSORFLOW, join
 from ....old_apis.tensorflow_names import v1_name
 from ....recording.watching.graph_building import ENTER, SEEN
 from ...editing.splices import Layout, closing, opening, spliced, surviving
 from ...source.script import Script
 
+# Such as `math_ops.floor`, which is `tf.floor`.
+_INNER_MODULE = re.compile(r"python\.(?:framework|ops)\.(\w+)\.(\w+)")
 _WATCHED = (ast.Call, ast.Name, ast.Attribute, ast.Subscript, ast.BinOp, ast.ListComp, ast.Compare)
 
 
@@ -32,7 +35,7 @@ class Module:
         if not bindings:
             return ""
         head = bindings[0].imported or self._alias(bindings[0].node, len(bindings))
-        return join(head, *attributes) if head else ""
+        return join(head, *attributes) if head and "__version__" not in attributes[:-1] else ""
 
     def _alias(self, target: ast.AST, bindings: int) -> str:
         """What `slim` stands for after `slim = tf.contrib.slim`."""
@@ -49,7 +52,14 @@ class Module:
     def old_name(self, node: ast.AST) -> str:
         """Such as `nn.relu`, for a name of TensorFlow or a call of one. Otherwise it is empty."""
         name = self.library_name(node.func if isinstance(node, ast.Call) else node)
-        return v1_name(name.replace("tf_slim", "tensorflow.contrib.slim", 1))
+        path = v1_name(name.replace("tf_slim", "tensorflow.contrib.slim", 1))
+        inner = _INNER_MODULE.fullmatch(path)
+        public = (
+            (f"{prefix}{inner[2]}" for prefix in ("nn." * inner[1].startswith(("nn", "rnn")), ""))
+            if inner
+            else ()
+        )
+        return next((each for each in public if f"compat.v1.{each}" in TENSORFLOW), path)
 
     def source(self, node: ast.AST) -> str:
         return self.script.source(node)

@@ -79,6 +79,8 @@ class Program:
             return self.seen.kinds[node]
         if isinstance(node, ast.Call):
             name = self.old_name(node)
+            if cls := self.constructed(node):
+                return {f"object:{self.module_of(cls).path.name}:{cls.name}"}
             kind = "optimizer" if name.endswith("Optimizer") else _MADE_BY.get(name)
             return {kind} if kind else set()
         if (value := self.values.get(node)) is None or value in following:
@@ -167,6 +169,10 @@ class Program:
     def constructed(self, call: ast.Call) -> ast.ClassDef | None:
         value = self.values.get(call.func)
         defined = [store for store in value.stores if isinstance(store, ast.ClassDef)] if value else []
+        module, _, name = self.module_of(call).library_name(call.func).rpartition(".")
+        file = f"{module.rpartition('.')[2]}.py"
+        if not defined and any(each.path.name == file for each in self.modules):
+            return self._class_named(name, file)
         return defined[-1] if defined else self._class_of(call.func, "class")
 
     def callee(self, call: ast.Call) -> Function | None:

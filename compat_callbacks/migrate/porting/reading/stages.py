@@ -67,10 +67,17 @@ class Stages:
                 raise program.refusal(
                     key, "what is fed here has no name of its own. Give it one, and feed that"
                 )
-            program.values[key].stage = Stage.STEP
+            self._mark_as_fed(program.values[key])
         self._find_runs_and_makers()
         for _ in iter(self._spread, False):
             pass
+
+    def _mark_as_fed(self, value: Value) -> None:
+        """It may be a constant, such as a cell's zero state, and a copy of another name."""
+        value.stage = Stage.STEP
+        for source in map(self.program.assigned, value.stores):
+            if source and (original := self.program.values.get(source)) and original.stage is not Stage.STEP:
+                self._mark_as_fed(original)
 
     def of(self, node: ast.AST) -> Stage:
         """Of an expression."""
