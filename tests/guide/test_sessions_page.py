@@ -1,4 +1,3 @@
-
 import pytest
 
 from tests.compare.ab_support import ab
