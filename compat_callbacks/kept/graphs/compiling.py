@@ -85,8 +85,8 @@ def train_as_compiled(model: Model, averages_by_later_flags: bool = False) -> No
             return step(model, data)
 
     # Keras 2 would bring these flags back before the step could see the script's.
-    forgotten = {"_compiled_trainable_state": {}} if averages_by_later_flags else {}
-    vars(model).update(train_step=train_step, **forgotten)
+    forgotten: dict[str, Any] = {"_compiled_trainable_state": {}} if averages_by_later_flags else {}
+    model.__dict__.update(train_step=train_step, **forgotten)
 
 
 @registry.helper
@@ -126,7 +126,8 @@ def weigh_output_losses(model: Model) -> None:
     ```
     """
     losses = model._compile_loss
-    build, call, batch = losses.build, losses.call, {}
+    build, call = losses.build, losses.call
+    batch: dict[str, Tensor] = {}
 
     def add_batch(mean: Any, value: Tensor, sample_weight: None = None) -> None:
         type(mean).update_state(mean, value, batch["rows"])

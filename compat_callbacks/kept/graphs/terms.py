@@ -15,7 +15,7 @@ _latest = threading.local()
 
 def _after_each_pass(model: Model) -> list[Callable[[Evaluation], None]]:
     """Has the model note the value of each tensor as it runs, and then call the functions in this list."""
-    graph = getattr(model, "_functional", model)
+    graph: Any = getattr(model, "_functional", model)
     if not hasattr(graph, "_nodes_by_depth"):
         raise ValueError(f"Expected a model that is built from an `Input`. Received: {model}")
     if "_listeners" in vars(graph):

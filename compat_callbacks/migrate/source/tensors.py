@@ -101,7 +101,7 @@ class _Flow:
         self._script = script
         self._reads: dict[object, list[ast.expr]] = collections.defaultdict(list)
         for node in (*script.nodes(ast.Name), *script.nodes(ast.Attribute)):
-            if isinstance(node.ctx, ast.Load):
+            if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 self._reads[self._variable(node)].append(node)
 
     def reached_from(self, starts: Iterable[ast.expr]) -> set[ast.expr]:

@@ -21,8 +21,10 @@ def _objectives(script: Script, value: ast.expr | None) -> Iterator[tuple[Functi
                 yield from _objectives(script, made.args[0])
             elif script.name_of(made) == "functools.partial" and made.args:
                 given = [*made.args[1:], *(keyword.value for keyword in made.keywords)]
-                filled = {found for each in given for found in receiving_parameters(script, made, each)}
-                yield from ((function, {*filled}) for function in called_functions(script, made.args[0]))
+                filled: set[ast.AST] = {
+                    found for each in given for found in receiving_parameters(script, made, each)
+                }
+                yield from ((function, filled) for function in called_functions(script, made.args[0]))
 
 
 def _tensors_read(script: Script, value: ast.expr) -> list[ast.expr]:

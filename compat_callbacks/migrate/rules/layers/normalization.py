@@ -45,10 +45,10 @@ def layers(script: Script) -> Findings:
 def always_training(script: Script) -> Findings:
     """As the generator of pix2pix is built."""
     forced = (
-        call
+        applied
         for keyword in script.nodes(ast.keyword)
         if keyword.arg == "training" and script.values.constant(keyword.value) is True
-        if isinstance(call := script.parent(keyword), ast.Call)
+        if isinstance(applied := script.parent(keyword), ast.Call)
     )
     parts = {part for call in forced for part in script.values.ingredients(call.func)}
     message = "with `training=True` this left its averages alone in `predict`, and now moves them there"
