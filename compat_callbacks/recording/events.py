@@ -194,6 +194,13 @@ class FitBegan(Event):
 
 
 @dataclass
+class OrderRepeated(Event):
+    """Outside `ab`, this `fit` would take its rows in the one order that Keras 3.16 has."""
+
+    epochs: int
+
+
+@dataclass
 class EpochEnded(Event):
     fit: int
     step: int

@@ -13,6 +13,9 @@ from sklearn.datasets import load_digits
 from compat_callbacks import kept
 from compat_callbacks import TensorBoardV2
 
+# Keras 3.16's `fit` would take the rows in the same order in every epoch.
+kept.reshuffle_each_epoch()
+
 BATCH_SIZE = 64
 log_dir = sys.argv[1]
 os.makedirs(log_dir, exist_ok=True)

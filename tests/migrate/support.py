@@ -33,7 +33,9 @@ import tensorflow as tf
 from keras import backend as K
 from keras.layers.core import Dense
 """
-_PREAMBLE = re.compile(r"\s*$|import |from |tf\.compat\.v1\.disable_v2_behavior|os\.environ\[.TF_USE_LEGACY")
+_PREAMBLE = re.compile(
+    r"\s*$|import |from |tf\.compat\.v1\.disable_v2_behavior|os\.environ\[.TF_USE_LEGACY|kept\.reshuffle_each"
+)
 
 
 def _file(text):

@@ -186,7 +186,7 @@ def _has_layer(difference: Difference) -> bool:
     return difference.kind == "outputs" or bool(difference.series.layer)
 
 
-@judges(events.Pinned)
+@judges(events.Pinned, events.OrderRepeated)
 def _notes(a: Record, b: Record, doubts: list[str]) -> Iterator[str]:
     pinned = [
         "random numbers",
@@ -202,4 +202,9 @@ def _notes(a: Record, b: Record, doubts: list[str]) -> Iterator[str]:
     ):
         how = "; the script was ended where a loop reached the limit" * bool(a.cuts or b.cuts)
         yield f"Limited by {limits}{how}."
+    if sum(fit.epochs for fit in b[events.OrderRepeated]) > 1 and not a[events.OrderRepeated]:
+        yield (
+            "Outside ab, B's `fit` takes the rows in the same order in every epoch, as this Keras does. "
+            "Call `kept.reshuffle_each_epoch()` before it."
+        )
     yield from (f"Also, {doubt}." for doubt in doubts)

@@ -8,6 +8,7 @@ from . import (  # noqa: F401
     images,
     model_members,
     objectives,
+    reshuffling,
     single_batches,
     stopping,
     warps,

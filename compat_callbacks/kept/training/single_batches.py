@@ -1,5 +1,6 @@
 """`predict` and `fit` without the input pipeline that today's Keras builds for each call."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import tensorflow as tf
 from ...internals.shapes import Model, Nested
 from .. import registry
 from . import epochs as loop
+from .reshuffling import reshuffle_each_epoch
 from .traced_steps import DEFAULT_BATCH_SIZE, Batches, keras_of, rows_in
 
 
@@ -42,8 +44,8 @@ def fit(
 ) -> Any:
     """`model.fit`, as quick on arrays as it was in graph mode, and with NumPy's shuffle in each epoch.
 
-    To drop it, use `model.fit`. That costs more for each call and each batch, and in Keras 3.16 it takes
-    the rows in the same order in every epoch.
+    To drop it, use `model.fit`. That costs more for each call and each batch, and in Keras 3.16 it needs
+    `reshuffle_each_epoch`.
 
     Args:
         model: The compiled model.
@@ -67,6 +69,8 @@ def fit(
     if rows and hasattr(keras, "ops") and loop.can_run_epochs(keras, model, y, options):
         together = loop.steps_in_a_call(keras, model, (x, y), batch_size)
         return loop.run_epochs(model, x, y, batch_size, epochs, together=together, **options)
+    if "keras" in sys.modules:
+        reshuffle_each_epoch()
     return model.fit(x, y, batch_size=batch_size, epochs=epochs, **options)
 
 

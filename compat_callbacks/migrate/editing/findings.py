@@ -217,15 +217,19 @@ class Fix:
         package = TF_KERAS_PACKAGE if TF_KERAS_PACKAGE in packages else min(packages)
         return self.spell(join(package, path), place)
 
-    def spell_kept(self, part: str) -> str:
-        """Source for one of our parts. At `keras3` a rule moves the import, as it does those of Keras."""
+    def spell_kept(self, part: str, has_moved: bool = False) -> str:
+        """Source for one of our parts. At `keras3` a rule moves the import, as it does those of Keras.
+
+        The rules that come after that one say that it `has_moved`.
+        """
         known = (binding for binding in self.script.scopes.imports if binding.scope is self.script.tree)
         if name := next(
             (binding.name for binding in known if binding.imported in (KEPT, KEPT_FOR_TF_KERAS)), None
         ):
             return join(name, part)
         name = self.free_name("kept")
-        self.after_imports(import_statement(KEPT_FOR_TF_KERAS if self.script.had(KERAS_2) else KEPT, name))
+        home = KEPT_FOR_TF_KERAS if self.script.had(KERAS_2) and not has_moved else KEPT
+        self.after_imports(import_statement(home, name))
         return join(name, part)
 
     def keep(self, node: ast.AST, part: str) -> "Fix":
@@ -239,6 +243,15 @@ class Fix:
     def after_imports(self, code: str) -> "Fix":
         last = self._last_import(_FRAMEWORKS)
         return self.insert_after(last, code) if last else self.at_top(code)
+
+    def after_kept_import(self, code: str) -> "Fix":
+        """`after_imports`, for code that uses our parts, which the script may import further down."""
+        last = self._last_import(_FRAMEWORKS)
+        for statement in self._imports():
+            names = {imported_name(statement, alias) for alias in statement.names}
+            if names & {KEPT, KEPT_FOR_TF_KERAS} and (not last or start(statement) > start(last)):
+                return self.insert_after(statement, code)
+        return self.after_imports(code)
 
     def free_name(self, name: str) -> str:
         taken = {binding.name for binding in self.script.scopes.bindings}

@@ -118,6 +118,24 @@ IMAGE_SHIFT_AXES = Idiom(
 """,
 )
 
+REPEATED_ORDER = Idiom(
+    "repeated-order",
+    "keras3",
+    silent=True,
+    restored=False,
+    automatic=True,
+    summary="Keras 3.16's `fit` takes the rows of arrays in the same order in every epoch",
+    explanation="""
+        It shuffles them, but in one way for every epoch, every `fit` and every seed. So the model sees the
+        same batches again and again. A proof does not show that, since `ab` gives both sides its own orders.
+        The added line changes nothing on a release that reshuffles by itself.
+    """,
+    example="""
++kept.reshuffle_each_epoch()
+ model.fit(x, y, epochs=5)
+""",
+)
+
 AUTOMATIC_XLA = Idiom(
     "automatic-xla",
     "keras3",

@@ -120,6 +120,8 @@ class Models:
             fit, given = next(self._fits), _listed(arguments.get("callbacks"))
             stack.enter_context(self._callbacks.watching(given, fit, _last_epoch(arguments)))
             asked = _epoch_count(arguments)
+            if original.__name__ == "fit" and fit_data.shuffled_rows(arguments) and _has_one_order(keras):
+                self._journal.add(events.OrderRepeated(asked))
             first_step, place = recorder.steps, self._within_limits(model, arguments)
             self._share_shuffling(arguments, stack)
             passes = self._pin_generators(keras, arguments, stack)
@@ -305,6 +307,12 @@ def _length_of_dataset(data: Any) -> int | None:
     if not (fit_data.is_dataset(data) and tf.executing_eagerly()):
         return None
     return max(int(tf.data.experimental.cardinality(data)), 0) or None
+
+
+def _has_one_order(keras: Keras) -> bool:
+    """Whether arrays are shuffled by the method that traces its seed, which a kept part replaces."""
+    adapter = keras is KERAS_3 and keras.find("trainers.data_adapters.array_data_adapter.ArrayDataAdapter")
+    return getattr(getattr(adapter, "_tf_shuffle", None), "__name__", "") == "_tf_shuffle"
 
 
 def _has_schedule(optimizer: Any) -> bool:

@@ -106,7 +106,9 @@ def long_fits(script: Script) -> Findings:
     for call in model_calls(script, "fit", FIT):
         seen = script.seen(call.node)
         if (seen.has_many_steps or (shares_traces and seen.is_one_batch)) and _has_plain_epochs(script, call):
-            fix = Fix(script).keep(call.node.func, "fit").add(call, None, script.source(call.receiver))
+            fix = Fix(script)
+            fix.replace(call.node.func, fix.spell_kept("fit", has_moved=True))
+            fix.add(call, None, script.source(call.receiver))
             fix.because(call.node, "Keras 3's own `fit` spends longer on each batch than the old one did.")
             yield fix.finding(
                 idioms.SMALL_CALLS, call.node, "each batch now costs more than a small model's step"
