@@ -29,7 +29,8 @@ def keeps(fact, old, new):
         return new is not None and keeps_parameters(old, new)
     if fact in ("bases", "choices") and None not in (old, new):
         return set(old) <= set(new)
-    return old == new
+    # An option that may now be repeated can still be given once.
+    return old == new or (fact, old, new) == ("action", "_StoreAction", "_AppendAction")
 
 
 def breaks(released, current):

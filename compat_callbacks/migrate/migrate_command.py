@@ -88,13 +88,14 @@ class _Migration:
             set_contexts(self._files, options.asked)
             self._releases = list(reporting.describe_releases(self._files))
         self._ported = port(self._subjects, self._files, options) if is_ported else Ported([], [])
-        self._as_read, self._remedies = self._files, Remedies(self._files, options)
+        self._as_read = list(self._files)
+        self._remedies = Remedies(self._as_read, options)
         self._refusal = refusal
         self._rewrite()
 
     def _rewrite(self) -> None:
         options, last = self._options, last_with_rules(self._options.to)
-        self._files = list(self._as_read)
+        self._files[:] = self._as_read  # the ledger has this list too
         with Workers() as workers:
             self._mishaps = migrate(self._files, last, options.asked, workers, done=self._ported.files)
             self._held = hold_back(self._files, last, options.asked, workers)

@@ -45,7 +45,6 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         "--prove",
         type=Trial.parse,
         action="append",
-        default=[],
         metavar='"SCRIPT ARGS"',
         help="run the old script briefly, rewrite with what that shows, and compare old and new with `ab`; "
         "may be repeated",
@@ -64,6 +63,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("--undo", action="store_true", help="bring the old text back, and keep later edits; needs no --to")
     add("--accept", action="store_true", help="stop listing the paths as unproved; needs no --to")
     options = reporting.parse(parser, argv)
+    options.prove = options.prove or []
     options.original = choice.is_wanted(options)
     if options.undo + options.accept + bool(options.write or options.prove) > 1:
         parser.error("--undo and --accept each stand alone: give only the paths with them")

@@ -97,8 +97,8 @@ def test_a_keyword_that_the_pinned_release_ignored_is_asked_about_and_never_rena
 
 
 def test_a_conflict_between_releases_that_train_alike_asks_nothing(tmp_path):
-    release = dated(tmp_path, "from keras.layers import Merge", "keras==2.2.4").settled()
-    assert release.keras == "2.1.6" and "despite keras==2.2.4" in str(release)
+    release = dated(tmp_path, "from keras.layers import Merge", "keras==2.2.2").settled()
+    assert release.keras == "2.1.6" and "despite keras==2.2.2" in str(release)
 
 
 def test_a_name_to_monitor_yields_to_a_pin(tmp_path):

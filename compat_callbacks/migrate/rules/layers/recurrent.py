@@ -1,6 +1,7 @@
 """The states and constants that a recurrent layer is given, and the states that it returns."""
 
 import ast
+import collections
 
 from ...source.masks import RECURRENT
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
@@ -8,9 +9,13 @@ from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, rep
 _FLAT = "the states of stacked cells were one flat list, and are now a list for each cell"
 
 
-def _applications(script: Script, layer: Call) -> list[ast.Call]:
-    """Where the layer is called on its inputs."""
-    return [node for node in script.nodes(ast.Call) if layer.node in script.values.origins(node.func)]
+def _applications(script: Script) -> dict[ast.AST, list[ast.Call]]:
+    """Where each layer is called on its inputs."""
+    found: dict[ast.AST, list[ast.Call]] = collections.defaultdict(list)
+    for node in script.nodes(ast.Call):
+        for origin in dict.fromkeys(script.values.origins(node.func)):
+            found[origin].append(node)
+    return found
 
 
 def _keywords(calls: list[ast.Call]) -> set[str | None]:
@@ -24,7 +29,7 @@ def stacked_states(script: Script) -> Findings:
             continue
         given = script.values.evident(cell)
         is_one_cell = isinstance(given, ast.Call) and script.name_of(given) != "layers.StackedRNNCells"
-        is_given_states = "initial_state" in _keywords(_applications(script, call))
+        is_given_states = "initial_state" in _keywords(_applications(script)[call.node])
         if is_one_cell or not (is_given_states or script.given(call, "return_state", unless=False)):
             continue
         if script.had(behaviours.REVERSED_CELL_STATES, call) or script.mentions("reverse_state_order"):
@@ -39,7 +44,7 @@ def stacked_states(script: Script) -> Findings:
 def shapes_of_constants(script: Script) -> Findings:
     for call in script.calls("layers.RNN"):
         is_standalone = call.is_standalone or call.is_kept
-        if is_standalone and "constants" in _keywords(_applications(script, call)):
+        if is_standalone and "constants" in _keywords(_applications(script)[call.node]):
             fix = Fix(script).keep(call.node.func, "RNN").default(call, {"build_with_constants": True})
             message = "the cell's `build` got the shapes of the constants too, and now gets a step's alone"
             yield fix.finding(idioms.OWN_LAYERS, call.node, message)
@@ -49,10 +54,10 @@ def shapes_of_constants(script: Script) -> Findings:
 def constants(script: Script) -> Findings:
     message = "Keras 3's recurrent layers refuse `constants=`"
     for call in script.stock_calls("layers.RNN"):
-        if "constants" in _keywords(_applications(script, call)):
+        if "constants" in _keywords(_applications(script)[call.node]):
             yield kept(script, call, idioms.KERAS3_ARGUMENTS, message)
     for call in script.calls("layers.Bidirectional"):
-        if "constants" in _keywords(_applications(script, call)):
+        if "constants" in _keywords(_applications(script)[call.node]):
             advice = "run a `kept.RNN` in each direction, and concatenate them"
             yield report(idioms.KERAS3_ARGUMENTS, call.node, f"{message}: {advice}")
 
@@ -60,8 +65,9 @@ def constants(script: Script) -> Findings:
 @rule("keras3", keeps=behaviours.KERAS_2)
 def states_among_inputs(script: Script) -> Findings:
     message = "Keras 3 takes a list of inputs for the sequence alone, and not for it and the first states"
+    applications = _applications(script)
     for layer in script.calls(*(name for name in RECURRENT if name != "layers.RNN")):
-        for node in _applications(script, layer):
+        for node in applications[layer.node]:
             match node.args:
                 case [ast.List([sequence, *states]) as inputs] if states and not isinstance(
                     sequence, ast.Starred
