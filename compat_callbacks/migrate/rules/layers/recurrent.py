@@ -4,7 +4,7 @@ import ast
 import collections
 
 from ...source.masks import RECURRENT
-from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
+from .. import Findings, Fix, Phase, Script, behaviours, idioms, kept, report, rule
 
 _FLAT = "the states of stacked cells were one flat list, and are now a list for each cell"
 
