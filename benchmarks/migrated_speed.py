@@ -1,4 +1,4 @@
-"""The old Keras workloads after a proved `migrate --to keras3`, beside the real TensorFlow 1.15.5."""
+"""The old workloads after a proved `migrate --to keras3`, beside the real TensorFlow 1.15.5."""
 
 import argparse
 import ast
@@ -13,7 +13,7 @@ from measuring import print_header, print_row
 from compat_callbacks.originals import environment
 
 SOURCE = Path(__file__).with_name("old_workloads.py")
-WORKLOADS = ("dense", "convnet", "lstm", "agent")
+WORKLOADS = ("dense", "convnet", "lstm", "agent", "session")
 PROVED_STEPS = 40  # more than `kept.fit` takes in one call
 TIMER = """
 import time, main
@@ -24,10 +24,12 @@ print(time.perf_counter() - wall, time.process_time() - cpu)
 
 
 def script_of(workload: str) -> str:
-    """Without the other workloads, since a `Session` would hold the script back."""
+    """Without the other workloads, since a script is either ported or rewritten."""
     tree = ast.parse(SOURCE.read_text())
     last = max(at for at, node in enumerate(tree.body) if isinstance(node, ast.FunctionDef))
-    tree.body = [node for node in tree.body[: last + 1] if getattr(node, "name", "fit") in ("fit", workload)]
+    wanted = (None, workload) if workload == "session" else (None, "fit", workload)
+    tree.body = [node for node in tree.body[: last + 1] if getattr(node, "name", None) in wanted]
+    tree.body = [node for node in tree.body if workload != "session" or "keras" not in ast.unparse(node)]
     return f'{ast.unparse(tree)}\n\nif __name__ == "__main__":\n    {workload}()\n'
 
 

@@ -71,10 +71,10 @@ def migrate(
     return list(failures.values())
 
 
-def rewrite_plain_python(file: File) -> None:
+def rewrite_plain_python(file: File, old: Script) -> None:
     """For a ported file: the rules that concern neither TensorFlow nor Keras."""
     draft = _Draft(_Work("compat", file.text, file.context, file.findings, file.survey))
-    draft.apply_rules(plain_python_rules())
+    draft.apply_rules([*plain_python_rules(), lambda new: orphaned_imports(old, new, {"os"})])
     file.text, file.findings = draft.script.text, draft.findings
     file.survey = survey(Script(file.text), file.survey.signs.named_tensorflow)
 

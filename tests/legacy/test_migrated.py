@@ -119,6 +119,7 @@ def test_what_is_left_is_refused_at_the_users_lines_before_anything_runs(tmp_pat
     [
         "norm_averages_in_predict",
         "tensor_equality",
+        "weights_by_automatic_name",
         "../cases/named_lambda_file",
         "../cases/stacked_cell_states",
     ],
@@ -128,17 +129,10 @@ def test_what_no_source_shows_is_kept(name, tmp_path):
     assert output_of(run(*EAGER, "main.py", cwd=folder)) == (folder / "expected.txt").read_text().strip()
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [
-        ("overridden_get_gradients", "`get_gradients` of CenteredSGD"),
-        ("weights_by_automatic_name", "'dense'"),
-    ],
-)
-def test_what_no_source_shows_and_cannot_be_kept_is_refused(name, cause, tmp_path):
-    done = run(*EAGER, "main.py", cwd=shutil.copytree(UNSEEN / name, tmp_path / "case"))
+def test_what_no_source_shows_and_cannot_be_kept_is_refused(tmp_path):
+    done = run(*EAGER, "main.py", cwd=shutil.copytree(UNSEEN / "overridden_get_gradients", tmp_path / "case"))
     assert (done.returncode, done.stdout) == (1, "")
-    assert cause in done.stderr and "`--mode graph`" in done.stderr
+    assert "`get_gradients` of CenteredSGD" in done.stderr and "`--mode graph`" in done.stderr
 
 
 @pytest.mark.parametrize("first_line", ["import keras.layers", "pass"], ids=["migrated", "not migrated"])

@@ -11,6 +11,7 @@ from .planning.functions import plan_program
 from .planning.graph_calls import is_ragged
 from .planning.holders import Holders
 from .reading.builders import with_builders_opened
+from .reading.devices import environment_of
 from .reading.modules import Module
 from .reading.moving import move_plain_statements
 from .reading.program import Program
@@ -78,7 +79,12 @@ class OldProgram:
         names = Names(planning, holders, steps, routines)
         Placing(planning, steps, routines, names, Bodies(planning, holders, steps, routines, names)).place()
         texts = {
-            module.path: text_of(module, planning.plan.bodies[program.defined[module.tree]], mark)
+            module.path: text_of(
+                module,
+                planning.plan.bodies[program.defined[module.tree]],
+                mark,
+                environment_of(program, module),
+            )
             for module in self._modules
             if _is_involved(stages, module)
         }

@@ -67,8 +67,9 @@ def port(subjects: Sequence[Subject], files: Sequence[File], options: argparse.N
     _check_others([program[path] for path in new.texts], reached, files)
     for path, text in new.texts.items():
         file = program[path]
+        before = Script(file.text)
         file.text = text.replace("\n", found[0] if (found := LINE_END.search(file.text)) else "\n")
-        rewrite_plain_python(file)
+        rewrite_plain_python(file, before)
     remarks = [
         f"{_listed(places)}: {remark}"
         for places, remark in (

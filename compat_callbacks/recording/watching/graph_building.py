@@ -37,6 +37,7 @@ _KINDS = {
     "Distribution": "distribution",
     "RNNCell": "cell",
     "Layer": "layer",
+    "Dimension": "dimension",
     "SparseTensor": "tensor",
     "IndexedSlices": "tensor",
 }

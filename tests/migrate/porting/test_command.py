@@ -1,6 +1,7 @@
 """`migrate` on whole programs: a port of several files, and the way on after a refusal."""
 
 import functools
+import re
 from pathlib import Path
 
 import pytest
@@ -44,7 +45,7 @@ print("%.4f" % sess.run(model.guess, {model.x: data}).sum())
 
 def test_a_project_is_ported_whole_and_loads_its_old_checkpoint(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for name in ("watch_graph", "compared_and_run"):
+    for name in ("watch_graph", "run_briefly", "compared_and_run"):
         monkeypatch.setattr(experiment, name, functools.partial(getattr(experiment, name), start=fork))
     for name, text in {"model": MODEL, "train": START + TRAIN, "predict": START + PREDICT}.items():
         Path(f"{name}.py").write_text(text)
@@ -56,10 +57,13 @@ def test_a_project_is_ported_whole_and_loads_its_old_checkpoint(tmp_path, monkey
     assert "stays at `compat`: this file imports model.py too. Add a --prove that runs it" in said
     assert "tf.compat.v1.placeholder" in Path("model.py").read_text()
 
-    assert main(["migrate", "--undo", "."]) == 0
+    assert main(["migrate", "--to", "compat", ".", "--prove", "predict.py", "--write"]) == 0
     assert (
         main(["migrate", "--to", "native", ".", "--prove", "train.py", "--prove", "predict.py", "--write"])
         == 0
     )
     assert "Proved. For train.py: old and new AGREE" in capsys.readouterr().err
-    assert not any("compat" in path.read_text() for path in map(Path, ("model.py", "train.py", "predict.py")))
+    assert not any(
+        re.search("compat|LEGACY|import os", path.read_text())
+        for path in map(Path, ("model.py", "train.py", "predict.py"))
+    )

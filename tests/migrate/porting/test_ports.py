@@ -152,6 +152,10 @@ def test_the_ports(port, tmp_path, subtests):
         assert new.count("Tower()") == 1
     with subtests.test("what no run fetched stays, and is marked"):
         assert "no proof covers it.\ndef unfetched_of(layer):" in text_of(port("changed_settings"))
+    with subtests.test("a GPU's memory still grows"):
+        assert '["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"\nimport tensorflow' in text_of(
+            port("changed_settings")
+        )
     with subtests.test("the guide shows the port"):
         (shown,) = blocks((GUIDE / "sessions.md").read_text(), "diff")
         old, new = TEXTS["guide"].splitlines(), text_of(port("guide")).splitlines()

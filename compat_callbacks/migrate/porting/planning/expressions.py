@@ -64,7 +64,7 @@ class Expressions(Coder):
             return f"{self.spec(node.value)}.shape"
         if node.attr == "initializer" and "iterator" in self.program.kinds(node.value):
             return self._restart(node.value)
-        if node.attr == "value" and isinstance(node.value, ast.Subscript) and _is_shape(node.value.value):
+        if node.attr == "value" and (_is_a_size(node.value) or "dimension" in self.program.kinds(node.value)):
             return self.code(node.value)
         if node.attr == "name" and isinstance(node.value, ast.Attribute) and node.value.attr == "op":
             return f'{self.operand(node.value.value)}.name.partition(":")[0]'
@@ -204,5 +204,7 @@ class Expressions(Coder):
         )
 
 
-def _is_shape(node: ast.expr) -> bool:
-    return getattr(node.func if isinstance(node, ast.Call) else node, "attr", "") in ("shape", "get_shape")
+def _is_a_size(node: ast.expr) -> bool:
+    """Such as `x.shape[1]` or `x.get_shape()[1]`."""
+    shape = node.value if isinstance(node, ast.Subscript) else None
+    return getattr(shape.func if isinstance(shape, ast.Call) else shape, "attr", "") in ("shape", "get_shape")

@@ -2,6 +2,7 @@
 
 import ast
 
+from ....old_apis.renames import KEPT
 from ....sources.scopes import imported_name
 from ..reading.functions import Role
 from .site import Planning
@@ -15,7 +16,7 @@ def code(planning: Planning, statement: ast.Import | ast.ImportFrom) -> str:
     module, names, is_old = program.module_of(statement), [], False
     for alias in statement.names:
         dotted = imported_name(statement, alias)
-        if dotted.partition(".")[0] in ("tensorflow", "tf_slim") or dotted == "compat_callbacks":
+        if dotted.partition(".")[0] in ("tensorflow", "tf_slim") or dotted in ("compat_callbacks", KEPT):
             if alias.name == "*":
                 raise program.refusal(
                     statement, "`import *` hides which names are TensorFlow's. Import them by name"

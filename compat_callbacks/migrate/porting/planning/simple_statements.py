@@ -88,7 +88,10 @@ class SimpleStatements:
         )
 
     def _is_needless(self, statement: ast.stmt, source: ast.expr | None, written: list[Value]) -> bool:
-        """A copy of a tensor's or a module's name, or the graph for a summary writer."""
+        """A copy of a tensor's or a module's name, a summary writer's graph, or the choice of tf-keras."""
+        match statement:
+            case ast.Assign([ast.Subscript(_, ast.Constant("TF_USE_LEGACY_KERAS"))]):
+                return True
         if isinstance(statement, ast.Assign) and self.program.old_name(statement.targets[0]) and not written:
             return True
         if isinstance(source, ast.Call) and getattr(source.func, "attr", "") == "add_graph":

@@ -23,7 +23,7 @@ _IMPORTS = {
 }
 
 
-def text_of(module: Module, body: list[Line], mark: str) -> str:
+def text_of(module: Module, body: list[Line], mark: str, environment: dict[str, str]) -> str:
     code = "\n".join(
         line.code for line in walk(body) if not isinstance(line.node, ast.Import | ast.ImportFrom)
     )
@@ -32,6 +32,9 @@ def text_of(module: Module, body: list[Line], mark: str) -> str:
         for name, text in _IMPORTS.items()
         if re.search(rf"(?<![\w.]){name}\.", code)
     ]
+    literal = module.script.literal
+    settings = [f"os.environ[{literal(name)}] = {literal(value)}" for name, value in environment.items()]
+    imports[:0] = ["import os", *settings] if settings else []
     places = [line for line in walk(body) if IMPORTS in line.code]
     if imports and not any(line in body for line in places):
         leading = (index for index, line in enumerate(body) if not _comes_before_imports(line))

@@ -15,7 +15,10 @@ loss = tf.reduce_sum(tf.square(layer))
 unfetched = tf.reduce_max(layer)  # nobody asks for this
 train = tf.train.AdamOptimizer(0.1).minimize(loss)
 
-sess = tf.Session()
+config = tf.ConfigProto()
+config.gpu_options.allow_growth = True
+print("sizes", [size.value for size in W.get_shape()])
+sess = tf.Session(config=config)
 sess.run(tf.global_variables_initializer())
 data = rng.randn(3, 2)
 for step in range(3):
