@@ -74,6 +74,20 @@ REFUSED = {
         7,
         "initialized again",
     ),
+    "training_in_one_branch": (
+        """
+        loss = tf.reduce_sum(w * x)
+        train = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
+        def step(is_training):
+            fetches = [loss]
+            if is_training:
+                fetches.append(train)
+            return sess.run(fetches, {x: [1]})
+        step(True)
+        """,
+        11,
+        "only a branch fetches `train`",
+    ),
     "fetch_as_parameter": (
         """
         def show(tensor):

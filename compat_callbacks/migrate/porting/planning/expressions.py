@@ -7,7 +7,7 @@ from ..reading.functions import Role, own_nodes
 from ..reading.stages import WEIGHT_LISTS
 from ..reading.values import Stage, Value
 from ..translation import UntranslatableError, name_today
-from . import calls, graph_calls, library_calls, sessions
+from . import calls, graph_calls, library_calls, making, sessions
 from .coding import Coder, parts_of
 from .holders import own_parts
 from .plan import Key, Listed
@@ -38,6 +38,8 @@ class Expressions(Coder):
             return self._name(node)
         if isinstance(node, ast.Attribute):
             return self._attribute(node)
+        if isinstance(node, ast.ListComp):
+            return making.comprehension_code(self, node)
         return self.spliced(node, parts_of(node))
 
     def _name(self, node: ast.Name) -> str:
@@ -161,6 +163,8 @@ class Expressions(Coder):
         return f"kept.weights_of({self.plan.token(holders)}{trainable})"
 
     def _lists_weights(self, node: ast.AST) -> bool:
+        if self.stages.is_listed_in_place(node):
+            return True
         if node not in self.program.seen.listings or self.stages.of(node) is not Stage.STEP:
             return False
         if value := self.program.values.get(node):  # a part of a result, whose other parts may need feeds
@@ -171,11 +175,23 @@ class Expressions(Coder):
             )
             return any(self.stages.makes(getattr(each, "value", each)) for each in statements)
         if isinstance(node, ast.ListComp):
-            tests = (each for loop in node.generators for test in loop.ifs for each in ast.walk(test))
-            return any(isinstance(each, ast.Attribute) and each.attr == "name" for each in tests)
+            tests = [each for loop in node.generators for test in loop.ifs for each in ast.walk(test)]
+            is_by_name = any(isinstance(each, ast.Attribute) and each.attr == "name" for each in tests)
+            return is_by_name and not self._are_roles(
+                [each.value for each in tests if isinstance(each, ast.Constant)]
+            )
         method = getattr(getattr(node, "func", None), "attr", "")
         return isinstance(node, ast.Call) and (
             self.program.old_name(node) in WEIGHT_LISTS or method == "get_collection"
+        )
+
+    def _are_roles(self, words: list[object]) -> bool:
+        """Such as "bias", which the names of the weights still have. They no longer have their scopes."""
+        names = [weight.name.rpartition("/") for weight in self.program.seen.weights if not weight.is_slot]
+        return bool(words) and all(
+            any(str(word) in own for _, _, own in names)
+            and not any(str(word) in scope for scope, _, _ in names)
+            for word in words
         )
 
     def _call(self, call: ast.Call) -> str:

@@ -96,6 +96,11 @@ def _first_value(coder: Coder, call: ast.Call, given: _Arguments) -> str:
     return coder.operand(given["self"])
 
 
+@_method("", "read_value")
+def _value(coder: Coder, call: ast.Call, given: _Arguments) -> str:
+    return f"tf.identity({coder.code(given['self'])})"
+
+
 @_method("variable", "load", "value session")
 def _load(coder: Coder, call: ast.Call, given: _Arguments) -> str:
     value = _arguments(coder, call, given, "value", "session")

@@ -3,7 +3,7 @@
 import ast
 
 from ..reading.values import Stage
-from .coding import Coder
+from .coding import Coder, parts_of
 
 _SHORTEST_NAME = 4
 
@@ -26,10 +26,10 @@ def made(coder: Coder, call: ast.Call, code: str, noun: str, label: ast.expr | N
         if holder := next(coder.stages.written(site.statement), None):
             planning.made_by[call] = holder, code
         return code
-    if coder.is_inside_expression_scope(call):
-        raise program.refusal(
-            call, "weights are made inside a comprehension or a lambda. Use a `for` loop or a `def`"
-        )
+    comprehension = _comprehension_around(coder, call)
+    if comprehension:
+        (loop,) = comprehension.generators
+        code = f"[{code} for {program.source(loop.target)} in {coder.code(loop.iter)}]"
     conditions = (each for each in program.ancestors(call) if isinstance(each, ast.If | ast.For | ast.While))
     under_tensors = [each for each in conditions if coder.stages.of_statement(each) is Stage.STEP]
     if any(not isinstance(each, ast.If) for each in under_tensors):
@@ -37,11 +37,47 @@ def made(coder: Coder, call: ast.Call, code: str, noun: str, label: ast.expr | N
             call, "weights are made in a loop over tensors. Loop over a range of their number"
         )
     is_late = bool(under_tensors or plan.tensors_in(code))
-    value = site.hoist(plan, _name(coder, call, noun, label), "kept.Once()" if is_late else code)
+    value = site.hoist(
+        plan,
+        f"{noun}s" if comprehension else _name(coder, call, noun, label),
+        "kept.Once()" if is_late else code,
+    )
     site.needs.builds_weights |= is_lazy or is_late
     plan.holders[call] = value
     planning.made_by[call] = value, "" if is_late else code
-    return f"{plan.token(value)}(lambda: {code})" if is_late else plan.token(value)
+    made = f"{plan.token(value)}(lambda: {code})" if is_late else plan.token(value)
+    if not comprehension:
+        return made
+    lists = site.made_for.setdefault(comprehension, {})
+    lists[item := f"each_{noun}{len(lists) or ''}"] = made
+    return item
+
+
+def _comprehension_around(coder: Coder, call: ast.Call) -> ast.ListComp | None:
+    if not coder.is_inside_expression_scope(call):
+        return None
+    match coder.program.module_of(call).scopes.scope_of(call):
+        case ast.ListComp(_, [ast.comprehension(ifs=[])]) as found if not coder.is_inside_expression_scope(
+            found
+        ):
+            return found
+    raise coder.program.refusal(
+        call, "weights are made in a lambda or a nested comprehension. Use a `def` or a `for` loop"
+    )
+
+
+def comprehension_code(coder: Coder, node: ast.ListComp) -> str:
+    """What it made in each turn now comes from lists that were made before."""
+    element, loop = coder.code(node.elt), node.generators[0]
+    if not (lists := coder.site.made_for.pop(node, None)):
+        return coder.spliced(
+            node, [each for each in parts_of(node) if each is not node.elt], [(node.elt, element)]
+        )
+    if element in lists:
+        return lists[element]
+    names, sources = [*lists, coder.program.source(loop.target)], [*lists.values(), coder.code(loop.iter)]
+    names[-1] = names[-1] if isinstance(loop.target, ast.Name) else f"({names[-1]})"
+    return f"[{element} for {', '.join(names)} in zip({', '.join(sources)})]"
 
 
 def _twin(coder: Coder, call: ast.Call) -> str:

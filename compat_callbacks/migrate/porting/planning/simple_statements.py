@@ -62,6 +62,8 @@ class SimpleStatements:
                 problem,
                 " ".join(self._names_in(expressions, source or statement)) or "None",
             )
+        if self.function.role is Role.OPEN and source in self.plan.holders and not line.problem:
+            expressions.site.earlier += self._without_metric_value(line, statement)
         line.needs.builds_weights |= expressions.reached_weights(statement)
         spelled = self.plan.replaced(line.code, lambda thing: getattr(thing, "name", "?"))
         line.is_changed = program.source(statement).split() != spelled.replace(BREAK_IN_STRING, " ").split()
@@ -77,6 +79,21 @@ class SimpleStatements:
             if is_stepped
             else Parts([*expressions.site.before, line])
         )
+
+    def _without_metric_value(self, line: Line, statement: ast.stmt) -> list[Line]:
+        """A metric's value is fetched with no feeds, so it gets a statement of its own."""
+        match statement:
+            case ast.Assign([ast.Tuple([_, _])], call) if self.program.old_name(call).startswith("metrics."):
+                value, update = line.defines[:2]
+                own, rest = (f"{self.plan.token(each)} = " for each in (value, update))
+                line.code, line.target, line.defines = (
+                    f"{rest}{line.code.removeprefix(line.target)}[1]",
+                    rest,
+                    [update],
+                )
+                code = f"{own}{self.plan.token(self.plan.holders[call])}.result()"
+                return [Line(code, node=statement, target=own, defines=[value])]
+        return []
 
     def _is_followed(self, value: Value) -> bool:
         """Whether each use of it is a token, so that the plan can tell when none is left."""

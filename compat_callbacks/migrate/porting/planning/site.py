@@ -74,6 +74,7 @@ class Site:
     is_stepped: bool = False  # so that what it makes must be made before it
     scope_defaults: list[tuple[list[str], list[ast.keyword]]] = field(default_factory=list)
     before: list[Line] = field(default_factory=list)
+    made_for: dict[ast.AST, dict[str, str]] = field(default_factory=dict)  # by comprehension and item
     earlier: list[Line] = field(default_factory=list)  # in the step
     needs: Needs = field(default_factory=Needs)
 

@@ -165,6 +165,8 @@ class Stages:
         program = self.program
         if node in self.runs.by_call or node in self.runs.keys or isinstance(node, ast.Constant):
             return Stage.ONCE
+        if self.is_listed_in_place(node):
+            return Stage.ONCE
         if (value := program.values.get(node)) and (value.stores or not value.is_attribute):
             return value.stage
         if isinstance(node, ast.Lambda):
@@ -222,6 +224,14 @@ class Stages:
         return (
             Stage.STEP if name in _OF_TENSORS or (is_unseen_op and not is_plain and not is_argument) else None
         )
+
+    def is_listed_in_place(self, node: ast.AST) -> bool:
+        """Whether it lists the graph's weights for a loop that runs each of them."""
+        if node not in self.program.seen.listings or not isinstance(node, ast.Name | ast.Call):
+            return False
+        value, loop = self.program.values.get(node), self.program.statement_of(node)
+        is_graphs = value.stage is Stage.STEP if value else self.program.old_name(node) in WEIGHT_LISTS
+        return is_graphs and isinstance(loop, ast.For) and self.has_run(loop)
 
     def dataset_of(self, iterator: ast.AST) -> ast.expr | None:
         value = self.program.values.get(iterator)

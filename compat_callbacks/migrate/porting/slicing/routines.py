@@ -80,8 +80,13 @@ class Routines:
 
     def _only_lists(self, piece: Piece) -> bool:
         things = [thing for line in piece.lines for thing in self._plan.things_in(line.code)]
-        return any(isinstance(each, Listed) for each in things) and not any(
-            map(self._slicer.read_by, piece.lines)
+        is_list = all(
+            line.code.removeprefix(line.target).startswith("kept.weights_of(") for line in piece.lines
+        )
+        return (
+            is_list
+            and any(isinstance(each, Listed) for each in things)
+            and not any(map(self._slicer.read_by, piece.lines))
         )
 
     def _gives_a_default(self, piece: Piece) -> bool:

@@ -133,6 +133,7 @@ class Slicer:
                     line, f"the source does not show where `{value.name}` is made. Assign it plainly"
                 )
             self._check_branches(line, value, definers)
+            self._check_choice(line, value, definers)
             yield from ((its_path, each) for each in earlier or definers)
         for key in line.needs.reads:
             yield from self.adders(key, path, function, unit)
@@ -156,6 +157,29 @@ class Slicer:
             raise self._refusal(
                 line, f"`{value.name}` is made in several blocks that also hold runs. Use one name in each"
             )
+
+    def _check_choice(self, line: Line, value: Value, definers: list[Line]) -> None:
+        """An op is done where it is made, so a branch that only names it cannot decide whether it is."""
+        is_chosen = line in self._parents and any(
+            isinstance(each.node, ast.If) for each in self._around(line)
+        )
+        choices = (
+            [each for each in ast.walk(line.node) if isinstance(each, ast.IfExp)]
+            if line.node and line.body is None
+            else []
+        )
+        is_chosen |= any(
+            self._program.values.get(node) is value for each in choices for node in ast.walk(each)
+        )
+        ops = (each for each in definers if each.needs.has_effect)
+        if is_chosen and any(self.unit_of[each] is not self.unit_of.get(line) for each in ops):
+            raise self._refusal(
+                line, f"only a branch fetches `{value.name}`. Give each branch a run of its own"
+            )
+
+    def _around(self, line: Line) -> Iterator[Line]:
+        while line in self._parents:
+            yield (line := self._parents[line])
 
     def _branch_of(self, node: ast.AST) -> object:
         child = node

@@ -103,6 +103,8 @@ class Steps:
         if learning and any(line.needs.trains_all for _, line in step.slice.lines):
             step.slice = Slice(fed, step.slice.optional, learning)
             self.slicer.fetch(step.slice, fetches, call.function)
+        if not self._program.was_reached(call.run.call):
+            self._check_unreached(call, step)
         step.pieces = self.slicer.pieces(step.slice)
         if receiver:
             step.home = owner_of(members[0].value)
@@ -133,6 +135,16 @@ class Steps:
         step = self._by_content.setdefault(content, step)
         step.calls.append(call)
         self.uses[call] = Use(step, receiver or ("self" if isinstance(step.home, Family) else ""), fed)
+
+    def _check_unreached(self, call: StepCall, step: Step) -> None:
+        """A helper that returns an op among other things does that op in each step that calls it."""
+        if any(
+            line.needs.uses_tape and line.needs.has_effect and len(line.defines) > 1
+            for _, line in step.slice.lines
+        ):
+            raise self._program.refusal(
+                call.run.call, "no proof reaches this run, which may come to train. Add a --prove that does"
+            )
 
     def _dtype(self, key: ast.expr, value: Value) -> str:
         dtypes = {

@@ -20,6 +20,7 @@ with tf.Session() as sess:
             sess.run(train)
     sess.run(iterator.initializer, {rows: rng.randn(4, 2)})
     print("means %.4f %.4f" % (sess.run(update), sess.run(update)))
+    print("mean %.4f" % sess.run(mean))
     sess.run(tf.local_variables_initializer())
     sess.run(iterator.initializer, {rows: rng.randn(4, 2)})
     print("anew %.4f" % sess.run(update))
