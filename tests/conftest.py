@@ -2,6 +2,7 @@ import gc
 import importlib
 import os
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -58,3 +59,9 @@ def original():
     if reason := environment.obstacle():
         pytest.skip(reason)
     return environment.original_python()
+
+
+@pytest.fixture
+def saves_weights(keras):
+    if np.__version__ < "2" and hasattr(keras, "ops"):
+        pytest.skip("Keras 3.16 saves no weights with NumPy 1")

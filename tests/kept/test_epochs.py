@@ -83,7 +83,7 @@ def test_each_epoch_takes_all_rows_in_a_new_order_from_numpy(keras, kept):
     assert seen == [*orders[0], *orders[1]]
 
 
-def test_what_needs_the_loop_of_keras_gets_it(keras, kept, tmp_path):
+def test_what_needs_the_loop_of_keras_gets_it(keras, kept, tmp_path, saves_weights):
     model, backup = classifier(keras), keras.callbacks.BackupAndRestore(str(tmp_path / "backup"))
     model.build((None, 3))
 

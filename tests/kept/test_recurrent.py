@@ -8,7 +8,7 @@ pytestmark = pytest.mark.versions
 X = np.linspace(-1, 1, 6, dtype="float32").reshape(1, 3, 2)
 
 
-def test_flat_states_carry_a_sequence_on_through_a_file(keras, kept, runtime, tmp_path):
+def test_flat_states_carry_a_sequence_on_through_a_file(keras, kept, runtime, tmp_path, saves_weights):
     first, second = keras.Input((None, 2)), keras.Input((None, 2))
     cells = [keras.layers.GRUCell(2), keras.layers.LSTMCell(3)]
     layer = kept.RNN(cells, return_state=True, flat_states=True)

@@ -28,6 +28,7 @@ def test_each_name_is_found():
         ("np.percentile(a, 5, interpolation='lower')", "np.percentile(a, 5, method='lower')"),
         ("Image.open(f).resize(size)", "Image.open(f).resize(size, resample=Image.NEAREST)"),
         ("float(model.predict(x)[0])", "float(np.squeeze(model.predict(x)[0]))"),
+        ("y[0][a] = r + g * model.predict(x)[0]", "y[0][a] = np.squeeze(r + g * model.predict(x)[0])"),
         ("int(sess.run(scores.argmax(1)))", "int(np.squeeze(sess.run(scores.argmax(1))))"),
     ],
 )

@@ -98,9 +98,7 @@ def assert_same_outcome(actual, expected):
 
 @pytest.mark.versions
 @pytest.mark.parametrize("is_kept", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_keras_callbacks_wherever_the_fit_breaks(keras, tmp_path, is_kept, capsys):
-    if np.__version__ < "2" and hasattr(keras, "ops"):
-        pytest.skip("Keras 3.16 saves no weights with NumPy 1")
+def test_keras_callbacks_wherever_the_fit_breaks(keras, tmp_path, is_kept, capsys, saves_weights):
     model = linear(keras)
     stopping = (kept if hasattr(keras, "ops") else kept_tf_keras).EarlyStopping if is_kept else None
 

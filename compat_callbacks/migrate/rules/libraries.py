@@ -229,6 +229,32 @@ def one_element_arrays(script: Script) -> Findings:
             fix = Fix(script).enclose(node.args[0], "numpy.squeeze")
             message = f"`{script.source(node.func)}` no longer takes an array of one element"
             yield fix.finding(idioms.ONE_ELEMENT_ARRAYS, node, message)
+    for statement in script.nodes(ast.Assign):
+        if _is_one_place(statement.targets[0]) and _computes_with_an_axis(script, statement.value):
+            fix = Fix(script).enclose(statement.value, "numpy.squeeze")
+            message = "one place of an array no longer takes an array of one element"
+            yield fix.finding(idioms.ONE_ELEMENT_ARRAYS, statement, message)
+
+
+def _is_one_place(target: ast.expr) -> bool:
+    """Such as `table[row][column]` or `table[row, column]`."""
+    match target:
+        case ast.Subscript(ast.Subscript(_, row), column) | ast.Subscript(_, ast.Tuple([row, column])):
+            literals = [each.value for each in (row, column) if isinstance(each, ast.Constant)]
+            is_range = any(isinstance(each, ast.Slice | ast.Tuple) for each in (row, column))
+            return not is_range and all(isinstance(each, int) for each in literals)
+    return False
+
+
+def _computes_with_an_axis(script: Script, node: ast.expr) -> bool:
+    """Whether it is arithmetic on one row of a model's predictions."""
+    if not isinstance(node, ast.BinOp):
+        return False
+    return any(
+        _computes_with_an_axis(script, each)
+        or (isinstance(script.values.evident(each), ast.Subscript) and _keeps_an_axis(script, each))
+        for each in (node.left, node.right)
+    )
 
 
 def _keeps_an_axis(script: Script, node: ast.expr) -> bool:
