@@ -4,7 +4,7 @@ import collections
 import json
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -50,6 +50,11 @@ class Checkpoints:
         self._search = lambda: list(held_by(holders))
         self.names, self.max_to_keep = list(names), max_to_keep
         self.last_checkpoints: list[str] = []
+
+    @classmethod
+    def of(cls, weights: Mapping[str, Any], max_to_keep: int | None = 5) -> "Checkpoints":
+        """For a dictionary of weights, whose keys are their names in the files."""
+        return cls(*weights.values(), names=list(weights), max_to_keep=max_to_keep)
 
     def save(self, prefix: Any, global_step: Any = None) -> str:
         """Write a checkpoint, note it in the file `checkpoint` beside it, and return its path."""

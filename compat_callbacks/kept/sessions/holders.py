@@ -146,6 +146,28 @@ def weights_of(*holders: Any, trainable: bool = False) -> list[Variable]:
 
 
 @registry.helper
+def by_name(weights: Iterable[Variable]) -> dict[str, Variable]:
+    """The weights by their names. A graph numbered namesakes, but today one would hide the other, so it raises.
+
+    To drop it, write the dictionary out.
+
+    Args:
+        weights: Variables that each have a name of their own.
+
+    Example:
+
+    ```python
+    checkpoints = kept.Checkpoints.of(kept.by_name(kept.weights_of(model)))
+    ```
+    """
+    found: dict[str, Variable] = {}
+    for weight in weights:
+        if found.setdefault(name := plain_variable(weight).name, weight) is not weight:
+            raise ValueError(f"Two weights are named {name}. Give each a `name` of its own.")
+    return found
+
+
+@registry.helper
 def penalties_of(*holders: Any) -> list[Tensor]:
     """The regularization losses of the weights that some objects hold: each weight's `regularizer` of it.
 

@@ -40,6 +40,27 @@ def divide(x: Any, y: Any) -> Tensor:
 
 
 @registry.helper
+def smart_cond(pred: Any, true_fn: Callable[[], Any], false_fn: Callable[[], Any]) -> Any:
+    """A `tf.cond` that calls only one function if the condition is known. To drop it, write an `if` there.
+
+    Args:
+        pred: A boolean, or a tensor of one.
+        true_fn: Gives the result where it is true.
+        false_fn: Gives the result where it is false.
+
+    Example:
+
+    ```python
+    kept.smart_cond(training, lambda: tf.nn.dropout(x, 0.5), lambda: x)
+    ```
+    """
+    known = tf.get_static_value(pred)
+    if known is None:
+        return tf.cond(pred, true_fn, false_fn)
+    return true_fn() if known else false_fn()
+
+
+@registry.helper
 def where(condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     """The old `tf.where`, in which a vector picks rows. In today's it picks columns.
 

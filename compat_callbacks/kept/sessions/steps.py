@@ -35,6 +35,50 @@ class IndexedSlicesValue(NamedTuple):
     dense_shape: Any
 
 
+@registry.helper
+class DefaultSpec:
+    """The spec of a part of a step's list or dictionary that has a value even if it is not given.
+
+    To drop it, give that part in every call.
+
+    Args:
+        default: That value. It also gives the dtype.
+        shape: The shape of what may be given.
+
+    Example:
+
+    ```python
+    specs = {"x": tf.TensorSpec([None, 3]), "dropout": kept.DefaultSpec(0.0, [])}
+    ```
+    """
+
+    def __init__(self, default: Any, shape: Any) -> None:
+        self.default = tf.convert_to_tensor(default)
+        self.shape, self.dtype = tf.TensorShape(shape), self.default.dtype
+
+
+@registry.helper
+def nested(values: dict[Any, Any]) -> dict[Any, Any]:
+    """A step's lists and dictionaries, from a dictionary in which a tuple is the way to one of their parts.
+
+    To drop it, make those lists and dictionaries yourself.
+
+    Args:
+        values: Such as `{("support", 0): first, "labels": labels}`.
+
+    Example:
+
+    ```python
+    train_step(**kept.nested({("inputs", 0): first, ("inputs", 1): second, "labels": labels}))
+    ```
+    """
+    found: dict[Any, Any] = {}
+    for key, value in values.items():
+        *way, last = key if isinstance(key, tuple) else [key]
+        functools.reduce(lambda outer, name: outer.setdefault(name, {}), way, found)[last] = value
+    return found
+
+
 def _fed_array(value: Any, dtype: tf.DType) -> Tensor:
     # A copy, since a variable may take over its buffer. `tf.constant` would copy it again, and run an op.
     array = np.array(value, dtype.as_numpy_dtype, order="C")
@@ -48,9 +92,11 @@ def _check_fed_shape(shape: tuple[int, ...], wanted: tf.TensorShape, name: str) 
 
 
 def _fed(spec: Any, value: Any, name: str) -> Nested:
+    if value is None and isinstance(spec, DefaultSpec):
+        return spec.default
     if value is None:
         return None
-    if isinstance(spec, tf.TensorSpec):
+    if isinstance(spec, (tf.TensorSpec, DefaultSpec)):
         array = np.asarray(value, spec.dtype.as_numpy_dtype)
         _check_fed_shape(array.shape, spec.shape, name)
         return _fed_array(array, spec.dtype)
@@ -65,18 +111,40 @@ def _fed(spec: Any, value: Any, name: str) -> Nested:
             return _fed_array(value, spec)
         parts = [_fed(spec, part, name) for part in value]
         return getattr(value, "_make", tuple)(parts)
-    if isinstance(spec, dict):
-        return {key: _fed(part, value[key], f"{name}[{key!r}]") for key, part in spec.items()}
+    if isinstance(value, dict):  # which may leave out the parts that the step does not use
+        parts_of_spec = spec if isinstance(spec, dict) else dict(enumerate(spec))
+        if unknown := [key for key in value if key not in parts_of_spec]:
+            raise ValueError(f"Expected some of {list(parts_of_spec)} for `{name}`, but received {unknown}.")
+        fed = {key: _fed(part, value.get(key), f"{name}[{key!r}]") for key, part in parts_of_spec.items()}
+        return fed if isinstance(spec, dict) else list(fed.values())
     if len(spec) != len(value):
         raise ValueError(f"Expected {len(spec)} values for `{name}`, but received {len(value)}.")
     return [_fed(part, its_value, name) for part, its_value in zip(spec, value, strict=True)]
 
 
-def _fed_layout(fed: Nested) -> Hashable:
-    """What a trace for a bare dtype depends on."""
+def _fed_layout(spec: Any, fed: Nested) -> Hashable:
+    """What a trace depends on: which parts are given, and for a bare dtype their shapes."""
+    if isinstance(fed, dict):
+        return tuple(_fed_layout(spec[key], part) for key, part in fed.items())
+    if isinstance(fed, list):
+        return tuple(map(_fed_layout, spec, fed))
+    if fed is None or not isinstance(spec, tf.DType):
+        return fed is None
     if isinstance(fed, tuple):
-        return (type(fed), *map(_fed_layout, fed))
-    return None if fed is None else (fed.shape.rank, *fed.shape[1:])
+        return (type(fed), *(_fed_layout(spec, part) for part in fed))
+    return fed.shape.rank, *fed.shape[1:]
+
+
+def _step_signature(spec: Any, fed: Nested) -> Nested:
+    if fed is None:
+        return None
+    if isinstance(spec, dict):
+        return {key: _step_signature(part, fed[key]) for key, part in spec.items()}
+    if isinstance(spec, (list, tuple)):
+        return list(map(_step_signature, spec, fed))
+    if isinstance(spec, DefaultSpec):
+        return tf.TensorSpec(spec.shape, spec.dtype)
+    return tf.nest.map_structure(_with_free_rows, fed) if isinstance(spec, tf.DType) else spec
 
 
 def _with_free_rows(tensor: Tensor) -> tf.TensorSpec:
@@ -142,21 +210,12 @@ class _StepTraces:
         return self.trace(owner, fed).run(fed)
 
     def trace(self, owner: Sequence[object], fed: Sequence[Nested]) -> _StepTrace:
-        pairs = list(zip(self.specs, fed, strict=True))
-        key = tuple(
-            _fed_layout(value) if isinstance(spec, tf.DType) else value is None for spec, value in pairs
-        )
+        key = tuple(map(_fed_layout, self.specs, fed))
         if key not in self.traces:
-            signature = [self.signature(spec, value) for spec, value in pairs]
+            signature = list(map(_step_signature, self.specs, fed))
             with _tracing:
                 self.traces[key] = _StepTrace(functools.partial(self.function, *owner), signature)
         return self.traces[key]
-
-    @staticmethod
-    def signature(spec: Any, fed: Nested) -> Nested:
-        if fed is None:
-            return None
-        return tf.nest.map_structure(_with_free_rows, fed) if isinstance(spec, tf.DType) else spec
 
 
 @registry.helper
@@ -168,7 +227,8 @@ def step(*specs: Any) -> Callable[[Callable[..., Nested]], Callable[..., Nested]
     `input_signature`, cast the arguments yourself, and call `.numpy()` on the results.
 
     Args:
-        specs: For each parameter a `tf.TensorSpec`, a `tf.SparseTensorSpec`, or a list or dictionary of them.
+        specs: For each parameter a `tf.TensorSpec`, a `tf.SparseTensorSpec`, or a list or dictionary of them,
+            whose parts that are not given are None, or the default of a `DefaultSpec`.
             A bare dtype takes an array of any shape, or tuples of arrays such as an LSTM's state. A method
             may instead have one function, which gets the object and returns the specs.
 

@@ -7,14 +7,16 @@ from pathlib import Path
 
 from ...recording.events import Event
 from ...sources.text import line_before
+from .planning.arrays import needs_change
 from .planning.functions import plan_program
-from .planning.graph_calls import is_ragged
 from .planning.holders import Holders
+from .planning.plan import walk
 from .reading.builders import with_builders_opened
 from .reading.devices import environment_of
 from .reading.modules import Module
 from .reading.moving import move_plain_statements
 from .reading.program import Program
+from .reading.renaming import rename_values
 from .reading.runs import Runs
 from .reading.sightings import Sightings, numbered
 from .reading.stages import Stages
@@ -44,6 +46,8 @@ class OldProgram:
             others = [*self._modules[:index], *self._modules[index + 1 :]]
             while (text := with_builders_opened(module := self._modules[index], others)) != module.text:
                 self._modules[index] = Module(module.path, text)
+        for module in self._modules * len(texts):  # a star may bring what another star has brought
+            module.take_stars(self._modules)
         self._numbers = numbered(self._modules)
 
     def instrumented(self) -> dict[Path, str]:
@@ -72,10 +76,11 @@ class OldProgram:
         program = Program(self._modules, Sightings(self._numbers, observed))
         stages = Stages(program, Runs(program))
         move_plain_statements(stages)
+        rename_values(stages)
         planning = plan_program(stages)
         holders = Holders(stages, planning.plan)
         steps = Steps(planning, holders)
-        routines = Routines(steps, planning.plan)
+        routines = Routines(steps, planning.plan, program)
         names = Names(planning, holders, steps, routines)
         Placing(planning, steps, routines, names, Bodies(planning, holders, steps, routines, names)).place()
         texts = {
@@ -94,7 +99,13 @@ class OldProgram:
             for line in unit.line.walk()
             if line.node and line.body is None
         ]
-        unreached = [node for node in (*moved, *stages.runs.by_call) if not program.was_reached(node)]
+        lines = (line for body in planning.plan.bodies.values() for line in walk(body))
+        changed = [
+            line.node for line in lines if line.node and line.code and line.is_changed and line.body is None
+        ]
+        unreached = [
+            node for node in (*moved, *changed, *stages.runs.by_call) if not _is_proved(program, node)
+        ]
         dropped = [unit.line.node for unit in routines.dropped if unit.line.node]
         return Port(texts, _places(program, unreached), _places(program, dropped))
 
@@ -107,9 +118,15 @@ def _is_involved(stages: Stages, module: Module) -> bool:
         if function.module is module and isinstance(node, ast.expr)
     )
     return any(dotted.startswith(("tensorflow", "tf_slim")) for *_, dotted in module.script.imports()) or any(
-        node in stages.runs.by_call or is_ragged(program, node) or stages.of(node) is not Stage.ONCE
+        node in stages.runs.by_call or needs_change(program, node) or stages.of(node) is not Stage.ONCE
         for node in nodes
     )
+
+
+def _is_proved(program: Program, node: ast.AST) -> bool:
+    """A line with nothing to watch, such as `loss = 0`, leaves no doubt."""
+    is_watched = any(each in program.seen.watched for each in ast.walk(node))
+    return program.was_reached(node) or not is_watched
 
 
 def _places(program: Program, nodes: Sequence[ast.AST]) -> list[tuple[Path, int]]:

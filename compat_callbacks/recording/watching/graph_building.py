@@ -125,8 +125,10 @@ class GraphBuilding:
             yield f"class:{_file_of(value)}:{value.__name__}"
         elif _file_of(kind):
             yield f"object:{_file_of(kind)}:{kind.__name__}"
-        elif kind.__name__ == "ndarray" and value.dtype == object:
-            yield "objects"
+        elif kind.__name__ == "ndarray":
+            yield f"axes:{value.ndim}"
+            yield from ["objects"] * (value.dtype == object)
+            yield from ["one element"] * bool(value.ndim and value.size == 1)
         elif tf is None:
             return
         elif isinstance(value, tf.Variable):

@@ -8,6 +8,7 @@ from ..reading.program import Program
 from ..reading.values import Stage, Value
 from . import making
 from .coding import Coder
+from .plan import Member, Passed
 from .site import Helper
 
 
@@ -25,10 +26,11 @@ def code(coder: Coder, call: ast.Call) -> str:
     function = _function_code(coder, call.func)
     by_node = {node: parameter for parameter, node in program.arguments(call, callee).items()}
     new = {node: _argument(coder, callee, by_node.get(node), node) for node in given}
-    extra = [f"{value.name}={coder.value(value)}" for value in helper.free_tensors]
+    extra = _free_tensors(coder, call, callee, helper)
     extra += ["tape=tape"] * (
         helper.needs.uses_tape and coder.stages.of_statement(callee.node) is not Stage.STEP
     )
+    extra += [coder.plan.token(Passed(callee, True))] * (callee in coder.planning.links.takers)
     renamed = {
         each
         for each, node in ((each, each.value) for each in call.keywords)
@@ -43,6 +45,25 @@ def code(coder: Coder, call: ast.Call) -> str:
         name = _new_name(coder, by_node.get(keyword.value)) or keyword.arg
         arguments.append(f"{name}={new[keyword.value]}" if name else f"**{new[keyword.value]}")
     return f"{function}({', '.join([*arguments, *extra])})"
+
+
+def _free_tensors(coder: Coder, call: ast.Call, callee: Function, helper: Helper) -> list[str]:
+    """The arguments for what the callee took from around it, or from its object."""
+    receiver = getattr(call.func, "value", call.func) if callee.name != "__call__" else call.func
+    is_foreign = coder.site.function.role is Role.OPEN and coder.site.function.family is not callee.family
+
+    def code(value: Value) -> str:
+        found = coder.planning.links.meaning(value)
+        if (
+            is_foreign
+            and value.home is callee.family
+            and isinstance(found, Value)
+            and found.owner is value.home
+        ):
+            return coder.plan.token(Member(coder.operand(receiver), found))
+        return coder.value(value)
+
+    return [f"{value.name}={code(value)}" for value in helper.free_tensors]
 
 
 def hoisted(coder: Coder, call: ast.Call) -> str:
@@ -131,7 +152,7 @@ def _of_class(coder: Coder, call: ast.Call, callee: Function, helper: Helper) ->
     noun = callee.name.strip("_")
     made = making.made(coder, call, construction, noun_of(noun), next(labels, None), False)
     to_call = arguments(helper.to_call, coder)
-    to_call += [f"{value.name}={coder.value(value)}" for value in helper.free_tensors]
+    to_call += _free_tensors(coder, call, callee, helper)
     return f"{made}({', '.join([*to_call, *['tape=tape'] * helper.needs.uses_tape])})"
 
 

@@ -67,7 +67,8 @@ class Coder(abc.ABC):
             is_of_object = found.is_attribute or (
                 isinstance(found.home, Function) and found.home.builds_object
             )
-            return Member(self.operand(node.value), found) if is_of_object else found
+            self.plan.classes_of[receiver := self.operand(node.value)] = self.program.classes_of(node.value)
+            return Member(receiver, found) if is_of_object else found
         return found
 
     def is_own(self, attribute: ast.Attribute) -> bool:
@@ -108,7 +109,25 @@ class Coder(abc.ABC):
         return False
 
     def spec(self, placeholder: ast.expr) -> str:
-        spec = self.planning.links.spec_of(self.program.values[placeholder])
+        program, links = self.program, self.planning.links
+        if self.stages.placeholders.is_part(placeholder):
+            return f"{self.spec(placeholder.value)}[{self.code(placeholder.slice)}]"
+        value = program.values[placeholder]
+        found = links.meaning(value)
+        if isinstance(found, Member):
+            return f"{found.receiver}.{links.spec_of(found.value).name}"
+        if not found.is_parameter and not self.stages.placeholders.is_made(found.stores[-1]):
+            near = [
+                each
+                for each in program.sources_of(found)
+                if each and program.function_of[each] is self.site.function
+            ]
+            if len(near) != 1:
+                raise program.refusal(
+                    placeholder, "it is not evident which placeholder this is. Use its own name"
+                )
+            return self.spec(near[0])
+        spec = links.spec_of(found)
         if isinstance(placeholder, ast.Attribute) and not self.site.function.builds_object:
             return f"{self.operand(placeholder.value)}.{spec.name}"
         return self.plan.token(spec)

@@ -7,23 +7,29 @@ from ..reading.functions import Role, own_nodes
 from ..reading.stages import WEIGHT_LISTS
 from ..reading.values import Stage, Value
 from ..translation import UntranslatableError, name_today
-from . import calls, graph_calls, library_calls, making, sessions
+from . import arrays, calls, graph_calls, library_calls, making, sessions
 from .coding import Coder, parts_of
-from .holders import own_parts
-from .plan import Key, Listed
+from .holders import named_weights, own_parts
+from .plan import Listed
 
 _LAST_VERSION = "1.15.5"
 
 
 class Expressions(Coder):
     def code(self, node: ast.AST) -> str:
+        code = self._code(node)
+        return arrays.squeezed(self, code) if arrays.stands_for_a_number(self.program, node) else code
+
+    def _code(self, node: ast.AST) -> str:
         program = self.program
         if node in self.planning.runs.by_call:
             return sessions.run_code(self, self.planning.runs.by_call[node])
         if isinstance(node, ast.Subscript) and sessions.picked(self, node.value) is not None:
             return self.code(node.value)
         if node in self.planning.runs.keys:
-            return self.plan.token(Key(self.tensor(node)))
+            return sessions.key_code(self, node)
+        if lists := self.planning.runs.zipped.get(node):
+            return f"{{{self.code(lists[0])}: list({self.code(lists[1])})}}"
         if self._lists_weights(node) and isinstance(node, ast.expr):
             return self._weights(node)
         if isinstance(node, ast.Call):
@@ -38,8 +44,12 @@ class Expressions(Coder):
             return self._name(node)
         if isinstance(node, ast.Attribute):
             return self._attribute(node)
+        if isinstance(node, ast.Subscript) and node in program.values:
+            return self.value(program.values[node])
         if isinstance(node, ast.ListComp):
             return making.comprehension_code(self, node)
+        if weights := named_weights(program, node):
+            return f"kept.by_name({self.code(weights)})"
         return self.spliced(node, parts_of(node))
 
     def _name(self, node: ast.Name) -> str:
@@ -164,6 +174,8 @@ class Expressions(Coder):
 
     def _lists_weights(self, node: ast.AST) -> bool:
         if self.stages.is_listed_in_place(node):
+            return True
+        if self.stages.is_saved_list(node) and node in self.program.seen.listings:
             return True
         if node not in self.program.seen.listings or self.stages.of(node) is not Stage.STEP:
             return False

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from ..reading.functions import Definition, Function, Role, own_nodes
 from ..reading.stages import Stages
 from ..reading.values import Stage, Value
+from . import carried
 from .blocks import Parts
 from .calls import noun_of, setting_name
 from .expressions import Expressions
-from .plan import Line, Needs, Plan, walk
+from .plan import Line, Needs, Passed, Plan, walk
 from .site import Helper, Planning, Site
 from .statements import Statements
 
@@ -20,6 +21,7 @@ def plan_program(stages: Stages) -> Planning:
     planning = Planning(stages, _plan_function)
     for function in stages.program.functions:
         planning.planned(function)
+    carried.forget_carried(planning)
     return planning
 
 
@@ -29,6 +31,9 @@ def _plan_function(planning: Planning, function: Function) -> None:
     if isinstance(function.node, ast.Module):
         parts.once.append(planning.texts[function.module].at_the_end())
         return
+    if function.role is Role.PURE:
+        has_docstring = ast.get_docstring(function.node) is not None
+        parts.once[has_docstring:has_docstring] = carried.opening_lines(planning, function)
     needs = Needs()
     for line in walk([*parts.once, *parts.stepped]):
         needs.absorb(line.needs)
@@ -69,16 +74,18 @@ class _Definition:
         extra = [
             *(value.name for value in helper.free_tensors),
             *["tape"] * (helper.needs.uses_tape and stays and function.role is Role.PURE),
+            *[self._plan.token(Passed(function, False))] * (function in self._planning.links.takers),
         ]
         defaults = [each for each in (*node.args.defaults, *node.args.kw_defaults) if each]
-        if extra or any(name != parameter.arg for parameter, name in names.items()):
+        is_changed = bool(extra) or any(name != parameter.arg for parameter, name in names.items())
+        if is_changed:
             above = "".join(f"@{self._expressions.code(each)}\n" for each in node.decorator_list)
             code = f"{above}def {node.name}({self._parameters(function.parameters, names, extra)}):"
         else:
             code = self._expressions.spliced_range(self._extent, [*node.decorator_list, *defaults])
         if (value := self._program.values.get(node)) and not function.cls:
             code = code.replace(f"def {node.name}", f"def {self._expressions.value(value)}", 1)
-        return self._headed(Line(code, body=body, node=node))
+        return self._headed(Line(code, body=body, node=node, is_changed=is_changed))
 
     def _new_name(self, parameter: ast.arg) -> str | None:
         value = self._program.values[parameter]

@@ -4,10 +4,13 @@ import ast
 import dataclasses
 from collections.abc import Callable
 
+from ..reading.functions import Role
+from ..reading.placeholders import PLACEHOLDERS
 from ..reading.program import Program
-from ..reading.stages import PLACEHOLDERS, WEIGHT_LISTS
+from ..reading.stages import WEIGHT_LISTS, saved_by_name
 from ..reading.values import Stage, Value
 from ..translation import parameters
+from .arrays import is_ragged
 from .coding import Coder
 from .library_calls import bound
 from .plan import Line, Listed
@@ -24,6 +27,8 @@ def code(coder: Coder, call: ast.Call) -> str | None:
     program = coder.program
     if (name := program.old_name(call)) in _FUNCTIONS:
         return _FUNCTIONS[name](coder, call, bound(name, call))
+    if coder.stages.is_counted(call):
+        return f"len({coder.spec(call.args[0])})"
     if is_ragged(program, call):
         return f"{coder.code(call.func)}({coder.code(call.args[0])}, dtype=object)"
     if isinstance(call.func, ast.Attribute) and not name and not program.callee(call):
@@ -34,14 +39,6 @@ def code(coder: Coder, call: ast.Call) -> str | None:
                 }
                 return found[1](coder, call, {**given, "self": call.func.value})
     return None
-
-
-def is_ragged(program: Program, call: ast.AST) -> bool:
-    """Whether NumPy made an array of objects here by itself, which it now does only when it is told to."""
-    if not isinstance(call, ast.Call) or len(call.args) != 1 or call.keywords:
-        return False
-    is_array = program.module_of(call).library_name(call.func) in ("numpy.array", "numpy.asarray")
-    return is_array and "objects" in program.kinds(call)
 
 
 def _function(*names: str) -> Callable[[_Planner], _Planner]:
@@ -74,13 +71,21 @@ def _arguments(coder: Coder, call: ast.Call, given: _Arguments, taken: str, igno
     return ", ".join(texts)
 
 
-@_function(*PLACEHOLDERS)
-def _stray_placeholder(coder: Coder, call: ast.Call, given: _Arguments) -> str:
-    raise coder.program.refusal(call, "this placeholder has no name of its own. Assign it to one")
+def spec_code(coder: Coder, placeholder: ast.Call) -> str:
+    name = coder.program.old_name(placeholder)
+    given = bound(name, placeholder)
+    shape = coder.code(given["shape"]) if "shape" in given else "None"
+    if "input" in given:
+        return f"kept.DefaultSpec({coder.code(given['input'])}, {shape})"
+    return f"tf.{'Sparse' * ('sparse' in name)}TensorSpec({shape}, {coder.code(given['dtype'])})"
 
 
-@_function("placeholder_with_default")
-def _default(coder: Coder, call: ast.Call, given: _Arguments) -> str:
+@_function(*PLACEHOLDERS, "placeholder_with_default")
+def _placeholder(coder: Coder, call: ast.Call, given: _Arguments) -> str:
+    if coder.site.statement in coder.stages.placeholders.statements:
+        return spec_code(coder, call)
+    if "input" not in given:
+        raise coder.program.refusal(call, "this placeholder has no name of its own. Assign it to one")
     return f"tf.convert_to_tensor({_arguments(coder, call, given, 'input', 'shape')})"
 
 
@@ -236,14 +241,18 @@ def _losses(coder: Coder, call: ast.Call, given: _Arguments) -> str:
 def _summary(coder: Coder, call: ast.Call, given: _Arguments) -> str:
     program, name = coder.program, coder.program.old_name(call)
     coder.site.needs.adds_to.add("summaries")
-    tags = tags_at(program.kinds(call))
-    tag = program.module_of(call).script.literal(tags[0]) if len(tags) == 1 else coder.code(given["name"])
+    whole = whole_tag(program, call)
+    tag = program.module_of(call).script.literal(whole) if whole else coder.code(given["name"])
     rest = _arguments(coder, call, given, f"{parameters(f'tensorflow.{name}')[1]} * max_outputs")
     return f"kept.{name.removeprefix('summary.')}_summary({tag}, {rest})"
 
 
-def tags_at(kinds: set[str]) -> list[str]:
-    return [kind.removeprefix("tag:") for kind in kinds if kind.startswith("tag:")]
+def whole_tag(program: Program, summary: ast.Call) -> str | None:
+    """The tag with its scopes, if the run gave only one, and a helper could not be given another name."""
+    tags = [kind.removeprefix("tag:") for kind in program.kinds(summary) if kind.startswith("tag:")]
+    name = bound(program.old_name(summary), summary).get("name")
+    is_fixed = isinstance(name, ast.Constant) or program.function_of[summary].role is Role.OPEN
+    return tags[0] if len(tags) == 1 and is_fixed else None
 
 
 @_function("summary.merge_all")
@@ -290,13 +299,13 @@ def _own_scalar(coder: Coder, call: ast.Call, given: _Arguments) -> str:
 @_function("train.Saver")
 def _saver(coder: Coder, call: ast.Call, given: _Arguments) -> str:
     program = coder.program
+    rest = _arguments(coder, call, given, "* max_to_keep", "var_list write_version")
+    if (by_name := saved_by_name(program, call)) and coder.stages.of(by_name) is Stage.ONCE:
+        return f"kept.Checkpoints.of({', '.join(filter(None, [coder.code(by_name), rest]))})"
     if call not in program.seen.listings:
         raise program.refusal(call, "no run showed what this saves. Add a --prove that reaches it")
-    if isinstance(given.get("var_list"), ast.Dict | ast.DictComp) or "variables_to_restore" in program.source(
-        call
-    ):
+    if by_name or "variables_to_restore" in program.source(call):
         raise program.refusal(call, "this stores weights under other names. Give it a list")
-    rest = _arguments(coder, call, given, "* max_to_keep", "var_list write_version")
     held = coder.plan.token(Listed(call, with_names=True))
     return f"kept.Checkpoints({', '.join(filter(None, [held, rest]))})"
 

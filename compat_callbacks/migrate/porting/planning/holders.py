@@ -4,7 +4,9 @@ import ast
 import itertools
 import json
 
-from ..reading.functions import Family, Function
+from ....sources.scopes import start
+from ..reading.functions import Function
+from ..reading.program import Program
 from ..reading.sightings import Listing, Place, Weight
 from ..reading.stages import Stages
 from ..reading.values import Value
@@ -45,6 +47,18 @@ def _callee(stages: Stages, node: ast.expr) -> Function | None:
 def _is_open(stages: Stages, node: ast.expr) -> bool:
     callee = _callee(stages, node)
     return bool(callee and callee.builds_object and callee.name != "__init__")
+
+
+def named_weights(program: Program, node: ast.AST) -> ast.expr | None:
+    """The list in `{each.name: each for each in weights}`."""
+    match node:
+        case ast.DictComp(
+            ast.Attribute(ast.Name(named), "name"),
+            ast.Name(each),
+            [ast.comprehension(ast.Name(), weights, [])],
+        ) if named == each and "variable" in program.kinds(weights):
+            return weights
+    return None
 
 
 def own_parts(listings: list[Listing]) -> list[Listing]:
@@ -107,8 +121,7 @@ class Holders:
         held = [
             weight
             for holder in holders
-            for weight in sorted(holder_of, key=lambda weight: weight.tick)
-            if holder_of[weight] is holder
+            for weight in sorted((each for each in holder_of if holder_of[each] is holder), key=self._rank)
         ]
         listed = set(weights)
         if (
@@ -124,6 +137,19 @@ class Holders:
             return holders, "trainable=True"
         raise self._refusal(node, "these are only some of the weights of a layer or a function")
 
+    def _rank(self, weight: Weight) -> list[tuple[int, int]]:
+        """An object lists its weights by its attributes, in the order of their first assignments."""
+        places = [place for place in weight.path if place.node in self._plan.holders]
+        ranks = [(self._first_assigned(self._plan.holders[each.node]), each.tick) for each in places]
+        return [*ranks, (0, weight.tick)]
+
+    def _first_assigned(self, holder: Value) -> int:
+        program, ticks = self._program, list[int]()
+        for store in (each for each in holder.stores if each in program.function_of):
+            later = (node for node in program.function_of[store].nodes() if start(node) >= start(store))
+            ticks += sorted(program.seen.ticks[node] for node in later if node in program.seen.ticks)[:1]
+        return min(ticks, default=0)
+
     def _asks_for_trainable(self, node: ast.AST) -> bool:
         return "trainable" in self._program.source(node).lower()
 
@@ -137,12 +163,12 @@ class Holders:
             if holder.home is function and not function.builds_object:
                 if place.frame == viewer.frame:
                     return holder
-            elif _owner(holder) is not function.family or place.receiver == viewer.receiver:
+            elif holder.owner is not function.family or place.receiver == viewer.receiver:
                 return holder
         return None
 
     def _sees(self, function: Function, holder: Value) -> bool:
-        return holder.home in function.outward() or _owner(holder) is function.family
+        return holder.home in function.outward() or holder.owner is function.family
 
     def _unseen_holders(self, node: ast.AST, holders: tuple[Value, ...]) -> list[Value]:
         """Those of a branch that no run took belong to the list if all the others around them do."""
@@ -166,10 +192,6 @@ class Holders:
         return self._program.refusal(
             node, f"{reason}. Keep the wanted weights in a list of your own, and use that"
         )
-
-
-def _owner(holder: Value) -> Function | Family:
-    return holder.home if isinstance(holder.home, Family) else holder.home.owner
 
 
 def _is_local(weight: Weight) -> bool:

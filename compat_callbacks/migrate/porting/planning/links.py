@@ -14,13 +14,21 @@ class Links:
         self._meanings: dict[Value, Value | Member] = {}
         # For a parameter that took a tensor: the value that it takes now. Any other such parameter goes.
         self.successors: dict[Value, Value] = {}
+        # The functions that were given tensors which they cannot see, and that take the steps in their place.
+        self.takers = {each.home for each in stages.runs.bundles.values if each.is_parameter}
+        functions = [function for function in self._program.functions if function.role is Role.OPEN]
+        parameters = [self._program.values[each] for function in functions for each in function.parameters]
+        parameters = [value for value in parameters if value.stage is Stage.STEP]
+        followers = {value: first for value in parameters if (first := self._first_alike(value)) is not value}
+        self._meanings |= followers
         for value in dict.fromkeys(self._program.values.values()):
             if value.stage is Stage.STEP and (original := self._copied_by(value)):
                 self._meanings[value] = original
-        for function in self._program.functions:
-            for parameter in function.parameters if function.role is Role.OPEN else ():
-                if self._program.values[parameter].stage is Stage.STEP:
-                    self._link(function, parameter)
+        self._unlinked = [value for value in parameters if value not in followers]
+        while self._unlinked:
+            self._link(self._unlinked[0])
+        for table in (self.successors, plan.inputs):
+            table |= {each: table[first] for each, first in followers.items() if first in table}
 
     def meaning(self, value: Value) -> Value | Member:
         found = self._meanings.get(value, value)
@@ -38,13 +46,41 @@ class Links:
         )
         return self._program.values.get(node) if node and is_own else None
 
+    def _first_alike(self, parameter: Value) -> Value:
+        """The constructors of sibling classes that are given one tensor share the first one's parameter."""
+        program, function = self._program, parameter.home
+        assert isinstance(function, Function)
+
+        def sources(value: Value) -> set[Value | None]:
+            return {program.values.get(each) if each else None for each in self._given(value)}
+
+        alike = (
+            program.values[each]
+            for rival in (program.rivals(function) if function.name == "__init__" else ())
+            for each in rival.parameters
+            if each.arg == parameter.name
+        )
+        return next((each for each in alike if sources(each) == sources(parameter)), parameter)
+
     def _copied_by(self, value: Value) -> Value | Member | None:
         program = self._program
-        source = program.assigned(value.stores[0]) if len(value.stores) == 1 else None
+        if self._stages.carrying.origin(value):
+            return None
+        sources = [program.assigned(store) for store in program.real_stores(value)]
+        originals = {
+            self._meanings.get(found, found) if found and found.is_parameter else found
+            for found in map(self._own_value, sources)
+        }
+        source = sources[0] if len(sources) == 1 or (len(originals) == 1 and None not in originals) else None
         original = self._own_value(source)
         if isinstance(source, ast.Attribute) and not original and not value.is_attribute:
             return self._member(source)
-        if not source or not original or original.stage is not Stage.STEP or len(original.stores) != 1:
+        if (
+            not source
+            or not original
+            or original.stage is not Stage.STEP
+            or len(program.real_stores(original)) != 1
+        ):
             return None
         function, statement = program.function_of[source], program.statement_of(source)
         if function.role is not Role.OPEN or len(getattr(statement, "targets", ())) != 1:
@@ -75,10 +111,20 @@ class Links:
             for call in self._program.calls_of[function]
         ]
 
-    def _link(self, function: Function, parameter: ast.arg) -> None:
-        program, value = self._program, self._program.values[parameter]
+    def _source(self, given: ast.expr | None) -> Value | None:
+        """A parameter that a caller only passes on stands for what that caller was given."""
+        value = self._program.values.get(given) if given else None
+        if value in self._unlinked:
+            self._link(value)
+        found = self.meaning(value) if value and value.is_parameter else value
+        return found if isinstance(found, Value) else value
+
+    def _link(self, value: Value) -> None:
+        self._unlinked.remove(value)
+        program, function, parameter = self._program, value.home, value.stores[0]
+        assert isinstance(function, Function) and isinstance(parameter, ast.arg)
         given = self._given(value)
-        sources = {program.values.get(each) if each else None for each in given}
+        sources = set(map(self._source, given))
         source = sources.pop() if len(sources) == 1 else None
         if source is None or given[0] is None or len(value.stores) > 1:
             raise program.refusal(
@@ -86,19 +132,27 @@ class Links:
                 f"`{function.name}` is not always given the same named tensor for `{parameter.arg}`. "
                 "Let it take that tensor from its object, or from the top level",
             )
+        only_names_feeds = self._stages.runs.fed_names >= set(value.loads) and not any(
+            node in self._stages.runs.by_call for node in function.nodes()
+        )
         home = source.home
         if not self._own_value(given[0]) and isinstance(given[0], ast.Attribute):
             self._meanings[value] = Member(
                 self._plan.token(self._holder(function, parameter, given[0])), source
             )
-        elif home in function.outward() or (
-            function.builds_object and getattr(home, "owner", home) is function.family
+        elif (
+            only_names_feeds
+            or home in function.outward()
+            or (function.builds_object and getattr(home, "owner", home) is function.family)
         ):
             self._meanings[value] = source
         elif function.builds_object:
             self._plan.inputs[value] = source
-            if self._stages.is_placeholder(given[0]):
+            if self._stages.placeholders.is_given(given[0]):
                 self.successors[value] = self.spec_of(value)
+        elif isinstance(home, Function) and not home.builds_object:
+            self._meanings[value] = source
+            self.takers.add(function)
         else:
             raise program.refusal(
                 given[0],

@@ -42,6 +42,14 @@ class Key:
     fed: Value | Member
 
 
+@dataclass(frozen=True)
+class Passed:
+    """The steps that a function takes, as its parameters or as the arguments of a call."""
+
+    function: Function
+    as_arguments: bool
+
+
 @dataclass(eq=False)
 class StepCall:
     run: Run
@@ -59,7 +67,7 @@ class StepCall:
         return list(dict.fromkeys(self.keys.values()))
 
 
-Thing = Value | Member | Listed | Key | StepCall
+Thing = Value | Member | Listed | Key | Passed | StepCall
 
 
 @dataclass
@@ -142,7 +150,7 @@ class Unit:
 
     line: Line
     function: Function
-    time: tuple[int, int]
+    time: tuple[int, ...]
     anchor: Line  # stands where it stood
 
 
@@ -152,8 +160,10 @@ class Plan:
     bodies: dict[Function, list[Line]] = field(default_factory=dict)
     classes: dict[Function, Line] = field(default_factory=dict)  # the `__call__` of one that became a class
     units: list[Unit] = field(default_factory=list)
+    borrowed: list[Line] = field(default_factory=list)  # a constructor's, which now open another method
     specs: dict[Value, Value] = field(default_factory=dict)  # by placeholder
     inputs: dict[Value, Value] = field(default_factory=dict)  # the caller's tensor, by parameter
+    classes_of: dict[str, frozenset[ast.ClassDef]] = field(default_factory=dict)  # by a member's receiver
     holders: dict[ast.AST, Value] = field(default_factory=dict)  # by the call that makes weights
     _numbers: dict[Thing, int] = field(default_factory=dict)
 

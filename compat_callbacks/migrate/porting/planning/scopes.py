@@ -6,7 +6,7 @@ from ..reading.functions import Role, own_nodes
 from ..reading.stages import Stages
 from ..reading.values import Stage, Value
 from .blocks import Blocks, Parts
-from .graph_calls import SUMMARIES, is_named_only, tags_at
+from .graph_calls import SUMMARIES, is_named_only, whole_tag
 from .library_calls import bound
 from .plan import Line, has_code
 
@@ -153,7 +153,7 @@ def _names_summaries(blocks: Blocks, statement: ast.With) -> bool:
         for node in _reached_from(blocks, statement)
         if isinstance(node, ast.Call) and program.old_name(node) in SUMMARIES
     )
-    return any(len(tags_at(program.kinds(node))) != 1 for node in summaries)
+    return not all(whole_tag(program, node) for node in summaries)
 
 
 def _names_weights(blocks: Blocks, statement: ast.With) -> bool:

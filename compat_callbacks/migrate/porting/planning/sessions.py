@@ -6,7 +6,7 @@ from ..reading.runs import Run
 from ..reading.values import Stage
 from .coding import Coder
 from .graph_calls import is_named_only
-from .plan import Listed, Needs, StepCall
+from .plan import Key, Listed, Needs, StepCall
 from .site import Site
 
 _OP_MAKERS = ("minimize", "apply_gradients", "group", "no_op", "apply")
@@ -15,6 +15,7 @@ _OP_MAKERS = ("minimize", "apply_gradients", "group", "no_op", "apply")
 def run_code(coder: Coder, run: Run) -> str:
     """It is empty if nothing is left to do."""
     program, plan, stages = coder.program, coder.plan, coder.stages
+    placeholders = stages.placeholders
     inside = coder.at(Site(coder.site.function, coder.site.statement, needs=Needs()))
     listed = _listed(run)
     fetches = listed or [run.fetches]
@@ -44,15 +45,32 @@ def run_code(coder: Coder, run: Run) -> str:
     pairs, text = run.written_feeds, coder.planning.texts[program.module_of(run.call)]
     results = ["None" if _is_op(coder, each) else codes.get(each, "None") for each in wanted]
     actions = [code for each, code in codes.items() if each not in wanted or _is_op(coder, each)]
-    fed = {key: coder.tensor(key) for key in run.keys}
+    fed = {key: coder.tensor(placeholders.root_of(key)) for key in run.keys}
     arguments = (
         None if pairs is None else [coder.code(value) + text.comment_after(value) for _, value in pairs]
     )
     dictionary = coder.operand(run.feeds) if run.feeds and pairs is None else ""
+    if run.parts and not (
+        coder.planning.runs.feeds_one_group(run)
+        and all(len(placeholders.indices_of(each)) == 1 for each in run.parts)
+    ):
+        dictionary = f"kept.nested({dictionary})"
     call = StepCall(
         run, coder.site.function, results, form, actions, fed, arguments, dictionary, inside.site.needs
     )
     return plan.token(call)
+
+
+def key_code(coder: Coder, key: ast.AST) -> str:
+    """The name of a step's parameter, or the way to a part of one."""
+    runs, placeholders = coder.planning.runs, coder.stages.placeholders
+    way = [
+        coder.plan.token(Key(coder.tensor(placeholders.root_of(key)))),
+        *map(coder.code, placeholders.indices_of(key)),
+    ]
+    if any(key in run.keys and runs.feeds_one_group(run) for run in runs.by_call.values()):
+        del way[0]
+    return way[0] if len(way) == 1 else f"({', '.join(way)})"
 
 
 def ignored_targets(coder: Coder, statement: ast.stmt) -> list[ast.expr]:

@@ -4,15 +4,15 @@ import ast
 import re
 
 from ..reading.functions import Role, own_nodes
+from ..reading.placeholders import PLACEHOLDERS
 from ..reading.program import TENSORS
-from ..reading.stages import PLACEHOLDERS
 from ..reading.values import Stage, Value
 from ..refusal import RefusedPortError
 from . import sessions
 from .blocks import Blocks, Parts
 from .coding import parts_of
 from .expressions import Expressions
-from .library_calls import bound
+from .graph_calls import spec_code
 from .plan import BREAK_IN_STRING, Line, Needs
 
 _TARGETS = re.compile(r".*= *(\\\n\s*)?", re.DOTALL)
@@ -37,13 +37,15 @@ class SimpleStatements:
         )
         if stage is Stage.GONE or self._is_needless(statement, source, written):
             return Parts()
+        if group := stages.placeholders.statements.get(statement):
+            return Parts([self._specs(statement, group)])
         if (
             source
             and program.old_name(source) in PLACEHOLDERS
             and len(written) == 1
             and isinstance(source, ast.Call)
         ):
-            return Parts([self._spec(statement, targets[0], source, written[0])])
+            return Parts([self._spec(statement, source, written[0])])
         is_stepped = stage is Stage.STEP and self.is_cut
         expressions = self.expressions(statement, is_stepped)
         line = Line(
@@ -114,7 +116,16 @@ class SimpleStatements:
         if isinstance(source, ast.Call) and getattr(source.func, "attr", "") == "add_graph":
             return "writer" in self.program.kinds(getattr(source.func, "value", source))
         is_assigned = isinstance(statement, ast.Assign) and bool(written)
+        if is_assigned and all(self._only_announces(statement, value) for value in written):
+            return True
         return is_assigned and all(self.planning.links.meaning(value) is not value for value in written)
+
+    def _only_announces(self, statement: ast.stmt, value: Value) -> bool:
+        """Whether it is the `self.loss = None` before a tensor."""
+        blank = set(value.stores) - set(self.program.real_stores(value))
+        return value.stage is Stage.STEP and any(
+            self.program.statement_of(each) is statement for each in blank
+        )
 
     def _names_in(self, expressions: Expressions, node: ast.AST) -> list[str]:
         values = (self.program.values.get(each) for each in ast.walk(node) if isinstance(each, ast.Name))
@@ -191,13 +202,25 @@ class SimpleStatements:
         ]
         return f"{type(statement).__name__.lower()} {', '.join(names)}" if names else ""
 
-    def _spec(self, statement: ast.stmt, target: ast.expr, call: ast.Call, value: Value) -> Line:
-        expressions, name = self.expressions(statement, False), self.program.old_name(call)
-        given = bound(name, call)
-        shape = expressions.code(given["shape"]) if "shape" in given else "None"
-        kind = "SparseTensorSpec" if "sparse" in name else "TensorSpec"
+    def _spec(self, statement: ast.stmt, call: ast.Call, value: Value) -> Line:
         spec = self.planning.links.spec_of(value)
-        code = f"{self.plan.token(spec)} = tf.{kind}({shape}, {expressions.code(given['dtype'])})"
+        code = f"{self.plan.token(spec)} = {spec_code(self.expressions(statement, False), call)}"
+        return Line(code, node=statement, defines=[spec], is_changed=True)
+
+    def _specs(self, statement: ast.stmt, group: ast.AST) -> Line:
+        """A statement that makes or fills a group of placeholders now does so with their specs."""
+        expressions, spec = (
+            self.expressions(statement, False),
+            self.planning.links.spec_of(self.program.values[group]),
+        )
+        around = [group, *self.program.ancestors(group)]
+        others = [
+            part
+            for each in around[1 : around.index(statement) + 1]
+            for part in parts_of(each)
+            if part not in around
+        ]
+        code = expressions.spliced(statement, others, [(group, self.plan.token(spec))])
         return Line(code, node=statement, defines=[spec], is_changed=True)
 
     def _note_holders(self, source: ast.AST, written: list[Value]) -> None:

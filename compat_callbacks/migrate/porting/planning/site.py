@@ -9,7 +9,7 @@ from ..reading.functions import Function, Role
 from ..reading.modules import Module
 from ..reading.stages import Stages
 from ..reading.values import Stage, Value
-from .holders import find_twins
+from .holders import find_twins, named_weights
 from .layout import OldText
 from .links import Links
 from .plan import Line, Needs, Plan
@@ -43,7 +43,7 @@ class Planning:
         self.reads_names_of_weights = any(
             isinstance(node, ast.Attribute)
             and node.attr == "name"
-            and self.is_in_summary(node)
+            and (self.is_in_summary(node) or named_weights(self.program, self.program.parent(node)))
             and "variable" in kinds(getattr(node.value, "value", node.value)) | kinds(node.value)
             for node in self.program.function_of
         )

@@ -25,6 +25,10 @@ class Statements(Blocks):
             return scopes.parts(self, statement, keeps_units)
         if statement in self.planning.runs.state_loops:
             return self._whole_state(statement)
+        if isinstance(statement, ast.If) and (is_taken := self._asks_for_a_session(statement)) is not None:
+            parts = self.block(statement.body if is_taken else statement.orelse, keeps_units)
+            self.text.give_comments(comments := Line(), self._clauses(statement)[0][1])
+            return Parts([comments, *parts.once], parts.stepped)
         if blocks_of(statement) or isinstance(statement, ast.ClassDef):
             return self._compound(statement, keeps_units and self.stages.has_run(statement))
         pairs = self.stages.parallel(statement) if self.is_cut else []
@@ -41,6 +45,20 @@ class Statements(Blocks):
         lines = parts.stepped or parts.once
         self._commented(lines[0 if pairs else -1], [*parts.once, *parts.stepped])
         return parts
+
+    def _asks_for_a_session(self, statement: ast.If) -> bool | None:
+        """The answer to `if sess:` and its like. The port can always compute, as if it had one."""
+        match statement.test:
+            case ast.UnaryOp(ast.Not(), session) | ast.Compare(
+                session, [ast.Is() | ast.Eq()], [ast.Constant(None)]
+            ):
+                answer = False
+            case ast.Compare(session, [ast.IsNot() | ast.NotEq()], [ast.Constant(None)]) | session:
+                answer = True
+        value = self.program.values.get(session)
+        is_passed = value is not None and value.is_parameter and value.stage is Stage.GONE
+        other = statement.orelse if answer else statement.body
+        return answer if is_passed and not any(map(self.program.was_reached, other)) else None
 
     def _names_a_collection(self, node: ast.AST) -> bool:
         return any(self.program.old_name(each).startswith("GraphKeys") for each in ast.walk(node))

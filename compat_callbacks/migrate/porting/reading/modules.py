@@ -5,12 +5,13 @@ import bisect
 import functools
 import re
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ....old_apis.recorded import TENSORFLOW, join
 from ....old_apis.tensorflow_names import v1_name
 from ....recording.watching.graph_building import ENTER, SEEN
+from ....sources.scopes import Binding
 from ...editing.splices import Layout, closing, opening, spliced, surviving
 from ...source.script import Script
 
@@ -24,6 +25,7 @@ class Module:
         self.path, self.script = path, Script(text)
         self.layout = Layout(self.script)
         self.tree, self.scopes, self.text = self.script.tree, self.script.scopes, text
+        self.starred: dict[str, str] = {}  # the names that `import *` of the program's own files brings
 
     def library_name(self, node: ast.AST) -> str:
         """Such as `numpy.mean`, if the node is a whole dotted name that starts at an import."""
@@ -32,10 +34,23 @@ class Module:
             attributes.insert(0, node.attr)
             node = node.value
         bindings = self.scopes.lookup(node.id, node) if isinstance(node, ast.Name) else []
-        if not bindings:
-            return ""
-        head = bindings[0].imported or self._alias(bindings[0].node, len(bindings))
+        head = self._imported(bindings) if bindings else self.starred.get(getattr(node, "id", ""), "")
         return join(head, *attributes) if head and "__version__" not in attributes[:-1] else ""
+
+    def _imported(self, bindings: list[Binding]) -> str:
+        return bindings[0].imported or self._alias(bindings[0].node, len(bindings))
+
+    def take_stars(self, modules: Sequence["Module"]) -> None:
+        for _, alias, dotted in self.script.imports():
+            for other in modules if alias.name == "*" else ():
+                if other.path.stem == dotted.rpartition(".")[2] and other is not self:
+                    self.starred |= other.starred
+                    names = {each.name for each in other.scopes.bindings if each.scope is other.tree}
+                    self.starred |= {
+                        name: other._imported(other.scopes.lookup(name, other.tree)) or f"{dotted}.{name}"
+                        for name in names
+                        if not name.startswith("_")
+                    }
 
     def _alias(self, target: ast.AST, bindings: int) -> str:
         """What `slim` stands for after `slim = tf.contrib.slim`."""

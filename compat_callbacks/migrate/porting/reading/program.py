@@ -42,7 +42,7 @@ class Program:
         self._find_attributes()
         self.calls_of: dict[Function, list[ast.Call]] = collections.defaultdict(list)
         for node in self.function_of:
-            if isinstance(node, ast.Call) and (callee := self.callee(node)):
+            for callee in self.callees(node) if isinstance(node, ast.Call) else ():
                 self.calls_of[callee].append(node)
 
     def module_of(self, node: ast.AST) -> Module:
@@ -103,6 +103,37 @@ class Program:
             return next((source for each, source in pairs if each is target), None)
         return None
 
+    def real_stores(self, value: Value) -> list[ast.AST]:
+        """Without the `self.loss = None` of an `__init__`, if that only announces the attribute."""
+        blank = [store for store in value.stores if value.is_attribute and self._is_blank(store)]
+        others = [store for store in value.stores if store not in blank]
+        if not blank or not others or not all(self._is_at_top(each) for each in others):
+            return value.stores
+        is_tested = any(
+            isinstance(self.parent(load), ast.Compare | ast.If | ast.IfExp | ast.BoolOp | ast.UnaryOp)
+            for load in value.loads
+        )
+        return value.stores if is_tested else others
+
+    def _is_blank(self, store: ast.AST) -> bool:
+        source = self.assigned(store)
+        is_nothing = source is not None and ast.unparse(source) in ("None", "0", "[]", "{}")
+        return is_nothing and self.function_of[store].name == "__init__"
+
+    def _is_at_top(self, store: ast.AST) -> bool:
+        """Whether it is a plain assignment, which its function always reaches."""
+        return all(isinstance(each, ast.Assign | ast.Tuple | ast.With) for each in self.ancestors(store))
+
+    def sources_of(self, value: Value) -> list[ast.expr | None]:
+        """What is assigned to it, and what each call passes for it. None stands for what is not evident."""
+        found: list[ast.expr | None] = []
+        for store in self.real_stores(value):
+            if isinstance(store, ast.arg) and isinstance(function := value.home, Function):
+                found += [self.arguments(call, function).get(store) for call in self.calls_of[function]]
+            else:
+                found.append(self.assigned(store))
+        return found
+
     def _was_tensor(self, node: ast.AST) -> bool | None:
         shown = self.assigned(node) if isinstance(getattr(node, "ctx", None), ast.Store) else node
         return bool(self.seen.kinds[shown] & TENSORS) if shown in self.seen.kinds else None
@@ -146,6 +177,25 @@ class Program:
         cls = self._class_of(node, "object")
         return self.families[cls] if cls and "many" not in self.kinds(node) else None
 
+    def classes_of(self, node: ast.expr | ast.arg) -> frozenset[ast.ClassDef]:
+        """Those that an object may have: what the runs showed, and what its construction could also choose."""
+        value = self.values.get(node)
+        if value and self.is_self(node) and isinstance(value.home, Function) and (own := value.home.cls):
+            heirs = [cls for cls in self.families[own].classes if own in (cls, *self.bases_of(cls))]
+            bases = {base for cls in heirs for base in self.bases_of(cls)}
+            made = {self.constructed(each) for each in self.function_of if isinstance(each, ast.Call)}
+            return frozenset(cls for cls in heirs if cls in made or cls not in bases)
+        names = [kind.split(":")[1:] for kind in self.kinds(node) if kind.startswith("object:")]
+        found = [self._class_named(name, file) for file, name in names]
+        for source in self.sources_of(value) if value else ():
+            found += self._chosen_classes(source) if isinstance(source, ast.Call) else []
+        return frozenset(filter(None, found))
+
+    def _chosen_classes(self, call: ast.Call) -> list[ast.ClassDef]:
+        value = self.values.get(call.func)
+        chosen = [call.func, *(self.assigned(store) for store in (value.stores if value else ()))]
+        return [cls for each in chosen if each and (cls := self.class_named_by(each))]
+
     def _class_of(self, node: ast.AST, prefix: str) -> ast.ClassDef | None:
         names = [kind.split(":")[1:] for kind in sorted(self.kinds(node)) if kind.startswith(f"{prefix}:")]
         return self._class_named(names[0][1], names[0][0]) if names else None
@@ -167,13 +217,16 @@ class Program:
         return next((self.defined[each] for each in found), None)
 
     def constructed(self, call: ast.Call) -> ast.ClassDef | None:
-        value = self.values.get(call.func)
+        return self.class_named_by(call.func)
+
+    def class_named_by(self, node: ast.expr) -> ast.ClassDef | None:
+        value = self.values.get(node)
         defined = [store for store in value.stores if isinstance(store, ast.ClassDef)] if value else []
-        module, _, name = self.module_of(call).library_name(call.func).rpartition(".")
+        module, _, name = self.module_of(node).library_name(node).rpartition(".")
         file = f"{module.rpartition('.')[2]}.py"
         if not defined and any(each.path.name == file for each in self.modules):
             return self._class_named(name, file)
-        return defined[-1] if defined else self._class_of(call.func, "class")
+        return defined[-1] if defined else self._class_of(node, "class")
 
     def callee(self, call: ast.Call) -> Function | None:
         """The program's own function that a call runs."""
@@ -183,7 +236,26 @@ class Program:
             return self._method([cls, *self.bases_of(cls)], "__call__")
         return self.function_named(call.func)
 
+    def callees(self, call: ast.Call) -> list[Function]:
+        """All that it may run: a subclass's method, or the constructor of another class that a name holds."""
+        callee = self.callee(call)
+        others = [self._method([cls, *self.bases_of(cls)], "__init__") for cls in self._chosen_classes(call)]
+        is_virtual = callee and callee.name != "__init__" and not _is_through_super(call.func)
+        others += self.rivals(callee) if callee and is_virtual else []
+        return list(dict.fromkeys(filter(None, [callee, *others])))
+
+    def rivals(self, function: Function) -> list[Function]:
+        """The methods of which an object has just one, this among them. A base's `__init__` runs as well."""
+        methods = function.family.methods if function.cls and function.family else []
+        alike = [each for each in methods if each.name == function.name]
+        if function.name == "__init__":
+            bases = {base for each in alike if each.cls for base in self.bases_of(each.cls)}
+            alike = [each for each in alike if each.cls not in bases]
+        return alike if function in alike else [function]
+
     def function_named(self, node: ast.AST) -> Function | None:
+        if _is_through_super(node) and (cls := self.function_of[node].cls):
+            return self._method(self.bases_of(cls), getattr(node, "attr", ""))
         value = self.values.get(node)
         if value and len(value.stores) == 1 and isinstance(value.stores[0], Definition):
             return self.defined[value.stores[0]]
@@ -220,3 +292,10 @@ class Program:
             given[parameter] = argument
         named = {parameter.arg: parameter for parameter in callee.parameters}
         return given | {named[each.arg]: each.value for each in call.keywords if each.arg in named}
+
+
+def _is_through_super(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(ast.Call(ast.Name("super"))):
+            return True
+    return False

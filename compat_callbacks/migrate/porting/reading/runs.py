@@ -3,6 +3,8 @@
 import ast
 from dataclasses import dataclass, field
 
+from .bundles import Bundles
+from .placeholders import Placeholders
 from .program import TENSORS, Program
 from .values import Value
 
@@ -16,21 +18,25 @@ class Run:
     feeds: ast.expr | None
     keys: list[ast.expr] = field(default_factory=list)
     optional: list[ast.expr] = field(default_factory=list)  # the keys that only some branches feed
+    parts: list[ast.expr] = field(default_factory=list)  # the keys that are parts of a group of placeholders
 
     @property
     def written_feeds(self) -> list[tuple[ast.expr, ast.expr]] | None:
         """The pairs of a dictionary that stands in the call itself. None for any other."""
         if self.feeds is None:
             return []
-        if isinstance(self.feeds, ast.Dict) and all(self.feeds.keys):
+        if isinstance(self.feeds, ast.Dict) and all(self.feeds.keys) and not self.parts:
             return list(zip(self.keys, self.feeds.values, strict=True))
         return None
 
 
 class Runs:
     def __init__(self, program: Program) -> None:
-        self._program = program
+        self.bundles = Bundles(program)
+        self._program, self.placeholders = program, Placeholders(program)
         self.keys: set[ast.AST] = set()
+        # Dictionaries that pair a list of placeholders with a list of values, each with those two lists.
+        self.zipped: dict[ast.AST, tuple[ast.expr, ast.expr]] = {}
         # Loops that feed a cell's state piece by piece, each with the dictionary, the state and its values.
         self.state_loops: dict[ast.AST, tuple[ast.expr, ast.expr, ast.expr]] = {}
         found = (self._run(node) for node in program.function_of if isinstance(node, ast.Call))
@@ -38,7 +44,16 @@ class Runs:
         for run in self.by_call.values():
             run.keys = self._keys(run.feeds, frozenset()) if run.feeds else []
             self.keys.update(run.keys)
-            run.optional = [key for key in run.keys if self._is_optional(run, key)]
+            run.parts = list(filter(self.placeholders.is_part, run.keys))
+            run.optional = [key for key in run.keys if key not in run.parts and self._is_optional(run, key)]
+        self.fed_names = {self.placeholders.root_of(key) for key in self.keys}
+
+    def feeds_one_group(self, run: Run) -> bool:
+        """Whether its keys can do without their group's name, since no run that shares them feeds more."""
+        sharing = [other for other in self.by_call.values() if set(other.keys) & set(run.keys)]
+        keys = [key for other in sharing for key in other.keys]
+        names = {self._program.source(self.placeholders.root_of(key)).rpartition(".")[2] for key in keys}
+        return len(names) == 1 and all(map(self.placeholders.is_part, keys))
 
     def _is_optional(self, run: Run, key: ast.expr) -> bool:
         program = self._program
@@ -84,6 +99,11 @@ class Runs:
         if isinstance(feeds, ast.Dict):
             pairs = zip(feeds.keys, feeds.values, strict=True)
             return [each for key, value in pairs for each in ([key] if key else self._keys(value, following))]
+        if (lists := _zipped(feeds)) and self.placeholders.is_group(lists[0]):
+            self.zipped[feeds] = lists
+            return [lists[0]]
+        if isinstance(feeds, ast.DictComp):
+            return [feeds.key]
         if isinstance(feeds, ast.Call) and (callee := program.callee(feeds)):
             results = [node.value for node in callee.nodes() if isinstance(node, ast.Return) and node.value]
             return [key for result in results for key in self._keys(result, following)]
@@ -118,6 +138,19 @@ class Runs:
                     self.state_loops[loop] = item.value, state, sources[0]
                     return state
         return None
+
+
+def _zipped(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
+    match node:
+        case ast.Call(ast.Name("dict"), [ast.Call(ast.Name("zip"), [keys, values])], []):
+            return keys, values
+        case ast.DictComp(
+            ast.Name(key),
+            ast.Name(value),
+            [ast.comprehension(ast.Tuple(names), ast.Call(ast.Name("zip"), [keys, values]), [])],
+        ) if [key, value] == list(map(ast.unparse, names)):
+            return keys, values
+    return None
 
 
 def _indexed_by(index: str, node: ast.AST) -> ast.expr | None:

@@ -46,7 +46,7 @@ def numbered(modules: Iterable[Module]) -> dict[ast.expr, int]:
 
 class Sightings:
     def __init__(self, numbers: dict[ast.expr, int], runs: Sequence[Sequence[events.Event]]) -> None:
-        self._nodes = list(numbers)
+        self._nodes, self.watched = list(numbers), numbers.keys()
         self.kinds: dict[ast.AST, set[str]] = {}
         self.ticks: dict[ast.AST, int] = {}
         self.first_runs: dict[ast.AST, int] = {}

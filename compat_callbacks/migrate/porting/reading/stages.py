@@ -4,12 +4,13 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from ..translation import makes_object
+from .carrying import Carrying
 from .functions import Definition, Function, Role, blocks_of, header_of, leaves_of, own_nodes
+from .placeholders import PLACEHOLDERS
 from .program import TENSORS, Program
 from .runs import Runs
 from .values import Stage, Value
 
-PLACEHOLDERS = ("placeholder", "sparse_placeholder")
 WEIGHT_LISTS = (
     "trainable_variables",
     "global_variables",
@@ -55,7 +56,8 @@ _NEVER_TENSORS = (
 
 class Stages:
     def __init__(self, program: Program, runs: Runs) -> None:
-        self.program, self.runs = program, runs
+        self.program, self.runs, self.placeholders = program, runs, runs.placeholders
+        self.carrying = Carrying(program)
         self._known: dict[ast.AST, Stage] = {}
         self._makers: set[Function] = set()
         self._running: set[Function] = set()
@@ -63,12 +65,21 @@ class Stages:
         self._acting: set[Function] = set()  # whose call does something in a step, whatever it is given
         self.moved: set[ast.AST] = set()  # plain statements that go along with the tensors
         for key in runs.keys:
-            if key not in program.values:
+            is_part = self.placeholders.is_part(key) and self.placeholders.is_group(key)
+            if key not in program.values and not is_part:
                 raise program.refusal(
                     key, "what is fed here has no name of its own. Give it one, and feed that"
                 )
-            self._mark_as_fed(program.values[key])
+            self._mark_as_fed(program.values[self.placeholders.root_of(key)])
+        for group in self.placeholders.groups:
+            group.stage = Stage.STEP
+        for bundle in runs.bundles.values:
+            bundle.stage = Stage.GONE
+        self._saved_lists = self._find_saved_lists()
+        self._mark_sessions()
         self._find_runs_and_makers()
+        for function in self._running:  # at once, since a value never goes back to an earlier stage
+            function.role = Role.OPEN
         for _ in iter(self._spread, False):
             pass
 
@@ -78,6 +89,29 @@ class Stages:
         for source in map(self.program.assigned, value.stores):
             if source and (original := self.program.values.get(source)) and original.stage is not Stage.STEP:
                 self._mark_as_fed(original)
+
+    def _find_saved_lists(self) -> set[ast.AST]:
+        """The lists of weights that go into a saver's dictionary, which is made outside of any step."""
+        program, found, seen = self.program, set[ast.AST](), set[Value]()
+        pending = [given for node in program.function_of if (given := saved_by_name(program, node))]
+        for node in (each for source in pending for each in ast.walk(source)):
+            if isinstance(node, ast.Call) and program.old_name(node) in WEIGHT_LISTS:
+                found.add(node)
+            elif (value := program.values.get(node)) and value not in seen and not program.is_self(node):
+                seen.add(value)
+                pending += filter(None, program.sources_of(value))
+        return found
+
+    def _mark_sessions(self) -> None:
+        """A parameter that a saver is given as its session is one, even if no run has shown it."""
+        for node in self.program.function_of:
+            match node:
+                case ast.Call(ast.Attribute(saver, "save" | "restore"), [session, *_]):
+                    if "saver" in self.program.kinds(saver) and (value := self.program.values.get(session)):
+                        value.stage = Stage.GONE
+
+    def is_saved_list(self, node: ast.AST) -> bool:
+        return node in self._saved_lists
 
     def of(self, node: ast.AST) -> Stage:
         """Of an expression."""
@@ -90,6 +124,8 @@ class Stages:
         if isinstance(statement, Definition):
             return Stage.STEP if self._moves_with_steps(self.program.defined[statement]) else Stage.ONCE
         if isinstance(statement, ast.ClassDef) or statement in self.runs.state_loops:
+            return Stage.ONCE
+        if statement in self.placeholders.statements:
             return Stage.ONCE
         stages = {self.of(each) for each in header_of(statement)}
         stages |= {value.stage for value in self.written(statement)}
@@ -165,7 +201,14 @@ class Stages:
         program = self.program
         if node in self.runs.by_call or node in self.runs.keys or isinstance(node, ast.Constant):
             return Stage.ONCE
-        if self.is_listed_in_place(node):
+        if node in self.runs.bundles.displays:
+            return Stage.GONE
+        if (
+            self.is_listed_in_place(node)
+            or node in self._saved_lists
+            or node in self.runs.zipped
+            or self.is_counted(node)
+        ):
             return Stage.ONCE
         if (value := program.values.get(node)) and (value.stores or not value.is_attribute):
             return value.stage
@@ -220,9 +263,16 @@ class Stages:
         is_plain = name.startswith(_NEVER_TENSORS) or name.endswith(
             ("_initializer", "_regularizer", "Wrapper", "Cell")
         )
-        is_argument = any(map(self.makes, program.ancestors(call)))
-        return (
-            Stage.STEP if name in _OF_TENSORS or (is_unseen_op and not is_plain and not is_argument) else None
+        is_stepped = is_unseen_op and not is_plain and not self._only_starts_weights(call)
+        return Stage.STEP if name in _OF_TENSORS or is_stepped else None
+
+    def _only_starts_weights(self, node: ast.AST) -> bool:
+        """Whether it is an argument of what makes weights, or goes only into such arguments."""
+        program = self.program
+        statement = program.statement_of(node)
+        loads = [load for value in self.written(statement) for load in value.loads]
+        return any(map(self.makes, program.ancestors(node))) or (
+            bool(loads) and all(any(map(self.makes, program.ancestors(load))) for load in loads)
         )
 
     def is_listed_in_place(self, node: ast.AST) -> bool:
@@ -245,9 +295,17 @@ class Stages:
         return call.args[0] if self.program.old_name(call) else call.func.value
 
     def is_placeholder(self, node: ast.AST) -> bool:
-        value = self.program.values.get(node)
-        sources = [self.program.assigned(store) for store in value.stores] if value else []
-        return bool(sources) and all(each and self.program.old_name(each) in PLACEHOLDERS for each in sources)
+        """Whether its spec can stand for it. A helper has only the tensor, but a constructor gets the spec."""
+        function = self.program.function_of.get(node)
+        is_passed = function is not None and function.name == "__init__" and self.placeholders.is_given(node)
+        return is_passed or self.placeholders.is_made(node)
+
+    def is_counted(self, node: ast.AST) -> bool:
+        """Whether it is the `len` of a group of placeholders."""
+        match node:
+            case ast.Call(ast.Name("len"), [group]):
+                return self.is_placeholder(group)
+        return False
 
     def _find_runs_and_makers(self) -> None:
         count = None
@@ -258,7 +316,8 @@ class Stages:
                 calls = [node for node in function.nodes() if isinstance(node, ast.Call)]
                 if any(self.program.old_name(call) in PLACEHOLDERS for call in calls):
                     self._feeding.add(function)
-                if function in self._feeding or any(map(self.has_run, calls)):
+                names_feeds = not self.runs.fed_names.isdisjoint(function.nodes())
+                if function in self._feeding or names_feeds or any(map(self.has_run, calls)):
                     self._running.add(function)
 
     def _spread(self) -> bool:
@@ -268,9 +327,10 @@ class Stages:
         for node, function in self.program.function_of.items():
             if isinstance(node, ast.stmt):
                 self._assign(node)
-            elif (callee := self._callee(node)) and isinstance(node, ast.Call):
-                for parameter, argument in self.program.arguments(node, callee).items():
-                    self._raise(self.program.values[parameter], self.of(argument))
+            elif isinstance(node, ast.Call):
+                for callee in self.program.callees(node):
+                    for parameter, argument in self.program.arguments(node, callee).items():
+                        self._raise(self.program.values[parameter], self.of(argument))
             elif (value := self.program.values.get(node)) and value.is_parameter and value.home is function:
                 kinds = self.program.seen.kinds.get(node, set())
                 is_tensor = kinds & TENSORS and "initial" not in kinds
@@ -289,7 +349,7 @@ class Stages:
         )
 
     def _raise(self, value: Value, stage: Stage) -> None:
-        if value.stage is Stage.ONCE or stage is Stage.STEP:
+        if value.stage is Stage.ONCE or (stage is Stage.STEP and value not in self.runs.bundles.values):
             value.stage = stage
 
     def _assign(self, statement: ast.stmt) -> None:
@@ -331,6 +391,7 @@ class Stages:
     def _give_role(self, function: Function) -> None:
         statements = [node for node in function.nodes() if isinstance(node, ast.stmt)]
         stepped = [each for each in statements if self.of_statement(each) is Stage.STEP]
+        stepped += [each for each in statements if each in self.placeholders.statements]
         assigned = [
             value for each in stepped if not isinstance(each, ast.Expr) for value in self.written(each)
         ]
@@ -344,7 +405,7 @@ class Stages:
             function.builds_object = bool(function.receiver) and (
                 function.name == "__init__" or any(value.is_attribute for value in stored)
             )
-        elif stepped:
+        elif stepped or any(each.role is Role.PURE for each in self.program.rivals(function)):
             function.role = Role.MAKER if function in self._makers else Role.PURE
             if any(isinstance(each, ast.Expr) for each in stepped) or any(self.free_tensors(function)):
                 self._acting.add(function)
@@ -359,17 +420,25 @@ class Stages:
     def free_tensors(self, function: Function, following: tuple[Function, ...] = ()) -> list[Value]:
         """Those that a function, or one that it calls, takes from its object or from around it."""
         found: list[Value] = []
-        for node in ast.walk(function.node):
-            value, callee = (
-                self.program.values.get(node),
-                self._callee(node) if node in self.program.function_of else None,
-            )
-            if value and value.stage is Stage.STEP and node in self.program.function_of:
-                is_own = not isinstance(node, ast.Attribute) or self.program.is_self(node.value)
-                found += [value] * (is_own and node not in self.runs.keys)
-            elif callee and callee.role in (Role.PURE, Role.MAKER) and callee not in (function, *following):
-                found += self.free_tensors(callee, (function, *following))
-        return [value for value in dict.fromkeys(found) if not self._is_local(value, function)]
+        # A caller passes the same to each version of a method.
+        versions = [function] if function.name == "__init__" else self.program.rivals(function)
+        for version in versions:
+            own: list[Value] = []
+            for node in (each for each in ast.walk(version.node) if each in self.program.function_of):
+                value, callee = self.program.values.get(node), self._callee(node)
+                if value and value.stage is Stage.STEP:
+                    is_own = not isinstance(node, ast.Attribute) or self.program.is_self(node.value)
+                    own += [self.carrying.origin(value) or value] * (
+                        is_own and node not in self.runs.fed_names
+                    )
+                elif (
+                    callee
+                    and callee.role in (Role.PURE, Role.MAKER)
+                    and callee not in (*versions, *following)
+                ):
+                    own += self.free_tensors(callee, (*versions, *following))
+            found += [value for value in own if not self._is_local(value, version)]
+        return list(dict.fromkeys(found))
 
     def _is_local(self, value: Value, function: Function) -> bool:
         if isinstance(value.home, Function):
@@ -390,3 +459,15 @@ class Stages:
                 if not value.is_parameter or not isinstance(statement, ast.Expr):
                     value.stage = Stage.STEP
         self._known.clear()
+
+
+def saved_by_name(program: Program, call: ast.AST) -> ast.expr | None:
+    """The `var_list` of a saver, if it is evidently a dictionary."""
+    if not isinstance(call, ast.Call) or program.old_name(call) != "train.Saver":
+        return None
+    given = [*call.args[:1], *(each.value for each in call.keywords if each.arg == "var_list")]
+    value = program.values.get(given[0]) if given else None
+    sources = program.sources_of(value) if value else given
+    return (
+        given[0] if sources and all(isinstance(each, ast.Dict | ast.DictComp) for each in sources) else None
+    )

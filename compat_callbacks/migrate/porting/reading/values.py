@@ -33,6 +33,10 @@ class Value:
         return isinstance(self.home, Family)
 
     @property
+    def owner(self) -> Function | Family:
+        return self.home if isinstance(self.home, Family) else self.home.owner
+
+    @property
     def is_parameter(self) -> bool:
         return any(isinstance(store, ast.arg) for store in self.stores)
 

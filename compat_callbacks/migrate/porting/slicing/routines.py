@@ -2,10 +2,11 @@
 
 import graphlib
 import heapq
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..planning.plan import TOKEN, Line, Listed, Member, Plan, Unit
 from ..reading.functions import Family, Function
+from ..reading.program import Program
 from ..reading.values import Value
 from .slices import Path, Piece, Tensor
 from .steps import Step, Steps
@@ -21,10 +22,16 @@ class Routine:
     inputs: list[Value | Member] = field(default_factory=list)
     outputs: list[Value] = field(default_factory=list)
     name: str = ""
+    versions: tuple[Function, ...] = ()  # the methods that its pieces come from, if subclasses differ
 
     @property
     def lines(self) -> list[Line]:
         return [line for piece in self.pieces for line in piece.unit.line.walk() if line in piece.lines]
+
+    def version(self, method: Function) -> "Routine":
+        return replace(
+            self, pieces=[piece for piece in self.pieces if piece.unit.function is method], versions=()
+        )
 
     @property
     def home(self) -> Function | Family:
@@ -49,8 +56,9 @@ class Body:
 
 
 class Routines:
-    def __init__(self, steps: Steps, plan: Plan) -> None:
+    def __init__(self, steps: Steps, plan: Plan, program: Program) -> None:
         self._steps, self._slicer, self._plan = steps.steps, steps.slicer, plan
+        self._versions, self._program = steps.versions, program
         self._users: dict[Piece, set[tuple[Step, Path]]] = {}
         for step in self._steps:
             for path, piece in step.pieces:
@@ -59,7 +67,7 @@ class Routines:
         groups: dict[object, list[Piece]] = {}
         for piece in sorted(self._users, key=lambda piece: piece.unit.time):
             key = (
-                piece.unit.function.owner,
+                self._versions_of(piece) or piece.unit.function.owner,
                 frozenset(self._users[piece]),
                 piece.is_pure and not self._only_lists(piece),
                 piece if self._gives_a_default(piece) else None,
@@ -68,6 +76,8 @@ class Routines:
         for pieces in groups.values():
             self._gather(pieces)
         while tangled := next(filter(None, map(self._tangled, self._steps)), None):
+            if tangled.versions:
+                raise self._unlike(tangled, "its tensors depend on others that depend on them")
             half = len(tangled.pieces) // 2
             self._gather(tangled.pieces[:half])
             self._gather(tangled.pieces[half:])
@@ -77,6 +87,10 @@ class Routines:
         self.functions.sort(key=lambda routine: routine.pieces[-1].unit.time)
         for routine in self.functions:
             self._find_interface(routine)
+
+    def _versions_of(self, piece: Piece) -> tuple[Function, ...]:
+        found = {each for step, path in self._users[piece] for each in self._versions(step, path, piece)}
+        return tuple(each for each in self._program.rivals(piece.unit.function) if each in found)
 
     def _only_lists(self, piece: Piece) -> bool:
         things = [thing for line in piece.lines for thing in self._plan.things_in(line.code)]
@@ -109,7 +123,9 @@ class Routines:
             for piece in pieces
             for line in piece.lines
         )
-        if not is_copy and (
+        if versions := self._versions_of(pieces[0]):
+            self._routine_of |= dict.fromkeys(pieces, Routine(pieces, True, versions=versions))
+        elif not is_copy and (
             any(path for _, path in users) or (is_shared and not self._only_lists(pieces[0]))
         ):
             self._routine_of |= dict.fromkeys(pieces, Routine(pieces, True))
@@ -184,12 +200,31 @@ class Routines:
             )
             is_idle = any(line.problem or line.needs.reads for line in piece.lines) or has_lists
             if piece.is_pure and not is_idle and any(line.defines for line in piece.lines):
-                by_owner.setdefault(unit.function.owner, []).append(piece)
+                by_owner.setdefault((unit.function.owner, unit.function.cls), []).append(piece)
             else:
                 self.dropped.append(unit)
         return [Routine(pieces, True, is_unused=True) for pieces in by_owner.values()]
 
+    def _unlike(self, routine: Routine, reason: str) -> Exception:
+        method = routine.pieces[0].unit.function
+        return self._program.refusal(
+            method.node,
+            f"subclasses define `{method.name}` differently, and {reason}. Give each class its own runs",
+        )
+
     def _find_interface(self, routine: Routine) -> None:
+        versions = [routine.version(each) for each in routine.versions] or [routine]
+        defined = [self._find_inputs(each) for each in versions]  # they share the routine's list
+        self._find_outputs(routine, [value for each in defined for value in each])
+        if lacking := [
+            value.name
+            for value in routine.outputs
+            if not all(value in (*each, *routine.inputs) for each in defined)
+        ]:
+            raise self._unlike(routine, f"only some of them make `{lacking[0]}`")
+
+    def _find_inputs(self, routine: Routine) -> list[Value]:
+        """Returns what it defines."""
         defined: list[Value] = []
         for line in routine.lines:
             read = dict.fromkeys(self._slicer.read_by(line))
@@ -203,6 +238,9 @@ class Routines:
                 if is_conditional and has_earlier and value not in (*defined, *routine.inputs):
                     routine.inputs.append(value)
             defined += line.defines
+        return defined
+
+    def _find_outputs(self, routine: Routine, defined: list[Value]) -> None:
         if routine.is_unused:
             consumed = {
                 each

@@ -9,6 +9,7 @@ from ..planning.plan import Line, Member, Unit
 from ..planning.site import Planning
 from ..reading.functions import Definition, Family, Function
 from ..reading.values import Value
+from .variants import Classes, Variants
 
 # The code of each object through which a step reaches another's tensors.
 Path = tuple[str, ...]
@@ -32,6 +33,7 @@ class Slice:
     fed: list[Tensor]
     optional: list[Tensor] = field(default_factory=list)  # of those; where one is not fed, it is computed
     passing: list[Tensor] = field(default_factory=list)  # of those; a gradient passes through them
+    classes: Classes = frozenset()  # that the step's own object may have
     feeds_all: bool = False  # whatever placeholder it meets
     lines: dict[tuple[Path, Line], None] = field(default_factory=dict)
     unfed: list[Tensor] = field(default_factory=list)  # which only a branch needs
@@ -43,13 +45,10 @@ class Slice:
         return set(self.fed) - {*self.optional, *self.passing}
 
 
-def owner_of(value: Value) -> Function | Family:
-    return value.home if isinstance(value.home, Family) else value.home.owner
-
-
 class Slicer:
     def __init__(self, planning: Planning) -> None:
         self._planning, self._plan, self._program = planning, planning.plan, planning.program
+        self.variants = Variants(self._program, self._plan)
         self.unit_of: dict[Line, Unit] = {}
         self._parents: dict[Line, Line] = {}
         self.definers: dict[Value, list[Line]] = collections.defaultdict(list)
@@ -72,7 +71,15 @@ class Slicer:
             return self.tensor(thing.value, (*path, thing.receiver))
         if path and thing in self._plan.inputs:
             return self.tensor(self._planning.links.meaning(self._plan.inputs[thing]), ())
-        return (path if isinstance(owner_of(thing), Family) else ()), thing
+        return (path if isinstance(thing.owner, Family) else ()), thing
+
+    def classes_at(self, found: Slice, path: Path) -> Classes:
+        """They are none if it is not known."""
+        return self._plan.classes_of.get(path[-1], frozenset()) if path else found.classes
+
+    def _of_its_class(self, found: Slice, path: Path, lines: Iterable[Line]) -> list[Line]:
+        self.variants.align(classes := self.classes_at(found, path))
+        return [line for line in lines if self.variants.applies(self.unit_of[line].function, classes)]
 
     def read_by(self, line: Line) -> list[Value | Member]:
         found = self._plan.tensors_in(line.code.removeprefix(line.target))
@@ -126,7 +133,7 @@ class Slicer:
             if value in self._plan.specs:
                 self._placeholder(found, tensor, line)
                 continue
-            definers = self.definers[value]
+            definers = self._of_its_class(found, its_path, self.definers[value])
             earlier = [each for each in definers if unit is None or self.unit_of[each].time <= unit.time]
             if not definers:
                 raise self._refusal(
@@ -136,7 +143,8 @@ class Slicer:
             self._check_choice(line, value, definers)
             yield from ((its_path, each) for each in earlier or definers)
         for key in line.needs.reads:
-            yield from self.adders(key, path, function, unit)
+            adders = self.adders(key, path, function, unit)
+            yield from (each for each in adders if self._of_its_class(found, each[0], each[1:]))
 
     def _placeholder(self, found: Slice, tensor: Tensor, line: Line) -> None:
         if found.feeds_all:
@@ -211,7 +219,7 @@ class Slicer:
             if isinstance(call, ast.Call)
             and (cls := program.constructed(call))
             and program.families[cls] is builder.family
-            if holder.home in viewer.outward() or owner_of(holder) is viewer.owner
+            if holder.home in viewer.outward() or holder.owner is viewer.owner
         ]
         if not found:
             raise self._refusal(

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from ..planning.holders import Holders
 from ..planning.plan import Line, Listed, Member, Needs, StepCall, walk
 from ..planning.site import Planning
-from ..reading.functions import Family, Function
+from ..reading.functions import Family, Function, Role
 from ..reading.values import Stage, Value
-from .slices import Path, Piece, Slice, Slicer, Tensor, owner_of
+from .passing import takers
+from .slices import Path, Piece, Slice, Slicer, Tensor
+from .variants import Classes
 
 
 @dataclass(eq=False)
@@ -46,6 +48,7 @@ class Steps:
         self._planning, self._plan, self._program = planning, planning.plan, planning.program
         self._holders, self.slicer = holders, Slicer(planning)
         self.uses: dict[StepCall, Use] = {}
+        self.passed: dict[Function, list[Step]] = {}
         self._by_content: dict[object, Step] = {}
         calls = [thing for thing in self._plan.things if isinstance(thing, StepCall)]
         for call in sorted(calls, key=lambda call: (str(call.function.module.path), call.run.call.lineno)):
@@ -87,6 +90,7 @@ class Steps:
             [*map(inside, call.actions)],
             needs,
         )
+        step.slice.classes = self._classes(call, receiver)
         fetches = step.fetches
         fetches.node = call.run.call
         members = [
@@ -101,13 +105,14 @@ class Steps:
             if "learns" in self._program.kinds(key)
         ]
         if learning and any(line.needs.trains_all for _, line in step.slice.lines):
-            step.slice = Slice(fed, step.slice.optional, learning)
+            step.slice = Slice(fed, step.slice.optional, learning, step.slice.classes)
             self.slicer.fetch(step.slice, fetches, call.function)
         if not self._program.was_reached(call.run.call):
             self._check_unreached(call, step)
         step.pieces = self.slicer.pieces(step.slice)
+        self._check_classes(step)
         if receiver:
-            step.home = owner_of(members[0].value)
+            step.home = members[0].value.owner
         else:
             step.home = (
                 call.function.owner if call.function.builds_object else self._innermost(step, call.function)
@@ -131,10 +136,43 @@ class Steps:
             tuple(step.actions),
             frozenset(step.parameters),
             frozenset(step.slice.optional),
+            frozenset(step.pieces),
         )
         step = self._by_content.setdefault(content, step)
         step.calls.append(call)
+        if isinstance(step.home, Function) and step.home not in call.function.outward():
+            for taker in takers(self._program, self._planning.links, call.run.call, step.home):
+                self.passed[taker] = list(dict.fromkeys([*self.passed.get(taker, ()), step]))
         self.uses[call] = Use(step, receiver or ("self" if isinstance(step.home, Family) else ""), fed)
+
+    def _classes(self, call: StepCall, receiver: str) -> Classes:
+        """Of the step's own object. One that lacks a tensor which the run names could never make that run."""
+        program, plan, applies = self._program, self._plan, self.slicer.variants.applies
+        own = call.function.receiver
+        known = plan.classes_of.get(receiver) or (program.classes_of(own) if own and not receiver else ())
+        named = [*plan.tensors_in(" ".join([*call.results, *call.actions])), *call.fed]
+        values = [each.value if isinstance(each, Member) else each for each in named]
+        makers = [
+            [program.function_of[store] for store in each.stores] for each in values if each.is_attribute
+        ]
+        return frozenset(cls for cls in known if all(any(applies(f, [cls]) for f in each) for each in makers))
+
+    def versions(self, step: Step, path: Path, piece: Piece) -> tuple[Function, ...]:
+        """Of the method that has the piece, if the step's objects differ in it."""
+        classes = self.slicer.classes_at(step.slice, path)
+        return self.slicer.variants.of(piece.unit.function, classes) if classes else ()
+
+    def _check_classes(self, step: Step) -> None:
+        for path, piece in step.pieces:
+            method, classes = piece.unit.function, self.slicer.classes_at(step.slice, path)
+            versions = self.versions(step, path, piece) or [method]
+            if not all(
+                any(self.slicer.variants.applies(each, [cls]) for each in versions) for cls in classes
+            ):
+                raise self._program.refusal(
+                    method.node,
+                    f"a run needs `{method.name}`, which only some of its classes have. Define it in each of them",
+                )
 
     def _check_unreached(self, call: StepCall, step: Step) -> None:
         """A helper that returns an op among other things does that op in each step that calls it."""
@@ -164,7 +202,7 @@ class Steps:
         members = [each for each in plan.things_in(code) if isinstance(each, Member)]
         if call.function.builds_object or len({each.receiver for each in members}) != 1:
             return ""
-        family = owner_of(members[0].value)
+        family = members[0].value.owner
         modules = {method.module for method in family.methods} if isinstance(family, Family) else set()
         others = [
             each
@@ -191,7 +229,24 @@ class Steps:
     def _innermost(self, step: Step, function: Function) -> Function:
         homes = {value.home for value in self.values_of(step)}
         homes |= {piece.unit.function for path, piece in step.pieces if not path}
-        return next((each for each in function.outward() if each in homes), function)
+        others = [each for each in homes if isinstance(each, Function) and each not in function.outward()]
+        others = [each for each in others if not each.builds_object and each.role is Role.OPEN]
+        if not others:
+            return next((each for each in function.outward() if each in homes), function)
+        home = max(others, key=lambda each: len(each.outward()))
+        read = [value for _, line in step.slice.lines for value in self._plan.values_in(line.code)]
+        for value in (*self.values_of(step), *read):
+            if (
+                isinstance(value.home, Function)
+                and not value.home.builds_object
+                and value.stage is Stage.ONCE
+                and value.home not in home.outward()
+            ):
+                raise self._program.refusal(
+                    value.stores[0],
+                    f"a run needs `{value.name}` beside the tensors of `{home.name}`. Feed it",
+                )
+        return home
 
     def _build_weights_early(self) -> None:
         """Layers make their weights in their first trace, which a list or a restore may come before."""

@@ -13,6 +13,9 @@ _RESIZES = {"bilinear": "Bilinear", "nearest_neighbor": "NearestNeighbor", "bicu
 
 
 def rate_of(keep_prob: Argument) -> str:
+    match keep_prob.node:
+        case ast.BinOp(ast.Constant(1), ast.Sub(), ast.Name() | ast.Attribute()):
+            return keep_prob.text.partition("-")[2].strip()
     return f"1 - {keep_prob.operand}"
 
 
@@ -145,6 +148,27 @@ for _old, _op in _RESIZES.items():
 @spells("add_to_collection", name="kept.collect")
 def _add_to_collection(call: Bound) -> Today:
     return call.respelt("kept.collect", Signature(("key", "value")), {"name": "key"})
+
+
+@spells("python.framework.tensor_shape.scalar", signature="")
+def _scalar_shape(call: Bound) -> Today:
+    return Today("tf.TensorShape([])")
+
+
+renames(
+    "python.framework.tensor_util.constant_value",
+    "tf.get_static_value",
+    "tensor partial",
+    signature="tensor partial",
+)
+for _module in ("layers.utils", "framework.smart_cond"):
+    renames(
+        f"python.{_module}.smart_cond",
+        "kept.smart_cond",
+        "pred true_fn false_fn",
+        "name",
+        "pred true_fn false_fn name",
+    )
 
 
 @spells("test.is_gpu_available")

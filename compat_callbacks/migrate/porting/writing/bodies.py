@@ -14,6 +14,7 @@ from ..planning.plan import (
     Listed,
     Member,
     Needs,
+    Passed,
     StepCall,
     Thing,
     walk,
@@ -26,6 +27,7 @@ from ..slicing.slices import Path, Piece, Tensor
 from ..slicing.steps import Step, Steps
 from .names import OURS, Names, numbered
 
+_NOTHING = "\x08"  # in place of an argument, whose comma must go too
 _WORD = re.compile(r"""(["']).*?\1|(?<![.\w])([A-Za-z_]\w*)\b(?!=[^=])""")
 
 
@@ -44,6 +46,11 @@ class Bodies:
                 return self.spelled(self._holders.code(thing), where, receiver)
             if isinstance(thing, Key):
                 return f'"{(thing.fed.value if isinstance(thing.fed, Member) else thing.fed).name}"'
+            if isinstance(thing, Passed):
+                names = [step.name for step in self._steps.passed.get(thing.function, ())]
+                return (
+                    ", ".join(f"{name}={name}" if thing.as_arguments else name for name in names) or _NOTHING
+                )
             if isinstance(thing, StepCall):
                 return self._call(thing, where)
             if isinstance(thing, Member) or thing.stage is Stage.STEP:
@@ -57,12 +64,14 @@ class Bodies:
             assert isinstance(thing, Value)
             return self._names.spell(thing, receiver, where)
 
-        return self._plan.replaced(code, spell)
+        return re.sub(rf"(, )?(\*, )?{_NOTHING}", "", self._plan.replaced(code, spell))
 
     def _call(self, call: StepCall, where: Function | None) -> str:
         use = self._steps.uses[call]
         names = use.step.parameter_names
-        if call.arguments is None:
+        if call.run.parts and len(use.fed) == 1 and self._planning.runs.feeds_one_group(call.run):
+            arguments = f"{names[use.fed[0]]}={call.dictionary}"
+        elif call.arguments is None:
             if any(names[tensor] != tensor[1].name for tensor in use.fed):
                 raise self._planning.program.refusal(
                     call.run.call, "two feeds have one name. Write the dictionary in the call"
@@ -83,7 +92,7 @@ class Bodies:
             receiver = self.spelled(code, None, receiver)
         return receiver
 
-    def routine(self, routine: Routine) -> Line:
+    def routine(self, routine: Routine, is_method: bool) -> Line:
         locals_: dict[object, Value] = {}
 
         def local(thing: Value | Member) -> Value:
@@ -95,7 +104,7 @@ class Bodies:
             self._return(body, ", ".join(self._plan.token(local(each)) for each in routine.outputs))
         names = self._name_locals(parameters, body)
         texts = [
-            *["self"] * isinstance(routine.home, Family),
+            *["self"] * is_method,
             *(names[each] for each in parameters),
             *["tape"] * routine.uses_tape,
         ]

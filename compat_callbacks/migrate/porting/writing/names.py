@@ -33,7 +33,7 @@ class Names:
             line for step in steps.steps for line in (step.fetches, *(line for _, line in step.slice.lines))
         ]
         stepped += [line for routine in routines.functions for line in routine.lines]
-        stepped += walk(self._plan.classes.values())
+        stepped += walk([*self._plan.classes.values(), *self._plan.borrowed])
         self.captured = dict.fromkeys(value for line in stepped for value in self._read_by(line))
         self.captured |= dict.fromkeys(value for step in steps.steps for value in steps.values_of(step))
         self.captured |= dict.fromkeys(
@@ -43,7 +43,7 @@ class Names:
             for value in self._plan.values_in(" ".join(path))
         )
         self.captured |= dict.fromkeys(self._plan.holders.values())
-        self.captured |= dict.fromkeys(self._plan.specs.values())
+        self.captured |= dict.fromkeys(filter(self._outlives_its_call, self._plan.specs.values()))
         self._plan.drop_unread(list(self._plan.bodies.values()), self._also_read())
         self.stored: set[Value] = set()  # parameters that an attribute holds already
         own = set(self._program.values.values())
@@ -66,6 +66,14 @@ class Names:
             routine.name = self._unique(
                 routine.home, itertools.chain([name], (f"{name}_{each}" for each in inputs), numbered(name))
             )
+
+    def _outlives_its_call(self, spec: Value) -> bool:
+        """A layer's constructor may need a spec only for its sizes."""
+        if not isinstance(home := spec.home, Function) or not spec.is_parameter:
+            return True
+        bodies = (body for each, body in self._plan.bodies.items() if each not in self._program.rivals(home))
+        is_read = any(spec in self._plan.values_in(line.code) for body in bodies for line in walk(body))
+        return is_read or not self._planning.stages.carrying.is_a_layer(home.owner)
 
     def _read_by(self, line: Line) -> list[Value]:
         lists = (each for each in self._plan.things_in(line.code) if isinstance(each, Listed))
@@ -103,7 +111,8 @@ class Names:
             return receiver
         if value.stage is not Stage.ONCE:
             return value.name
-        if self.is_promoted(value) and where is home and value.is_parameter and len(value.stores) == 1:
+        is_at_home = isinstance(home, Function) and where in self._program.rivals(home)
+        if self.is_promoted(value) and is_at_home and value.is_parameter and len(value.stores) == 1:
             return value.name
         name = self._names.get(value, value.name)
         return f"{receiver}.{name}" if value.is_attribute or self.is_promoted(value) else name
@@ -113,6 +122,8 @@ class Names:
         if self.is_promoted(value) and (attribute := self._attribute_for(value)):
             self._names[value] = attribute.name
             self.stored.add(value)
+        elif self.is_promoted(value) and (namesake := self._in_another_version(value)):
+            self._names[value] = self._names[namesake]
         elif self.is_promoted(value) and isinstance(home, Function):
             self._names[value] = self._unique(
                 home if home in self._plan.classes else home.owner, numbered(value.name)
@@ -121,6 +132,20 @@ class Names:
             self._names[value] = self._unique(home, numbered(value.name))
         elif value in self.captured and isinstance(home, Function):
             self._separate(value, home)
+
+    def _in_another_version(self, local: Value) -> Value | None:
+        """An object has only one version of a method, so their locals may become the same attribute."""
+        assert isinstance(local.home, Function)
+        taken = {name for each, name in self._names.items() if each.home is local.home}
+        return next(
+            (
+                each
+                for each, name in self._names.items()
+                if each.name == local.name and name not in taken and each not in self.stored
+                if each.home is not local.home and each.home in self._program.rivals(local.home)
+            ),
+            None,
+        )
 
     def _attribute_for(self, local: Value) -> Value | None:
         """The `self.rate` of `self.rate = rate` or `self.rate = rate = 1`, if nothing else assigns either."""

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..planning.plan import Line, Unit, walk
 from ..planning.site import Planning
@@ -11,6 +11,7 @@ from ..reading.values import Stage
 from ..slicing.routines import Routines
 from ..slicing.steps import Step, Steps
 from .bodies import Bodies
+from .emptied import remove_emptied_methods
 from .names import Names
 
 _TWICE = re.compile(r"^(self\.\w+ = )\1")
@@ -27,19 +28,23 @@ class Placing:
 
     def place(self) -> None:
         for routine in self._routines.functions:
-            self._put(
-                self._bodies.routine(routine), routine.home, [piece.unit for piece in routine.pieces], None
-            )
+            for method in routine.versions:
+                self._put_after(method, self._bodies.routine(routine.version(method), is_method=True))
+            if not routine.versions:
+                definition = self._bodies.routine(routine, isinstance(routine.home, Family))
+                self._put(definition, routine.home, [piece.unit for piece in routine.pieces], None)
         for step in self._steps.steps:
             units = [
                 piece.unit
                 for path, piece in step.pieces
                 if not path and piece.unit.function.owner is step.home
+                if not self._steps.versions(step, path, piece)
             ]
             self._put(self._bodies.step(step), step.home, units, step)
         self._keep_comments()
         for function, body in self._plan.bodies.items():
             self._store_parameters(function, body)
+        remove_emptied_methods(self._planning)
         self._spell()
         for module in (function for function in self._program.functions if not function.parent):
             self._insert(self._plan.bodies[module])
@@ -47,9 +52,8 @@ class Placing:
     def _put(self, definition: Line, home: Function | Family, units: list[Unit], step: Step | None) -> None:
         is_built = bool(step and step.is_built_at_once)
         if isinstance(home, Family):
-            builder = self._last_builder(home, units)
-            definition.above.insert(0, "")
-            self._following.setdefault(self._planning.definitions[builder][-1], []).append(definition)
+            builder = self._last_builder(home, units, step.slice.classes if step else ())
+            self._put_after(builder, definition)
             if step and is_built:
                 builder = self._whole_construction(builder)
                 body = self._plan.bodies[builder]
@@ -71,6 +75,10 @@ class Placing:
             self._preceding.setdefault(
                 next(line for line in self._plan.bodies[home] if line.code), []
             ).extend(lines)
+
+    def _put_after(self, method: Function, definition: Line) -> None:
+        definition.above.insert(0, "")
+        self._following.setdefault(self._planning.definitions[method][-1], []).append(definition)
 
     def _whole_construction(self, builder: Function) -> Function:
         callers = {self._program.function_of[call] for call in self._program.calls_of[builder]}
@@ -94,9 +102,12 @@ class Placing:
 
         return next((line for line in reversed(body) if any(map(builds, line.walk()))), body[-1])
 
-    def _last_builder(self, family: Family, units: list[Unit]) -> Function:
+    def _last_builder(self, family: Family, units: list[Unit], classes: Iterable[ast.ClassDef]) -> Function:
+        """A step's other statements may be in versions, so it needs a place that all its classes inherit."""
         builders = [unit.function for unit in sorted(units, key=lambda unit: unit.time)]
-        builders = builders or [method for method in family.methods if method.builds_object]
+        applies = self._steps.slicer.variants.applies
+        shared = [method for method in family.methods if all(applies(method, [cls]) for cls in classes)]
+        builders = builders or [each for each in shared if each.builds_object] or shared[:1] or family.methods
         last = max(
             reversed(builders), key=lambda each: len(self._program.bases_of(each.cls)) if each.cls else 0
         )
@@ -159,10 +170,12 @@ class Placing:
 
     def _store_parameters(self, function: Function, body: list[Line]) -> None:
         names = self._names
+        successors = self._planning.links.successors
+        taken = [successors.get(self._program.values[each]) for each in function.parameters]
         values = [
             value
             for value in names.captured
-            if value.home is function and value.is_parameter and names.is_promoted(value)
+            if (value.home is function or value in taken) and value.is_parameter and names.is_promoted(value)
         ]
         has_docstring = function.builds_object and ast.get_docstring(function.node) is not None
         lines = [

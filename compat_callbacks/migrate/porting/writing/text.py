@@ -24,14 +24,17 @@ _IMPORTS = {
 
 
 def text_of(module: Module, body: list[Line], mark: str, environment: dict[str, str]) -> str:
-    code = "\n".join(
-        line.code for line in walk(body) if not isinstance(line.node, ast.Import | ast.ImportFrom)
-    )
+    code = "\n".join(line.code for line in walk(body) if not _comes_before_imports(line))
     imports = [
         text + f"  {mark}" * (name == "tf")
         for name, text in _IMPORTS.items()
         if re.search(rf"(?<![\w.]){name}\.", code)
     ]
+    if "np.squeeze(" in code and "np" not in {
+        *module.starred,
+        *(each.name for each in module.scopes.imports),
+    }:
+        imports.insert(0, "import numpy as np")
     literal = module.script.literal
     settings = [f"os.environ[{literal(name)}] = {literal(value)}" for name, value in environment.items()]
     imports[:0] = ["import os", *settings] if settings else []
@@ -108,8 +111,10 @@ def _wrapped(line: Line, margin: str) -> str:
     """A statement that has changed is laid out anew, if it is long or its old layout no longer fits."""
     width = _WIDTH - len(margin.expandtabs(4))
     code = re.sub(f"{COMMENT_START}(.*?){COMMENT_END}(,?)", r"\2  \1\n", line.code)
+    mode = black.Mode(line_length=width, string_normalization=False, magic_trailing_comma=False)
+    if code.startswith("def ") and line.is_changed and len(code) > width and BREAK_IN_STRING not in code:
+        return black.format_str(f"{code}\n    pass", mode=mode).removesuffix("\n    pass\n")
     is_simple = line.body is None and BREAK_IN_STRING not in code
     if not (is_simple and line.is_changed and ("\n" in code or len(code) > width)):
         return code
-    mode = black.Mode(line_length=width, string_normalization=False, magic_trailing_comma=False)
     return black.format_str(code, mode=mode).rstrip("\n")
