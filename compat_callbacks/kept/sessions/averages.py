@@ -20,7 +20,7 @@ class ExponentialMovingAverage(SlotHolder):
     object each. To drop it, pass `use_ema=True` to a Keras optimizer.
 
     Args:
-        decay: The share of the average that an update keeps.
+        decay: The share of the average that an update keeps. Without one, each step calls `at_decay`.
         num_updates: A count of steps, which lowers the decay at first.
         zero_debias: Whether to correct the averages of tensors for their start at zero.
         name: What the averages' names end with in a checkpoint.
@@ -35,7 +35,7 @@ class ExponentialMovingAverage(SlotHolder):
 
     def __init__(
         self,
-        decay: Any,
+        decay: Any = None,
         num_updates: Any = None,
         zero_debias: bool = False,
         name: str = "ExponentialMovingAverage",
@@ -43,6 +43,11 @@ class ExponentialMovingAverage(SlotHolder):
         super().__init__(name)
         self.decay, self.num_updates, self.zero_debias = decay, num_updates, zero_debias
         self.of_tensors: list[list[tf.Variable]] = []
+
+    def at_decay(self, decay: Any) -> "ExponentialMovingAverage":
+        """Use a decay that the current step was fed or has worked out."""
+        self.decay = decay
+        return self
 
     def apply(self, var_list: Iterable[Any]) -> None:
         decay = tf.convert_to_tensor(self.decay, dtype_hint=tf.float32)

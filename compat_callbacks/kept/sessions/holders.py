@@ -147,7 +147,7 @@ def weights_of(*holders: Any, trainable: bool = False) -> list[Variable]:
 
 @registry.helper
 def by_name(weights: Iterable[Variable]) -> dict[str, Variable]:
-    """The weights by their names. A graph numbered namesakes, but today one would hide the other, so it raises.
+    """The weights by their names. It raises for namesakes, which only a graph told apart by a number.
 
     To drop it, write the dictionary out.
 

@@ -11,7 +11,6 @@ from .planning.arrays import needs_change
 from .planning.functions import plan_program
 from .planning.holders import Holders
 from .planning.plan import walk
-from .reading.builders import with_builders_opened
 from .reading.devices import environment_of
 from .reading.modules import Module
 from .reading.moving import move_plain_statements
@@ -22,6 +21,9 @@ from .reading.sightings import Sightings, numbered
 from .reading.stages import Stages
 from .reading.values import Stage
 from .refusal import RefusedPortError
+from .simplifying.branching import with_runs_branched
+from .simplifying.builders import with_builders_opened
+from .slicing.early import EarlyTraces
 from .slicing.routines import Routines
 from .slicing.steps import Steps
 from .writing.bodies import Bodies
@@ -44,7 +46,7 @@ class OldProgram:
         self._texts = texts
         for index in range(len(texts)):
             others = [*self._modules[:index], *self._modules[index + 1 :]]
-            while (text := with_builders_opened(module := self._modules[index], others)) != module.text:
+            while (text := _simplified(module := self._modules[index], others)) != module.text:
                 self._modules[index] = Module(module.path, text)
         for module in self._modules * len(texts):  # a star may bring what another star has brought
             module.take_stars(self._modules)
@@ -79,7 +81,8 @@ class OldProgram:
         rename_values(stages)
         planning = plan_program(stages)
         holders = Holders(stages, planning.plan)
-        steps = Steps(planning, holders)
+        steps = Steps(planning)
+        EarlyTraces(planning, holders, steps).add()
         routines = Routines(steps, planning.plan, program)
         names = Names(planning, holders, steps, routines)
         Placing(planning, steps, routines, names, Bodies(planning, holders, steps, routines, names)).place()
@@ -108,6 +111,11 @@ class OldProgram:
         ]
         dropped = [unit.line.node for unit in routines.dropped if unit.line.node]
         return Port(texts, _places(program, unreached), _places(program, dropped))
+
+
+def _simplified(module: Module, others: Sequence[Module]) -> str:
+    text = with_builders_opened(module, others)
+    return with_runs_branched(module) if text == module.text else text
 
 
 def _is_involved(stages: Stages, module: Module) -> bool:

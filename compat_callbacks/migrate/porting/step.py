@@ -37,13 +37,14 @@ class Ported:
 
 def needs_port(step: Step, subjects: Sequence[Subject], files: Sequence[File]) -> bool:
     """Whether the scripts run a graph of their own. Where Keras does the training, the rules take over."""
+    if step not in ("keras3", "native") or any(subject.older.texts for subject in subjects):
+        return False
     program = imported_with([subject.entry for subject in subjects], files)
     scripts = [Script(readable(file.text)) for file in program if file.survey.uses_frameworks]
     references = [found for script in scripts for found in script.references]
     has_session = any(found.dotted.rpartition(".")[2] in _SESSIONS for found in references)
     has_models = any(found.keras and not found.name.startswith(_WITHOUT_MODELS) for found in references)
-    is_edited = any(subject.older.texts for subject in subjects)
-    return step in ("keras3", "native") and has_session and not has_models and not is_edited
+    return has_session and not has_models
 
 
 def port(subjects: Sequence[Subject], files: Sequence[File], options: argparse.Namespace) -> Ported:
@@ -120,7 +121,8 @@ def _check_others(changed: Sequence[File], reached: set[File], files: Sequence[F
             file.real, 1, "this file is part of it, and is not among the paths. Name it too"
         )
     for file in (file for file in files if file not in reached):
-        if shared := [each for each in changed if each in imported_with([file], files)]:
+        imported = imported_with([file], files)
+        if shared := [each for each in changed if each in imported]:
             raise RefusedPortError(
                 file.real, 1, f"this file imports {shared[0].path.name} too. Add a --prove that runs it"
             )

@@ -166,3 +166,40 @@ def test_weights_are_found_in_order_in_any_holder(keras):
     assert list(map(id, kept.weights_of(model))) == list(map(id, expected))
     assert list(map(id, kept.weights_of(model, trainable=True))) == list(map(id, expected[1:]))
     assert list(map(float, kept.penalties_of(model))) == [4, 3]
+
+
+def test_the_parts_of_a_group_may_be_left_out_or_have_defaults():
+    specs = {"rows": [ROWS, ROWS], "scale": kept.DefaultSpec(2.0, [])}
+
+    @kept.step(specs)
+    def total(group):
+        return group["scale"] * sum(tf.reduce_sum(each) for each in group["rows"] if each is not None)
+
+    assert total(kept.nested({("rows", 1): [[1, 2]]})) == 6
+    assert total(kept.nested({("rows", 1): [[1, 2]], ("rows", 0): [[3, 4]], "scale": 3})) == 30
+    with pytest.raises(ValueError, match=r"received \['scael'\]"):
+        total({"scael": 3})
+
+
+def test_namesakes_cannot_hide_each_other():
+    first, second = tf.Variable(1.0, name="w"), tf.Variable(2.0, name="w")
+    assert list(kept.by_name([first, first])) == ["w:0"]
+    with pytest.raises(ValueError, match="Two weights are named w:0"):
+        kept.by_name([first, second])
+
+
+def test_a_known_condition_calls_one_branch_and_a_fed_one_chooses():
+    @kept.step(tf.TensorSpec([], tf.bool))
+    def choose(flag):
+        return kept.smart_cond(False, pytest.fail, lambda: kept.smart_cond(flag, lambda: 1, lambda: 2))
+
+    assert (choose(True), choose(False)) == (1, 2)
+
+
+def test_each_step_may_have_its_own_decay():
+    averages, weight = kept.ExponentialMovingAverage(), tf.Variable(0.0)
+    average = averages.average(weight)
+    weight.assign(8.0)
+    for decay, expected in ((0.5, 4), (0.25, 7)):
+        kept.step(tf.TensorSpec([]))(lambda fed: averages.at_decay(fed).apply([weight]))(decay)
+        assert average.numpy() == expected

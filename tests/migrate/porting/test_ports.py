@@ -82,11 +82,51 @@ REFUSED = {
             fetches = [loss]
             if is_training:
                 fetches.append(train)
+            is_training = False
             return sess.run(fetches, {x: [1]})
         step(True)
         """,
         11,
         "only a branch fetches `train`",
+    ),
+    "method_of_one_subclass": (
+        """
+        class Base:
+            def build(self):
+                self.loss = w * x
+                self.finish()
+        class Plain(Base):
+            def finish(self):
+                pass
+        class Doubled(Base):
+            def finish(self):
+                self.double()
+            def double(self):
+                self.loss *= 2
+        kind = Plain
+        if w is not None:
+            kind = Doubled
+        model = kind()
+        model.build()
+        sess.run(model.loss, {x: [1]})
+        """,
+        16,
+        "only some of its classes",
+    ),
+    "placeholders_made_while_running": (
+        """
+        class Log:
+            def __init__(self):
+                self.inputs, self.doubled = {}, {}
+            def show(self, tag):
+                if tag not in self.inputs:
+                    self.inputs[tag] = tf.placeholder(tf.float32)
+                    self.doubled[tag] = 2 * self.inputs[tag]
+                    sess.run(self.doubled[tag], {self.inputs[tag]: 1})
+        Log().show("loss")
+        """,
+        8,
+        "refer to each other",
     ),
     "fetch_as_parameter": (
         """
@@ -130,28 +170,36 @@ def text_of(port):
     return text
 
 
-def printed_by(text, folder):
+def printed_by(text, folder, *arguments):
     (folder / "main.py").write_text(text)
-    done = run_python("main.py", cwd=folder)
+    done = run_python("main.py", *arguments, cwd=folder)
     assert done.returncode == 0, f"{text}\n{done.stderr}"
     return done.stdout
+
+
+def assert_same(got, expected, new):
+    assert NUMBER.sub("#", got) == NUMBER.sub("#", expected), new
+    numbers = [[float(each) for each in NUMBER.findall(text)] for text in (got, expected)]
+    assert numbers[0] == pytest.approx(numbers[1], rel=1e-3, abs=1.5e-4), new
 
 
 def assert_ports(port, name, folder):
     new = text_of(port(name))
     assert not re.search(r"compat\.v1|Session\(|placeholder\(|feed_dict ?=|sess\b", re.sub("#.*", "", new))
     assert all(comment in new for comment in re.findall("# .+", OLD[name]))
-    got, expected = printed_by(new, folder), (SESSIONS / name / "expected.txt").read_text()
-    assert NUMBER.sub("#", got) == NUMBER.sub("#", expected), new
-    numbers = [[float(each) for each in NUMBER.findall(text)] for text in (got, expected)]
-    assert numbers[0] == pytest.approx(numbers[1], rel=1e-3, abs=1.5e-4), new
+    folder.mkdir()
+    assert_same(printed_by(new, folder), (SESSIONS / name / "expected.txt").read_text(), new)
+    # What the script does with an argument was ported from the source alone.
+    if (other := SESSIONS / name / "with_an_argument.txt").exists():
+        assert port(name).unreached
+        assert_same(printed_by(new, folder, "other"), other.read_text(), new)
 
 
 # One test, so that only one of the workers has to watch the old programs.
 def test_the_ports(port, tmp_path, subtests):
     for name in OLD:
         with subtests.test(f"{name} prints what 1.15 printed"):
-            assert_ports(port, name, tmp_path)
+            assert_ports(port, name, tmp_path / name)
     for name, (_, line, words) in REFUSED.items():
         with subtests.test(f"{name} is refused"):
             with pytest.raises(RefusedPortError, match=words) as refusal:

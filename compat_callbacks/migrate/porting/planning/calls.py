@@ -132,9 +132,7 @@ def _of_class(coder: Coder, call: ast.Call, callee: Function, helper: Helper) ->
     to_make = arguments(helper.to_make, once)
     to_make += [f"{setting_name(program, each, callee)}={once.value(each)}" for each in helper.free_settings]
     module = (
-        program.source(call.func.value) + "."
-        if program.module_of(call).library_name(call.func) and isinstance(call.func, ast.Attribute)
-        else ""
+        f"{once.code(call.func.value)}." if isinstance(call.func, ast.Attribute) and not callee.cls else ""
     )
     construction = f"{module}{helper.name}({', '.join(to_make)})"
     if (
@@ -150,8 +148,8 @@ def _of_class(coder: Coder, call: ast.Call, callee: Function, helper: Helper) ->
         node for node in given.values() if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )
     noun = callee.name.strip("_")
+    to_call = arguments(helper.to_call, coder)  # first, so that weights are made in their old order
     made = making.made(coder, call, construction, noun_of(noun), next(labels, None), False)
-    to_call = arguments(helper.to_call, coder)
     to_call += _free_tensors(coder, call, callee, helper)
     return f"{made}({', '.join([*to_call, *['tape=tape'] * helper.needs.uses_tape])})"
 

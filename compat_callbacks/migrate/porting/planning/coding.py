@@ -67,9 +67,30 @@ class Coder(abc.ABC):
             is_of_object = found.is_attribute or (
                 isinstance(found.home, Function) and found.home.builds_object
             )
-            self.plan.classes_of[receiver := self.operand(node.value)] = self.program.classes_of(node.value)
+            owner = self._as_named_here(node.value)
+            self.plan.classes_of[receiver := self.operand(owner)] = self.program.classes_of(owner)
             return Member(receiver, found) if is_of_object else found
         return found
+
+    def _as_named_here(self, owner: ast.expr) -> ast.expr:
+        """A helper that makes the feeds has its own name for an object that this function passes to it."""
+        program, here = self.program, self.site.function
+        value, helper = program.values.get(owner), program.function_of[owner]
+        parameter = value.stores[0] if value and value.stores else None
+        if helper is here or not isinstance(parameter, ast.arg):
+            return owner
+        calls = [call for call in program.calls_of[helper] if program.function_of[call] is here]
+        given = [
+            getattr(call.func, "value", None)
+            if program.is_self(owner)
+            else program.arguments(call, helper).get(parameter)
+            for call in calls
+        ]
+        return (
+            given[0]
+            if given and given[0] and len({each and ast.dump(each) for each in given}) == 1
+            else owner
+        )
 
     def is_own(self, attribute: ast.Attribute) -> bool:
         """Whether the function has this attribute as a name of its own."""

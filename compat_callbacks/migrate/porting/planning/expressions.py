@@ -4,7 +4,7 @@ import ast
 
 from ....sources.scopes import start
 from ..reading.functions import Role, own_nodes
-from ..reading.stages import WEIGHT_LISTS
+from ..reading.old_calls import WEIGHT_LISTS
 from ..reading.values import Stage, Value
 from ..translation import UntranslatableError, name_today
 from . import arrays, calls, graph_calls, library_calls, making, sessions
@@ -76,7 +76,9 @@ class Expressions(Coder):
             return f"{self.spec(node.value)}.shape"
         if node.attr == "initializer" and "iterator" in self.program.kinds(node.value):
             return self._restart(node.value)
-        if node.attr == "value" and (_is_a_size(node.value) or "dimension" in self.program.kinds(node.value)):
+        if node.attr == "value" and (
+            self._is_a_size(node.value) or "dimension" in self.program.kinds(node.value)
+        ):
             return self.code(node.value)
         if node.attr == "name" and isinstance(node.value, ast.Attribute) and node.value.attr == "op":
             return f'{self.operand(node.value.value)}.name.partition(":")[0]'
@@ -88,6 +90,30 @@ class Expressions(Coder):
             return self.plan.token(value)
         code = self.spliced(node, [node.value])
         return self._as_it_was(value, node, code) if value and self.program.is_self(node.value) else code
+
+    def _is_a_size(self, node: ast.expr) -> bool:
+        """Such as `x.shape[1]`, or what a loop takes from `x.get_shape()`."""
+        value = self.program.values.get(node)
+        loops = (
+            [self.program.parent(each) for each in value.stores if each in self.program.function_of]
+            if value
+            else []
+        )
+        shapes = (
+            [node.value]
+            if isinstance(node, ast.Subscript)
+            else [getattr(each, "iter", each) for each in loops]
+        )
+        return bool(shapes) and all(map(self._is_a_shape, shapes))
+
+    def _is_a_shape(self, node: ast.AST) -> bool:
+        if getattr(getattr(node, "func", node), "attr", "") in ("shape", "get_shape"):
+            return True
+        value = self.program.values.get(node)
+        sources = self.program.sources_of(value) if value else []
+        return bool(sources) and all(
+            isinstance(each, ast.Call | ast.Attribute) and self._is_a_shape(each) for each in sources
+        )
 
     def _restart(self, iterator: ast.expr) -> str:
         """A data set that is fed is made anew, in a step. For any other, the run calls the method."""
@@ -175,7 +201,7 @@ class Expressions(Coder):
     def _lists_weights(self, node: ast.AST) -> bool:
         if self.stages.is_listed_in_place(node):
             return True
-        if self.stages.is_saved_list(node) and node in self.program.seen.listings:
+        if node in self.stages.saved_lists and node in self.program.seen.listings:
             return True
         if node not in self.program.seen.listings or self.stages.of(node) is not Stage.STEP:
             return False
@@ -230,9 +256,3 @@ class Expressions(Coder):
             if each.owner in ("cell", "layer")
             for place in each.built_at
         )
-
-
-def _is_a_size(node: ast.expr) -> bool:
-    """Such as `x.shape[1]` or `x.get_shape()[1]`."""
-    shape = node.value if isinstance(node, ast.Subscript) else None
-    return getattr(shape.func if isinstance(shape, ast.Call) else shape, "attr", "") in ("shape", "get_shape")

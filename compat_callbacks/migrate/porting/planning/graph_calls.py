@@ -5,9 +5,9 @@ import dataclasses
 from collections.abc import Callable
 
 from ..reading.functions import Role
-from ..reading.placeholders import PLACEHOLDERS
+from ..reading.old_calls import PLACEHOLDERS, WEIGHT_LISTS
 from ..reading.program import Program
-from ..reading.stages import WEIGHT_LISTS, saved_by_name
+from ..reading.savers import saved_by_name
 from ..reading.values import Stage, Value
 from ..translation import parameters
 from .arrays import is_ragged
@@ -82,7 +82,7 @@ def spec_code(coder: Coder, placeholder: ast.Call) -> str:
 
 @_function(*PLACEHOLDERS, "placeholder_with_default")
 def _placeholder(coder: Coder, call: ast.Call, given: _Arguments) -> str:
-    if coder.site.statement in coder.stages.placeholders.statements:
+    if coder.site.statement in coder.stages.placeholders.statements or coder.stages.is_in_a_factory(call):
         return spec_code(coder, call)
     if "input" not in given:
         raise coder.program.refusal(call, "this placeholder has no name of its own. Assign it to one")
@@ -102,6 +102,7 @@ def _first_value(coder: Coder, call: ast.Call, given: _Arguments) -> str:
 
 
 @_method("", "read_value")
+@_method("variable", "value")
 def _value(coder: Coder, call: ast.Call, given: _Arguments) -> str:
     return f"tf.identity({coder.code(given['self'])})"
 
@@ -302,7 +303,11 @@ def _saver(coder: Coder, call: ast.Call, given: _Arguments) -> str:
     rest = _arguments(coder, call, given, "* max_to_keep", "var_list write_version")
     if (by_name := saved_by_name(program, call)) and coder.stages.of(by_name) is Stage.ONCE:
         return f"kept.Checkpoints.of({', '.join(filter(None, [coder.code(by_name), rest]))})"
-    if call not in program.seen.listings:
+    lists_all = "var_list" not in given or program.old_name(given["var_list"]) in (
+        "global_variables",
+        "all_variables",
+    )
+    if call not in program.seen.listings and not lists_all:
         raise program.refusal(call, "no run showed what this saves. Add a --prove that reaches it")
     if by_name or "variables_to_restore" in program.source(call):
         raise program.refusal(call, "this stores weights under other names. Give it a list")
@@ -322,12 +327,30 @@ def _step_count(coder: Coder, call: ast.Call, given: _Arguments) -> str:
     return f"int({_arguments(coder, call, given, 'global_step_tensor', 'sess')}.numpy())"
 
 
+@_function("train.get_global_step", "contrib.framework.get_global_step")
+def _global_step(coder: Coder, call: ast.Call, given: _Arguments) -> str:
+    program = coder.program
+    if program.was_reached(call) and not program.kinds(call) & {"variable", "tensor"}:
+        return "None"
+    makers = {each.path[-1].node for each in program.seen.weights if each.name == "global_step" and each.path}
+    names = [value for each in makers for value in coder.stages.written(program.statement_of(each))]
+    if len(names) != 1 or names[0].home not in (*coder.site.function.outward(), coder.site.function.family):
+        raise program.refusal(call, "the global step has no name here. Pass its variable")
+    return coder.value(names[0])
+
+
 @_function("data.make_one_shot_iterator", "data.make_initializable_iterator")
 @_method("", "make_one_shot_iterator make_initializable_iterator")
 def _iterator(coder: Coder, call: ast.Call, given: _Arguments) -> str:
     dataset = given.get("self") or given["dataset"]
     is_fed = coder.stages.of(dataset) is Stage.STEP
-    return f"kept.Batches({'' if is_fed else coder.code(dataset)})"
+    batches = f"kept.Batches({'' if is_fed else coder.code(dataset)})"
+    # One that a step made would start again in each call.
+    return (
+        coder.plan.token(coder.site.hoist(coder.plan, "batches", batches))
+        if coder.site.is_stepped
+        else batches
+    )
 
 
 @_function("data.Iterator.from_structure")

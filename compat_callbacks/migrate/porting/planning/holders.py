@@ -14,7 +14,7 @@ from .plan import Listed, Plan
 
 
 def find_twins(stages: Stages) -> dict[ast.AST, ast.expr]:
-    """For each call that reuses weights, the call that made them."""
+    """For each call that reuses weights, the call that made them. In a loop, that may be the same call."""
     program, twins = stages.program, dict[ast.AST, ast.expr]()
     making = {place.node for weight in program.seen.weights for place in weight.path}
     for weight, path in program.seen.reuses:
@@ -30,7 +30,9 @@ def find_twins(stages: Stages) -> dict[ast.AST, ast.expr]:
             functions[0].builds_object and first.receiver == second.receiver
         )
         callees = {(program.old_name(each.node), _callee(stages, each.node)) for each in (first, second)}
-        is_whole = second.node not in making and twins.setdefault(second.node, first.node) is first.node
+        is_whole = (second.node not in making or second.node is first.node) and twins.setdefault(
+            second.node, first.node
+        ) is first.node
         if not (is_together and is_whole and len(callees) == 1 and functions[0].owner is functions[1].owner):
             raise program.refusal(
                 second.node,
@@ -40,7 +42,7 @@ def find_twins(stages: Stages) -> dict[ast.AST, ast.expr]:
     return twins
 
 
-def _callee(stages: Stages, node: ast.expr) -> Function | None:
+def _callee(stages: Stages, node: ast.AST) -> Function | None:
     return stages.program.callee(node) if isinstance(node, ast.Call) else None
 
 
@@ -75,9 +77,13 @@ def own_parts(listings: list[Listing]) -> list[Listing]:
 class Holders:
     def __init__(self, stages: Stages, plan: Plan) -> None:
         self._stages, self._program, self._plan = stages, stages.program, plan
+        latest_first = sorted(self._program.seen.weights, key=lambda weight: -weight.tick)
+        self._first_ticks = {place: weight.tick for weight in latest_first for place in weight.path}
 
     def code(self, listed: Listed) -> str:
         """The arguments for `kept.weights_of`, or with names for `kept.Checkpoints`."""
+        if listed.node not in self._program.seen.listings and listed.with_names:
+            return self._as_another_saver(listed.node)
         if listed.node not in self._program.seen.listings:
             return self._all_before(listed.node)
         listings = self._program.seen.listings[listed.node]
@@ -92,6 +98,61 @@ class Holders:
             raise self._refusal(listed.node, "the saved weights have other names each time")
         found = [*holders, *self._unseen_holders(listed.node, holders)]
         return ", ".join([*map(self._plan.token, found), *filter(None, [option] * (not listed.is_own_part))])
+
+    def _as_another_saver(self, node: ast.AST) -> str:
+        """For one that no run reached, as in a mode that only tests, if the same calls make its weights."""
+        program = self._program
+        savers = (
+            each[-1]
+            for site, each in program.seen.listings.items()
+            if program.old_name(site) == "train.Saver"
+        )
+        fullest = max(savers, key=lambda each: len(each.weights), default=None)
+        weights = [each for each in fullest.weights if not each.is_slot] if fullest else []
+        holder_of = (
+            {weight: self._holder_there(weight, node) for weight in fullest.weights} if fullest else {}
+        )
+        holders = list(dict.fromkeys(filter(None, holder_of.values())))
+        made_here = {
+            self._plan.holders[site] for site in self._sites_before(node) if self._stages.makes(site)
+        }
+        if not weights or not all(map(holder_of.get, weights)) or not made_here <= set(holders):
+            raise program.refusal(node, "no run showed what this saves. Add a --prove that reaches it")
+        ordered = (
+            sorted((each for each in weights if holder_of[each] is holder), key=self._rank)
+            for holder in holders
+        )
+        names = json.dumps([weight.name for own in ordered for weight in own], ensure_ascii=False)
+        return ", ".join([*map(self._plan.token, holders), f"names={names}"])
+
+    def _sites_before(self, node: ast.AST) -> list[ast.AST]:
+        """The calls that make holders on the way to it in its function, and that no run reached."""
+        program = self._program
+        around = {*program.ancestors(node), program.function_of[node].node}
+        return [
+            site
+            for site in self._plan.holders
+            if program.parent(program.statement_of(site)) in around and start(site) < start(node)
+            if not program.was_reached(site)
+        ]
+
+    def _holder_there(self, weight: Weight, node: ast.AST) -> Value | None:
+        program, holders = self._program, self._plan.holders
+        for place in weight.path:
+            callee = _callee(self._stages, place.node)
+            sites = [
+                site for site in self._sites_before(node) if callee and _callee(self._stages, site) is callee
+            ]
+            if sites:
+                alike = {
+                    each.tick
+                    for other in program.seen.weights
+                    for each in other.path
+                    if other.run == weight.run and _callee(self._stages, each.node) is callee
+                }
+                return holders[sites[0]] if len(sites) == len(alike) == 1 else None
+        seen = (holders.get(place.node) for place in reversed(weight.path))
+        return next((each for each in seen if each and self._sees(program.function_of[node], each)), None)
 
     def _all_before(self, node: ast.AST) -> str:
         """The holders of all weights that existed when an expression was first met."""
@@ -140,7 +201,9 @@ class Holders:
     def _rank(self, weight: Weight) -> list[tuple[int, int]]:
         """An object lists its weights by its attributes, in the order of their first assignments."""
         places = [place for place in weight.path if place.node in self._plan.holders]
-        ranks = [(self._first_assigned(self._plan.holders[each.node]), each.tick) for each in places]
+        ranks = [
+            (self._first_assigned(self._plan.holders[each.node]), self._first_ticks[each]) for each in places
+        ]
         return [*ranks, (0, weight.tick)]
 
     def _first_assigned(self, holder: Value) -> int:

@@ -41,11 +41,33 @@ def joined(blocks: Blocks, node: ast.stmt, before: list[Line], once: Line | None
     return Parts([start, once], [stepped])
 
 
+def taken_out(blocks: Blocks, node: ast.stmt, parts: Parts) -> list[Line]:
+    """The lines of its block that make weights for all turns of a loop, and so go before it."""
+    program, inside = blocks.program, set(ast.walk(node))
+    found = [line for line in walk(parts.once) if line in blocks.planning.for_all_turns]
+    is_loop = isinstance(node, ast.For | ast.While)
+    for line in found:
+        assert line.node
+        read = [value for value in blocks.plan.read_by(line) if inside.intersection(value.stores)]
+        loops = [each for each in program.ancestors(line.node) if isinstance(each, ast.For | ast.While)]
+        if line not in parts.once or len(loops) != 1 or (is_loop and read):
+            raise program.refusal(
+                line.node, "each turn reuses these weights. Make them once, before the loop"
+            )
+    parts.once[:] = [line for line in parts.once if line not in found]
+    blocks.planning.for_all_turns.difference_update(found * is_loop)
+    return found
+
+
 def find_lasting_holders(blocks: Blocks, loop: ast.stmt) -> None:
     """A name that each turn assigns holds only the last turn's weights. The list that takes it holds all."""
     stages, holders = blocks.stages, blocks.plan.holders
     inside = set(ast.walk(loop))
-    for site, holder in [each for each in holders.items() if each[0] in inside]:
+    made_in_turns = [
+        site for site in holders if site in inside and blocks.planning.twins.get(site) is not site
+    ]
+    for site in made_in_turns:
+        holder = holders[site]
         seen = set()
         while (
             holder

@@ -16,8 +16,11 @@ def made(coder: Coder, call: ast.Call, code: str, noun: str, label: ast.expr | N
         coder.plan,
         coder.program,
     )
-    if call in planning.twins:
+    is_for_all_turns = planning.twins.get(call) is call
+    if call in planning.twins and not is_for_all_turns:
         return _twin(coder, call)
+    if is_for_all_turns and (not site.is_stepped or coder.is_inside_expression_scope(call)):
+        raise program.refusal(call, "each turn reuses these weights. Make them once, before the loop")
     if not program.was_reached(call) and _may_reuse(coder, call):
         raise program.refusal(
             call, "no run reached this, and it may reuse weights. Add a --prove that reaches it"
@@ -32,16 +35,17 @@ def made(coder: Coder, call: ast.Call, code: str, noun: str, label: ast.expr | N
         code = f"[{code} for {program.source(loop.target)} in {coder.code(loop.iter)}]"
     conditions = (each for each in program.ancestors(call) if isinstance(each, ast.If | ast.For | ast.While))
     under_tensors = [each for each in conditions if coder.stages.of_statement(each) is Stage.STEP]
-    if any(not isinstance(each, ast.If) for each in under_tensors):
+    if not is_for_all_turns and any(not isinstance(each, ast.If) for each in under_tensors):
         raise program.refusal(
             call, "weights are made in a loop over tensors. Loop over a range of their number"
         )
-    is_late = bool(under_tensors or plan.tensors_in(code))
+    is_late = bool((under_tensors and not is_for_all_turns) or plan.tensors_in(code))
     value = site.hoist(
         plan,
         f"{noun}s" if comprehension else _name(coder, call, noun, label),
         "kept.Once()" if is_late else code,
     )
+    planning.for_all_turns.update(site.before[-1:] * is_for_all_turns)
     site.needs.builds_weights |= is_lazy or is_late
     plan.holders[call] = value
     planning.made_by[call] = value, "" if is_late else code
@@ -87,6 +91,7 @@ def _twin(coder: Coder, call: ast.Call) -> str:
         planning.planned(program.function_of[first])
     value, code = planning.made_by.get(first, (None, ""))
     is_looped = any(isinstance(each, ast.For | ast.While) for each in program.ancestors(first))
+    is_looped &= planning.twins.get(first) is not first
     is_named = (
         value in planning.plan.holders.values()
         or getattr(program.statement_of(first), "value", None) is first
@@ -114,7 +119,7 @@ def _name(coder: Coder, call: ast.Call, noun: str, label: ast.expr | None) -> st
         each
         for each in coder.site.function.nodes()
         if stages.makes(each)
-        and each not in coder.planning.twins
+        and coder.planning.twins.get(each, each) is each
         and _kind(coder, each) == _kind(coder, call)
     ]
     target = next(stages.written(coder.site.statement), None)

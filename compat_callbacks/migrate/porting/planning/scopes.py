@@ -1,8 +1,10 @@
 """Plans a `with` of a session, a graph or a scope, whose block mostly just moves to the left."""
 
 import ast
+import dataclasses
 
 from ..reading.functions import Role, own_nodes
+from ..reading.program import Program
 from ..reading.stages import Stages
 from ..reading.values import Stage, Value
 from .blocks import Blocks, Parts
@@ -15,6 +17,17 @@ _NAMING = ("name_scope", "variable_scope")
 
 def is_of_the_graph(stages: Stages, statement: ast.With) -> bool:
     return any(_is_dropped(stages, item.context_expr) for item in statement.items)
+
+
+def is_a_device(program: Program, statement: ast.AST) -> bool:
+    items = statement.items if isinstance(statement, ast.With) else []
+    return bool(items) and all(program.old_name(item.context_expr) == "device" for item in items)
+
+
+def line_by_line(block: Line) -> list[Line]:
+    lines = [dataclasses.replace(block, body=[line], above=[], note="") for line in block.body or ()]
+    lines[0].above, lines[0].note = block.above, block.note
+    return lines
 
 
 def _is_dropped(stages: Stages, node: ast.expr) -> bool:

@@ -4,7 +4,7 @@ import ast
 import re
 
 from ..reading.functions import Role, own_nodes
-from ..reading.placeholders import PLACEHOLDERS
+from ..reading.old_calls import PLACEHOLDERS
 from ..reading.program import TENSORS
 from ..reading.values import Stage, Value
 from ..refusal import RefusedPortError
@@ -37,15 +37,10 @@ class SimpleStatements:
         )
         if stage is Stage.GONE or self._is_needless(statement, source, written):
             return Parts()
-        if group := stages.placeholders.statements.get(statement):
-            return Parts([self._specs(statement, group)])
-        if (
-            source
-            and program.old_name(source) in PLACEHOLDERS
-            and len(written) == 1
-            and isinstance(source, ast.Call)
-        ):
-            return Parts([self._spec(statement, source, written[0])])
+        if groups := stages.placeholders.statements.get(statement):
+            return Parts([self._specs(statement, groups)])
+        if stage is Stage.STEP and isinstance(source, ast.Call) and program.old_name(source) in PLACEHOLDERS:
+            return self._placeholder(statement, source, written)
         is_stepped = stage is Stage.STEP and self.is_cut
         expressions = self.expressions(statement, is_stepped)
         line = Line(
@@ -184,6 +179,10 @@ class SimpleStatements:
                 for each in statement.targets
             )
             line.target = found[0] if is_whole and (found := _TARGETS.match(before)) else ""
+        elif isinstance(statement, ast.AugAssign) and self.stages.updates_a_variable(statement):
+            # That made a new tensor, and today raises.
+            name, sign = expressions.code(statement.target), ast.unparse(statement).split()[1][:-1]
+            line.code = f"{name} = {name} {sign} {expressions.operand(statement.value)}"
         elif isinstance(statement, ast.Global | ast.Nonlocal):
             line.code = self._declaration(statement)
         else:
@@ -202,26 +201,30 @@ class SimpleStatements:
         ]
         return f"{type(statement).__name__.lower()} {', '.join(names)}" if names else ""
 
-    def _spec(self, statement: ast.stmt, call: ast.Call, value: Value) -> Line:
-        spec = self.planning.links.spec_of(value)
-        code = f"{self.plan.token(spec)} = {spec_code(self.expressions(statement, False), call)}"
-        return Line(code, node=statement, defines=[spec], is_changed=True)
-
-    def _specs(self, statement: ast.stmt, group: ast.AST) -> Line:
-        """A statement that makes or fills a group of placeholders now does so with their specs."""
-        expressions, spec = (
-            self.expressions(statement, False),
-            self.planning.links.spec_of(self.program.values[group]),
-        )
-        around = [group, *self.program.ancestors(group)]
-        others = [
-            part
-            for each in around[1 : around.index(statement) + 1]
-            for part in parts_of(each)
-            if part not in around
+    def _placeholder(self, statement: ast.stmt, call: ast.Call, written: list[Value]) -> Parts:
+        """In `self.x = layer = tf.placeholder(...)`, the name that keeps it gets the spec."""
+        if not written or not isinstance(statement, ast.Assign) or len(written) != len(statement.targets):
+            raise self.program.refusal(call, "this placeholder has no name of its own. Assign it to one")
+        value, *others = sorted(written, key=lambda each: (len(each.stores), not each.is_attribute))
+        spec, token = self.planning.links.spec_of(value), self.plan.token
+        code = f"{token(spec)} = {spec_code(self.expressions(statement, False), call)}"
+        copies = [
+            Line(
+                f"{token(each)} = {token(value)}", node=statement, target=f"{token(each)} = ", defines=[each]
+            )
+            for each in others
         ]
-        code = expressions.spliced(statement, others, [(group, self.plan.token(spec))])
-        return Line(code, node=statement, defines=[spec], is_changed=True)
+        return Parts([Line(code, node=statement, defines=[spec], is_changed=True)], copies)
+
+    def _specs(self, statement: ast.stmt, groups: list[ast.AST]) -> Line:
+        """A statement that makes or fills groups of placeholders now does so with their specs."""
+        specs = {each: self.planning.links.spec_of(self.program.values[each]) for each in groups}
+        inside = set(ast.walk(statement))
+        around = {each for group in groups for each in self.program.ancestors(group) if each in inside}
+        others = {part for each in around for part in parts_of(each)} - around - set(groups)
+        given = [(group, self.plan.token(spec)) for group, spec in specs.items()]
+        code = self.expressions(statement, False).spliced(statement, others, given)
+        return Line(code, node=statement, defines=list(specs.values()), is_changed=True)
 
     def _note_holders(self, source: ast.AST, written: list[Value]) -> None:
         match source:

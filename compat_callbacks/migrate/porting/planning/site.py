@@ -37,6 +37,7 @@ class Planning:
         self.helpers: dict[Function, Helper] = {}
         self.definitions: dict[Function, list[Line]] = {}
         self.made_by: dict[ast.AST, tuple[Value, str]] = {}  # what a call's object is named, and its code
+        self.for_all_turns: set[Line] = set()  # that make what each turn of their loop reuses
         self._plan_function = plan_function
         self._begun: set[Function] = set()
         kinds = self.program.kinds

@@ -25,6 +25,10 @@ class Statements(Blocks):
             return scopes.parts(self, statement, keeps_units)
         if statement in self.planning.runs.state_loops:
             return self._whole_state(statement)
+        if run := self.planning.runs.op_loops.get(statement):
+            return Parts(
+                [self._commented(Line(self.expressions(statement, False).code(run), node=statement))]
+            )
         if isinstance(statement, ast.If) and (is_taken := self._asks_for_a_session(statement)) is not None:
             parts = self.block(statement.body if is_taken else statement.orelse, keeps_units)
             self.text.give_comments(comments := Line(), self._clauses(statement)[0][1])
@@ -105,6 +109,8 @@ class Statements(Blocks):
             (header, extent, block, self.block(block, keeps_units))
             for header, extent, block in self._clauses(statement)
         ]
+        if isinstance(statement, ast.For | ast.While | ast.With):
+            hoisted += loops.taken_out(self, statement, clauses[0][-1])
         has_once = any(has_code(parts.once) for *_, parts in clauses)
         is_whole = is_stepped and (self.stages.of_statement(statement) is Stage.STEP or not has_once)
         anchors = {unit.anchor for unit in self.plan.units}
@@ -119,6 +125,8 @@ class Statements(Blocks):
             if is_stepped:
                 stepped.append(self._clause(statement, header, extent, block, parts.stepped, True, hoisted))
             self.text.give_comments((stepped or once)[-1], extent)
+        if once and stepped:
+            once[0].above = [text for text in stepped[0].above[:2] if not text]
         for lines in (once, stepped):
             for clause, following in itertools.pairwise(lines):
                 clause.next_clause = following
@@ -127,8 +135,11 @@ class Statements(Blocks):
         joined = (
             loops.joined(self, statement, hoisted, once[0] if once else None, stepped[0])
             if is_stepped
-            else Parts(once[:1])
+            else Parts([*hoisted, *once[:1]])
         )
+        if is_stepped and self.function.role is Role.OPEN and scopes.is_a_device(self.program, statement):
+            # A line at a time, so that a tape can end between them. Neighbours are joined again in the end.
+            joined.stepped = scopes.line_by_line(joined.stepped[0])
         if isinstance(statement, ast.For | ast.While) and not keeps_units:
             loops.find_lasting_holders(self, statement)
         return joined

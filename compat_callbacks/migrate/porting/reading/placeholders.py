@@ -4,10 +4,11 @@ import ast
 from collections.abc import Callable
 from typing import TypeGuard
 
+from .functions import Function
+from .old_calls import PLACEHOLDERS
 from .program import Program
 from .values import Value
 
-PLACEHOLDERS = ("placeholder", "sparse_placeholder")
 _Test = Callable[[ast.AST, frozenset[Value]], bool]
 
 
@@ -15,24 +16,50 @@ class Placeholders:
     def __init__(self, program: Program) -> None:
         self._program = program
         self.groups: set[Value] = set()
-        # Those that make or fill a group, each with the expression that names the group.
-        self.statements: dict[ast.AST, ast.AST] = {}
+        # Those that make or fill a group, each with the expressions that name the groups.
+        self.statements: dict[ast.AST, list[ast.AST]] = {}
+        # The functions that do nothing with a graph but make placeholders and return them.
+        self.factories: set[Function] = set()
+        while found := {
+            each for each in program.functions if each not in self.factories and self._is_a_factory(each)
+        }:
+            self.factories |= found
         for value in dict.fromkeys(program.values.values()):
             self._find_group(value)
+
+    def _is_a_factory(self, function: Function) -> bool:
+        program, nodes = self._program, list(function.nodes())
+        results = [node.value for node in nodes if isinstance(node, ast.Return)]
+        calls = (node for node in nodes if isinstance(node, ast.Call))
+        is_plain = all(program.old_name(call) in ("", *PLACEHOLDERS) for call in calls)
+        stores = any(isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) for node in nodes)
+        return (
+            bool(results)
+            and is_plain
+            and not stores
+            and all(self._is_all_placeholders(each, function) for each in results)
+        )
 
     def _find_group(self, value: Value) -> None:
         program = self._program
         stores = program.real_stores(value)
+        if (
+            value.home in self.factories
+            or not stores
+            or not all(each in program.function_of for each in stores)
+        ):
+            return
         fillings = {load: item for load in value.loads if (item := self._added_to(load))}
-        items = [*(program.assigned(store) for store in stores), *fillings.values()]
-        filled = [each for each in items if not _is_empty(each)]
-        is_whole = all(
-            isinstance(program.parent(each), ast.Assign) for each in stores if program.assigned(each)
+        statements = [program.statement_of(store) for store in stores]
+        items = [each.value if isinstance(each, ast.Assign) else None for each in statements]
+        filled = [each for each in (*items, *fillings.values()) if not _is_empty(each)]
+        is_single = not fillings and any(
+            each and program.old_name(each) for each in map(program.assigned, stores)
         )
-        is_single = not fillings and any(isinstance(each, ast.Call) for each in filled)
-        if stores and filled and is_whole and not is_single and all(map(self._is_all_placeholders, filled)):
+        if filled and not is_single and all(map(self._is_all_placeholders, filled)):
             self.groups.add(value)
-            self.statements |= {program.statement_of(each): each for each in (*stores, *fillings)}
+            for each in (*stores, *fillings):
+                self.statements.setdefault(program.statement_of(each), []).append(each)
 
     def _added_to(self, container: ast.AST) -> ast.expr | None:
         match self._program.statement_of(container):
@@ -42,14 +69,19 @@ class Placeholders:
                 return item
         return None
 
-    def _is_all_placeholders(self, node: ast.AST | None) -> bool:
+    def _is_all_placeholders(self, node: ast.AST | None, factory: Function | None = None) -> bool:
+        """In a function that may be a factory, its own names are followed."""
+        program = self._program
         match node:
             case ast.Call():
-                return self._program.old_name(node) in (*PLACEHOLDERS, "placeholder_with_default")
+                is_made = program.old_name(node) in (*PLACEHOLDERS, "placeholder_with_default")
+                return is_made or program.callee(node) in self.factories
             case ast.List(items) | ast.Tuple(items) | ast.Dict(_, items):
-                return bool(items) and all(map(self._is_all_placeholders, items))
+                return bool(items) and all(self._is_all_placeholders(each, factory) for each in items)
             case ast.ListComp(item) | ast.DictComp(_, item):
-                return self._is_all_placeholders(item)
+                return self._is_all_placeholders(item, factory)
+            case ast.Name() if (value := program.values.get(node)) and value.home is factory:
+                return all(self._is_all_placeholders(each) for each in map(program.assigned, value.stores))
         return False
 
     def root_of(self, node: ast.AST) -> ast.AST:

@@ -39,11 +39,19 @@ class Program:
         self.function_of = {node: function for function in self.functions for node in function.nodes()}
         self.families = self._find_families()
         self.values = Names(self.functions, self._was_tensor).values()
-        self._find_attributes()
         self.calls_of: dict[Function, list[ast.Call]] = collections.defaultdict(list)
-        for node in self.function_of:
-            for callee in self.callees(node) if isinstance(node, ast.Call) else ():
-                self.calls_of[callee].append(node)
+        known = None
+        # Where no run came, a call's arguments tell whose attributes are read, and those what is called.
+        while known != (known := (len(self.values), sum(map(len, self.calls_of.values())))):
+            self._find_attributes()
+            self._find_calls()
+
+    def _find_calls(self) -> None:
+        calls = [(node, self.callees(node)) for node in self.function_of if isinstance(node, ast.Call)]
+        self.calls_of.clear()
+        for call, callees in calls:
+            for callee in callees:
+                self.calls_of[callee].append(call)
 
     def module_of(self, node: ast.AST) -> Module:
         return (self.function_of.get(node) or self.defined[node]).module
@@ -85,9 +93,7 @@ class Program:
             return {kind} if kind else set()
         if (value := self.values.get(node)) is None or value in following:
             return set()
-        sources = [load for load in value.loads if load in self.seen.kinds] or map(
-            self.assigned, value.stores
-        )
+        sources = [load for load in value.loads if load in self.seen.kinds] or self.sources_of(value)
         return {kind for each in sources if each for kind in self.kinds(each, following | {value})}
 
     def assigned(self, target: ast.AST) -> ast.expr | None:
@@ -97,11 +103,26 @@ class Program:
         parent = self.parent(target)
         if isinstance(parent, ast.Assign | ast.AnnAssign) and target is not parent.value:
             return parent.value
+        if isinstance(parent, ast.withitem) and self.old_name(parent.context_expr).endswith("Session"):
+            return parent.context_expr
         whole = self.assigned(parent) if isinstance(parent, ast.Tuple | ast.List) else None
         if isinstance(whole, ast.Tuple | ast.List) and isinstance(parent, ast.Tuple | ast.List):
             pairs = zip(parent.elts, whole.elts, strict=False) if len(whole.elts) == len(parent.elts) else ()
             return next((source for each, source in pairs if each is target), None)
         return None
+
+    def returned_to(self, target: ast.AST) -> list[ast.expr]:
+        """What one of the program's functions returns for the `feeds` of `feeds, lengths = f()`."""
+        targets = self.parent(target) if target in self.function_of else None
+        call = self.assigned(targets) if isinstance(targets, ast.Tuple) else None
+        callee = self.callee(call) if isinstance(call, ast.Call) else None
+        results = [node.value for node in (callee.nodes() if callee else ()) if isinstance(node, ast.Return)]
+        parts = [each.elts for each in results if isinstance(each, ast.Tuple)]
+        if not isinstance(targets, ast.Tuple) or [len(each) for each in parts] != [len(targets.elts)] * len(
+            results
+        ):
+            return []
+        return [part for each in parts for own, part in zip(targets.elts, each, strict=True) if own is target]
 
     def real_stores(self, value: Value) -> list[ast.AST]:
         """Without the `self.loss = None` of an `__init__`, if that only announces the attribute."""
@@ -178,7 +199,7 @@ class Program:
         return self.families[cls] if cls and "many" not in self.kinds(node) else None
 
     def classes_of(self, node: ast.expr | ast.arg) -> frozenset[ast.ClassDef]:
-        """Those that an object may have: what the runs showed, and what its construction could also choose."""
+        """Those that an object may have: what the runs showed, and what its construction can choose."""
         value = self.values.get(node)
         if value and self.is_self(node) and isinstance(value.home, Function) and (own := value.home.cls):
             heirs = [cls for cls in self.families[own].classes if own in (cls, *self.bases_of(cls))]
@@ -201,14 +222,21 @@ class Program:
         return self._class_named(names[0][1], names[0][0]) if names else None
 
     def _find_attributes(self) -> None:
-        attributes: dict[tuple[Family, str], Value] = {}
+        attributes = {(each.home, each.name): each for each in self.values.values() if each.is_attribute}
         # Those of `self` first, since what they hold tells whose the others are.
-        nodes = [node for node in self.function_of if isinstance(node, ast.Attribute)]
+        nodes = [
+            node for node in self.function_of if isinstance(node, ast.Attribute) and node not in self.values
+        ]
         for node in sorted(nodes, key=lambda node: not self.is_self(node.value)):
-            if family := self.family_of(node.value):
+            if (family := self.family_of(node.value)) and not self._calls_a_method(node, family):
                 value = attributes.setdefault((family, node.attr), Value(node.attr, family))
                 (value.stores if isinstance(node.ctx, ast.Store) else value.loads).append(node)
                 self.values[node] = value
+
+    def _calls_a_method(self, node: ast.Attribute, family: Family) -> bool:
+        """A method may give its own name to its result, as in `self.loss = self.loss()`."""
+        is_called = getattr(self.parent(node), "func", None) is node
+        return is_called and any(each.name == node.attr for each in family.methods)
 
     def _method(self, classes: Sequence[ast.ClassDef], name: str) -> Function | None:
         found = (

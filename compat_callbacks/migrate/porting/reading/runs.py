@@ -39,6 +39,7 @@ class Runs:
         self.zipped: dict[ast.AST, tuple[ast.expr, ast.expr]] = {}
         # Loops that feed a cell's state piece by piece, each with the dictionary, the state and its values.
         self.state_loops: dict[ast.AST, tuple[ast.expr, ast.expr, ast.expr]] = {}
+        self.op_loops: dict[ast.AST, ast.Call] = {}  # each with its one run
         found = (self._run(node) for node in program.function_of if isinstance(node, ast.Call))
         self.by_call: dict[ast.AST, Run] = {run.call: run for run in found if run}
         for run in self.by_call.values():
@@ -86,6 +87,9 @@ class Runs:
             given |= {**dict(zip(names, call.args, strict=False)), "fetches": receiver}
         else:
             return None
+        if loop := self._loop_over_ops(call, given):
+            self.op_loops[loop] = call
+            given["fetches"] = loop.iter
         if "thread" in program.kinds(call):
             raise program.refusal(call, "threads share this graph. Let one thread do all the runs")
         if other := set(given) - {"fetches", "feed_dict", "session"}:
@@ -93,6 +97,15 @@ class Runs:
             raise program.refusal(call, f"`{name}` of a run has no counterpart. Leave it out")
         feeds = given.get("feed_dict")
         return Run(call, given["fetches"], None if isinstance(feeds, ast.Constant) else feeds)
+
+    def _loop_over_ops(self, call: ast.Call, given: dict[str | None, ast.expr]) -> ast.For | None:
+        """`for op in ops: sess.run(op)` is one step, which does them in their order."""
+        program = self._program
+        match loop := program.parent(program.statement_of(call)):
+            case ast.For(ast.Name(name), ops, [ast.Expr(only)], []) if only is call and len(given) == 1:
+                is_of_ops = program.kinds(ops) & TENSORS and "init" not in program.kinds(ops)
+                return loop if is_of_ops and getattr(given["fetches"], "id", "") == name else None
+        return None
 
     def _keys(self, feeds: ast.expr, following: frozenset[Value]) -> list[ast.expr]:
         program = self._program
@@ -110,7 +123,9 @@ class Runs:
         if isinstance(feeds, ast.Call) and program.source(feeds) == "dict()":
             return []
         value = program.values.get(feeds)
-        sources = [program.assigned(store) for store in value.stores] if value else [None]
+        sources: list[ast.expr | None] = []
+        for store in value.stores if value else ():
+            sources += program.returned_to(store) or [program.assigned(store)]
         if value is None or not all(sources):
             raise program.refusal(
                 feeds, "the source does not show what is fed here. Write the dictionary out"

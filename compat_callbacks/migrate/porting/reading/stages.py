@@ -6,52 +6,22 @@ from collections.abc import Iterable, Iterator
 from ..translation import makes_object
 from .carrying import Carrying
 from .functions import Definition, Function, Role, blocks_of, header_of, leaves_of, own_nodes
-from .placeholders import PLACEHOLDERS
+from .old_calls import (
+    GONE,
+    HOLDING,
+    ITERATOR_MAKERS,
+    MODES,
+    MUTATORS,
+    NEVER_TENSORS,
+    OF_TENSORS,
+    OUTSIDE,
+    PLACEHOLDERS,
+    WEIGHT_LISTS,
+)
 from .program import TENSORS, Program
 from .runs import Runs
+from .savers import find_saved_lists, sessions_of_savers
 from .values import Stage, Value
-
-WEIGHT_LISTS = (
-    "trainable_variables",
-    "global_variables",
-    "all_variables",
-    "model_variables",
-    "get_collection",
-    "get_collection_ref",
-    "contrib.slim.get_variables",
-    "contrib.slim.get_trainable_variables",
-    "contrib.slim.get_model_variables",
-    "contrib.framework.get_variables",
-    "contrib.framework.get_trainable_variables",
-)
-_GONE = {"session", "graph", "scope", "config", "init"}
-_HOLDING = {"cell", "optimizer", "layer"}
-ITERATOR_MAKERS = ("make_one_shot_iterator", "make_initializable_iterator")
-_MODES = (
-    "reset_default_graph",
-    "disable_eager_execution",
-    "disable_v2_behavior",
-    "disable_resource_variables",
-)
-_MUTATORS = ("append", "extend", "insert", "update", "add", "pop", "remove", "reverse", "setdefault")
-_OF_TENSORS = (*PLACEHOLDERS, *WEIGHT_LISTS, "placeholder_with_default", "add_to_collection", "gradients")
-# These work on a tensor, and give something that Python holds.
-_OUTSIDE = ("train.Saver", "summary.FileWriter", "train.global_step", "variables_initializer")
-_NEVER_TENSORS = (
-    "logging.",
-    "gfile.",
-    "io.gfile.",
-    "flags.",
-    "app.",
-    "data.",
-    "test.",
-    "errors.",
-    "python_io.",
-    "set_random_seed",
-    "train.latest_checkpoint",
-    "train.get_checkpoint_state",
-    "device",
-)
 
 
 class Stages:
@@ -73,10 +43,9 @@ class Stages:
             self._mark_as_fed(program.values[self.placeholders.root_of(key)])
         for group in self.placeholders.groups:
             group.stage = Stage.STEP
-        for bundle in runs.bundles.values:
-            bundle.stage = Stage.GONE
-        self._saved_lists = self._find_saved_lists()
-        self._mark_sessions()
+        for value in (*runs.bundles.values, *sessions_of_savers(program)):
+            value.stage = Stage.GONE
+        self.saved_lists = find_saved_lists(program)
         self._find_runs_and_makers()
         for function in self._running:  # at once, since a value never goes back to an earlier stage
             function.role = Role.OPEN
@@ -90,28 +59,9 @@ class Stages:
             if source and (original := self.program.values.get(source)) and original.stage is not Stage.STEP:
                 self._mark_as_fed(original)
 
-    def _find_saved_lists(self) -> set[ast.AST]:
-        """The lists of weights that go into a saver's dictionary, which is made outside of any step."""
-        program, found, seen = self.program, set[ast.AST](), set[Value]()
-        pending = [given for node in program.function_of if (given := saved_by_name(program, node))]
-        for node in (each for source in pending for each in ast.walk(source)):
-            if isinstance(node, ast.Call) and program.old_name(node) in WEIGHT_LISTS:
-                found.add(node)
-            elif (value := program.values.get(node)) and value not in seen and not program.is_self(node):
-                seen.add(value)
-                pending += filter(None, program.sources_of(value))
-        return found
-
-    def _mark_sessions(self) -> None:
-        """A parameter that a saver is given as its session is one, even if no run has shown it."""
-        for node in self.program.function_of:
-            match node:
-                case ast.Call(ast.Attribute(saver, "save" | "restore"), [session, *_]):
-                    if "saver" in self.program.kinds(saver) and (value := self.program.values.get(session)):
-                        value.stage = Stage.GONE
-
-    def is_saved_list(self, node: ast.AST) -> bool:
-        return node in self._saved_lists
+    def is_in_a_factory(self, node: ast.AST) -> bool:
+        """Such a function now makes specs, which are plain values."""
+        return self.program.function_of.get(node) in self.placeholders.factories
 
     def of(self, node: ast.AST) -> Stage:
         """Of an expression."""
@@ -125,7 +75,7 @@ class Stages:
             return Stage.STEP if self._moves_with_steps(self.program.defined[statement]) else Stage.ONCE
         if isinstance(statement, ast.ClassDef) or statement in self.runs.state_loops:
             return Stage.ONCE
-        if statement in self.placeholders.statements:
+        if statement in self.placeholders.statements or statement in self.runs.op_loops:
             return Stage.ONCE
         stages = {self.of(each) for each in header_of(statement)}
         stages |= {value.stage for value in self.written(statement)}
@@ -149,7 +99,7 @@ class Stages:
             return False
         if name := self.program.old_name(node):
             return makes_object(f"tensorflow.{name}") and not name.endswith("MultiRNNCell")
-        is_held_class = isinstance(node.func, ast.Name) and bool(self.program.kinds(node) & _HOLDING)
+        is_held_class = isinstance(node.func, ast.Name) and bool(self.program.kinds(node) & HOLDING)
         callee = self._callee(node)
         return callee in self._makers or (is_held_class and not callee)
 
@@ -158,7 +108,7 @@ class Stages:
         targets = [*getattr(statement, "targets", ()), *filter(None, [getattr(statement, "target", None)])]
         targets += [item.optional_vars for item in getattr(statement, "items", ()) if item.optional_vars]
         match statement:
-            case ast.Expr(ast.Call(ast.Attribute(container, method))) if method in _MUTATORS:
+            case ast.Expr(ast.Call(ast.Attribute(container, method))) if method in MUTATORS:
                 targets = [] if self._callee(statement.value) else [container]
             case ast.Expr(ast.Call(ast.Attribute(tensor, "set_shape"))):
                 targets = [tensor]
@@ -201,11 +151,13 @@ class Stages:
         program = self.program
         if node in self.runs.by_call or node in self.runs.keys or isinstance(node, ast.Constant):
             return Stage.ONCE
+        if self.is_in_a_factory(node):
+            return Stage.ONCE
         if node in self.runs.bundles.displays:
             return Stage.GONE
         if (
             self.is_listed_in_place(node)
-            or node in self._saved_lists
+            or node in self.saved_lists
             or node in self.runs.zipped
             or self.is_counted(node)
         ):
@@ -215,8 +167,12 @@ class Stages:
         if isinstance(node, ast.Lambda):
             values = (program.values.get(each) for each in ast.walk(node))
             return Stage.STEP if any(each and each.stage is Stage.STEP for each in values) else Stage.ONCE
+        if isinstance(node, ast.BoolOp | ast.IfExp):  # as in `sess or tf.get_default_session()`
+            choices = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
+            if self.of(choices[-1]) is Stage.GONE or self.of(choices[0]) is Stage.GONE:
+                return self._choose_among_gone(choices)
         kinds = program.kinds(node)
-        if kinds & _GONE and not kinds & TENSORS and not self._callee(node):
+        if kinds & GONE and not kinds & TENSORS and not self._callee(node):
             return Stage.GONE
         if isinstance(node, ast.Call) and (stage := self._stage_of_call(node)):
             return stage
@@ -238,6 +194,17 @@ class Stages:
             return Stage.GONE
         return Stage.STEP if Stage.STEP in map(self.of, ast.iter_child_nodes(node)) else Stage.ONCE
 
+    def _choose_among_gone(self, choices: list[ast.expr]) -> Stage:
+        for value in filter(None, map(self.program.values.get, choices)):
+            self._raise(value, Stage.GONE)
+        return Stage.GONE
+
+    def updates_a_variable(self, statement: ast.AST) -> bool:
+        """`weight += 1` gave the name to a new tensor."""
+        value = self.program.values.get(statement.target) if isinstance(statement, ast.AugAssign) else None
+        kinds = [self.program.kinds(each) for each in self.program.sources_of(value) if each] if value else []
+        return any("variable" in each and "many" not in each for each in kinds)
+
     def _reads_a_weight(self, node: ast.AST) -> bool:
         operands = ast.iter_child_nodes(node) if isinstance(node, ast.BinOp | ast.UnaryOp) else ()
         return any("variable" in self.program.kinds(each) for each in operands)
@@ -248,11 +215,15 @@ class Stages:
             if call.func.attr == "get_collection":
                 return Stage.STEP
             return Stage.STEP if program.kinds(call) & TENSORS else Stage.GONE
-        if name in _MODES or program.module_of(call).library_name(call.func) == "compat_callbacks.enable":
+        if name in MODES or program.module_of(call).library_name(call.func) == "compat_callbacks.enable":
             return Stage.GONE
         if getattr(call.func, "id", "") in ("globals", "locals", "vars"):
             return Stage.ONCE
-        if name in _OUTSIDE or getattr(call.func, "attr", "") in ("initialized_value", *ITERATOR_MAKERS):
+        if (
+            name in OUTSIDE
+            or name.endswith(".get_global_step")
+            or getattr(call.func, "attr", "") in ("initialized_value", *ITERATOR_MAKERS)
+        ):
             return Stage.ONCE
         if callee := self._callee(call):
             if callee.role is Role.OPEN or program.constructed(call):
@@ -260,11 +231,11 @@ class Stages:
             is_unseen = not program.was_reached(call) and callee.role is Role.PURE
             return Stage.STEP if callee.role is Role.MAKER or callee in self._acting or is_unseen else None
         is_unseen_op = name and call not in program.seen.kinds and not self.makes(call)
-        is_plain = name.startswith(_NEVER_TENSORS) or name.endswith(
+        is_plain = name.startswith(NEVER_TENSORS) or name.endswith(
             ("_initializer", "_regularizer", "Wrapper", "Cell")
         )
         is_stepped = is_unseen_op and not is_plain and not self._only_starts_weights(call)
-        return Stage.STEP if name in _OF_TENSORS or is_stepped else None
+        return Stage.STEP if name in OF_TENSORS or is_stepped else None
 
     def _only_starts_weights(self, node: ast.AST) -> bool:
         """Whether it is an argument of what makes weights, or goes only into such arguments."""
@@ -295,7 +266,7 @@ class Stages:
         return call.args[0] if self.program.old_name(call) else call.func.value
 
     def is_placeholder(self, node: ast.AST) -> bool:
-        """Whether its spec can stand for it. A helper has only the tensor, but a constructor gets the spec."""
+        """Whether its spec can stand for it. A constructor gets the spec, and a helper only the tensor."""
         function = self.program.function_of.get(node)
         is_passed = function is not None and function.name == "__init__" and self.placeholders.is_given(node)
         return is_passed or self.placeholders.is_made(node)
@@ -310,11 +281,17 @@ class Stages:
     def _find_runs_and_makers(self) -> None:
         count = None
         while count != (count := len(self._makers) + len(self._running)):
-            for function in self.program.functions:
+            for function in (
+                each for each in self.program.functions if each not in self.placeholders.factories
+            ):
                 if any(map(self.makes, function.nodes())):
                     self._makers.add(function)
                 calls = [node for node in function.nodes() if isinstance(node, ast.Call)]
-                if any(self.program.old_name(call) in PLACEHOLDERS for call in calls):
+                if any(
+                    self.program.old_name(call) in PLACEHOLDERS
+                    or self._callee(call) in self.placeholders.factories
+                    for call in calls
+                ):
                     self._feeding.add(function)
                 names_feeds = not self.runs.fed_names.isdisjoint(function.nodes())
                 if function in self._feeding or names_feeds or any(map(self.has_run, calls)):
@@ -334,7 +311,7 @@ class Stages:
             elif (value := self.program.values.get(node)) and value.is_parameter and value.home is function:
                 kinds = self.program.seen.kinds.get(node, set())
                 is_tensor = kinds & TENSORS and "initial" not in kinds
-                self._raise(value, Stage.STEP if is_tensor else Stage.GONE if kinds & _GONE else Stage.ONCE)
+                self._raise(value, Stage.STEP if is_tensor else Stage.GONE if kinds & GONE else Stage.ONCE)
         for function in self.program.functions:
             self._give_role(function)
         return before != self._state()
@@ -369,6 +346,7 @@ class Stages:
                     self._raise(value, Stage.GONE if is_scope else self.of(item.context_expr))
         else:
             is_moved = isinstance(statement, Definition) and self.of_statement(statement) is Stage.STEP
+            is_moved |= self.updates_a_variable(statement)
             stages = {self.of(each) for each in header_of(statement)}
             stage = Stage.STEP if is_moved or Stage.STEP in stages else max(stages, default=Stage.ONCE)
             for value in self.written(statement):
@@ -459,15 +437,3 @@ class Stages:
                 if not value.is_parameter or not isinstance(statement, ast.Expr):
                     value.stage = Stage.STEP
         self._known.clear()
-
-
-def saved_by_name(program: Program, call: ast.AST) -> ast.expr | None:
-    """The `var_list` of a saver, if it is evidently a dictionary."""
-    if not isinstance(call, ast.Call) or program.old_name(call) != "train.Saver":
-        return None
-    given = [*call.args[:1], *(each.value for each in call.keywords if each.arg == "var_list")]
-    value = program.values.get(given[0]) if given else None
-    sources = program.sources_of(value) if value else given
-    return (
-        given[0] if sources and all(isinstance(each, ast.Dict | ast.DictComp) for each in sources) else None
-    )

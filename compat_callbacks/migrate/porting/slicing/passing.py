@@ -1,4 +1,4 @@
-"""A function that was given another's tensors to run is now given the steps, which stand with those tensors."""
+"""A function that was given another's tensors to run is now given the steps, which stand with the tensors."""
 
 import ast
 
@@ -25,6 +25,5 @@ def takers(program: Program, links: Links, run: ast.Call, home: Function) -> lis
 
 def _outermost_below(function: Function, home: Function) -> Function:
     """An inner function sees the parameters of those around it."""
-    return [
-        each for each in function.outward() if (each not in home.outward() and each.parent) or each is function
-    ][-1]
+    around = [each for each in function.outward() if each.parent and each not in home.outward()]
+    return around[-1] if around else function

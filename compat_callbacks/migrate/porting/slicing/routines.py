@@ -177,7 +177,7 @@ class Routines:
                 watched.add(call)
                 pending += graph[call]
         forward = {call for call in watched if call[1].is_pure and not self._only_lists(call[1].pieces[0])}
-        forward |= {call for call in graph if any(line.needs.is_taped for line in call[1].lines)}
+        forward |= {call for call in graph if any(map(self._needs_its_own_tape, call[1].pieces))}
 
         def rank(call: Call) -> int:
             has_effect = any(line.needs.has_effect for line in call[1].lines)
@@ -186,6 +186,19 @@ class Routines:
         order = _in_order(graph, {call: (rank(call), index) for index, call in enumerate(graph)})
         last = max((index for index, call in enumerate(order) if call in forward), default=-1)
         return Body(order[: last + 1], order[last + 1 :])
+
+    def _needs_its_own_tape(self, piece: Piece) -> bool:
+        """Whether it also computes what it takes gradients of, as an `if` around loss and `minimize` does."""
+        own = {
+            value
+            for line in piece.lines
+            if not line.needs.uses_tape and line.body is None
+            for value in line.defines
+        }
+        return any(
+            line.needs.is_taped or (line.needs.uses_tape and not own.isdisjoint(self._slicer.read_by(line)))
+            for line in piece.lines
+        )
 
     def _unused(self) -> list[Routine]:
         """What no run fetched is still the user's work, and stays as a function if it only computes."""

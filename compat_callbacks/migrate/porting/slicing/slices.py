@@ -109,6 +109,8 @@ class Slicer:
                 continue
             if line.problem:
                 raise line.problem
+            if len(set(path)) < len(path):
+                raise self._refusal(line, "this tensor's objects refer to each other. Pass the tensor itself")
             found.lines[each] = None
             unit = self.unit_of[line]
             pending += self._needs(found, path, line, unit.function, unit)

@@ -1,6 +1,6 @@
 """Tells which statements an object has, where subclasses define a method differently.
 
-If a run may be on an object of any of several classes, each of them gets its own version of that method's tensors.
+If a run's object may have any of several classes, each gets its own version of that method's tensors.
 """
 
 import ast

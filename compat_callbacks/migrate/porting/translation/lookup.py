@@ -22,7 +22,7 @@ _SAME_MODULES = {
     **{f"python.ops.{kind}_ops": "" for kind in ("array", "clip", "init", "math", "random", "state")},
     "python.framework.dtypes": "",
 }
-_SAME_IN_KERAS = re.compile(r"datasets(\.\w+)*|utils\.(to_categorical|get_file)")
+_SAME_IN_KERAS = re.compile(r"datasets(\.\w+)*|utils\.(to_categorical|get_file|pad_sequences)")
 # What today's datasets lack.
 _OF_OLD_DATASETS = re.compile(r"make_\w+_iterator|output_\w+|from_sparse_tensor_slices|\w+_with_legacy_\w+")
 _ADVICE = {
@@ -110,14 +110,16 @@ def _takes_the_same(path: str, new: str, call: Call) -> bool:
     """Whether it is the very function still, with these keywords. Then even `*` arguments may stay."""
     signature = TENSORFLOW.signature(new) or Signature()
     is_open = TENSORFLOW.entries[TENSORFLOW.first_name(new)].endswith("**)")
-    return plain.is_unchanged(path, new) and (is_open or all(name in signature for name in call.keywords))
+    return plain.is_unchanged(path, new) and (
+        is_open or all(name in signature for name in call.keywords if name)
+    )
 
 
 def _whole_module_name(dotted: str, path: str) -> str | None:
     for old, new in KEPT_MODULES.items():
         if (rest := below(dotted, old)) is not None:
             return join("kept" + new.removeprefix(KEPT), rest)
-    in_keras = below(path, "keras") or ""
+    in_keras = (below(path, "keras") or "").replace("preprocessing.sequence.", "utils.")
     return f"keras.{in_keras}" if _SAME_IN_KERAS.fullmatch(in_keras) and KERAS_3.offers(in_keras) else None
 
 

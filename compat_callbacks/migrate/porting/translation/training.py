@@ -48,8 +48,10 @@ for _name in (f"{kind}Optimizer" for kind in _OPTIMIZERS.split()):
 @spells("train.ExponentialMovingAverage", name="kept.ExponentialMovingAverage", makes_object=True)
 def _moving_average(call: Bound) -> Today:
     call.drop("name")
+    decay = call.left.get("decay")
+    text = f"{MADE}.at_decay({call.text('decay')})" if decay and decay.is_tensor else MADE
     today = Signature(_parameters("train.ExponentialMovingAverage"))
-    return Today(MADE, made=call.written("kept.ExponentialMovingAverage", today), noun="averages")
+    return Today(text, made=call.written("kept.ExponentialMovingAverage", today), noun="averages")
 
 
 def _cell(name: str, call: Bound) -> Today:

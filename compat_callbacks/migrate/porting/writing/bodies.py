@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import itertools
 import re
 from collections.abc import Callable, Sequence
 
@@ -137,7 +138,9 @@ class Bodies:
         )
         if gradients:
             is_repeated = gradients > 1 or any(
-                len(piece.lines) > 1 and Routine([piece], False).uses_tape for _, piece in step.pieces
+                any(isinstance(line.node, ast.For | ast.While) for line in piece.lines)
+                and Routine([piece], False).uses_tape
+                for _, piece in step.pieces
             )
             body.append(
                 Line(
@@ -271,20 +274,33 @@ class Bodies:
         for line in (line for line in lines if re.fullmatch(r"(\w+) = \1", line.code)):
             line.code = ""
         for line in unread:
-            _make_a_loop(line)
+            _make_statements(line)
+        _join_devices(body)
         return names
 
 
-def _make_a_loop(line: Line) -> None:
+def _join_devices(block: list[Line]) -> None:
+    for earlier, line in reversed(list(itertools.pairwise(block))):
+        if isinstance(line.node, ast.With) and (line.node, line.code) == (earlier.node, earlier.code):
+            earlier.body = [*(earlier.body or ()), *(line.body or ())]
+            block.remove(line)
+    for line in block:
+        _join_devices(line.body or [])
+
+
+def _make_statements(line: Line) -> None:
     """Of a list that is made only for the assignments in it."""
     match (
         ast.parse(line.code).body
         if line.code.startswith("[") and not {BREAK_IN_STRING, "#"} & set(line.code)
         else []
     ):
-        case [ast.Expr(ast.ListComp(element, [ast.comprehension(target, items, [])]))]:
+        case [ast.Expr(ast.List(items))] if items:
+            line.code = "\n".join(ast.get_source_segment(line.code, each) or "" for each in items)
+            line.is_changed = True
+        case [ast.Expr(ast.ListComp(element, [ast.comprehension(target, iterated, [])]))]:
             body, names, source = (
-                ast.get_source_segment(line.code, each) or "" for each in (element, target, items)
+                ast.get_source_segment(line.code, each) or "" for each in (element, target, iterated)
             )
             if "\n" not in names + source:
                 line.code, line.body = f"for {names} in {source}:", [Line(body, is_changed=True)]

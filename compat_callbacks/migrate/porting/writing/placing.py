@@ -14,6 +14,7 @@ from .bodies import Bodies
 from .emptied import remove_emptied_methods
 from .names import Names
 
+_STORED_FUNCTION = re.compile(r"def self\.(\w+)")
 _TWICE = re.compile(r"^(self\.\w+ = )\1")
 
 
@@ -195,6 +196,11 @@ class Placing:
                 continue
             for line in walk(self._plan.bodies[function]):
                 line.code = _TWICE.sub(r"\1", self._bodies.spelled(line.code, function))
+                if found := _STORED_FUNCTION.match(line.code):
+                    line.code = line.code.replace("self.", "", 1)
+                    self._following.setdefault(line, []).insert(
+                        0, Line(f"self.{found[1]} = {found[1]}", [""])
+                    )
 
     def _insert(self, block: list[Line]) -> None:
         for clause in (clause for line in block for clause in line.clauses()):

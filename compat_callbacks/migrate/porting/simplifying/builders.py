@@ -8,8 +8,8 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from ...editing.splices import Splice, opening, replacing, spliced, surviving
-from .functions import own_nodes
-from .modules import Module
+from ..reading.functions import own_nodes
+from ..reading.modules import Module
 
 _TRAINING = ("minimize", "apply_gradients")
 
@@ -38,6 +38,7 @@ def _results(module: Module, function: ast.FunctionDef) -> list[str]:
     trains = len(results) > 1 and any(getattr(call.func, "attr", "") in _TRAINING for call in calls)
     has_run = any(getattr(call.func, "attr", "") in ("run", "eval") for call in calls)
     names = [each.id for each in results if isinstance(each, ast.Name)]
+    has_feeds &= any(module.old_name(call) not in ("", "placeholder") for call in calls)
     return names if (has_feeds or trains) and not has_run and len(names) == len(results) else []
 
 
