@@ -82,6 +82,7 @@ USES = {
     "pillow-changes": "from PIL import Image; Image.ANTIALIAS",
     "scikit-image-changes": "from skimage.draw import circle",
     "scikit-learn-changes": "from sklearn.externals import joblib",
+    "tick-labels": "from matplotlib.figure import Figure; Figure().gca().set(xticks=[1], xticklabels='ab')",
     "scipy-removals": "from scipy.misc import imresize",
     "numpy-log-values": "fit(model(), callbacks=[Reader()])",
     "numpy-seeding": "model()",

@@ -43,6 +43,7 @@ _RESTORERS = {
     "PIL.Image": "old_pillow:restore_images",
     "PIL.ImageDraw": "old_pillow:restore_drawing",
     "PIL.ImageFont": "old_pillow:restore_fonts",
+    "matplotlib.axis": "old_matplotlib:restore_ticks",
     "skimage.color": "old_skimage:restore_colors",
     "skimage.feature": "old_skimage:restore_features",
     "skimage.filters": "old_skimage:restore_filters",

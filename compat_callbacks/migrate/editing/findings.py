@@ -259,10 +259,18 @@ class Fix:
             name += "_"
         return name
 
-    def define(self, name: str, definition: str) -> str:
-        """Add a function below the imports. `definition` has `{name}`, which is returned, for its name."""
-        name = self.free_name(name)
-        self.after_imports("\n\n" + definition.replace("{name}", name))
+    def define(self, name: str, definition: str, first_use: ast.expr | None = None) -> str:
+        """Add a function below the imports, or above a `first_use` that comes before those.
+
+        `definition` has `{name}`, which is returned, for its name.
+        """
+        name, last = self.free_name(name), self._last_import(_FRAMEWORKS)
+        code = definition.replace("{name}", name)
+        if first_use and last and start(first_use) < start(last):
+            around = set(self.script.scopes.ancestors(first_use))
+            self.insert_before(next(top for top in self.script.tree.body if top in around), code + "\n\n")
+        else:
+            self.after_imports("\n\n" + code)
         return name
 
     def before_frameworks(self, code_at: Callable[[ast.AST], str]) -> "Fix":

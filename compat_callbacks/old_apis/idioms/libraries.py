@@ -114,6 +114,21 @@ PILLOW_CHANGES = Idiom(
 """,
 )
 
+TICK_LABELS = Idiom(
+    "tick-labels",
+    summary="matplotlib wants as many labels as ticks",
+    explanation="""
+        Before 3.3 it left the missing labels empty, and ignored extra ones. The source seldom shows the two
+        numbers, so unless they are evidently equal, `migrate` adds a small function that fits the labels to
+        the ticks. Also, `minor` and `fontdict` must now be passed by keyword.
+    """,
+    example="""
+ import matplotlib.pyplot as plt
+-plt.gca().set_xticks(places, True)
++plt.gca().set_xticks(places, minor=True)
+""",
+)
+
 SCIKIT_IMAGE_CHANGES = Idiom(
     "scikit-image-changes",
     silent=True,
