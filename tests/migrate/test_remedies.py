@@ -48,9 +48,13 @@ def test_a_rewrite_that_the_source_did_not_call_for_is_added(prove):
     assert "kept.Adagrad(" in Path("main.py").read_text()
 
 
-def test_an_old_model_is_converted_and_the_copy_has_its_parts(prove):
+def test_an_old_model_is_converted_and_the_copy_has_its_parts(prove, capsys):
     shutil.copy(DATA / "lstm.h5", ".")
     said = prove(LOADING, "native")
     (converted,) = Path().glob("lstm-*.keras")
     assert f"Wrote the converted model {converted}." in said
     assert "def hard_sigmoid" in Path("kept.py").read_text()
+    Path("lstm-20190101.keras").write_bytes(converted.read_bytes())  # only its name is like one
+    assert main(["migrate", "--undo", "."]) == 0
+    said = capsys.readouterr().err
+    assert f"{converted}: stays" in said and converted.exists() and "20190101" not in said

@@ -1,17 +1,22 @@
 """`migrate --undo` and `migrate --accept`, which end a draft without a proof."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import BadInputError
+from ...old_apis.idioms import last_with_rules
 from ...sources.imports import shown
 from ..project.files import is_within
 from ..project.merging import taken_back
 from ..project.writing import Change, content_of
+from .converted import converted_models
 from .git import digest
 from .records import Record
 from .stores import Stores, has_digest
+
+_LOADS = re.compile(rb"\bkept\w*\.load_model\b")
 
 
 @dataclass
@@ -36,6 +41,7 @@ def undo(paths: Sequence[Path]) -> Plan:
         if found.state == "unproved" and is_within(path, paths)
     } or {records[-1].series}
     rewrites: dict[Path, list[tuple[bytes, bytes]]] = {}
+    with_models = set[Path]()
     for record in records:
         # A later write of a file lies on top of the earlier one, and has to go first.
         chosen = [path for path in record.rewritten if record.series in series or path in rewrites]
@@ -43,8 +49,20 @@ def undo(paths: Sequence[Path]) -> Plan:
             before, after = (_text(stores, name, record, path) for name in record.rewritten.pop(path))
             rewrites.setdefault(path, []).append((before, after))
             record.open.pop(path, None)
+            if (
+                last_with_rules(record.step) == "keras3"
+                and _LOADS.search(after)
+                and not _LOADS.search(before)
+            ):
+                with_models.add(record.store.parent)
     for path, texts in sorted(rewrites.items()):
         _restore(path, texts, plan)
+    # Scripts that were migrated later, or that lie elsewhere, may read the same file.
+    plan.remarks += (
+        f"{shown(new)}: stays, for any other script that loads {old.name} on Keras 3. "
+        "The old text does not need it, and `convert` can make it again."
+        for new, old in sorted({pair for folder in with_models for pair in converted_models(folder)})
+    )
     if others := {path for record in records if record.series in series for path in record.rewritten}:
         names = ", ".join(str(shown(path)) for path in sorted(others))
         plan.remarks.append(f"These were written together with them, and stay migrated: {names}.")
