@@ -7,7 +7,12 @@ from .recorded import TENSORFLOW, below
 
 COMPAT_V1 = "tensorflow.compat.v1"
 GRAPH_SWITCHES = ("disable_v2_behavior", "disable_eager_execution")
-V1_ITERATORS = ("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes")
+ITERATOR_MAKERS = ("make_one_shot_iterator", "make_initializable_iterator")
+V1_ITERATORS = (*ITERATOR_MAKERS, "output_types", "output_shapes", "output_classes")
+# Both versions have these with the same arguments, but only the old one's datasets have the `V1_ITERATORS`.
+DATASET_SOURCES = re.compile(
+    r"data\.(experimental\.)?(\w*Dataset|Counter|make_\w+_dataset|\w+_from_datasets)"
+)
 LEGACY_KERAS_VARIABLE = "TF_USE_LEGACY_KERAS"
 # Functions with a new signature that compute the same whenever the arguments reach the same parameters.
 SAME_RESULT = re.compile(

@@ -33,6 +33,16 @@ CASES = {
         +limit = keras.constraints.MaxNorm(3)
         +x = tf.math.log(tf.matmul(a, b))
     """,
+    "datasets that are iterated as in version 1": """
+        -rows = tf.data.TFRecordDataset(files).concatenate(tf.data.TextLineDataset(more))
+        -table = tf.data.experimental.make_csv_dataset(files, 2)
+        +rows = tf.compat.v1.data.TFRecordDataset(files).concatenate(tf.compat.v1.data.TextLineDataset(more))
+        +table = tf.compat.v1.data.experimental.make_csv_dataset(files, 2)
+         batch = rows.make_one_shot_iterator().get_next()
+    """,
+    "datasets that are not": """
+         rows = tf.data.TFRecordDataset(files)
+    """,
     "aliases by assignment": """
          import tensorflow as tf
         +import tf_keras as keras

@@ -210,3 +210,12 @@ def test_several_processes_give_what_one_gives(monkeypatch, capsys):
     together = capsys.readouterr()
     assert together.out == alone.out
     assert [line for line in together.err.splitlines() if not line.endswith("%")] == alone.err.splitlines()
+
+
+def test_a_dataset_keeps_the_iterators_that_another_file_asks_it_for():
+    data = "import tensorflow as tf\n\ndef rows():\n    return tf.data.Dataset.range(3)\n"
+    write(
+        {"data.py": data, "main.py": f"import data\n{OLD['main.py']}data.rows().make_one_shot_iterator()\n"}
+    )
+    rewrite("compat", ".")
+    assert "tf.compat.v1.data.Dataset.range(3)" in Path("data.py").read_text()

@@ -7,7 +7,13 @@ from ....old_apis.early import known_part
 from ....old_apis.keras_names import keras_name
 from ....old_apis.recorded import TENSORFLOW, TF_KERAS, Signature, below, join
 from ....old_apis.renames import TENSORFLOW_KEYWORDS
-from ....old_apis.tensorflow_names import COMPAT_V1, SAME_RESULT, V1_ITERATORS
+from ....old_apis.tensorflow_names import (
+    COMPAT_V1,
+    DATASET_SOURCES,
+    ITERATOR_MAKERS,
+    SAME_RESULT,
+    V1_ITERATORS,
+)
 from ...editing.relocation import Move, relocate
 from .. import Call, Findings, Fix, Phase, Script, behaviours, idioms, rule
 
@@ -60,7 +66,7 @@ def _move(dotted: str, is_tf1: bool) -> Move | None:
 @rule("compat", keeps=behaviours.TENSORFLOW_1)
 def changed_meanings(script: Script) -> Findings:
     """Names that both versions have, for different things."""
-    iterates_as_v1 = script.attributes(*V1_ITERATORS)
+    iterates_as_v1 = script.attributes(*V1_ITERATORS) or script.mentions(*ITERATOR_MAKERS)
     for reference in script.references:
         path = _path(reference.dotted)
         name, _ = TENSORFLOW.split(path or "")
@@ -69,7 +75,8 @@ def changed_meanings(script: Script) -> Findings:
             continue
         call = script.call_of(reference, old)
         selects_rows = name == "where" and call and len(call.arguments) > 1
-        if (old == new and not selects_rows) or (call and _is_v2_call(call, new)):
+        lacks_iterators = iterates_as_v1 and DATASET_SOURCES.fullmatch(name)
+        if (old == new and not selects_rows and not lacks_iterators) or (call and _is_v2_call(call, new)):
             continue
         if SAME_RESULT.fullmatch(name) and (not call or _reaches_the_same(call, new)):
             yield from _renamed_keywords(script, call, new) if call else ()
