@@ -123,9 +123,8 @@ TICK_LABELS = Idiom(
         the ticks. Also, `minor` and `fontdict` must now be passed by keyword.
     """,
     example="""
- import matplotlib.pyplot as plt
--plt.gca().set_xticks(places, True)
-+plt.gca().set_xticks(places, minor=True)
+-axes.set_xticks(places, True)
++axes.set_xticks(places, minor=True)
 """,
 )
 
