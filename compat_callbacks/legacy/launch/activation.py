@@ -3,6 +3,7 @@
 This waits for the script's own import of it, since scripts set environment variables before that.
 """
 
+import functools
 import importlib
 import sys
 import threading
@@ -44,6 +45,7 @@ def activate() -> None:
             raise
 
 
+@functools.cache
 def _tell_of_cpu(what: str) -> None:
     print(f"compat-callbacks: TensorFlow sees no GPU, so {what} run on the CPU.", file=sys.stderr)
 

@@ -33,8 +33,12 @@ def install(tf: Any, journal: Journal) -> None:
 
 
 def _runs_anyway() -> bool:
-    """oneDNN has kernels for `channels_first`, and Keras 3 compiles such a convolution with XLA."""
-    if any(frame.f_globals.get("__name__") == "keras.src.backend.tensorflow.nn" for frame in callers()):
+    """oneDNN has kernels for `channels_first`, and Keras 3 compiles a plain convolution with XLA.
+
+    It does not do so for a transposed one, whose gradient then fails.
+    """
+    names = (f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}" for frame in callers())
+    if any(name.startswith("keras.src.backend.tensorflow.") and name.endswith("_conv_xla") for name in names):
         return True
     return bool(importlib.import_module("tensorflow.python.framework.test_util").IsMklEnabled())
 

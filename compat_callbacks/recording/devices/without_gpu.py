@@ -14,11 +14,10 @@ from . import cudnn, layouts
 
 LAYOUTS = "ops on `channels_first` images"
 _listeners: list[Callable[[str], None]] = []
-_told: set[str] = set()
 
 
 def install(tell: Callable[[str], None], always_places_softly: bool = False) -> None:
-    """`tell` hears once of each kind of thing that is moved to the CPU. A later call changes nothing."""
+    """`tell` hears the kind of each thing that is moved to the CPU. A later call changes nothing."""
     if _listeners:
         return
     _listeners.append(tell)
@@ -45,9 +44,7 @@ def has_gpu(tf: Any) -> bool:
 
 
 def _tell(what: str) -> None:
-    if what not in _told:
-        _told.add(what)
-        _listeners[0](what)
+    _listeners[0](what)
 
 
 def _stand_in(tf: Any, op: Function, needs_gpu: Function, run: Function, what: str) -> Function:

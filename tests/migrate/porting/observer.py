@@ -19,6 +19,7 @@ gc.freeze()
 for folder in sys.argv[1:]:
     if not os.fork():
         os.chdir(folder)
+        sys.argv = ["main.py"]
         GraphBuilding(Journal(Path("journal"))).install()
         runpy.run_path(os.path.abspath("main.py"), run_name="__main__")
         os._exit(0)

@@ -117,15 +117,16 @@ REFUSED = {
         """
         class Log:
             def __init__(self):
-                self.inputs, self.doubled = {}, {}
+                self.inputs = {}
+                self.doubled = {}
             def show(self, tag):
-                if tag not in self.inputs:
+                if tag not in self.doubled:
                     self.inputs[tag] = tf.placeholder(tf.float32)
                     self.doubled[tag] = 2 * self.inputs[tag]
-                    sess.run(self.doubled[tag], {self.inputs[tag]: 1})
+                sess.run(self.doubled[tag], {self.inputs[tag]: 1})
         Log().show("loss")
         """,
-        8,
+        9,
         "refer to each other",
     ),
     "fetch_as_parameter": (

@@ -13,9 +13,9 @@ _RESIZES = {"bilinear": "Bilinear", "nearest_neighbor": "NearestNeighbor", "bicu
 
 
 def rate_of(keep_prob: Argument) -> str:
-    match keep_prob.node:
-        case ast.BinOp(ast.Constant(1), ast.Sub(), ast.Name() | ast.Attribute()):
-            return keep_prob.text.partition("-")[2].strip()
+    match keep_prob.node, keep_prob.text.partition("-")[2].strip():
+        case ast.BinOp(ast.Constant(1), ast.Sub(), ast.Name() | ast.Attribute()), rate if rate:
+            return rate
     return f"1 - {keep_prob.operand}"
 
 
