@@ -186,13 +186,14 @@ def test_a_kept_layer_saves_that_it_does_without_cudnn():
 @pytest.mark.slow
 @pytest.mark.parametrize(("last", "is_proved"), [("Conv2D", True), ("Conv2DTranspose", False)])
 def test_keras_3_is_proved_with_channels_first_only_where_a_cpu_runs_it(last, is_proved, tmp_path):
-    source = f"""
+    source = """
         import keras, numpy as np
-        first = dict(kernel_size=1, data_format="channels_first")
-        layers = [keras.layers.Conv2D(2, **first), keras.layers.{last}(1, **first)]
-        model = keras.Sequential([keras.Input((1, 2, 2)), *layers])
+        options = dict(kernel_size=1, data_format="channels_{}")
+        layers = [keras.layers.Conv2D(2, **options), keras.layers.{}(1, **options)]
+        model = keras.Sequential([keras.Input((1, 1, 1)), *layers])
         model.compile("sgd", "mse", jit_compile=False)
-        model.train_on_batch(np.ones((4, 1, 2, 2)), np.ones((4, 1, 2, 2)))
+        model.train_on_batch(np.ones((4, 1, 1, 1)), np.ones((4, 1, 1, 1)))
     """
-    old, new = (write(tmp_path / name, source) for name in ("old.py", "new.py"))
-    assert ab(old, new, cwd=tmp_path, plain_old=True).ok == is_proved
+    old, new = (write(tmp_path / f"{place}.py", source.format(place, last)) for place in ("last", "first"))
+    comparison = ab(old, new, cwd=tmp_path, plain_old=True)
+    assert (comparison.ok, "only under ab" in str(comparison)) == (is_proved, not is_proved), str(comparison)
