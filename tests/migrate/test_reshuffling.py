@@ -53,11 +53,12 @@ print(np.random.rand())
 
 @pytest.mark.slow
 @pytest.mark.parametrize("new_reshuffles", [False, True])
-def test_ab_notes_an_order_that_only_b_would_repeat(tmp_path, new_reshuffles):
+def test_abs_headline_tells_of_an_order_that_only_b_would_repeat(tmp_path, new_reshuffles):
     reshuffling = f"from compat_callbacks import kept\n{LINE}{STOCK}"
     old, new = (STOCK, reshuffling) if new_reshuffles else (reshuffling, STOCK)
     (tmp_path / "old.py").write_text(old)
     (tmp_path / "new.py").write_text(new)
     comparison = ab("old.py", "new.py", cwd=tmp_path, plain_old=True)
     assert comparison.verdict == "agree", str(comparison)
-    assert any("the same order in every epoch" in note for note in comparison.notes) != new_reshuffles
+    assert ("the same order in every epoch" in comparison.summary) != new_reshuffles
+    assert (LINE.strip() in str(comparison).splitlines()[0]) != new_reshuffles

@@ -158,6 +158,13 @@ def _judge_shuffling_of_fits(a: Record, b: Record, found: Findings) -> None:
             return
 
 
+@judges(events.OrderRepeated)
+def only_b_repeats_its_order(a: Record, b: Record) -> bool:
+    """Keras 3.16 shuffles arrays in one way for every epoch and every `fit`, which the shared orders hide."""
+    in_a, in_b = (sum(fit.epochs for fit in side[events.OrderRepeated]) for side in (a, b))
+    return in_b > max(in_a, 1)
+
+
 @judges(events.NoiseFixedBySeed, events.NoiseCached)
 def judge_noise(a: Record, b: Record, found: Findings) -> None:
     """The loss shows all other differences in noise, since both sides get the same random numbers."""

@@ -22,6 +22,10 @@ from .judges import JUDGES, judges
 from .record import Record
 
 _FORWARD = ("batches", "outputs", "loss")
+_REPEATED_ORDER = (
+    "Outside ab, B's `fit` takes the rows in the same order in every epoch, and A does not. "
+    "Call `kept.reshuffle_each_epoch()` before it."
+)
 
 
 def verdict_on(a: Record, b: Record, found: Findings, settings: Settings, allow: Sequence[str]) -> Comparison:
@@ -65,7 +69,7 @@ def verdict_on(a: Record, b: Record, found: Findings, settings: Settings, allow:
         settings.rtol,
         settings.atol,
         settings.strict,
-        (*_notes(a, b, doubts if verdict == "differ" else doubts[1:]), *found.notes),
+        (*_notes(a, b, doubts if verdict == "differ" else doubts[1:], verdict == "agree"), *found.notes),
         series,
         cause=cause_of(failing, a, b) if failing else None,
         seconds_per_step_a=a.seconds_per_step,
@@ -82,6 +86,8 @@ def _what_agrees(a: Record, b: Record, overlap: str | None, matched: list[str], 
     words += f", apart from {', '.join(dict.fromkeys(allowed))}." if allowed else "."
     if lines := " and ".join(filter(None, dict.fromkeys(map(unreached, (a, b))))):
         words += f" {ended_by(a)} before {lines}, which never ran."
+    if starts.only_b_repeats_its_order(a, b):
+        words += f" That holds only with ab's orders of the rows. {_REPEATED_ORDER}"
     return words
 
 
@@ -186,8 +192,8 @@ def _has_layer(difference: Difference) -> bool:
     return difference.kind == "outputs" or bool(difference.series.layer)
 
 
-@judges(events.Pinned, events.OrderRepeated)
-def _notes(a: Record, b: Record, doubts: list[str]) -> Iterator[str]:
+@judges(events.Pinned)
+def _notes(a: Record, b: Record, doubts: list[str], agrees: bool) -> Iterator[str]:
     pinned = [
         "random numbers",
         "first weights",
@@ -202,9 +208,6 @@ def _notes(a: Record, b: Record, doubts: list[str]) -> Iterator[str]:
     ):
         how = "; the script was ended where a loop reached the limit" * bool(a.cuts or b.cuts)
         yield f"Limited by {limits}{how}."
-    if sum(fit.epochs for fit in b[events.OrderRepeated]) > 1 and not a[events.OrderRepeated]:
-        yield (
-            "Outside ab, B's `fit` takes the rows in the same order in every epoch, as this Keras does. "
-            "Call `kept.reshuffle_each_epoch()` before it."
-        )
+    if not agrees and starts.only_b_repeats_its_order(a, b):
+        yield _REPEATED_ORDER
     yield from (f"Also, {doubt}." for doubt in doubts)
