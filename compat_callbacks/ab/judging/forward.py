@@ -42,7 +42,9 @@ def judge_losses(a: Record, b: Record, settings: Settings, found: Findings) -> N
         larger = np.maximum(abs(in_a), abs(in_b))
         floor = _ROUNDING_OF_LARGEST * np.maximum.accumulate(np.nan_to_num(larger, posinf=0))
         differs = differ(in_a, in_b, settings.allowance(larger) + floor)
-        lasts = _lasts(in_b - in_a, settings.atol + _ONE_SIDED * settings.rtol * larger + floor)
+        with np.errstate(invalid="ignore"):  # Two infinite losses have no gap, and get their doubt below.
+            gaps = in_b - in_a
+        lasts = _lasts(gaps, settings.atol + _ONE_SIDED * settings.rtol * larger + floor)
         tolerance = _ONE_SIDED * settings.rtol if (lasts & ~differs).any() else None
         differs |= lasts
         name = f"{a.model_name(model)}/batch_loss"
