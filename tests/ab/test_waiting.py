@@ -1,4 +1,4 @@
-"""The loss that `ab` fetches is computed before the update."""
+"""The loss that `ab` fetches and all gradients are computed before the update."""
 
 import pytest
 import tensorflow.compat.v1 as tf
@@ -20,6 +20,27 @@ def waits(term):
 @pytest.mark.parametrize("term", [tf.nn.l2_loss, tf.reduce_sum, lambda weight: tf.gather(weight, 0)])
 def test_a_gradient_waits_for_a_term_that_it_does_not_need(term):
     assert waits(term)
+
+
+@pytest.mark.parametrize("needs_a_feed", [False, True])
+def test_each_gradient_waits_for_all_others(needs_a_feed):
+    """The gradient of the first layer reads the second, whose update would otherwise be free to run."""
+    with tf.Graph().as_default():
+        table, kernel, unused = tf.Variable([[1.0], [2.0]]), tf.Variable([[3.0]]), tf.Variable(0.0)
+        loss = tf.reduce_sum(tf.matmul(tf.gather(table, [1]), kernel))
+        loss += tf.placeholder(tf.float32, []) if needs_a_feed else 0
+        plain = []
+
+        def gradients(*args):
+            plain.extend(tf.gradients(*args))
+            return plain
+
+        of_table, of_kernel, none = waiting._after_the_loss(gradients, loss, [table, kernel, unused])
+        assert none is None
+        assert plain[0].values.op in places.upstream([of_kernel.op], waiting._inputs_of)
+        with tf.Session() as session:
+            session.run(tf.global_variables_initializer())
+            assert session.run([of_table.values, of_table.indices, of_kernel]) == [3, 1, 2]
 
 
 def test_it_never_waits_for_another_feed_or_an_effect():

@@ -1,6 +1,7 @@
-"""Makes a graph's updates wait for their loss, which `ab` fetches in the same run.
+"""Makes a graph's updates wait for their loss, which `ab` fetches in the same run, and for all gradients.
 
 A term that no gradient needs, such as a penalty's value, would otherwise read a weight while it is updated.
+So would the gradients of earlier layers, which `tf.gradients` does not order as `minimize` does.
 """
 
 from __future__ import annotations
@@ -28,18 +29,17 @@ def _after_the_loss(original: Function, ys: Any, xs: Any, *args: Any, **kwargs: 
         for place, (source, gradient) in enumerate(zip(tf.nest.flatten(xs), gradients))
         if gradient is not None and places.op_of_variable(source)
     }
-    if not (losses and of_weights and _needs_no_more(losses, list(of_weights.values()))):
+    ops = list(of_weights.values())
+    if not ops or any(op._control_flow_context for op in (*losses, *ops)):
         return gradients
-    return [
-        tf.tuple([gradient], control_inputs=losses)[0] if place in of_weights else gradient
-        for place, gradient in enumerate(gradients)
-    ]
+    awaited = losses if _needs_no_more(losses, ops) else []
+    together = tf.tuple([gradients[place] for place in of_weights], control_inputs=awaited)
+    waiting = dict(zip(of_weights, together))
+    return [waiting.get(place, gradient) for place, gradient in enumerate(gradients)]
 
 
 def _needs_no_more(losses: Sequence[Node], gradients: Sequence[Node]) -> bool:
     """Whether computing the losses too takes no further feed, and has no further effect."""
-    if any(op._control_flow_context for op in (*losses, *gradients)):
-        return False
     needed = set(places.upstream(gradients, _inputs_of))
     more = places.upstream(losses, lambda op: [] if op in needed else _inputs_of(op))
     return all(op in needed or places.variable_behind(op) or _is_plain(op) for op in more)
