@@ -20,7 +20,7 @@ from .journal import Journal
 from .lockstep import weights as variables
 from .lockstep.pairing import layer_of
 from .lockstep.partners import Alone, Follower, Leader
-from .lockstep.trace import Trace
+from .lockstep.trace import EVALUATION, Trace
 from .lockstep.weights import Weight
 from .plan import Plan
 from .results.endings import lines_ahead
@@ -176,6 +176,8 @@ class Recorder:
         self.meet(weights, trains=False)
         if self.moment and self.steps and not self._parts:
             self._hand_over(self.moment, weights)
+        elif self.steps and not self._parts and any(weight.is_quiet for weight in weights):
+            self._hand_over(EVALUATION, [weight for weight in weights if weight.is_like_a_bias])
 
     def begin_step(self, weights: Sequence[Weight], turns: Sequence[Sequence[Weight]] = ()) -> None:
         """It may yet turn out to be no step. `turns` has the weights that each of its losses trains."""
@@ -242,7 +244,7 @@ class Recorder:
         self._largest_gradient = max([_FADING * self._largest_gradient, *(s.max(initial=0) for s in sizes)])
         for (weight, _), size in zip(gradients, sizes):
             quiet = size < _ROUNDING_OF_GRADIENTS * self._largest_gradient
-            weight.quiet = quiet if quiet.any() else None
+            weight.quiet, weight.is_like_a_bias = quiet if quiet.any() else None, True
 
     def set_aside(self, store: Any) -> None:
         """The store is about to close."""

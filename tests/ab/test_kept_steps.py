@@ -3,6 +3,7 @@
 import pytest
 
 from tests.ab.test_values import run
+from tests.compare.ab_support import OldSide
 
 START = """
 import numpy as np, tensorflow as tf
@@ -49,3 +50,86 @@ def test_noise_in_a_loop_a_summary_of_weights_and_steps_that_move_nothing(tmp_pa
     assert comparison.verdict == "agree", str(comparison)
     assert "3 training steps" in str(comparison)
     assert [entry.status for entry in comparison.ledger if entry.kind == "values"] == ["matched"]
+
+
+OLD_STACK = """
+x = tf.placeholder(tf.float32, [None, 9, 3])
+cells = [tf.nn.rnn_cell.DropoutWrapper(tf.nn.rnn_cell.BasicRNNCell(3), 1.0, 0.8) for _ in range(2)]
+outputs, states = tf.nn.dynamic_rnn(tf.nn.rnn_cell.MultiRNNCell(cells), x, dtype=tf.float32)
+update = tf.train.GradientDescentOptimizer(0.1).minimize(tf.reduce_sum(states[-1]))
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    for step in range(2):
+        session.run(update, {x: rows})
+"""
+NEW_STACK = """
+from compat_callbacks import kept
+cells, optimizer = [kept.BasicRNNCell(3) for _ in range(2)], kept.GradientDescentOptimizer(0.1)
+@kept.step(tf.TensorSpec([None, 9, 3], tf.float32))
+def train(x):
+    with tf.GradientTape() as tape:
+        dropping = [kept.DropoutWrapper(cell, 1.0, 0.8) for cell in cells]
+        outputs, states = kept.dynamic_rnn(kept.MultiRNNCell(dropping), x)
+        loss = tf.reduce_sum(states[-1])
+    optimizer.minimize(loss, tape)
+for step in range(2):
+    train(rows)
+"""
+
+
+def old_side(folder, script):
+    (folder / "project").mkdir()
+    (folder / "scratch").mkdir()
+    (folder / "project" / "old.py").write_text(START + script)
+    return OldSide(folder / "project", folder / "scratch")
+
+
+@pytest.mark.slow
+def test_noise_on_a_result_of_a_loop_that_nothing_needs_does_not_count(tmp_path):
+    old = old_side(tmp_path, OLD_STACK)
+    comparison = old.against(START + NEW_STACK)
+    assert comparison.verdict == "agree", str(comparison)
+    slip = old.against(START + NEW_STACK.replace("sum(states[-1])", "sum(outputs[:, -1])"))
+    assert slip.verdict == "differ"
+    assert "drawn 9 times in A and 18 times in B" in str(slip)
+
+
+OLD_NORMALIZED = """
+x, training = tf.placeholder(tf.float32, [None, 3]), tf.placeholder(tf.bool, [])
+y = tf.layers.batch_normalization(tf.layers.dense(x, 8), training=training)
+with tf.control_dependencies(tf.get_collection(tf.GraphKeys.UPDATE_OPS)):
+    update = tf.train.AdamOptimizer(0.03).minimize(tf.reduce_sum((tf.tanh(y) - 5) ** 2))
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    for step in range(2):
+        session.run(update, {x: rows[step], training: True})
+        print(session.run(y, {x: rows[0, :1], training: False}))
+"""
+# It takes the rows in another order, so that its rounding is its own.
+NEW_NORMALIZED = """
+import keras
+from compat_callbacks import kept
+dense, normalize = keras.layers.Dense(8, kernel_initializer=kept.GlorotUniform()), kept.BatchNorm()
+optimizer, spec = kept.AdamOptimizer(0.03), tf.TensorSpec([None, 3], tf.float32)
+@kept.step(spec)
+def train(x):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum((tf.tanh(normalize(dense(x[::-1]), training=True)) - 5) ** 2)
+    kept.update_averages()
+    optimizer.minimize(loss, tape)
+@kept.step(spec)
+def infer(x):
+    return normalize(dense(x), training=False)
+for step in range(2):
+    train(rows[step])
+    print(infer(rows[0, :1]))
+"""
+
+
+@pytest.mark.slow
+def test_what_adam_makes_of_rounding_before_a_normalization_is_no_difference(tmp_path):
+    old = old_side(tmp_path, OLD_NORMALIZED)
+    comparison = old.against(START + NEW_NORMALIZED)
+    assert comparison.verdict == "agree", str(comparison)
+    shifted = NEW_NORMALIZED.replace("    print(", "    dense.bias.assign(dense.bias + 0.3)\n    print(")
+    assert old.against(START + shifted).verdict == "differ"

@@ -184,8 +184,9 @@ class Draws:
 
     def _run(self, site: Site, named: Hashable, shape: np.ndarray, *seeds: np.ndarray) -> np.ndarray:
         size = int(np.prod(shape))
-        if not site.is_initializer and not site.is_used():
-            return np.zeros(tuple(shape), np.float32)
+        if not site.is_initializer and not site.is_used(self.ordinals.running):
+            # A gradient may multiply them by zero, so they must be as harmless as real ones.
+            return numbers_for(Key(site.kind, size, self.step, MANY - 1)).reshape(tuple(shape))
         seed = _as_bytes(seeds) or named
         with self._lock:
             is_free = self.doing not in ("training", "evaluating") or site.is_initializer

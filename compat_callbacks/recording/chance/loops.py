@@ -6,6 +6,7 @@ from typing import Any
 
 from ..hooks import Function, on_import, wrap_if_present
 from ..watching.places import notes_on
+from . import pruning
 
 _DRAWS = "draws in a loop"
 
@@ -36,4 +37,6 @@ def _build(
 ) -> Any:
     if notes_on(body_graph, _DRAWS):
         options["parallel_iterations"] = 1
-    return original(loop_vars, cond_graph, body_graph, *args, **options)
+    results = original(loop_vars, cond_graph, body_graph, *args, **options)
+    pruning.note_loop(cond_graph, body_graph, results)
+    return results

@@ -12,6 +12,7 @@ from typing import Any, Container, Hashable
 
 from ..hooks import callers
 from ..watching.places import notes_on
+from .pruning import Uses, is_function, uses_of
 
 _MAKERS_OF_WEIGHTS = ("add_weight", "add_variable", "get_variable", "_init_from_args")
 _MAKERS_OF_MASKS = ("_generate_dropout_mask", "_create_dropout_mask")
@@ -31,7 +32,7 @@ class Site:
         self.moment = self.ordinal = self.runs = 0
         self.first_seeds: dict[int, bytes] = {}  # by the position of a dataset's element
         self.op: Any = None
-        self._is_used: bool | None = None
+        self._uses: Uses | None = None
         # The ops that may run with it, in the order in which they were made.
         self.peers: list[Site] | None = None
         self.layer = ""
@@ -48,11 +49,11 @@ class Site:
             if name in _MAKERS_OF_MASKS:
                 self._count_gate(frame)
 
-    def is_used(self) -> bool:
+    def is_used(self, running: Container[Any]) -> bool:
         """A session leaves out an op that nothing needs, but a function runs it."""
-        if self._is_used is None:
-            self._is_used = self.op is None or not _is_function(self.op.graph) or _leads_somewhere(self.op)
-        return self._is_used
+        if self._uses is None:
+            self._uses = Uses(is_certain=True) if self.op is None else uses_of(self.op)
+        return self._uses.are_needed(running)
 
     def _count_gate(self, frame: Any) -> None:
         latest, first, gate = Site._latest_masks
@@ -63,29 +64,13 @@ class Site:
     def join(self, op: Any) -> None:
         """A function's turns are steps of their own."""
         self.op, graph = op, op.graph
-        while "scratch" not in getattr(graph, "name", "") and _is_function(
+        while "scratch" not in getattr(graph, "name", "") and is_function(
             getattr(graph, "outer_graph", None)
         ):
             graph = graph.outer_graph
         self.peers = notes_on(graph, f"{self.kind} draws of turn {len(notes_on(graph, 'training'))}")
         if not self.is_initializer and not self.gate:
             self.peers.append(self)
-
-
-def _leads_somewhere(start: Any) -> bool:
-    results, seen, waiting = {tensor.op for tensor in start.graph.outputs}, {start}, [start]
-    while waiting:
-        op = waiting.pop()
-        if op in results or (op._is_stateful and op is not start):
-            return True
-        users = {user for tensor in op.outputs for user in tensor.consumers()} - seen
-        seen |= users
-        waiting += users
-    return False
-
-
-def _is_function(graph: Any) -> bool:
-    return bool(getattr(graph, "building_function", False))
 
 
 @dataclasses.dataclass
@@ -124,5 +109,5 @@ class Ordinals:
         return count.first + rank + (count.runs[site] - 1) * len(peers) + MANY * site.gate
 
     def _may_draw(self, site: Site, shape: tuple[int, ...], size: int) -> bool:
-        is_running = site.is_used() if _is_function(site.op.graph) else site.op in self.running
+        is_running = site.is_used(self.running) if is_function(site.op.graph) else site.op in self.running
         return is_running and (site.size == size or site.shape.is_compatible_with(shape))

@@ -18,7 +18,7 @@ from .gates import starts_of_gates
 from .heirs import ALIKE, Read, heir_in_a, norm, predecessor_in_b
 from .layouts import GATES
 from .pairing import Source, keras_cells, pair
-from .trace import Trace, read_arrays, read_header, write_arrays
+from .trace import EVALUATION, Trace, read_arrays, read_header, write_arrays
 from .weights import Weight
 
 # A row for each of B's updates: the sizes of A's, of B's, of their difference, and of the weight's rounding.
@@ -27,6 +27,8 @@ UPDATE = np.dtype(
 )
 _PORTION_BYTES = 16 << 20
 _TURNS = "turns"
+# Adam moves a weight about as far for rounding as for a real gradient, and the sides may go opposite ways.
+_UPDATES_APART = 3
 
 
 class OtherShapes(SystemExit):
@@ -225,6 +227,9 @@ class Follower(Alone):
                     self._journal.add(events.CarriedOn("A", number))
 
     def hand_over(self, step: int, moment: str, weights: Sequence[Weight]) -> None:
+        if moment == EVALUATION:
+            self._take_rounding(step, [weight for weight in weights if weight in self._given])
+            return
         if any(weight in self._waiting for weight in weights):
             self.meet([], step, is_late=False)
         file, self._turns = self._trace.get(step, moment), None
@@ -232,6 +237,21 @@ class Follower(Alone):
             self._follow_heirs(step, weights, functools.partial(_read_state, file))
             for portion in self._portions(weights):
                 self._follow(portion, file)
+
+    def _take_rounding(self, step: int, weights: Sequence[Weight]) -> None:
+        """A bias in front of a normalization shows once that uses its averages. A greater gap is a slip."""
+        file = self._trace.get(step, EVALUATION)
+        if file is None:
+            return
+        state, reach, quiet = read_arrays(file), 0.0, []
+        for weight, own in zip(weights, variables.read(weights)):
+            source = self._claimed[weight]
+            if all(str(number) in state for number in source.numbers):
+                theirs = source.like(own, [state[str(number)] for number in source.numbers])
+                reach = max(reach, abs(theirs - self._given[weight]).max(initial=0))
+                if weight.is_quiet and _quiet_in(state, source).all():
+                    quiet.append((weight, theirs, abs(theirs - own).max(initial=0)))
+        variables.assign((weight, theirs) for weight, theirs, gap in quiet if gap <= _UPDATES_APART * reach)
 
     def is_partial(self, trained: Sequence[Weight], parts: int) -> bool:
         if self._turns is None:

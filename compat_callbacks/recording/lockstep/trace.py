@@ -16,7 +16,8 @@ _MOST_WAITING_BYTES, _MOST_KEPT_BYTES, _BLOCK = 128 << 20, 2 << 30, 1 << 16
 _LOOKAHEAD = 2
 _SHORTEST_NAP, _LONGEST_NAP = 0.0005, 0.02
 # The moments at which weights are handed over, besides the end.
-MOMENTS = ("step", "validation", "evaluate", "predict")
+EVALUATION = "evaluation"  # one of the script's own, which only gets what rounding has moved
+MOMENTS = ("step", "validation", "evaluate", "predict", EVALUATION)
 
 
 def write_arrays(path: Path, header: Any, arrays: Mapping[str, np.ndarray]) -> int:

@@ -39,10 +39,15 @@ class Weight:
         self.patience = 0
         # The elements whose last gradient was mere rounding.
         self.quiet: np.ndarray | None = None
+        self.is_like_a_bias = False  # so that its gradient is watched
 
     @property
     def key(self) -> str:
         return key_of(self.birth)
+
+    @property
+    def is_quiet(self) -> bool:
+        return self.quiet is not None and bool(self.quiet.all())
 
     @property
     def is_average(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Callable, Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from ..chance import pruning
 from ..hooks import Function, Scope, callers, wrap
 from ..lockstep.pairing import layer_of
 from ..lockstep.weights import Weight, role_of
@@ -106,7 +107,7 @@ class Program:
         trained = [variable for _, variable, _ in gradients]
         trained += [places.variable_behind(op.inputs[0].op) for op in optimizers]
         self.trained = store.weights(dict.fromkeys(filter(None, trained)))
-        self.random_ops = {op for op in ops if op.type == "PyFunc"}
+        self.random_ops = set(filter(pruning.may_count, ops))
         self.assigned: list[Weight] = []
         self.is_new, self.writes = True, bool(writes)
         losses = list({loss.name: loss for losses, _, _ in gradients for loss in losses}.values())
