@@ -56,6 +56,7 @@ class Tries:
             self._with_shared_loops,
             self._with_other_pairings,
             self._with_moved_draws,
+            self._with_other_clocks,
         ):
             best = best if best.comparison.ok else improve(best)
         return best
@@ -125,6 +126,19 @@ class Tries:
         )
         return self._with(first, dataclasses.replace(first.found, differences=[], doubts=[doubt]))
 
+    def _with_other_clocks(self, first: Try) -> Try:
+        """One more reading would shift all later ones, and so every duration that is shown."""
+        kinds = {each.kind for each in first.found.differences if not each.allowed_by(self._allow)}
+        if first.a.plan.in_place or not kinds or not kinds <= {"prints", "files", "logs"}:
+            return first
+        best = first
+        for lines in second_tries.lone_readings(*first.records):
+            _say("One side reads the clock more often. Trying again, with those readings left out.")
+            best = min(best, self._again(first, {"lone_readings": lines}), key=_faults)
+            if best.comparison.ok:
+                break
+        return best
+
     def _again(self, earlier: Try, for_both: dict[str, Any] | None = None, **for_b: Any) -> Try:
         a, suffix = earlier.a, f"-{next(self._numbers)}"
         trace = a.plan.trace or ""
@@ -155,6 +169,10 @@ class Tries:
 
 def _better(earlier: Try, later: Try) -> Try:
     return later if later.progress > earlier.progress else earlier
+
+
+def _faults(tried: Try) -> int:
+    return len(tried.found.differences)
 
 
 def _say(words: str) -> None:

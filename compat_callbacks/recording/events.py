@@ -201,6 +201,11 @@ class OrderRepeated(Event):
 
 
 @dataclass
+class ClockRead(Event):
+    counts: dict[str, int]  # by the text of the script's line
+
+
+@dataclass
 class EpochEnded(Event):
     fit: int
     step: int

@@ -49,6 +49,8 @@ class Plan:
     draws_alike: bool = False
     # For a second try: weights are paired as soon as one is assigned from another, as a target network's are.
     meets_assigned: bool = False
+    # For a second try: the texts of lines that read the clock, and have no counterpart on the other side.
+    lone_readings: list[str] = dataclasses.field(default_factory=list)
     # False with `--allow shuffling`.
     shuffles: bool = True
     # For `migrate`: tell of each call of a model's method, and of each file that is run.

@@ -44,7 +44,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
     tapes = Tapes(recorder)
     values, printing = Values(recorder), Printing(recorder)
     printing.install()
-    clock.share(plan.file("").parent)
+    readings = clock.share(plan.file("").parent, plan.lone_readings)
     clues = Clues(recorder)
     clues.install()
 
@@ -97,6 +97,7 @@ def run_side(plan: Plan, script: str, run: Runner) -> int:
             journal.add(failed)
         hooks.report_unhooked_kerases()
         recorder.end(events.Ended(code, exits.line, exits.message))
+        journal.add(events.ClockRead(dict(readings)))
         callbacks.end()
         clues.tell()
         code = 0

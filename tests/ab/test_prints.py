@@ -3,7 +3,10 @@
 import textwrap
 import tracemalloc
 
+import keras
+import numpy as np
 import pytest
+import tensorflow as tf
 
 from compat_callbacks.ab.judging.record import Record
 from compat_callbacks.ab.results.prints import print_entries
@@ -97,6 +100,25 @@ def test_the_clock_and_what_libraries_say_are_no_difference(tmp_path, request, o
     assert comparison.ok, str(comparison)
 
 
+TIMED = """
+import time
+began = time.time()
+for turn in range(2):
+    time.sleep(0.01)
+    # more
+    took = time.time() - began; print("%d us" % (1e6 * took))
+    print("%d ms" % (1e3 * took))
+"""
+
+
+@pytest.mark.slow
+def test_more_readings_of_the_clock_do_not_shift_a_duration_and_another_unit_still_differs(tmp_path):
+    new = TIMED.replace("# more", "seen = time.time(); time.sleep(0.01)")
+    new = new.replace("began = time.time()", "began = time.time()  # reworded").replace("1e3", "1e6")
+    _, entries = prints_of(tmp_path, TIMED, new, plain_old=True, allow=["prints:old.py:8"])
+    assert [entry.status for entry in entries] == ["matched", "allowed"]
+
+
 def test_what_threads_and_forks_print_is_not_lost(tmp_path):
     script = """
         import multiprocessing, threading
@@ -126,6 +148,68 @@ def record(folder, name, rows, steps=0, is_cut=False):
 
 def judged(a, b):
     return {entry.name: entry.status for entry in print_entries(a, b, Settings())}
+
+
+def printing(folder, name, *things):
+    rows = [(0, 1, row) for row in " ".join(map(str, things)).split("\n")]
+    return record(folder, name, [*rows, (0, 2, "the next line")])
+
+
+def node(shape, dtype="float32", name="MatMul_1"):
+    with tf.Graph().as_default():
+        return tf.compat.v1.placeholder(dtype, shape, name)
+
+
+# As TensorFlow 1.15 prints them.
+OLD_TENSOR = 'Tensor("add:0", shape=(?, 1), dtype=float32)'
+OLD_VARIABLE = "<tf.Variable 'layer1/W:0' shape=(2, 3, 40) dtype=float32_ref>"
+VALUES = np.random.RandomState(0).rand(2, 3, 40).astype("float32")
+
+
+@pytest.mark.parametrize(
+    ("things", "is_same"),
+    [
+        (lambda: ([OLD_TENSOR], [node([None, 1])]), True),
+        (lambda: ([OLD_TENSOR], [tf.TensorSpec([None, 1])]), True),
+        (lambda: ([OLD_TENSOR], [keras.Input((1,))]), True),
+        (lambda: ([node(None, name="x")], [node(None)]), True),
+        (lambda: ([[node([2, 3, 40])] * 2, 0.5], [[tf.constant(VALUES)] * 2, tf.constant(0.5)]), True),
+        (lambda: ([node([1], "string")], [tf.constant(["a > 'b')"])]), True),
+        (lambda: ([OLD_VARIABLE, node([2, 3, 40])], [tf.Variable(VALUES), tf.constant(VALUES)]), True),
+        (lambda: ([OLD_VARIABLE], [keras.Variable(VALUES)]), True),
+        (lambda: ([OLD_TENSOR], [node([None, 2])]), False),
+        (lambda: ([OLD_TENSOR], [node([4, 1])]), False),
+        (lambda: ([OLD_TENSOR], [node(None)]), False),
+        (lambda: ([OLD_TENSOR], [node([None, 1], "float64")]), False),
+        (lambda: ([OLD_TENSOR], [node([None, 1])] * 2), False),
+        (lambda: ([OLD_VARIABLE], [tf.constant(VALUES)]), False),
+        (lambda: ([OLD_VARIABLE], [tf.Variable(VALUES[:1])]), False),
+        (lambda: ([OLD_VARIABLE, 0.5], [tf.Variable(VALUES), 0.6]), False),
+        (lambda: ([OLD_TENSOR, tf.constant(1)], [node([None, 1]), tf.constant(2)]), False),
+        (lambda: ([OLD_TENSOR, tf.Variable(VALUES)], [node([None, 1]), tf.Variable(2 * VALUES)]), False),
+        (lambda: ([tf.constant([1.0])], [node([1])]), False),
+    ],
+)
+def test_a_tensor_that_a_only_describes_is_compared_by_its_shape_and_dtype(tmp_path, things, is_same):
+    in_a, in_b = things()
+    statuses = judged(printing(tmp_path, "A", *in_a), printing(tmp_path, "B", *in_b))
+    assert (statuses["A.py:1"], statuses["A.py:2"]) == ("matched" if is_same else "differs", "matched")
+    assert len(statuses) == 2 or not is_same
+
+
+@pytest.mark.slow
+def test_the_placement_that_tensorflow_logs_is_no_print(tmp_path):
+    old = """
+        import tensorflow as tf
+        total = tf.Variable([[2.0]]) + 1
+        print(total, tf.global_variables())
+        session = tf.Session(config=tf.ConfigProto(log_device_placement=True))
+        session.run(tf.global_variables_initializer())
+        print("add: (Add): /job:localhost/replica:0/task:0/device:CPU:0")
+    """
+    new = "import tensorflow as tf\nweight = tf.Variable([[2.0]])\nprint(weight + 1, [weight])"
+    _, entries = prints_of(tmp_path, old, new, allow=["prints:old.py:7"])
+    assert [(e.name, e.status) for e in entries] == [("old.py:4", "matched"), ("old.py:7", "allowed")]
 
 
 def test_the_lines_after_a_lost_or_added_one_are_still_compared(tmp_path):

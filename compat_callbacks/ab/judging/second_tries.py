@@ -13,7 +13,7 @@ from ...recording.lockstep.weights import key_of
 from .judges import judges
 from .record import Record
 
-_MOST_ORDERS = 6
+_MOST_ORDERS, _MOST_CLOCKS = 6, 3
 _Draws = list[tuple[int, str]]
 
 
@@ -31,6 +31,18 @@ def may_keep_its_order(a: Record, b: Record, comparison: Comparison) -> bool:
     """Whether the first epoch agrees, and a loop may shuffle what it has shuffled before."""
     second = min((each.step for s in (a, b) for each in s[events.LoopShuffled] if each.step), default=None)
     return comparison.cause is not None and second is not None and comparison.cause.step == second
+
+
+@judges(events.ClockRead)
+def lone_readings(a: Record, b: Record) -> list[list[str]]:
+    """Values for `Plan.lone_readings` with which both sides read the shared clock equally often."""
+    in_a, in_b = ({**side[events.ClockRead][0].counts} if side[events.ClockRead] else {} for side in (a, b))
+    surplus = sum(in_a.values()) - sum(in_b.values())
+    lone = {line: in_a.get(line, 0) - in_b.get(line, 0) for line in sorted(in_a.keys() ^ in_b.keys())}
+    # A line that was only reworded looks lone too, so fewer lines are tried as well.
+    choices = dict.fromkeys([tuple(lone), *itertools.combinations(lone, 1), *itertools.combinations(lone, 2)])
+    fitting = [list(lines) for lines in choices if sum(lone[line] for line in lines) == surplus]
+    return fitting[:_MOST_CLOCKS] if surplus and in_a and in_b else []
 
 
 def other_orders_of_draws(a: Record, b: Record, first: Comparison) -> tuple[list[dict[str, int]], bool]:

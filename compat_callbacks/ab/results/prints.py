@@ -16,7 +16,7 @@ from ...recording.results import printed
 from ...recording.results.printed import Printed
 from ..judging.lengths import is_cut_short
 from ..judging.record import Record
-from . import text
+from . import descriptions, text
 
 _Pair = tuple[Printed | None, Printed | None]
 # How far to look for the place where the sides meet again, after a line that only one has.
@@ -26,6 +26,13 @@ _OF_THE_RUN = re.compile(
     r"(?<![\d.])[123]\.\d\d?\.\d\d?(-tf|-?rc\d)?(?!\.?\d)"  # the version of a library
     r"|^[IWEF]\d{4} [\d:.]+ +\d+ \S+:\d+\] "  # the head of absl's logs
 )
+# What TensorFlow's compiled code writes to stdout for `log_device_placement`.
+_PLACEMENT = re.compile(
+    r"\S+: (\(\w+\):? ?)?/job:\w+/replica:\d+/task:\d+/\S+:\d+"
+    r"|Device mapping:( no known devices\.)?|/job:\w+/replica:\d+/task:\d+/\S+:\d+ -> device: .*"
+)
+# A tensor's values take at most this many lines, as NumPy leaves the rest out.
+_MOST_LINES_OF_VALUES = 5000
 _STREAMS = {1: "stdout", 2: "stderr"}
 
 
@@ -58,7 +65,7 @@ class _Lane:
         self._is_cut_unevenly = len(a.steps) != len(b.steps) and is_cut_short(shorter)
 
     def entries(self) -> Iterator[LedgerEntry]:
-        sides = [_Ahead(_whole_lines(printed.read(side.plan, self._lane))) for side in (self._a, self._b)]
+        sides = [_Ahead(_whole_lines(_scripts_own(side, self._lane))) for side in (self._a, self._b)]
         for line_a, line_b, detail in self._lined_up(*sides):
             if detail and self._is_past_the_end((line_a, line_b), sides):
                 break
@@ -77,6 +84,8 @@ class _Lane:
     def _lined_up(self, a: "_Ahead", b: "_Ahead") -> Iterator[tuple[Printed | None, Printed | None, str]]:
         while any(pair := (a.peek(0), b.peek(0))):
             line_a, line_b = pair
+            if line_a and line_b and descriptions.describes(line_a.text):
+                line_a, line_b = _as_described(a, b)
             detail = self._difference(line_a, line_b)
             if not (detail and line_a and line_b) or text.wording(line_a.text) == text.wording(line_b.text):
                 yield a.take(), b.take(), detail
@@ -154,8 +163,32 @@ class _Ahead:
             self._waiting.append(line)
         return self._waiting[index]
 
+    def join(self, count: int, text: str) -> Printed:
+        """Puts one line with this text in place of the next `count`."""
+        first, *_ = (self._waiting.popleft() for _ in range(count))
+        self._waiting.appendleft(first._replace(text=text))
+        return self._waiting[0]
+
     def take(self) -> Printed | None:
         return self._waiting.popleft() if self.peek(0) else None
+
+
+def _as_described(a: _Ahead, b: _Ahead) -> tuple[Printed, Printed]:
+    """Makes the next lines say no more of a tensor than A's does."""
+    (count_a, text_a), (count_b, text_b) = _with_all_values(a), _with_all_values(b)
+    text_a, text_b = descriptions.without_names(text_a, text_b)
+    return a.join(count_a, text_a), b.join(count_b, text_b)
+
+
+def _with_all_values(side: _Ahead) -> tuple[int, str]:
+    """The next line, with those over which a tensor's values go on, and how many they are."""
+    texts: list[str] = []
+    while len(texts) < _MOST_LINES_OF_VALUES and (line := side.peek(len(texts))):
+        texts.append(line.text)
+        may_end = len(texts) == 1 or ">" in line.text or "dtype=" in line.text
+        if may_end and not descriptions.is_unfinished(" ".join(texts)):
+            return len(texts), " ".join(texts)
+    return 1, texts[0]
 
 
 def _until_they_meet(a: _Ahead, b: _Ahead) -> tuple[int, int]:
@@ -170,6 +203,11 @@ def _until_they_meet(a: _Ahead, b: _Ahead) -> tuple[int, int]:
             return min(met, key=sum)
     lengths = [own.get("\n", _LOOKAHEAD) for own in seen]
     return lengths[0], lengths[1]
+
+
+def _scripts_own(side: Record, lane: str) -> Iterator[Printed]:
+    rows = printed.read(side.plan, lane)
+    return (row for row in rows if not (row.descriptor == printed.UNKNOWN and _PLACEMENT.fullmatch(row.text)))
 
 
 def _whole_lines(rows: Iterable[Printed]) -> Iterator[Printed]:

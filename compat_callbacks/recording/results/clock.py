@@ -6,11 +6,13 @@ The script's k-th reading is the real one of whichever side gets there first. Li
 from __future__ import annotations
 
 import atexit
+import collections
 import ctypes
 import datetime
 import functools
 import gc
 import importlib
+import linecache
 import logging
 import os
 import random
@@ -21,7 +23,7 @@ import threading
 import time
 import uuid
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Container
 
 from ..chance.streams import chosen
 from ..hooks import Function, on_import, wrap, wrap_if_present
@@ -73,8 +75,12 @@ class _ForScript:
         return self._name
 
 
-def share(folder: Path) -> None:
-    """`folder` is the same for both sides."""
+def share(folder: Path, lone_lines: Container[str]) -> collections.Counter[str]:
+    """`folder` is the same for both sides. Lines with a text in `lone_lines` keep the real clock.
+
+    Gives the main thread's count of readings by their line's text, which grows as the script runs.
+    """
+    counts: collections.Counter[str] = collections.Counter()
 
     def readings(name: str) -> _Readings:
         return _Readings(folder / f"clock-{name}", lambda: (_wall_ns(), _steady_ns()))
@@ -84,7 +90,12 @@ def share(folder: Path) -> None:
 
     def now() -> tuple[int, int]:
         is_main = threading.current_thread() is threading.main_thread() and not chosen.value
-        return (main if is_main else beside).next()
+        if not is_main:
+            return beside.next()
+        frame = author(sys._getframe())
+        line = linecache.getline(frame.f_code.co_filename, frame.f_lineno).strip() if frame else ""
+        counts[line] += 1
+        return (_wall_ns(), _steady_ns()) if line in lone_lines else main.next()
 
     pid, began = _Readings(folder / "clock-start", lambda: (_real_pid(), _wall_ns())).next()
     _share_time(now)
@@ -92,6 +103,7 @@ def share(folder: Path) -> None:
     _share_log_records(readings("logs"), pid, began)
     _share_pid(pid)
     _share_names(began)
+    return counts
 
 
 def _share_time(now: Callable[[], tuple[int, int]]) -> None:
