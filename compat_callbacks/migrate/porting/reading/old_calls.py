@@ -16,7 +16,6 @@ WEIGHT_LISTS = (
 )
 GONE = {"session", "graph", "scope", "config", "init"}
 HOLDING = {"cell", "optimizer", "layer"}
-ITERATOR_MAKERS = ("make_one_shot_iterator", "make_initializable_iterator")
 MODES = (
     "reset_default_graph",
     "disable_eager_execution",

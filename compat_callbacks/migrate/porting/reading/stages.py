@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from ....old_apis.tensorflow_names import ITERATOR_MAKERS
 from ..translation import makes_object
 from .carrying import Carrying
 from .functions import Definition, Function, Role, blocks_of, header_of, leaves_of, own_nodes
 from .old_calls import (
     GONE,
     HOLDING,
-    ITERATOR_MAKERS,
     MODES,
     MUTATORS,
     NEVER_TENSORS,
