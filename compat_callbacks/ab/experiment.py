@@ -28,6 +28,7 @@ from . import written
 from .judging.differences import LOADED_WEIGHTS, check_allowed
 from .judging.judges import judges
 from .judging.record import Record
+from .judging.starts import only_b_repeats_its_order
 from .results.ending import unreached
 from .sides import Side, SideFailedError, Starter, TooLongError, run_sides, run_together, start_process
 from .tries import Tries
@@ -86,6 +87,7 @@ class Outcome(NamedTuple):
     files_run: set[str]  # by B, with their real paths
     has_trained: bool
     unreached: str = ""  # the lines of B that never ran, since a limit or an error ended it
+    repeats_its_order: bool = False  # of the rows in each epoch, as B alone would outside ab
 
 
 class BriefRun(NamedTuple):
@@ -125,7 +127,14 @@ def compared_and_run(
         best = tries.unless_a_races(tries.best(a, b))
         files_run = {best.b.scratch.real_path(each.path) for each in best.records[1][events.FileRun]}
         _keep(experiment, list(zip((best.a, best.b), best.records, strict=True)))
-        return Outcome(best.comparison, files_run, bool(best.records[0].steps), unreached(best.records[1]))
+        in_a, in_b = best.records
+        return Outcome(
+            best.comparison,
+            files_run,
+            bool(in_a.steps),
+            unreached(in_b),
+            only_b_repeats_its_order(in_a, in_b),
+        )
 
     return _patiently(compared, experiment)
 

@@ -20,6 +20,10 @@ model = tf.keras.Sequential([tf.keras.layers.Dense(1, input_dim=2, kernel_initia
 model.compile(tf.keras.optimizers.Adagrad(0.01, initial_accumulator_value=1e-12), 'mse')
 model.train_on_batch(np.ones((2, 2)), np.full((2, 1), 1e-4))
 """
+UNSEEN_FIT = """\
+model.compile('sgd', 'mse')
+getattr(model, 'fit')(np.eye(4, 2), np.ones((4, 1)), 2, 2, 0)
+"""
 LOADING = """\
 import numpy as np
 from keras.models import load_model
@@ -46,6 +50,12 @@ def prove(tmp_path, monkeypatch, capsys):
 def test_a_rewrite_that_the_source_did_not_call_for_is_added(prove):
     assert "perhaps by optimizer-formulas" in prove(TINY_START, "keras3")
     assert "kept.Adagrad(" in Path("main.py").read_text()
+
+
+def test_a_fit_that_the_source_does_not_show_still_gets_new_orders(prove):
+    script = TINY_START.partition("model.compile")[0] + UNSEEN_FIT
+    assert "perhaps by repeated-order" in prove(script, "keras3")
+    assert "kept.reshuffle_each_epoch()" in Path("main.py").read_text()
 
 
 def test_an_old_model_is_converted_and_the_copy_has_its_parts(prove, capsys):

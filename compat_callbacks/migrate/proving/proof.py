@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...compare.facts import Cause
+from ...old_apis.idioms import REPEATED_ORDER
 from ...sources.imports import shown
 from ..history.git import digest
 from ..history.stores import has_digest
@@ -98,7 +99,9 @@ def _prove(
         unguarded=options.unguarded,
     )
     try:
-        comparison, files_run, has_trained, unreached = compared_and_run(experiment, Settings())
+        comparison, files_run, has_trained, unreached, repeats_its_order = compared_and_run(
+            experiment, Settings()
+        )
     except SideFailedError as error:
         if not error.args[0].startswith("B"):
             return Proof(2, "Unproved: the old script fails.", error.args)
@@ -111,6 +114,9 @@ def _prove(
         return Proof(1, "Unproved: old and new DIFFER.", report, cause=comparison.cause)
     if not comparison.ok:
         return Proof(2, "Unproved: the comparison gives no proof.", report)
+    if repeats_its_order and REPEATED_ORDER.name not in options.allow:
+        verdict = "Unproved: the new script would take its rows in the same order in every epoch."
+        return Proof(1, verdict, report, cause=Cause("setup", idiom=REPEATED_ORDER.name))
     ran = {entry.real, *map(Path, files_run)}
     if edited := {file.real for file in files if file.real in ran and content_of(file.real) != file.on_disk}:
         return Proof(2, f"Unproved: {_names(edited)} changed during the proof. Run it again.", report)

@@ -1,4 +1,4 @@
-"""Keras 3.16's `fit` repeats one order of the rows. No proof shows it, as `ab` gives its own orders."""
+"""Keras 3.16's `fit` repeats one order of the rows."""
 
 import ast
 from collections.abc import Iterator
@@ -28,6 +28,8 @@ def _reshuffling_calls(script: Script) -> Iterator[ast.Call]:
     fits = [call for call in _fits(script) if _may_shuffle_arrays(script, call)]
     yield from (call.node for call in fits if len(fits) > 1 or _may_run_again(script, call))
     yield from (node for node in script.nodes(ast.Call) if called_name(node) in _WRAPPERS)
+    if script.suspects(idioms.REPEATED_ORDER):  # a library calls `fit`
+        yield from (call.node for call in script.method_calls("compile"))
 
 
 def _fits(script: Script) -> Iterator[Call]:
