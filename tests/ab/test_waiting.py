@@ -43,6 +43,27 @@ def test_each_gradient_waits_for_all_others(needs_a_feed):
             assert session.run([of_table.values, of_table.indices, of_kernel]) == [3, 1, 2]
 
 
+@pytest.mark.parametrize("follows_the_update", [False, True])
+def test_a_gradient_reads_another_optimizers_weight_as_it_was(follows_the_update):
+    with tf.Graph().as_default():
+        own, judge = (tf.Variable([[value]], use_resource=False) for value in (2.0, 3.0))
+        update = judge.assign_add([[1.0]])
+        with tf.control_dependencies([update] * follows_the_update):
+            loss = tf.reduce_sum(tf.matmul(own, judge) ** 2)
+        plain = []
+
+        def gradients(*args):
+            plain.extend(tf.gradients(*args))
+            return plain
+
+        (gradient,) = waiting._after_the_loss(gradients, loss, [own])
+        reads_in_place = any(places.variable_behind(each.op) is judge.op for each in plain[0].op.inputs)
+        assert reads_in_place == follows_the_update
+        with tf.Session() as session:
+            session.run(tf.global_variables_initializer())
+            assert session.run(gradient) == (64 if follows_the_update else 36)
+
+
 def test_it_never_waits_for_another_feed_or_an_effect():
     assert not waits(lambda weight: tf.placeholder(tf.float32, []))
     assert not waits(lambda weight: tf.assign_add(tf.Variable(0.0), 1.0))

@@ -40,9 +40,15 @@ def needs_port(step: Step, subjects: Sequence[Subject], files: Sequence[File]) -
     if step not in ("keras3", "native") or any(subject.older.texts for subject in subjects):
         return False
     program = imported_with([subject.entry for subject in subjects], files)
-    scripts = [Script(readable(file.text)) for file in program if file.survey.uses_frameworks]
+    # `tf` may also come through the `*` of another file.
+    scripts = [
+        Script(readable(file.text)) for file in program if file.survey.uses_frameworks or "tf." in file.text
+    ]
     references = [found for script in scripts for found in script.references]
     has_session = any(found.dotted.rpartition(".")[2] in _SESSIONS for found in references)
+    has_session |= any(
+        script.source(each.value) == "tf" for script in scripts for each in script.attributes(*_SESSIONS)
+    )
     has_models = any(found.keras and not found.name.startswith(_WITHOUT_MODELS) for found in references)
     return has_session and not has_models
 

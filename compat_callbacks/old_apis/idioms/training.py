@@ -127,7 +127,7 @@ REPEATED_ORDER = Idiom(
     summary="Keras 3.16's `fit` takes the rows of arrays in the same order in every epoch",
     explanation="""
         It shuffles them, but in one way for every epoch, every `fit` and every seed. So the model sees the
-        same batches again and again. A proof does not show that, since `ab` gives both sides its own orders.
+        same batches again and again. `ab` gives both sides its own orders, and says so in its headline.
         The added line changes nothing on a release that reshuffles by itself.
     """,
     example="""

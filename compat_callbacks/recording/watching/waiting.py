@@ -13,6 +13,8 @@ from ..hooks import Function, wrap
 from . import places
 from .places import Node
 
+_UPDATES = ("Assign", "Scatter", "Apply", "SparseApply", "ResourceApply", "ResourceSparseApply")
+
 
 def install() -> None:
     wrap(sys.modules["tensorflow.python.ops.gradients_util"], "_GradientsHelper", _after_the_loss)
@@ -32,10 +34,28 @@ def _after_the_loss(original: Function, ys: Any, xs: Any, *args: Any, **kwargs: 
     ops = list(of_weights.values())
     if not ops or any(op._control_flow_context for op in (*losses, *ops)):
         return gradients
+    _copy_other_weights(losses, ops, [places.op_of_variable(each) for each in tf.nest.flatten(xs)])
     awaited = losses if _needs_no_more(losses, ops) else []
     together = tf.tuple([gradients[place] for place in of_weights], control_inputs=awaited)
     waiting = dict(zip(of_weights, together))
     return [waiting.get(place, gradient) for place, gradient in enumerate(gradients)]
+
+
+def _copy_other_weights(losses: Sequence[Node], gradients: Sequence[Node], own: Sequence[Node]) -> None:
+    """A generator's gradient reads its judge's weights, which the same run may update in place meanwhile.
+
+    A copy needs nothing else, so it is made as the run begins. After an effect, a later value may be meant.
+    """
+    forward = set(places.upstream(losses, _inputs_of))
+    newest = max((op._id for op in forward), default=0)
+    backward = [op for op in places.upstream(gradients, _inputs_of) if op._id > newest]
+    if not forward or any(op.type.startswith(_UPDATES) for op in (*forward, *backward)):
+        return
+    for op in (op for op in backward if not op._control_flow_context):
+        for place, read in enumerate(list(op.inputs)):
+            variable = places.variable_behind(read.op) if read.op.type == "Identity" else None
+            if variable and variable.type == "VariableV2" and variable not in own and read.dtype.is_floating:
+                op._update_input(place, read * 1)
 
 
 def _needs_no_more(losses: Sequence[Node], gradients: Sequence[Node]) -> bool:

@@ -100,8 +100,11 @@ def _argument(coder: Coder, callee: Function, parameter: ast.arg | None, node: a
         return None
     if value in coder.plan.inputs:
         return coder.spec(node)
-    assert isinstance(node, ast.Attribute)
-    return coder.code(node.value)
+    if isinstance(node, ast.Attribute):
+        return coder.code(node.value)
+    member = coder.tensor(node)
+    assert isinstance(member, Member)
+    return member.receiver
 
 
 def _of_class(coder: Coder, call: ast.Call, callee: Function, helper: Helper) -> str:

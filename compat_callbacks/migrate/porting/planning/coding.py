@@ -3,6 +3,7 @@
 import abc
 import ast
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from ....sources.scopes import start
 from ..reading.functions import Function, Role
@@ -68,18 +69,34 @@ class Coder(abc.ABC):
                 isinstance(found.home, Function) and found.home.builds_object
             )
             owner = self._as_named_here(node.value)
-            self.plan.classes_of[receiver := self.operand(owner)] = self.program.classes_of(owner)
+            self.plan.classes_of[receiver := self._lasting_name(owner)] = self.program.classes_of(owner)
             return Member(receiver, found) if is_of_object else found
         return found
+
+    def _lasting_name(self, owner: ast.expr) -> str:
+        """After `self.model = model`, other methods know that object only as `self.model`."""
+        program = self.program
+        value = program.values.get(owner) if self.site.function.builds_object else None
+        for load in value.loads if value and not value.is_attribute and len(value.stores) == 1 else ():
+            match program.parent(load):
+                case ast.Assign([ast.Attribute(own, name) as target]) if program.is_self(own):
+                    if len(program.values[target].stores) == 1:
+                        return f"{self.plan.token(program.values[own])}.{name}"
+        return self.operand(owner)
 
     def _as_named_here(self, owner: ast.expr) -> ast.expr:
         """A helper that makes the feeds has its own name for an object that this function passes to it."""
         program, here = self.program, self.site.function
         value, helper = program.values.get(owner), program.function_of[owner]
         parameter = value.stores[0] if value and value.stores else None
-        if helper is here or not isinstance(parameter, ast.arg):
+        if helper is here:
             return owner
         calls = [call for call in program.calls_of[helper] if program.function_of[call] is here]
+        if not calls and here.receiver and program.family_of(owner) is here.family:
+            # The feeds came as an argument, so they are those of the object that runs them.
+            return next(iter(cast(list[ast.expr], program.values[here.receiver].loads)), owner)
+        if not isinstance(parameter, ast.arg):
+            return owner
         given = [
             getattr(call.func, "value", None)
             if program.is_self(owner)

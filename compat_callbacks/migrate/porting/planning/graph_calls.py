@@ -143,7 +143,14 @@ def _under_the_tape(coder: Coder, loss: ast.expr) -> str:
     return coder.plan.token(value)
 
 
-@_method("optimizer", "apply_gradients")
+@_method("optimizer", "apply_gradients", "grads_and_vars global_step name")
+def _apply_gradients(coder: Coder, call: ast.Call, given: _Arguments) -> str | None:
+    coder.site.needs.has_effect = True
+    if "name" not in given:
+        return None
+    return f"{coder.code(call.func)}({_arguments(coder, call, given, 'grads_and_vars * global_step')})"
+
+
 @_method("averages", "apply")
 def _update(coder: Coder, call: ast.Call, given: _Arguments) -> None:
     coder.site.needs.has_effect = True

@@ -228,7 +228,34 @@ class Holders:
                     return holder
             elif holder.owner is not function.family or place.receiver == viewer.receiver:
                 return holder
-        return None
+        outermost = (self._plan.holders.get(place.node) for place in weight.path)
+        return next(filter(None, (self._passed_as(each, function) for each in outermost if each)), None)
+
+    def _passed_as(self, holder: Value, function: Function) -> Value | None:
+        """The parameter or the attribute as which a function has an object from its caller."""
+        names = (*self._plan.passed_objects, *self._program.values.values())
+        return next(
+            (
+                each
+                for each in dict.fromkeys(names)
+                if self._sees(function, each) and self._is_always(each, holder, ())
+            ),
+            None,
+        )
+
+    def _is_always(self, name: Value, holder: Value, following: tuple[Value, ...]) -> bool:
+        if name in self._plan.passed_objects:
+            return self._plan.passed_objects[name] is holder
+        program = self._program
+        sources = [program.values.get(each) if each else None for each in program.sources_of(name)]
+        return (
+            bool(sources)
+            and name not in following
+            and all(
+                each is holder or (each and self._is_always(each, holder, (*following, name)))
+                for each in sources
+            )
+        )
 
     def _sees(self, function: Function, holder: Value) -> bool:
         return holder.home in function.outward() or holder.owner is function.family

@@ -137,9 +137,8 @@ class Links:
         )
         home = source.home
         if not self._own_value(given[0]) and isinstance(given[0], ast.Attribute):
-            self._meanings[value] = Member(
-                self._plan.token(self._holder(function, parameter, given[0])), source
-            )
+            name = program.source(given[0].value).rpartition(".")[2]
+            self._meanings[value] = Member(self._plan.token(self._holder(function, parameter, name)), source)
         elif (
             only_names_feeds
             or home in function.outward()
@@ -150,6 +149,10 @@ class Links:
             self._plan.inputs[value] = source
             if self._stages.placeholders.is_given(given[0]):
                 self.successors[value] = self.spec_of(value)
+        elif isinstance(member := self.meaning(source), Member) and not function.builds_object:
+            (owner,) = self._plan.values_in(member.receiver)
+            self._plan.passed_objects[holder := self._holder(function, parameter, owner.name)] = owner
+            self._meanings[value] = Member(self._plan.token(holder), member.value)
         elif isinstance(home, Function) and not home.builds_object:
             self._meanings[value] = source
             self.takers.add(function)
@@ -160,9 +163,8 @@ class Links:
                 "Define it inside that function, or make both methods of one class",
             )
 
-    def _holder(self, function: Function, parameter: ast.arg, given: ast.Attribute) -> Value:
+    def _holder(self, function: Function, parameter: ast.arg, name: str) -> Value:
         """The function now takes the object, where it took one of that object's tensors."""
-        name = self._program.source(given.value).rpartition(".")[2]
         name = name if name.isidentifier() else f"{parameter.arg}_owner"
         known = (each for each in self.successors.values() if (each.home, each.name) == (function, name))
         if (holder := next(known, None)) is None:

@@ -163,6 +163,7 @@ class Plan:
     borrowed: list[Line] = field(default_factory=list)  # a constructor's, which now open another method
     specs: dict[Value, Value] = field(default_factory=dict)  # by placeholder
     inputs: dict[Value, Value] = field(default_factory=dict)  # the caller's tensor, by parameter
+    passed_objects: dict[Value, Value] = field(default_factory=dict)  # by the new parameter that takes one
     classes_of: dict[str, frozenset[ast.ClassDef]] = field(default_factory=dict)  # by a member's receiver
     holders: dict[ast.AST, Value] = field(default_factory=dict)  # by the call that makes weights
     _numbers: dict[Thing, int] = field(default_factory=dict)

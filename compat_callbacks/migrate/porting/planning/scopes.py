@@ -12,7 +12,7 @@ from .graph_calls import SUMMARIES, is_named_only, whole_tag
 from .library_calls import bound
 from .plan import Line, has_code
 
-_NAMING = ("name_scope", "variable_scope")
+_NAMING = ("name_scope", "variable_scope", "op_scope")
 
 
 def is_of_the_graph(stages: Stages, statement: ast.With) -> bool:

@@ -9,6 +9,7 @@ from ..reading.functions import Function, Role
 from ..reading.modules import Module
 from ..reading.stages import Stages
 from ..reading.values import Stage, Value
+from ..refusal import RefusedPortError
 from .holders import find_twins, named_weights
 from .layout import OldText
 from .links import Links
@@ -39,7 +40,7 @@ class Planning:
         self.made_by: dict[ast.AST, tuple[Value, str]] = {}  # what a call's object is named, and its code
         self.for_all_turns: set[Line] = set()  # that make what each turn of their loop reuses
         self._plan_function = plan_function
-        self._begun: set[Function] = set()
+        self._begun: dict[Function, RefusedPortError | None] = {}
         kinds = self.program.kinds
         self.reads_names_of_weights = any(
             isinstance(node, ast.Attribute)
@@ -57,8 +58,13 @@ class Planning:
     def planned(self, function: Function) -> Helper:
         """A function is planned before its callers, which must know its new parameters."""
         if function not in self._begun:
-            self._begun.add(function)
-            self._plan_function(self, function)
+            self._begun[function] = None
+            try:
+                self._plan_function(self, function)
+            except RefusedPortError as refusal:
+                self._begun[function] = refusal  # the statement that asked may be one that no run needs
+        if problem := self._begun[function]:
+            raise problem
         if function not in self.helpers and function.role is Role.MAKER:
             raise self.program.refusal(
                 function.node, f"`{function.name}` makes weights and calls itself. Use a loop"

@@ -147,13 +147,12 @@ class Program:
 
     def sources_of(self, value: Value) -> list[ast.expr | None]:
         """What is assigned to it, and what each call passes for it. None stands for what is not evident."""
-        found: list[ast.expr | None] = []
-        for store in self.real_stores(value):
-            if isinstance(store, ast.arg) and isinstance(function := value.home, Function):
-                found += [self.arguments(call, function).get(store) for call in self.calls_of[function]]
-            else:
-                found.append(self.assigned(store))
-        return found
+        return [source for store in self.real_stores(value) for source in self.given_to(store)]
+
+    def given_to(self, store: ast.AST) -> list[ast.expr | None]:
+        if isinstance(store, ast.arg) and isinstance(function := self.values[store].home, Function):
+            return [self.arguments(call, function).get(store) for call in self.calls_of[function]]
+        return [self.assigned(store)]
 
     def _was_tensor(self, node: ast.AST) -> bool | None:
         shown = self.assigned(node) if isinstance(getattr(node, "ctx", None), ast.Store) else node
@@ -189,7 +188,7 @@ class Program:
 
     def is_self(self, node: ast.AST) -> bool:
         value = self.values.get(node)
-        return value is not None and isinstance(value.home, Function) and value.home.receiver in value.stores
+        return value is not None and value.is_self
 
     def family_of(self, node: ast.AST) -> Family | None:
         """Of the object that an expression is."""

@@ -125,7 +125,7 @@ class Runs:
         value = program.values.get(feeds)
         sources: list[ast.expr | None] = []
         for store in value.stores if value else ():
-            sources += program.returned_to(store) or [program.assigned(store)]
+            sources += program.returned_to(store) or program.given_to(store) or [None]
         if value is None or not all(sources):
             raise program.refusal(
                 feeds, "the source does not show what is fed here. Write the dictionary out"

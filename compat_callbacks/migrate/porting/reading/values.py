@@ -37,6 +37,10 @@ class Value:
         return self.home if isinstance(self.home, Family) else self.home.owner
 
     @property
+    def is_self(self) -> bool:
+        return isinstance(self.home, Function) and self.home.receiver in self.stores
+
+    @property
     def is_parameter(self) -> bool:
         return any(isinstance(store, ast.arg) for store in self.stores)
 

@@ -5,7 +5,7 @@ import collections
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ..planning.plan import Line, Member, Unit
+from ..planning.plan import TOKEN, Line, Member, Unit
 from ..planning.site import Planning
 from ..reading.functions import Definition, Family, Function
 from ..reading.values import Value
@@ -34,6 +34,7 @@ class Slice:
     optional: list[Tensor] = field(default_factory=list)  # of those; where one is not fed, it is computed
     passing: list[Tensor] = field(default_factory=list)  # of those; a gradient passes through them
     classes: Classes = frozenset()  # that the step's own object may have
+    is_constant: bool = False  # as a cell's zero state, though that cell may have a fed dropout
     feeds_all: bool = False  # whatever placeholder it meets
     lines: dict[tuple[Path, Line], None] = field(default_factory=dict)
     unfed: list[Tensor] = field(default_factory=list)  # which only a branch needs
@@ -68,10 +69,22 @@ class Slicer:
 
     def tensor(self, thing: Value | Member, path: Path) -> Tensor:
         if isinstance(thing, Member):
-            return self.tensor(thing.value, (*path, thing.receiver))
+            return self.tensor(thing.value, self._followed(path, thing.receiver))
         if path and thing in self._plan.inputs:
             return self.tensor(self._planning.links.meaning(self._plan.inputs[thing]), ())
         return (path if isinstance(thing.owner, Family) else ()), thing
+
+    def _followed(self, path: Path, receiver: str) -> Path:
+        """Each method has its own `self`, but `self.model` is one object in all of them."""
+        first, dot, rest = receiver.partition(".")
+        named = self._plan.things_in(first) if TOKEN.fullmatch(first) else []
+        is_self = first == "self" or any(isinstance(each, Value) and each.is_self for each in named)
+        if not is_self or not dot:
+            return *path, receiver
+        followed = (*path[:-1], f"{path[-1] if path else 'self'}.{rest}")
+        known = self._plan.classes_of
+        known[followed[-1]] = known.get(followed[-1], frozenset()) | known.get(receiver, frozenset())
+        return followed
 
     def classes_at(self, found: Slice, path: Path) -> Classes:
         """They are none if it is not known."""
@@ -151,7 +164,11 @@ class Slicer:
     def _placeholder(self, found: Slice, tensor: Tensor, line: Line) -> None:
         if found.feeds_all:
             found.fed.append(tensor)
-        elif line in self._parents or isinstance(getattr(line.node, "value", None), ast.IfExp):
+        elif (
+            found.is_constant
+            or line in self._parents
+            or isinstance(getattr(line.node, "value", None), ast.IfExp)
+        ):
             found.unfed += [tensor] * (tensor not in found.unfed)
         else:
             raise self._refusal(

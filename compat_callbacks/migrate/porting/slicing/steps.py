@@ -5,9 +5,10 @@ import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..planning.plan import Line, Member, Needs, StepCall
+from ..planning.plan import Line, Member, Needs, StepCall, Thing
 from ..planning.site import Planning
 from ..reading.functions import Family, Function, Role
+from ..reading.program import TENSORS
 from ..reading.values import Stage, Value
 from .passing import takers
 from .slices import Path, Piece, Slice, Slicer, Tensor
@@ -55,15 +56,17 @@ class Steps:
         self.steps = list(self._by_content.values())
 
     def _add(self, call: StepCall) -> None:
-        plan, receiver = self._plan, self._only_receiver(call)
+        plan, (receiver, owner) = self._plan, self._only_receiver(call)
+
+        def own(thing: Thing) -> str:
+            if not isinstance(thing, Member) or not receiver:
+                return plan.token(thing)
+            way = thing.receiver.replace(receiver, "self")
+            return plan.token(thing.value if way == "self" else Member(way, thing.value))
 
         def inside(code: str) -> str:
             """As the object's own method would say it."""
-            own = plan.replaced(
-                code,
-                lambda thing: plan.token(thing.value if isinstance(thing, Member) and receiver else thing),
-            )
-            return own.replace(receiver, "self") if receiver else own
+            return plan.replaced(code, own).replace(receiver, "self") if receiver else code
 
         fed = [self.slicer.tensor(plan.things_in(inside(plan.token(each)))[0], ()) for each in call.fed]  # type: ignore[arg-type]
         needs = dataclasses.replace(call.needs, after=[inside(code) for code in call.needs.after])
@@ -76,13 +79,10 @@ class Steps:
             needs,
         )
         step.slice.classes = self._classes(call, receiver)
+        kinds = self._program.kinds(call.run.fetches)
+        step.slice.is_constant = "constant" in kinds and not kinds & TENSORS
         fetches = step.fetches
         fetches.node = call.run.call
-        members = [
-            each
-            for each in (*plan.tensors_in(" ".join(call.results + call.actions)), *call.fed)
-            if isinstance(each, Member)
-        ]
         self.slicer.fetch(step.slice, fetches, call.function)
         learning = [
             fed[call.fed.index(thing)]
@@ -96,8 +96,8 @@ class Steps:
             self._check_unreached(call, step)
         step.pieces = self.slicer.pieces(step.slice)
         self._check_classes(step)
-        if receiver:
-            step.home = members[0].value.owner
+        if owner:
+            step.home = owner
         else:
             step.home = (
                 call.function.owner if call.function.builds_object else self._innermost(step, call.function)
@@ -180,20 +180,21 @@ class Steps:
             )
         return f"tf.{dtypes.pop()}"
 
-    def _only_receiver(self, call: StepCall) -> str:
+    def _only_receiver(self, call: StepCall) -> tuple[str, Function | Family | None]:
         """The object whose method the step can be, since it has all that the run names."""
         plan = self._plan
         code = " ".join([*call.results, *call.actions, *call.needs.after, *map(plan.token, call.fed)])
         members = [each for each in plan.things_in(code) if isinstance(each, Member)]
-        if call.function.builds_object or len({each.receiver for each in members}) != 1:
-            return ""
-        family = members[0].value.owner
+        receivers = {each.receiver for each in members}
+        own = plan.token(self._program.values[call.function.receiver]) if call.function.receiver else ""
+        holds_all = own and all(each.partition(".")[0] == own for each in receivers)
+        if call.function.builds_object or not receivers or not (len(receivers) == 1 or holds_all):
+            return "", None
+        receiver, family = (
+            (receivers.pop(), members[0].value.owner) if len(receivers) == 1 else (own, call.function.family)
+        )
         modules = {method.module for method in family.methods} if isinstance(family, Family) else set()
-        others = [
-            each
-            for each in plan.things_in(code.replace(members[0].receiver, ""))
-            if not isinstance(each, Member)
-        ]
+        others = [each for each in plan.things_in(code.replace(receiver, "")) if not isinstance(each, Member)]
         is_global = (
             isinstance(each, Value)
             and isinstance(each.home, Function)
@@ -202,7 +203,7 @@ class Steps:
             and ((each.stage is Stage.ONCE and len(each.stores) == 1) or each in plan.specs)
             for each in others
         )
-        return members[0].receiver if all(is_global) and not call.needs.reads else ""
+        return (receiver, family) if all(is_global) and not call.needs.reads else ("", None)
 
     def values_of(self, step: Step) -> Iterator[Value]:
         """Those that the step itself names, and that must exist when it is defined or traced."""

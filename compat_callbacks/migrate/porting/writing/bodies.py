@@ -129,7 +129,7 @@ class Bodies:
         body = [
             Line(
                 f"{self._plan.token(_local(locals_, tensor, tensor[1]))} = None",
-                note="  # only another branch needs it",
+                note="  # not needed here" if step.slice.is_constant else "  # only another branch needs it",
             )
             for tensor in step.slice.unfed
         ]
