@@ -65,6 +65,9 @@ class OldProgram:
             found = self._port(observed, mark)
         except RefusedPortError as refusal:
             raise RefusedPortError(*self._old_place(refusal.path, refusal.line), str(refusal)) from refusal
+        except Exception as error:  # `compat` is still a way forward
+            reason = f"the port failed with {error!r}, which is a fault of compat-callbacks. Port it by hand"
+            raise RefusedPortError(self._modules[0].path, 1, reason) from error
         unreached, dropped = (
             [self._old_place(*place) for place in each] for each in (found.unreached, found.dropped)
         )
@@ -126,7 +129,10 @@ def _is_involved(stages: Stages, module: Module) -> bool:
         if function.module is module and isinstance(node, ast.expr)
     )
     return any(dotted.startswith(("tensorflow", "tf_slim")) for *_, dotted in module.script.imports()) or any(
-        node in stages.runs.by_call or needs_change(program, node) or stages.of(node) is not Stage.ONCE
+        node in stages.runs.by_call
+        or module.old_name(node)
+        or needs_change(program, node)
+        or stages.of(node) is not Stage.ONCE
         for node in nodes
     )
 

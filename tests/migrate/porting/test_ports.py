@@ -206,6 +206,10 @@ def test_the_ports(port, tmp_path, subtests):
             with pytest.raises(RefusedPortError, match=words) as refusal:
                 port(name)
             assert refusal.value.line == line
+    with subtests.test("a fault of the port's own is a refusal too"), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("compat_callbacks.migrate.porting.port.Steps", lambda planning: {}["lost"])
+        with pytest.raises(RefusedPortError, match=r"failed with KeyError\('lost'\)"):
+            port("top_level")
     with subtests.test("sizes stay arguments"):
         deeper = text_of(port("stacked_class")).replace("main([4, 2])", "main([5, 3, 3])")
         assert "step 3 loss" in printed_by(deeper, tmp_path)

@@ -1,6 +1,7 @@
 """Resolves `reuse`, scopes and collections of weights to the objects that hold those weights."""
 
 import ast
+import functools
 import itertools
 import json
 
@@ -30,9 +31,8 @@ def find_twins(stages: Stages) -> dict[ast.AST, ast.expr]:
             functions[0].builds_object and first.receiver == second.receiver
         )
         callees = {(program.old_name(each.node), _callee(stages, each.node)) for each in (first, second)}
-        is_whole = (second.node not in making or second.node is first.node) and twins.setdefault(
-            second.node, first.node
-        ) is first.node
+        only_reuses = second.node not in making or second.node is first.node
+        is_whole = only_reuses and twins.setdefault(second.node, first.node) is first.node
         if not (is_together and is_whole and len(callees) == 1 and functions[0].owner is functions[1].owner):
             raise program.refusal(
                 second.node,
@@ -77,6 +77,7 @@ def own_parts(listings: list[Listing]) -> list[Listing]:
 class Holders:
     def __init__(self, stages: Stages, plan: Plan) -> None:
         self._stages, self._program, self._plan = stages, stages.program, plan
+        self._first_assigned = functools.cache(self._find_first_assigned)
         latest_first = sorted(self._program.seen.weights, key=lambda weight: -weight.tick)
         self._first_ticks = {place: weight.tick for weight in latest_first for place in weight.path}
 
@@ -206,7 +207,7 @@ class Holders:
         ]
         return [*ranks, (0, weight.tick)]
 
-    def _first_assigned(self, holder: Value) -> int:
+    def _find_first_assigned(self, holder: Value) -> int:
         program, ticks = self._program, list[int]()
         for store in (each for each in holder.stores if each in program.function_of):
             later = (node for node in program.function_of[store].nodes() if start(node) >= start(store))

@@ -37,6 +37,9 @@ class Program:
         self.functions = [function for module in modules for function in functions_in(module)]
         self.defined: dict[ast.AST, Function] = {function.node: function for function in self.functions}
         self.function_of = {node: function for function in self.functions for node in function.nodes()}
+        self._following: set[Value] = (
+            set()
+        )  # whose kinds are being sought, since a value may come from itself
         self.families = self._find_families()
         self.values = Names(self.functions, self._was_tensor).values()
         self.calls_of: dict[Function, list[ast.Call]] = collections.defaultdict(list)
@@ -81,7 +84,7 @@ class Program:
     def was_reached(self, node: ast.AST) -> bool:
         return any(each in self.seen.kinds for each in ast.walk(node))
 
-    def kinds(self, node: ast.AST, following: frozenset[Value] = frozenset()) -> set[str]:
+    def kinds(self, node: ast.AST) -> set[str]:
         """What a run showed there, or else what other places show of the same value."""
         if node in self.seen.kinds:
             return self.seen.kinds[node]
@@ -91,10 +94,13 @@ class Program:
                 return {f"object:{self.module_of(cls).path.name}:{cls.name}"}
             kind = "optimizer" if name.endswith("Optimizer") else _MADE_BY.get(name)
             return {kind} if kind else set()
-        if (value := self.values.get(node)) is None or value in following:
+        if (value := self.values.get(node)) is None or value in self._following:
             return set()
+        self._following.add(value)
         sources = [load for load in value.loads if load in self.seen.kinds] or self.sources_of(value)
-        return {kind for each in sources if each for kind in self.kinds(each, following | {value})}
+        found = {kind for each in sources if each for kind in self.kinds(each)}
+        self._following.remove(value)
+        return found
 
     def assigned(self, target: ast.AST) -> ast.expr | None:
         """The expression that an assignment gives to this one target."""
