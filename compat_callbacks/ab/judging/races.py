@@ -34,8 +34,9 @@ def without_races(found: Findings, of_a: Findings, a: Record, is_same_a: bool) -
         return found
     first = in_training or next(d for d in own if any(d.place == other.place for other in racing))
     when = "" if first.step is None else f" at batch {first.step:,}"
+    what = first.place or f"their {first.kind}"
     doubt = (
-        f"the old script races: two runs of A differ in {first.place}{when}{_line_of(first, a)}, so B "
+        f"the old script races: two runs of A differ in {what}{when}{_line_of(first, a)}, so B "
         f"is not to blame there. With the second run as B, {first.detail.removesuffix('.')}. Order the ops "
         "or threads that share a variable, or seed what draws from the system, and compare again"
     )
