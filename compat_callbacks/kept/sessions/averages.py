@@ -20,7 +20,7 @@ class ExponentialMovingAverage(SlotHolder):
     object each. To drop it, pass `use_ema=True` to a Keras optimizer.
 
     Args:
-        decay: The share of the average that an update keeps. Without one, each step calls `at_decay`.
+        decay: The share of the average that an update keeps. With None, each step calls `at_decay`.
         num_updates: A count of steps, which lowers the decay at first.
         zero_debias: Whether to correct the averages of tensors for their start at zero.
         name: What the averages' names end with in a checkpoint.
@@ -35,7 +35,7 @@ class ExponentialMovingAverage(SlotHolder):
 
     def __init__(
         self,
-        decay: Any = None,
+        decay: Any,
         num_updates: Any = None,
         zero_debias: bool = False,
         name: str = "ExponentialMovingAverage",

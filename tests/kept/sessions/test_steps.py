@@ -197,7 +197,7 @@ def test_a_known_condition_calls_one_branch_and_a_fed_one_chooses():
 
 
 def test_each_step_may_have_its_own_decay():
-    averages, weight = kept.ExponentialMovingAverage(), tf.Variable(0.0)
+    averages, weight = kept.ExponentialMovingAverage(None), tf.Variable(0.0)
     average = averages.average(weight)
     weight.assign(8.0)
     for decay, expected in ((0.5, 4), (0.25, 7)):

@@ -3,7 +3,7 @@
 import functools
 
 from ....old_apis.recorded import Signature
-from .calls import MADE, Bound, Today, call_text
+from .calls import MADE, Bound, Today, call_text, call_text
 from .entries import renames, spells
 from .plain import old_signature
 
@@ -49,9 +49,12 @@ for _name in (f"{kind}Optimizer" for kind in _OPTIMIZERS.split()):
 def _moving_average(call: Bound) -> Today:
     call.drop("name")
     decay = call.left.get("decay")
-    text = f"{MADE}.at_decay({call.text('decay')})" if decay and decay.is_tensor else MADE
+    if decay and decay.is_tensor:
+        rest = {name: call.text(name) for name in ("num_updates", "zero_debias")}
+        made = call_text("kept.ExponentialMovingAverage", "None", **rest)
+        return Today(f"{MADE}.at_decay({call.text('decay')})", made=made, noun="averages")
     today = Signature(_parameters("train.ExponentialMovingAverage"))
-    return Today(text, made=call.written("kept.ExponentialMovingAverage", today), noun="averages")
+    return Today(MADE, made=call.written("kept.ExponentialMovingAverage", today), noun="averages")
 
 
 def _cell(name: str, call: Bound) -> Today:
