@@ -3,7 +3,7 @@
 import functools
 
 from ....old_apis.recorded import Signature
-from .calls import MADE, Bound, Today, call_text, call_text
+from .calls import MADE, Bound, Today, call_text
 from .entries import renames, spells
 from .plain import old_signature
 
