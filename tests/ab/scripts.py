@@ -62,6 +62,49 @@ data = tf.data.Dataset.from_generator(rows, output_signature=signature).shuffle(
 new_model().fit(data, steps_per_epoch=4, epochs=2, verbose=0)
 """
 
+# In both, the sleeps make certain a race that a busy machine has now and then.
+SLOW_STEPS = """
+import time
+
+class Views(keras.utils.Sequence):
+    x = np.random.rand(16, 3).astype("float32")
+    def __len__(self):
+        return 2
+    def __getitem__(self, index):
+        return self.x[8 * index : 8 * index + 8], self.x[8 * index : 8 * index + 8, :1]
+    def on_epoch_end(self):
+        np.random.shuffle(self.x)
+
+class Slow(keras.callbacks.Callback):
+    def on_train_batch_begin(self, batch, logs=None):
+        time.sleep(0.3)
+
+net = keras.Sequential([keras.Input((3,)), L.Dense(1)])
+net.compile(SGD(0.05), "mse")
+net.fit(Views(), epochs=2, callbacks=[Slow()], verbose=0)
+"""
+
+SEVERAL_READERS = """
+import time
+
+class Lazy(keras.utils.Sequence):
+    x, order = np.random.rand(32, 3).astype("float32"), None
+    def __len__(self):
+        return 4
+    def __getitem__(self, index):
+        # As Keras's image flows make their first order.
+        if self.order is None:
+            self.order = np.arange(32)
+            time.sleep(0.3)
+            self.order = self.order[::-1]
+        x = self.x[self.order[8 * index : 8 * index + 8]]
+        return x, x[:, :1]
+
+net = keras.Sequential([keras.Input((3,)), L.Dense(1)])
+net.compile(SGD(0.05), "mse")
+net.fit(Lazy(), verbose=0, workers=4)
+"""
+
 LOOP = """
 class Sampling(L.Layer):
     def call(self, inputs):

@@ -47,6 +47,14 @@ def test_unseeded_scripts_agree_across_runtimes(plain_ab, runtime, body, points)
     assert {name: by_name(comparison)[name].points_compared for name in points} == points
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("body", [scripts.SLOW_STEPS, scripts.SEVERAL_READERS], ids=["shuffle", "workers"])
+def test_the_threads_that_read_a_sequence_do_not_race(plain_ab, body):
+    comparison = plain_ab(("graph", body), ("keras3", body.replace(", workers=4", "")))
+    assert comparison.ok, str(comparison)
+    assert by_name(comparison)["model/batch_loss"].points_compared == 4
+
+
 @pytest.mark.versions
 def test_a_slightly_changed_small_rate_is_the_cause(plain_ab):
     old, new = (scripts.ARRAYS.replace("0.05", rate) for rate in ("0.001", "0.0011"))

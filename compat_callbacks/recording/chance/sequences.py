@@ -5,6 +5,8 @@ from __future__ import annotations
 import dataclasses
 import functools
 import itertools
+import sys
+import threading
 import time
 import zlib
 from typing import Any, Callable, Iterator
@@ -34,6 +36,8 @@ class _State:
     source: Any  # so that no later one gets its id
     passes: int = 0  # that have ended
     shuffles_batches: bool = False
+    # The index after which an enqueuer's thread ends the pass.
+    last_queued: int | None = None
     # Of an image flow: its lane, the number of its order, and whether a batch was read in that order.
     lane: int = 0
     number: int = 0
@@ -45,6 +49,8 @@ class Sequences:
         self._journal, self._orders = journal, orders
         self._pinned: set[type] = set()
         self._states: dict[int, _State] = {}
+        # By a sequence's id. An image flow makes its first order in whichever worker comes first.
+        self._turns: dict[int, threading.RLock] = {}
         # A method may call the one that it overrides.
         self._reading, self._ending = Scope(), Scope()
 
@@ -87,10 +93,14 @@ class Sequences:
         if self._reading.value is sequence:
             return original(sequence, index)
         state = self._states.get(id(sequence))
+        is_last = state is not None and isinstance(index, int) and index == state.last_queued
         if state and state.shuffles_batches and 0 <= index < len(sequence):
             index = int(_order_of_batches(len(sequence), state.passes)[index])
-        with self._reading.set_to(sequence), chosen.set_to(Stream("item", str(index), is_fixed=True)):
-            return original(sequence, index)
+        turn = self._turns.setdefault(id(sequence), threading.RLock())
+        with turn, self._reading.set_to(sequence), chosen.set_to(Stream("item", str(index), is_fixed=True)):
+            batch = original(sequence, index)
+            # It may be a view of what `on_epoch_end` shuffles while the step on it is still under way.
+            return _copied(batch) if is_last else batch
 
     def _at_epoch_end(self, original: Function, sequence: Any) -> Any:
         if self._ending.value is sequence:
@@ -139,7 +149,9 @@ class Sequences:
         wrap_if_present(enqueuer, "stop", self._stop)
 
     def _start(self, original: Function, enqueuer: Any, *args: Any, **kwargs: Any) -> None:
-        enqueuer._ab_first_pass, enqueuer._ab_taken = self._state(enqueuer.sequence).passes, 0
+        state = self._state(enqueuer.sequence)
+        state.last_queued = len(enqueuer.sequence) - 1
+        enqueuer._ab_first_pass, enqueuer._ab_taken = state.passes, 0
         original(enqueuer, *args, **kwargs)
 
     def _stop(self, original: Function, enqueuer: Any, *args: Any, **kwargs: Any) -> None:
@@ -158,6 +170,11 @@ def _counted(original: Function, enqueuer: Any) -> Iterator[Any]:
     for batch in original(enqueuer):
         enqueuer._ab_taken += 1
         yield batch
+
+
+def _copied(batch: Any) -> Any:
+    nest = sys.modules["tensorflow"].nest
+    return nest.map_structure(lambda part: part.copy("K") if isinstance(part, np.ndarray) else part, batch)
 
 
 def _has_rows(value: Any) -> bool:
