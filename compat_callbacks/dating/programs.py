@@ -11,20 +11,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..old_apis.behaviours import before
-from ..sources.imports import imported_modules, module_path, project_folders, searches, shown, sources_in
+from ..sources.imports import (
+    file_of_module,
+    imported_modules,
+    module_path,
+    project_folders,
+    searches,
+    shown,
+    sources_in,
+)
+from ..sources.loans import loans_to, meanings
 from ..sources.notebooks import NotebookFile, is_notebook, is_python
 from ..sources.python2.evidence import PythonSigns, Trace, python_signs
 from ..sources.python2.syntax import readable
 from ..sources.references import find_references
 from ..sources.scopes import Scopes
-from ..sources.text import parse
+from ..sources.text import module_bytes, parse
 from .choosing import choose
 from .options import Asked
 from .python import choose_python
 from .release import Release
 from .signs import CHOICES, Sign, Signs, signs_in
 
-_MOST_BYTES = 2**21  # of a module; larger ones hold data
 _PRINT = re.compile(rb"\n[ \t]*print +[^(=\s]")  # finds Python 2 among many files, without parsing them
 
 
@@ -46,7 +54,7 @@ def date_command(script: str, is_module: bool, asked: Asked) -> Release:
         return date_script(os.path.join(script, "__main__.py") if os.path.isdir(script) else script, asked)
     # The pins are the working folder's, also for an installed module.
     modules = [os.path.join(folder, *script.split(".")) for folder in (os.getcwd(), *sys.path)]
-    found = (_file_of(os.path.join(module, "__main__")) or _file_of(module) for module in modules)
+    found = (file_of_module(os.path.join(module, "__main__")) or file_of_module(module) for module in modules)
     return date_script(os.getcwd(), asked, itertools.islice(filter(None, found), 1))
 
 
@@ -92,10 +100,10 @@ class Project:
         self._searches = functools.cache(lambda folder: list(searches(folder)))
         self._words = functools.cache(_imported_words)
         self._module_path = functools.cache(module_path)
-        self._file_of = functools.cache(_file_of)
+        self._file_of = functools.cache(file_of_module)
         self._step = functools.cache(self._read_with_modules)
         self._program = functools.cache(lambda path: self.with_imports([path]))
-        self.prints = functools.cache(lambda path: bool(_PRINT.search(_content(path))))
+        self.prints = functools.cache(lambda path: bool(_PRINT.search(module_bytes(path))))
 
     def neighbours(self, file: Path) -> list[Path]:
         return [path for search in self._searches(file.resolve().parent) for path in self._sources(search)]
@@ -137,26 +145,14 @@ class Project:
             others = (self._module_path(other) for search in place for other in self._sources(search))
             return (str(other) for other in others if other.name == name and self._file_of(str(other)))
 
-        source = _read(_content(path, is_entry), is_notebook(path))
+        source = _read(Path(os.path.realpath(path)), module_bytes(path, is_entry), is_notebook(path))
         modules = imported_modules(path, source.imports, is_own, elsewhere if source.edits_path else None)
         return os.path.realpath(path), source.signs, [*map(shown, filter(None, map(self._file_of, modules)))]
 
 
 def _imported_words(path: Path) -> set[str]:
-    lines = (line for line in _content(path).splitlines() if b"import" in line)
+    lines = (line for line in module_bytes(path).splitlines() if b"import" in line)
     return {word for line in lines for word in re.findall(r"\w+", line.decode(errors="replace"))}
-
-
-def _file_of(module: str) -> Path | None:
-    return next(
-        (Path(file) for file in (f"{module}/__init__.py", f"{module}.py") if os.path.isfile(file)), None
-    )
-
-
-def _content(path: Path, is_entry: bool = False) -> bytes:
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return b""
-    return path.read_bytes() if is_entry or path.stat().st_size <= _MOST_BYTES else b""
 
 
 def _code_of(notebook: NotebookFile) -> str:
@@ -165,7 +161,7 @@ def _code_of(notebook: NotebookFile) -> str:
 
 
 @functools.lru_cache(1 << 14)  # scripts share their modules, and a smaller cache would read them for each
-def _read(content: bytes, has_cells: bool) -> _Source:
+def _read(path: Path, content: bytes, has_cells: bool) -> _Source:
     try:
         notebook = NotebookFile(content) if has_cells else None
         as_written = _code_of(notebook) if notebook else content.decode("utf-8-sig", "replace")
@@ -173,7 +169,7 @@ def _read(content: bytes, has_cells: bool) -> _Source:
         scopes = Scopes(parse(text))
     except (SyntaxError, ValueError, RecursionError):  # Python reports it, if the program does load this file
         return _Source()
-    signs = signs_in(text, scopes, find_references(scopes))
+    signs = signs_in(text, scopes, find_references(scopes, meanings(loans_to(path, scopes))))
     python = python_signs(text, scopes, as_written, notebook.python() if notebook else None)
     named = notebook.tensorflow_version() if notebook else None
     return _Source(

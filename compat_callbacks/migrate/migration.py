@@ -76,7 +76,7 @@ def rewrite_plain_python(file: File, old: Script) -> None:
     draft = _Draft(_Work("compat", file.text, file.context, file.findings, file.survey))
     draft.apply_rules([*plain_python_rules(), lambda new: orphaned_imports(old, new, {"os"})])
     file.text, file.findings = draft.script.text, draft.findings
-    file.survey = survey(Script(file.text), file.survey.signs.named_tensorflow)
+    file.survey = survey(file.as_script(), file.survey.signs.named_tensorflow)
 
 
 def _work(work: _Work) -> _Work:
@@ -86,10 +86,8 @@ def _work(work: _Work) -> _Work:
         if draft.script.text != work.text:
             if (error := _compiler_error(draft.script.text)) and not _compiler_error(work.text):
                 raise error
-            work.text, work.survey = (
-                draft.script.text,
-                survey(Script(draft.script.text), work.survey.signs.named_tensorflow),
-            )
+            work.text, undated = draft.script.text, Context(loans=work.context.loans)
+            work.survey = survey(Script(work.text, undated), work.survey.signs.named_tensorflow)
         work.context, work.findings = draft.script.context, draft.findings
     except (SyntaxError, RecursionError) as error:
         work.error = str(error)
@@ -166,6 +164,9 @@ class _Draft:
 def orphaned_imports(before: Script, after: Script, packages: Collection[str] = _TIDIED) -> Iterator[Finding]:
     """Imports whose last use this step rewrote. Those that the author left unused are the author's."""
     tidied = {found.name for found in _used(before) if (found.imported or "").partition(".")[0] in packages}
+    tidied |= {
+        name for name, loan in before.context.loans.items() if loan.dotted.partition(".")[0] in packages
+    }
     orphans = tidied - {found.name for found in _used(after)}
     bindings = {binding.node: binding.name for binding in after.scopes.imports}
     for statement in dict.fromkeys(statement for statement, _, _ in after.imports()):

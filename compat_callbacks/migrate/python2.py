@@ -16,7 +16,6 @@ from .editing.findings import Finding
 from .project.files import Failure, File
 from .project.standing import set_contexts
 from .project.survey import survey
-from .source.script import Script
 
 
 def is_python_2(file: File) -> bool:
@@ -84,7 +83,7 @@ def _translate(file: File, files: Sequence[File]) -> None:
     file.findings += [_finding(dataclasses.replace(each, line=moved(each.line))) for each in unsettled]
     seen = (dataclasses.replace(each, line=moved(each.line)) for each in file.context.observations)
     file.context = dataclasses.replace(file.context, observations=tuple(seen))
-    file.survey = survey(Script(file.text), file.survey.signs.named_tensorflow)
+    file.survey = survey(file.as_script(), file.survey.signs.named_tensorflow)
     file.translation = file.text
 
 

@@ -23,6 +23,7 @@ Rule = Callable[[Script], Iterable[Finding]]
 class Phase(enum.IntEnum):
     """A step's rules run by phase, then by module name, then from the top of the module down."""
 
+    IMPORTS = enum.auto()  # so that later rules find each library's import in the file itself
     OLD_SPELLINGS = enum.auto()  # so that later rules need to know one spelling only
     ARGUMENTS = enum.auto()
     BEHAVIOUR = enum.auto()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 _ROOT_MARKS = (".git", ".hg")
 _PROJECT_MARKS = (*_ROOT_MARKS, "setup.py", "setup.cfg", "pyproject.toml", "requirements.txt")
-_LIBRARIES = ("compat_callbacks", "tensorflow", "keras", "tf_keras")  # even in a copy beside the script
+LIBRARIES = ("compat_callbacks", "tensorflow", "keras", "tf_keras")  # even in a copy beside the script
 _MOST_ENTRIES = 20_000  # of folders that are searched: a data set may lie beside the code
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages", "dist-packages")
 _ENVIRONMENT_MARKS = (
@@ -79,11 +79,16 @@ def module_path(path: Path) -> Path:
     return real.parent if path.name == "__init__.py" else real.with_suffix("")
 
 
+def file_of_module(module: str) -> Path | None:
+    files = (Path(file) for file in (f"{module}/__init__.py", f"{module}.py") if os.path.isfile(file))
+    return next(files, None)
+
+
 def possible_modules(imports: Iterable[str]) -> set[tuple[str, ...]]:
     """The modules of a project that these imports may name, each as its parts."""
     names = ([part for part in dotted.split(".") if part] for dotted in imports)
     return {
-        tuple(name[:end]) for name in names for end in range(1, len(name) + 1) if name[0] not in _LIBRARIES
+        tuple(name[:end]) for name in names for end in range(1, len(name) + 1) if name[0] not in LIBRARIES
     }
 
 

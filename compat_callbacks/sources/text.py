@@ -1,12 +1,16 @@
 """Python's text, and places in a file."""
 
 import ast
+import os
 import re
 import warnings
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from pathlib import Path
 
 from ..errors import BadInputError
+
+_MOST_BYTES = 2**21  # of a module; larger ones hold data
 
 
 @dataclass(frozen=True, order=True)
@@ -25,6 +29,13 @@ class BadFileError(BadInputError):
 
 def syntax_error(error: SyntaxError, place: Place) -> BadFileError:
     return BadFileError(f"it does not parse: {error.msg}", place)
+
+
+def module_bytes(path: Path, is_entry: bool = False) -> bytes:
+    """Of a file that is only looked at for what it shows of another. Empty if it cannot show anything."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return b""
+    return path.read_bytes() if is_entry or path.stat().st_size <= _MOST_BYTES else b""
 
 
 def parse(text: str) -> ast.Module:

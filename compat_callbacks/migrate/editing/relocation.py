@@ -165,6 +165,8 @@ class _Relocation:
         module, _, name = reference.head.rpartition(".")
         if join(self._destination(module) or module, name) != head:
             stars = [found for found, alias, _ in self._script.imports() if alias.name == "*"]
+            if not stars:
+                return None  # it is imported by name from another file, so each use is spelled out
             earlier = [star for star in stars if star.lineno <= reference.node.lineno]
             fix.insert_after((earlier or stars)[-1], import_statement(head, name))
         return head

@@ -12,7 +12,6 @@ from ...old_apis import idioms
 from ...old_apis.idioms import Step
 from ...recording.events import Event
 from ...sources.imports import shown
-from ...sources.python2.syntax import readable
 from ...sources.text import line_before
 from ..editing.findings import Finding
 from ..editing.splices import LINE_END
@@ -40,15 +39,10 @@ def needs_port(step: Step, subjects: Sequence[Subject], files: Sequence[File]) -
     if step not in ("keras3", "native") or any(subject.older.texts for subject in subjects):
         return False
     program = imported_with([subject.entry for subject in subjects], files)
-    # `tf` may also come through the `*` of another file.
-    scripts = [
-        Script(readable(file.text)) for file in program if file.survey.uses_frameworks or "tf." in file.text
+    references = [
+        found for file in program if file.survey.uses_frameworks for found in file.as_script().references
     ]
-    references = [found for script in scripts for found in script.references]
     has_session = any(found.dotted.rpartition(".")[2] in _SESSIONS for found in references)
-    has_session |= any(
-        script.source(each.value) == "tf" for script in scripts for each in script.attributes(*_SESSIONS)
-    )
     has_models = any(found.keras and not found.name.startswith(_WITHOUT_MODELS) for found in references)
     return has_session and not has_models
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from ...dating.release import Release
 from ...errors import BadInputError
 from ...recording.copies import MARK, origin_of
+from ...sources.loans import loans_to
 from ...sources.notebooks import NoCodeError
 from ...sources.python2.syntax import readable
 from ...sources.text import BadFileError, Place, syntax_error
@@ -47,6 +48,10 @@ class File:
     @property
     def is_changed(self) -> bool:
         return self.text != self.document.text
+
+    def as_script(self) -> Script:
+        """For questions that do not depend on its age."""
+        return Script(readable(self.text), Context(loans=self.context.loans))
 
     @functools.cached_property
     def real(self) -> Path:
@@ -111,5 +116,8 @@ def file_of(path: Path, content: bytes) -> File:
         return File(path, content, document, document.text, survey(Script(""), None), is_copy=True)
     named = document.tensorflow_version() if isinstance(document, Notebook) else None
     kernel = document.python() if isinstance(document, Notebook) else None
-    found = survey(Script(readable(document.text)), named, document.text, kernel)
-    return File(path, content, document, document.text, found)
+    script = Script(readable(document.text))
+    if loans := loans_to(path, script.scopes):
+        script = Script(script.text, Context(loans=loans))
+    found = survey(script, named, document.text, kernel)
+    return File(path, content, document, document.text, found, context=script.context)

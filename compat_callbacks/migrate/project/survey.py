@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ...dating.signs import Signs
 from ...old_apis.keras_names import keras_name
+from ...sources.loans import meanings
 from ...sources.python2.evidence import python_signs
 from ..source.facts import ProgramFacts
 from ..source.masks import mask_makers, masks_its_output
@@ -46,7 +47,8 @@ def survey(
 ) -> Survey:
     python = python_signs(script.text, script.scopes, as_written, kernel)
     imports = frozenset(dotted for _, _, dotted in script.imports())
-    loads_one = any(keras_name(dotted) or dotted.startswith("tensorflow") for dotted in imports)
+    libraries = (*imports, *meanings(script.context.loans).values())
+    loads_one = any(keras_name(dotted) or dotted.startswith("tensorflow") for dotted in libraries)
     compiles = any(call.get("loss") for call in script.method_calls("compile", "optimizer loss"))
     tests = (ast.unparse(node.test) for node in script.tree.body if isinstance(node, ast.If))
     return Survey(

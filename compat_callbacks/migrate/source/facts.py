@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...dating.release import KERAS_3, Release
+from ...sources.loans import Loans
 from ...sources.python2.spelling import Site
 
 
@@ -91,6 +92,7 @@ class Context:
     release: Release = KERAS_3  # that the text is for, as it stands
     doubt: Release | None = None  # an older one that it may be for instead
     program: ProgramFacts = field(default_factory=ProgramFacts)
+    loans: Loans = field(default_factory=dict)
     is_in_project: bool = False
     observations: tuple[Observation, ...] = ()
     was_observed: bool = False

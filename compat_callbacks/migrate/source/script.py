@@ -12,6 +12,7 @@ from ...old_apis.idioms import Idiom
 from ...old_apis.keras_names import IN_TENSORFLOW, STANDALONE, TF_KERAS_PACKAGE, keras_name
 from ...old_apis.recorded import KERAS_2_2, TENSORFLOW, TF_KERAS, TF_KERAS_1_15, Signature
 from ...old_apis.tensorflow_names import v1_name
+from ...sources.loans import meanings
 from ...sources.references import Reference, find_references
 from ...sources.scopes import Import, Position, Scopes, end, imported_name, start
 from ...sources.text import parse, split_lines
@@ -29,7 +30,9 @@ class Script:
         self.tree = parse(text)
         self.scopes = Scopes(self.tree)
         self.values = Values(self.scopes)
-        self._references = find_references(self.scopes, has_standalone=self.release.keras is not None)
+        self._references = find_references(
+            self.scopes, meanings(self.context.loans), has_standalone=self.release.keras is not None
+        )
         self._nodes: dict[type, list] = {}
 
     def nodes(self, kind: type[NodeType]) -> list[NodeType]:

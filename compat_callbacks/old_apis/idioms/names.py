@@ -66,9 +66,11 @@ PRIVATE_KERAS = Idiom(
 
 STAR_IMPORTS = Idiom(
     "star-imports",
-    summary="Star imports from Keras no longer bring `K` and `np`",
+    summary="Names that come through another module's imports",
     explanation="""
         A star import from standalone Keras also brought what that module had imported, such as `K` and `np`.
+        A file that takes `tf` or a name of Keras from another of your files gets an import of its own, since
+        each file's imports change with its own code.
     """,
     example="""
 -from keras.layers import *

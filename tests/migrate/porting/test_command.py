@@ -24,7 +24,6 @@ class Model:
 """
 START = """\
 import numpy as np
-import tensorflow as tf
 from model import *
 
 model, data = Model(), np.linspace(0, 1, 12).reshape(4, 3)
