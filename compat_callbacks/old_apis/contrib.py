@@ -62,6 +62,11 @@ ORIGINAL_PARTS = {
     "recurrent": "recurrent.python.recurrent_api",
     "specs": "specs.python",
 }
+# tf-slim 1.1 still has these, but they use insides of TensorFlow that are gone.
+FAILING_IN_TF_SLIM = (
+    *("batch_norm", "optimize_loss", "multiply_gradients", "smart_cond", "constant_value"),
+    *("rev_block", "RevBlock", "recompute_grad"),
+)
 
 
 def successor(path: str) -> str | None:
@@ -73,5 +78,6 @@ def successor(path: str) -> str | None:
     if target := CONTRIB_NAMES.get(package, {}).get(name):
         return join(target.replace(":", "."), attributes)
     if package == "slim" or (package in ("layers", "framework") and rest):
-        return join("tf_slim", rest) if TF_SLIM.offers(rest) else None
+        works = TF_SLIM.offers(rest) and rest.rpartition(".")[2] not in FAILING_IN_TF_SLIM
+        return join("tf_slim", rest) if works else None
     return None

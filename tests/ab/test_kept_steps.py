@@ -133,3 +133,46 @@ def test_what_adam_makes_of_rounding_before_a_normalization_is_no_difference(tmp
     assert comparison.verdict == "agree", str(comparison)
     shifted = NEW_NORMALIZED.replace("    print(", "    dense.bias.assign(dense.bias + 0.3)\n    print(")
     assert old.against(START + shifted).verdict == "differ"
+
+
+NORMALIZED = """
+def normalized(h, is_training, averages):
+    mean, variance = tf.nn.moments(h, [0, 1], name="moments")
+    update = tf.cond(is_training, lambda: averages.apply([mean, variance]), lambda: {nothing})
+    def of_batch():
+        with tf.control_dependencies({awaited}):
+            return tf.identity(mean), tf.identity(variance)
+    used = tf.cond(is_training, of_batch, lambda: (averages.average(mean), averages.average(variance)))
+    return tf.nn.batch_normalization(h, *used, None, None, 1e-3)
+w = tf.Variable(tf.ones([3]))
+"""
+OLD_NORMALIZED = """
+x, is_training = tf.placeholder(tf.float32, [None, 9, 3]), tf.placeholder(tf.bool, [])
+loss = tf.reduce_mean(normalized(x * w, is_training, tf.train.ExponentialMovingAverage(0.5)) ** 3 * w)
+update = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
+with tf.Session() as session:
+    session.run(tf.global_variables_initializer())
+    for step in range(2):
+        session.run(update, {x: rows, is_training: True})
+"""
+NEW_NORMALIZED = """
+from compat_callbacks import kept
+averages, optimizer = kept.ExponentialMovingAverage(0.5), kept.GradientDescentOptimizer(0.1)
+@kept.step(tf.TensorSpec([None, 9, 3], tf.float32), tf.TensorSpec([], tf.bool))
+def train(x, is_training):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean(normalized(x * w, is_training, averages) ** 3 * w)
+    optimizer.minimize(loss, tape)
+for step in range(2):
+    train(rows, True)
+"""
+
+
+@pytest.mark.slow
+def test_the_averages_of_a_mean_and_a_variance_are_told_apart(tmp_path, capsys):
+    old = NORMALIZED.format(nothing="tf.no_op()", awaited="[update]") + OLD_NORMALIZED
+    new = NORMALIZED.format(nothing="None", awaited="[]") + NEW_NORMALIZED
+    comparison = run(tmp_path, START + old, START + new)
+    assert comparison.verdict == "agree", str(comparison)
+    assert "Trying again" not in capsys.readouterr().err, "with many layers, no second try finds the pairs"
+    assert "Squeeze_1/ExponentialMovingAverage/update" in str(comparison)

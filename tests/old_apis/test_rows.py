@@ -101,6 +101,12 @@ def test_migrate_gives_each_part_of_contrib_the_successor_that_run_has(path):
         assert pkgutil.resolve_name(contrib.successor(path).replace(".", ":", 1))
 
 
+@pytest.mark.parametrize("name", ["batch_norm", "optimize_loss"])
+def test_what_fails_in_tf_slim_is_not_moved_there(name):
+    text, left = migrated(f"import tensorflow as tf\nfound = tf.contrib.layers.{name}\n", "compat")
+    assert "slim" not in text and "tf-contrib" in dict(left).values()
+
+
 @pytest.mark.parametrize(
     ("step", "path", "old", "new"),
     [

@@ -1,12 +1,13 @@
 """From the old text and what its runs showed to the new text."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...recording.events import Event
 from ...sources.text import line_before
+from ..editing.splices import Splice, spliced, surviving
 from .planning.arrays import needs_change
 from .planning.functions import plan_program
 from .planning.holders import Holders
@@ -21,8 +22,9 @@ from .reading.sightings import Sightings, numbered
 from .reading.stages import Stages
 from .reading.values import Stage
 from .refusal import RefusedPortError
-from .simplifying.branching import with_runs_branched
-from .simplifying.builders import with_builders_opened
+from .simplifying.branching import branched_run
+from .simplifying.builders import evident_builder
+from .simplifying.obstacles import without_obstacle
 from .slicing.early import EarlyTraces
 from .slicing.routines import Routines
 from .slicing.steps import Steps
@@ -30,6 +32,10 @@ from .writing.bodies import Bodies
 from .writing.names import Names
 from .writing.placing import Placing
 from .writing.text import text_of
+
+# Runs the instrumented texts, and gives the events of each script.
+Observer = Callable[[dict[Path, str]], Sequence[Sequence[Event]]]
+_MOST_EDITS = 8
 
 
 @dataclass(frozen=True)
@@ -42,32 +48,47 @@ class Port:
 
 class OldProgram:
     def __init__(self, texts: dict[Path, str]) -> None:
-        self._modules = [Module(path, text) for path, text in texts.items()]
         self._texts = texts
-        for index in range(len(texts)):
-            others = [*self._modules[:index], *self._modules[index + 1 :]]
-            while (text := _simplified(module := self._modules[index], others)) != module.text:
-                self._modules[index] = Module(module.path, text)
-        for module in self._modules * len(texts):  # a star may bring what another star has brought
-            module.take_stars(self._modules)
-        self._numbers = numbered(self._modules)
+        self._read(texts)
+
+    def _read(self, texts: dict[Path, str]) -> None:
+        modules = [Module(path, text) for path, text in texts.items()]
+        for index in range(len(modules)):
+            while edits := evident_builder(modules[index], modules) or branched_run(modules[index]):
+                modules = [
+                    Module(each.path, _edited(each, edits)) if each in edits else each for each in modules
+                ]
+        count = None  # a star may bring what another star has brought
+        while count != (count := sum(len(module.starred) for module in modules)):
+            for module in modules:
+                module.take_stars(modules)
+        self._modules, self._numbers = modules, numbered(modules)
 
     def instrumented(self) -> dict[Path, str]:
         return {module.path: module.instrumented(self._numbers) for module in self._modules}
 
-    def port(self, observed: Sequence[Sequence[Event]], mark: str) -> Port:
-        """`observed` has the events of each run of the instrumented text.
+    def port(self, observe: Observer, mark: str) -> Port:
+        """The program is observed again after each edit that lifts a refusal.
 
         Raises:
             RefusedPortError: With the place, the reason and the edit.
         """
-        try:
-            found = self._port(observed, mark)
-        except RefusedPortError as refusal:
-            raise RefusedPortError(*self._old_place(refusal.path, refusal.line), str(refusal)) from refusal
-        except Exception as error:  # `compat` is still a way forward
-            reason = f"the port failed with {error!r}, which is a fault of compat-callbacks. Port it by hand"
-            raise RefusedPortError(self._modules[0].path, 1, reason) from error
+        for edits_left in range(_MOST_EDITS, -1, -1):
+            observed = observe(self.instrumented())
+            try:
+                found = self._port(observed, mark)
+                break
+            except RefusedPortError as refusal:
+                if not (edits_left and (edits := without_obstacle(refusal, self._modules))):
+                    raise RefusedPortError(
+                        *self._old_place(refusal.path, refusal.line), str(refusal)
+                    ) from refusal
+                self._read({module.path: _edited(module, edits) for module in self._modules})
+            except Exception as error:  # `compat` is still a way forward
+                reason = (
+                    f"the port failed with {error!r}, which is a fault of compat-callbacks. Port it by hand"
+                )
+                raise RefusedPortError(self._modules[0].path, 1, reason) from error
         unreached, dropped = (
             [self._old_place(*place) for place in each] for each in (found.unreached, found.dropped)
         )
@@ -116,9 +137,8 @@ class OldProgram:
         return Port(texts, _places(program, unreached), _places(program, dropped))
 
 
-def _simplified(module: Module, others: Sequence[Module]) -> str:
-    text = with_builders_opened(module, others)
-    return with_runs_branched(module) if text == module.text else text
+def _edited(module: Module, edits: dict[Module, list[Splice]]) -> str:
+    return spliced(module.text, surviving(edits.get(module, ())))
 
 
 def _is_involved(stages: Stages, module: Module) -> bool:

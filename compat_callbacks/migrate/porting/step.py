@@ -62,9 +62,12 @@ def port(subjects: Sequence[Subject], files: Sequence[File], options: argparse.N
     for failure in translate_files(files, options.asked):
         raise RefusedPortError(failure.path.resolve(), 1, str(failure.error))
     old = OldProgram({path: without_mark(LINE_END.sub("\n", file.text)) for path, file in program.items()})
-    marked = {str(path): program[path].document.encode(text) for path, text in old.instrumented().items()}
-    observed = [_observe(subject, marked, options) for subject in subjects]
-    new = old.port(observed, Mark.of(subjects[0].entry.origin, "keras3").comment)
+
+    def observe(texts: dict[Path, str]) -> list[list[Event]]:
+        marked = {str(path): program[path].document.encode(text) for path, text in texts.items()}
+        return [_observe(subject, marked, options) for subject in subjects]
+
+    new = old.port(observe, Mark.of(subjects[0].entry.origin, "keras3").comment)
     _check_others([program[path] for path in new.texts], reached, files)
     for path, text in new.texts.items():
         file = program[path]

@@ -26,7 +26,9 @@ def borrowed_names(script: Script) -> Iterator[Finding]:
             if keras_name(loan.dotted) or loan.dotted.startswith("tensorflow")
         }
         used -= loans.keys()
-        moved = [name for name, loan in loans.items() if mark_in(loan.lenders_text)]
+        moved = [
+            name for name, loan in loans.items() if keras_name(loan.dotted) and mark_in(loan.lenders_text)
+        ]
         if moved and not mark_in(script.text):
             message = (
                 f"`{moved[0]}` comes from a file that was migrated without this one. Undo that and migrate "

@@ -56,7 +56,7 @@ TF_CONTRIB = Idiom(
         `tf.contrib` is gone. `run` fetches its Python files from TensorFlow 1.15 and runs them. `migrate`
         moves the plain RNN cells, the projector, `xavier_initializer` and, in eager scripts, `summary`. It
         moves `slim`, and the `layers` and `framework` names that `tf_slim` has, to that package:
-        `pip install tf-slim`. The rest is reported.
+        `pip install tf-slim`. The rest is reported, and so are those that fail there, such as `batch_norm`.
     """,
     example="""
 -cell = tf.contrib.rnn.GRUCell(8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Callable, Iterator, Mapping, NamedTuple, Sequence
 
 import numpy as np
@@ -11,6 +12,8 @@ from ..events import WeightMet
 from . import layouts
 
 TRANSPOSED = "transposed"
+# Of a batch normalization that is written out with `tf.nn.moments`: the average of its mean, or its variance.
+_MOMENT = re.compile(r"/Squeeze(_1)?/ExponentialMovingAverage$")
 Rule = Callable[[WeightMet, WeightMet], bool]
 
 
@@ -77,6 +80,7 @@ def pair(
     if _multiplies_from_the_left(left(in_a), left(in_b)):
         by_shape(_reversed_extents, _extents, [_are_matrices], TRANSPOSED)
     rules: list[Rule] = [
+        _average_the_same_moment,
         lambda a, b: a.role == b.role and is_mapped(a, b),
         lambda a, b: a.role == b.role != "",
         lambda a, b: not (a.role and b.role) and _starts_alike(a, b),
@@ -86,6 +90,11 @@ def pair(
     by_shape(_reversed_extents, _extents, [_are_matrices], TRANSPOSED)
     by_shape(_as_matrix, _as_matrix, [_is_flattened])
     return sources
+
+
+def _average_the_same_moment(a: WeightMet, b: WeightMet) -> bool:
+    in_a, in_b = (_MOMENT.search(weight.name) for weight in (a, b))
+    return bool(in_a and in_b and in_a[0] == in_b[0])
 
 
 def _extents(weight: WeightMet) -> tuple[int, ...]:

@@ -42,6 +42,8 @@ tf.nn.batch_normalization(x, *tf.nn.moments(x, [0], keep_dims=True), None, None,
 tf.nn.embedding_lookup(x, ids, "mod", max_norm=1.0) + tf.nn.xw_plus_b(x, y, x[0])
 tf.nn.relu_layer(x, y, y[0])
 tf.nn.nce_loss(x, y[0], tf.to_int64(ids[:, None]), y, 2, 3, 1, ([0, 1], y[:, :1], y[0, :2]))
+tf.nn.ctc_loss(tf.SparseTensor([[0, 0], [1, 0], [2, 0]], ids, [3, 1]), rows, [5, 4, 5], time_major=False)
+tf.nn.ctc_beam_search_decoder(rows, [3] * 5, 4, merge_repeated=False)[0][0].values
 tf.batch_gather(x, ids[:, None])
 tf.sparse_to_dense([1], [3], 2.0) + tf.sparse_to_dense([[1]], [3], [4.0], 1.0)
 tf.cond(no, fn1=lambda: x + y, fn2=lambda: x * y)

@@ -49,6 +49,7 @@ REFUSED = {
         def both(x, y):
             return w * x, w * x - y
         guess, error = both(x, y)
+        other_guess, other_error = both(y, x)
         sess.run(guess, {x: [1]})
         """,
         9,
@@ -151,19 +152,24 @@ TEXTS = {
 @pytest.fixture(scope="module")
 def port(tmp_path_factory):
     root = tmp_path_factory.mktemp("observed")
+
+    def watch(texts):
+        for path, text in texts.items():
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text)
+            path.with_name("journal").unlink(missing_ok=True)
+        done = run_python(Path(__file__).with_name("observer.py"), *{path.parent for path in texts})
+        assert done.returncode == 0, done.stderr
+
+    def observe(texts):
+        ((path, text),) = texts.items()
+        if path.read_text() != text:
+            watch(texts)
+        return [JournalReader(path.with_name("journal")).new_events()]
+
     programs = {name: OldProgram({root / name / "main.py": text}) for name, text in TEXTS.items()}
-    for program in programs.values():
-        ((path, text),) = program.instrumented().items()
-        path.parent.mkdir()
-        path.write_text(text)
-    done = run_python(Path(__file__).with_name("observer.py"), *(root / name for name in programs))
-    assert done.returncode == 0, done.stderr
-
-    def ported(name):
-        seen = JournalReader(root / name / "journal").new_events()
-        return programs[name].port([seen], "# migrated from TensorFlow 1 to keras3")
-
-    return ported
+    watch({path: text for program in programs.values() for path, text in program.instrumented().items()})
+    return lambda name: programs[name].port(observe, "# migrated from TensorFlow 1 to keras3")
 
 
 def text_of(port):

@@ -6,6 +6,7 @@ from ....sources.scopes import start
 from ..reading.functions import Role, own_nodes
 from ..reading.old_calls import WEIGHT_LISTS
 from ..reading.values import Stage, Value
+from ..refusal import Obstacle
 from ..translation import UntranslatableError, name_today
 from . import arrays, calls, graph_calls, library_calls, making, sessions
 from .coding import Coder, parts_of
@@ -56,7 +57,9 @@ class Expressions(Coder):
         function = self.program.function_named(node) if isinstance(node.ctx, ast.Load) else None
         if function and (function.role is Role.MAKER or self.planning.planned(function).free_tensors):
             raise self.program.refusal(
-                node, f"`{node.id}` is passed on, and holds weights or tensors. Call it by its name"
+                node,
+                f"`{node.id}` is passed on, and holds weights or tensors. Call it by its name",
+                Obstacle.CHOSEN_FUNCTION,
             )
         if function:
             self.site.needs.absorb(self.planning.planned(function).needs)

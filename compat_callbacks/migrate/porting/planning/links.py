@@ -5,6 +5,7 @@ import ast
 from ..reading.functions import Function, Role
 from ..reading.stages import Stages
 from ..reading.values import Stage, Value
+from ..refusal import Obstacle
 from .plan import Member, Plan
 
 
@@ -103,13 +104,7 @@ class Links:
 
     def _given(self, value: Value) -> list[ast.expr | None]:
         """What each call passes, if it is a parameter."""
-        function, parameter = value.home, value.stores[0]
-        if not isinstance(function, Function) or not isinstance(parameter, ast.arg):
-            return []
-        return [
-            self._program.arguments(call, function).get(parameter)
-            for call in self._program.calls_of[function]
-        ]
+        return self._program.given_to(value.stores[0]) if isinstance(value.stores[0], ast.arg) else []
 
     def _source(self, given: ast.expr | None) -> Value | None:
         """A parameter that a caller only passes on stands for what that caller was given."""
@@ -131,6 +126,7 @@ class Links:
                 given[0] if given and given[0] else function.node,
                 f"`{function.name}` is not always given the same named tensor for `{parameter.arg}`. "
                 "Let it take that tensor from its object, or from the top level",
+                Obstacle.UNNAMED_ARGUMENT if len(given) == 1 else None,
             )
         only_names_feeds = self._stages.runs.fed_names >= set(value.loads) and not any(
             node in self._stages.runs.by_call for node in function.nodes()

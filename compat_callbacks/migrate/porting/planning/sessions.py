@@ -51,8 +51,7 @@ def run_code(coder: Coder, run: Run) -> str:
     )
     dictionary = coder.operand(run.feeds) if run.feeds and pairs is None else ""
     if run.parts and not (
-        coder.planning.runs.feeds_one_group(run)
-        and all(len(placeholders.indices_of(each)) == 1 for each in run.parts)
+        run.feeds_one_group and all(len(placeholders.indices_of(each)) == 1 for each in run.parts)
     ):
         dictionary = f"kept.nested({dictionary})"
     call = StepCall(
@@ -68,7 +67,7 @@ def key_code(coder: Coder, key: ast.AST) -> str:
         coder.plan.token(Key(coder.tensor(placeholders.root_of(key)))),
         *map(coder.code, placeholders.indices_of(key)),
     ]
-    if any(key in run.keys and runs.feeds_one_group(run) for run in runs.by_call.values()):
+    if any(key in run.keys and run.feeds_one_group for run in runs.by_call.values()):
         del way[0]
     return way[0] if len(way) == 1 else f"({', '.join(way)})"
 

@@ -7,7 +7,7 @@ from ..reading.functions import Role, own_nodes
 from ..reading.old_calls import PLACEHOLDERS
 from ..reading.program import TENSORS
 from ..reading.values import Stage, Value
-from ..refusal import RefusedPortError
+from ..refusal import Obstacle, RefusedPortError
 from . import sessions
 from .blocks import Blocks, Parts
 from .coding import parts_of
@@ -134,6 +134,7 @@ class SimpleStatements:
                 statement,
                 f"`{self.function.name}` makes placeholders or runs the graph, and returns tensors. "
                 "Make it the `__init__` of a class, and keep them as attributes",
+                Obstacle.RETURNED_TENSORS,
             )
         is_graphs = not isinstance(statement, ast.Delete)
         if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):

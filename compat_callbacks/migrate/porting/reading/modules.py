@@ -79,6 +79,12 @@ class Module:
     def source(self, node: ast.AST) -> str:
         return self.script.source(node)
 
+    def starts_its_line(self, statement: ast.stmt) -> bool:
+        return len(self.layout.margin(statement.lineno)) == statement.col_offset
+
+    def is_unused(self, name: str) -> bool:
+        return name not in self.script.words and all(each.name != name for each in self.scopes.bindings)
+
     def watched(self) -> Iterator[ast.expr]:
         """The expressions whose values the recorder sees."""
         pending: list[ast.AST] = [self.tree]

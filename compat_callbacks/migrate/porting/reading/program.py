@@ -2,9 +2,10 @@
 
 import ast
 import collections
+import functools
 from collections.abc import Iterator, Sequence
 
-from ..refusal import RefusedPortError
+from ..refusal import Obstacle, RefusedPortError
 from .functions import Definition, Family, Function, functions_in
 from .modules import Module
 from .sightings import Sightings
@@ -37,9 +38,8 @@ class Program:
         self.functions = [function for module in modules for function in functions_in(module)]
         self.defined: dict[ast.AST, Function] = {function.node: function for function in self.functions}
         self.function_of = {node: function for function in self.functions for node in function.nodes()}
-        self._following: set[Value] = (
-            set()
-        )  # whose kinds are being sought, since a value may come from itself
+        # Those whose kinds are being sought, since a value may come from itself.
+        self._following: set[Value] = set()
         self.families = self._find_families()
         self.values = Names(self.functions, self._was_tensor).values()
         self.calls_of: dict[Function, list[ast.Call]] = collections.defaultdict(list)
@@ -78,8 +78,10 @@ class Program:
     def source(self, node: ast.AST) -> str:
         return self.module_of(node).source(node)
 
-    def refusal(self, node: ast.AST, message: str) -> RefusedPortError:
-        return RefusedPortError(self.module_of(node).path, getattr(node, "lineno", 1), message)
+    def refusal(self, node: ast.AST, message: str, obstacle: Obstacle | None = None) -> RefusedPortError:
+        return RefusedPortError(
+            self.module_of(node).path, getattr(node, "lineno", 1), message, node, obstacle
+        )
 
     def was_reached(self, node: ast.AST) -> bool:
         return any(each in self.seen.kinds for each in ast.walk(node))
@@ -209,22 +211,27 @@ class Program:
         if value and self.is_self(node) and isinstance(value.home, Function) and (own := value.home.cls):
             heirs = [cls for cls in self.families[own].classes if own in (cls, *self.bases_of(cls))]
             bases = {base for cls in heirs for base in self.bases_of(cls)}
-            made = {self.constructed(each) for each in self.function_of if isinstance(each, ast.Call)}
-            return frozenset(cls for cls in heirs if cls in made or cls not in bases)
-        names = [kind.split(":")[1:] for kind in self.kinds(node) if kind.startswith("object:")]
-        found = [self._class_named(name, file) for file, name in names]
+            return frozenset(cls for cls in heirs if cls in self._constructed_classes or cls not in bases)
+        found = self._classes_shown(node, "object")
         for source in self.sources_of(value) if value else ():
             found += self._chosen_classes(source) if isinstance(source, ast.Call) else []
         return frozenset(filter(None, found))
+
+    @functools.cached_property
+    def _constructed_classes(self) -> set[ast.ClassDef | None]:
+        return {self.constructed(each) for each in self.function_of if isinstance(each, ast.Call)}
 
     def _chosen_classes(self, call: ast.Call) -> list[ast.ClassDef]:
         value = self.values.get(call.func)
         chosen = [call.func, *(self.assigned(store) for store in (value.stores if value else ()))]
         return [cls for each in chosen if each and (cls := self.class_named_by(each))]
 
-    def _class_of(self, node: ast.AST, prefix: str) -> ast.ClassDef | None:
+    def _classes_shown(self, node: ast.AST, prefix: str) -> list[ast.ClassDef | None]:
         names = [kind.split(":")[1:] for kind in sorted(self.kinds(node)) if kind.startswith(f"{prefix}:")]
-        return self._class_named(names[0][1], names[0][0]) if names else None
+        return [self._class_named(name, file) for file, name in names]
+
+    def _class_of(self, node: ast.AST, prefix: str) -> ast.ClassDef | None:
+        return next(iter(self._classes_shown(node, prefix)), None)
 
     def _find_attributes(self) -> None:
         attributes = {(each.home, each.name): each for each in self.values.values() if each.is_attribute}

@@ -19,6 +19,8 @@ class Run:
     keys: list[ast.expr] = field(default_factory=list)
     optional: list[ast.expr] = field(default_factory=list)  # the keys that only some branches feed
     parts: list[ast.expr] = field(default_factory=list)  # the keys that are parts of a group of placeholders
+    # Its keys can do without their group's name, since no run that shares them feeds more.
+    feeds_one_group: bool = False
 
     @property
     def written_feeds(self) -> list[tuple[ast.expr, ast.expr]] | None:
@@ -48,9 +50,10 @@ class Runs:
             run.parts = list(filter(self.placeholders.is_part, run.keys))
             run.optional = [key for key in run.keys if key not in run.parts and self._is_optional(run, key)]
         self.fed_names = {self.placeholders.root_of(key) for key in self.keys}
+        for run in self.by_call.values():
+            run.feeds_one_group = self._feeds_one_group(run)
 
-    def feeds_one_group(self, run: Run) -> bool:
-        """Whether its keys can do without their group's name, since no run that shares them feeds more."""
+    def _feeds_one_group(self, run: Run) -> bool:
         sharing = [other for other in self.by_call.values() if set(other.keys) & set(run.keys)]
         keys = [key for other in sharing for key in other.keys]
         names = {self._program.source(self.placeholders.root_of(key)).rpartition(".")[2] for key in keys}
@@ -80,7 +83,8 @@ class Runs:
         program, receiver = self._program, call.func.value
         kinds, given = program.kinds(receiver), {each.arg: each.value for each in call.keywords}
         is_unseen_op = not kinds and isinstance(receiver, ast.Call) and program.old_name(receiver)
-        if "session" in kinds:
+        # An op's `run` takes its feeds first, so only a session's has an argument before them.
+        if "session" in kinds or (not kinds and call.args and "feed_dict" in given):
             given |= zip(("fetches", "feed_dict", "options", "run_metadata"), call.args, strict=False)
         elif kinds & (_EVALUATED | {"init"}) or is_unseen_op or "feed_dict" in given or "session" in given:
             names = ("session",) if "variable" in kinds else ("feed_dict", "session")

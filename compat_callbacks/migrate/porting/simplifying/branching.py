@@ -7,12 +7,12 @@ this text that is observed and ported.
 import ast
 
 from ....sources.scopes import start
-from ...editing.splices import replacing, spliced, surviving
+from ...editing.splices import Splice, replacing
 from ..reading.modules import Module
 
 
-def with_runs_branched(module: Module) -> str:
-    """The text with the first such run rewritten. It is the old text if there is none."""
+def branched_run(module: Module) -> dict[Module, list[Splice]]:
+    """The edits for the first such run."""
     for call in sorted(module.scopes.of_type(ast.Call), key=start):
         is_run = getattr(call.func, "attr", "") == "run" and call.args and not module.library_name(call.func)
         statement = module.scopes.statement_of(call)
@@ -21,15 +21,11 @@ def with_runs_branched(module: Module) -> str:
         if (
             is_run
             and is_whole
-            and _starts_its_line(module, statement)
+            and module.starts_its_line(statement)
             and (choice := _choice(module, call, statement))
         ):
-            return _branched(module, call, statement, *choice)
-    return module.text
-
-
-def _starts_its_line(module: Module, statement: ast.stmt) -> bool:
-    return len(module.layout.margin(statement.lineno)) == statement.col_offset
+            return {module: _branched(module, call, statement, *choice)}
+    return {}
 
 
 def _choice(
@@ -124,7 +120,7 @@ def _branched(
     chosen: str,
     other: str,
     making: list[ast.stmt],
-) -> str:
+) -> list[Splice]:
     layout = module.layout
     (first, last), (left, right) = layout.extent(run), layout.extent(call.args[0])
     margin, indentation = layout.margin(run.lineno), layout.indentation
@@ -143,4 +139,4 @@ def _branched(
         replacing((layout.line_start(each.lineno), layout.extent(each)[1] + is_alone(each)), "")
         for each in making
     ]
-    return spliced(module.text, surviving([replacing((first, last), text), *gone]))
+    return [replacing((first, last), text), *gone]

@@ -9,6 +9,7 @@ from ..planning.plan import TOKEN, Line, Member, Unit
 from ..planning.site import Planning
 from ..reading.functions import Definition, Family, Function
 from ..reading.values import Value
+from ..refusal import Obstacle
 from .variants import Classes, Variants
 
 # The code of each object through which a step reaches another's tensors.
@@ -175,6 +176,7 @@ class Slicer:
                 line,
                 f"a run needs a part of this statement, and does not feed `{tensor[1].name}`, "
                 "which the rest needs. Compute the two parts in separate statements or functions",
+                Obstacle.PART_OF_A_RESULT,
             )
 
     def _check_branches(self, line: Line, value: Value, definers: list[Line]) -> None:
@@ -246,6 +248,6 @@ class Slicer:
             )
         return list(dict.fromkeys(found))
 
-    def _refusal(self, line: Line, message: str) -> Exception:
+    def _refusal(self, line: Line, message: str, obstacle: Obstacle | None = None) -> Exception:
         assert line.node
-        return self._program.refusal(line.node, message)
+        return self._program.refusal(line.node, message, obstacle)

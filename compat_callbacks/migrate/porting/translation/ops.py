@@ -92,6 +92,25 @@ def _sparse_to_dense(call: Bound) -> Today:
     )
 
 
+@spells("nn.ctc_loss")
+def _ctc_loss(call: Bound) -> Today:
+    call.drop_defaults(
+        preprocess_collapse_repeated=False, ctc_merge_repeated=True, ignore_longer_outputs_than_inputs=False
+    )
+    given = call.need("labels").text, call.text("inputs", "logits") or "None"
+    lengths = {"label_length": "None", "logit_length": call.need("sequence_length").text}
+    layout = {"logits_time_major": call.text("time_major"), "blank_index": "-1"}
+    return Today(call_text("tf.nn.ctc_loss", *given, **lengths, **layout))
+
+
+@spells("nn.ctc_beam_search_decoder")
+def _ctc_beam_search(call: Bound) -> Today:
+    merging = call.take("merge_repeated")
+    if not merging or merging.literal is not False:
+        raise call.refusal("no longer merges repeated labels of its result", "pass `merge_repeated=False`")
+    return plain.respelt(call, "nn.ctc_beam_search_decoder")
+
+
 def _is_single(node: ast.expr) -> bool:
     return isinstance(node, ast.List | ast.Tuple) and len(node.elts) == 1
 

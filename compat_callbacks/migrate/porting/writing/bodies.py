@@ -70,7 +70,7 @@ class Bodies:
     def _call(self, call: StepCall, where: Function | None) -> str:
         use = self._steps.uses[call]
         names = use.step.parameter_names
-        if call.run.parts and len(use.fed) == 1 and self._planning.runs.feeds_one_group(call.run):
+        if call.run.parts and len(use.fed) == 1 and call.run.feeds_one_group:
             arguments = f"{names[use.fed[0]]}={call.dictionary}"
         elif call.arguments is None:
             if any(names[tensor] != tensor[1].name for tensor in use.fed):
