@@ -5,6 +5,7 @@ from typing import Any
 import tensorflow as tf
 from tensorflow.python.eager import record
 
+from ..internals.fused import LEAST_FUSED_EPSILON
 from ..internals.shapes import Tensor, Variable
 from . import registry
 
@@ -47,6 +48,7 @@ class BatchNormalization:
             of `channels_first` images too, as tf.keras did from 2.0.
         moves_in_predict: False moves the averages only under a gradient tape. In graph mode, a layer that was
             called with `training=True` left them alone in `predict` and `evaluate`.
+        fused_epsilon: For images, raise `epsilon` to 1.001e-5, as the fused op did before TensorFlow 2.12.
         kwargs: As for Keras's layer.
 
     Example:
@@ -67,11 +69,13 @@ class BatchNormalization:
         fused_variance: bool = True,
         as_in_tensorflow_2: bool = False,
         moves_in_predict: bool = True,
+        fused_epsilon: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
         self.as_in_tensorflow_2 = as_in_tensorflow_2
         self.moves_in_predict = moves_in_predict
+        self.fused_epsilon = fused_epsilon
         self.debias = debias
         self.sample_variance = sample_variance
         self.fused_variance = fused_variance
@@ -91,6 +95,8 @@ class BatchNormalization:
         values = tf.cast(inputs, self.moving_mean.dtype)
         rank = len(values.shape)
         axis = tf.nest.flatten(self.axis)[0] % rank
+        is_fused = (rank, axis) in ((4, 3), *[(4, 1), (5, 1), (5, 4)] * self.as_in_tensorflow_2)
+        epsilon = max(self.epsilon, LEAST_FUSED_EPSILON) if is_fused and self.fused_epsilon else self.epsilon
 
         def normalized(mean: Tensor, variance: Tensor) -> Tensor:
             shape = [-1 if index == axis else 1 for index in range(rank)]
@@ -98,7 +104,7 @@ class BatchNormalization:
             spread = (
                 None if term is None else tf.reshape(tf.cast(term, values.dtype), shape) for term in terms
             )
-            return tf.cast(tf.nn.batch_normalization(values, *spread, self.epsilon), inputs.dtype)
+            return tf.cast(tf.nn.batch_normalization(values, *spread, epsilon), inputs.dtype)
 
         if training is None and not self._is_keras_3:
             training = self._keras.backend.learning_phase()
@@ -108,12 +114,11 @@ class BatchNormalization:
             tf.identity_n([self.moving_mean, self.moving_variance])
         is_image = (rank, axis) == (4, 3) and values.dtype == tf.float32
         if self._is_keras_3 and is_image and self.fused_variance and not tf.is_tensor(training):
-            return tf.cast(self._train_fused(values), inputs.dtype)
+            return tf.cast(self._train_fused(values, epsilon), inputs.dtype)
         mean, variance = tf.nn.moments(values, [index for index in range(rank) if index != axis])
         # A graph is built before its layers are frozen, and Keras picks its updates later.
         if self._may_move() or not tf.compat.v1.executing_eagerly_outside_functions():
             count = tf.cast(tf.size(values) // tf.size(mean), values.dtype)
-            is_fused = (rank, axis) in ((4, 3), *[(4, 1), (5, 1), (5, 4)] * self.as_in_tensorflow_2)
             self._move_averages(mean, self._corrected(variance, count, is_fused))
         if not tf.is_tensor(training):
             return normalized(mean, variance)
@@ -123,7 +128,7 @@ class BatchNormalization:
             tf.where(is_training, variance, self.moving_variance),
         )
 
-    def _train_fused(self: Any, images: Tensor) -> Tensor:
+    def _train_fused(self: Any, images: Tensor, epsilon: float) -> Tensor:
         """The op that old Keras used. Its gradient is much quicker than that of the formula."""
         channels = self.moving_mean.shape
         normalized, mean, variance, *_ = tf.raw_ops.FusedBatchNormV3(
@@ -132,7 +137,7 @@ class BatchNormalization:
             offset=tf.cast(self.beta, tf.float32) if self.center else tf.zeros(channels),
             mean=tf.zeros(0),
             variance=tf.zeros(0),
-            epsilon=self.epsilon,
+            epsilon=epsilon,
         )
         if self._may_move():
             count = tf.cast(tf.size(images) // tf.size(mean), tf.float32)
@@ -173,6 +178,8 @@ class BatchNormalization:
             own["fused_variance"] = False
         if self.as_in_tensorflow_2:
             own["as_in_tensorflow_2"] = True
+        if self.fused_epsilon:
+            own["fused_epsilon"] = True
         if not self.moves_in_predict:
             own["moves_in_predict"] = False
         return {**super().get_config(), **own}  # type: ignore[misc]

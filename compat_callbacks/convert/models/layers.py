@@ -7,6 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...internals.fused import LEAST_FUSED_EPSILON
 from ...internals.shapes import Layer
 from ...kept.registry import PACKAGE
 from ...old_apis import behaviours
@@ -245,14 +246,19 @@ def _for_keras_3(name: str, config: dict[str, Any]) -> str:
     return name
 
 
+def _has_small_epsilon(config: dict[str, Any]) -> bool:
+    return bool(config.get("epsilon", 1) < LEAST_FUSED_EPSILON)
+
+
 def _later_batch_normalization(config: dict[str, Any], context: Context) -> Layer:
     """Keras 3's own does as well for vectors and sequences, if it has no mask to heed."""
     layouts = (spec["config"].get("data_format") for spec in specs_in(context.old.spec))
     is_for_images = config["axis"] not in (1, 2) or "channels_first" in layouts
     ignores_mask = context.has_masks and context.old.had(behaviours.NORMALIZATION_WITHOUT_MASK)
-    if ignores_mask or (is_for_images and context.is_keras_3):
+    is_raised = _has_small_epsilon(config) and context.old.had(behaviours.FUSED_EPSILON_IN_LAYERS)
+    if ignores_mask or (is_for_images and (context.is_keras_3 or is_raised)):
         return context.kept.BatchNormalization(
-            **config, debias=False, sample_variance=False, as_in_tensorflow_2=True
+            **config, debias=False, sample_variance=False, as_in_tensorflow_2=True, fused_epsilon=is_raised
         )
     return context.keras.layers.BatchNormalization(**config)
 
@@ -278,6 +284,7 @@ def _layer(name: str, config: dict[str, Any], context: Context) -> tuple[Layer, 
             debias=is_sampled and old.version < (2, 3),
             sample_variance=is_sampled,
             fused_variance=is_sampled or old.is_tf_keras,
+            fused_epsilon=_has_small_epsilon(config) and (is_sampled or old.is_tf_keras),
         ), None
     if name == "UpSampling2D" and config.get("interpolation") == "bilinear" and not old.is_tf_keras:
         return kept.UpSampling2D(**config), None

@@ -6,13 +6,11 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...internals.fused import LEAST_FUSED_EPSILON
 from ...internals.shapes import Tensor
 from .. import registry
 from .collecting import collect
 from .ops import with_own_noise
-
-# The fused op used no smaller one.
-_LEAST_FUSED_EPSILON = 1.001e-5
 
 
 @registry.helper
@@ -81,7 +79,7 @@ class BatchNorm:
         terms = (mean, variance, self.beta if self.center else None, self.gamma if self.scale else None)
         shape = [-1 if each == axis else 1 for each in range(rank)]
         spread = [None if term is None else tf.reshape(term, shape) for term in terms]
-        epsilon = max(self.epsilon, _LEAST_FUSED_EPSILON) if is_fused else self.epsilon
+        epsilon = max(self.epsilon, LEAST_FUSED_EPSILON) if is_fused else self.epsilon
         return tf.nn.batch_normalization(inputs, *spread, epsilon)
 
     def _can_fuse(self, rank: int, axis: int) -> bool:

@@ -7,8 +7,10 @@ import warnings
 from typing import Any
 
 import tensorflow.compat.v1 as tf
+from tensorflow.python.ops import gen_nn_ops
 from tensorflow.python.util import deprecation
 
+from ...internals.fused import LEAST_FUSED_EPSILON
 from ...internals.patching import Function, around
 from ...internals.private import private
 from ...old_apis import behaviours
@@ -55,6 +57,14 @@ def _standardize_in_the_images_type() -> None:
     sys.modules["tensorflow"].image.per_image_standardization = tf.image.per_image_standardization
 
 
+def _raise_the_fused_epsilon() -> None:
+    @around(gen_nn_ops, "fused_batch_norm_v3")
+    def normalized(todays: Function, *args: Any, **kwargs: Any) -> Any:
+        if "epsilon" in kwargs:
+            kwargs["epsilon"] = max(kwargs["epsilon"], LEAST_FUSED_EPSILON)
+        return todays(*args, **kwargs)
+
+
 def _choose_version() -> None:
     if had(behaviours.TENSORFLOW_1):
         tf.disable_v2_behavior()
@@ -92,6 +102,8 @@ def restore() -> None:
         tf.config.experimental.enable_tensor_float_32_execution(False)
     if had(behaviours.STANDARDIZED_INTEGERS):
         _standardize_in_the_images_type()
+    if had(behaviours.FUSED_EPSILON):
+        _raise_the_fused_epsilon()
     source_tree.restore()
     tensors.restore()
     _restore_early_releases()

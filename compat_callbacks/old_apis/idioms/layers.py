@@ -79,6 +79,20 @@ BATCH_NORM_AVERAGES = Idiom(
 """,
 )
 
+FUSED_EPSILON = Idiom(
+    "fused-epsilon",
+    silent=True,
+    summary="Batch normalization of images no longer raises a small `epsilon`",
+    explanation="""
+        Before TensorFlow 2.12, the fused op that normalized images raised `epsilon` to at least 1.001e-5.
+        Now it takes what it is given. That shows wherever a channel's variance is small too.
+    """,
+    example="""
+-tf.nn.fused_batch_norm(x, scale, offset, epsilon=1e-8)
++tf.compat.v1.nn.fused_batch_norm(x, scale, offset, epsilon=1.001e-05)
+""",
+)
+
 FROZEN_BATCH_NORM = Idiom(
     "frozen-batch-norm",
     silent=True,

@@ -48,6 +48,16 @@ def case_tf_layers():
     return run([x, tf.losses.get_regularization_loss()]), variable_names(), len(tf.get_collection(tf.GraphKeys.UPDATE_OPS))
 
 
+def case_small_epsilon():
+    images = tf.constant(1e-3 * np.random.randn(2, 1, 2, 1), tf.float32)
+    rows = tf.reshape(images, [4, 1])
+    return run([tf.layers.batch_normalization(images, epsilon=1e-8, training=True),
+                tf.layers.batch_normalization(rows, epsilon=1e-8, training=True),
+                slim.batch_norm(rows, epsilon=1e-8, updates_collections=None),
+                tf.keras.layers.BatchNormalization(epsilon=1e-8)(images, training=True),
+                tf.nn.fused_batch_norm(images, [1.0], [0.0], epsilon=1e-8)[0]])
+
+
 def case_rnn_cells():
     with tf.variable_scope('net', initializer=tf.constant_initializer(0.2)):
         cell = tf.contrib.rnn.DropoutWrapper(tf.contrib.rnn.LSTMCell(2))

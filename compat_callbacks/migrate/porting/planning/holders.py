@@ -205,7 +205,13 @@ class Holders:
         ranks = [
             (self._first_assigned(self._plan.holders[each.node]), self._first_ticks[each]) for each in places
         ]
-        return [*ranks, (0, weight.tick)]
+        return [*ranks, (self._is_listed_late(weight), weight.tick)]
+
+    def _is_listed_late(self, weight: Weight) -> bool:
+        """contrib's `batch_norm` made its offset before its factor, and Keras lists the factor first."""
+        maker = self._program.old_name(weight.path[-1].node) if weight.path else ""
+        is_of_a_layer = maker.startswith("contrib.") and not maker.endswith("layer_norm")
+        return is_of_a_layer and weight.name.endswith(("/beta", "/moving_mean", "/moving_variance"))
 
     def _find_first_assigned(self, holder: Value) -> int:
         program, ticks = self._program, list[int]()

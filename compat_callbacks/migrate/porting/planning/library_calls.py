@@ -46,7 +46,8 @@ def code(coder: Coder, call: ast.Call) -> str:
         )
     needs.has_effect |= name.startswith(_EFFECTS)
     spelled = f"{today.text} {today.name} {today.made}"
-    needs.adds_to |= {"update_ops"} if "BatchNorm" in spelled else {"losses"} if "losses." in name else set()
+    hands_updates_over = "BatchNorm" in spelled and "updates_collections=None" not in spelled
+    needs.adds_to |= {"update_ops"} if hands_updates_over else {"losses"} if "losses." in name else set()
     if today.text is None:
         own = [(node, each.text) for node, each in arguments.items() if node in set(ast.walk(call))]
         return coder.spliced(call, [], [(call.func, today.name or ""), *own])
