@@ -174,6 +174,11 @@ if API != "keras1":
         return compiled(keras.Model([left, right], L.Dense(2)(difference)), "sgd")
 
     @model
+    def small_epsilon():
+        faint = L.Lambda(lambda x: x * 1e-3, input_shape=IMAGE)
+        return compiled(keras.Sequential([faint, L.BatchNormalization(epsilon=1e-8)]), "sgd")
+
+    @model
     def frozen_base():
         base = keras.Sequential([L.Dense(5, input_shape=VECTOR), L.BatchNormalization()])
         base.trainable = False
