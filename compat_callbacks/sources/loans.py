@@ -40,6 +40,7 @@ def meanings(loans: Loans) -> dict[str, str]:
 class _Lenders:
     def __init__(self) -> None:
         self.imports_of = functools.cache(_from_imports)
+        self._edits_path = functools.cache(_edits_path)
         self._file = functools.cache(_own_file)
         self._text = functools.cache(lambda path: module_bytes(path).decode("utf-8-sig", "replace"))
 
@@ -50,7 +51,7 @@ class _Lenders:
             is_star, module = alias.name == "*", statement.module or ""
             if own != [alias] * (not is_star):
                 continue
-            lender = self._file(path, module, any(each.name == "sys" for each in scopes.imports))
+            lender = self._file(path, module, self._edits_path(scopes))
             if lender and lender not in following:
                 found = self._lent(lender, name if is_star else alias.name, is_star, (*following, lender))
                 if found:
@@ -78,13 +79,18 @@ def _from_imports(scopes: Scopes) -> list[tuple[ast.ImportFrom, ast.alias]]:
     return [(each, alias) for each in sorted(found, key=start, reverse=True) for alias in each.names]
 
 
+def _edits_path(scopes: Scopes) -> bool:
+    attributes = scopes.of_type(ast.Attribute)
+    return any(each.attr == "path" and getattr(each.value, "id", "") == "sys" for each in attributes)
+
+
 def _is_exported(scopes: Scopes, name: str) -> bool:
     lists = [scopes.statement_of(each.node) for each in scopes.lookup("__all__", scopes.tree)]
     listed = (getattr(node, "value", None) for each in lists for node in ast.walk(each))
     return name in listed if lists else not name.startswith("_")
 
 
-def _own_file(importer: Path, module: str, may_edit_path: bool) -> Path | None:
+def _own_file(importer: Path, module: str, edits_path: bool) -> Path | None:
     real = Path(os.path.realpath(importer))
     top, name = list(project_folders(real))[-1], module.rpartition(".")[2]
 
@@ -92,11 +98,16 @@ def _own_file(importer: Path, module: str, may_edit_path: bool) -> Path | None:
         return bool(file_of_module(found)) and Path(found).is_relative_to(top)
 
     def elsewhere(stem: str) -> Iterable[str]:
-        others = (each for search in searches(real.parent) for each in sources_in(*search))
+        others = (each for search in searches(real.parent) for each in _sources(*search))
         return (str(module_path(each)) for each in others if each.name == f"{stem}.py")
 
-    found = imported_modules(importer, [module], is_own, elsewhere if may_edit_path else None)
+    found = imported_modules(importer, [module], is_own, elsewhere if edits_path else None)
     return next((file_of_module(each) for each in found if Path(each).name == name), None)
+
+
+@functools.lru_cache(64)  # or each of a project's files would list them all
+def _sources(folder: Path, is_deep: bool) -> list[Path]:
+    return list(sources_in(folder, is_deep))
 
 
 @functools.lru_cache(256)

@@ -30,7 +30,10 @@ def opened(module: Module, function: ast.AST, modules: Sequence[Module]) -> dict
         for node in each.scopes.of_type(ast.Name, ast.Attribute)
         if function.name in (getattr(node, "id", None), getattr(node, "attr", None))
     ]
-    if len(uses) != 1:
+    versions = [
+        f for each in modules for f in each.scopes.of_type(ast.FunctionDef) if f.name == function.name
+    ]
+    if len(uses) != 1 or len(versions) != 1:
         return {}
     caller, use = uses[0]
     match statement := caller.scopes.statement_of(use):

@@ -25,7 +25,7 @@ def without_obstacle(refusal: RefusedPortError, modules: Sequence[Module]) -> di
             found = [
                 (each, f) for each in modules for f in each.scopes.of_type(ast.FunctionDef) if f.name == name
             ]
-            splices = opened(*found[0], modules) if len(found) == 1 else {}
+            splices = opened(*found[0], modules) if found else {}
         case Obstacle.UNNAMED_ARGUMENT, ast.expr():
             splices = {module: list(_named(module, node))}
         case Obstacle.CHOSEN_FUNCTION, ast.Name():
