@@ -59,6 +59,7 @@ USES = {
     "embedding-gradients": "fit(model(layers.Embedding(3, 2), layers.Flatten()))",
     "fit-generator": "model().fit_generator(iter([(x, x)] * 20), 1, verbose=0)",
     "frozen-batch-norm": "fit(model(frozen()))",
+    "fused-epsilon": "tf.nn.fused_batch_norm(tf.ones((1, 1, 1, 1)), [1.0], [0.0], epsilon=1e-5)",
     "gradient-clipping": "fit(model(optimizer=keras.optimizers.SGD(clipnorm=1.0)))",
     "graph-mode": "tf.Session()",
     "h5py-2": "import h5py; h5py.File('new.h5').close()",

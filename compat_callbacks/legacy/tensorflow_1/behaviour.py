@@ -13,8 +13,9 @@ from tensorflow.python.util import deprecation
 from ...internals.fused import LEAST_FUSED_EPSILON
 from ...internals.patching import Function, around
 from ...internals.private import private
-from ...old_apis import behaviours
+from ...old_apis import behaviours, idioms
 from .. import settings
+from ..hooks import notice
 from ..release import had
 from . import late_devices, modules, regularizers, seeds, source_tree, tensors, writers
 from .contrib import saved_graphs
@@ -60,8 +61,9 @@ def _standardize_in_the_images_type() -> None:
 def _raise_the_fused_epsilon() -> None:
     @around(gen_nn_ops, "fused_batch_norm_v3")
     def normalized(todays: Function, *args: Any, **kwargs: Any) -> Any:
-        if "epsilon" in kwargs:
-            kwargs["epsilon"] = max(kwargs["epsilon"], LEAST_FUSED_EPSILON)
+        if kwargs.get("epsilon", LEAST_FUSED_EPSILON) < LEAST_FUSED_EPSILON:
+            kwargs["epsilon"] = LEAST_FUSED_EPSILON
+            notice.record(idioms.FUSED_EPSILON)
         return todays(*args, **kwargs)
 
 

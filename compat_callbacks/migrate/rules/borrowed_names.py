@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator
 
-from ...dating.marks import mark_in
 from ...old_apis import behaviours, idioms
 from ...old_apis.keras_names import keras_name
 from ...sources.loans import Loans
@@ -26,10 +25,8 @@ def borrowed_names(script: Script) -> Iterator[Finding]:
             if keras_name(loan.dotted) or loan.dotted.startswith("tensorflow")
         }
         used -= loans.keys()
-        moved = [
-            name for name, loan in loans.items() if keras_name(loan.dotted) and mark_in(loan.lenders_text)
-        ]
-        if moved and not mark_in(script.text):
+        moved = [name for name, loan in loans.items() if keras_name(loan.dotted) and script.lags_behind(loan)]
+        if moved:
             message = (
                 f"`{moved[0]}` comes from a file that was migrated without this one. Undo that and migrate "
                 "both together, or import it here as that file once did"

@@ -4,6 +4,7 @@ import ast
 import functools
 from collections.abc import Iterable, Iterator
 
+from ...dating.marks import mark_in
 from ...dating.signs import Signs, signs_in
 from ...old_apis import behaviours
 from ...old_apis.behaviours import Behaviour
@@ -12,7 +13,7 @@ from ...old_apis.idioms import Idiom
 from ...old_apis.keras_names import IN_TENSORFLOW, STANDALONE, TF_KERAS_PACKAGE, keras_name
 from ...old_apis.recorded import KERAS_2_2, TENSORFLOW, TF_KERAS, TF_KERAS_1_15, Signature
 from ...old_apis.tensorflow_names import v1_name
-from ...sources.loans import meanings
+from ...sources.loans import Loan, meanings
 from ...sources.references import Reference, find_references
 from ...sources.scopes import Import, Position, Scopes, end, imported_name, start
 from ...sources.text import parse, split_lines
@@ -73,6 +74,10 @@ class Script:
     def suspects(self, idiom: Idiom) -> bool:
         """Whether a failed proof points to it. Its rule then rewrites where the source shows no need."""
         return idiom.name in self.context.suspects
+
+    def lags_behind(self, loan: Loan) -> bool:
+        """Whether the file that lends it a name has been migrated, and it has not."""
+        return bool(mark_in(loan.lenders_text)) and not mark_in(self.text)
 
     def seen(self, call: ast.Call) -> Seen:
         """What a real run showed at a call of a model's method."""
