@@ -135,7 +135,7 @@ def test_what_adam_makes_of_rounding_before_a_normalization_is_no_difference(tmp
     assert old.against(START + shifted).verdict == "differ"
 
 
-NORMALIZED = """
+MOMENTS = """
 def normalized(h, is_training, averages):
     mean, variance = tf.nn.moments(h, [0, 1], name="moments")
     update = tf.cond(is_training, lambda: averages.apply([mean, variance]), lambda: {nothing})
@@ -146,7 +146,7 @@ def normalized(h, is_training, averages):
     return tf.nn.batch_normalization(h, *used, None, None, 1e-3)
 w = tf.Variable(tf.ones([3]))
 """
-OLD_NORMALIZED = """
+OLD_MOMENTS = """
 x, is_training = tf.placeholder(tf.float32, [None, 9, 3]), tf.placeholder(tf.bool, [])
 loss = tf.reduce_mean(normalized(x * w, is_training, tf.train.ExponentialMovingAverage(0.5)) ** 3 * w)
 update = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
@@ -155,7 +155,7 @@ with tf.Session() as session:
     for step in range(2):
         session.run(update, {x: rows, is_training: True})
 """
-NEW_NORMALIZED = """
+NEW_MOMENTS = """
 from compat_callbacks import kept
 averages, optimizer = kept.ExponentialMovingAverage(0.5), kept.GradientDescentOptimizer(0.1)
 @kept.step(tf.TensorSpec([None, 9, 3], tf.float32), tf.TensorSpec([], tf.bool))
@@ -170,8 +170,8 @@ for step in range(2):
 
 @pytest.mark.slow
 def test_the_averages_of_a_mean_and_a_variance_are_told_apart(tmp_path, capsys):
-    old = NORMALIZED.format(nothing="tf.no_op()", awaited="[update]") + OLD_NORMALIZED
-    new = NORMALIZED.format(nothing="None", awaited="[]") + NEW_NORMALIZED
+    old = MOMENTS.format(nothing="tf.no_op()", awaited="[update]") + OLD_MOMENTS
+    new = MOMENTS.format(nothing="None", awaited="[]") + NEW_MOMENTS
     comparison = run(tmp_path, START + old, START + new)
     assert comparison.verdict == "agree", str(comparison)
     assert "Trying again" not in capsys.readouterr().err, "with many layers, no second try finds the pairs"
